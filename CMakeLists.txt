@@ -1,0 +1,28 @@
+cmake_minimum_required(VERSION 3.21)
+project(rowmill VERSION 0.1.0 LANGUAGES C)
+
+option(ROWMILL_TESTS "Build the C tests" OFF)
+option(ROWMILL_WERROR "Make warnings errors" OFF)
+set(ROWMILL_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
+
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release)
+endif()
+set(CMAKE_C_STANDARD 11)
+set(CMAKE_C_VISIBILITY_PRESET hidden)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+add_compile_definitions(_GNU_SOURCE _FILE_OFFSET_BITS=64)
+add_compile_options(-Wall -Wextra -Wshadow -Wconversion -Wstrict-prototypes -ffp-contract=off
+                    $<$<BOOL:${ROWMILL_WERROR}>:-Werror>)
+if(ROWMILL_SANITIZE)
+  add_compile_options(-fsanitize=${ROWMILL_SANITIZE} -fno-sanitize-recover=all)
+  add_link_options(-fsanitize=${ROWMILL_SANITIZE})
+endif()
+
+include(cmake/dependencies.cmake)
+include(cmake/library.cmake)
+if(ROWMILL_TESTS)
+  enable_testing()
+  add_subdirectory(tests/c)
+endif()

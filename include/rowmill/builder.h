@@ -1,0 +1,176 @@
+/* The table builder: rows go in, field by field, and Arrow columns come out.
+ *
+ * Begin a row, put its fields, and end or abort it. A new name makes a column, null in all earlier
+ * rows. A second put to a column replaces the first. A column's type follows its values and widens
+ * without loss; text stays text unless `types` declares otherwise.
+ *
+ * A put fails only on misuse or exhaustion. Whatever is wrong with a value is reported when its row
+ * ends, and only if the filter keeps the row. After ROWMILL_OUT_OF_MEMORY or ROWMILL_LIMIT_ERROR
+ * from a put, the open row can only be aborted or ended, and ending it reports the cause. */
+#ifndef ROWMILL_BUILDER_H
+#define ROWMILL_BUILDER_H
+
+#include "rowmill/common.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+typedef struct rowmill_builder rowmill_builder;
+
+/* A field's address in one builder, valid until the builder is freed or the column is taken. */
+typedef uint32_t rowmill_slot;
+
+/* The row itself, as the parent of its fields. */
+#define ROWMILL_ROW ((rowmill_slot)0)
+
+typedef enum rowmill_kind {
+    ROWMILL_NULL = 0,
+    ROWMILL_TEXT = 1,
+    ROWMILL_BOOL = 2,
+    ROWMILL_INT64 = 3,
+    ROWMILL_FLOAT64 = 4,
+    ROWMILL_DATE = 5,
+    ROWMILL_TIMESTAMP = 6,
+    ROWMILL_DECIMAL = 7
+} rowmill_kind;
+
+typedef struct rowmill_value {
+    rowmill_kind kind;
+    union {
+        rowmill_text text;
+        bool boolean;
+        int64_t int64;
+        double float64;
+        int32_t days; /* Since 1970-01-01. */
+        struct {
+            int64_t seconds;     /* Since 1970-01-01T00:00:00. */
+            int32_t nanoseconds; /* 0 to 999,999,999. */
+            bool utc;            /* An instant rather than a wall-clock time. */
+        } timestamp;
+        struct {
+            uint64_t low; /* The digits, as a 128-bit two's complement integer. */
+            int64_t high;
+            int32_t scale; /* How many of them follow the point: 0 to 38. */
+        } decimal;
+    } as;
+} rowmill_value;
+
+/* `options` holds the plan (`rename`, `drop`, `columns`, `order`, `flatten`, `types`, `schema`,
+ * `dictionary`, `filter`, `limit`...) and may be NULL. `row_capacity` is a hint, and may be 0. */
+ROWMILL_API ROWMILL_MUST_CHECK rowmill_status rowmill_builder_new(const rowmill_options *options,
+                                                                  int64_t row_capacity,
+                                                                  rowmill_builder **builder,
+                                                                  rowmill_error *error);
+ROWMILL_API void rowmill_builder_free(rowmill_builder *builder);
+
+/* Rows. */
+
+/* Misuse if a row is open. */
+ROWMILL_API ROWMILL_MUST_CHECK rowmill_status rowmill_builder_begin_row(rowmill_builder *builder);
+
+/* Null-fills what the row lacks and keeps it, if the filter and the limit allow. On failure the row
+ * is aborted, and the builder can go on with the next. */
+ROWMILL_API ROWMILL_MUST_CHECK rowmill_status rowmill_builder_end_row(rowmill_builder *builder,
+                                                                      rowmill_error *error);
+
+/* Leaves nothing of the open row, if there is one. */
+ROWMILL_API void rowmill_builder_abort_row(rowmill_builder *builder);
+
+/* Fields. Text is copied as far as need be, and is checked to be UTF-8. */
+
+/* Puts a field of the innermost open struct, or of the row, by its name in the source. */
+ROWMILL_API ROWMILL_MUST_CHECK rowmill_status rowmill_builder_put(rowmill_builder *builder,
+                                                                  rowmill_text name,
+                                                                  const rowmill_value *value);
+ROWMILL_API ROWMILL_MUST_CHECK rowmill_status rowmill_builder_put_text(rowmill_builder *builder,
+                                                                       rowmill_text name,
+                                                                       rowmill_text text);
+
+/* The same by the column's own name, which `rename` and `drop` do not touch. */
+ROWMILL_API ROWMILL_MUST_CHECK rowmill_status rowmill_builder_put_resolved(
+    rowmill_builder *builder, rowmill_text name, const rowmill_value *value);
+
+/* The same by slot. The slot's parent must be the innermost open struct or list. Each put to a
+ * list's item slot appends an item. */
+ROWMILL_API ROWMILL_MUST_CHECK rowmill_status rowmill_builder_put_at(rowmill_builder *builder,
+                                                                     rowmill_slot slot,
+                                                                     const rowmill_value *value);
+ROWMILL_API ROWMILL_MUST_CHECK rowmill_status rowmill_builder_put_text_at(rowmill_builder *builder,
+                                                                          rowmill_slot slot,
+                                                                          rowmill_text text);
+
+/* Finds or makes the field of `parent` that has this name in the source. */
+ROWMILL_API ROWMILL_MUST_CHECK rowmill_status rowmill_builder_find_slot(rowmill_builder *builder,
+                                                                        rowmill_slot parent,
+                                                                        rowmill_text name,
+                                                                        rowmill_slot *slot);
+
+/* The same for a field that may repeat: instead of replacing the first value, a second put in one
+ * row makes the column a list. */
+ROWMILL_API ROWMILL_MUST_CHECK rowmill_status rowmill_builder_find_repeating_slot(
+    rowmill_builder *builder, rowmill_slot parent, rowmill_text name, rowmill_slot *slot);
+
+/* The name and slot that the previous rows put by name at this point of the row, if any. Compare
+ * the name in place and put by slot; on a miss put by name, which teaches the builder. The name
+ * lives as long as the slot. */
+ROWMILL_API bool rowmill_builder_predict(const rowmill_builder *builder, rowmill_text *name,
+                                         rowmill_slot *slot);
+
+/* False if nobody will read the field, so that it need not be decoded or put. */
+ROWMILL_API bool rowmill_builder_wants(rowmill_builder *builder, rowmill_text name);
+ROWMILL_API bool rowmill_builder_wants_at(const rowmill_builder *builder, rowmill_slot slot);
+
+/* True if the filter rejects the open row as it stands, whatever other fields follow: a caller that
+ * will put no field a second time may skip the rest and end the row. */
+ROWMILL_API bool rowmill_builder_rejects_row(const rowmill_builder *builder);
+
+/* Nesting. A column holds structs, lists or plain values; mixing them fails the row. */
+
+ROWMILL_API ROWMILL_MUST_CHECK rowmill_status rowmill_builder_begin_struct(rowmill_builder *builder,
+                                                                           rowmill_slot slot);
+ROWMILL_API ROWMILL_MUST_CHECK rowmill_status rowmill_builder_end_struct(rowmill_builder *builder);
+ROWMILL_API ROWMILL_MUST_CHECK rowmill_status rowmill_builder_begin_list(rowmill_builder *builder,
+                                                                         rowmill_slot slot,
+                                                                         rowmill_slot *item);
+ROWMILL_API ROWMILL_MUST_CHECK rowmill_status rowmill_builder_end_list(rowmill_builder *builder);
+
+/* The whole table. Those of these functions that change it abort an open row. */
+
+ROWMILL_API int64_t rowmill_builder_count_rows(const rowmill_builder *builder);
+
+/* Hands the rows over, without a copy, as a struct array and its schema. Both are the caller's to
+ * release, on any thread, and may outlive the builder, which keeps its columns and has no rows. */
+ROWMILL_API ROWMILL_MUST_CHECK rowmill_status rowmill_builder_finish(rowmill_builder *builder,
+                                                                     struct ArrowSchema *schema,
+                                                                     struct ArrowArray *array,
+                                                                     rowmill_error *error);
+
+/* Forgets the rows and the columns; keeps the plan, the slots and the capacity. */
+ROWMILL_API void rowmill_builder_reset(rowmill_builder *builder);
+
+/* Appends the rows of `other`, uniting columns by name and widening their types. The rows pass
+ * through this builder's plan, but for `rename`. On failure the rows so far stay. */
+ROWMILL_API ROWMILL_MUST_CHECK rowmill_status rowmill_builder_extend(rowmill_builder *builder,
+                                                                     const rowmill_builder *other,
+                                                                     rowmill_error *error);
+
+/* Removes a column of the row and hands it over as rowmill_builder_finish would. */
+ROWMILL_API ROWMILL_MUST_CHECK rowmill_status
+rowmill_builder_take_column(rowmill_builder *builder, rowmill_text name, struct ArrowSchema *schema,
+                            struct ArrowArray *array, rowmill_error *error);
+
+/* The name and the bytes, with all that it nests, of column `index` in order of first appearance;
+ * false past the last. */
+ROWMILL_API bool rowmill_builder_measure_column(const rowmill_builder *builder, size_t index,
+                                                rowmill_text *name, int64_t *bytes_used,
+                                                int64_t *bytes_reserved);
+
+/* Warning `index`, or NULL past the last. It lives until the builder is reset or freed. */
+ROWMILL_API const char *rowmill_builder_warning(const rowmill_builder *builder, size_t index);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

@@ -1,0 +1,168 @@
+/* Reading files into Arrow. common.h has the rules that hold for every function.
+ *
+ *     struct ArrowArrayStream table;
+ *     rowmill_error error;
+ *     if (rowmill_path_read("Posts.xml", NULL, &table, &error) != ROWMILL_OK)
+ *         puts(error.message);
+ *
+ * Streams, schemas and batches are the caller's to release, on any thread and in any order, and may
+ * outlive the scan that made them. */
+#ifndef ROWMILL_H
+#define ROWMILL_H
+
+#include "rowmill/common.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* Reads a file or a glob whole, as rowmill_scan_read does. `options` may be NULL. Warnings are not
+ * reported: use a scan to see them. */
+ROWMILL_API ROWMILL_MUST_CHECK rowmill_status rowmill_path_read(const char *path,
+                                                                const rowmill_options *options,
+                                                                struct ArrowArrayStream *table,
+                                                                rowmill_error *error);
+
+/* A source is the inputs of one table, in order. */
+typedef struct rowmill_source rowmill_source;
+
+/* Fills up to `capacity` bytes and returns how many, 0 at the end, or a negated errno. It may be
+ * called from another thread, but by one at a time. */
+typedef int64_t (*rowmill_read_callback)(void *context, void *buffer, size_t capacity);
+
+/* Called once, on any thread, when the library has finished with `context`. May be NULL. */
+typedef void (*rowmill_release_callback)(void *context);
+
+/* NULL if memory runs out. */
+ROWMILL_API rowmill_source *rowmill_source_new(void);
+ROWMILL_API void rowmill_source_free(rowmill_source *source);
+
+/* Adds a file or, if none has that name, the files that match it as a glob, in byte order. */
+ROWMILL_API ROWMILL_MUST_CHECK rowmill_status rowmill_source_add_path(rowmill_source *source,
+                                                                      const char *path,
+                                                                      rowmill_error *error);
+
+/* In the next three, `name` appears in messages and its extension hints at the format. A `release`
+ * is called on failure too. */
+
+/* The bytes must stay unchanged until `release` is called. */
+ROWMILL_API ROWMILL_MUST_CHECK rowmill_status
+rowmill_source_add_bytes(rowmill_source *source, const char *name, rowmill_text bytes,
+                         rowmill_release_callback release, void *context, rowmill_error *error);
+
+/* Reads an open file or pipe from its current position, through a duplicate of `descriptor`. */
+ROWMILL_API ROWMILL_MUST_CHECK rowmill_status rowmill_source_add_descriptor(rowmill_source *source,
+                                                                            const char *name,
+                                                                            int descriptor,
+                                                                            rowmill_error *error);
+
+ROWMILL_API ROWMILL_MUST_CHECK rowmill_status
+rowmill_source_add_callback(rowmill_source *source, const char *name, rowmill_read_callback read,
+                            rowmill_release_callback release, void *context, rowmill_error *error);
+
+/* A scan is a source and its options, and can be read many times. An input that cannot be read
+ * twice (a pipe, a callback) is spooled to a temporary file, except by a stream once its schema is
+ * known: after that stream the scan is spent. Calls on one scan and its streams may come from
+ * several threads. */
+typedef struct rowmill_scan rowmill_scan;
+
+/* Takes `source`, on failure too, and copies `options`, which may be NULL. Reads nothing yet. */
+ROWMILL_API ROWMILL_MUST_CHECK rowmill_status rowmill_scan_new(rowmill_source *source,
+                                                               const rowmill_options *options,
+                                                               rowmill_scan **scan,
+                                                               rowmill_error *error);
+ROWMILL_API void rowmill_scan_free(rowmill_scan *scan);
+
+/* Called on the thread that reads or pulls a batch, after each chunk and about ten times a second
+ * while it waits. Bytes are as stored, before decompression; the total is -1 if unknown. Returning
+ * false ends the read with ROWMILL_CANCELLED. */
+typedef bool (*rowmill_progress_callback)(void *context, int64_t bytes_done, int64_t bytes_total);
+
+/* Set it once, before any read. `release` is called when the scan and its streams are gone. */
+ROWMILL_API void rowmill_scan_set_progress(rowmill_scan *scan, rowmill_progress_callback progress,
+                                           rowmill_release_callback release, void *context);
+
+/* Reads all rows into memory, widening types for late values, and gives them as a stream that
+ * cannot fail. */
+ROWMILL_API ROWMILL_MUST_CHECK rowmill_status rowmill_scan_read(rowmill_scan *scan,
+                                                                struct ArrowArrayStream *table,
+                                                                rowmill_error *error);
+
+/* The schema of rowmill_scan_stream: frozen from a sample, and the same on every call. */
+ROWMILL_API ROWMILL_MUST_CHECK rowmill_status rowmill_scan_schema(rowmill_scan *scan,
+                                                                  struct ArrowSchema *schema,
+                                                                  rowmill_error *error);
+
+/* Reads batch by batch within `memory`. What does not fit the schema is a ROWMILL_SCHEMA_ERROR.
+ * Releasing the stream stops its threads and closes its files. */
+ROWMILL_API ROWMILL_MUST_CHECK rowmill_status rowmill_scan_stream(rowmill_scan *scan,
+                                                                  struct ArrowArrayStream *stream,
+                                                                  rowmill_error *error);
+
+/* A stream for a consumer that can start again, with the types of rowmill_scan_read. On a misfit it
+ * settles the schema from the rest of the input and fails with ROWMILL_WIDENED: discard its batches
+ * and call this again. On an input that cannot be read twice it is rowmill_scan_stream. */
+ROWMILL_API ROWMILL_MUST_CHECK rowmill_status rowmill_scan_stream_widening(
+    rowmill_scan *scan, struct ArrowArrayStream *stream, rowmill_error *error);
+
+/* Why `get_next` of one of these streams failed; ROWMILL_OK if it has not. */
+ROWMILL_API rowmill_status rowmill_stream_error(const struct ArrowArrayStream *stream,
+                                                rowmill_error *error);
+
+/* Counts the rows that a read would keep, without building columns. */
+ROWMILL_API ROWMILL_MUST_CHECK rowmill_status rowmill_scan_count(rowmill_scan *scan, int64_t *rows,
+                                                                 rowmill_error *error);
+
+/* The figures of the latest read, so far. Rows read = kept + filtered + rejected. */
+typedef enum rowmill_figure {
+    ROWMILL_ROWS_READ = 0,
+    ROWMILL_ROWS_KEPT = 1,
+    ROWMILL_ROWS_FILTERED = 2,
+    ROWMILL_ROWS_REJECTED = 3,
+    ROWMILL_VALUES_NULLED = 4,
+    ROWMILL_BYTES_READ = 5,        /* Decompressed. */
+    ROWMILL_BLANK_ROWS = 6,        /* Skipped, and not counted as read. */
+    ROWMILL_FIELDS_IGNORED = 7,    /* Under on_unknown=ignore. */
+    ROWMILL_VALUES_UNCOMPARED = 8, /* Values that the filter could not read, and took as null. */
+    ROWMILL_PASSES = 9             /* How often the input was gone through. */
+} rowmill_figure;
+
+ROWMILL_API int64_t rowmill_scan_report(rowmill_scan *scan, rowmill_figure figure);
+
+/* Warning `index` of all reads so far, or NULL past the last. It lives as long as the scan. */
+ROWMILL_API const char *rowmill_scan_warning(rowmill_scan *scan, size_t index);
+
+/* What the head of the first file shows, as options that the caller frees: `format`, `compression`
+ * and `encoding` where they apply, what the adapter detected (`rows`, `delimiter`...), the mapping
+ * `candidates` from row paths to their counts, and `sampled`, "true" if the input goes on. */
+ROWMILL_API ROWMILL_MUST_CHECK rowmill_status rowmill_scan_inspect(rowmill_scan *scan,
+                                                                   rowmill_options **findings,
+                                                                   rowmill_error *error);
+
+/* The name of option `index`, in the order they were first set, or NULL past the last. */
+ROWMILL_API const char *rowmill_options_name_at(const rowmill_options *options, size_t index);
+
+/* Reading one input from many processes. Each makes a scan of the same source and options, plus
+ * the option `partition`, and so reads that piece alone. A piece fails with ROWMILL_PARSE_ERROR
+ * unless it ends exactly where the next begins. Partitions and surveys are ASCII text, good for one
+ * version of the library and one state of the files. */
+
+/* Cuts the input into at most `count` pieces, as the list `partition` of options that the caller
+ * frees. The cuts are guessed unless `exact`, which takes a pass over the input. */
+ROWMILL_API ROWMILL_MUST_CHECK rowmill_status rowmill_scan_partition(rowmill_scan *scan,
+                                                                     int64_t count, bool exact,
+                                                                     rowmill_options **pieces,
+                                                                     rowmill_error *error);
+
+/* Reads all of the scan, or its piece, for what it shows of the schema: the option `survey`, in
+ * options that the caller frees. A scan given the list `survey`, with that of every piece in order,
+ * has the schema of the whole input. */
+ROWMILL_API ROWMILL_MUST_CHECK rowmill_status rowmill_scan_survey(rowmill_scan *scan,
+                                                                  rowmill_options **survey,
+                                                                  rowmill_error *error);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

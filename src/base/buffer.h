@@ -1,0 +1,63 @@
+/* Growing memory. Zeroed structs are empty; a false or NULL result means that memory ran out. */
+#ifndef BASE_BUFFER_H
+#define BASE_BUFFER_H
+
+#include "base/text.h"
+
+typedef struct {
+    char *data;
+    size_t size;
+    size_t capacity;
+} byte_buffer;
+
+/* Makes room for `extra` more bytes. */
+ROWMILL_MUST_CHECK bool buffer_reserve(byte_buffer *buffer, size_t extra);
+
+/* Both leave a terminator after the bytes, outside `size`. */
+ROWMILL_MUST_CHECK bool buffer_append(byte_buffer *buffer, const void *bytes, size_t size);
+ROWMILL_MUST_CHECK ROWMILL_PRINTF(2, 3) bool buffer_print(byte_buffer *buffer, const char *pattern,
+                                                          ...);
+void buffer_free(byte_buffer *buffer);
+
+static inline rowmill_text buffer_text(const byte_buffer *buffer)
+{
+    return (rowmill_text){buffer->data != NULL ? buffer->data : "", buffer->size};
+}
+
+/* A growing array of any type. Free its `items`. */
+#define ARRAY_OF(type)   \
+    struct {             \
+        type *items;     \
+        size_t count;    \
+        size_t capacity; \
+    }
+
+/* Makes room for `extra` more items. */
+#define ARRAY_RESERVE(array, extra)                                            \
+    ((array)->count + (extra) <= (array)->capacity ||                          \
+     array_grow(&(array)->items, &(array)->capacity, (array)->count + (extra), \
+                sizeof(__typeof__((array)->items[0]))))
+
+#define ARRAY_PUSH(array, ...) \
+    (ARRAY_RESERVE(array, 1) && ((array)->items[(array)->count++] = (__VA_ARGS__), true))
+
+ROWMILL_MUST_CHECK bool array_grow(void *items_pointer, size_t *capacity, size_t needed,
+                                   size_t item_size);
+
+/* Memory that never moves and is freed all at once. */
+typedef struct {
+    struct arena_block *block;
+    size_t used;
+} arena;
+
+/* Aligned to 8 bytes and not zeroed; ROWMILL_PADDING bytes after it can be read. */
+void *arena_allocate(arena *memory, size_t size);
+
+/* A terminated copy; `data` is NULL if memory runs out. */
+rowmill_text arena_copy(arena *memory, rowmill_text text);
+
+/* Forgets every allocation and keeps the largest block. */
+void arena_clear(arena *memory);
+void arena_free(arena *memory);
+
+#endif

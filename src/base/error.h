@@ -1,0 +1,28 @@
+/* Filling errors. Every function here accepts a NULL error. */
+#ifndef BASE_ERROR_H
+#define BASE_ERROR_H
+
+#include <stdarg.h>
+
+#include "rowmill/common.h"
+
+/* Messages may quote input freely: control characters and invalid bytes are escaped here. */
+ROWMILL_PRINTF(3, 0)
+rowmill_status error_set_list(rowmill_error *error, rowmill_status status, const char *pattern,
+                              va_list arguments);
+
+static inline rowmill_status error_out_of_memory(rowmill_error *error)
+{
+    rowmill_error_set(error, ROWMILL_OUT_OF_MEMORY, "out of memory");
+    return ROWMILL_OUT_OF_MEMORY;
+}
+
+/* An I/O error: "path: cannot `action`: reason". */
+rowmill_status error_from_system(rowmill_error *error, int code, const char *action,
+                                 const char *path);
+
+/* Each records a part of the place and puts it before the message, so name the column first. */
+void error_name_column(rowmill_error *error, rowmill_text column);
+void error_name_file(rowmill_error *error, const char *path, int64_t line);
+
+#endif

@@ -1,0 +1,28 @@
+/* Memory for columns. Fresh small pages are slow to touch, so blocks are carved from slabs of huge
+ * pages, and a slab whose blocks have all been freed is used again. */
+#ifndef BASE_POOL_H
+#define BASE_POOL_H
+
+#include "rowmill/common.h"
+
+typedef struct pool pool;
+
+/* Aligned to 64 bytes. A zeroed struct is empty. */
+typedef struct {
+    char *data;
+    size_t capacity;
+    struct slab *slab; /* NULL if the block is the C allocator's. */
+} block;
+
+/* Keeps up to `spare_bytes` of free slabs. NULL if memory runs out. */
+pool *pool_new(int64_t spare_bytes);
+
+/* Blocks stay valid, and can be freed later on any thread. */
+void pool_free(pool *memory);
+
+/* Moves to a block of at least `capacity` bytes, keeping the first `kept`. With a NULL pool it uses
+ * the C allocator. False, with the block unchanged, if memory runs out. */
+ROWMILL_MUST_CHECK bool block_grow(block *grown, pool *memory, size_t capacity, size_t kept);
+void block_free(block *freed);
+
+#endif

@@ -1,0 +1,63 @@
+/* Borrowed text. */
+#ifndef BASE_TEXT_H
+#define BASE_TEXT_H
+
+#include "base/compiler.h"
+#include "rowmill/common.h"
+
+/* For "%.*s". */
+#define TEXT_ARGS(text) (int)MIN((text).size, 200), (text).data
+
+#define TEXT(literal) ((rowmill_text){literal, sizeof(literal) - 1})
+
+static inline rowmill_text text_of(const char *string)
+{
+    return (rowmill_text){string, strlen(string)};
+}
+
+static inline rowmill_text text_between(const char *start, const char *end)
+{
+    return (rowmill_text){start, (size_t)(end - start)};
+}
+
+static inline bool text_equals(rowmill_text a, rowmill_text b)
+{
+    return a.size == b.size && (a.size == 0 || memcmp(a.data, b.data, a.size) == 0);
+}
+
+static inline bool text_starts_with(rowmill_text text, rowmill_text prefix)
+{
+    return text.size >= prefix.size && text_equals((rowmill_text){text.data, prefix.size}, prefix);
+}
+
+static inline bool is_space(char byte)
+{
+    return byte == ' ' || byte == '\t' || byte == '\n' || byte == '\r';
+}
+
+static inline bool is_digit(char byte)
+{
+    return byte >= '0' && byte <= '9';
+}
+
+static inline char ascii_lower(char byte)
+{
+    return (char)(byte >= 'A' && byte <= 'Z' ? byte + ('a' - 'A') : byte);
+}
+
+rowmill_text text_trim(rowmill_text text);
+bool text_equals_ignoring_case(rowmill_text a, rowmill_text b);
+
+/* A terminated copy for the caller to free, or NULL if memory runs out. */
+char *text_copy(rowmill_text text);
+
+/* The index of the first byte that starts no whole, valid UTF-8 sequence, or text.size. */
+size_t text_find_invalid_utf8(rowmill_text text);
+
+/* Writes a code point as 1 to 4 bytes and returns how many. */
+size_t utf8_encode(uint32_t code_point, char *out);
+
+/* The edits between two names, case aside, for suggesting the nearest; SIZE_MAX for long ones. */
+size_t text_distance(rowmill_text a, rowmill_text b);
+
+#endif

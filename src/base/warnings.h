@@ -1,0 +1,22 @@
+/* Distinct warnings, in the order they were first given. A zeroed struct is empty. */
+#ifndef BASE_WARNINGS_H
+#define BASE_WARNINGS_H
+
+#include <stdarg.h>
+
+#include "base/buffer.h"
+
+/* Past this many, one more says that the rest are left out. */
+enum { MAX_WARNINGS = 100 };
+
+typedef ARRAY_OF(char *) warning_list;
+
+/* These return false if memory runs out. */
+ROWMILL_PRINTF(2, 0)
+bool warnings_add_list(warning_list *warnings, const char *pattern, va_list arguments);
+ROWMILL_PRINTF(2, 3) bool warnings_add(warning_list *warnings, const char *pattern, ...);
+bool warnings_add_all(warning_list *warnings, const warning_list *others);
+
+void warnings_free(warning_list *warnings);
+
+#endif

@@ -1,0 +1,14 @@
+/* The built-in adapters. */
+#ifndef FORMATS_FORMATS_H
+#define FORMATS_FORMATS_H
+
+#include "rowmill/adapter.h"
+
+extern const rowmill_adapter XML_ADAPTER;
+extern const rowmill_adapter CRYSTAL_ADAPTER;
+extern const rowmill_adapter CSV_ADAPTER;
+extern const rowmill_adapter JSON_ADAPTER;
+extern const rowmill_adapter LOGFMT_ADAPTER;
+extern const rowmill_adapter REGEX_ADAPTER;
+
+#endif

@@ -1,0 +1,29 @@
+/* What the library reads from options beyond the public getters. */
+#ifndef PLAN_OPTIONS_H
+#define PLAN_OPTIONS_H
+
+#include "rowmill/adapter.h"
+#include "rowmill/rowmill.h"
+
+/* NULL if memory runs out. A NULL argument gives empty options. */
+rowmill_options *options_copy(const rowmill_options *options);
+
+/* Whether it was given at all, even as an empty list. */
+bool options_has(const rowmill_options *options, const char *name);
+void options_remove(rowmill_options *options, const char *name);
+
+/* Sets `choice` to the index of the option's value among `words`, which end in NULL, if it is set.
+ * Any other value is a plan error that lists them. */
+ROWMILL_MUST_CHECK rowmill_status options_get_choice(const rowmill_options *options,
+                                                     const char *name, const char *const *words,
+                                                     int *choice, rowmill_error *error);
+
+/* A plan error, with the nearest name, for an option in none of the `lists`; each ends in NULL. */
+ROWMILL_MUST_CHECK rowmill_status options_check_names(const rowmill_options *options,
+                                                      const char *const *const *lists,
+                                                      size_t list_count, rowmill_error *error);
+
+/* The adapters added to the options; NULL past the last. */
+const rowmill_adapter *options_adapter_at(const rowmill_options *options, size_t index);
+
+#endif

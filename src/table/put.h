@@ -1,0 +1,174 @@
+/* The builder's hot path, inlined into built-in adapters. builder.h has the rules. */
+#ifndef TABLE_PUT_H
+#define TABLE_PUT_H
+
+#include "table/builder.h"
+
+/* A field that is not put is null anyway: this is for a null that the source spells out. */
+void builder_put_null(rowmill_builder *builder, column *field);
+
+HOT_INLINE bool column_is_written(const column *field)
+{
+    return (*field->written_word & field->written_bit) != 0;
+}
+
+/* Text of another kind than before may change what the column is. */
+HOT_INLINE bool column_knows_kind(const column *field, text_kind kind)
+{
+    return kind == TEXT_PLAIN || (field->kinds & kind) != 0;
+}
+
+HOT_INLINE void copy_with_slack(char *out, rowmill_text text)
+{
+    memcpy(out, text.data, 32);
+    if (UNLIKELY(text.size > 32)) {
+        for (size_t at = 32; at < text.size; at += 64)
+            memcpy(out + at, text.data + at, 64);
+    }
+}
+
+HOT_INLINE bool column_store_text(column *field, rowmill_text text)
+{
+    int32_t *offset = vector_offsets(&field->entries) + field->scope->length;
+    size_t start = (size_t)offset[0];
+    if (UNLIKELY(start + text.size + COPY_SLACK > field->entries.chars.capacity))
+        return false;
+    offset[1] = (int32_t)(start + text.size);
+    copy_with_slack(field->entries.chars.data + start, text);
+    return true;
+}
+
+/* Stores the open entry, if `route` can do so without learning anything. */
+HOT_INLINE bool column_store_quickly(column *field, put_route route, rowmill_text text)
+{
+    void *values = field->entries.values.data;
+    int64_t index = field->scope->length;
+    switch (route) {
+    case ROUTE_TEXT:
+        return column_store_text(field, text);
+    case ROUTE_INT64:
+        return quick_int64(text, field->bounds, (int64_t *)values + index);
+    case ROUTE_FLOAT64:
+        return quick_float64(text, field->bounds, (double *)values + index);
+    case ROUTE_TIMESTAMP:
+        return quick_timestamp(text, field->bounds, (int64_t *)values + index);
+    case ROUTE_DATE:
+        return quick_date(text, (int32_t *)values + index);
+    case ROUTE_BOOL:
+        return quick_bool(text, (bool *)values + index);
+    default:
+        return false;
+    }
+}
+
+HOT_INLINE bool gate_buffer_quickly(row_gate *gate, column *field, rowmill_text text,
+                                    text_kind kind)
+{
+    if (!gate->is_buffering || gate->events.count == gate->events.capacity)
+        return false;
+    gate->events.items[gate->events.count++] = (row_event){field, text, EVENT_TEXT, (uint8_t)kind};
+    return true;
+}
+
+/* For a caller that has already branched on field->route, and passes it as a constant. */
+HOT_INLINE void builder_put_text_by(rowmill_builder *builder, column *field, put_route route,
+                                    rowmill_text text, text_kind kind)
+{
+    if (route == ROUTE_SKIP)
+        return;
+    if (route == ROUTE_BUFFER) {
+        if (LIKELY(gate_buffer_quickly(&builder->gate, field, text, kind)))
+            return;
+    } else if (LIKELY(!column_is_written(field) && column_knows_kind(field, kind) &&
+                      column_store_quickly(field, route, text))) {
+        *field->written_word |= field->written_bit;
+        return;
+    }
+    builder_put_text_slowly(builder, field, text, kind);
+}
+
+/* Puts valid text into a field of the innermost open struct, or appends it as a list's item. Text
+ * of a kind that clashes with the column makes column_wants_source true, for the next reading. */
+HOT_INLINE void builder_put_text(rowmill_builder *builder, column *field, rowmill_text text,
+                                 text_kind kind)
+{
+    builder_put_text_by(builder, field, (put_route)field->route, text, kind);
+}
+
+/* To decode straight into a text column: where the text goes, and in `room` how long it may be,
+ * with COPY_SLACK more bytes writable. NULL if the field needs builder_put_text. Nothing changes
+ * until builder_commit_text. */
+HOT_INLINE char *builder_borrow_text(column *field, text_kind kind, size_t *room)
+{
+    if (field->route != ROUTE_TEXT || column_is_written(field) || !column_knows_kind(field, kind))
+        return NULL;
+    size_t start = (size_t)vector_offsets(&field->entries)[field->scope->length];
+    if (start + COPY_SLACK > field->entries.chars.capacity)
+        return NULL;
+    *room = field->entries.chars.capacity - COPY_SLACK - start;
+    return field->entries.chars.data + start;
+}
+
+HOT_INLINE void builder_commit_text(column *field, size_t size)
+{
+    int32_t *offset = vector_offsets(&field->entries) + field->scope->length;
+    offset[1] = offset[0] + (int32_t)size;
+    *field->written_word |= field->written_bit;
+}
+
+/* Null-fills what a struct or the row lacks, and clears its dirty mask. */
+HOT_INLINE void builder_complete(rowmill_builder *builder, column *parent)
+{
+    if (parent->written_words == 1 && parent->written[0] == UINT64_MAX)
+        parent->written[0] = parent->spare_bits;
+    else
+        builder_fill_missing(builder, parent);
+}
+
+/* False, with nothing opened, if column_wants_source is or has now become true. */
+HOT_INLINE bool builder_open_struct(rowmill_builder *builder, column *field)
+{
+    if (LIKELY(field->route == ROUTE_STRUCT && !column_is_written(field))) {
+        *field->written_word |= field->written_bit;
+        return true;
+    }
+    return builder_nest_slowly(builder, field, EVENT_OPEN_STRUCT);
+}
+
+HOT_INLINE void builder_close_struct(rowmill_builder *builder, column *field)
+{
+    if (LIKELY(field->route == ROUTE_STRUCT))
+        builder_complete(builder, field);
+    else
+        builder_nest_slowly(builder, field, EVENT_CLOSE_STRUCT);
+}
+
+/* Returns the column of the items, which is the same every time. NULL, with nothing opened, if
+ * column_wants_source is or has now become true. A repeated ROLE_ELEMENT needs no list opened. */
+column *builder_open_list(rowmill_builder *builder, column *field);
+
+HOT_INLINE void builder_close_list(rowmill_builder *builder, column *field)
+{
+    if (UNLIKELY(field->route != ROUTE_LIST))
+        builder_nest_slowly(builder, field, EVENT_CLOSE_LIST);
+}
+
+HOT_INLINE void builder_begin_row(rowmill_builder *builder)
+{
+    if (UNLIKELY(builder->row->length >= builder->row->capacity || builder->gate.is_on))
+        builder_prepare_row(builder);
+}
+
+/* Ends a row unless it needs care. */
+HOT_INLINE bool builder_commit_row_quickly(rowmill_builder *builder)
+{
+    if (UNLIKELY(builder->needs_care))
+        return false;
+    builder_complete(builder, builder->row);
+    if (UNLIKELY(builder->needs_care))
+        return false;
+    builder->row->length++;
+    return true;
+}
+
+#endif

@@ -1,0 +1,65 @@
+/* The types of plain values, and one value as a column stores it. */
+#ifndef VALUE_TYPE_H
+#define VALUE_TYPE_H
+
+#include "rowmill/builder.h"
+
+typedef enum {
+    TYPE_STRING,
+    TYPE_BOOL,
+    TYPE_INT8,
+    TYPE_INT16,
+    TYPE_INT32,
+    TYPE_INT64,
+    TYPE_UINT8,
+    TYPE_UINT16,
+    TYPE_UINT32,
+    TYPE_UINT64,
+    TYPE_FLOAT32,
+    TYPE_FLOAT64,
+    TYPE_DECIMAL,
+    TYPE_DATE,
+    TYPE_TIME,
+    TYPE_TIMESTAMP
+} type_id;
+
+typedef enum { UNIT_SECOND, UNIT_MILLI, UNIT_MICRO, UNIT_NANO } time_unit;
+
+/* Members that do not apply are 0, so a zeroed struct is a string. */
+typedef struct {
+    uint8_t id;   /* type_id */
+    uint8_t unit; /* time_unit, of a time or timestamp */
+    uint8_t precision;
+    uint8_t scale;
+    bool utc;
+} value_type;
+
+/* Its first type_width() bytes are the value in Arrow's layout; a bool takes one byte. */
+typedef union {
+    bool boolean;
+    int32_t int32;
+    int64_t int64;
+    uint64_t uint64;
+    float float32;
+    double float64;
+    __int128_t decimal;
+} scalar;
+
+enum { TYPE_TEXT_CAPACITY = 32 };
+
+bool type_equals(value_type a, value_type b);
+
+/* The bytes of one value; for a string, of one offset. */
+size_t type_width(value_type type);
+
+/* The name that `types` uses, such as "timestamp[us,UTC]". Returns `out`. */
+const char *type_name(value_type type, char out[TYPE_TEXT_CAPACITY]);
+bool type_from_name(rowmill_text name, value_type *type);
+
+/* The format string of the Arrow C data interface. Returns `out`. */
+const char *type_arrow_format(value_type type, char out[TYPE_TEXT_CAPACITY]);
+
+/* Large and view strings give a string, and a timestamp in any zone gives one in UTC. */
+bool type_from_arrow_format(const char *format, value_type *type);
+
+#endif
