@@ -1,0 +1,53 @@
+/* Which paths the head of a tree-shaped file holds, and from that, which elements are its rows.
+ *
+ * In `open`: census_new; census_enter and census_leave for each element of the head, until it ends,
+ * is malformed or census_is_settled; census_finish. The format keeps the census, which then no
+ * longer changes. row_path.h says what the elements of JSON are. */
+#ifndef ADAPTER_CENSUS_H
+#define ADAPTER_CENSUS_H
+
+#include "adapter/opening.h"
+#include "adapter/row_path.h"
+
+typedef struct census census;
+
+/* What JSON knows of an element. XML passes 0. */
+enum {
+    CENSUS_ITEM = 1,  /* It is in an array. Report an empty array as one item of no bytes. */
+    CENSUS_SCALAR = 2 /* It is no object: a scalar, or an array in an array. */
+};
+
+/* Compiles the `rows` option, if there is one. `first` is the census of the scan's first file,
+ * whose choice is followed where it fits, or NULL. */
+ROWMILL_MUST_CHECK rowmill_status census_new(const rowmill_opening *opening, tree_kind kind,
+                                             const census *first, census **made,
+                                             rowmill_error *error);
+void census_free(census *counts);
+
+/* Offsets are in the head. `name` is copied, and is empty for a JSON root value. `attributes`
+ * matter only if the `rows` option has a test. False means that the element's descendants are of no
+ * interest, so the format may skip to its end; census_leave is due either way. */
+bool census_enter(census *counts, rowmill_text name, unsigned flags,
+                  const attribute_lookup *attributes, size_t offset);
+void census_leave(census *counts, size_t end_offset);
+
+/* Whether the rest of the head cannot change the choice. Ask after census_leave. */
+bool census_is_settled(const census *counts);
+
+/* Closes what is still open at `end_offset`, chooses the rows, warns of what they pass over, and
+ * tells `inspect`. Reports memory that ran out while counting. */
+ROWMILL_MUST_CHECK rowmill_status census_finish(census *counts, rowmill_opening *opening,
+                                                size_t end_offset, rowmill_error *error);
+
+/* After census_finish. */
+const row_path *census_rows(const census *counts);
+
+/* For `parse` to call on each element outside rows that is no row and whose parent's state may hold
+ * rows: warns of a kind of record that first appears after the head. In JSON, call it for arrays of
+ * objects only. */
+void census_pass_over(const census *counts, rowmill_sink *sink, rowmill_text name);
+
+/* The adapter's `explain_no_records`. */
+rowmill_status census_explain_no_rows(const census *counts, rowmill_error *error);
+
+#endif
