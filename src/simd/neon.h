@@ -1,0 +1,72 @@
+/* The primitives of simd.h for NEON. */
+#ifndef SIMD_NEON_H
+#define SIMD_NEON_H
+
+#include <arm_neon.h>
+#include <stdbool.h>
+
+#include "simd/shifts.h"
+
+typedef uint8x16x2_t simd32;
+typedef uint8x16_t simd_lane;
+
+/* Each byte that is all ones keeps the bit of its place, and neighbours are summed thrice. */
+HOT_INLINE uint32_t mask_of_lanes(uint8x16_t low, uint8x16_t high)
+{
+    const uint8x16_t places = {1, 2, 4, 8, 16, 32, 64, 128, 1, 2, 4, 8, 16, 32, 64, 128};
+    uint8x16_t sums = vpaddq_u8(vandq_u8(low, places), vandq_u8(high, places));
+    sums = vpaddq_u8(sums, sums);
+    return vgetq_lane_u32(vreinterpretq_u32_u8(vpaddq_u8(sums, sums)), 0);
+}
+
+HOT_INLINE simd32 simd32_load(const char *bytes)
+{
+    return (simd32){{vld1q_u8((const uint8_t *)bytes), vld1q_u8((const uint8_t *)bytes + 16)}};
+}
+
+HOT_INLINE void simd32_store(char *out, simd32 block)
+{
+    vst1q_u8((uint8_t *)out, block.val[0]);
+    vst1q_u8((uint8_t *)out + 16, block.val[1]);
+}
+
+HOT_INLINE uint32_t simd32_equal(simd32 block, char byte)
+{
+    uint8x16_t wanted = vdupq_n_u8((uint8_t)byte);
+    return mask_of_lanes(vceqq_u8(block.val[0], wanted), vceqq_u8(block.val[1], wanted));
+}
+
+HOT_INLINE uint32_t simd32_below(simd32 block, uint8_t limit)
+{
+    uint8x16_t limits = vdupq_n_u8(limit);
+    return mask_of_lanes(vcltq_u8(block.val[0], limits), vcltq_u8(block.val[1], limits));
+}
+
+HOT_INLINE uint32_t simd32_high(simd32 block)
+{
+    return ~simd32_below(block, 128);
+}
+
+HOT_INLINE uint32_t simd32_differ(simd32 a, simd32 b)
+{
+    return ~mask_of_lanes(vceqq_u8(a.val[0], b.val[0]), vceqq_u8(a.val[1], b.val[1]));
+}
+
+#include "simd/halves.h"
+
+HOT_INLINE simd_lane simd_lookup(const uint8_t table[16], simd_lane indices)
+{
+    return vqtbl1q_u8(vld1q_u8(table), indices);
+}
+
+HOT_INLINE simd_lane simd_excess(simd_lane lane, uint8_t limit)
+{
+    return vqsubq_u8(lane, vdupq_n_u8(limit));
+}
+
+HOT_INLINE bool simd_any(simd_lane lane)
+{
+    return vmaxvq_u8(lane) != 0;
+}
+
+#endif

@@ -1,0 +1,61 @@
+/* The primitives of simd.h in portable C, eight bytes to a word. */
+#ifndef SIMD_SCALAR_H
+#define SIMD_SCALAR_H
+
+#include "simd/shifts.h"
+
+typedef struct {
+    uint64_t words[4];
+} simd32;
+
+HOT_INLINE uint64_t every_byte(uint8_t byte)
+{
+    return byte * UINT64_C(0x0101010101010101);
+}
+
+HOT_INLINE simd32 simd32_load(const char *bytes)
+{
+    simd32 block;
+    memcpy(&block, bytes, sizeof block);
+    return block;
+}
+
+HOT_INLINE void simd32_store(char *out, simd32 block)
+{
+    memcpy(out, &block, sizeof block);
+}
+
+/* The product moves bit 8i + 7 to bit 56 + i, and no two of its terms meet. */
+HOT_INLINE uint32_t simd32_high(simd32 block)
+{
+    uint32_t mask = 0;
+    for (unsigned i = 0; i < 4; i++)
+        mask |= (uint32_t)((block.words[i] & every_byte(0x80)) * 0x0002040810204081U >> 56)
+                << 8 * i;
+    return mask;
+}
+
+/* Adding 128 - limit to its low seven bits sets the high bit of a byte that reaches the limit. */
+HOT_INLINE uint32_t simd32_below(simd32 block, uint8_t limit)
+{
+    for (unsigned i = 0; i < 4; i++)
+        block.words[i] |= (block.words[i] & every_byte(0x7F)) + every_byte((uint8_t)(128 - limit));
+    return ~simd32_high(block);
+}
+
+HOT_INLINE uint32_t simd32_differ(simd32 a, simd32 b)
+{
+    for (unsigned i = 0; i < 4; i++)
+        a.words[i] ^= b.words[i];
+    return ~simd32_below(a, 1);
+}
+
+HOT_INLINE uint32_t simd32_equal(simd32 block, char byte)
+{
+    uint64_t word = every_byte((uint8_t)byte);
+    return ~simd32_differ(block, (simd32){{word, word, word, word}});
+}
+
+#include "simd/halves.h"
+
+#endif

@@ -1,0 +1,70 @@
+/* Vector primitives for *_kernel.c files. Bit i of a mask is about byte i. Loads and stores need no
+ * alignment, and touch all of their 32 or 64 bytes. Each instruction set's header defines:
+ *
+ *   simd64_load(bytes), simd64_store(out, block)
+ *   simd64_equal(block, byte)      the mask of the bytes equal to `byte`
+ *   simd64_below(block, limit)     of those below `limit`, unsigned; `limit` is at most 128
+ *   simd64_high(block)             of those from 128 up
+ *   simd64_differ(a, b)            of those that differ between two blocks
+ *   simd32_...                     the same six, for 32 bytes and 32-bit masks
+ *   simd_prefix_xor(mask)          bit i is the parity of bits 0 to i
+ *
+ * All but the scalar one also define simd_lane, one register of bytes on which C's operators work:
+ *
+ *   simd_lookup(table, indices)    table[index] for each byte, from a table of 16
+ *   simd_excess(lane, limit)       how far each byte is above `limit`, or 0
+ *   simd_any(lane)                 whether any byte is not 0 */
+#ifndef SIMD_SIMD_H
+#define SIMD_SIMD_H
+
+#include "base/compiler.h"
+#include "simd/kernel.h"
+
+#if defined(KERNEL_IS_AVX512)
+#include "simd/avx512.h"
+#elif defined(KERNEL_IS_AVX2)
+#include "simd/avx2.h"
+#elif defined(KERNEL_IS_NEON)
+#include "simd/neon.h"
+#else
+#include "simd/scalar.h"
+#endif
+
+HOT_INLINE unsigned count_bits(uint64_t mask)
+{
+    return (unsigned)__builtin_popcountll(mask);
+}
+
+/* The index of the lowest set bit, or 64 if there is none. */
+HOT_INLINE unsigned first_bit(uint64_t mask)
+{
+#if defined(__BMI__)
+    return (unsigned)_tzcnt_u64(mask);
+#else
+    return mask == 0 ? 64 : lowest_bit(mask);
+#endif
+}
+
+/* The lowest `count` bits, from none to all 64. */
+HOT_INLINE uint64_t low_bits(size_t count)
+{
+#if defined(__BMI2__)
+    return _bzhi_u64(UINT64_MAX, (unsigned)count);
+#else
+    return count >= 64 ? UINT64_MAX : ((uint64_t)1 << count) - 1;
+#endif
+}
+
+/* Whether the first `size` bytes, at most 32, are equal. It may read 32 from both. */
+HOT_INLINE bool simd32_same_start(const char *a, const char *b, size_t size)
+{
+    return (simd32_differ(simd32_load(a), simd32_load(b)) & low_bits(size)) == 0;
+}
+
+/* The same for 64. */
+HOT_INLINE bool simd64_same_start(const char *a, const char *b, size_t size)
+{
+    return (simd64_differ(simd64_load(a), simd64_load(b)) & low_bits(size)) == 0;
+}
+
+#endif
