@@ -1,0 +1,197 @@
+#include "adapter/predict.h"
+
+#include <stdlib.h>
+
+enum {
+    MAX_STATE_BYTES = 1 << 20,
+    MAX_EDGE_BYTES = 1 << 20,
+    MISSES_PER_REVIEW = 128,
+    MISSES_AT_REST = 1 << 14,
+    REFUSALS_BEFORE_FORGETTING = 1 << 18
+};
+
+static const gap_edge NO_EDGE = {.head_mask = UINT64_MAX};
+
+void predictor_free(predictor *gaps)
+{
+    name_table_free(&gaps->keys);
+    free((void *)gaps->states.items);
+    arena_free(&gaps->state_memory);
+    arena_free(&gaps->edge_memory);
+}
+
+gap_state *predictor_state(predictor *gaps, rowmill_text key)
+{
+    uint32_t index = name_table_find(&gaps->keys, 0, key);
+    if (index != NAME_NOT_FOUND)
+        return gaps->states.items[index];
+    size_t size = sizeof(gap_state) + key.size;
+    if (gaps->state_bytes + size > MAX_STATE_BYTES || !ARRAY_RESERVE(&gaps->states, 1))
+        return NULL;
+    gap_state *state = arena_allocate(&gaps->state_memory, size);
+    if (state == NULL)
+        return NULL;
+    gaps->state_bytes += size;
+    *state = (gap_state){.first = NO_EDGE, .key = {(const char *)(state + 1), key.size}};
+    if (key.size > 0)
+        memcpy(state + 1, key.data, key.size);
+    if (!name_table_set(&gaps->keys, 0, state->key, (uint32_t)gaps->states.count))
+        return NULL;
+    gaps->states.items[gaps->states.count++] = state;
+    return state;
+}
+
+void predictor_forget(predictor *gaps)
+{
+    for (gap_state *state = gaps->taught; state != NULL; state = state->next_taught) {
+        state->first = NO_EDGE;
+        state->is_taught = false;
+        state->misses = 0;
+    }
+    gaps->taught = NULL;
+    gaps->from = NULL;
+    gaps->edge_bytes = 0;
+    gaps->refused_edges = 0;
+    arena_clear(&gaps->edge_memory);
+}
+
+static size_t count_edges(const gap_state *state)
+{
+    size_t count = 0;
+    for (const gap_edge *edge = &state->first; edge != NULL && edge->size > 0; edge = edge->other)
+        count++;
+    return count;
+}
+
+/* A state that misses more than it hits only costs compares, so it rests. Any other makes room for
+ * one more edge, in case the input has changed. */
+static void review(gap_state *state)
+{
+    uint64_t hits = 0;
+    gap_edge *before_last = NULL;
+    for (gap_edge *edge = &state->first; edge != NULL; edge = edge->other) {
+        hits += edge->hits;
+        edge->hits /= 4;
+        if (edge->other != NULL)
+            before_last = edge;
+    }
+    state->misses = 0;
+    if (hits < MISSES_PER_REVIEW) {
+        state->first = NO_EDGE;
+        state->rest = MISSES_AT_REST;
+    } else if (before_last != NULL && count_edges(state) == GAP_MAX_EDGES) {
+        before_last->other = NULL;
+    }
+}
+
+void predictor_count_miss(predictor *gaps, gap_state *from, const char *at)
+{
+    if (++from->misses == MISSES_PER_REVIEW)
+        review(from);
+    if (from->rest > 0 || count_edges(from) == GAP_MAX_EDGES)
+        return;
+    if (gaps->edge_bytes > MAX_EDGE_BYTES) {
+        if (++gaps->refused_edges == REFUSALS_BEFORE_FORGETTING)
+            predictor_forget(gaps);
+        return;
+    }
+    gaps->from = from;
+    gaps->gap_start = at;
+    gaps->effect_count = 0;
+}
+
+static bool is_prefix(const gap_edge *part, const gap_edge *whole)
+{
+    return part->size <= whole->size &&
+           memcmp(part->head, whole->head, MIN(part->size, GAP_HEAD_SIZE)) == 0 &&
+           (part->size <= GAP_HEAD_SIZE ||
+            memcmp(part->tail, whole->tail, part->size - (size_t)GAP_HEAD_SIZE) == 0);
+}
+
+/* The first edge lives in its state, so edges change places by value. */
+static void swap_with_next(gap_edge *earlier)
+{
+    gap_edge *later = earlier->other;
+    gap_edge moved = *earlier;
+    moved.other = later->other;
+    *earlier = *later;
+    earlier->other = later;
+    *later = moved;
+}
+
+gap_edge *gap_edge_promote(gap_edge *earlier)
+{
+    gap_edge *later = earlier->other;
+    if (is_prefix(later, earlier)) {
+        earlier->hits += later->hits;
+        later->hits /= 2;
+        return later;
+    }
+    swap_with_next(earlier);
+    return earlier;
+}
+
+static void link_edge(gap_state *state, gap_edge *edge)
+{
+    if (state->first.size == 0) {
+        state->first = *edge;
+        return;
+    }
+    gap_edge *place = &state->first;
+    while (place->other != NULL && !is_prefix(place, edge))
+        place = place->other;
+    bool is_shadowed = is_prefix(place, edge);
+    if (is_shadowed && place->size == edge->size)
+        return;
+    edge->other = place->other;
+    place->other = edge;
+    if (is_shadowed)
+        swap_with_next(place);
+}
+
+/* The edge, with its effects and the tail of its gap behind it. */
+static gap_edge *new_edge(predictor *gaps, rowmill_text gap)
+{
+    size_t head_size = MIN(gap.size, GAP_HEAD_SIZE);
+    size_t effects_size = gaps->effect_count * sizeof(gap_effect);
+    size_t size = sizeof(gap_edge) + effects_size + gap.size - head_size;
+    gap_edge *edge = arena_allocate(&gaps->edge_memory, size);
+    if (edge == NULL)
+        return NULL;
+    gaps->edge_bytes += size;
+    char *behind = (char *)(edge + 1);
+    *edge = (gap_edge){
+        .head_mask = ((uint64_t)1 << head_size) - 1,
+        .size = (uint16_t)gap.size,
+        .effect_count = (uint8_t)gaps->effect_count,
+        .effects = memcpy(behind, gaps->effects, effects_size),
+        .tail = memcpy(behind + effects_size, gap.data + head_size, gap.size - head_size),
+    };
+    memcpy(edge->head, gap.data, head_size);
+    return edge;
+}
+
+void predictor_end_gap(predictor *gaps, const char *end, column *field, uint8_t value_class,
+                       gap_state *next)
+{
+    gap_state *from = gaps->from;
+    gaps->from = NULL;
+    if (from == NULL || next == NULL)
+        return;
+    /* Without a zero byte, no gap matches the padding, so a compare ends within it. */
+    rowmill_text gap = text_between(gaps->gap_start, end);
+    if (gap.size == 0 || gap.size > GAP_MAX_SIZE || memchr(gap.data, 0, gap.size) != NULL)
+        return;
+    gap_edge *edge = new_edge(gaps, gap);
+    if (edge == NULL)
+        return;
+    edge->field = field;
+    edge->value_class = value_class;
+    edge->next = next;
+    link_edge(from, edge);
+    if (!from->is_taught) {
+        from->is_taught = true;
+        from->next_taught = gaps->taught;
+        gaps->taught = from;
+    }
+}
