@@ -1,0 +1,95 @@
+/* What the adapters of XML share: the walk between rows, the taking of rows, by prediction where it
+ * hits, and the skipping of malformed ones. A dialect's `parse` is:
+ *
+ *     rowmill_text own_state = xml_reader_start(reader, chunk);
+ *     while (xml_reader_next(reader, &token)) {
+ *         if (token == XML_START && it is a row)
+ *             xml_reader_take_row(reader, true);
+ *         else
+ *             ... set xml_innermost(tokens)->mark, carry values ...
+ *     }
+ *     return xml_reader_finish(reader, own_state, consumed); */
+#ifndef FORMATS_XML_READER_H
+#define FORMATS_XML_READER_H
+
+#include "adapter/predict.h"
+#include "formats/xml/tokenizer.h"
+
+typedef struct xml_reader xml_reader;
+
+/* Reads the element whose start tag is the latest token. Returns XML_END, or else the XML_CUT or
+ * XML_FAULT that stopped it, in which case structs may be left open. */
+typedef xml_token xml_element_reader(xml_reader *reader);
+
+typedef struct {
+    xml_element_reader *read_row; /* Through record.h, within a row that has been begun. */
+
+    /* Whether a malformed start tag of this name, within the innermost open element, is a row's. */
+    bool (*may_be_row)(const xml_reader *reader, rowmill_text name);
+} xml_dialect;
+
+/* One thing that `read_row` did. */
+typedef struct {
+    column *field;
+    rowmill_text source; /* Of a value; `data` is NULL for an effect. */
+    uint8_t type;        /* effect_type, or the value_use of a value. */
+} xml_step;
+
+/* What is learnt from rows, and how well that goes. */
+typedef struct {
+    predictor gaps;
+    bool is_tracing; /* The steps of the open row are being noted, to learn from. */
+    ARRAY_OF(xml_step) steps;
+    byte_buffer key;
+    ARRAY_OF(const gap_state *) places;
+    name_table attribute_bits;
+    arena attribute_names;
+    uint32_t debt; /* Rises with each miss and falls with each hit. */
+    uint32_t rest; /* Rows to come that are not predicted. */
+    uint32_t last_rest;
+} xml_learner;
+
+/* Make it the first member of a dialect's parser, which callbacks can then reach by a cast. */
+struct xml_reader {
+    xml_tokenizer tokens;
+    rowmill_sink *sink;
+    rowmill_builder *builder;
+    const xml_dialect *dialect;
+    xml_learner learner;
+    byte_buffer state;
+    rowmill_status status;
+    bool has_stopped;
+
+    /* For the dialect to set. */
+    bool rows_nest; /* A row may hold an element of its own name. */
+    bool has_tag;   /* Each row starts with `tag` in the column "_tag". */
+    rowmill_text tag;
+    column *tag_field;
+};
+
+void xml_reader_init(xml_reader *reader, const xml_document *document, const xml_dialect *dialect,
+                     rowmill_sink *sink);
+void xml_reader_free(xml_reader *reader);
+
+/* Returns the dialect's part of the chunk's state. */
+rowmill_text xml_reader_start(xml_reader *reader, const rowmill_chunk *chunk);
+
+/* Takes the next XML_START or XML_END outside rows, and releases all earlier text. False once the
+ * parse must stop, for whatever reason. */
+bool xml_reader_next(xml_reader *reader, xml_token *token);
+
+/* Reads as a row the element whose start tag is the latest token; or stops before it. Rows with one
+ * name and mark must be read alike. With `and_siblings`, it may also take the rows of that name
+ * that directly follow, without the dialect seeing them. */
+void xml_reader_take_row(xml_reader *reader, bool and_siblings);
+
+/* Reads such an element whole, but not as a row. False if the parse stops before it instead. */
+bool xml_reader_take_aside(xml_reader *reader, xml_element_reader *read);
+
+/* Stops the parse with `status`, unless that is ROWMILL_OK. Returns whether it is. */
+bool xml_reader_check(xml_reader *reader, rowmill_status status);
+
+/* Saves the state, with `own_state` at its end, and gives what `parse` must return. */
+rowmill_status xml_reader_finish(xml_reader *reader, rowmill_text own_state, size_t *consumed);
+
+#endif
