@@ -44,8 +44,8 @@ const row_path *census_rows(const census *counts);
 
 /* For `parse` to call on each element outside rows that is no row and whose parent's state may hold
  * rows: warns of a kind of record that first appears after the head. In JSON, call it for arrays of
- * objects only. */
-void census_pass_over(const census *counts, rowmill_sink *sink, rowmill_text name);
+ * objects only. `offset` is the element's, in the file. */
+void census_pass_over(const census *counts, rowmill_sink *sink, rowmill_text name, int64_t offset);
 
 /* The adapter's `explain_no_records`. */
 rowmill_status census_explain_no_rows(const census *counts, rowmill_error *error);

@@ -29,9 +29,10 @@ typedef uint64_t row_state;
 
 #define ROW_STATE_IS_ROW ((row_state)1 << 63)
 
-/* Bad syntax is a plan error. */
-ROWMILL_MUST_CHECK rowmill_status row_path_compile(rowmill_text source, tree_kind kind,
-                                                   row_path **path, rowmill_error *error);
+/* Bad syntax is a plan error that names `option`. */
+ROWMILL_MUST_CHECK rowmill_status row_path_compile(const char *option, rowmill_text source,
+                                                   tree_kind kind, row_path **path,
+                                                   rowmill_error *error);
 void row_path_free(row_path *path);
 
 /* The state of an XML document, above its root; or of a JSON root value, which may be a row. */
@@ -61,7 +62,25 @@ bool row_path_has_many_names(const row_path *path);
 /* If so, attribute values decide what is a row, and a start tag's spelling alone does not. */
 bool row_path_has_tests(const row_path *path);
 
+/* Whether it has a path that starts at any depth. */
+bool row_path_floats(const row_path *path);
+
+/* Whether an element in this state matches all of a path of several steps but the last. */
+bool row_path_is_parent(const row_path *path, row_state state);
+
+/* The number of steps, or 0 if several paths are joined. */
+size_t row_path_length(const row_path *path);
+
+/* The name in the last step; empty for "*". */
+rowmill_text row_path_last_name(const row_path *path);
+
 const char *row_path_source(const row_path *path);
+
+/* Appends "/" and the step that selects a name from the input. False if memory runs out. */
+ROWMILL_MUST_CHECK bool path_append_step(byte_buffer *path, tree_kind kind, rowmill_text written);
+
+/* In XML, the part after the prefix. */
+rowmill_text path_local_name(tree_kind kind, rowmill_text written);
 
 /* Whether the name in a path, `wanted`, selects a name as it is written in the input. */
 bool path_name_matches(tree_kind kind, rowmill_text wanted, rowmill_text written);

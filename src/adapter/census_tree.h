@@ -1,0 +1,81 @@
+/* The census from inside: census.c counts, census_choice.c chooses and census_advice.c explains. */
+#ifndef ADAPTER_CENSUS_TREE_H
+#define ADAPTER_CENSUS_TREE_H
+
+#include "adapter/census.h"
+#include "base/name_table.h"
+
+/* Node 0 is the document, which is no one's child; so as a result, 0 means none. */
+enum { DOCUMENT_NODE = 0, NO_NODE = 0 };
+
+/* All the elements at one path. A parent comes before its children. */
+typedef struct {
+    rowmill_text name;
+    uint32_t parent;
+    uint32_t depth;
+    uint32_t next_seen; /* The sibling that followed last time, or failing that a guess. */
+    uint32_t child_kinds;
+    uint32_t count;
+    uint32_t objects;
+    uint32_t rows;
+    uint32_t parent_count; /* The parent's count at the latest visit. */
+    size_t first_offset;
+    size_t bytes;
+    row_state state;
+    bool is_item;
+    bool repeats; /* Within one parent. */
+    bool is_inside_repeat;
+    bool is_inside_row;
+    bool holds_rows;
+    bool is_cut; /* Open at the end of the head. */
+    bool is_passed_over;
+} census_node;
+
+typedef struct {
+    uint32_t node;
+    uint32_t previous_child;
+    size_t offset;
+    row_state state;
+} census_frame;
+
+struct census {
+    tree_kind kind;
+    row_path *rows;
+    const census *first;
+    bool is_given;    /* By the option. */
+    bool is_certain;  /* Chosen because it repeats. */
+    bool is_followed; /* The first file's choice. */
+    bool inspecting;
+    bool is_settled;
+    bool out_of_memory;
+    size_t head_size;
+    size_t end_offset;
+    size_t uncounted_depth; /* Open elements for which there was no room. */
+    ARRAY_OF(census_node) nodes;
+    ARRAY_OF(census_frame) open;
+    name_table children;    /* By parent. */
+    name_table outer_names; /* Of the nodes that hold rows or have been warned of. */
+    arena names;
+};
+
+/* Closes the open elements. */
+void census_close_all(census *counts, size_t end_offset);
+
+/* The state of an element at `node`, given its parent's. */
+row_state census_step(const census *counts, const census_node *node, row_state parent,
+                      const attribute_lookup *attributes);
+
+/* Whether the node is a repeated path that no other holds. */
+static inline bool node_is_outermost_repeat(const census_node *node)
+{
+    return node->repeats && !node->is_inside_repeat;
+}
+
+/* Whether an element of the head would be the parent of rows, if it had the right child. */
+bool census_has_parent_of_rows(const census *counts);
+
+/* These return false if memory runs out. */
+ROWMILL_MUST_CHECK bool census_append_path(const census *counts, uint32_t node, byte_buffer *path);
+ROWMILL_MUST_CHECK bool census_advise(census *counts, rowmill_opening *opening);
+
+#endif

@@ -1,0 +1,384 @@
+/* Which ancestor a relative path names is known only once a row begins. So the tracker keeps a
+ * value for each open element that could be that ancestor, and picks among them for each row. */
+#include "adapter/context.h"
+
+#include <stdlib.h>
+
+#include "base/error.h"
+
+typedef struct {
+    rowmill_text name;
+    row_path *elements;
+    rowmill_text attribute; /* NULL data if the text is wanted. */
+    uint32_t steps_up;      /* 0 for an absolute path. */
+    uint32_t steps_down;
+} context_column;
+
+struct context_paths {
+    tree_kind kind;
+    ARRAY_OF(context_column) columns;
+    arena memory;
+};
+
+/* Kinds of note beside those of text_kind. */
+enum { NOTE_NULL = 1 << 16, NOTE_MISSED = 1 << 17 };
+
+/* A value, followed by its text; or the fact that rows have gone without one. */
+typedef struct {
+    uint32_t column;
+    uint32_t depth; /* Of the open element that it belongs to; 0 is the file. */
+    uint32_t kind;
+    uint32_t size;
+} note;
+
+struct context_tracker {
+    const context_paths *paths;
+    rowmill_sink *sink;
+    ARRAY_OF(row_state) states; /* For the file and each open element, one for each column. */
+    uint32_t depth;
+    byte_buffer notes;
+    bool is_carried; /* The sink has the values for a row at this point. */
+};
+
+/* Takes "/@name" off the end of an XML path. */
+static rowmill_text split_attribute(rowmill_text *path)
+{
+    for (size_t at = path->size; at-- > 0 && strchr("/]", path->data[at]) == NULL;) {
+        if (path->data[at] == '@' && at + 1 < path->size &&
+            (at == 0 || path->data[at - 1] == '/')) {
+            const rowmill_text name = {path->data + at + 1, path->size - at - 1};
+            path->size = at > 0 ? at - 1 : 0;
+            return name;
+        }
+    }
+    return (rowmill_text){0};
+}
+
+static rowmill_status compile_column(context_column *wanted, rowmill_text source, tree_kind kind,
+                                     rowmill_error *error)
+{
+    rowmill_text path = text_trim(source);
+    const bool is_absolute = text_starts_with(path, TEXT("/"));
+    for (; text_starts_with(path, TEXT("../")); wanted->steps_up++)
+        path = (rowmill_text){path.data + 3, path.size - 3};
+    if (kind == TREE_XML)
+        wanted->attribute = split_attribute(&path);
+    const bool is_on_ancestor = path.size == 0 && wanted->attribute.data != NULL;
+    if (is_absolute || wanted->steps_up > 0) {
+        const rowmill_status status = row_path_compile("context", is_on_ancestor ? TEXT("*") : path,
+                                                       kind, &wanted->elements, error);
+        if (status != ROWMILL_OK)
+            return status;
+        const size_t length = row_path_length(wanted->elements);
+        wanted->steps_down = is_on_ancestor ? 0 : (uint32_t)length;
+        if (length > 0 && row_path_floats(wanted->elements) != is_absolute)
+            return ROWMILL_OK;
+    }
+    return rowmill_error_set(
+        error, ROWMILL_PLAN_ERROR,
+        "context: \"%.*s\" must be one path that starts with \"../\" or \"/\", "
+        "such as \"../name\" or \"/report/day\"",
+        TEXT_ARGS(source));
+}
+
+static rowmill_status add_column(context_paths *paths, const char *name, const char *path,
+                                 rowmill_error *error)
+{
+    if (name == NULL)
+        return rowmill_error_set(error, ROWMILL_PLAN_ERROR,
+                                 "context: \"%s\" needs the name of its column", path);
+    const context_column wanted = {.name = arena_copy(&paths->memory, text_of(name))};
+    const rowmill_text source = arena_copy(&paths->memory, text_of(path));
+    if (wanted.name.data == NULL || source.data == NULL || !ARRAY_PUSH(&paths->columns, wanted))
+        return error_out_of_memory(error);
+    return compile_column(&paths->columns.items[paths->columns.count - 1], source, paths->kind,
+                          error);
+}
+
+rowmill_status context_paths_compile(const rowmill_opening *opening, tree_kind kind,
+                                     context_paths **paths, rowmill_error *error)
+{
+    const char *name, *path;
+    *paths = NULL;
+    for (size_t i = 0; rowmill_options_get_at(opening->options, "context", i, &name, &path); i++) {
+        if (i == 0 && (*paths = calloc(1, sizeof **paths)) == NULL)
+            return error_out_of_memory(error);
+        (*paths)->kind = kind;
+        const rowmill_status status = add_column(*paths, name, path, error);
+        if (status != ROWMILL_OK) {
+            context_paths_free(*paths);
+            *paths = NULL;
+            return status;
+        }
+    }
+    return ROWMILL_OK;
+}
+
+void context_paths_free(context_paths *paths)
+{
+    if (paths == NULL)
+        return;
+    for (size_t i = 0; i < paths->columns.count; i++)
+        row_path_free(paths->columns.items[i].elements);
+    free(paths->columns.items);
+    arena_free(&paths->memory);
+    free(paths);
+}
+
+context_tracker *context_tracker_new(const context_paths *paths, rowmill_sink *sink)
+{
+    context_tracker *tracker = malloc(sizeof *tracker);
+    if (tracker == NULL)
+        return NULL;
+    *tracker = (context_tracker){.paths = paths, .sink = sink};
+    if (!ARRAY_RESERVE(&tracker->states, paths->columns.count)) {
+        free(tracker);
+        return NULL;
+    }
+    for (size_t i = 0; i < paths->columns.count; i++) {
+        const context_column *wanted = &paths->columns.items[i];
+        tracker->states.items[tracker->states.count++] = row_path_start(wanted->elements);
+        sink_declare_carried(sink, wanted->name);
+    }
+    return tracker;
+}
+
+void context_tracker_free(context_tracker *tracker)
+{
+    if (tracker == NULL)
+        return;
+    free(tracker->states.items);
+    buffer_free(&tracker->notes);
+    free(tracker);
+}
+
+static row_state *states_at(const context_tracker *tracker, uint32_t depth)
+{
+    return &tracker->states.items[depth * tracker->paths->columns.count];
+}
+
+static size_t size_of_open_states(const context_tracker *tracker)
+{
+    return tracker->depth * tracker->paths->columns.count * sizeof(row_state);
+}
+
+bool context_save(const context_tracker *tracker, byte_buffer *state)
+{
+    const rowmill_text notes = buffer_text(&tracker->notes);
+    return buffer_append(state, &tracker->depth, sizeof tracker->depth) &&
+           buffer_append(state, states_at(tracker, 1), size_of_open_states(tracker)) &&
+           buffer_append(state, notes.data, notes.size);
+}
+
+rowmill_status context_load(context_tracker *tracker, rowmill_text state)
+{
+    const size_t columns = tracker->paths->columns.count;
+    uint32_t depth = 0;
+    tracker->depth = 0;
+    tracker->states.count = columns;
+    tracker->notes.size = 0;
+    tracker->is_carried = false;
+    if (state.size == 0)
+        return ROWMILL_OK;
+    memcpy(&depth, state.data, sizeof depth);
+    if (!ARRAY_RESERVE(&tracker->states, depth * columns))
+        return ROWMILL_OUT_OF_MEMORY;
+    tracker->depth = depth;
+    tracker->states.count += depth * columns;
+    memcpy(states_at(tracker, 1), state.data + sizeof depth, size_of_open_states(tracker));
+    const size_t notes_at = sizeof depth + size_of_open_states(tracker);
+    return buffer_append(&tracker->notes, state.data + notes_at, state.size - notes_at)
+               ? ROWMILL_OK
+               : ROWMILL_OUT_OF_MEMORY;
+}
+
+static note note_at(const context_tracker *tracker, size_t at)
+{
+    note found;
+    memcpy(&found, tracker->notes.data + at, sizeof found);
+    return found;
+}
+
+static void remove_note(context_tracker *tracker, size_t at)
+{
+    const size_t size = sizeof(note) + note_at(tracker, at).size;
+    tracker->notes.size -= size;
+    memmove(tracker->notes.data + at, tracker->notes.data + at + size, tracker->notes.size - at);
+}
+
+/* The place of a column's value or mark for the ancestor at `depth`, or notes.size. An absolute
+ * path has one of each, which holds for every ancestor of its element. */
+static size_t find_note(const context_tracker *tracker, uint32_t index, uint32_t depth, bool missed)
+{
+    const bool is_absolute = tracker->paths->columns.items[index].steps_up == 0;
+    size_t at = 0;
+    while (at < tracker->notes.size) {
+        const note found = note_at(tracker, at);
+        if (found.column == index && (found.kind == NOTE_MISSED) == missed &&
+            (is_absolute ? found.depth >= depth : found.depth == depth))
+            break;
+        at += sizeof found + found.size;
+    }
+    return at;
+}
+
+/* Notes are kept in order, so that equal situations are saved as equal bytes. */
+static rowmill_status add_note(context_tracker *tracker, note added, const char *text)
+{
+    const size_t size = sizeof added + added.size;
+    size_t at = 0;
+    while (at < tracker->notes.size && note_at(tracker, at).column <= added.column)
+        at += sizeof added + note_at(tracker, at).size;
+    if (!buffer_reserve(&tracker->notes, size))
+        return ROWMILL_OUT_OF_MEMORY;
+    char *place = tracker->notes.data + at;
+    memmove(place + size, place, tracker->notes.size - at);
+    memcpy(place, &added, sizeof added);
+    memcpy(place + sizeof added, text, added.size);
+    tracker->notes.size += size;
+    return ROWMILL_OK;
+}
+
+/* The innermost open element gives a column this value. */
+static rowmill_status capture(context_tracker *tracker, uint32_t index, rowmill_text text,
+                              uint32_t kind)
+{
+    const context_column *wanted = &tracker->paths->columns.items[index];
+    const bool is_absolute = wanted->steps_up == 0;
+    const uint32_t depth = is_absolute ? tracker->depth : tracker->depth - wanted->steps_down;
+    const size_t missed = find_note(tracker, index, is_absolute ? 0 : depth, true);
+    if (missed < tracker->notes.size) {
+        rowmill_sink_warn(tracker->sink,
+                          "context \"%.*s\": a value comes only after its rows, which have null",
+                          TEXT_ARGS(wanted->name));
+        remove_note(tracker, missed);
+    }
+    const size_t earlier = find_note(tracker, index, is_absolute ? 0 : depth, false);
+    if (earlier < tracker->notes.size)
+        remove_note(tracker, earlier);
+    if (text.data == NULL || text.size > UINT32_MAX)
+        return add_note(tracker, (note){index, depth, NOTE_NULL, 0}, "");
+    return add_note(tracker, (note){index, depth, kind, (uint32_t)text.size}, text.data);
+}
+
+static bool wants_text(const context_tracker *tracker, size_t index)
+{
+    return row_state_is_row(states_at(tracker, tracker->depth)[index]) &&
+           tracker->paths->columns.items[index].attribute.data == NULL;
+}
+
+static void warn_of_children(context_tracker *tracker)
+{
+    for (size_t i = 0; i < tracker->paths->columns.count; i++)
+        if (wants_text(tracker, i))
+            rowmill_sink_warn(
+                tracker->sink,
+                "context \"%.*s\": the path ends at something that has fields, not at "
+                "a value (add a step)",
+                TEXT_ARGS(tracker->paths->columns.items[i].name));
+}
+
+rowmill_status context_enter(context_tracker *tracker, rowmill_text name,
+                             const attribute_lookup *attributes)
+{
+    const context_paths *paths = tracker->paths;
+    const bool is_root_value = paths->kind == TREE_JSON && tracker->depth == 0;
+    if (!ARRAY_RESERVE(&tracker->states, paths->columns.count))
+        return ROWMILL_OUT_OF_MEMORY;
+    warn_of_children(tracker);
+    const row_state *parents = states_at(tracker, tracker->depth++);
+    row_state *states = states_at(tracker, tracker->depth);
+    tracker->states.count += paths->columns.count;
+    tracker->is_carried = false;
+
+    rowmill_status status = ROWMILL_OK;
+    for (uint32_t i = 0; i < paths->columns.count; i++) {
+        const context_column *wanted = &paths->columns.items[i];
+        rowmill_text value;
+        states[i] = is_root_value ? parents[i]
+                                  : row_path_step(wanted->elements, parents[i], name, attributes);
+        if (status == ROWMILL_OK && row_state_is_row(states[i]) && wanted->attribute.data != NULL &&
+            attributes != NULL && attributes->find(attributes->element, wanted->attribute, &value))
+            status = capture(tracker, i, value, 0);
+    }
+    return status;
+}
+
+bool context_wants_text(const context_tracker *tracker)
+{
+    for (size_t i = 0; i < tracker->paths->columns.count; i++)
+        if (wants_text(tracker, i))
+            return true;
+    return false;
+}
+
+rowmill_status context_take_text(context_tracker *tracker, rowmill_text text, text_kind kind)
+{
+    rowmill_status status = ROWMILL_OK;
+    tracker->is_carried = false;
+    for (uint32_t i = 0; status == ROWMILL_OK && i < tracker->paths->columns.count; i++)
+        if (wants_text(tracker, i))
+            status = capture(tracker, i, text, kind);
+    return status;
+}
+
+void context_leave(context_tracker *tracker)
+{
+    if (tracker->depth == 0)
+        return;
+    tracker->depth--;
+    tracker->states.count -= tracker->paths->columns.count;
+    tracker->is_carried = false;
+    for (size_t at = 0; at < tracker->notes.size;) {
+        note kept = note_at(tracker, at);
+        const bool is_absolute = tracker->paths->columns.items[kept.column].steps_up == 0;
+        if (kept.depth > tracker->depth && (!is_absolute || kept.kind == NOTE_MISSED)) {
+            remove_note(tracker, at);
+            continue;
+        }
+        kept.depth = MIN(kept.depth, tracker->depth);
+        memcpy(tracker->notes.data + at, &kept, sizeof kept);
+        at += sizeof kept + kept.size;
+    }
+}
+
+/* The depth of the ancestor that a column's path names for a row here, or -1 above the file. */
+static int64_t ancestor_depth(const context_tracker *tracker, size_t index)
+{
+    const uint32_t steps_up = tracker->paths->columns.items[index].steps_up;
+    if (steps_up > 0)
+        return (int64_t)tracker->depth + 1 - steps_up;
+    uint32_t depth = tracker->depth;
+    while (depth > 0 && states_at(tracker, depth)[index] == 0)
+        depth--;
+    return depth;
+}
+
+static rowmill_status carry_column(context_tracker *tracker, uint32_t index)
+{
+    const rowmill_text name = tracker->paths->columns.items[index].name;
+    const int64_t ancestor = ancestor_depth(tracker, index);
+    const uint32_t depth = (uint32_t)MAX(ancestor, 0);
+    const size_t none = tracker->notes.size;
+    const size_t at = ancestor < 0 ? none : find_note(tracker, index, depth, false);
+    if (at != none && note_at(tracker, at).kind != NOTE_NULL) {
+        const note value = note_at(tracker, at);
+        const rowmill_text text = {tracker->notes.data + at + sizeof value, value.size};
+        return sink_carry(tracker->sink, 0, name, text, (text_kind)value.kind);
+    }
+    sink_uncarry(tracker->sink, name);
+    if (at != none || ancestor < 0 || find_note(tracker, index, depth, true) != none)
+        return ROWMILL_OK;
+    return add_note(tracker, (note){index, depth, NOTE_MISSED, 0}, "");
+}
+
+rowmill_status context_before_row(context_tracker *tracker)
+{
+    if (tracker->is_carried)
+        return ROWMILL_OK;
+    rowmill_status status = ROWMILL_OK;
+    for (uint32_t i = 0; status == ROWMILL_OK && i < tracker->paths->columns.count; i++)
+        status = carry_column(tracker, i);
+    tracker->is_carried = status == ROWMILL_OK;
+    return status;
+}

@@ -1,0 +1,342 @@
+#include "formats/xml/dtd.h"
+
+#include <expat.h>
+#include <stdlib.h>
+
+#include "base/error.h"
+#include "base/name_table.h"
+
+enum { MAX_GROWTH = 100, MAX_NESTING = 64 };
+
+#define FREE_GROWTH_BYTES (8 * MIB)
+#define MAX_DTD_BYTES (64 * MIB)
+
+typedef struct entity {
+    rowmill_text name;
+    rowmill_text text;    /* References to other entities are still in it. */
+    const char *problem;  /* Why it cannot be used, or NULL. */
+    rowmill_text culprit; /* The entity that has the problem: this one, or one that it uses. */
+    uint64_t cost;        /* Its bytes and those of all that it uses, each time; saturates. */
+    unsigned nesting;
+    enum { UNMEASURED, BEING_MEASURED, MEASURED } progress;
+} entity;
+
+struct xml_dtd {
+    rowmill_text doctype;
+    ARRAY_OF(entity) entities;
+    name_table names;
+    arena memory;
+};
+
+static const char *const UNKNOWN = "is unknown (if a DTD file defines it, name that file in dtd)";
+
+/* The index just past the first `closer` from `at` on, or text.size. */
+static size_t skip_past(rowmill_text text, size_t at, const char *closer)
+{
+    const char *found = memmem(text.data + at, text.size - at, closer, strlen(closer));
+    return found != NULL ? (size_t)(found - text.data) + strlen(closer) : text.size;
+}
+
+size_t xml_doctype_size(rowmill_text text)
+{
+    bool in_subset = false;
+    for (size_t at = 1; at < text.size;) {
+        const rowmill_text rest = {text.data + at, text.size - at};
+        const char byte = text.data[at++];
+        if (byte == '"' || byte == '\'')
+            at = skip_past(text, at, byte == '"' ? "\"" : "'");
+        else if (text_starts_with(rest, TEXT("<!--")))
+            at = skip_past(text, at + 3, "-->");
+        else if (text_starts_with(rest, TEXT("<?")))
+            at = skip_past(text, at + 1, "?>");
+        else if (byte == '[' || byte == ']')
+            in_subset = byte == '[';
+        else if (byte == '>' && !in_subset)
+            return at;
+    }
+    return 0;
+}
+
+/* Reading declarations. */
+
+typedef struct {
+    xml_dtd *dtd;
+    rowmill_opening *opening;
+    bool has_default;
+    bool out_of_memory;
+} dtd_reader;
+
+static void XMLCALL on_entity(void *user, const char *name, int is_parameter, const char *value,
+                              int size, const char *base, const char *system_id,
+                              const char *public_id, const char *notation)
+{
+    (void)base, (void)system_id, (void)public_id, (void)notation;
+    dtd_reader *reader = user;
+    xml_dtd *dtd = reader->dtd;
+    /* The first declaration binds. */
+    if (is_parameter || name_table_find(&dtd->names, 0, text_of(name)) != NAME_NOT_FOUND)
+        return;
+    const rowmill_text text = value != NULL ? (rowmill_text){value, (size_t)size} : TEXT("");
+    entity added = {.name = arena_copy(&dtd->memory, text_of(name)),
+                    .text = arena_copy(&dtd->memory, text)};
+    added.culprit = added.name;
+    if (value == NULL)
+        added.problem = "is external, and no file is opened because a document names it";
+    else if (memchr(text.data, '<', text.size) != NULL)
+        added.problem = "holds markup, and only entities of plain text are supported";
+    reader->out_of_memory |=
+        added.name.data == NULL || added.text.data == NULL || !ARRAY_PUSH(&dtd->entities, added) ||
+        !name_table_set(&dtd->names, 0, added.name, (uint32_t)dtd->entities.count - 1);
+}
+
+static void XMLCALL on_attribute(void *user, const char *element, const char *name,
+                                 const char *type, const char *default_value, int is_required)
+{
+    (void)type, (void)is_required;
+    dtd_reader *reader = user;
+    if (default_value == NULL || reader->has_default || strncmp(name, "xmlns", 5) == 0)
+        return;
+    reader->has_default = true;
+    rowmill_opening_warn(reader->opening,
+                         "the DOCTYPE gives attributes default values, such as \"%s\" of \"%s\"; "
+                         "they are not applied, so an absent attribute is null",
+                         name, element);
+}
+
+/* Leaves the entity unread. */
+static int XMLCALL on_external_entity(XML_Parser parser, const char *context, const char *base,
+                                      const char *system_id, const char *public_id)
+{
+    (void)parser, (void)context, (void)base, (void)system_id, (void)public_id;
+    return XML_STATUS_OK;
+}
+
+static void report_fault(dtd_reader *reader, XML_Parser parser, const char *path)
+{
+    const enum XML_Error code = XML_GetErrorCode(parser);
+    if (code == XML_ERROR_NO_MEMORY)
+        reader->out_of_memory = true;
+    else
+        rowmill_opening_warn(reader->opening,
+                             "%s cannot be parsed from its line %lu on (%s), so entities declared "
+                             "after that are unknown",
+                             path != NULL ? path : "the DOCTYPE",
+                             (unsigned long)XML_GetCurrentLineNumber(parser),
+                             XML_ErrorString(code));
+}
+
+static bool parse_all(XML_Parser parser, rowmill_text text, bool is_final)
+{
+    return XML_Parse(parser, text.data, (int)MIN(text.size, INT32_MAX), is_final) == XML_STATUS_OK;
+}
+
+/* The file is read as the external subset, so it sees the DOCTYPE's parameter entities. */
+static void parse_declarations(dtd_reader *reader, const char *path, rowmill_text file)
+{
+    XML_Parser document = XML_ParserCreate("UTF-8");
+    if (document == NULL) {
+        reader->out_of_memory = true;
+        return;
+    }
+    XML_SetUserData(document, reader);
+    XML_SetEntityDeclHandler(document, on_entity);
+    XML_SetAttlistDeclHandler(document, on_attribute);
+    XML_SetExternalEntityRefHandler(document, on_external_entity);
+    XML_SetParamEntityParsing(document, XML_PARAM_ENTITY_PARSING_ALWAYS);
+    /* Parsing something also seeds the hash tables that the file's parser shares. */
+    const rowmill_text doctype = reader->dtd->doctype;
+    if (!parse_all(document, doctype.size > 0 ? doctype : TEXT("<!DOCTYPE d>"), false))
+        report_fault(reader, document, NULL);
+    if (path != NULL) {
+        XML_SetAttlistDeclHandler(document, NULL);
+        XML_Parser subset = XML_ExternalEntityParserCreate(document, NULL, NULL);
+        if (subset == NULL)
+            reader->out_of_memory = true;
+        else if (!parse_all(subset, file, true))
+            report_fault(reader, subset, path);
+        XML_ParserFree(subset);
+    }
+    XML_ParserFree(document);
+}
+
+/* Replacement text. */
+
+/* A run of plain text, a character, or the name of another entity. */
+typedef struct {
+    enum { PIECE_TEXT, PIECE_CHARACTER, PIECE_ENTITY, PIECE_MALFORMED } kind;
+    rowmill_text text;
+    uint32_t character;
+} piece;
+
+static piece classify_reference(rowmill_text name)
+{
+    static const struct {
+        const char *name;
+        char character;
+    } PREDEFINED[] = {{"lt", '<'}, {"gt", '>'}, {"amp", '&'}, {"quot", '"'}, {"apos", '\''}};
+    for (size_t i = 0; i < COUNT_OF(PREDEFINED); i++)
+        if (text_equals(name, text_of(PREDEFINED[i].name)))
+            return (piece){PIECE_CHARACTER, name, (uint32_t)PREDEFINED[i].character};
+    if (name.data[0] != '#')
+        return (piece){PIECE_ENTITY, name, 0};
+    const bool is_hex = name.data[1] == 'x';
+    const char *digits = name.data + (is_hex ? 2 : 1);
+    const unsigned long code = strtoul(digits, NULL, is_hex ? 16 : 10);
+    const size_t count = strspn(digits, is_hex ? "0123456789abcdefABCDEF" : "0123456789");
+    const bool is_valid =
+        count > 0 && digits[count] == ';' && code <= 0x10FFFF && (code < 0xD800 || code > 0xDFFF);
+    return (piece){is_valid ? PIECE_CHARACTER : PIECE_MALFORMED, name, (uint32_t)code};
+}
+
+/* `at` is in terminated text, and moves past the piece. */
+static piece next_piece(const char **at)
+{
+    const char *start = *at;
+    *at += strcspn(start, *start == '&' ? ";" : "&");
+    if (*start != '&')
+        return (piece){PIECE_TEXT, text_between(start, *at), 0};
+    if (**at == '\0')
+        return (piece){.kind = PIECE_MALFORMED};
+    return classify_reference(text_between(start + 1, (*at)++));
+}
+
+static entity *find_entity(const xml_dtd *dtd, rowmill_text name)
+{
+    const uint32_t index = dtd != NULL ? name_table_find(&dtd->names, 0, name) : NAME_NOT_FOUND;
+    return index != NAME_NOT_FOUND ? &dtd->entities.items[index] : NULL;
+}
+
+static void measure(xml_dtd *dtd, entity *measured, unsigned depth);
+
+static void add_use(xml_dtd *dtd, entity *user, rowmill_text name, unsigned depth)
+{
+    entity *used = find_entity(dtd, name);
+    if (used == NULL) {
+        user->problem = UNKNOWN;
+        user->culprit = name;
+        return;
+    }
+    if (used->progress == UNMEASURED && depth < MAX_NESTING)
+        measure(dtd, used, depth + 1);
+    if (used->progress == BEING_MEASURED) {
+        user->problem = "refers to itself";
+    } else if (used->progress == UNMEASURED || used->nesting >= MAX_NESTING) {
+        user->problem = "nests other entities too deeply";
+    } else if (used->problem != NULL) {
+        user->problem = used->problem;
+        user->culprit = used->culprit;
+    }
+    user->nesting = MAX(user->nesting, used->nesting + 1);
+    user->cost = MIN(user->cost + used->cost, (uint64_t)INT64_MAX / 4);
+}
+
+/* Finds an entity's cost and problems without expanding it. */
+static void measure(xml_dtd *dtd, entity *measured, unsigned depth)
+{
+    measured->progress = BEING_MEASURED;
+    measured->cost = measured->text.size;
+    for (const char *at = measured->text.data; *at != '\0' && measured->problem == NULL;) {
+        const piece next = next_piece(&at);
+        if (next.kind == PIECE_MALFORMED)
+            measured->problem = "holds a malformed reference";
+        else if (next.kind == PIECE_ENTITY)
+            add_use(dtd, measured, next.text, depth);
+    }
+    measured->progress = MEASURED;
+}
+
+/* No piece is longer than its source, so the entity's cost is room enough. */
+static char *write_entity(const xml_dtd *dtd, const entity *written, bool in_attribute, char *out)
+{
+    for (const char *at = written->text.data; *at != '\0';) {
+        const piece next = next_piece(&at);
+        if (next.kind == PIECE_ENTITY)
+            out = write_entity(dtd, find_entity(dtd, next.text), in_attribute, out);
+        else if (next.kind == PIECE_CHARACTER)
+            out += utf8_encode(next.character, out);
+        else
+            for (size_t i = 0; i < next.text.size; i++)
+                *out++ =
+                    (char)(in_attribute && is_space(next.text.data[i]) ? ' ' : next.text.data[i]);
+    }
+    return out;
+}
+
+rowmill_status xml_dtd_expand(const xml_dtd *dtd, xml_reference reference, uint64_t *growth,
+                              byte_buffer *text, rowmill_error *error)
+{
+    const entity *found = find_entity(dtd, reference.name);
+    if (found == NULL || found->problem != NULL) {
+        const rowmill_text culprit = found != NULL ? found->culprit : reference.name;
+        return rowmill_error_set(error, ROWMILL_PARSE_ERROR, "the entity \"&%.*s;\" %s",
+                                 TEXT_ARGS(culprit), found != NULL ? found->problem : UNKNOWN);
+    }
+    if (found->cost > MAX_GROWTH * (reference.name.size + 2)) {
+        if (*growth + found->cost > (uint64_t)(FREE_GROWTH_BYTES + MAX_GROWTH * reference.offset))
+            return rowmill_error_set(error, ROWMILL_LIMIT_ERROR,
+                                     "the entity \"&%.*s;\" grows the input more than a "
+                                     "hundredfold, which is the limit beyond 8 MiB",
+                                     TEXT_ARGS(reference.name));
+        *growth += found->cost;
+    }
+    if (!buffer_reserve(text, found->cost + 1))
+        return error_out_of_memory(error);
+    char *end = write_entity(dtd, found, reference.in_attribute, text->data + text->size);
+    *end = '\0';
+    text->size = (size_t)(end - text->data);
+    return ROWMILL_OK;
+}
+
+static rowmill_status load(xml_dtd *dtd, rowmill_opening *opening, const char *path,
+                           rowmill_error *error)
+{
+    dtd_reader reader = {.dtd = dtd, .opening = opening};
+    byte_buffer file = {0};
+    const rowmill_status status =
+        path != NULL ? opening->read_file(path, MAX_DTD_BYTES, &file, error) : ROWMILL_OK;
+    if (status == ROWMILL_OK)
+        parse_declarations(&reader, path, buffer_text(&file));
+    buffer_free(&file);
+    if (reader.out_of_memory)
+        return error_out_of_memory(error);
+    for (size_t i = 0; i < dtd->entities.count; i++)
+        if (dtd->entities.items[i].progress == UNMEASURED)
+            measure(dtd, &dtd->entities.items[i], 0);
+    return status;
+}
+
+rowmill_status xml_dtd_read(rowmill_opening *opening, rowmill_text doctype, xml_dtd **dtd,
+                            rowmill_error *error)
+{
+    const char *path = rowmill_options_get(opening->options, "dtd");
+    *dtd = NULL;
+    if (path == NULL && doctype.size == 0)
+        return ROWMILL_OK;
+    xml_dtd *made = calloc(1, sizeof *made);
+    if (made == NULL)
+        return error_out_of_memory(error);
+    made->doctype = arena_copy(&made->memory, doctype.size > 0 ? doctype : TEXT(""));
+    const rowmill_status status =
+        made->doctype.data != NULL ? load(made, opening, path, error) : error_out_of_memory(error);
+    if (status == ROWMILL_OK)
+        *dtd = made;
+    else
+        xml_dtd_free(made);
+    return status;
+}
+
+void xml_dtd_free(xml_dtd *dtd)
+{
+    if (dtd == NULL)
+        return;
+    free(dtd->entities.items);
+    name_table_free(&dtd->names);
+    arena_free(&dtd->memory);
+    free(dtd);
+}
+
+bool xml_dtd_agrees_with(const xml_dtd *dtd, rowmill_text doctype)
+{
+    return (dtd != NULL && text_equals(dtd->doctype, doctype)) ||
+           memmem(doctype.data, doctype.size, "<!ENTITY", 8) == NULL;
+}
