@@ -4,8 +4,6 @@
 
 #include "base/error.h"
 
-enum { MAX_STEPS = 63 };
-
 typedef struct {
     rowmill_text name;
     rowmill_text value; /* NULL data if the attribute need only exist. */
@@ -21,7 +19,7 @@ typedef struct {
 struct row_path {
     tree_kind kind;
     const char *source;
-    path_step steps[MAX_STEPS];
+    path_step steps[ROW_PATH_MAX_STEPS];
     size_t step_count;
     size_t path_count;
     ARRAY_OF(attribute_test) tests;
@@ -111,8 +109,8 @@ static bool read_step(path_reader *reader)
 {
     row_path *path = reader->path;
     path_step step = {.first_test = path->tests.count};
-    if (path->step_count == MAX_STEPS)
-        return expect(reader, "at most 63 steps in all, but there is another");
+    if (path->step_count == ROW_PATH_MAX_STEPS)
+        return expect(reader, "at most 56 steps in all, but there is another");
     if (path->kind == TREE_XML && (peek(reader) == '@' || peek(reader) == '.'))
         return expect(reader, "an element's name");
     if (!take(reader, '*') && !read_word(reader, "/|[]", "a name", &step.name))

@@ -27,6 +27,8 @@ typedef struct row_path row_path;
 /* One bit for each step that may come next. Equal places have equal states, in any process. */
 typedef uint64_t row_state;
 
+enum { ROW_PATH_MAX_STEPS = 56 };
+
 #define ROW_STATE_IS_ROW ((row_state)1 << 63)
 
 /* Bad syntax is a plan error that names `option`. */
