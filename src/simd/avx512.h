@@ -12,29 +12,47 @@ HOT_INLINE simd64 simd64_load(const char *bytes)
     return _mm512_loadu_si512(bytes);
 }
 
-HOT_INLINE void simd64_store(char *out, simd64 block)
+HOT_INLINE void simd64_store(char *out, simd64 data)
 {
-    _mm512_storeu_si512(out, block);
+    _mm512_storeu_si512(out, data);
 }
 
-HOT_INLINE uint64_t simd64_equal(simd64 block, char byte)
+HOT_INLINE uint64_t simd64_equal(simd64 data, char byte)
 {
-    return _mm512_cmpeq_epi8_mask(block, _mm512_set1_epi8(byte));
+    return _mm512_cmpeq_epi8_mask(data, _mm512_set1_epi8(byte));
 }
 
-HOT_INLINE uint64_t simd64_below(simd64 block, uint8_t limit)
+HOT_INLINE uint64_t simd64_below(simd64 data, uint8_t limit)
 {
-    return _mm512_cmplt_epu8_mask(block, _mm512_set1_epi8((char)limit));
+    return _mm512_cmplt_epu8_mask(data, _mm512_set1_epi8((char)limit));
 }
 
-HOT_INLINE uint64_t simd64_high(simd64 block)
+HOT_INLINE uint64_t simd64_high(simd64 data)
 {
-    return _mm512_movepi8_mask(block);
+    return _mm512_movepi8_mask(data);
 }
 
 HOT_INLINE uint64_t simd64_differ(simd64 a, simd64 b)
 {
     return _mm512_cmpneq_epi8_mask(a, b);
+}
+
+HOT_INLINE void store_widened(uint16_t *out, __m256i places, uint16_t base)
+{
+    __m512i wide = _mm512_cvtepu8_epi16(places);
+    _mm512_storeu_si512(out, _mm512_add_epi16(wide, _mm512_set1_epi16((short)base)));
+}
+
+/* simd_list_bits. */
+HOT_INLINE void compress_places(uint16_t *out, uint64_t mask, uint16_t base)
+{
+    const __m512i all = _mm512_set_epi64(0x3F3E3D3C3B3A3938, 0x3736353433323130, 0x2F2E2D2C2B2A2928,
+                                         0x2726252423222120, 0x1F1E1D1C1B1A1918, 0x1716151413121110,
+                                         0x0F0E0D0C0B0A0908, 0x0706050403020100);
+    __m512i places = _mm512_mask_compress_epi8(all, mask, all);
+    store_widened(out, _mm512_castsi512_si256(places), base);
+    if (__builtin_popcountll(mask) > 32)
+        store_widened(out + 32, _mm512_extracti64x4_epi64(places, 1), base);
 }
 
 HOT_INLINE simd_lane simd_lookup(const uint8_t table[16], simd_lane indices)

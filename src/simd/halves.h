@@ -12,25 +12,25 @@ HOT_INLINE simd64 simd64_load(const char *bytes)
     return (simd64){simd32_load(bytes), simd32_load(bytes + 32)};
 }
 
-HOT_INLINE void simd64_store(char *out, simd64 block)
+HOT_INLINE void simd64_store(char *out, simd64 data)
 {
-    simd32_store(out, block.low);
-    simd32_store(out + 32, block.high);
+    simd32_store(out, data.low);
+    simd32_store(out + 32, data.high);
 }
 
-HOT_INLINE uint64_t simd64_equal(simd64 block, char byte)
+HOT_INLINE uint64_t simd64_equal(simd64 data, char byte)
 {
-    return simd32_equal(block.low, byte) | (uint64_t)simd32_equal(block.high, byte) << 32;
+    return simd32_equal(data.low, byte) | (uint64_t)simd32_equal(data.high, byte) << 32;
 }
 
-HOT_INLINE uint64_t simd64_below(simd64 block, uint8_t limit)
+HOT_INLINE uint64_t simd64_below(simd64 data, uint8_t limit)
 {
-    return simd32_below(block.low, limit) | (uint64_t)simd32_below(block.high, limit) << 32;
+    return simd32_below(data.low, limit) | (uint64_t)simd32_below(data.high, limit) << 32;
 }
 
-HOT_INLINE uint64_t simd64_high(simd64 block)
+HOT_INLINE uint64_t simd64_high(simd64 data)
 {
-    return simd32_high(block.low) | (uint64_t)simd32_high(block.high) << 32;
+    return simd32_high(data.low) | (uint64_t)simd32_high(data.high) << 32;
 }
 
 HOT_INLINE uint64_t simd64_differ(simd64 a, simd64 b)

@@ -24,27 +24,27 @@ HOT_INLINE simd32 simd32_load(const char *bytes)
     return (simd32){{vld1q_u8((const uint8_t *)bytes), vld1q_u8((const uint8_t *)bytes + 16)}};
 }
 
-HOT_INLINE void simd32_store(char *out, simd32 block)
+HOT_INLINE void simd32_store(char *out, simd32 data)
 {
-    vst1q_u8((uint8_t *)out, block.val[0]);
-    vst1q_u8((uint8_t *)out + 16, block.val[1]);
+    vst1q_u8((uint8_t *)out, data.val[0]);
+    vst1q_u8((uint8_t *)out + 16, data.val[1]);
 }
 
-HOT_INLINE uint32_t simd32_equal(simd32 block, char byte)
+HOT_INLINE uint32_t simd32_equal(simd32 data, char byte)
 {
     uint8x16_t wanted = vdupq_n_u8((uint8_t)byte);
-    return mask_of_lanes(vceqq_u8(block.val[0], wanted), vceqq_u8(block.val[1], wanted));
+    return mask_of_lanes(vceqq_u8(data.val[0], wanted), vceqq_u8(data.val[1], wanted));
 }
 
-HOT_INLINE uint32_t simd32_below(simd32 block, uint8_t limit)
+HOT_INLINE uint32_t simd32_below(simd32 data, uint8_t limit)
 {
     uint8x16_t limits = vdupq_n_u8(limit);
-    return mask_of_lanes(vcltq_u8(block.val[0], limits), vcltq_u8(block.val[1], limits));
+    return mask_of_lanes(vcltq_u8(data.val[0], limits), vcltq_u8(data.val[1], limits));
 }
 
-HOT_INLINE uint32_t simd32_high(simd32 block)
+HOT_INLINE uint32_t simd32_high(simd32 data)
 {
-    return ~simd32_below(block, 128);
+    return ~simd32_below(data, 128);
 }
 
 HOT_INLINE uint32_t simd32_differ(simd32 a, simd32 b)

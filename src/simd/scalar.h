@@ -15,32 +15,31 @@ HOT_INLINE uint64_t every_byte(uint8_t byte)
 
 HOT_INLINE simd32 simd32_load(const char *bytes)
 {
-    simd32 block;
-    memcpy(&block, bytes, sizeof block);
-    return block;
+    simd32 data;
+    memcpy(&data, bytes, sizeof data);
+    return data;
 }
 
-HOT_INLINE void simd32_store(char *out, simd32 block)
+HOT_INLINE void simd32_store(char *out, simd32 data)
 {
-    memcpy(out, &block, sizeof block);
+    memcpy(out, &data, sizeof data);
 }
 
 /* The product moves bit 8i + 7 to bit 56 + i, and no two of its terms meet. */
-HOT_INLINE uint32_t simd32_high(simd32 block)
+HOT_INLINE uint32_t simd32_high(simd32 data)
 {
     uint32_t mask = 0;
     for (unsigned i = 0; i < 4; i++)
-        mask |= (uint32_t)((block.words[i] & every_byte(0x80)) * 0x0002040810204081U >> 56)
-                << 8 * i;
+        mask |= (uint32_t)((data.words[i] & every_byte(0x80)) * 0x0002040810204081U >> 56) << 8 * i;
     return mask;
 }
 
 /* Adding 128 - limit to its low seven bits sets the high bit of a byte that reaches the limit. */
-HOT_INLINE uint32_t simd32_below(simd32 block, uint8_t limit)
+HOT_INLINE uint32_t simd32_below(simd32 data, uint8_t limit)
 {
     for (unsigned i = 0; i < 4; i++)
-        block.words[i] |= (block.words[i] & every_byte(0x7F)) + every_byte((uint8_t)(128 - limit));
-    return ~simd32_high(block);
+        data.words[i] |= (data.words[i] & every_byte(0x7F)) + every_byte((uint8_t)(128 - limit));
+    return ~simd32_high(data);
 }
 
 HOT_INLINE uint32_t simd32_differ(simd32 a, simd32 b)
@@ -50,10 +49,10 @@ HOT_INLINE uint32_t simd32_differ(simd32 a, simd32 b)
     return ~simd32_below(a, 1);
 }
 
-HOT_INLINE uint32_t simd32_equal(simd32 block, char byte)
+HOT_INLINE uint32_t simd32_equal(simd32 data, char byte)
 {
     uint64_t word = every_byte((uint8_t)byte);
-    return ~simd32_differ(block, (simd32){{word, word, word, word}});
+    return ~simd32_differ(data, (simd32){{word, word, word, word}});
 }
 
 #include "simd/halves.h"

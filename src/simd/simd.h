@@ -1,10 +1,10 @@
 /* Vector primitives for *_kernel.c files. Bit i of a mask is about byte i. Loads and stores need no
  * alignment, and touch all of their 32 or 64 bytes. Each instruction set's header defines:
  *
- *   simd64_load(bytes), simd64_store(out, block)
- *   simd64_equal(block, byte)      the mask of the bytes equal to `byte`
- *   simd64_below(block, limit)     of those below `limit`, unsigned; `limit` is at most 128
- *   simd64_high(block)             of those from 128 up
+ *   simd64_load(bytes), simd64_store(out, data)
+ *   simd64_equal(data, byte)       the mask of the bytes equal to `byte`
+ *   simd64_below(data, limit)      of those below `limit`, unsigned; `limit` is at most 128
+ *   simd64_high(data)              of those from 128 up
  *   simd64_differ(a, b)            of those that differ between two blocks
  *   simd32_...                     the same six, for 32 bytes and 32-bit masks
  *   simd_prefix_xor(mask)          bit i is the parity of bits 0 to i
@@ -52,6 +52,28 @@ HOT_INLINE uint64_t low_bits(size_t count)
     return _bzhi_u64(UINT64_MAX, (unsigned)count);
 #else
     return count >= 64 ? UINT64_MAX : ((uint64_t)1 << count) - 1;
+#endif
+}
+
+HOT_INLINE void list_some_bits(uint16_t *out, uint64_t *mask, uint16_t base, unsigned count)
+{
+    /* Volatile stores keep the compiler from gathering the entries into a vector, which is slower.
+     */
+#pragma GCC unroll 12
+    for (unsigned i = 0; i < count; i++, *mask &= *mask - 1)
+        ((volatile uint16_t *)out)[i] = (uint16_t)(base + first_bit(*mask));
+}
+
+/* Writes `base` plus the index of each set bit, in order, and may write up to 64 entries in all. */
+HOT_INLINE void simd_list_bits(uint16_t *out, uint64_t mask, uint16_t base)
+{
+#if defined(KERNEL_IS_AVX512)
+    compress_places(out, mask, base);
+#else
+    /* Fixed runs, whose spare entries do no harm, leave few branches to predict. */
+    list_some_bits(out, &mask, base, 4);
+    for (out += 4; mask != 0; out += 12)
+        list_some_bits(out, &mask, base, 12);
 #endif
 }
 

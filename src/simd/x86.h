@@ -14,25 +14,25 @@ HOT_INLINE simd32 simd32_load(const char *bytes)
     return _mm256_loadu_si256((const void *)bytes);
 }
 
-HOT_INLINE void simd32_store(char *out, simd32 block)
+HOT_INLINE void simd32_store(char *out, simd32 data)
 {
-    _mm256_storeu_si256((void *)out, block);
+    _mm256_storeu_si256((void *)out, data);
 }
 
-HOT_INLINE uint32_t simd32_high(simd32 block)
+HOT_INLINE uint32_t simd32_high(simd32 data)
 {
-    return (uint32_t)_mm256_movemask_epi8(block);
+    return (uint32_t)_mm256_movemask_epi8(data);
 }
 
-HOT_INLINE uint32_t simd32_equal(simd32 block, char byte)
+HOT_INLINE uint32_t simd32_equal(simd32 data, char byte)
 {
-    return simd32_high(_mm256_cmpeq_epi8(block, _mm256_set1_epi8(byte)));
+    return simd32_high(_mm256_cmpeq_epi8(data, _mm256_set1_epi8(byte)));
 }
 
 /* Adding 128 - limit, without wrapping, sets the high bit of all but the bytes below the limit. */
-HOT_INLINE uint32_t simd32_below(simd32 block, uint8_t limit)
+HOT_INLINE uint32_t simd32_below(simd32 data, uint8_t limit)
 {
-    return ~simd32_high(_mm256_adds_epu8(block, _mm256_set1_epi8((char)(128 - limit))));
+    return ~simd32_high(_mm256_adds_epu8(data, _mm256_set1_epi8((char)(128 - limit))));
 }
 
 HOT_INLINE uint32_t simd32_differ(simd32 a, simd32 b)
