@@ -17,6 +17,17 @@ typedef enum {
 
 typedef enum { SEPARATED_OTHERWISE, SEPARATED_BY_COMMAS, SEPARATED_BY_SEMICOLONS } field_separator;
 
+/* The ways to read text that may have two meanings. */
+enum {
+    SPELLED_POINT = 1, /* 1,234.5 */
+    SPELLED_COMMA = 2, /* 1.234,5 */
+    SPELLED_DAY_FIRST = 4,
+    SPELLED_MONTH_FIRST = 8,
+    SPELLED_BY_FORMAT = 16,
+    NUMBER_SPELLINGS = SPELLED_POINT | SPELLED_COMMA,
+    ORDER_SPELLINGS = SPELLED_DAY_FIRST | SPELLED_MONTH_FIRST
+};
+
 /* How a column's numbers and dates may be written. Zeroed, it allows every spelling. */
 typedef struct {
     const char *date_format; /* strptime patterns, or NULL */
@@ -38,11 +49,20 @@ typedef enum {
  * who declares the type expects besides: 00420 and +7 as integers, 1 and 0 as bools. */
 read_result value_read(rowmill_text text, value_type type, const spelling *written, scalar *out);
 
+/* Reads "true" or "false", in any case. */
+bool value_read_bool(rowmill_text text, bool *out);
+
 /* What to try after a failed read, such as "try null_values or on_error". */
 const char *value_read_advice(read_result result, value_type type);
 
-/* Converts a value that is neither null nor text to any type but string; false if not exact. */
+/* Converts a value that is neither null nor text to any type but string; false if not exact.
+ * A float with a fraction stands for its shortest digits, and is rounded to a float32. */
 bool value_cast(const rowmill_value *value, value_type type, scalar *out);
+
+static inline __int128_t value_decimal_digits(const rowmill_value *value)
+{
+    return (__int128_t)((__uint128_t)value->as.decimal.high << 64 | value->as.decimal.low);
+}
 
 enum { VALUE_TEXT_CAPACITY = 64 };
 

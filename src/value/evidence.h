@@ -5,15 +5,46 @@
 
 #include "value/convert.h"
 
-/* Zeroed, it has seen nothing. Plain bytes without padding, so that it can be compared and sent. */
+enum { SAW_TEXT = 1, SAW_BOOL = 2, SAW_NUMBER = 4, SAW_TIME = 8 };
+
+enum {
+    NUMBERS_DIFFER = 1, /* Both spellings fit so far, and disagree on some value. */
+    DATES_DIFFER = 2,
+    COMMA_PROVEN = 4, /* Some value can hardly be anything but a number with a decimal comma. */
+    FORMAT_MISSED = 8 /* Some value follows neither date_format nor timestamp_format. */
+};
+
+enum {
+    TIME_NAIVE = 1,
+    TIME_ZONED = 2,
+    TIME_HAS_CLOCK = 4,
+    TIME_NEEDS_NANO = 8,
+    TIME_BEYOND_NANO = 16,
+    TIME_BEYOND_MICRO = 32
+};
+
+enum { NO_INT64 = 1, NO_FLOAT64 = 2 };
+enum { TOO_MANY_DIGITS = MAX_DECIMAL_DIGITS + 1 };
+
 typedef struct {
-    uint32_t facts;
-    uint16_t ruled_out;
-    uint8_t integer_digits;
+    uint8_t facts;          /* NO_INT64, NO_FLOAT64 */
+    uint8_t integer_digits; /* Both are TOO_MANY_DIGITS once no decimal can hold the values. */
     uint8_t scale;
+} number_evidence;
+
+/* Zeroed, it has seen nothing. Plain bytes without padding, so that it can be compared and sent.
+ * Its members are for this folder alone. */
+typedef struct {
+    uint8_t families;  /* SAW_TEXT... */
+    uint8_t ruled_out; /* Spellings, each by a value that fits the other of its pair. */
+    uint8_t facts;     /* NUMBERS_DIFFER... */
+    uint8_t times;     /* TIME_NAIVE..., in the built-in spellings and by the formats. */
+    uint8_t formatted_times;
+    number_evidence numbers[2]; /* With a point, and with a comma. */
 } evidence;
 
-/* Each returns whether the evidence changed. Blank text teaches nothing. */
+/* Each returns whether the evidence changed. Blank text teaches nothing, unless it is a
+ * TEXT_STRING. `written->ruled_out` plays no part. */
 bool evidence_observe(evidence *seen, rowmill_text text, text_kind kind, const spelling *written);
 bool evidence_observe_value(evidence *seen, const rowmill_value *value);
 bool evidence_observe_string(evidence *seen); /* Text that stays text, whatever it looks like. */

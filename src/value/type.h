@@ -45,7 +45,7 @@ typedef union {
     __int128_t decimal;
 } scalar;
 
-enum { TYPE_TEXT_CAPACITY = 32 };
+enum { TYPE_TEXT_CAPACITY = 32, MAX_DECIMAL_DIGITS = 38 };
 
 bool type_equals(value_type a, value_type b);
 

@@ -1,0 +1,341 @@
+#include "value/evidence.h"
+
+#include <math.h>
+
+#include "base/text.h"
+#include "value/moment.h"
+#include "value/real.h"
+
+_Static_assert(_Alignof(evidence) == 1, "evidence has no padding");
+
+static const value_type STRING = {.id = TYPE_STRING};
+
+/* Joining. What can no longer matter is dropped, so that more of it is no change. */
+
+static number_evidence join_numbers(number_evidence a, number_evidence b)
+{
+    number_evidence both = {a.facts | b.facts, MAX(a.integer_digits, b.integer_digits),
+                            MAX(a.scale, b.scale)};
+    if (both.integer_digits + both.scale > MAX_DECIMAL_DIGITS)
+        both.integer_digits = both.scale = TOO_MANY_DIGITS;
+    return both;
+}
+
+bool evidence_join(evidence *seen, const evidence *other)
+{
+    evidence both = {.families = seen->families | other->families,
+                     .ruled_out = seen->ruled_out | other->ruled_out,
+                     .facts = seen->facts | other->facts,
+                     .times = seen->times | other->times};
+    if (!(both.ruled_out & SPELLED_POINT))
+        both.numbers[0] = join_numbers(seen->numbers[0], other->numbers[0]);
+    if (!(both.ruled_out & SPELLED_COMMA))
+        both.numbers[1] = join_numbers(seen->numbers[1], other->numbers[1]);
+    if (both.ruled_out & NUMBER_SPELLINGS)
+        both.facts &= (uint8_t)~NUMBERS_DIFFER;
+    if (both.ruled_out & ORDER_SPELLINGS)
+        both.facts &= (uint8_t)~DATES_DIFFER;
+    if (!(both.facts & FORMAT_MISSED))
+        both.formatted_times = seen->formatted_times | other->formatted_times;
+    bool changed = memcmp(seen, &both, sizeof both) != 0;
+    *seen = both;
+    return changed;
+}
+
+/* The evidence of one value. */
+
+static uint8_t clamp_digits(int64_t count)
+{
+    return (uint8_t)(count < 0 ? 0 : MIN(count, TOO_MANY_DIGITS));
+}
+
+static int count_digits(__uint128_t magnitude)
+{
+    unsigned count = 0;
+    while (count < MAX_DECIMAL_DIGITS && magnitude >= (__uint128_t)wide_power(count))
+        count++;
+    return (int)count;
+}
+
+static uint8_t integer_facts(__int128_t value)
+{
+    return (uint8_t)((value != (int64_t)value ? NO_INT64 : 0) |
+                     (wide_magnitude(value) > MAX_EXACT_INTEGER ? NO_FLOAT64 : 0));
+}
+
+/* `known` spares the test for a float64, which can be slow, when its answer is of no use. */
+static number_evidence weigh_numeral(const numeral *number, number_evidence known)
+{
+    int64_t integer_digits = number->digit_count + number->exponent;
+    number_evidence one = {0, clamp_digits(integer_digits), clamp_digits(number->scale)};
+    __int128_t integer = 0;
+    if (!number->integral) {
+        bool fits = (known.facts & NO_FLOAT64) || numeral_fits_float64(number);
+        one.facts = fits ? NO_INT64 : NO_INT64 | NO_FLOAT64;
+    } else if (number->negative && number->digit_count == 0) {
+        one.facts = NO_INT64;
+    } else if (integer_digits > SAFE_DIGITS) {
+        one.facts =
+            numeral_to_scaled(number, 0, &integer) ? integer_facts(integer) : NO_INT64 | NO_FLOAT64;
+    }
+    return one;
+}
+
+/* Only a double with a short decimal form may join decimals. */
+static number_evidence weigh_float64(double value)
+{
+    double magnitude = fabs(value);
+    for (int scale = 0; scale <= MAX_EXACT_POWER; scale++) {
+        double scaled = magnitude * REAL_POWERS[scale];
+        if (!(scaled < REAL_POWERS[SAFE_DIGITS]))
+            break;
+        int64_t digits = (int64_t)(2 * scaled + 1) / 2;
+        if ((double)digits / REAL_POWERS[scale] == magnitude)
+            return (number_evidence){
+                NO_INT64, clamp_digits(count_digits((__uint128_t)digits) - scale), (uint8_t)scale};
+    }
+    return (number_evidence){NO_INT64, TOO_MANY_DIGITS, TOO_MANY_DIGITS};
+}
+
+static number_evidence weigh_number_value(const rowmill_value *value)
+{
+    if (value->kind == ROWMILL_FLOAT64)
+        return weigh_float64(value->as.float64);
+    if (value->kind == ROWMILL_INT64)
+        return (number_evidence){integer_facts(value->as.int64),
+                                 clamp_digits(count_digits(wide_magnitude(value->as.int64))), 0};
+    int digits = count_digits(wide_magnitude(value_decimal_digits(value)));
+    return (number_evidence){NO_INT64 | NO_FLOAT64, clamp_digits(digits - value->as.decimal.scale),
+                             clamp_digits(value->as.decimal.scale)};
+}
+
+static bool is_beyond(const moment *when, int64_t units_per_second, int32_t units)
+{
+    __int128_t count = (__int128_t)when->seconds * units_per_second + units;
+    return count != (int64_t)count;
+}
+
+static uint8_t weigh_moment(const moment *when)
+{
+    return (uint8_t)((when->zoned ? TIME_ZONED : TIME_NAIVE) |
+                     (when->has_clock ? TIME_HAS_CLOCK : 0) |
+                     (when->nanoseconds % 1000 != 0 ? TIME_NEEDS_NANO : 0) |
+                     (is_beyond(when, 1000000000, when->nanoseconds) ? TIME_BEYOND_NANO : 0) |
+                     (is_beyond(when, 1000000, when->nanoseconds / 1000) ? TIME_BEYOND_MICRO : 0));
+}
+
+static bool weigh_as_number(rowmill_text text, const spelling *written, const evidence *seen,
+                            evidence *one)
+{
+    number_readings number;
+    if (!number_read(text, written, &number))
+        return false;
+    one->families = SAW_NUMBER;
+    one->ruled_out = (uint8_t)(NUMBER_SPELLINGS & ~number.fits);
+    one->facts |= (number.differ ? NUMBERS_DIFFER : 0) | (number.proves_comma ? COMMA_PROVEN : 0);
+    for (unsigned i = 0; i < COUNT_OF(number.as); i++) {
+        if (!(number.fits & (SPELLED_POINT << i)))
+            continue;
+        one->numbers[i] = weigh_numeral(&number.as[i], seen->numbers[i]);
+        one->families |= number.as[i].code_like ? SAW_TEXT : 0;
+    }
+    return true;
+}
+
+static bool weigh_as_moment(rowmill_text text, const spelling *written, bool iso_only,
+                            evidence *one)
+{
+    moment_readings readings;
+    if (!moment_read(text, written, &readings) || (iso_only && !readings.iso))
+        return false;
+    one->families = SAW_TIME;
+    one->ruled_out = (uint8_t)(ORDER_SPELLINGS & ~readings.fits);
+    one->facts |= readings.differ ? DATES_DIFFER : 0;
+    if (readings.fits & SPELLED_DAY_FIRST)
+        one->times = weigh_moment(&readings.as[0]);
+    if (readings.fits == SPELLED_MONTH_FIRST || readings.differ)
+        one->times |= weigh_moment(&readings.as[1]);
+    return true;
+}
+
+static evidence weigh_text(rowmill_text text, text_kind kind, const spelling *written,
+                           const evidence *seen)
+{
+    static const spelling AS_IN_JSON = {.decimal_mark = '.'};
+    evidence one = {.families = SAW_TEXT, .facts = FORMAT_MISSED};
+    moment when;
+    if ((kind == TEXT_PLAIN || kind == TEXT_STRING) && !(seen->facts & FORMAT_MISSED) &&
+        moment_read_formatted(text, written, &when)) {
+        one.facts = 0;
+        one.formatted_times = weigh_moment(&when);
+    }
+    bool truth = false;
+    if (kind == TEXT_STRING)
+        weigh_as_moment(text, written, true, &one);
+    else if (weigh_as_number(text, kind == TEXT_NUMBER ? &AS_IN_JSON : written, seen, &one) ||
+             weigh_as_moment(text, written, false, &one))
+        return one;
+    else if (value_read_bool(text, &truth))
+        one.families = SAW_BOOL;
+    return one;
+}
+
+bool evidence_observe(evidence *seen, rowmill_text text, text_kind kind, const spelling *written)
+{
+    rowmill_text trimmed = text_trim(text);
+    if (kind == TEXT_SOURCE ||
+        (kind == TEXT_STRING && (text.size == 0 || trimmed.size < text.size)))
+        return evidence_observe_string(seen);
+    if (trimmed.size == 0)
+        return false;
+    evidence one = weigh_text(trimmed, kind, written, seen);
+    return evidence_join(seen, &one);
+}
+
+bool evidence_observe_string(evidence *seen)
+{
+    return evidence_join(seen, &(evidence){.families = SAW_TEXT, .facts = FORMAT_MISSED});
+}
+
+bool evidence_observe_value(evidence *seen, const rowmill_value *value)
+{
+    evidence one = {.facts = FORMAT_MISSED};
+    switch (value->kind) {
+    case ROWMILL_NULL:
+        return false;
+    case ROWMILL_TEXT:
+        return evidence_observe_string(seen);
+    case ROWMILL_BOOL:
+        one.families = SAW_BOOL;
+        break;
+    case ROWMILL_DATE:
+    case ROWMILL_TIMESTAMP: {
+        moment when = moment_from_value(value);
+        one.families = SAW_TIME;
+        one.times = weigh_moment(&when);
+        break;
+    }
+    default:
+        one.families = SAW_NUMBER;
+        one.numbers[0] = one.numbers[1] = weigh_number_value(value);
+    }
+    return evidence_join(seen, &one);
+}
+
+/* Conclusions. */
+
+static value_type type_of_numbers(number_evidence numbers)
+{
+    if (!(numbers.facts & NO_INT64))
+        return (value_type){.id = TYPE_INT64};
+    if (!(numbers.facts & NO_FLOAT64))
+        return (value_type){.id = TYPE_FLOAT64};
+    if (numbers.scale == TOO_MANY_DIGITS)
+        return STRING;
+    return (value_type){
+        .id = TYPE_DECIMAL, .precision = MAX_DECIMAL_DIGITS, .scale = numbers.scale};
+}
+
+static value_type type_of_times(uint8_t times)
+{
+    bool needs_nano = times & TIME_NEEDS_NANO;
+    if (!(times & TIME_HAS_CLOCK))
+        return (value_type){.id = TYPE_DATE};
+    if (((times & TIME_NAIVE) && (times & TIME_ZONED)) ||
+        (times & (needs_nano ? TIME_BEYOND_NANO : TIME_BEYOND_MICRO)))
+        return STRING;
+    return (value_type){.id = TYPE_TIMESTAMP,
+                        .unit = needs_nano ? UNIT_NANO : UNIT_MICRO,
+                        .utc = times & TIME_ZONED};
+}
+
+static bool follows_format(const evidence *seen)
+{
+    return seen->formatted_times != 0 && type_of_times(seen->formatted_times).id != TYPE_STRING;
+}
+
+/* The type in a spelling that still fits, whether or not that is known to be the right one. */
+static value_type possible_type(const evidence *seen)
+{
+    if (follows_format(seen))
+        return type_of_times(seen->formatted_times);
+    if (seen->families == SAW_BOOL)
+        return (value_type){.id = TYPE_BOOL};
+    if (seen->families == SAW_TIME && (~seen->ruled_out & ORDER_SPELLINGS))
+        return type_of_times(seen->times);
+    value_type type = STRING;
+    for (unsigned i = 0; seen->families == SAW_NUMBER && i < COUNT_OF(seen->numbers); i++)
+        if (type.id == TYPE_STRING && !(seen->ruled_out & (SPELLED_POINT << i)))
+            type = type_of_numbers(seen->numbers[i]);
+    return type;
+}
+
+static bool has_unproven_comma(const evidence *seen)
+{
+    return (seen->ruled_out & SPELLED_POINT) && !(seen->facts & COMMA_PROVEN);
+}
+
+bool evidence_is_empty(const evidence *seen)
+{
+    return seen->families == 0;
+}
+
+value_type evidence_type(const evidence *seen)
+{
+    bool undecided = (seen->facts & (NUMBERS_DIFFER | DATES_DIFFER)) || has_unproven_comma(seen);
+    return undecided && !follows_format(seen) ? STRING : possible_type(seen);
+}
+
+bool evidence_is_settled_string(const evidence *seen)
+{
+    return !evidence_is_empty(seen) && possible_type(seen).id == TYPE_STRING;
+}
+
+const char *evidence_doubt(const evidence *seen)
+{
+    if (evidence_type(seen).id != TYPE_STRING || possible_type(seen).id == TYPE_STRING)
+        return NULL;
+    if (seen->facts & NUMBERS_DIFFER)
+        return "the mark in its numbers may start decimals or thousands (set decimal_comma or "
+               "thousands)";
+    if (!(seen->facts & DATES_DIFFER))
+        return NULL;
+    return seen->times & TIME_HAS_CLOCK
+               ? "day or month may come first in its timestamps (set timestamp_format)"
+               : "day or month may come first in its dates (set date_format)";
+}
+
+/* Values that contradict every spelling of a kind leave each to be read on its own. */
+static uint16_t unless_all(unsigned ruled_out, unsigned spellings)
+{
+    return (uint16_t)((ruled_out & spellings) == spellings ? 0 : ruled_out & spellings);
+}
+
+void evidence_narrow_spelling(const evidence *seen, spelling *written)
+{
+    if (follows_format(seen)) {
+        written->ruled_out |= ORDER_SPELLINGS;
+        return;
+    }
+    written->ruled_out |= unless_all(seen->ruled_out, ORDER_SPELLINGS);
+    if (seen->families == SAW_TIME)
+        written->ruled_out |= SPELLED_BY_FORMAT;
+    if (!has_unproven_comma(seen))
+        written->ruled_out |= unless_all(seen->ruled_out, NUMBER_SPELLINGS);
+    /* The numbers of JSON have a point, whatever the options say. */
+    if ((written->ruled_out & SPELLED_COMMA) &&
+        number_spellings_allowed(written) == SPELLED_COMMA) {
+        written->decimal_mark = '.';
+        written->thousands[0] = '\0';
+    }
+}
+
+/* A column is typed only while all the spellings that fit agree, so its values keep their meaning.
+ * But a double has forgotten the digits that a decimal would keep. */
+bool evidence_keeps_values(const evidence *before, const evidence *after)
+{
+    type_id from = evidence_type(before).id;
+    type_id to = evidence_type(after).id;
+    return to != TYPE_STRING && follows_format(before) == follows_format(after) &&
+           (from != TYPE_FLOAT64 || to == TYPE_FLOAT64);
+}

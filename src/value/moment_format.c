@@ -1,0 +1,121 @@
+/* Dates and times by a strptime pattern. strptime has no %f, drops what %Z reads, and reads %s in
+ * the local zone. So these and %z are read here, and become literal text in the pattern. */
+#include <locale.h>
+#include <stdio.h>
+#include <time.h>
+
+#include "base/text.h"
+#include "value/calendar.h"
+#include "value/moment.h"
+
+enum { MAX_FORMATTED_SIZE = 255, MAX_EPOCH_DIGITS = 11 };
+
+typedef struct {
+    char text[MAX_FORMATTED_SIZE + 1];
+    char pattern[2 * MAX_FORMATTED_SIZE + 1];
+    size_t pattern_size;
+    locale_t locale;
+    struct tm fields;
+    bool from_epoch;
+} format_reader;
+
+static bool extend_pattern(format_reader *reader, const char *bytes, size_t size)
+{
+    if (size >= sizeof reader->pattern - reader->pattern_size)
+        return false;
+    memcpy(reader->pattern + reader->pattern_size, bytes, size);
+    reader->pattern_size += size;
+    reader->pattern[reader->pattern_size] = '\0';
+    return true;
+}
+
+/* Matches the pattern so far and returns the rest of the text, or NULL. */
+static const char *match_pattern(format_reader *reader)
+{
+    reader->fields = (struct tm){.tm_mday = 1, .tm_hour = -1};
+    return strptime_l(reader->text, reader->pattern, &reader->fields, reader->locale);
+}
+
+static size_t read_epoch(const char *text, moment *out)
+{
+    size_t size = 0;
+    for (; size < MAX_EPOCH_DIGITS && is_digit(text[size]); size++)
+        out->seconds = out->seconds * 10 + (text[size] - '0');
+    out->zoned = true;
+    return size;
+}
+
+static bool read_directive(format_reader *reader, char directive, moment *out)
+{
+    const char *rest = match_pattern(reader);
+    if (rest == NULL)
+        return false;
+    reader->from_epoch |= directive == 's';
+    size_t size = directive == 'f'   ? moment_read_fraction(text_of(rest), out)
+                  : directive == 's' ? read_epoch(rest, out)
+                                     : moment_read_zone(text_of(rest), out);
+    out->has_clock = true;
+    return size > 0 && extend_pattern(reader, rest, size);
+}
+
+/* %Y would take the 24 of 31/12/24 for the first century. */
+static bool has_whole_year(const format_reader *reader, unsigned year)
+{
+    if (year >= 1000)
+        return true;
+    char digits[8];
+    snprintf(digits, sizeof digits, "%04u", year);
+    return strstr(reader->text, digits) != NULL;
+}
+
+static bool add_fields(const format_reader *reader, moment *out)
+{
+    const struct tm *fields = &reader->fields;
+    unsigned year = (unsigned)fields->tm_year + 1900;
+    unsigned month = (unsigned)fields->tm_mon + 1;
+    unsigned day = (unsigned)fields->tm_mday;
+    if (!is_date(year, month, day) || !has_whole_year(reader, year) || fields->tm_sec >= 60)
+        return false;
+    int clock = (MAX(fields->tm_hour, 0) * 60 + fields->tm_min) * 60 + fields->tm_sec;
+    out->seconds =
+        (int64_t)days_since_1970(year, month, day) * SECONDS_PER_DAY + clock - out->offset;
+    out->has_clock |= fields->tm_hour >= 0 || clock != 0;
+    return true;
+}
+
+static bool read_by_format(format_reader *reader, const char *format, moment *out)
+{
+    reader->pattern[0] = '\0';
+    reader->pattern_size = 0;
+    reader->from_epoch = false;
+    for (size_t size = 0; *format != '\0'; format += size) {
+        size = format[0] == '%' ? strnlen(format, 2) : 1;
+        bool is_own = size == 2 && strchr("fszZ", format[1]) != NULL;
+        if (!(is_own ? read_directive(reader, format[1], out)
+                     : extend_pattern(reader, format, size)))
+            return false;
+    }
+    const char *rest = match_pattern(reader);
+    return rest != NULL && *rest == '\0' && (reader->from_epoch || add_fields(reader, out));
+}
+
+bool moment_read_formatted(rowmill_text text, const spelling *written, moment *out)
+{
+    if ((written->date_format == NULL && written->timestamp_format == NULL) ||
+        text.size > MAX_FORMATTED_SIZE || memchr(text.data, '\0', text.size) != NULL)
+        return false;
+    format_reader reader;
+    memcpy(reader.text, text.data, text.size);
+    reader.text[text.size] = '\0';
+    /* The C locale is built in: asking for it allocates nothing. */
+    reader.locale = newlocale(LC_ALL_MASK, "C", (locale_t)0);
+
+    *out = (moment){0};
+    bool found = written->date_format != NULL && read_by_format(&reader, written->date_format, out);
+    if (!found && written->timestamp_format != NULL) {
+        *out = (moment){.has_clock = true};
+        found = read_by_format(&reader, written->timestamp_format, out);
+    }
+    freelocale(reader.locale);
+    return found;
+}
