@@ -6,7 +6,8 @@
  *
  * A put fails only on misuse or exhaustion. Whatever is wrong with a value is reported when its row
  * ends, and only if the filter keeps the row. After ROWMILL_OUT_OF_MEMORY or ROWMILL_LIMIT_ERROR
- * from a put, the open row can only be aborted or ended, and ending it reports the cause. */
+ * from a put, the open row can only be aborted or ended, and ending it reports the cause. If
+ * memory ran out halfway through a change, every later call fails in the same way. */
 #ifndef ROWMILL_BUILDER_H
 #define ROWMILL_BUILDER_H
 
@@ -18,7 +19,7 @@ extern "C" {
 
 typedef struct rowmill_builder rowmill_builder;
 
-/* A field's address in one builder, valid until the builder is freed or the column is taken. */
+/* A field's address in one builder, valid until the builder is freed. */
 typedef uint32_t rowmill_slot;
 
 /* The row itself, as the parent of its fields. */
@@ -107,7 +108,7 @@ ROWMILL_API ROWMILL_MUST_CHECK rowmill_status rowmill_builder_find_slot(rowmill_
                                                                         rowmill_slot *slot);
 
 /* The same for a field that may repeat: instead of replacing the first value, a second put in one
- * row makes the column a list. */
+ * row adds to it. The column is a list: in a sink, only if some row does repeat it. */
 ROWMILL_API ROWMILL_MUST_CHECK rowmill_status rowmill_builder_find_repeating_slot(
     rowmill_builder *builder, rowmill_slot parent, rowmill_text name, rowmill_slot *slot);
 

@@ -54,6 +54,11 @@ typedef enum {
 /* Beside the bits of text_kind, in column.kinds. */
 enum { KIND_STRUCT = 32, KIND_LIST = 64, KIND_NULL = 128 };
 
+typedef enum { NO_TEXT, ONLY_SPACES, SOME_TEXT } text_extent;
+
+/* What a name shows of its key, where the bare name would clash. */
+enum { SHOW_AT_SIGN = 1, SHOW_PREFIX = 2 };
+
 typedef struct column column;
 
 struct column {
@@ -90,22 +95,26 @@ struct column {
     resolution resolved;
     const declared_type *declared; /* The part of resolved.declared that is about this node. */
 
+    column *namesake; /* The next field of its parent with the same name in the source. */
+
     evidence seen;
     spelling written_as;
-    bool repeats;   /* A list made of a repeated element, which puts reach through the item. */
-    bool mixed;     /* An element whose text is all that it contains. */
-    bool qualified; /* Named with its "@" or prefix. */
-    bool shared;    /* The target of an alias. */
-    bool hidden;    /* Made by a row that was then aborted, or taken out. */
-    bool has_text;  /* Some text was more than spaces. */
+    uint8_t text_seen; /* text_extent */
+    uint8_t shown;     /* SHOW_ bits */
+    bool is_inferred;  /* Its type follows `seen`. */
+    bool repeats;      /* A list made of a repeated element, which puts reach through the item. */
+    bool mixed;        /* An element whose text is all that it contains. */
+    bool shared;       /* The target of an alias. */
+    bool hidden;       /* Made by a row that was then aborted, or taken out. */
+    bool goes_last;
 
     /* Of a shared column: which field wrote it in the open row, and what. */
     const column *writer;
     rowmill_text writer_text;
 
-    /* What the last batch needed, as the size of the next. */
-    int64_t expected_entries;
-    size_t expected_chars;
+    /* What the last batch needed for each byte of input, to size the next. */
+    float entry_density;
+    float char_density;
 };
 
 /* False if the field need not be decoded. Putting to it, or nesting in it, is harmless. */
@@ -130,6 +139,21 @@ HOT_INLINE bool column_wants_source(const column *field)
 HOT_INLINE bool column_is_mixed(const column *field)
 {
     return column_behind(field)->mixed;
+}
+
+HOT_INLINE bool column_is_item(const column *field)
+{
+    return field->parent->form == FORM_LIST;
+}
+
+HOT_INLINE bool column_has_values(const column *field)
+{
+    return (field->kinds & ~KIND_NULL) != 0;
+}
+
+HOT_INLINE bool column_is_dictionary(const column *field)
+{
+    return field->resolved.dictionary || (field->declared != NULL && field->declared->dictionary);
 }
 
 #endif

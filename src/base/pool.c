@@ -1,0 +1,195 @@
+#include "base/pool.h"
+
+#include <pthread.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+
+#include "base/compiler.h"
+
+#define ALIGNMENT ((size_t)64)
+#define HUGE_PAGE ((size_t)(2 * MIB))
+#define SLAB_BYTES ((size_t)(4 * MIB))
+
+/* A small table is not worth a huge page, nor a small block a lock. */
+#define BYTES_BEFORE_SLABS ((size_t)(512 * KIB))
+#define SMALLEST_CARVED ((size_t)512)
+
+struct slab {
+    pool *owner;
+    struct slab *next_spare;
+    char *bytes;
+    size_t size;
+    size_t used;
+    size_t users; /* Its blocks, and one more while it is being carved. */
+};
+
+struct pool {
+    pthread_mutex_t lock;
+    struct slab *carved;
+    struct slab *spares;
+    size_t spares_allowed;
+    size_t bytes_asked;
+    size_t users; /* Its slabs in use, and one more until pool_free. */
+};
+
+static size_t round_up(size_t size, size_t unit)
+{
+    return (size + unit - 1) & ~(unit - 1);
+}
+
+static struct slab *slab_map(pool *owner, size_t size)
+{
+    struct slab *slab = malloc(sizeof *slab);
+    if (slab == NULL)
+        return NULL;
+    char *mapped =
+        mmap(NULL, size + HUGE_PAGE, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (mapped == MAP_FAILED) {
+        free(slab);
+        return NULL;
+    }
+    size_t lead = round_up((uintptr_t)mapped, HUGE_PAGE) - (uintptr_t)mapped;
+    if (lead > 0)
+        munmap(mapped, lead);
+    munmap(mapped + lead + size, HUGE_PAGE - lead);
+    madvise(mapped + lead, size, MADV_HUGEPAGE);
+    *slab = (struct slab){.owner = owner, .bytes = mapped + lead, .size = size};
+    return slab;
+}
+
+static void slab_unmap(struct slab *slab)
+{
+    munmap(slab->bytes, slab->size);
+    free(slab);
+}
+
+/* The next three are called with the lock held. */
+
+static struct slab *slab_acquire(pool *memory, size_t size)
+{
+    struct slab *slab = size == SLAB_BYTES ? memory->spares : NULL;
+    if (slab != NULL) {
+        memory->spares = slab->next_spare;
+        memory->spares_allowed++;
+        slab->used = 0;
+    } else {
+        slab = slab_map(memory, size);
+    }
+    memory->users += slab != NULL;
+    return slab;
+}
+
+static void slab_leave(struct slab *slab)
+{
+    if (slab == NULL || --slab->users > 0)
+        return;
+    pool *memory = slab->owner;
+    memory->users--;
+    if (slab->size != SLAB_BYTES || memory->spares_allowed == 0) {
+        slab_unmap(slab);
+        return;
+    }
+    slab->next_spare = memory->spares;
+    memory->spares = slab;
+    memory->spares_allowed--;
+}
+
+static struct slab *slab_with_room(pool *memory, size_t size)
+{
+    if (memory->carved != NULL && size <= SLAB_BYTES - memory->carved->used)
+        return memory->carved;
+    if (size > SLAB_BYTES / 2)
+        return slab_acquire(memory, MAX(SLAB_BYTES, round_up(size, HUGE_PAGE)));
+    struct slab *fresh = slab_acquire(memory, SLAB_BYTES);
+    if (fresh != NULL) {
+        slab_leave(memory->carved);
+        memory->carved = fresh;
+        fresh->users = 1;
+    }
+    return fresh;
+}
+
+static void unlock_or_destroy(pool *memory)
+{
+    bool is_unused = memory->users == 0;
+    pthread_mutex_unlock(&memory->lock);
+    if (is_unused) {
+        pthread_mutex_destroy(&memory->lock);
+        free(memory);
+    }
+}
+
+pool *pool_new(int64_t spare_bytes)
+{
+    pool *memory = calloc(1, sizeof *memory);
+    if (memory == NULL)
+        return NULL;
+    pthread_mutex_init(&memory->lock, NULL);
+    memory->spares_allowed = (size_t)spare_bytes / SLAB_BYTES + 1;
+    memory->users = 1;
+    return memory;
+}
+
+void pool_free(pool *memory)
+{
+    if (memory == NULL)
+        return;
+    pthread_mutex_lock(&memory->lock);
+    slab_leave(memory->carved);
+    memory->carved = NULL;
+    memory->spares_allowed = 0;
+    while (memory->spares != NULL) {
+        struct slab *spare = memory->spares;
+        memory->spares = spare->next_spare;
+        slab_unmap(spare);
+    }
+    memory->users--;
+    unlock_or_destroy(memory);
+}
+
+static block block_allocate(pool *memory, size_t size)
+{
+    block fresh = {.capacity = size};
+    if (memory != NULL && size >= SMALLEST_CARVED) {
+        pthread_mutex_lock(&memory->lock);
+        memory->bytes_asked += size;
+        if (memory->bytes_asked > BYTES_BEFORE_SLABS)
+            fresh.slab = slab_with_room(memory, size);
+        if (fresh.slab != NULL) {
+            fresh.data = fresh.slab->bytes + fresh.slab->used;
+            fresh.slab->used += size;
+            fresh.slab->users++;
+        }
+        pthread_mutex_unlock(&memory->lock);
+    }
+    if (fresh.data == NULL)
+        fresh.data = aligned_alloc(ALIGNMENT, size);
+    return fresh;
+}
+
+bool block_grow(block *grown, pool *memory, size_t capacity, size_t kept)
+{
+    if (capacity <= grown->capacity)
+        return true;
+    block fresh = block_allocate(memory, round_up(capacity, ALIGNMENT));
+    if (fresh.data == NULL)
+        return false;
+    if (kept > 0)
+        memcpy(fresh.data, grown->data, kept);
+    block_free(grown);
+    *grown = fresh;
+    return true;
+}
+
+void block_free(block *freed)
+{
+    if (freed->slab == NULL) {
+        free(freed->data);
+    } else {
+        pool *memory = freed->slab->owner;
+        pthread_mutex_lock(&memory->lock);
+        slab_leave(freed->slab);
+        unlock_or_destroy(memory);
+    }
+    *freed = (block){0};
+}

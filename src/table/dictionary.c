@@ -1,0 +1,82 @@
+/* Dictionaries are made from finished text, so a rejected row can leave nothing in one. */
+#include "table/batch.h"
+#include "table/internal.h"
+
+static bool suits_dictionary(const table_plan *plan, const column *field, bool *suits)
+{
+    name_table distinct = {0};
+    int64_t length = field->scope->length;
+    bool ok = true;
+    *suits = plan_suits_dictionary(plan, length, 1);
+    for (int64_t i = 0; i < length && ok && *suits; i++) {
+        if (!vector_is_valid(&field->entries, i))
+            continue;
+        ok = name_table_set(&distinct, 0, vector_text(&field->entries, i), 0);
+        *suits = plan_suits_dictionary(plan, length, (int64_t)distinct.count);
+    }
+    name_table_free(&distinct);
+    return ok;
+}
+
+bool builder_choose_dictionaries(rowmill_builder *builder)
+{
+    const struct builder_state *state = builder->state;
+    for (size_t slot = 1; slot < state->slots.count; slot++) {
+        column *field = state->slots.items[slot];
+        bool is_settled_text = field->form == FORM_PLAIN && field->entries.type.id == TYPE_STRING &&
+                               column_has_values(field) && state->settings.plan->schema == NULL &&
+                               (!field->is_inferred || evidence_is_settled_string(&field->seen));
+        if (is_settled_text && !field->resolved.dictionary &&
+            !suits_dictionary(state->settings.plan, field, &field->resolved.dictionary))
+            return false;
+    }
+    return true;
+}
+
+static bool encode(series *text, pool *memory, name_table *known, vector *indices)
+{
+    int64_t capacity = 0;
+    int32_t *index = (int32_t *)(void *)indices->values.data;
+    for (int64_t i = 0; i < text->length; i++) {
+        index[i] = 0;
+        if (!vector_is_valid(&text->entries, i))
+            continue;
+        rowmill_text value = vector_text(&text->entries, i);
+        uint32_t found = name_table_find(known, 0, value);
+        if (found == NAME_NOT_FOUND) {
+            int64_t count = text->dictionary_length;
+            if (count == capacity) {
+                capacity = 2 * capacity + 64;
+                if (!vector_reserve(&text->dictionary, memory, count, capacity))
+                    return false;
+            }
+            found = (uint32_t)count;
+            if (!vector_store_text(&text->dictionary, memory, count, value, 0) ||
+                !name_table_set(known, 0, value, found))
+                return false;
+            text->dictionary_length++;
+        }
+        index[i] = (int32_t)found;
+    }
+    return true;
+}
+
+bool series_encode_dictionary(series *text, pool *memory)
+{
+    name_table known = {0};
+    vector indices = vector_of((value_type){.id = TYPE_INT32});
+    text->dictionary = vector_of(text->entries.type);
+    bool ok =
+        vector_reserve(&indices, memory, 0, text->length) && encode(text, memory, &known, &indices);
+    name_table_free(&known);
+    if (!ok) {
+        vector_free(&indices);
+        return false;
+    }
+    indices.validity = text->entries.validity;
+    text->entries.validity = (block){0};
+    vector_free(&text->entries);
+    text->entries = indices;
+    text->is_dictionary = true;
+    return true;
+}

@@ -1,0 +1,74 @@
+/* Appending one builder to another. Its rows go through the row protocol, so that columns unite and
+ * widen exactly as if they had been put here. */
+#include "table/layout.h"
+#include "table/public.h"
+
+static void copy_entry(rowmill_builder *builder, column *field, const column *from, int64_t index);
+
+static void copy_members(rowmill_builder *builder, column *parent, const column *from,
+                         int64_t index)
+{
+    for (size_t i = 0; i < from->fields.count; i++) {
+        const column *member = from->fields.items[i];
+        field_key key = {.name = member->resolved.name, .role = ROLE_RESOLVED};
+        if (column_is_shown(member))
+            copy_entry(builder, builder_find_field(builder, parent, &key), member, index);
+    }
+}
+
+static void copy_plain(rowmill_builder *builder, column *field, const column *from, int64_t index)
+{
+    char *spare = builder_scratch(builder, VALUE_TEXT_CAPACITY);
+    if (spare == NULL)
+        return;
+    rowmill_value value = vector_value(&from->entries, index, spare);
+    if (value.kind != ROWMILL_TEXT)
+        builder_put_value(builder, field, &value);
+    else
+        builder_put_text(builder, field,
+                         value.as.text.size > 0 ? value.as.text : (rowmill_text){spare, 0},
+                         TEXT_PLAIN);
+}
+
+static void copy_entry(rowmill_builder *builder, column *field, const column *from, int64_t index)
+{
+    column *item = NULL;
+    if (!vector_is_valid(&from->entries, index)) {
+        if (!column_behind(field)->parent->repeats)
+            builder_put_null(builder, field);
+    } else if (from->form != FORM_STRUCT && from->form != FORM_LIST) {
+        copy_plain(builder, field, from, index);
+    } else if (from->form == FORM_STRUCT && builder_open_struct(builder, field)) {
+        copy_members(builder, field, from, index);
+        builder_close_struct(builder, field);
+    } else if (from->form == FORM_LIST &&
+               (item = field->parent->repeats ? field : builder_open_list(builder, field)) !=
+                   NULL) {
+        const int32_t *offset = vector_offsets(&from->entries) + index;
+        for (int64_t at = offset[0]; at < offset[1]; at++)
+            copy_entry(builder, item, from->members.items[0], at);
+        if (item != field)
+            builder_close_list(builder, field);
+    } else {
+        builder_add_fault(builder, field, ROWMILL_SCHEMA_ERROR, NULL,
+                          "the two builders nest it differently (rename or drop one of them)");
+    }
+}
+
+rowmill_status rowmill_builder_extend(rowmill_builder *builder, const rowmill_builder *other,
+                                      rowmill_error *error)
+{
+    if (builder == other)
+        return rowmill_error_set(error, ROWMILL_MISUSE, "a builder cannot extend itself");
+    rowmill_builder_abort_row(builder);
+    for (int64_t index = 0; index < other->row->length; index++) {
+        rowmill_status status = rowmill_builder_begin_row(builder);
+        if (status != ROWMILL_OK)
+            return rowmill_error_set(error, status, "the builder cannot take another row");
+        copy_members(builder, builder->row, other->row, index);
+        status = rowmill_builder_end_row(builder, error);
+        if (status != ROWMILL_OK)
+            return status;
+    }
+    return ROWMILL_OK;
+}

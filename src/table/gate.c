@@ -1,0 +1,216 @@
+/* The gate holds back what a row would leave behind until the row is known to stay.
+ *
+ * It has two ways. Buffering keeps events as unconverted slices. Pushing stores them at once and
+ * pops them on rejection, but only while that undoes them whole: the first event that would teach
+ * a column something starts buffering. So both leave the same table. */
+#include <stdlib.h>
+
+#include "table/internal.h"
+
+/* Pushing saves a kept row its trip through the buffer, and costs a rejected row its conversions.
+ * So it pays only where the verdict comes late and nearly all rows pass. */
+enum { ROWS_PER_CHOICE = 256, LATE_PERCENT = 80, PASSING_PERCENT = 80 };
+
+struct gate_state {
+    filter_run *run; /* NULL if the gate only guards against aborted rows. */
+    filter_cell *cells;
+    size_t cell_count;
+    size_t cells_pending;
+    verdict latest;
+    bool guards_aborts;
+    bool trusts_verdicts;
+    bool is_open; /* The row has passed, and its events go straight through. */
+
+    bool pushes;
+    filter_strategy strategy;
+    int64_t rows;
+    int64_t rows_passed;
+    int64_t events;          /* Of the rows that passed. */
+    int64_t events_deciding; /* Those of them that came before the verdict. */
+    int64_t events_applied;  /* Of the open row. */
+    int64_t decided_after;
+};
+
+bool gate_open(rowmill_builder *builder)
+{
+    const builder_settings *settings = &builder->state->settings;
+    const filter *compiled = settings->ignores_filter ? NULL : settings->plan->filter;
+    bool guards_aborts = !settings->reads_input || settings->plan->on_error != ON_ERROR_FAIL;
+    if (compiled == NULL && !guards_aborts)
+        return true;
+    struct gate_state *state = builder->gate.state = calloc(1, sizeof *state);
+    if (state == NULL)
+        return false;
+    builder->gate.is_on = true;
+    state->guards_aborts = guards_aborts;
+    state->trusts_verdicts = true;
+    state->strategy = compiled == NULL ? FILTER_BY_PUSHING : settings->strategy;
+    state->pushes = state->strategy == FILTER_BY_PUSHING;
+    if (compiled == NULL)
+        return true;
+    state->cell_count = filter_input_count(compiled);
+    state->cells = calloc(state->cell_count + 1, sizeof *state->cells);
+    state->run = filter_run_new(compiled);
+    return state->cells != NULL && state->run != NULL;
+}
+
+void gate_close(row_gate *gate)
+{
+    if (gate->state != NULL) {
+        filter_run_free(gate->state->run);
+        free(gate->state->cells);
+    }
+    free(gate->state);
+    free(gate->events.items);
+}
+
+void gate_distrust_verdicts(row_gate *gate)
+{
+    gate->state->trusts_verdicts = false;
+}
+
+void gate_begin_row(row_gate *gate)
+{
+    struct gate_state *state = gate->state;
+    for (size_t i = 0; i < state->cell_count; i++)
+        state->cells[i].state = CELL_PENDING;
+    state->cells_pending = state->cell_count;
+    state->latest = VERDICT_UNDECIDED;
+    state->is_open = false;
+    state->events_applied = 0;
+    state->decided_after = -1;
+    gate->events.count = 0;
+    gate->is_buffering = !state->pushes;
+    gate->has_pushed = false;
+}
+
+static void drain(rowmill_builder *builder)
+{
+    row_gate *gate = &builder->gate;
+    gate->is_buffering = false;
+    gate->has_pushed = true;
+    for (size_t i = 0; i < gate->events.count; i++)
+        if (builder->state->refused != NULL ||
+            !builder_apply_reversibly(builder, &gate->events.items[i]))
+            builder_apply(builder, &gate->events.items[i]);
+    gate->state->events_applied += (int64_t)gate->events.count;
+    gate->events.count = 0;
+}
+
+/* A column that holds JSON text only because its kinds clash still compares by its values. */
+static rowmill_text text_to_compare(const column *field, const row_event *event)
+{
+    rowmill_text text = event->text;
+    if (event->kind == TEXT_SOURCE && field->declared == NULL && text.size >= 2 &&
+        text.data[0] == '"' && memchr(text.data, '\\', text.size) == NULL)
+        return (rowmill_text){text.data + 1, text.size - 2};
+    return text;
+}
+
+static void fill_cell(const rowmill_builder *builder, filter_cell *cell, const column *field,
+                      const row_event *event)
+{
+    cell->state = CELL_VALUE;
+    cell->kind = event->kind;
+    if (event->type == EVENT_TEXT &&
+        !builder_is_null_text(builder, event->text, (text_kind)event->kind)) {
+        cell->value.kind = ROWMILL_TEXT;
+        cell->value.as.text = text_to_compare(field, event);
+    } else if (event->type == EVENT_VALUE) {
+        cell->value = *(const rowmill_value *)(const void *)event->text.data;
+    } else {
+        cell->state = event->type == EVENT_OPEN_STRUCT ? CELL_NESTED : CELL_NULL;
+    }
+}
+
+static void decide(rowmill_builder *builder, bool row_is_whole)
+{
+    struct gate_state *state = builder->gate.state;
+    state->latest = filter_decide(state->run, state->cells, row_is_whole);
+    if (state->trusts_verdicts)
+        builder->gate.so_far = state->latest;
+}
+
+static void show_to_filter(rowmill_builder *builder, const column *field, const row_event *event)
+{
+    row_gate *gate = &builder->gate;
+    struct gate_state *state = gate->state;
+    filter_cell *cell = &state->cells[field->resolved.filter_input];
+    bool repeats = cell->state != CELL_PENDING && field->key.role == ROLE_ELEMENT && !field->shared;
+    if (UNLIKELY(repeats || event->type == EVENT_OPEN_LIST)) {
+        builder_fail(builder, field, ROWMILL_PLAN_ERROR,
+                     "it is a list, which a filter cannot compare (filter after reading)");
+        return;
+    }
+    state->cells_pending -= cell->state == CELL_PENDING;
+    fill_cell(builder, cell, field, event);
+    decide(builder, state->cells_pending == 0);
+    if (state->latest == VERDICT_FAIL && !state->is_open)
+        gate->is_buffering = true;
+    if (state->latest != VERDICT_PASS || state->decided_after >= 0)
+        return;
+    state->decided_after = state->events_applied + (int64_t)gate->events.count;
+    if (!state->guards_aborts) {
+        drain(builder);
+        state->is_open = true;
+    }
+}
+
+void gate_accept(rowmill_builder *builder, const row_event *event)
+{
+    row_gate *gate = &builder->gate;
+    const column *field = column_behind(event->field);
+    if (field->resolved.filter_input >= 0 && event->type != EVENT_CLOSE_STRUCT &&
+        event->type != EVENT_CLOSE_LIST) {
+        show_to_filter(builder, field, event);
+        if (!field->resolved.kept && !field->resolved.unknown && event->type <= EVENT_NULL)
+            return;
+    }
+    if (!gate->is_buffering) {
+        gate->has_pushed = true;
+        gate->state->events_applied++;
+        if (builder->state->refused == NULL && builder_apply_reversibly(builder, event))
+            return;
+        if (gate->state->is_open) {
+            builder_apply(builder, event);
+            return;
+        }
+        gate->is_buffering = true;
+    }
+    if (!ARRAY_PUSH(&gate->events, *event))
+        builder_run_out_of_memory(builder);
+}
+
+static void adapt_strategy(struct gate_state *state, bool passed)
+{
+    if (passed) {
+        state->rows_passed++;
+        state->events += state->events_applied;
+        state->events_deciding +=
+            state->decided_after < 0 ? state->events_applied : state->decided_after + 1;
+    }
+    if (++state->rows < ROWS_PER_CHOICE)
+        return;
+    state->pushes = state->rows_passed * 100 >= state->rows * PASSING_PERCENT &&
+                    state->events_deciding * 100 >= state->events * LATE_PERCENT;
+    state->rows = state->rows_passed = state->events = state->events_deciding = 0;
+}
+
+bool gate_pass_row(rowmill_builder *builder)
+{
+    struct gate_state *state = builder->gate.state;
+    if (state->run != NULL) {
+        if (state->cells_pending > 0 || state->latest == VERDICT_UNDECIDED)
+            decide(builder, true);
+        builder->state->tally.values_uncompared += filter_unreadable(state->run);
+        if (state->latest == VERDICT_FAIL &&
+            filter_failure(state->run, &builder->state->failure) != ROWMILL_OK)
+            return false;
+    }
+    bool passes = state->run == NULL || state->latest == VERDICT_PASS;
+    if (passes)
+        drain(builder);
+    if (state->strategy == FILTER_ADAPTIVELY)
+        adapt_strategy(state, passes);
+    return passes;
+}

@@ -1,0 +1,336 @@
+#include "table/layout.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "table/internal.h"
+
+typedef ARRAY_OF(layout_field) field_list;
+
+typedef struct {
+    const rowmill_builder *schema;
+    const table_plan *plan;
+    arena *memory;
+    name_table by_path;
+    bool out_of_memory;
+} drafting;
+
+static rowmill_text keep_text(drafting *draft, rowmill_text text)
+{
+    rowmill_text copy = arena_copy(draft->memory, text);
+    draft->out_of_memory |= copy.data == NULL;
+    return copy.data != NULL ? copy : TEXT("");
+}
+
+static rowmill_text join_text(drafting *draft, rowmill_text first, char separator,
+                              rowmill_text second)
+{
+    char *joined = arena_allocate(draft->memory, first.size + second.size + 2);
+    draft->out_of_memory |= joined == NULL;
+    if (joined == NULL)
+        return TEXT("");
+    char *end = mempcpy(joined, first.data, first.size);
+    *end++ = separator;
+    end = mempcpy(end, second.data, second.size);
+    *end = '\0';
+    return text_between(joined, end);
+}
+
+static void push(drafting *draft, field_list *list, layout_field field)
+{
+    draft->out_of_memory |= !ARRAY_PUSH(list, field);
+}
+
+static void set_members(drafting *draft, layout_field *parent, const layout_field *members,
+                        size_t count)
+{
+    parent->members = arena_allocate(draft->memory, count * sizeof *members);
+    draft->out_of_memory |= parent->members == NULL;
+    parent->member_count = parent->members == NULL ? 0 : count;
+    if (parent->member_count > 0)
+        memcpy(parent->members, members, count * sizeof *members);
+}
+
+static layout_field list_of(drafting *draft, layout_field item, rowmill_slot slot)
+{
+    layout_field list = {.name = item.name, .path = item.path, .form = LAYOUT_LIST, .slot = slot};
+    item.name = TEXT("item");
+    set_members(draft, &list, &item, 1);
+    return list;
+}
+
+/* A column that the input has not shown. `declared` may be NULL. */
+static layout_field draft_absent(drafting *draft, rowmill_text name, rowmill_text path,
+                                 const declared_type *declared, bool dictionary)
+{
+    layout_field field = {.name = name, .path = path, .slot = NO_SLOT, .dictionary = dictionary};
+    if (declared == NULL)
+        return field;
+    if (declared->form == DECLARED_LIST) {
+        field =
+            list_of(draft, draft_absent(draft, name, path, declared->members, dictionary), NO_SLOT);
+    } else if (declared->form == DECLARED_STRUCT) {
+        field_list members = {0};
+        for (size_t i = 0; i < declared->member_count; i++) {
+            const declared_type *member = &declared->members[i];
+            push(draft, &members,
+                 draft_absent(draft, keep_text(draft, member->name),
+                              join_text(draft, path, '.', member->name), member, false));
+        }
+        field.form = LAYOUT_STRUCT;
+        field.dictionary = false;
+        set_members(draft, &field, members.items, members.count);
+        free(members.items);
+    } else {
+        field.type = declared->type;
+        field.time_zone = declared->time_zone;
+        field.dictionary = field.type.id == TYPE_STRING && (dictionary || declared->dictionary);
+    }
+    field.large = declared->large && !field.dictionary;
+    return field;
+}
+
+static const column *listed_member(const drafting *draft, const column *parent, rowmill_text name)
+{
+    const column *member = builder_find_member(draft->schema, parent, name);
+    return member != NULL && member->parent->repeats ? member->parent : member;
+}
+
+bool column_is_shown(const column *field)
+{
+    const column *keyed = field->repeats ? field->members.items[0] : field;
+    const column *parent = field->parent;
+    if (field->form == FORM_SKIPPED || field->form == FORM_ALIAS || keyed->hidden ||
+        !field->resolved.kept)
+        return false;
+    if (keyed->key.role == ROLE_TEXT)
+        return keyed->text_seen == SOME_TEXT || parent->mixed || field->repeats;
+    return !(parent->mixed && keyed->key.role == ROLE_ELEMENT);
+}
+
+static bool draft_column(drafting *draft, const column *field, layout_field *drafted);
+
+/* The column that an option calls `name`: a member of `parent` or, in the row, one at that path. */
+static void draft_named(drafting *draft, const column *parent, rowmill_text name, field_list *list)
+{
+    const column *field = listed_member(draft, parent, name);
+    uint32_t slot =
+        parent->parent == NULL ? name_table_find(&draft->by_path, 0, name) : NAME_NOT_FOUND;
+    if (field == NULL && slot != NAME_NOT_FOUND)
+        field = draft->schema->state->slots.items[slot];
+
+    layout_field drafted;
+    if (field != NULL && column_is_shown(field) && draft_column(draft, field, &drafted)) {
+        for (const column *above = field->parent; above != parent; above = above->parent)
+            if (above->form == FORM_LIST)
+                drafted = list_of(draft, drafted, above->slot);
+        drafted.name = keep_text(draft, name);
+        push(draft, list, drafted);
+        return;
+    }
+    resolution resolved;
+    if (!plan_resolve(draft->plan, &parent->resolved, name, false, draft->memory, &resolved))
+        draft->out_of_memory = true;
+    else if (resolved.kept)
+        push(draft, list,
+             draft_absent(draft, keep_text(draft, name), keep_text(draft, resolved.path),
+                          resolved.declared, resolved.dictionary));
+}
+
+static void draft_members(drafting *draft, const column *parent, field_list *list)
+{
+    const declared_type *declared = parent->declared;
+    if (declared != NULL && declared->form == DECLARED_STRUCT) {
+        for (size_t i = 0; i < declared->member_count; i++)
+            draft_named(draft, parent, declared->members[i].name, list);
+        return;
+    }
+    for (int last = 0; last < 2; last++) {
+        for (size_t i = 0; i < parent->fields.count; i++) {
+            const column *field = parent->fields.items[i];
+            layout_field drafted;
+            if (field->goes_last == last && column_is_shown(field) &&
+                draft_column(draft, field, &drafted))
+                push(draft, list, drafted);
+        }
+    }
+}
+
+static bool has_field(const column *parent, bool only_attributes)
+{
+    for (size_t i = 0; i < parent->fields.count; i++) {
+        const column *field = parent->fields.items[i];
+        if (!field->hidden && (!only_attributes || field->key.role == ROLE_ATTRIBUTE))
+            return true;
+    }
+    return false;
+}
+
+static bool draft_struct(drafting *draft, const column *field, layout_field *drafted)
+{
+    field_list members = {0};
+    draft_members(draft, field, &members);
+    bool has_only_text = members.count == 1 && field->text_member != NULL &&
+                         members.items[0].slot == field->text_member->slot;
+    bool is_declared_plain = field->declared != NULL && field->declared->form == DECLARED_PLAIN;
+    layout_field named = *drafted;
+    if (has_only_text && (is_declared_plain || (field->mixed && !has_field(field, true)))) {
+        *drafted = members.items[0];
+    } else if (members.count == 0 && is_declared_plain) {
+        *drafted = draft_absent(draft, named.name, named.path, field->declared,
+                                field->resolved.dictionary);
+    } else {
+        drafted->form = members.count > 0 ? LAYOUT_STRUCT : LAYOUT_EMPTY_STRUCT;
+        set_members(draft, drafted, members.items, members.count);
+    }
+    drafted->name = named.name;
+    drafted->path = named.path;
+    free(members.items);
+    /* A struct whose fields were all dropped goes with them. */
+    return drafted->form != LAYOUT_EMPTY_STRUCT || !has_field(field, false);
+}
+
+static bool draft_column(drafting *draft, const column *field, layout_field *drafted)
+{
+    *drafted = (layout_field){.name = keep_text(draft, field->resolved.name),
+                              .path = keep_text(draft, field->resolved.path),
+                              .slot = field->slot};
+    if (field->form == FORM_STRUCT)
+        return draft_struct(draft, field, drafted);
+    if (field->form == FORM_LIST) {
+        layout_field item;
+        if (!draft_column(draft, field->members.items[0], &item))
+            return false;
+        *drafted = list_of(draft, item, field->slot);
+    } else {
+        drafted->type = field->entries.type;
+        drafted->time_zone = field->declared != NULL ? field->declared->time_zone : NULL;
+        drafted->dictionary = drafted->type.id == TYPE_STRING && column_is_dictionary(field);
+    }
+    drafted->large = field->declared != NULL && field->declared->large && !drafted->dictionary;
+    return true;
+}
+
+static void index_paths(drafting *draft, const column *parent)
+{
+    for (size_t i = 0; i < parent->members.count; i++) {
+        const column *member = parent->members.items[i];
+        if (name_table_find(&draft->by_path, 0, member->resolved.path) == NAME_NOT_FOUND)
+            draft->out_of_memory |=
+                !name_table_set(&draft->by_path, 0, member->resolved.path, member->slot);
+        index_paths(draft, member);
+    }
+}
+
+static void flatten_into(drafting *draft, const layout_field *field, field_list *flat)
+{
+    if (field->form != LAYOUT_STRUCT) {
+        push(draft, flat, *field);
+        return;
+    }
+    for (size_t i = 0; i < field->member_count; i++) {
+        field->members[i].name = field->members[i].path;
+        flatten_into(draft, &field->members[i], flat);
+    }
+}
+
+/* Indexes the columns by name. A flattened path may be another column's name, and then gets a
+ * number. */
+static void number_duplicates(drafting *draft, field_list *list, name_table *by_name)
+{
+    for (size_t i = 0; i < list->count && !draft->out_of_memory; i++) {
+        rowmill_text name = list->items[i].name;
+        for (int copy = 2;
+             name_table_find(by_name, 0, name) != NAME_NOT_FOUND && !draft->out_of_memory; copy++) {
+            char digits[16];
+            (void)snprintf(digits, sizeof digits, "%d", copy);
+            name = join_text(draft, list->items[i].name, '_', text_of(digits));
+        }
+        list->items[i].name = name;
+        draft->out_of_memory |= !name_table_set(by_name, 0, name, (uint32_t)i);
+    }
+}
+
+static bool is_inside_path(rowmill_text name, rowmill_text path)
+{
+    return name.size > path.size && name.data[path.size] == '.' && text_starts_with(name, path);
+}
+
+/* Moves what `order` names to the front. A flattened struct is named by its path. */
+static void order_into(drafting *draft, field_list *list, field_list *ordered)
+{
+    name_table unplaced = {0};
+    number_duplicates(draft, list, &unplaced);
+    for (size_t i = 0; i <= draft->plan->order.count && !draft->out_of_memory; i++) {
+        bool is_rest = i == draft->plan->order.count;
+        rowmill_text name = is_rest ? TEXT("") : draft->plan->order.items[i];
+        uint32_t exact = is_rest ? NAME_NOT_FOUND : name_table_find(&unplaced, 0, name);
+        size_t end = exact == NAME_NOT_FOUND ? list->count : exact + 1;
+        for (size_t at = exact == NAME_NOT_FOUND ? 0 : exact; at < end; at++) {
+            const layout_field *field = &list->items[at];
+            if ((is_rest || at == exact || is_inside_path(field->name, name)) &&
+                name_table_find(&unplaced, 0, field->name) != NAME_NOT_FOUND) {
+                push(draft, ordered, *field);
+                name_table_remove(&unplaced, 0, field->name);
+            }
+        }
+    }
+    name_table_free(&unplaced);
+}
+
+static drafting start_draft(const rowmill_builder *schema, layout *made)
+{
+    *made = (layout){.row = {.name = TEXT(""), .form = LAYOUT_STRUCT, .slot = ROWMILL_ROW}};
+    return (drafting){
+        .schema = schema, .plan = schema->state->settings.plan, .memory = &made->memory};
+}
+
+bool layout_make(const rowmill_builder *schema, layout *made)
+{
+    drafting draft = start_draft(schema, made);
+    const table_plan *plan = draft.plan;
+    field_list picked = {0};
+    field_list flat = {0};
+    field_list ordered = {0};
+    if (plan->selects || plan->schema != NULL)
+        index_paths(&draft, schema->row);
+    if (!plan->selects)
+        draft_members(&draft, schema->row, &picked);
+    for (size_t i = 0; plan->selects && i < plan->columns.count; i++)
+        draft_named(&draft, schema->row, plan->columns.items[i], &picked);
+    for (size_t i = 0; plan->flatten && i < picked.count; i++)
+        flatten_into(&draft, &picked.items[i], &flat);
+    order_into(&draft, plan->flatten ? &flat : &picked, &ordered);
+    set_members(&draft, &made->row, ordered.items, ordered.count);
+    free(picked.items);
+    free(flat.items);
+    free(ordered.items);
+    name_table_free(&draft.by_path);
+    return !draft.out_of_memory;
+}
+
+bool layout_make_for(const rowmill_builder *schema, const column *field, layout *made)
+{
+    drafting draft = start_draft(schema, made);
+    layout_field drafted;
+    if (column_is_shown(field) && draft_column(&draft, field, &drafted))
+        set_members(&draft, &made->row, &drafted, 1);
+    return !draft.out_of_memory;
+}
+
+void layout_free(layout *freed)
+{
+    arena_free(&freed->memory);
+    *freed = (layout){0};
+}
+
+bool layout_equals(const layout_field *a, const layout_field *b)
+{
+    if (!text_equals(a->name, b->name) || a->form != b->form || !type_equals(a->type, b->type) ||
+        a->dictionary != b->dictionary || a->member_count != b->member_count)
+        return false;
+    for (size_t i = 0; i < a->member_count; i++)
+        if (!layout_equals(&a->members[i], &b->members[i]))
+            return false;
+    return true;
+}

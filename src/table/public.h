@@ -1,0 +1,30 @@
+/* What the public builder functions keep beside the builder itself. */
+#ifndef TABLE_PUBLIC_H
+#define TABLE_PUBLIC_H
+
+#include "table/internal.h"
+
+struct public_state {
+    table_plan *own_plan;     /* NULL if the builder is a sink's. */
+    rowmill_options *options; /* Likewise. */
+    bool row_is_open;
+    ARRAY_OF(column *) open; /* Structs and lists, outermost first. */
+
+    /* Layout prediction: the field that was last put by name as the nth of a row. */
+    ARRAY_OF(column *) predicted;
+    size_t puts_in_row;
+};
+
+/* Lets the public row protocol work on a builder. False if memory runs out. */
+ROWMILL_MUST_CHECK bool public_calls_allow(rowmill_builder *builder);
+void public_calls_free(struct public_state *calls);
+
+/* Tells the public functions that the builder's owner has opened a row, or closed it. */
+static inline void public_calls_note_row(struct public_state *calls, bool is_open)
+{
+    calls->row_is_open = is_open;
+    calls->open.count = 0;
+    calls->puts_in_row = 0;
+}
+
+#endif

@@ -1,0 +1,275 @@
+/* The row protocol of rowmill/builder.h: it checks each call and hands it to the builder. */
+#include <stdlib.h>
+
+#include "table/public.h"
+
+static struct public_state *calls_of(const rowmill_builder *builder)
+{
+    return builder->state->public_calls;
+}
+
+static rowmill_status status_of(const rowmill_builder *builder)
+{
+    /* What is wrong with the row's values waits for its end. */
+    rowmill_status status = builder->state->failure.status;
+    return status == ROWMILL_OUT_OF_MEMORY || status == ROWMILL_LIMIT_ERROR ? status : ROWMILL_OK;
+}
+
+static column *innermost(const rowmill_builder *builder)
+{
+    const struct public_state *calls = calls_of(builder);
+    return calls->open.count == 0 ? builder->row : calls->open.items[calls->open.count - 1];
+}
+
+static column *column_at(const rowmill_builder *builder, rowmill_slot slot)
+{
+    return slot < builder->state->slots.count ? builder->state->slots.items[slot] : NULL;
+}
+
+/* The field of a slot that the open row can take now, or NULL. */
+static column *open_field_at(const rowmill_builder *builder, rowmill_slot slot)
+{
+    column *field = column_at(builder, slot);
+    if (field == NULL || field == builder->row || !calls_of(builder)->row_is_open)
+        return NULL;
+    const column *parent = field->parent->repeats ? field->parent->parent : field->parent;
+    return parent == column_behind(innermost(builder)) || !column_is_wanted(field) ? field : NULL;
+}
+
+static column *find_field(rowmill_builder *builder, column *parent, rowmill_text name,
+                          field_role role)
+{
+    column *field = builder_find_field(builder, parent, &(field_key){.name = name, .role = role});
+    if (UNLIKELY(field == builder->state->nowhere) && !builder->state->settings.reads_input &&
+        text_find_invalid_utf8(name) < name.size)
+        builder_fail(builder, NULL, ROWMILL_PARSE_ERROR, "the name \"%.*s\" is not UTF-8",
+                     TEXT_ARGS(name));
+    return field;
+}
+
+static void put_text(rowmill_builder *builder, column *field, rowmill_text text)
+{
+    if (!column_is_wanted(field))
+        return;
+    /* A sink refuses the whole record for invalid bytes of the input. */
+    if (UNLIKELY(text_find_invalid_utf8(text) < text.size)) {
+        builder_add_fault(builder, field, ROWMILL_PARSE_ERROR, NULL, "\"%.*s\" is not UTF-8",
+                          TEXT_ARGS(text));
+        builder_put_null(builder, field);
+        return;
+    }
+    char *copy = builder_scratch(builder, text.size);
+    if (copy == NULL)
+        return;
+    if (text.size > 0)
+        memcpy(copy, text.data, text.size);
+    builder_put_text(builder, field, (rowmill_text){copy, text.size}, TEXT_PLAIN);
+}
+
+static rowmill_status put(rowmill_builder *builder, column *field, const rowmill_value *value)
+{
+    calls_of(builder)->puts_in_row++;
+    if (value->kind == ROWMILL_TEXT)
+        put_text(builder, field, value->as.text);
+    else if (value->kind == ROWMILL_NULL)
+        builder_put_null(builder, field);
+    else if (value_is_valid(value))
+        builder_put_value(builder, field, value);
+    else
+        return ROWMILL_MISUSE;
+    return status_of(builder);
+}
+
+static rowmill_status put_named(rowmill_builder *builder, rowmill_text name, field_role role,
+                                const rowmill_value *value)
+{
+    struct public_state *calls = calls_of(builder);
+    column *parent = innermost(builder);
+    if (!calls->row_is_open || column_behind(parent)->form == FORM_LIST)
+        return ROWMILL_MISUSE;
+    column *field = find_field(builder, parent, name, role);
+    size_t ordinal = calls->puts_in_row;
+    if (ordinal >= calls->predicted.count &&
+        (int64_t)ordinal < builder->state->settings.plan->max_columns) {
+        if (!ARRAY_RESERVE(&calls->predicted, ordinal + 1 - calls->predicted.count))
+            builder_run_out_of_memory(builder);
+        while (calls->predicted.count <= ordinal && !builder_has_failed(builder))
+            calls->predicted.items[calls->predicted.count++] = NULL;
+    }
+    if (ordinal < calls->predicted.count)
+        calls->predicted.items[ordinal] = field->key.role == ROLE_MEMBER ? field : NULL;
+    return put(builder, field, value);
+}
+
+rowmill_status rowmill_builder_put(rowmill_builder *builder, rowmill_text name,
+                                   const rowmill_value *value)
+{
+    return put_named(builder, name, ROLE_MEMBER, value);
+}
+
+rowmill_status rowmill_builder_put_text(rowmill_builder *builder, rowmill_text name,
+                                        rowmill_text text)
+{
+    return put_named(builder, name, ROLE_MEMBER,
+                     &(rowmill_value){.kind = ROWMILL_TEXT, .as.text = text});
+}
+
+rowmill_status rowmill_builder_put_resolved(rowmill_builder *builder, rowmill_text name,
+                                            const rowmill_value *value)
+{
+    return put_named(builder, name, ROLE_RESOLVED, value);
+}
+
+rowmill_status rowmill_builder_put_at(rowmill_builder *builder, rowmill_slot slot,
+                                      const rowmill_value *value)
+{
+    column *field = open_field_at(builder, slot);
+    return field == NULL ? ROWMILL_MISUSE : put(builder, field, value);
+}
+
+rowmill_status rowmill_builder_put_text_at(rowmill_builder *builder, rowmill_slot slot,
+                                           rowmill_text text)
+{
+    return rowmill_builder_put_at(builder, slot,
+                                  &(rowmill_value){.kind = ROWMILL_TEXT, .as.text = text});
+}
+
+static rowmill_status find_slot(rowmill_builder *builder, rowmill_slot parent_slot,
+                                rowmill_text name, field_role role, rowmill_slot *slot)
+{
+    column *parent = column_at(builder, parent_slot);
+    if (parent == NULL)
+        return ROWMILL_MISUSE;
+    *slot = find_field(builder, parent, name, role)->slot;
+    if (calls_of(builder)->row_is_open || !builder_has_failed(builder))
+        return status_of(builder);
+    /* Between rows there is no row to fail; but a sink's failure ends the read. */
+    return calls_of(builder)->own_plan == NULL ? builder->state->failure.status
+                                               : builder_take_failure(builder, NULL);
+}
+
+rowmill_status rowmill_builder_find_slot(rowmill_builder *builder, rowmill_slot parent,
+                                         rowmill_text name, rowmill_slot *slot)
+{
+    return find_slot(builder, parent, name, ROLE_MEMBER, slot);
+}
+
+rowmill_status rowmill_builder_find_repeating_slot(rowmill_builder *builder, rowmill_slot parent,
+                                                   rowmill_text name, rowmill_slot *slot)
+{
+    return find_slot(builder, parent, name, ROLE_ELEMENT, slot);
+}
+
+bool rowmill_builder_predict(const rowmill_builder *builder, rowmill_text *name, rowmill_slot *slot)
+{
+    const struct public_state *calls = calls_of(builder);
+    const column *field = calls->puts_in_row < calls->predicted.count
+                              ? calls->predicted.items[calls->puts_in_row]
+                              : NULL;
+    if (field == NULL || field == builder->state->nowhere ||
+        field->parent != column_behind(innermost(builder)))
+        return false;
+    *name = field->key.name;
+    *slot = field->slot;
+    return true;
+}
+
+bool rowmill_builder_wants(rowmill_builder *builder, rowmill_text name)
+{
+    return builder_wants_name(builder, innermost(builder), name);
+}
+
+bool rowmill_builder_wants_at(const rowmill_builder *builder, rowmill_slot slot)
+{
+    const column *field = column_at(builder, slot);
+    return field != NULL && (field == builder->row || column_is_wanted(field));
+}
+
+bool rowmill_builder_rejects_row(const rowmill_builder *builder)
+{
+    return builder_rejects_row(builder);
+}
+
+/* A refused struct or list fails its row, and swallows what is put into it. */
+static column *refuse_nesting(rowmill_builder *builder, column *field, const char *what)
+{
+    if (builder->state->is_frozen)
+        builder_add_misfit(builder, field, NULL, "it has become nested");
+    else
+        builder_add_fault(
+            builder, field, ROWMILL_SCHEMA_ERROR, NULL,
+            "a %s does not fit (a column holds structs, lists or plain values, not a mix)", what);
+    builder_put_null(builder, field);
+    return builder->state->nowhere;
+}
+
+static rowmill_status enter(rowmill_builder *builder, column *opened)
+{
+    if (!ARRAY_PUSH(&calls_of(builder)->open, opened))
+        builder_run_out_of_memory(builder);
+    return status_of(builder);
+}
+
+rowmill_status rowmill_builder_begin_struct(rowmill_builder *builder, rowmill_slot slot)
+{
+    column *field = open_field_at(builder, slot);
+    if (field == NULL)
+        return ROWMILL_MISUSE;
+    return enter(builder, builder_open_struct(builder, field)
+                              ? field
+                              : refuse_nesting(builder, field, "struct"));
+}
+
+rowmill_status rowmill_builder_begin_list(rowmill_builder *builder, rowmill_slot slot,
+                                          rowmill_slot *item_slot)
+{
+    column *field = open_field_at(builder, slot);
+    if (field == NULL)
+        return ROWMILL_MISUSE;
+    column *item = builder_open_list(builder, field);
+    if (item == NULL)
+        item = field = refuse_nesting(builder, field, "list");
+    *item_slot = item->slot;
+    return enter(builder, field);
+}
+
+static rowmill_status leave(rowmill_builder *builder, event_type closing)
+{
+    struct public_state *calls = calls_of(builder);
+    if (calls->open.count == 0)
+        return ROWMILL_MISUSE;
+    column *field = innermost(builder);
+    column_form other = closing == EVENT_CLOSE_LIST ? FORM_STRUCT : FORM_LIST;
+    if (column_behind(field)->form == other)
+        return ROWMILL_MISUSE;
+    calls->open.count--;
+    builder_nest_slowly(builder, field, closing);
+    return status_of(builder);
+}
+
+rowmill_status rowmill_builder_end_struct(rowmill_builder *builder)
+{
+    return leave(builder, EVENT_CLOSE_STRUCT);
+}
+
+rowmill_status rowmill_builder_end_list(rowmill_builder *builder)
+{
+    return leave(builder, EVENT_CLOSE_LIST);
+}
+
+bool public_calls_allow(rowmill_builder *builder)
+{
+    builder->state->public_calls = calloc(1, sizeof(struct public_state));
+    return builder->state->public_calls != NULL;
+}
+
+void public_calls_free(struct public_state *calls)
+{
+    if (calls == NULL)
+        return;
+    plan_free(calls->own_plan);
+    rowmill_options_free(calls->options);
+    free(calls->open.items);
+    free(calls->predicted.items);
+    free(calls);
+}

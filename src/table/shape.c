@@ -1,0 +1,303 @@
+/* How a column widens: to another type, a struct, a list or source text. */
+#include "table/internal.h"
+
+/* The kinds that a format tells apart, and that one typed column cannot mix. */
+enum { DISTINCT_KINDS = TEXT_STRING | TEXT_NUMBER | TEXT_BOOL };
+
+static const value_type STRING = {TYPE_STRING};
+
+static bool is_element(const column *field)
+{
+    return field->key.role == ROLE_ELEMENT;
+}
+
+/* Empties the column and gives it a form. A list is not whole until it has its item. */
+static void reform(rowmill_builder *builder, column *field, column_form form, value_type type)
+{
+    for (size_t i = 0; i < field->fields.count; i++)
+        column_retire(builder, field->fields.items[i]);
+    if (field->form == FORM_LIST)
+        column_retire(builder, field->members.items[0]);
+    builder->shape_epoch += field->members.count > 0 || form == FORM_SOURCE;
+    builder->state->has_learned = true;
+    field->members.count = field->fields.count = 0;
+    field->length = field->capacity = 0;
+    field->text_member = NULL;
+    field->form = (uint8_t)form;
+    if (form == FORM_STRUCT) {
+        column_clear_members(builder, field);
+        column_replace_entries(builder, field, vector_of_structs());
+    } else {
+        column_replace_entries(builder, field,
+                               form == FORM_LIST ? vector_of_lists() : vector_of(type));
+    }
+    column_choose_route(builder, field);
+}
+
+static void make_explicit_list(rowmill_builder *builder, column *list)
+{
+    column *item = column_new(builder, list);
+    if (item == NULL || !ARRAY_RESERVE(&list->members, 1)) {
+        builder_run_out_of_memory(builder);
+        builder->state->is_broken = true;
+        return;
+    }
+    reform(builder, list, FORM_LIST, STRING);
+    item->scope = list;
+    item->resolved = list->resolved;
+    item->declared = list->declared != NULL ? list->declared->members : NULL;
+    list->members.items[list->members.count++] = item;
+    column_start(builder, item);
+}
+
+static void move_to_scope(rowmill_builder *builder, column *field, column *scope)
+{
+    field->scope = scope;
+    vector_free(&field->entries);
+    if (field->form == FORM_LIST) {
+        field->length = field->capacity = 0;
+        scope = field;
+    }
+    for (size_t i = 0; i < field->members.count; i++)
+        move_to_scope(builder, field->members.items[i], scope);
+}
+
+/* The list goes above the column, which becomes its item: so pointers to it stay good. */
+static bool wrap_in_list(rowmill_builder *builder, column *item)
+{
+    column *parent = item->parent;
+    column *list = column_new(builder, parent);
+    if (list == NULL || !ARRAY_PUSH(&list->members, item)) {
+        builder_run_out_of_memory(builder);
+        return false;
+    }
+    list->form = FORM_LIST;
+    list->kinds = KIND_LIST;
+    list->repeats = true;
+    list->key = item->key;
+    list->resolved = item->resolved;
+    list->written_word = item->written_word;
+    list->written_bit = item->written_bit;
+    for (size_t i = 0; i < parent->members.count; i++)
+        if (parent->members.items[i] == item)
+            parent->members.items[i] = list;
+    for (size_t i = 0; i < parent->fields.count; i++)
+        if (parent->fields.items[i] == item)
+            parent->fields.items[i] = list;
+    column_replace_entries(builder, list, vector_of_lists());
+
+    builder->state->has_lost_values |= item->kinds != 0;
+    item->parent = list;
+    item->written_word = &builder->state->no_mask;
+    move_to_scope(builder, item, list);
+    column_choose_route(builder, item);
+    return true;
+}
+
+static void narrow_spelling(const rowmill_builder *builder, column *field)
+{
+    field->written_as = field->resolved.written;
+    field->written_as.separator = (uint8_t)builder->state->separator;
+    if (field->is_inferred)
+        evidence_narrow_spelling(&field->seen, &field->written_as);
+}
+
+void column_start(rowmill_builder *builder, column *field)
+{
+    const builder_settings *settings = &builder->state->settings;
+    const declared_type *declared = field->declared;
+    field->kinds = 0;
+    field->seen = (evidence){0};
+    field->text_seen = NO_TEXT;
+
+    /* A builder that cannot read its rows again must know of a list from the start. */
+    bool is_list = declared != NULL ? declared->form == DECLARED_LIST : !settings->reads_input;
+    if (is_list && is_element(field) && !column_is_item(field) && wrap_in_list(builder, field) &&
+        declared != NULL) {
+        field->parent->declared = declared;
+        declared = field->declared = declared->members;
+    }
+
+    field->is_inferred =
+        declared == NULL && !column_is_dictionary(field) && settings->plan->infer != INFER_NONE;
+    narrow_spelling(builder, field);
+    switch (declared != NULL ? declared->form : DECLARED_PLAIN) {
+    case DECLARED_PLAIN:
+        field->mixed = is_element(field) && declared != NULL && declared->type.id == TYPE_STRING;
+        reform(builder, field, FORM_PLAIN, declared != NULL ? declared->type : STRING);
+        break;
+    case DECLARED_RAW:
+        reform(builder, field, FORM_SOURCE, STRING);
+        break;
+    case DECLARED_STRUCT:
+        reform(builder, field, FORM_STRUCT, STRING);
+        break;
+    case DECLARED_LIST:
+        make_explicit_list(builder, field);
+        break;
+    }
+}
+
+static bool may_reshape(const rowmill_builder *builder, const column *field)
+{
+    /* A frozen schema says nothing of a column that only the filter reads. */
+    return field->form <= FORM_LIST && !(builder->state->is_frozen && field->resolved.kept) &&
+           !builder_has_failed(builder);
+}
+
+bool column_make_source(rowmill_builder *builder, column *field)
+{
+    if (field->form == FORM_SOURCE)
+        return true;
+    /* Plain text says that the format has no source text to give. */
+    if (!may_reshape(builder, field) || field->declared != NULL || (field->kinds & TEXT_PLAIN) ||
+        !builder->state->settings.reads_input)
+        return false;
+    builder->state->has_lost_values |= column_has_values(field);
+    reform(builder, field, FORM_SOURCE, STRING);
+    return true;
+}
+
+/* An element that has been a leaf keeps what its text has shown, in its text field. */
+static void turn_leaf_into_struct(rowmill_builder *builder, column *element)
+{
+    const column leaf = *element;
+    builder->state->has_lost_values |= column_has_values(element);
+    element->kinds = column_has_values(element) ? KIND_STRUCT : element->kinds;
+    element->seen = (evidence){0};
+    reform(builder, element, FORM_STRUCT, STRING);
+    if (leaf.text_seen == NO_TEXT && !(leaf.mixed && column_has_values(&leaf)))
+        return;
+    column *text = builder_find_text_field(builder, element);
+    if (text->form != FORM_PLAIN)
+        return;
+    text->kinds = leaf.kinds;
+    text->text_seen = leaf.text_seen;
+    if (text->is_inferred)
+        column_adopt_evidence(builder, text, &leaf.seen);
+    column_choose_route(builder, text);
+}
+
+bool column_make_struct(rowmill_builder *builder, column *field)
+{
+    if (field->form == FORM_STRUCT)
+        return true;
+    if (!may_reshape(builder, field))
+        return false;
+    bool can_lose_values = builder->state->settings.reads_input || !column_has_values(field);
+    if (is_element(field) && field->form == FORM_PLAIN && can_lose_values)
+        turn_leaf_into_struct(builder, field);
+    else if (field->declared == NULL && !column_has_values(field))
+        reform(builder, field, FORM_STRUCT, STRING);
+    else
+        column_make_source(builder, field);
+    return field->form == FORM_STRUCT && !builder_has_failed(builder);
+}
+
+column *column_make_list(rowmill_builder *builder, column *field)
+{
+    if (field->form != FORM_LIST && may_reshape(builder, field) && field->declared == NULL) {
+        if (column_has_values(field))
+            column_make_source(builder, field);
+        else if (field->depth >= builder->state->settings.plan->max_depth)
+            builder_fail(builder, field, ROWMILL_LIMIT_ERROR, "nested too deep (raise max_depth)");
+        else
+            make_explicit_list(builder, field);
+    }
+    return field->form == FORM_LIST ? field->members.items[0] : NULL;
+}
+
+bool column_make_repeated(rowmill_builder *builder, column *field)
+{
+    if (field->parent->repeats)
+        return true;
+    bool is_pinned = field->declared != NULL && field->form != FORM_SOURCE;
+    bool is_frozen = builder->state->settings.plan->schema != NULL ||
+                     (builder->state->is_frozen && field->resolved.kept);
+    return !is_pinned && !is_frozen && wrap_in_list(builder, field);
+}
+
+void builder_mark_mixed(rowmill_builder *builder, column *element)
+{
+    if (element->form == FORM_ALIAS)
+        element = element->target;
+    if (element->mixed || element->form > FORM_STRUCT || builder_has_failed(builder))
+        return;
+    if (!may_reshape(builder, element)) {
+        builder_add_misfit(builder, element, NULL, "it has text beside child elements");
+        return;
+    }
+    element->mixed = true;
+    builder->shape_epoch++;
+    builder->state->has_learned = builder->state->has_lost_values = true;
+    if (!column_make_struct(builder, element))
+        return;
+    /* Its text has not been seen whole, and a string holds it whatever it is. */
+    column *text = builder_find_text_field(builder, element);
+    if (text->form != FORM_PLAIN)
+        return;
+    evidence seen = text->seen;
+    evidence_observe_string(&seen);
+    text->kinds |= TEXT_PLAIN;
+    text->text_seen = SOME_TEXT;
+    if (text->is_inferred)
+        column_adopt_evidence(builder, text, &seen);
+}
+
+bool column_admit_kinds(rowmill_builder *builder, column *field, unsigned kinds)
+{
+    unsigned distinct = (field->kinds | kinds) & DISTINCT_KINDS;
+    bool clashes = (distinct & (distinct - 1)) != 0 || (kinds & TEXT_SOURCE) != 0 ||
+                   (field->form != FORM_PLAIN && column_has_values(field));
+    bool is_frozen = builder->state->is_frozen;
+    if (field->declared != NULL) {
+        if (field->form != FORM_PLAIN && field->form != FORM_SOURCE)
+            return false;
+    } else if (clashes) {
+        if (((kinds & TEXT_PLAIN) && field->form != FORM_SOURCE) ||
+            !column_make_source(builder, field))
+            return false;
+    } else if (field->form == FORM_STRUCT || field->form == FORM_LIST) {
+        if (is_frozen)
+            return false;
+        column_start(builder, field);
+    } else if (is_frozen && !column_has_values(field) && (kinds & (TEXT_NUMBER | TEXT_BOOL)) &&
+               builder->state->settings.plan->infer != INFER_NONE) {
+        return false;
+    }
+    builder->state->has_learned |= (kinds & ~field->kinds) != 0;
+    field->kinds |= (uint8_t)kinds;
+    column_choose_route(builder, field);
+    return true;
+}
+
+bool column_adopt_evidence(rowmill_builder *builder, column *field, const evidence *seen)
+{
+    struct builder_state *state = builder->state;
+    value_type type = evidence_type(seen);
+    bool is_same = type_equals(type, field->entries.type);
+    bool keeps_values = field->entries.type.id == TYPE_STRING || !state->settings.reads_input ||
+                        (type.id != TYPE_STRING && evidence_keeps_values(&field->seen, seen));
+    if (state->is_frozen && !(is_same && keeps_values))
+        return false;
+
+    evidence before = field->seen;
+    field->seen = *seen;
+    narrow_spelling(builder, field);
+    state->has_learned = true;
+    conversion result = keeps_values ? CONVERTED : CONVERSION_LOSSY;
+    if (keeps_values && !is_same)
+        result = vector_convert(&field->entries, state->settings.memory, field->scope->length,
+                                field->scope->capacity, type, &field->written_as);
+    if (result == CONVERSION_LOSSY && state->settings.reads_input) {
+        state->has_lost_values = true;
+        column_replace_entries(builder, field, vector_of(type));
+    } else if (result != CONVERTED) {
+        field->seen = before;
+        if (result == CONVERSION_OUT_OF_MEMORY)
+            builder_run_out_of_memory(builder);
+        return false;
+    }
+    column_choose_route(builder, field);
+    return !builder_has_failed(builder);
+}

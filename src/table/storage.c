@@ -1,0 +1,251 @@
+/* The columns' memory: growing it, the dirty masks, null-filling and rewinding. */
+#include <stdlib.h>
+
+#include "table/internal.h"
+
+enum { FIRST_CAPACITY = 16 };
+
+static pool *memory_of(const rowmill_builder *builder)
+{
+    return builder->state->settings.memory;
+}
+
+/* What a density predicts for this batch, with a margin that spares most batches a copy. */
+static size_t expected_size(const rowmill_builder *builder, float density)
+{
+    double size = (double)density * (double)builder->state->expected_input_bytes;
+    return (size_t)MIN(size * 1.06 + 3 * __builtin_sqrt(size), (double)MAX_CHARS);
+}
+
+static size_t bytes_reserved(const vector *entries)
+{
+    return entries->values.capacity + entries->chars.capacity;
+}
+
+static void note_growth(rowmill_builder *builder, const column *field, size_t bytes_before)
+{
+    struct builder_state *state = builder->state;
+    state->bytes_reserved += (int64_t)bytes_reserved(&field->entries) - (int64_t)bytes_before;
+    /* Rows that are each over the budget still share a batch, as far as offsets reach. */
+    bool is_worth_a_batch =
+        builder->row->length >= FIRST_CAPACITY || bytes_reserved(&field->entries) > MAX_CHARS / 4;
+    if (state->settings.batch_bytes > 0 && state->bytes_reserved > state->settings.batch_bytes &&
+        is_worth_a_batch)
+        state->is_full = builder->needs_care = true;
+}
+
+static bool reserve_members(rowmill_builder *builder, column *parent, int64_t capacity)
+{
+    for (size_t i = 0; i < parent->members.count; i++) {
+        column *member = parent->members.items[i];
+        size_t before = bytes_reserved(&member->entries);
+        if (!vector_reserve(&member->entries, memory_of(builder), member->scope->length, capacity))
+            return false;
+        note_growth(builder, member, before);
+        if (member->form == FORM_STRUCT && !reserve_members(builder, member, capacity))
+            return false;
+    }
+    return true;
+}
+
+bool scope_grow(rowmill_builder *builder, column *scope)
+{
+    int64_t expected = (int64_t)expected_size(builder, scope->entry_density);
+    int64_t capacity = expected > scope->capacity ? expected : scope->capacity * 2;
+    capacity = MIN(MAX(capacity, FIRST_CAPACITY), INT32_MAX);
+    if (capacity <= scope->length) {
+        builder_fail(builder, NULL, ROWMILL_LIMIT_ERROR,
+                     "more rows or list items than one Arrow batch holds");
+        return false;
+    }
+    if (!reserve_members(builder, scope, capacity)) {
+        builder_run_out_of_memory(builder);
+        return false;
+    }
+    scope->capacity = capacity;
+    return true;
+}
+
+void column_replace_entries(rowmill_builder *builder, column *field, vector empty)
+{
+    size_t before = bytes_reserved(&field->entries);
+    vector_free(&field->entries);
+    field->entries = empty;
+    const column *scope = field->scope;
+    if (scope->capacity == 0)
+        return;
+    /* The open entry is null too, in case its struct is already closed. A first put always takes
+     * the general path, which makes it valid again. */
+    if (!vector_reserve(&field->entries, memory_of(builder), 0, scope->capacity) ||
+        !vector_start_with_nulls(&field->entries, memory_of(builder),
+                                 MIN(scope->length + 1, scope->capacity), scope->capacity)) {
+        builder_run_out_of_memory(builder);
+        builder->state->is_broken = true;
+    }
+    note_growth(builder, field, before);
+}
+
+static bool resize_mask(rowmill_builder *builder, column *parent, size_t words)
+{
+    uint64_t *mask = realloc(parent->written, words * sizeof *mask);
+    if (mask == NULL) {
+        builder_run_out_of_memory(builder);
+        builder->state->is_broken = true;
+        return false;
+    }
+    parent->written = mask;
+    parent->written_words = words;
+    parent->spare_bits = mask[words - 1] = UINT64_MAX;
+    for (size_t i = 0; i < parent->members.count; i++)
+        parent->members.items[i]->written_word = &mask[i / 64];
+    return true;
+}
+
+bool column_clear_members(rowmill_builder *builder, column *parent)
+{
+    parent->members.count = 0;
+    return resize_mask(builder, parent, 1);
+}
+
+bool column_add_member(rowmill_builder *builder, column *parent, column *member)
+{
+    size_t index = parent->members.count;
+    if (!ARRAY_RESERVE(&parent->members, 1)) {
+        builder_run_out_of_memory(builder);
+        builder->state->is_broken = true;
+        return false;
+    }
+    if (parent->form == FORM_STRUCT) {
+        if (index == parent->written_words * 64 &&
+            !resize_mask(builder, parent, parent->written_words + 1))
+            return false;
+        member->written_word = &parent->written[index / 64];
+        member->written_bit = (uint64_t)1 << (index % 64);
+        *member->written_word &= ~member->written_bit;
+        parent->spare_bits &= ~member->written_bit;
+    }
+    parent->members.items[parent->members.count++] = member;
+    return true;
+}
+
+COLD static bool allow_nulls(rowmill_builder *builder, column *field)
+{
+    if (vector_allow_nulls(&field->entries, memory_of(builder), field->scope->capacity))
+        return true;
+    builder_run_out_of_memory(builder);
+    return false;
+}
+
+HOT_INLINE void store_null(rowmill_builder *builder, column *field, int64_t index)
+{
+    if (UNLIKELY(field->entries.validity.data == NULL) && !allow_nulls(builder, field))
+        return;
+    vector_store_null(&field->entries, index);
+    if (field->form == FORM_STRUCT)
+        for (size_t i = 0; i < field->members.count; i++)
+            column_store_null(builder, field->members.items[i]);
+}
+
+void column_store_null(rowmill_builder *builder, column *field)
+{
+    store_null(builder, field, field->scope->length);
+}
+
+static void clear_mask(column *parent)
+{
+    for (size_t word = 0; word + 1 < parent->written_words; word++)
+        parent->written[word] = 0;
+    parent->written[parent->written_words - 1] = parent->spare_bits;
+}
+
+void builder_fill_missing(rowmill_builder *builder, column *parent)
+{
+    if (UNLIKELY(builder_has_failed(builder)))
+        return;
+    int64_t index = parent->scope->length;
+    column **members = parent->members.items;
+    size_t words = parent->written_words;
+    /* Visit only the clear bits: a sparse row costs what it lacks. */
+    for (size_t word = 0; word < words; word++) {
+        for (uint64_t missing = ~parent->written[word]; missing != 0; missing &= missing - 1)
+            store_null(builder, members[word * 64 + lowest_bit(missing)], index);
+        parent->written[word] = word + 1 == words ? parent->spare_bits : 0;
+    }
+}
+
+void column_store_string(rowmill_builder *builder, column *field, rowmill_text text)
+{
+    int64_t index = field->scope->length;
+    if ((size_t)vector_extent(&field->entries, index) + text.size > MAX_CHARS) {
+        builder_fail(builder, field, ROWMILL_LIMIT_ERROR,
+                     "more text than the 2 GiB that a column of one Arrow batch holds");
+        return;
+    }
+    size_t before = bytes_reserved(&field->entries);
+    size_t expected = expected_size(builder, field->char_density);
+    if (!vector_store_text(&field->entries, memory_of(builder), index, text, expected))
+        builder_run_out_of_memory(builder);
+    else if (bytes_reserved(&field->entries) != before)
+        note_growth(builder, field, before);
+}
+
+/* Undoes the entries from `from` up to and with the open one. */
+static void rewind_from(column *field, int64_t from)
+{
+    const column *scope = field->scope;
+    if (from >= scope->capacity)
+        return;
+    vector_mark_valid(&field->entries, from, MIN(scope->length + 1, scope->capacity));
+    if (field->form == FORM_STRUCT) {
+        clear_mask(field);
+        for (size_t i = 0; i < field->members.count; i++)
+            rewind_from(field->members.items[i], from);
+    } else if (field->form == FORM_LIST) {
+        int64_t first_item = vector_offsets(&field->entries)[from];
+        rewind_from(field->members.items[0], first_item);
+        field->length = first_item;
+    }
+}
+
+void column_rewind(column *field)
+{
+    rewind_from(field, field->scope->length);
+}
+
+static bool mask_is_sound(const column *parent)
+{
+    size_t count = parent->members.count;
+    if (parent->written_words != MAX(1, (count + 63) / 64))
+        return false;
+    for (size_t bit = 0; bit < parent->written_words * 64; bit++)
+        if ((parent->written[bit / 64] >> (bit % 64) & 1) != (bit >= count))
+            return false;
+    return true;
+}
+
+static bool members_are_sound(const rowmill_builder *builder, const column *parent)
+{
+    if (parent->form == FORM_STRUCT && !mask_is_sound(parent))
+        return false;
+    for (size_t i = 0; i < parent->members.count; i++) {
+        const column *member = parent->members.items[i];
+        const column *scope = parent->form == FORM_LIST ? parent : parent->scope;
+        const column *named = member->repeats ? member->members.items[0] : member;
+        size_t room = (size_t)scope->capacity * member->entries.width;
+        if (member->parent != parent || member->scope != scope || scope->length > scope->capacity ||
+            member->entries.values.capacity < room || !members_are_sound(builder, member))
+            return false;
+        if (member->form == FORM_LIST &&
+            vector_extent(&member->entries, scope->length) != member->length)
+            return false;
+        if (parent->form == FORM_STRUCT && !builder->state->has_renamed &&
+            builder_find_member(builder, parent, member->resolved.name) != named)
+            return false;
+    }
+    return true;
+}
+
+bool builder_is_sound(const rowmill_builder *builder)
+{
+    return builder->state->is_broken || members_are_sound(builder, builder->row);
+}

@@ -1,0 +1,479 @@
+/* The general path of a put: it takes any event into any column, and widens the column to fit. */
+#include <stdio.h>
+
+#include "table/internal.h"
+
+static bool is_inside(const column *field, const column *ancestor)
+{
+    while (field != NULL && field != ancestor)
+        field = field->parent;
+    return field != NULL;
+}
+
+/* Last write wins, over what was wrong with the first too. */
+static void overwrite(rowmill_builder *builder, column *field)
+{
+    struct builder_state *state = builder->state;
+    while (state->faults.count > 0 &&
+           is_inside(state->faults.items[state->faults.count - 1].field, field))
+        state->faults.count--;
+    size_t kept = 0;
+    for (size_t i = 0; i < state->faults.count; i++)
+        if (!is_inside(state->faults.items[i].field, field))
+            state->faults.items[kept++] = state->faults.items[i];
+    state->faults.count = kept;
+    column_rewind(field);
+}
+
+static void warn_of_two_writers(rowmill_builder *builder, const column *field,
+                                const row_event *event)
+{
+    bool only_repeats_carried = field->writer->key.role == ROLE_CARRIED &&
+                                event->type == EVENT_TEXT &&
+                                text_equals(field->writer_text, event->text);
+    if (!only_repeats_carried)
+        builder_warn(builder,
+                     "column \"%.*s\": a row has two fields with this name, and the last was kept "
+                     "(rename one of them to keep both)",
+                     TEXT_ARGS(field->resolved.path));
+}
+
+/* Makes way for a second put to a field of a struct; false if it has no place. */
+COLD static bool claim_again(rowmill_builder *builder, column *field, const row_event *event)
+{
+    const field_key *key = &event->field->key;
+    bool is_other_field =
+        field->shared && field->writer != event->field &&
+        !(field->writer->key.role == key->role && text_equals(field->writer->key.name, key->name));
+    if (is_other_field)
+        warn_of_two_writers(builder, field, event);
+    if (is_other_field || key->role != ROLE_ELEMENT) {
+        overwrite(builder, field);
+        return true;
+    }
+    if (column_make_repeated(builder, field))
+        return !builder_has_failed(builder);
+    if (builder_has_failed(builder))
+        return false;
+    column_rewind(field);
+    if (field->declared == NULL)
+        builder_add_misfit(builder, field, event->text.data, "it is repeated");
+    else
+        builder_add_fault(builder, field, ROWMILL_SCHEMA_ERROR, event->text.data,
+                          "it is repeated, but not declared as a list (declare it as list<...>)");
+    column_store_null(builder, field);
+    return false;
+}
+
+HOT_INLINE void open_list_entry(column *list)
+{
+    vector_offsets(&list->entries)[list->scope->length + 1] = (int32_t)list->length;
+}
+
+HOT_INLINE void mark_written(column *field)
+{
+    *field->written_word |= field->written_bit;
+    int64_t index = field->scope->length;
+    if (field->entries.validity.data != NULL)
+        ((uint8_t *)field->entries.validity.data)[index >> 3] |= (uint8_t)(1U << (index & 7));
+}
+
+/* Opens the entry that the event will write: the field's own, or a new item of its list. */
+HOT_INLINE bool claim(rowmill_builder *builder, column *field, const row_event *event)
+{
+    if (column_is_written(field) && !claim_again(builder, field, event))
+        return false;
+    if (UNLIKELY(field->shared)) {
+        field->writer = event->field;
+        field->writer_text = event->type == EVENT_TEXT ? event->text : TEXT("");
+    }
+    column *list = field->parent;
+    if (list->form != FORM_LIST) {
+        mark_written(field);
+        return true;
+    }
+    if (list->repeats) {
+        mark_written(list);
+        open_list_entry(list);
+    }
+    if (UNLIKELY(list->length >= list->capacity) && !scope_grow(builder, list))
+        return false;
+    vector_mark_valid(&field->entries, list->length, list->length + 1);
+    return true;
+}
+
+HOT_INLINE void release(column *field)
+{
+    if (column_is_item(field)) {
+        field->parent->length++;
+        open_list_entry(field->parent);
+    }
+}
+
+bool builder_is_null_text(const rowmill_builder *builder, rowmill_text text, text_kind kind)
+{
+    text_list nulls = builder->state->settings.plan->null_values;
+    if (nulls.count == 0 || kind == TEXT_SOURCE)
+        return false;
+    rowmill_text trimmed = text_trim(text);
+    for (size_t i = 0; i < nulls.count; i++)
+        if (text_equals(text, nulls.items[i]) ||
+            (trimmed.size > 0 && text_equals(trimmed, nulls.items[i])))
+            return true;
+    return false;
+}
+
+/* Stores null for a value that the column cannot take. `why` is NULL if its shape is wrong. */
+COLD static void refuse(rowmill_builder *builder, column *field, const row_event *event,
+                        const char *why)
+{
+    if (builder_has_failed(builder))
+        return;
+    char spare[VALUE_TEXT_CAPACITY];
+    char type[TYPE_TEXT_CAPACITY];
+    char what[400];
+    rowmill_text text = event->text;
+    if (event->type == EVENT_VALUE)
+        text = value_print((const rowmill_value *)(const void *)text.data, spare);
+    const char *at = event->type == EVENT_TEXT ? text.data : NULL;
+    const char *expected = field->form == FORM_STRUCT ? "struct"
+                           : field->form == FORM_LIST ? "list"
+                                                      : type_name(field->entries.type, type);
+    if (event->type == EVENT_OPEN_STRUCT)
+        (void)snprintf(what, sizeof what, "nested fields are not a %s", expected);
+    else
+        (void)snprintf(what, sizeof what, "\"%.*s\" is not %s %s", TEXT_ARGS(text),
+                       expected[0] == 'i' ? "an" : "a", expected);
+
+    if (field->declared == NULL && builder->state->is_frozen)
+        builder_add_misfit(builder, field, at, what);
+    else if (why == NULL)
+        builder_add_fault(builder, field, ROWMILL_SCHEMA_ERROR, at,
+                          "%s (a column holds structs, lists or plain values, not a mix)", what);
+    else
+        builder_add_fault(builder, field,
+                          builder->state->settings.plan->schema != NULL ? ROWMILL_SCHEMA_ERROR
+                                                                        : ROWMILL_PARSE_ERROR,
+                          at, "%s (%s)", what, why);
+    column_store_null(builder, field);
+}
+
+static void refuse_unknown(rowmill_builder *builder, const column *field, const row_event *event)
+{
+    struct builder_state *state = builder->state;
+    bool is_layout = field->key.role == ROLE_TEXT && event->type == EVENT_TEXT &&
+                     text_trim(event->text).size == 0;
+    if (is_layout || event->type == EVENT_NULL || event->type == EVENT_CLOSE_STRUCT ||
+        event->type == EVENT_CLOSE_LIST)
+        return;
+    const char *at = event->type == EVENT_TEXT ? event->text.data : NULL;
+    builder->needs_care = true;
+    if (state->settings.plan->ignores_unknown)
+        state->fields_ignored_in_row++;
+    else if (state->is_frozen && field->parent->declared == NULL)
+        builder_add_misfit(builder, field, at, "it is a new column");
+    else
+        builder_add_fault(builder, field, ROWMILL_SCHEMA_ERROR, at,
+                          "the schema has no such column (add it, drop it, or set "
+                          "on_unknown=\"ignore\")");
+}
+
+/* Whether the column, widened if need be, holds the value. */
+static bool widen_for(rowmill_builder *builder, column *field, const row_event *event)
+{
+    evidence seen = field->seen;
+    bool changed;
+    if (event->type == EVENT_VALUE) {
+        changed =
+            evidence_observe_value(&seen, (const rowmill_value *)(const void *)event->text.data);
+    } else if (builder->state->settings.reads_input) {
+        spelling allowed = field->resolved.written;
+        allowed.separator = (uint8_t)builder->state->separator;
+        changed = evidence_observe(&seen, event->text, (text_kind)event->kind, &allowed);
+    } else {
+        changed = evidence_observe_string(&seen);
+    }
+    if (!changed)
+        return true;
+    if (!column_adopt_evidence(builder, field, &seen))
+        return false;
+    vector_mark_valid(&field->entries, field->scope->length, field->scope->length + 1);
+    return true;
+}
+
+static void convert_and_store(rowmill_builder *builder, column *field, const row_event *event)
+{
+    const rowmill_value *value =
+        event->type == EVENT_VALUE ? (const rowmill_value *)(const void *)event->text.data : NULL;
+    value_type type = field->entries.type;
+    if (type.id == TYPE_STRING) {
+        char spare[VALUE_TEXT_CAPACITY];
+        column_store_string(builder, field,
+                            value != NULL ? value_print(value, spare) : event->text);
+        return;
+    }
+    scalar stored = {.decimal = 0};
+    read_result read = READ_MISFIT;
+    if (value != NULL)
+        read = value_cast(value, type, &stored) ? READ_OK : READ_MISFIT;
+    else if (event->kind != TEXT_SOURCE)
+        read = value_read(event->text, type, &field->written_as, &stored);
+    if (read == READ_OK)
+        vector_store_scalar(&field->entries, field->scope->length, &stored);
+    else if (read == READ_BLANK)
+        column_store_null(builder, field);
+    else
+        refuse(builder, field, event, value_read_advice(read, type));
+}
+
+/* False if the text would bring a hidden text field into a frozen schema. */
+static bool note_text(rowmill_builder *builder, column *field, const row_event *event)
+{
+    text_extent extent = SOME_TEXT;
+    if (event->type == EVENT_TEXT && text_trim(event->text).size == 0)
+        extent = event->text.size == 0 ? NO_TEXT : ONLY_SPACES;
+    if (extent <= field->text_seen)
+        return true;
+    if (builder->state->is_frozen && field->key.role == ROLE_TEXT && extent == SOME_TEXT &&
+        field->declared == NULL)
+        return false;
+    field->text_seen = (uint8_t)extent;
+    builder->state->has_learned = true;
+    column_choose_route(builder, field);
+    return true;
+}
+
+static void note_kind(rowmill_builder *builder, column *field, unsigned kind)
+{
+    if (LIKELY(field->kinds & kind))
+        return;
+    field->kinds |= (uint8_t)kind;
+    builder->state->has_learned = true;
+    column_choose_route(builder, field);
+}
+
+/* A plain value in a struct is the element's text, and in a declared list its one item. */
+static bool store_inside(rowmill_builder *builder, column *field, const row_event *event)
+{
+    row_event inner = *event;
+    if (field->form == FORM_STRUCT && field->key.role == ROLE_ELEMENT) {
+        note_kind(builder, field, KIND_STRUCT);
+        if (event->text.size > 0 || field->mixed) {
+            inner.field = builder_find_text_field(builder, field);
+            builder_apply(builder, &inner);
+        }
+        builder_fill_missing(builder, field);
+        return true;
+    }
+    if (field->form == FORM_LIST && field->declared != NULL) {
+        note_kind(builder, field, KIND_LIST);
+        open_list_entry(field);
+        inner.field = field->members.items[0];
+        builder_apply(builder, &inner);
+        return true;
+    }
+    return false;
+}
+
+static void store_plain(rowmill_builder *builder, column *field, const row_event *event)
+{
+    if (field->form != FORM_PLAIN && store_inside(builder, field, event))
+        return;
+    if (event->type == EVENT_TEXT &&
+        builder_is_null_text(builder, event->text, (text_kind)event->kind)) {
+        /* It is text that the element had, though none that the column keeps. */
+        note_kind(builder, field, field->key.role == ROLE_ELEMENT ? event->kind : KIND_NULL);
+        column_store_null(builder, field);
+        return;
+    }
+    if (!(field->kinds & event->kind)) {
+        if (!column_admit_kinds(builder, field, event->kind) || builder_has_failed(builder)) {
+            refuse(builder, field, event, NULL);
+            return;
+        }
+        vector_mark_valid(&field->entries, field->scope->length, field->scope->length + 1);
+    }
+    if (event->type == EVENT_TEXT &&
+        column_store_quickly(field, (put_route)field->direct_route, event->text))
+        return;
+    if (field->text_seen != SOME_TEXT && !note_text(builder, field, event)) {
+        refuse_unknown(builder, field, event);
+        column_store_null(builder, field);
+    } else if (field->is_inferred && field->form == FORM_PLAIN &&
+               !widen_for(builder, field, event)) {
+        refuse(builder, field, event, "no type holds all of the column's values");
+    } else {
+        convert_and_store(builder, field, event);
+    }
+}
+
+/* A hidden column that is put to takes the place of a new one. False if it cannot. */
+COLD static bool reveal(rowmill_builder *builder, column *field)
+{
+    struct builder_state *state = builder->state;
+    if (state->is_frozen)
+        return false;
+    field->hidden = false;
+    state->has_learned = true;
+    column_choose_route(builder, field);
+    column *listed = field->parent->repeats ? field->parent : field;
+    listed->hidden = false;
+    if (state->settings.reads_input || column_is_item(listed))
+        return true;
+    column *parent = listed->parent;
+    size_t at = 0;
+    while (parent->fields.items[at] != listed)
+        at++;
+    for (; at + 1 < parent->fields.count; at++)
+        parent->fields.items[at] = parent->fields.items[at + 1];
+    parent->fields.items[at] = listed;
+    return true;
+}
+
+static void open_nested(rowmill_builder *builder, column *field, const row_event *event)
+{
+    bool is_list = event->type == EVENT_OPEN_LIST;
+    if (!claim(builder, field, event)) {
+        builder->state->refused = field;
+    } else if (field->form != (is_list ? FORM_LIST : FORM_STRUCT)) {
+        /* Its shape changed while the event waited, which has already cost the batch its values,
+         * or it is frozen as a plain value. */
+        if (field->form == FORM_SOURCE)
+            column_store_null(builder, field);
+        else
+            refuse(builder, field, event, NULL);
+        release(field);
+        builder->state->refused = field;
+    } else {
+        note_kind(builder, field, is_list ? KIND_LIST : KIND_STRUCT);
+        if (is_list)
+            open_list_entry(field);
+    }
+    if (builder->state->refused != NULL)
+        builder_choose_routes(builder);
+}
+
+void builder_apply(rowmill_builder *builder, const row_event *event)
+{
+    struct builder_state *state = builder->state;
+    column *field = event->field->form == FORM_ALIAS ? event->field->target : event->field;
+    bool closes = event->type == EVENT_CLOSE_STRUCT || event->type == EVENT_CLOSE_LIST;
+    if (UNLIKELY(builder_has_failed(builder)))
+        return;
+    if (UNLIKELY(state->refused != NULL)) {
+        if (closes && field == state->refused)
+            builder_stop_refusing(builder);
+        return;
+    }
+    if (UNLIKELY(field->form == FORM_SKIPPED ||
+                 (field->hidden && !closes && !reveal(builder, field)))) {
+        if (field->resolved.unknown || field->form != FORM_SKIPPED)
+            refuse_unknown(builder, field, event);
+        if (field->form != FORM_SKIPPED && event->type > EVENT_NULL) {
+            state->refused = field;
+            builder_choose_routes(builder);
+        }
+        return;
+    }
+
+    if (closes) {
+        if (field->form == FORM_STRUCT)
+            builder_complete(builder, field);
+        release(field);
+    } else if (event->type > EVENT_NULL) {
+        open_nested(builder, field, event);
+    } else if (field->resolved.kept && claim(builder, field, event)) {
+        if (event->type == EVENT_NULL) {
+            note_kind(builder, field, KIND_NULL);
+            column_store_null(builder, field);
+        } else {
+            store_plain(builder, field, event);
+        }
+        if (!builder_has_failed(builder))
+            release(field);
+    }
+}
+
+bool builder_apply_reversibly(rowmill_builder *builder, const row_event *event)
+{
+    column *field = event->field;
+    put_route route = (put_route)field->direct_route;
+    if (route == ROUTE_GENERAL || field->shared || builder_has_failed(builder))
+        return false;
+    if (event->type == EVENT_CLOSE_STRUCT && route == ROUTE_STRUCT && !column_is_item(field)) {
+        builder_complete(builder, field);
+        return true;
+    }
+    if (column_is_written(field) || column_is_item(field))
+        return false;
+    bool stored = event->type == EVENT_OPEN_STRUCT && route == ROUTE_STRUCT;
+    if (event->type == EVENT_TEXT)
+        stored = column_knows_kind(field, (text_kind)event->kind) &&
+                 !builder_is_null_text(builder, event->text, (text_kind)event->kind) &&
+                 column_store_quickly(field, route, event->text);
+    if (stored)
+        *field->written_word |= field->written_bit;
+    return stored;
+}
+
+HOT_INLINE void submit(rowmill_builder *builder, row_event event)
+{
+    if (builder->gate.is_on)
+        gate_accept(builder, &event);
+    else
+        builder_apply(builder, &event);
+}
+
+void builder_put_text_slowly(rowmill_builder *builder, column *field, rowmill_text text,
+                             text_kind kind)
+{
+    submit(builder, (row_event){field, text, EVENT_TEXT, (uint8_t)kind});
+}
+
+void builder_put_null(rowmill_builder *builder, column *field)
+{
+    if (column_is_wanted(field))
+        submit(builder, (row_event){.field = field, .type = EVENT_NULL});
+}
+
+void builder_put_value(rowmill_builder *builder, column *field, const rowmill_value *value)
+{
+    rowmill_value *copy =
+        column_is_wanted(field) ? (void *)builder_scratch(builder, sizeof *copy) : NULL;
+    if (copy == NULL)
+        return;
+    *copy = *value;
+    submit(builder,
+           (row_event){field, {(const char *)copy, sizeof *copy}, EVENT_VALUE, TEXT_PLAIN});
+}
+
+bool builder_nest_slowly(rowmill_builder *builder, column *field, event_type type)
+{
+    if (!column_is_wanted(field))
+        return true;
+    column *stored = field->form == FORM_ALIAS ? field->target : field;
+    /* An element has no other way to be put, so its misfit is left for the event to report. */
+    if (type == EVENT_OPEN_STRUCT && stored->form != FORM_STRUCT && stored->form != FORM_SKIPPED &&
+        !column_make_struct(builder, stored) && !builder_has_failed(builder) &&
+        (stored->form == FORM_SOURCE || stored->key.role != ROLE_ELEMENT))
+        return false;
+    submit(builder, (row_event){.field = field, .type = (uint8_t)type});
+    return true;
+}
+
+column *builder_open_list(rowmill_builder *builder, column *field)
+{
+    if (LIKELY(field->route == ROUTE_LIST && !column_is_written(field))) {
+        *field->written_word |= field->written_bit;
+        open_list_entry(field);
+        return field->members.items[0];
+    }
+    column *stored = field->form == FORM_ALIAS ? field->target : field;
+    column *item =
+        stored->form == FORM_SKIPPED ? builder->state->nowhere : column_make_list(builder, stored);
+    if (builder_has_failed(builder))
+        return builder->state->nowhere;
+    if (item != NULL)
+        builder_nest_slowly(builder, field, EVENT_OPEN_LIST);
+    return item;
+}
