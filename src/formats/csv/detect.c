@@ -1,0 +1,115 @@
+#include "formats/csv/detect.h"
+
+/* Of two that fit equally, the earlier wins, being the rarer inside values. */
+static const char DELIMITERS[] = "\t;|,";
+
+/* A delimiter that does not occur this early is not tried. */
+enum { SEARCHED_BYTES = 64 * KIB };
+
+/* How well a delimiter fits, by falling importance. */
+typedef struct {
+    size_t rows; /* That agree on a width above 1. */
+    bool is_expected;
+    size_t width;
+} fit;
+
+static bool fits_better(fit a, fit b)
+{
+    if (a.rows != b.rows)
+        return a.rows > b.rows;
+    return a.is_expected != b.is_expected ? a.is_expected : a.width > b.width;
+}
+
+static void try_dialect(csv_layout *layout, const csv_settings *settings,
+                        const csv_dialect *dialect, rowmill_text text, bool ends_file)
+{
+    csv_take_sample(&layout->sample, dialect, text, ends_file);
+    bool may_have_titles = settings->has_header && settings->skip_rows < 0;
+    layout->titles = may_have_titles && layout->sample.count > 0 ? csv_find_titles(&layout->sample)
+                                                                 : (csv_titles){0};
+    layout->header = layout->titles.is_evident ? layout->titles.table : 0;
+    layout->rival = 0;
+}
+
+/* A likely title counts for its delimiter, so that the table under it is refused for its width
+ * and not read as one column. */
+static fit measure_fit(const csv_layout *layout, bool is_expected)
+{
+    size_t first = layout->titles.is_likely ? layout->titles.table : layout->header;
+    const csv_record *record = &layout->sample.rows[first].record;
+    if (layout->sample.count == 0 || record->width == 1)
+        return (fit){0};
+    /* The first row counts even if it is malformed, for an error that makes sense. */
+    size_t rows = csv_count_agreeing(&layout->sample, first) + (record->kind == CSV_FIELDS);
+    return (fit){1 + rows, is_expected, record->width};
+}
+
+static char usual_delimiter(const csv_dialect *dialect, const char *extension)
+{
+    bool means_tabs = strcmp(extension, "tsv") == 0 || strcmp(extension, "tab") == 0;
+    const char *choices = means_tabs ? "\t,;" : strcmp(extension, "psv") == 0 ? "|,;" : ",;\t";
+    while (!csv_allows_delimiter(dialect, *choices))
+        choices++;
+    return *choices;
+}
+
+/* Only if the header has the spaces too: in values alone they may be meant. */
+static bool is_spaced_throughout(const csv_layout *layout)
+{
+    const csv_sample *sample = &layout->sample;
+    for (size_t i = layout->header; i < sample->count; i++)
+        if (!sample->rows[i].is_spaced)
+            return false;
+    return sample->count > 0 && sample->rows[layout->header].filled > 1;
+}
+
+static void choose_delimiter(csv_layout *layout, const csv_settings *settings, rowmill_text text,
+                             bool ends_file, const char *extension)
+{
+    csv_dialect dialect = settings->dialect;
+    char usual = usual_delimiter(&dialect, extension), tied = 0, under_title = 0;
+    fit best = {0};
+    csv_layout trial;
+    for (const char *delimiter = DELIMITERS; *delimiter != '\0'; delimiter++) {
+        if (!csv_allows_delimiter(&dialect, *delimiter) ||
+            memchr(text.data, *delimiter, MIN(text.size, SEARCHED_BYTES)) == NULL)
+            continue;
+        dialect.delimiter = *delimiter;
+        try_dialect(&trial, settings, &dialect, text, ends_file);
+        fit found = measure_fit(&trial, *delimiter == usual && usual != ',');
+        if (found.rows == 0 && trial.titles.table > 0 && *delimiter != usual)
+            under_title = *delimiter;
+        if (found.rows > 0 && found.rows >= best.rows) {
+            bool is_tie = found.rows == best.rows && found.width == best.width &&
+                          !found.is_expected && !best.is_expected;
+            if (fits_better(found, best)) {
+                *layout = trial;
+                best = found;
+                tied = 0;
+            } else if (is_tie) {
+                tied = *delimiter;
+            }
+        }
+    }
+    if (best.rows == 0) {
+        dialect.delimiter = usual;
+        try_dialect(layout, settings, &dialect, text, ends_file);
+        tied = under_title;
+    }
+    layout->rival = tied;
+}
+
+void csv_detect_layout(csv_layout *layout, const csv_settings *settings, rowmill_text text,
+                       bool ends_file, const char *extension)
+{
+    if (settings->dialect.delimiter != 0) {
+        try_dialect(layout, settings, &settings->dialect, text, ends_file);
+        return;
+    }
+    choose_delimiter(layout, settings, text, ends_file, extension);
+    if (settings->has_header && is_spaced_throughout(layout)) {
+        csv_dialect spaced = layout->sample.dialect;
+        spaced.skips_space = true;
+        try_dialect(layout, settings, &spaced, text, ends_file);
+    }
+}

@@ -1,0 +1,25 @@
+/* What opening a CSV file settles, for all who then parse it. */
+#ifndef FORMATS_CSV_FORMAT_H
+#define FORMATS_CSV_FORMAT_H
+
+#include "base/buffer.h"
+#include "formats/csv/record.h"
+#include "rowmill/adapter.h"
+
+typedef struct {
+    csv_dialect dialect;
+    rowmill_text *names; /* Distinct and not empty. */
+    size_t width;
+    bool pads_rows;
+    bool has_trailing_delimiter; /* A row may end in one empty field too many. */
+    bool has_multiline_fields;   /* Among the first records. */
+    int64_t footer_lines;
+    arena memory;
+} csv_format;
+
+/* The callbacks of rowmill_adapter. */
+rowmill_status csv_open(rowmill_opening *opening, void **opened, rowmill_error *error);
+void csv_close(void *opened);
+size_t csv_split(const void *opened, rowmill_text bytes, rowmill_text state);
+
+#endif

@@ -1,0 +1,28 @@
+/* Where the fields and rows of a stretch of CSV end. */
+#ifndef FORMATS_CSV_INDEX_H
+#define FORMATS_CSV_INDEX_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+enum {
+    /* A stretch ends with the first row past this, so that it stays in the first-level cache. */
+    CSV_STRETCH_BYTES = 8192,
+    /* Or here at the latest, since offsets have 16 bits. */
+    CSV_LONGEST_STRETCH = UINT16_MAX - 63
+};
+
+typedef struct csv_index {
+    size_t row_count;
+    bool has_quotes;
+
+    /* For each row, the entry of `bounds` that its line end made. */
+    uint16_t rows[CSV_STRETCH_BYTES + 128];
+
+    /* The stretch's start, and then the offset after each delimiter and line end (the CR of a
+     * CRLF) outside quotes. */
+    uint16_t bounds[CSV_LONGEST_STRETCH + 128];
+} csv_index;
+
+#endif

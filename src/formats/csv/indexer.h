@@ -1,0 +1,131 @@
+/* Builds a csv_index, 64 bytes at a time. For *_kernel.c files. */
+#ifndef FORMATS_CSV_INDEXER_H
+#define FORMATS_CSV_INDEXER_H
+
+#include "formats/csv/index.h"
+#include "formats/csv/record.h"
+#include "simd/simd.h"
+
+/* What the next block must know of the last byte of this one. Each is 0 or 1, but for `in_quotes`,
+ * which is 0 or all ones. */
+typedef struct {
+    uint64_t in_quotes;
+    uint64_t after_separator;
+    uint64_t after_closing;
+    uint64_t after_return;
+    uint64_t after_line;
+} block_carry;
+
+typedef struct {
+    uint64_t quotes;
+    uint64_t field_ends;
+    uint64_t row_ends;
+    uint64_t unusual; /* Bytes whose record needs csv_read_record. */
+} block_masks;
+
+/* Finds the bytes within quotes, opening quote included. Every quote is first taken to open or
+ * close; a doubled one closes and opens again. One that then opens in mid-field is text: it is
+ * dropped, which changes the meaning of all that follow, so they are judged again. */
+HOT_INLINE uint64_t find_quoted(block_masks *masks, uint64_t separators, block_carry *carry)
+{
+    uint64_t quotes = masks->quotes, quoted, closing;
+    for (;;) {
+        quoted = simd_prefix_xor(quotes) ^ carry->in_quotes;
+        closing = quotes & ~quoted;
+        uint64_t may_open =
+            (separators | closing) << 1 | carry->after_separator | carry->after_closing;
+        uint64_t strays = quotes & quoted & ~may_open;
+        if (LIKELY(strays == 0))
+            break;
+        quotes ^= strays & -strays;
+    }
+    masks->unusual |= (closing << 1 | carry->after_closing) & ~(separators | quotes);
+    carry->after_closing = closing >> 63;
+    carry->in_quotes = -(quoted >> 63);
+    return quoted;
+}
+
+HOT_INLINE uint64_t find_char(simd64 data, int character)
+{
+    return character == CSV_NO_CHAR ? 0 : simd64_equal(data, (char)character);
+}
+
+/* `has_quotes` stays set once a quote is seen, since a branch on each block would be erratic. */
+HOT_INLINE block_masks classify(const csv_dialect *dialect, bool has_extras, simd64 data,
+                                block_carry *carry, bool *has_quotes)
+{
+    uint64_t feeds = simd64_equal(data, '\n'), returns = simd64_equal(data, '\r');
+    uint64_t lines = feeds | returns;
+    uint64_t separators = lines | simd64_equal(data, dialect->delimiter);
+    block_masks masks = {.quotes = has_extras ? find_char(data, dialect->quote)
+                                              : simd64_equal(data, (char)dialect->quote)};
+    uint64_t ignored = feeds & (returns << 1 | carry->after_return);
+    *has_quotes |= masks.quotes != 0;
+    if (*has_quotes)
+        ignored |= find_quoted(&masks, separators, carry);
+    if (has_extras) {
+        masks.unusual |= find_char(data, dialect->escape);
+        if (dialect->comment_prefix.size > 0)
+            masks.unusual |= simd64_equal(data, dialect->comment_prefix.data[0]) &
+                             (lines << 1 | carry->after_line);
+        carry->after_line = lines >> 63;
+    }
+    carry->after_return = returns >> 63;
+    carry->after_separator = separators >> 63;
+    masks.field_ends = separators & ~ignored;
+    masks.row_ends = lines & ~ignored;
+    return masks;
+}
+
+/* Most blocks end one row or none, so the first entry is written without asking. */
+HOT_INLINE uint16_t *list_rows(uint16_t *out, block_masks masks, size_t bounds_before)
+{
+    uint64_t rest = masks.row_ends;
+    do {
+        uint64_t through_end = rest ^ (rest - 1);
+        *out = (uint16_t)(bounds_before + count_bits(masks.field_ends & through_end));
+        out += rest != 0;
+        rest &= rest - 1;
+    } while (UNLIKELY(rest != 0));
+    return out;
+}
+
+HOT_INLINE void build_index_as(csv_index *index, csv_dialect dialect, bool has_extras,
+                               rowmill_text text, size_t enough)
+{
+    block_carry carry = {.after_separator = 1, .after_line = 1};
+    size_t size = MIN(text.size, CSV_LONGEST_STRETCH), listed = 0;
+    uint16_t *rows = index->rows;
+    bool has_quotes = false;
+    index->bounds[0] = 0;
+    for (size_t at = 0; at < size; at += 64) {
+        block_masks masks =
+            classify(&dialect, has_extras, simd64_load(text.data + at), &carry, &has_quotes);
+        if (UNLIKELY(masks.unusual != 0)) {
+            masks.row_ends &= low_bits(lowest_bit(masks.unusual));
+            size = 0;
+        }
+        simd_list_bits(index->bounds + listed + 1, masks.field_ends, (uint16_t)(at + 1));
+        rows = list_rows(rows, masks, listed);
+        listed += count_bits(masks.field_ends);
+        if (UNLIKELY(at + 64 >= enough) && masks.row_ends != 0)
+            break;
+    }
+    index->row_count = (size_t)(rows - index->rows);
+    index->has_quotes = has_quotes;
+}
+
+/* Indexes whole rows from the start of `text`, which zeros follow, until they cover `enough` bytes
+ * or the next is unusual. There may be none. */
+static inline void build_index(csv_index *index, const csv_dialect *dialect, rowmill_text text,
+                               size_t enough)
+{
+    enough = MIN(enough, CSV_STRETCH_BYTES);
+    if (dialect->quote == CSV_NO_CHAR || dialect->escape != CSV_NO_CHAR ||
+        dialect->comment_prefix.size > 0)
+        build_index_as(index, *dialect, true, text, enough);
+    else
+        build_index_as(index, *dialect, false, text, enough);
+}
+
+#endif

@@ -1,0 +1,251 @@
+/* Opening a file: from its options and its head to a csv_format. */
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "adapter/opening.h"
+#include "base/error.h"
+#include "formats/csv/detect.h"
+#include "formats/csv/names.h"
+
+typedef struct {
+    rowmill_opening *opening;
+    csv_settings settings;
+    csv_layout layout;
+    csv_format *format;
+    rowmill_error *error;
+} opener;
+
+static size_t offset_of(const opener *self, const char *at)
+{
+    return (size_t)(at - self->opening->head.data);
+}
+
+static int64_t lines_before(const opener *self, const char *at)
+{
+    rowmill_opening *opening = self->opening;
+    return KERNEL_PICK(count_line_ends, opening->kernel)(text_between(opening->head.data, at));
+}
+
+static rowmill_status place_error(const opener *self, const char *at, rowmill_status status)
+{
+    if (self->error != NULL)
+        self->error->offset = (int64_t)offset_of(self, at);
+    return status;
+}
+
+/* The delimiter that a first line of sep=; gives Excel, or 0. */
+static char announced_delimiter(rowmill_text line)
+{
+    if (line.size == 7 && line.data[0] == '"' && line.data[6] == '"')
+        line = (rowmill_text){line.data + 1, 5};
+    if (line.size != 5 || !text_equals_ignoring_case((rowmill_text){line.data, 4}, TEXT("sep=")))
+        return 0;
+    return line.data[4];
+}
+
+/* Passes over the sep= line and `skip_rows`. */
+static rowmill_text skip_top(opener *self)
+{
+    csv_dialect *dialect = &self->settings.dialect;
+    const char *at = self->opening->head.data, *end = at + self->opening->head.size;
+    int64_t lines = self->settings.skip_rows;
+    char announced = announced_delimiter(text_between(at, csv_find_line_end(at, end)));
+    if (csv_allows_delimiter(dialect, announced)) {
+        lines = MAX(lines, 1);
+        if (dialect->delimiter == 0)
+            dialect->delimiter = announced;
+    }
+    for (; lines > 0 && at < end; lines--)
+        at = csv_skip_line_end(csv_find_line_end(at, end), end);
+    return text_between(at, end);
+}
+
+/* Extends the head until it holds a row, if the file has any. */
+static rowmill_status detect(opener *self)
+{
+    rowmill_opening *opening = self->opening;
+    for (;;) {
+        rowmill_text text = skip_top(self);
+        rowmill_opening_skip(opening, offset_of(self, text.data));
+        csv_detect_layout(&self->layout, &self->settings, text, opening->head_is_whole,
+                          opening->extension);
+        if (self->layout.sample.count > 0 || opening->head_is_whole)
+            return ROWMILL_OK;
+        rowmill_status status = rowmill_opening_extend_head(opening, self->error);
+        if (status != ROWMILL_OK)
+            return status;
+    }
+}
+
+/* Whether there are rows below the header, and all have this width. */
+static bool rows_all_fit(const csv_layout *layout, size_t width, bool must_end_empty)
+{
+    size_t fitting = 0;
+    for (size_t i = layout->header + 1; i < layout->sample.count; i++) {
+        const csv_shape *row = &layout->sample.rows[i];
+        fitting += row->record.width == width && (row->ends_empty || !must_end_empty);
+    }
+    return fitting > 0 && layout->header + 1 + fitting == layout->sample.count;
+}
+
+/* A trailing delimiter that the header lacks is allowed only as the file's habit: in one row among
+ * others it is the sign of a delimiter that should have been quoted. */
+static rowmill_status take_header(opener *self)
+{
+    const csv_shape *header = &self->layout.sample.rows[self->layout.header];
+    const csv_record *record = &header->record;
+    rowmill_text text = text_between(record->start, record->end);
+    size_t valid = text_find_invalid_utf8(text);
+    if (valid < text.size)
+        return place_error(self, text.data + valid,
+                           rowmill_error_set(self->error, ROWMILL_PARSE_ERROR,
+                                             "the header is not valid UTF-8 (set encoding, for "
+                                             "example to cp1252)"));
+    if (csv_is_malformed(record))
+        return place_error(self, record->fault,
+                           rowmill_error_set(self->error, ROWMILL_PARSE_ERROR,
+                                             "%s; if this line is a title, set skip_rows",
+                                             csv_describe_fault(record)));
+    csv_format *format = self->format;
+    format->width = record->width;
+    if (header->ends_empty && rows_all_fit(&self->layout, record->width - 1, false)) {
+        format->width--;
+        format->has_trailing_delimiter = true;
+    } else if (rows_all_fit(&self->layout, record->width + 1, true)) {
+        format->has_trailing_delimiter = true;
+        rowmill_opening_warn(self->opening, "rows end in a delimiter that the header lacks; the "
+                                            "empty field after it is ignored");
+    }
+    rowmill_opening_skip(self->opening, offset_of(self, record->next));
+    self->opening->blank_rows = header->blanks_before;
+    return ROWMILL_OK;
+}
+
+static size_t width_without_header(const opener *self)
+{
+    const csv_sample *sample = &self->layout.sample;
+    size_t width = self->settings.name_count;
+    size_t deciding = width > 0 ? 0 : self->settings.pads_rows ? sample->count : 1;
+    for (size_t i = 0; i < MIN(deciding, sample->count); i++)
+        width = MAX(width, sample->rows[i].record.width);
+    return width;
+}
+
+static rowmill_status name_columns(opener *self, bool has_header)
+{
+    csv_format *format = self->format;
+    const csv_record *first = &self->layout.sample.rows[self->layout.header].record;
+    size_t given = self->settings.name_count;
+    if (format->width > (uint64_t)self->opening->max_columns)
+        return rowmill_error_set(self->error, ROWMILL_LIMIT_ERROR,
+                                 "there are %zu columns, and max_columns allows %" PRId64,
+                                 format->width, self->opening->max_columns);
+    if (given > 0 && given != format->width)
+        return rowmill_error_set(self->error, ROWMILL_PLAN_ERROR,
+                                 "names: %zu are given, but the header has %zu fields", given,
+                                 format->width);
+    bool named = has_header && given == 0
+                     ? csv_name_from_header(format, text_between(first->start, first->end))
+                     : csv_name_from_options(format, self->opening->options);
+    return named ? ROWMILL_OK : error_out_of_memory(self->error);
+}
+
+static void report_delimiter(const opener *self)
+{
+    rowmill_opening *opening = self->opening;
+    const csv_dialect *dialect = &self->format->dialect;
+    const char spelled[] = {dialect->delimiter, dialect->skips_space ? ' ' : '\0', '\0'};
+    rowmill_opening_describe(opening, "delimiter", strcmp(spelled, "\t") == 0 ? "tab" : spelled);
+    opening->separator = dialect->delimiter == ','   ? SEPARATED_BY_COMMAS
+                         : dialect->delimiter == ';' ? SEPARATED_BY_SEMICOLONS
+                                                     : SEPARATED_OTHERWISE;
+    if (dialect->skips_space && !self->settings.dialect.skips_space)
+        rowmill_opening_warn(opening,
+                             "the space after each delimiter is left out of the values (to keep "
+                             "it, set delimiter to \"%c\")",
+                             dialect->delimiter);
+    if (self->layout.rival != 0 && self->format->width > 1)
+        rowmill_opening_warn(opening,
+                             "read with the delimiter \"%c\", though \"%c\" fits as well (set "
+                             "delimiter to choose)",
+                             dialect->delimiter, self->layout.rival);
+    else if (self->layout.rival != 0)
+        rowmill_opening_warn(opening,
+                             "read as one column, though later lines hold \"%c\" (if the first is "
+                             "a title, set skip_rows; if not, set delimiter to \"%c\")",
+                             self->layout.rival, dialect->delimiter);
+}
+
+static void report_titles(const opener *self)
+{
+    const csv_layout *layout = &self->layout;
+    if (layout->titles.table == 0)
+        return;
+    const csv_record *top = &layout->sample.rows[0].record;
+    int64_t lines = lines_before(self, layout->sample.rows[layout->titles.table].record.start);
+    if (layout->titles.is_evident) {
+        char count[24];
+        (void)snprintf(count, sizeof count, "%" PRId64, lines);
+        rowmill_opening_describe(self->opening, "skip_rows", count);
+        rowmill_opening_warn(self->opening,
+                             "skipped %s title line%s above the header, starting \"%.*s\" (set "
+                             "skip_rows to choose)",
+                             count, lines == 1 ? "" : "s",
+                             TEXT_ARGS(text_between(top->start, top->end)));
+    } else if (layout->titles.is_likely && top->width > 1) {
+        rowmill_opening_warn(self->opening,
+                             "the first row is read as the header, though it names few columns "
+                             "(if it is a title, set skip_rows to %" PRId64 ")",
+                             lines);
+    }
+}
+
+static rowmill_status open_format(opener *self)
+{
+    rowmill_status status = csv_read_settings(self->opening->options, &self->settings, self->error);
+    if (status == ROWMILL_OK)
+        status = detect(self);
+    if (status != ROWMILL_OK)
+        return status;
+
+    csv_format *format = self->format;
+    const csv_sample *sample = &self->layout.sample;
+    format->dialect = sample->dialect;
+    format->dialect.comment_prefix = arena_copy(&format->memory, sample->dialect.comment_prefix);
+    if (format->dialect.comment_prefix.data == NULL)
+        return error_out_of_memory(self->error);
+    format->pads_rows = self->settings.pads_rows;
+    format->footer_lines = self->settings.skip_footer;
+    for (size_t i = 0; i < sample->count; i++)
+        format->has_multiline_fields |= sample->rows[i].record.spans_lines;
+
+    bool has_header = self->settings.has_header && sample->count > 0;
+    if (has_header)
+        status = take_header(self);
+    else
+        format->width = width_without_header(self);
+    report_delimiter(self);
+    report_titles(self);
+    return status != ROWMILL_OK ? status : name_columns(self, has_header);
+}
+
+rowmill_status csv_open(rowmill_opening *opening, void **opened, rowmill_error *error)
+{
+    opener self = {.opening = opening, .format = calloc(1, sizeof(csv_format)), .error = error};
+    if (self.format == NULL)
+        return error_out_of_memory(error);
+    rowmill_status status = open_format(&self);
+    if (status == ROWMILL_OK)
+        *opened = self.format;
+    else
+        csv_close(self.format);
+    return status;
+}
+
+void csv_close(void *opened)
+{
+    csv_format *format = opened;
+    arena_free(&format->memory);
+    free(format);
+}

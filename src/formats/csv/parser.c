@@ -1,0 +1,180 @@
+#include "formats/csv/parser.h"
+
+#include <stdlib.h>
+
+#include "formats/csv/index.h"
+
+static void add_targets(csv_parser *parser, bool deciding)
+{
+    for (size_t i = 0; i < parser->format->width; i++) {
+        column *field = parser->columns[i];
+        if (column_is_wanted(field) &&
+            (column_behind(field)->resolved.filter_input >= 0) == deciding)
+            parser->targets[parser->target_count++] = (csv_target){field, i};
+    }
+}
+
+void csv_choose_targets(csv_parser *parser)
+{
+    parser->target_count = 0;
+    add_targets(parser, true);
+    parser->deciding_count = parser->target_count;
+    add_targets(parser, false);
+    parser->shape_epoch = parser->sink->builder->shape_epoch;
+}
+
+rowmill_status csv_new_parser(const void *format, rowmill_sink *sink, void **made)
+{
+    csv_parser *parser = calloc(1, sizeof *parser);
+    if (parser == NULL)
+        return ROWMILL_OUT_OF_MEMORY;
+    parser->format = format;
+    parser->sink = sink;
+    size_t width = parser->format->width;
+    parser->columns = calloc(width + 1, sizeof(column *));
+    parser->fields = calloc(width + 1, sizeof *parser->fields);
+    parser->targets = calloc(width + 1, sizeof *parser->targets);
+    parser->index = malloc(sizeof *parser->index);
+    if (!parser->columns || !parser->fields || !parser->targets || !parser->index) {
+        csv_free_parser(parser);
+        return ROWMILL_OUT_OF_MEMORY;
+    }
+    for (size_t i = 0; i < width; i++) {
+        field_key key = {.name = parser->format->names[i], .role = ROLE_MEMBER};
+        parser->columns[i] = builder_find_field(sink->builder, sink->builder->row, &key);
+    }
+    csv_choose_targets(parser);
+    *made = parser;
+    return ROWMILL_OK;
+}
+
+void csv_free_parser(void *opaque)
+{
+    csv_parser *parser = opaque;
+    free(parser->columns);
+    free(parser->fields);
+    free(parser->targets);
+    free(parser->index);
+    free(parser);
+}
+
+static void put_field(csv_parser *parser, column *target, csv_field field)
+{
+    rowmill_builder *builder = parser->sink->builder;
+    if (field.is_encoded) {
+        char *decoded = builder_scratch(builder, field.text.size);
+        if (decoded == NULL)
+            return;
+        field.text = (rowmill_text){decoded, csv_decode(&parser->format->dialect, field, decoded)};
+    }
+    builder_put_text(builder, target, field.text, TEXT_PLAIN);
+}
+
+static bool has_right_width(const csv_parser *parser, size_t width)
+{
+    const csv_format *format = parser->format;
+    if (width < format->width)
+        return format->pads_rows;
+    return width == format->width ||
+           (width == format->width + 1 && format->has_trailing_delimiter &&
+            csv_is_null(parser->fields[format->width]));
+}
+
+static const char *advise_on_width(const csv_format *format, const csv_record *record)
+{
+    const char escaped[] = {'\\', format->dialect.delimiter};
+    rowmill_text text = text_between(record->start, record->end);
+    if (record->width < format->width)
+        return "set pad_rows to fill short rows with nulls, skip_footer if it is a footer, or "
+               "skip_rows if the header is further down";
+    if (format->dialect.escape == CSV_NO_CHAR &&
+        rowmill_text_find(text, (rowmill_text){escaped, sizeof escaped}) < text.size)
+        return "set escape_char if a backslash keeps a delimiter in its value";
+    return "a value that holds the delimiter needs quotes; set skip_rows if the header is further "
+           "down, delimiter if that is wrong, or skip_footer if it is a footer; pad_rows only "
+           "fills short rows";
+}
+
+static rowmill_status put_record(csv_parser *parser, const csv_record *record)
+{
+    rowmill_sink *sink = parser->sink;
+    size_t width = parser->format->width;
+    if (csv_is_malformed(record))
+        return rowmill_sink_reject(sink, record->start, record->fault, record->end, "%s",
+                                   csv_describe_fault(record));
+    if (!has_right_width(parser, record->width))
+        return rowmill_sink_reject(sink, record->start, record->start, record->end,
+                                   "the row has %zu field%s, but the table has %zu column%s (%s)",
+                                   record->width, record->width == 1 ? "" : "s", width,
+                                   width == 1 ? "" : "s", advise_on_width(parser->format, record));
+    for (size_t i = 0; i < parser->target_count; i++) {
+        csv_target target = parser->targets[i];
+        if (i == parser->deciding_count && builder_rejects_row(sink->builder))
+            break;
+        if (target.index < record->width && !csv_is_null(parser->fields[target.index]))
+            put_field(parser, target.field, parser->fields[target.index]);
+    }
+    return sink_end_row(sink, record->end);
+}
+
+/* A line of spaces is a row only if it has the width of one. */
+static bool is_blank(const csv_parser *parser, const csv_record *record)
+{
+    return record->kind == CSV_BLANK ||
+           (record->width != parser->format->width &&
+            text_trim(text_between(record->start, record->end)).size == 0);
+}
+
+rowmill_status csv_parse_record(csv_parser *parser)
+{
+    const csv_format *format = parser->format;
+    csv_record record = csv_read_record(&format->dialect, text_between(parser->at, parser->end),
+                                        parser->ends_file, parser->fields, format->width + 1);
+    rowmill_status status = ROWMILL_OK;
+    if (record.kind == CSV_CUT)
+        parser->has_stopped = true;
+    else if (record.kind != CSV_COMMENT && is_blank(parser, &record))
+        parser->sink->blank_rows++;
+    else if (record.kind != CSV_COMMENT && csv_begin_row(parser, record.start))
+        status = put_record(parser, &record);
+    if (!parser->has_stopped)
+        parser->at = record.next;
+    return status;
+}
+
+/* Where the footer would start if the file ended with these bytes; more can only move it later.
+ * Blank lines at the very end are not counted. */
+static const char *find_footer(const char *start, const char *end, int64_t lines)
+{
+    const char *at = end;
+    while (lines > 0 && at > start && is_space(at[-1]))
+        at--;
+    for (; lines > 0 && at > start; lines--) {
+        if (csv_is_line_end(at[-1]))
+            at -= 1 + (at - start > 1 && at[-2] == '\r' && at[-1] == '\n');
+        while (at > start && !csv_is_line_end(at[-1]))
+            at--;
+    }
+    return at;
+}
+
+rowmill_status csv_parse(void *opaque, const rowmill_chunk *chunk, rowmill_sink *sink,
+                         size_t *consumed)
+{
+    csv_parser *parser = opaque;
+    parser->at = chunk->data;
+    parser->end = chunk->data + chunk->size;
+    parser->footer = find_footer(parser->at, parser->end, parser->format->footer_lines);
+    parser->ends_file = chunk->ends_file;
+    parser->has_stopped = false;
+
+    rowmill_status (*step)(csv_parser *) = parser->format->dialect.skips_space
+                                               ? csv_parse_record
+                                               : KERNEL_PICK(csv_parse_stretch, sink->kernel);
+    rowmill_status status = ROWMILL_OK;
+    while (status == ROWMILL_OK && !parser->has_stopped && parser->at < parser->footer)
+        status = step(parser);
+    bool is_done = chunk->ends_file && !parser->has_stopped;
+    *consumed = is_done ? chunk->size : (size_t)(parser->at - chunk->data);
+    return status;
+}

@@ -1,0 +1,79 @@
+#include "formats/csv/sample.h"
+
+static bool is_figure(rowmill_text cell)
+{
+    bool has_digit = false;
+    for (size_t i = 0; i < cell.size; i++) {
+        if (is_digit(cell.data[i]))
+            has_digit = true;
+        else if (strchr(has_digit ? "+-.,:/ %TZEe" : "+-.$", cell.data[i]) == NULL)
+            return false;
+    }
+    return has_digit;
+}
+
+static bool is_year(rowmill_text figure)
+{
+    return figure.size == 4 && is_digit(figure.data[2]) && is_digit(figure.data[3]) &&
+           (text_starts_with(figure, TEXT("19")) || text_starts_with(figure, TEXT("20")));
+}
+
+static csv_shape shape_of(const csv_dialect *dialect, csv_record record, const csv_field *fields)
+{
+    csv_shape shape = {.record = record, .is_spaced = record.width > 1};
+    shape.ends_empty = record.width > 1 && record.end[-1] == dialect->delimiter;
+    for (size_t i = 0; i < MIN(record.width, CSV_SAMPLE_COLUMNS); i++) {
+        if (i > 0 && !csv_is_null(fields[i]))
+            shape.is_spaced &= !fields[i].is_quoted && fields[i].text.data[0] == ' ';
+        rowmill_text cell = text_trim(fields[i].text);
+        if (cell.size == 0)
+            continue;
+        shape.filled++;
+        shape.has_repeats |= i > 0 && text_equals(fields[i].text, fields[i - 1].text);
+        if (i < 64 && is_figure(cell)) {
+            shape.figures |= (uint64_t)1 << i;
+            shape.has_amounts |= !is_year(cell);
+        }
+    }
+    return shape;
+}
+
+void csv_take_sample(csv_sample *sample, const csv_dialect *dialect, rowmill_text text,
+                     bool ends_file)
+{
+    csv_field fields[CSV_SAMPLE_COLUMNS];
+    const char *at = text.data, *end = text.data + text.size;
+    int64_t blanks = 0;
+    bool follows_blank = false;
+    sample->dialect = *dialect;
+    sample->count = 0;
+    while (at < end && sample->count < CSV_SAMPLE_ROWS) {
+        csv_record record =
+            csv_read_record(dialect, text_between(at, end), ends_file, fields, COUNT_OF(fields));
+        if (record.kind == CSV_CUT)
+            return;
+        at = record.next;
+        if (record.kind == CSV_COMMENT)
+            continue;
+        if (record.kind == CSV_BLANK || text_trim(text_between(record.start, at)).size == 0) {
+            blanks++;
+            follows_blank = true;
+            continue;
+        }
+        csv_shape *shape = &sample->rows[sample->count++];
+        *shape = shape_of(dialect, record, fields);
+        shape->blanks_before = blanks;
+        shape->follows_blank = follows_blank;
+        follows_blank = shape->filled == 0;
+    }
+}
+
+size_t csv_count_agreeing(const csv_sample *sample, size_t first)
+{
+    const csv_shape *model = &sample->rows[first];
+    size_t count = 0;
+    for (const csv_shape *row = model; row < sample->rows + sample->count; row++)
+        count += csv_shape_fits(row, model->record.width) ||
+                 (row->record.width > 1 && csv_shape_fits(model, row->record.width));
+    return count;
+}

@@ -1,0 +1,43 @@
+/* The shapes of a file's first records under one dialect: all that detection looks at. */
+#ifndef FORMATS_CSV_SAMPLE_H
+#define FORMATS_CSV_SAMPLE_H
+
+#include "formats/csv/record.h"
+
+enum {
+    CSV_SAMPLE_ROWS = 64,
+    CSV_SAMPLE_COLUMNS = 512 /* Cells beyond these count only towards the width. */
+};
+
+typedef struct {
+    csv_record record;
+    size_t filled;         /* Cells with more than spaces. */
+    uint64_t figures;      /* Which of the first 64 cells are numbers, dates or times. */
+    bool has_amounts;      /* Some figure is no year, which could name a column. */
+    bool has_repeats;      /* Two neighbours hold the same text. */
+    bool is_spaced;        /* A space follows each delimiter that has a value after it. */
+    bool ends_empty;       /* It ends in a delimiter. */
+    bool follows_blank;    /* The line before it is blank. */
+    int64_t blanks_before; /* In the whole sample. */
+} csv_shape;
+
+typedef struct {
+    csv_dialect dialect;
+    csv_shape rows[CSV_SAMPLE_ROWS]; /* Without blank rows and comments. */
+    size_t count;
+} csv_sample;
+
+void csv_take_sample(csv_sample *sample, const csv_dialect *dialect, rowmill_text text,
+                     bool ends_file);
+
+/* Whether the row is well formed and has this width, or one empty field more. */
+static inline bool csv_shape_fits(const csv_shape *row, size_t width)
+{
+    return row->record.kind == CSV_FIELDS &&
+           (row->record.width == width || (row->record.width == width + 1 && row->ends_empty));
+}
+
+/* How many rows from `first` on have the width of that one, trailing delimiters aside. */
+size_t csv_count_agreeing(const csv_sample *sample, size_t first);
+
+#endif

@@ -1,0 +1,66 @@
+/* Guessing where a record starts. A line starts either a record or the rest of a quoted field: read
+ * on both ways, and keep the one that makes more sense. */
+#include "formats/csv/format.h"
+
+enum { RECORDS_COMPARED = 4 };
+
+static csv_record read_at(const csv_format *format, const char *at, const char *end)
+{
+    return csv_read_record(&format->dialect, text_between(at, end), false, NULL, 0);
+}
+
+/* Where fields span lines, a stray quote is more likely the end of one than a mark for inches. */
+static bool is_odd(const csv_format *format, const csv_record *record)
+{
+    if (record->kind != CSV_FIELDS)
+        return csv_is_malformed(record);
+    return record->width > format->width + format->has_trailing_delimiter ||
+           (record->width < format->width && !format->pads_rows) ||
+           (record->has_stray_quote && format->has_multiline_fields);
+}
+
+/* Of the records from `at` to a few beyond `horizon`. */
+static size_t count_oddities(const csv_format *format, const char *at, const char *horizon,
+                             const char *end)
+{
+    size_t oddities = 0;
+    for (int beyond = 0; beyond<RECORDS_COMPARED; beyond += at> horizon) {
+        csv_record record = read_at(format, at, end);
+        if (record.kind == CSV_CUT)
+            break;
+        oddities += is_odd(format, &record);
+        at = record.next;
+    }
+    return oddities;
+}
+
+/* Where the next record starts if `line` is within quotes, or NULL if it cannot well be. */
+static const char *leave_quotes(const csv_format *format, const char *line, const char *end)
+{
+    if (format->dialect.quote == CSV_NO_CHAR)
+        return NULL;
+    const char *closing = csv_find_closing_quote(&format->dialect, line, end);
+    if (end - closing < 2 ||
+        (closing[1] != format->dialect.delimiter && !csv_is_line_end(closing[1])))
+        return NULL;
+    csv_record rest = read_at(format, closing + 1, end);
+    return rest.kind == CSV_FIELDS || rest.kind == CSV_BLANK ? rest.next : NULL;
+}
+
+size_t csv_split(const void *opened, rowmill_text bytes, rowmill_text state)
+{
+    (void)state;
+    const csv_format *format = opened;
+    const char *end = bytes.data + bytes.size;
+    const char *start = csv_skip_line_end(csv_find_line_end(bytes.data, end), end);
+    const char *other = leave_quotes(format, start, end);
+    if (other != NULL &&
+        count_oddities(format, other, other, end) < count_oddities(format, start, other, end))
+        start = other;
+    for (;;) {
+        csv_record record = read_at(format, start, end);
+        if (record.kind != CSV_BLANK && record.kind != CSV_COMMENT)
+            return (size_t)(start - bytes.data);
+        start = record.next;
+    }
+}

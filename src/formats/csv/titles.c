@@ -1,0 +1,95 @@
+#include "formats/csv/titles.h"
+
+typedef struct {
+    size_t width;
+    size_t filled; /* Of its fullest row: spreadsheets pad rows far beyond their cells. */
+} table_size;
+
+/* The width that most cells are in rows of, so that many short notes do not outvote a table. */
+static table_size measure_table(const csv_sample *sample)
+{
+    table_size table = {0};
+    size_t most_cells = 0;
+    for (size_t i = 0; i < sample->count; i++) {
+        size_t width = sample->rows[i].record.width, rows = 0, filled = 0;
+        if (width == table.width)
+            continue;
+        for (const csv_shape *row = sample->rows + i; row < sample->rows + sample->count; row++) {
+            if (row->record.width == width) {
+                rows++;
+                filled = MAX(filled, row->filled);
+            }
+        }
+        if ((rows - 1) * width > most_cells) {
+            most_cells = (rows - 1) * width;
+            table = (table_size){width, filled};
+        }
+    }
+    return table;
+}
+
+/* A phrase, or a label and its value such as "Region:,North", or a few cells of a wide table. */
+static bool could_be_title(const csv_shape *row, table_size table)
+{
+    bool starts_with_figure = (row->figures & 1) != 0;
+    return row->filled <= 1 || (row->filled < table.filled &&
+                                row->filled <= MAX(2, table.filled / 2) && !starts_with_figure);
+}
+
+static rowmill_text text_of_row(const csv_shape *row)
+{
+    return text_between(row->record.start, row->record.end);
+}
+
+/* Whether some column has a word in the header, and figures in most of the rows below. */
+static bool names_figures(const csv_sample *sample, size_t header)
+{
+    for (uint64_t column = 1; column != 0; column <<= 1) {
+        size_t figures = 0;
+        for (size_t i = header + 1; i < sample->count; i++)
+            figures += (sample->rows[i].figures & ~sample->rows[header].figures & column) != 0;
+        if (2 * figures >= sample->count - header)
+            return true;
+    }
+    return false;
+}
+
+/* A header that is written several times, as joining files can leave it. */
+static csv_titles skip_copies(const csv_sample *sample)
+{
+    size_t last = 0;
+    while (last + 1 < sample->count &&
+           text_equals(text_of_row(&sample->rows[0]), text_of_row(&sample->rows[last + 1])))
+        last++;
+    bool is_evident = last > 0 && sample->rows[0].figures == 0 && sample->rows[0].filled > 1 &&
+                      names_figures(sample, last);
+    return (csv_titles){is_evident ? last : 0, is_evident, is_evident};
+}
+
+csv_titles csv_find_titles(const csv_sample *sample)
+{
+    table_size table = measure_table(sample);
+    size_t first = 0;
+    bool is_set_apart = false, has_padded_cells = false;
+    while (first + 1 < sample->count && could_be_title(&sample->rows[first], table)) {
+        const csv_shape *title = &sample->rows[first++];
+        has_padded_cells |= title->filled > 1 && title->record.width >= table.width;
+        if (sample->rows[first].follows_blank) {
+            is_set_apart = true;
+            has_padded_cells = false;
+        }
+    }
+    const csv_shape *header = &sample->rows[first];
+    size_t rows = csv_count_agreeing(sample, first);
+    if (first == 0 || header->record.width == 1 || rows < 2 || 2 * rows <= sample->count - first)
+        return skip_copies(sample);
+
+    rowmill_text top = text_of_row(&sample->rows[0]);
+    bool is_phrase = memchr(top.data, ' ', top.size) != NULL;
+    /* A full-width row with a few cells, right above the table, may be a header with gaps. */
+    bool could_be_header = header->record.kind == CSV_FIELDS && !header->has_amounts &&
+                           !header->has_repeats && !has_padded_cells;
+    bool is_evident = could_be_header && (is_set_apart || names_figures(sample, first) ||
+                                          (is_phrase && header->filled > 2));
+    return (csv_titles){first, is_evident, is_set_apart || is_phrase};
+}
