@@ -2,12 +2,19 @@
 #ifndef IO_SOURCE_H
 #define IO_SOURCE_H
 
+#include "io/content.h"
 #include "rowmill/rowmill.h"
 
-/* Replaces each archive by those of its members that `member` matches, or by its only member if
+/* Replaces each archive by those of its members that `pattern` matches, or by its only member if
  * that is NULL. Called once, before any other function here; opens files only if it has to. */
-ROWMILL_MUST_CHECK rowmill_status source_select_members(rowmill_source *source, const char *member,
+ROWMILL_MUST_CHECK rowmill_status source_select_members(rowmill_source *source, const char *pattern,
                                                         rowmill_error *error);
+
+/* The same, for a caller that may cancel it. */
+ROWMILL_MUST_CHECK rowmill_status source_select_members_with(rowmill_source *source,
+                                                             const char *pattern,
+                                                             const io_host *host,
+                                                             rowmill_error *error);
 
 /* The rest may be called from any thread. */
 
@@ -16,7 +23,9 @@ size_t source_count(const rowmill_source *source);
 /* For messages and `file_column`. Lives as long as the source. */
 const char *source_name(const rowmill_source *source, size_t index);
 
-/* The bytes as stored, or -1 if unknown. */
+content_address source_address(rowmill_source *source, size_t index);
+
+/* The bytes as stored (for a chosen member, as it would be unpacked), or -1 if unknown. */
 int64_t source_stored_size(const rowmill_source *source, size_t index);
 
 /* Whether some input can be read only once. All that is read from such an input is spooled, so that

@@ -1,0 +1,31 @@
+/* Counting the lines of a text that comes in pieces. */
+#ifndef EXEC_FEED_LINES_H
+#define EXEC_FEED_LINES_H
+
+#include "simd/kernel.h"
+
+/* A place in the text. A zeroed struct is its start. */
+typedef struct {
+    int64_t offset;
+    int64_t line_ends;
+    bool follows_cr;
+} line_mark;
+
+/* Moves the mark over the bytes that follow it. */
+static inline void line_mark_advance(line_mark *mark, kernel_id kernel, rowmill_text bytes)
+{
+    if (bytes.size == 0)
+        return;
+    bool completes_crlf = mark->follows_cr && bytes.data[0] == '\n';
+    mark->line_ends += KERNEL_PICK(count_line_ends, kernel)(bytes) - completes_crlf;
+    mark->follows_cr = bytes.data[bytes.size - 1] == '\r';
+    mark->offset += (int64_t)bytes.size;
+}
+
+/* The line, from 1, of the byte at the mark: `next`, which may be 0 if there is none. */
+static inline int64_t line_mark_line(const line_mark *mark, char next)
+{
+    return mark->line_ends + !(mark->follows_cr && next == '\n');
+}
+
+#endif

@@ -1,0 +1,30 @@
+/* A stack of readers that undoes every compression, down to text or to an archive. */
+#ifndef IO_LAYERS_H
+#define IO_LAYERS_H
+
+#include "io/origin.h"
+#include "io/packing.h"
+
+/* Close `top` whatever happens. */
+typedef struct {
+    reader *top;
+    origin_reader *file; /* The bottom of the stack, or NULL if that is a member of an archive. */
+    packing archive;     /* What `top` gives, if not text. */
+    char names[64];      /* Of the layers, outermost first: "gzip, tar". */
+} layers;
+
+/* Fills a zeroed struct. */
+ROWMILL_MUST_CHECK rowmill_status layers_open(layers *stack, origin *from, const io_host *host,
+                                              rowmill_error *error);
+
+/* Goes on from `top`, which gives the file called `name`. */
+ROWMILL_MUST_CHECK rowmill_status layers_decompress(layers *stack, const char *name,
+                                                    const io_host *host, rowmill_error *error);
+
+/* Whether `top` gives the stored bytes themselves. */
+static inline bool layers_are_bare(const layers *stack)
+{
+    return stack->file != NULL && stack->top == &stack->file->base;
+}
+
+#endif
