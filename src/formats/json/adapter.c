@@ -1,0 +1,67 @@
+/* JSON Lines, concatenated values, and arrays at any path. */
+#include <stdlib.h>
+
+#include "base/error.h"
+#include "formats/formats.h"
+#include "formats/json/format.h"
+#include "formats/json/parser.h"
+#include "formats/json/token.h"
+
+/* A log line may start with a bracket too, but not with a whole item. */
+static int recognize(rowmill_text head)
+{
+    const char *first = json_skip_space(head.data);
+    if (!json_opens(*first))
+        return 0;
+    const char *next = json_skip_space(first + 1);
+    if (*next == json_closer_of(*first) || *next == '"' || (*first == '[' && json_opens(*next)))
+        return 45;
+    json_scanner scanner = {.end = head.data + head.size};
+    json_scalar token;
+    if (*first == '{')
+        return 20;
+    next = json_scan_scalar(&scanner, next, &token);
+    return next != NULL && (*json_skip_space(next) == ',' || *json_skip_space(next) == ']') ? 30
+                                                                                            : 0;
+}
+
+static void close_format(void *any_format)
+{
+    json_format *format = any_format;
+    census_free(format->counts);
+    context_paths_free(format->context);
+    free(format);
+}
+
+static rowmill_status open_format(rowmill_opening *opening, void **opened, rowmill_error *error)
+{
+    json_format *format = calloc(1, sizeof *format);
+    if (format == NULL)
+        return error_out_of_memory(error);
+    rowmill_status status = json_survey(opening, format, error);
+    if (status == ROWMILL_OK)
+        *opened = format;
+    else
+        close_format(format);
+    return status;
+}
+
+static rowmill_status explain_no_records(const void *format, rowmill_error *error)
+{
+    return census_explain_no_rows(((const json_format *)format)->counts, error);
+}
+
+const rowmill_adapter JSON_ADAPTER = {
+    .version = ROWMILL_ADAPTER_VERSION,
+    .name = "json",
+    .extensions = (const char *const[]){"json", "jsonl", "ndjson", "geojson", NULL},
+    .options = (const char *const[]){"rows", "context", NULL},
+    .recognize = recognize,
+    .open = open_format,
+    .close = close_format,
+    .split = json_split,
+    .new_parser = json_new_parser,
+    .free_parser = json_free_parser,
+    .parse = json_parse,
+    .explain_no_records = explain_no_records,
+};

@@ -1,0 +1,51 @@
+#include "formats/json/damage.h"
+
+const char *json_line_end(const char *at, const char *end)
+{
+    while (at < end && *at != '\n' && *at != '\r')
+        at++;
+    return at;
+}
+
+/* The last byte of the string that opens at `at`. One that is never closed ends with its line. */
+static const char *last_of_string(const char *at, const char *end)
+{
+    for (at++; at < end && *at != '\n'; at++) {
+        if (*at == '"')
+            return at;
+        at += *at == '\\' && at[1] != '\n';
+    }
+    return MIN(at, end) - 1;
+}
+
+/* Whether a brace inside the record that starts at `start` rather begins the next one: it starts a
+ * line in a file that does not indent, or stands where only a key could. */
+static bool begins_record(const char *start, const char *brace, size_t depth, char last_token)
+{
+    return *start == '{' && (brace[-1] == '\n' || (depth == 1 && last_token == ','));
+}
+
+json_damage json_measure_damage(const char *start, const char *end, char closer)
+{
+    if (closer == '\0' && !json_opens(*start))
+        return (json_damage){json_line_end(start, end), false};
+    size_t depth = 0;
+    char last_token = '\0';
+    for (const char *at = start; at < end; at++) {
+        if (depth == 0 && at > start && closer == '\0')
+            return (json_damage){at, false};
+        if (depth == 0 && closer != '\0' && (*at == ',' || *at == closer))
+            return (json_damage){at, false};
+        if (*at == '{' && at > start && begins_record(start, at, depth, last_token))
+            return (json_damage){at, true};
+        if (!is_space(*at))
+            last_token = *at;
+        if (*at == '"')
+            at = last_of_string(at, end);
+        else if (json_opens(*at))
+            depth++;
+        else if (json_closes(*at) && depth > 0)
+            depth--;
+    }
+    return (json_damage){end, false};
+}

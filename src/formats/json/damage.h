@@ -1,0 +1,18 @@
+/* Where a malformed record ends, judged from its own bytes and those after it. */
+#ifndef FORMATS_JSON_DAMAGE_H
+#define FORMATS_JSON_DAMAGE_H
+
+#include "formats/json/token.h"
+
+typedef struct {
+    const char *end;   /* The end of the bytes, if it lies no earlier. */
+    bool meets_record; /* The next record starts there, with no comma still to come. */
+} json_damage;
+
+/* The LF or CR that ends the line, or the end of the bytes. */
+const char *json_line_end(const char *at, const char *end);
+
+/* `closer` ends the container of the record, and is 0 if there is none. */
+json_damage json_measure_damage(const char *start, const char *end, char closer);
+
+#endif

@@ -1,0 +1,267 @@
+#include "formats/json/outline.h"
+
+#include <stdlib.h>
+
+void outline_free(json_outline *outline)
+{
+    free(outline->frames.items);
+    buffer_free(&outline->names);
+    buffer_free(&outline->spare_name);
+    buffer_free(&outline->spare_key);
+    buffer_free(&outline->spare_value);
+}
+
+void outline_rewind(json_outline *outline, const char *at)
+{
+    outline->at = at;
+    outline->phase = BEFORE_VALUE;
+    outline->frames.count = 0;
+    outline->names.size = 0;
+}
+
+static const json_frame *innermost(const json_outline *outline)
+{
+    return &outline->frames.items[outline->frames.count - 1];
+}
+
+char outline_closer(const json_outline *outline)
+{
+    if (outline->frames.count == 0)
+        return '\0';
+    return innermost(outline)->kind == FRAME_OBJECT ? '}' : ']';
+}
+
+bool outline_enter(json_outline *outline, const json_element *element, row_state rows)
+{
+    if (outline->frames.count >= outline->scanner->max_depth) {
+        json_give_up(outline->scanner, element->value, JSON_TOO_DEEP);
+        return false;
+    }
+    json_frame frame = {rows, 0, FRAME_OBJECT};
+    if (*element->value == '[') {
+        /* An array in an array goes by the name that is already there. */
+        frame = (json_frame){element->parent, element->name.size,
+                             element->is_root ? FRAME_ROOT_ARRAY : FRAME_NAMED_ARRAY};
+    }
+    bool adds_name = frame.kind == FRAME_NAMED_ARRAY && !element->is_item;
+    if ((adds_name && !buffer_append(&outline->names, element->name.data, element->name.size)) ||
+        !ARRAY_PUSH(&outline->frames, frame)) {
+        json_give_up(outline->scanner, element->value, JSON_OUT_OF_MEMORY);
+        return false;
+    }
+    outline->at = element->value + 1;
+    outline->phase = BEFORE_FIRST_VALUE;
+    outline->has_moved = true;
+    return true;
+}
+
+static void leave(json_outline *outline)
+{
+    size_t name_size = innermost(outline)->name_size;
+    outline->frames.count--;
+    if (outline_closer(outline) == '}')
+        outline->names.size -= name_size;
+    outline->has_moved = true;
+    outline_pass(outline, outline->at + 1);
+}
+
+static void describe_item(const json_outline *outline, json_element *element)
+{
+    const json_frame *array = innermost(outline);
+    rowmill_text names = buffer_text(&outline->names);
+    *element = (json_element){
+        .start = outline->at,
+        .value = outline->at,
+        .name = {names.data + names.size - array->name_size, array->name_size},
+        .is_root = array->kind == FRAME_ROOT_ARRAY,
+        .is_item = true,
+        .parent = array->rows,
+    };
+}
+
+static bool describe_member(json_outline *outline, json_element *element)
+{
+    json_scanner *scanner = outline->scanner;
+    json_scalar key;
+    const char *value = json_scan_key(scanner, outline->at, &key);
+    if (value == scanner->end)
+        value = json_expect(scanner, value, "a value");
+    *element = (json_element){outline->at, value, .parent = innermost(outline)->rows};
+    if (value != NULL && !json_decode(&key, &outline->spare_name, &element->name))
+        value = json_give_up(scanner, value, JSON_OUT_OF_MEMORY);
+    return value != NULL;
+}
+
+/* Files that are joined keep their byte order marks. */
+static outline_event next_root(json_outline *outline, json_element *element)
+{
+    while (memcmp(outline->at, "\xEF\xBB\xBF", 3) == 0)
+        outline->at = json_skip_space(outline->at + 3);
+    ptrdiff_t left = outline->scanner->end - outline->at;
+    if (left == 0 || (*outline->at == '\xEF' && left < 3 && !outline->scanner->ends_file))
+        return OUTLINE_END;
+    if (outline->phase == AFTER_VALUE) {
+        outline->phase = BEFORE_VALUE;
+        return OUTLINE_NEXT_ROOT;
+    }
+    *element = (json_element){outline->at, outline->at, TEXT(""), .is_root = true};
+    return OUTLINE_ELEMENT;
+}
+
+static outline_event next_inside(json_outline *outline, json_element *element)
+{
+    json_scanner *scanner = outline->scanner;
+    char closer = outline_closer(outline);
+    if (outline->phase == AFTER_VALUE && *outline->at == ',') {
+        outline->at = json_skip_space(outline->at + 1);
+        outline->phase = BEFORE_VALUE;
+    }
+    if (closer == ']')
+        describe_item(outline, element);
+    if (outline->phase == AFTER_VALUE)
+        json_expect_separator(scanner, outline->at, closer);
+    else if (outline->at == scanner->end)
+        json_expect(scanner, outline->at, closer == ']' ? "a value" : "a key");
+    else if (closer == ']' || describe_member(outline, element)) {
+        outline->phase = BEFORE_VALUE;
+        return OUTLINE_ELEMENT;
+    }
+    return OUTLINE_FAULT;
+}
+
+outline_event outline_next(json_outline *outline, json_element *element)
+{
+    for (;;) {
+        outline->at = json_skip_space(outline->at);
+        char closer = outline_closer(outline);
+        if (closer != '\0' && *outline->at == closer && outline->phase != BEFORE_VALUE) {
+            bool is_empty_array = closer == ']' && outline->phase == BEFORE_FIRST_VALUE;
+            if (is_empty_array)
+                describe_item(outline, element);
+            leave(outline);
+            if (closer == '}' || is_empty_array)
+                return is_empty_array ? OUTLINE_EMPTY_ARRAY : OUTLINE_OBJECT_END;
+            continue;
+        }
+        outline_event event =
+            closer == '\0' ? next_root(outline, element) : next_inside(outline, element);
+        if (event != OUTLINE_ELEMENT || *element->value != '[' || element->is_item ||
+            (element->is_root && !outline->opens_root_arrays))
+            return event;
+        if (!outline_enter(outline, element, 0))
+            return OUTLINE_FAULT;
+    }
+}
+
+/* Returns the value of the first member with this name, or else the object's closing brace. */
+static const char *find_member(json_outline *outline, const char *object, rowmill_text wanted)
+{
+    json_scanner *scanner = outline->scanner;
+    const char *at = json_skip_space(object + 1);
+    while (*at != '}') {
+        json_scalar key;
+        rowmill_text name;
+        if ((at = json_scan_key(scanner, at, &key)) == NULL)
+            return NULL;
+        if (!json_decode(&key, &outline->spare_key, &name))
+            return json_give_up(scanner, at, JSON_OUT_OF_MEMORY);
+        if (text_equals(name, wanted))
+            return at;
+        if ((at = json_skip_value(scanner, at, outline->frames.count + 1)) == NULL)
+            return NULL;
+        at = json_skip_space(at);
+        if (*at == ',')
+            at = json_skip_space(at + 1);
+        else if (*at != '}')
+            return json_expect_separator(scanner, at, '}');
+    }
+    return at;
+}
+
+static bool find_attribute(void *element, rowmill_text name, rowmill_text *value)
+{
+    json_members *members = element;
+    json_outline *outline = members->outline;
+    if (*members->value != '{' || members->has_fault)
+        return false;
+    const char *at = find_member(outline, members->value, name);
+    if (at != NULL && *at == '}')
+        return false;
+    json_scalar token = {TEXT(""), TEXT_SOURCE, false};
+    if (at != NULL && !json_opens(*at))
+        at = json_scan_scalar(outline->scanner, at, &token);
+    if (at != NULL && !json_decode(&token, &outline->spare_value, value))
+        at = json_give_up(outline->scanner, at, JSON_OUT_OF_MEMORY);
+    members->has_fault = at == NULL;
+    return at != NULL && value->data != NULL;
+}
+
+attribute_lookup outline_attributes(json_members *members)
+{
+    return (attribute_lookup){find_attribute, members};
+}
+
+row_state outline_row_state(const row_path *path, const json_element *element,
+                            json_members *members)
+{
+    if (element->is_root)
+        return row_path_start(path);
+    attribute_lookup attributes = outline_attributes(members);
+    return row_path_step(path, element->parent, element->name, &attributes);
+}
+
+/* The frames and the names follow it. */
+typedef struct {
+    uint64_t frame_count;
+    uint64_t names_size;
+    uint32_t phase;
+    uint32_t closer;
+} saved_place;
+
+bool outline_save(const json_outline *outline, bool more_follows, byte_buffer *state)
+{
+    size_t count = outline->frames.count;
+    if (count == 0 && outline->phase == BEFORE_VALUE && !more_follows)
+        return true;
+    rowmill_text names = buffer_text(&outline->names);
+    saved_place place = {count, names.size, outline->phase, (uint32_t)outline_closer(outline)};
+    return buffer_append(state, &place, sizeof place) &&
+           (count == 0 ||
+            buffer_append(state, outline->frames.items, count * sizeof(json_frame))) &&
+           buffer_append(state, names.data, names.size);
+}
+
+static saved_place read_place(rowmill_text state)
+{
+    saved_place place = {0};
+    if (state.size >= sizeof place)
+        memcpy(&place, state.data, sizeof place);
+    return place;
+}
+
+char outline_saved_closer(rowmill_text state)
+{
+    return (char)read_place(state).closer;
+}
+
+rowmill_status outline_load(json_outline *outline, const char *at, rowmill_text *state)
+{
+    outline_rewind(outline, at);
+    if (state->size == 0)
+        return ROWMILL_OK;
+    saved_place place = read_place(*state);
+    size_t frames_size = place.frame_count * sizeof(json_frame);
+    size_t size = sizeof place + frames_size + place.names_size;
+    if (place.frame_count > state->size || place.names_size > state->size || size > state->size)
+        return ROWMILL_MISUSE;
+    const char *frames = state->data + sizeof place;
+    if (!ARRAY_RESERVE(&outline->frames, place.frame_count) ||
+        !buffer_append(&outline->names, frames + frames_size, place.names_size))
+        return ROWMILL_OUT_OF_MEMORY;
+    if (frames_size > 0)
+        memcpy(outline->frames.items, frames, frames_size);
+    outline->frames.count = place.frame_count;
+    outline->phase = (outline_phase)place.phase;
+    *state = (rowmill_text){state->data + size, state->size - size};
+    return ROWMILL_OK;
+}

@@ -1,0 +1,318 @@
+/* Finds the rows among the outline's elements, and deals with what is malformed. The functions that
+ * return a bool return whether parsing goes on; if not, `status` says whether it has failed. */
+#include "formats/json/parser.h"
+
+#include <stdlib.h>
+
+#include "formats/json/damage.h"
+#include "formats/json/format.h"
+#include "formats/json/outline.h"
+#include "formats/json/record.h"
+
+typedef struct {
+    const json_format *format;
+    rowmill_sink *sink;
+    const rowmill_chunk *chunk;
+    json_scanner scanner;
+    json_outline outline;
+    json_records records;
+    context_tracker *context; /* Or NULL. */
+    byte_buffer spare;
+    rowmill_status status;
+} json_parser;
+
+rowmill_status json_new_parser(const void *any_format, rowmill_sink *sink, void **made)
+{
+    const json_format *format = any_format;
+    json_parser *parser = malloc(sizeof *parser);
+    if (parser == NULL)
+        return ROWMILL_OUT_OF_MEMORY;
+    *parser = (json_parser){
+        .format = format,
+        .sink = sink,
+        .scanner = {.max_depth = format->max_depth},
+        .outline = {.scanner = &parser->scanner, .opens_root_arrays = !format->is_sequence},
+        .records = {.sink = sink, .scanner = &parser->scanner},
+    };
+    if (format->context != NULL &&
+        (parser->context = context_tracker_new(format->context, sink)) == NULL) {
+        free(parser);
+        return ROWMILL_OUT_OF_MEMORY;
+    }
+    *made = parser;
+    return ROWMILL_OK;
+}
+
+void json_free_parser(void *any_parser)
+{
+    json_parser *parser = any_parser;
+    context_tracker_free(parser->context);
+    json_records_free(&parser->records);
+    outline_free(&parser->outline);
+    buffer_free(&parser->scanner.closers);
+    buffer_free(&parser->spare);
+    free(parser);
+}
+
+static bool goes_on(json_parser *parser, rowmill_status status)
+{
+    parser->status = status;
+    return status == ROWMILL_OK;
+}
+
+/* Ends the parse at the scanner's fault, which no `on_error` forgives. A cut is no failure. */
+static bool stop_at_fault(json_parser *parser)
+{
+    const json_fault *fault = &parser->scanner.fault;
+    char message[JSON_MESSAGE_CAPACITY];
+    if (fault->kind == JSON_OUT_OF_MEMORY) {
+        parser->status = ROWMILL_OUT_OF_MEMORY;
+    } else if (fault->kind == JSON_TOO_DEEP) {
+        parser->status = rowmill_sink_fail(parser->sink, ROWMILL_LIMIT_ERROR, fault->at,
+                                           "values are nested more than %zu deep (raise max_depth)",
+                                           parser->format->max_depth);
+    } else if (fault->kind == JSON_MALFORMED) {
+        json_describe_fault(&parser->scanner, message);
+        parser->status =
+            rowmill_sink_fail(parser->sink, ROWMILL_PARSE_ERROR, fault->at, "%s", message);
+    }
+    return false;
+}
+
+/* The scanner's fault is in the record at outline.at. Skips the record if `on_error` allows. */
+static bool reject_record(json_parser *parser)
+{
+    json_scanner *scanner = &parser->scanner;
+    json_outline *outline = &parser->outline;
+    predictor_abandon_gap(&parser->records.gaps);
+    if (scanner->fault.kind != JSON_MALFORMED)
+        return stop_at_fault(parser);
+    const char *start = outline->at;
+    char closer = outline_closer(outline);
+    char message[JSON_MESSAGE_CAPACITY];
+    const char *fault = scanner->fault.at;
+    json_describe_fault(scanner, message);
+
+    json_damage damage = {fault, false};
+    if (closer == '\0' && parser->format->has_lines) {
+        damage.end = json_line_end(start, scanner->end);
+        if (fault > damage.end) {
+            fault = damage.end;
+            strcpy(message, "the line ends before its record does");
+        }
+    } else if (parser->sink->forgives) {
+        damage = json_measure_damage(start, scanner->end, closer);
+    }
+    if (damage.end == scanner->end && !scanner->ends_file && parser->sink->forgives)
+        return false;
+    if (damage.end == scanner->end && closer != '\0')
+        return stop_at_fault(parser);
+    outline_pass(outline, damage.end);
+    if (damage.meets_record)
+        outline->phase = BEFORE_VALUE;
+    return goes_on(parser,
+                   rowmill_sink_reject(parser->sink, start, fault, damage.end, "%s", message));
+}
+
+static void put_tag(json_parser *parser, rowmill_text name)
+{
+    rowmill_builder *builder = parser->sink->builder;
+    field_key key = {TEXT("_tag"), ROLE_CARRIED, TEXT(""), TEXT("")};
+    column *field = builder_find_field(builder, builder->row, &key);
+    char *copy = builder_scratch(builder, name.size + 1);
+    if (copy != NULL)
+        builder_put_text(builder, field,
+                         (rowmill_text){memcpy(copy, name.data, name.size), name.size},
+                         TEXT_STRING);
+}
+
+/* Lines such as `[INFO] started` and `404 not found` must not make a column `value`. */
+static bool is_whole_record(json_scanner *scanner, const char *at, size_t depth)
+{
+    json_scalar token;
+    if ((at = json_skip_value(scanner, at, depth)) == NULL || depth > 0)
+        return at != NULL;
+    at += strspn(at, " \t");
+    return *at == '\n' || *at == '\r' || json_opens(*at) ||
+           (at == scanner->end && scanner->ends_file) ||
+           json_scan_scalar(scanner, at, &token) != NULL;
+}
+
+/* Prediction may run from row to row only where the bytes between them alone make a row. */
+static void set_up_prediction(json_parser *parser, const json_element *element)
+{
+    const row_path *rows = parser->format->rows;
+    json_records *records = &parser->records;
+    bool chains = (element->is_item || element->is_root) && !row_path_has_tests(rows) &&
+                  !row_path_has_many_names(rows);
+    records->outer_depth = parser->outline.frames.count;
+    records->setting = 1 + 2 * records->outer_depth + chains;
+    if (!chains || parser->outline.has_moved)
+        predictor_abandon_gap(&records->gaps);
+    parser->outline.has_moved = false;
+    predictor_note(&records->gaps, EFFECT_BEGIN_ROW, NULL, element->start);
+}
+
+static bool take_rows(json_parser *parser, const json_element *element)
+{
+    rowmill_sink *sink = parser->sink;
+    json_outline *outline = &parser->outline;
+    if (parser->context != NULL && !goes_on(parser, context_before_row(parser->context)))
+        return false;
+    if (!sink_begin_row(sink, element->start))
+        return false;
+    set_up_prediction(parser, element);
+    if (sink->forgives && *element->value != '{') {
+        predictor_abandon_gap(&parser->records.gaps);
+        if (!is_whole_record(&parser->scanner, element->value, outline->frames.count))
+            return reject_record(parser);
+    }
+    if (row_path_has_many_names(parser->format->rows))
+        put_tag(parser, element->name);
+
+    json_cursor cursor = {.at = element->value};
+    switch (json_parse_rows(&parser->records, &cursor)) {
+    case STEP_ROW_ENDED:
+        outline_pass(outline, cursor.at);
+        return true;
+    case STEP_STOP:
+        outline->at = cursor.at;
+        return false;
+    case STEP_AGAIN:
+        outline->at = sink->row_start;
+        sink_abort_row(sink);
+        predictor_forget(&parser->records.gaps);
+        return true;
+    case STEP_FAULT:
+        outline->at = sink->row_start;
+        return reject_record(parser);
+    default:
+        return goes_on(parser, cursor.status);
+    }
+}
+
+static bool pass_scalar(json_parser *parser, const json_element *element)
+{
+    json_scalar token;
+    const char *end = json_scan_scalar(&parser->scanner, element->value, &token);
+    if (end == NULL)
+        return stop_at_fault(parser);
+    outline_pass(&parser->outline, end);
+    context_tracker *context = parser->context;
+    if (context == NULL)
+        return true;
+    rowmill_status status = context_enter(context, element->name, NULL);
+    if (status != ROWMILL_OK)
+        return goes_on(parser, status);
+    rowmill_text text;
+    if (context_wants_text(context))
+        status = json_decode(&token, &parser->spare, &text)
+                     ? context_take_text(context, text, token.kind)
+                     : ROWMILL_OUT_OF_MEMORY;
+    context_leave(context);
+    return goes_on(parser, status);
+}
+
+static bool enter_container(json_parser *parser, const json_element *element, row_state state)
+{
+    if (!outline_enter(&parser->outline, element, state))
+        return stop_at_fault(parser);
+    if (*element->value == '[')
+        return true;
+    if (element->is_item && row_state_may_hold_rows(element->parent))
+        census_pass_over(parser->format->counts, parser->sink, element->name,
+                         parser->chunk->offset + (element->start - parser->chunk->data));
+    return parser->context == NULL ||
+           goes_on(parser, context_enter(parser->context, element->name, NULL));
+}
+
+static bool take_element(json_parser *parser, const json_element *element)
+{
+    const json_format *format = parser->format;
+    json_members members = {&parser->outline, element->value, false};
+    row_state state = outline_row_state(format->rows, element, &members);
+    if (members.has_fault)
+        return row_path_may_end_at(format->rows, element->parent, element->name)
+                   ? reject_record(parser)
+                   : stop_at_fault(parser);
+    /* A member that is null holds no rows, like an empty array. */
+    if (row_state_is_row(state) && (element->is_item || element->is_root || *element->value != 'n'))
+        return take_rows(parser, element);
+
+    predictor_abandon_gap(&parser->records.gaps);
+    /* Rows inside a line go with it if it is malformed. */
+    if (parser->sink->forgives && format->has_lines && parser->outline.frames.count == 0 &&
+        json_skip_value(&parser->scanner, element->value, 0) == NULL)
+        return reject_record(parser);
+    return json_opens(*element->value) ? enter_container(parser, element, state)
+                                       : pass_scalar(parser, element);
+}
+
+/* What follows a row in its array without a comma is a malformed record. */
+static bool take_fault(json_parser *parser, const json_element *element)
+{
+    json_outline *outline = &parser->outline;
+    bool follows_row = outline->phase == AFTER_VALUE && outline_closer(outline) == ']' &&
+                       (element->is_root ? row_state_is_row(row_path_start(parser->format->rows))
+                                         : row_path_may_end_at(parser->format->rows,
+                                                               element->parent, element->name));
+    return follows_row ? reject_record(parser) : stop_at_fault(parser);
+}
+
+static bool take_next(json_parser *parser)
+{
+    json_element element;
+    switch (outline_next(&parser->outline, &element)) {
+    case OUTLINE_ELEMENT:
+        return take_element(parser, &element);
+    case OUTLINE_OBJECT_END:
+        if (parser->context != NULL)
+            context_leave(parser->context);
+        return true;
+    case OUTLINE_NEXT_ROOT:
+        if (parser->format->expects_one_root)
+            rowmill_sink_warn(parser->sink,
+                              "the file holds several top-level values, and the rows are %s in "
+                              "each (for one row per value, pass rows=\"/\")",
+                              row_path_source(parser->format->rows));
+        return true;
+    case OUTLINE_EMPTY_ARRAY:
+        return true;
+    case OUTLINE_FAULT:
+        return take_fault(parser, &element);
+    default:
+        return false;
+    }
+}
+
+static rowmill_status save_state(json_parser *parser)
+{
+    byte_buffer state = {0};
+    rowmill_status status = ROWMILL_OUT_OF_MEMORY;
+    if (outline_save(&parser->outline, parser->context != NULL, &state) &&
+        (parser->context == NULL || context_save(parser->context, &state)))
+        status = rowmill_sink_save_state(parser->sink, buffer_text(&state));
+    buffer_free(&state);
+    return status;
+}
+
+rowmill_status json_parse(void *any_parser, const rowmill_chunk *chunk, rowmill_sink *sink,
+                          size_t *consumed)
+{
+    (void)sink;
+    json_parser *parser = any_parser;
+    parser->chunk = chunk;
+    parser->scanner.end = chunk->data + chunk->size;
+    parser->scanner.ends_file = chunk->ends_file;
+    parser->records.checked_row = NULL;
+    predictor_abandon_gap(&parser->records.gaps);
+
+    rowmill_text state = chunk->state;
+    parser->status = outline_load(&parser->outline, chunk->data, &state);
+    if (parser->status == ROWMILL_OK && parser->context != NULL)
+        parser->status = context_load(parser->context, state);
+    while (parser->status == ROWMILL_OK && take_next(parser)) {
+    }
+    *consumed = (size_t)(parser->outline.at - chunk->data);
+    return parser->status == ROWMILL_OK ? save_state(parser) : parser->status;
+}

@@ -1,0 +1,214 @@
+/* The predicted path. A gap runs from the end of one scalar to the first byte of the next.
+ *
+ * Each reader below returns the end of its value, or NULL with nothing put. It declines whatever is
+ * unusual, malformed or cut short, and the general parser then takes that value. */
+#include "adapter/predict_match.h"
+#include "formats/json/record.h"
+
+/* Quotes, backslashes and control characters. */
+HOT_INLINE uint64_t string_stops(simd64 bytes)
+{
+    return simd64_equal(bytes, '"') | simd64_equal(bytes, '\\') | simd64_below(bytes, ' ');
+}
+
+HOT_INLINE const char *find_string_stop(const char *at)
+{
+    for (;; at += 64) {
+        uint64_t stops = string_stops(simd64_load(at));
+        if (LIKELY(stops != 0))
+            return at + lowest_bit(stops);
+    }
+}
+
+HOT_INLINE const char *skip_string(const char *at)
+{
+    for (at = find_string_stop(at); UNLIKELY(*at != '"'); at = find_string_stop(at)) {
+        char decoded[4];
+        char *out = decoded;
+        if (*at != '\\' || (at = json_decode_escape(at, &out)) == NULL)
+            return NULL;
+    }
+    return at + 1;
+}
+
+/* Finds the end, decodes and copies in one pass. */
+HOT_INLINE const char *copy_string(column *field, const char *at, char *start, size_t room)
+{
+    const char *limit = start + room;
+    for (char *out = start;;) {
+        simd64 bytes = simd64_load(at);
+        simd64_store(out, bytes);
+        unsigned plain = first_bit(string_stops(bytes));
+        at += plain;
+        out += plain;
+        if (UNLIKELY(out > limit))
+            return NULL;
+        if (LIKELY(*at == '"')) {
+            builder_commit_text(field, (size_t)(out - start));
+            return at + 1;
+        }
+        if (plain == 64)
+            continue;
+        do {
+            if (*at != '\\' || (at = json_decode_escape(at, &out)) == NULL || out > limit)
+                return NULL;
+        } while (*at == '\\');
+    }
+}
+
+HOT_INLINE const char *put_string(rowmill_builder *builder, column *field, put_route route,
+                                  const char *at)
+{
+    if (route == ROUTE_SKIP)
+        return skip_string(at);
+    size_t room;
+    char *out = route == ROUTE_TEXT ? builder_borrow_text(field, TEXT_STRING, &room) : NULL;
+    if (out != NULL)
+        return copy_string(field, at, out, room);
+    const char *end = find_string_stop(at);
+    if (UNLIKELY(*end != '"'))
+        return NULL;
+    builder_put_text_by(builder, field, route, text_between(at, end), TEXT_STRING);
+    return end + 1;
+}
+
+/* Numbers of up to 32 bytes without an exponent. */
+HOT_INLINE const char *put_number(rowmill_builder *builder, column *field, put_route route,
+                                  const char *at)
+{
+    simd32 bytes = simd32_load(at);
+    uint64_t others = ~(uint64_t)(simd32_below(bytes, '9' + 1) & ~simd32_below(bytes, '0'));
+    unsigned sign = *at == '-';
+    others -= sign;
+    unsigned size = lowest_bit(others);
+    if (UNLIKELY(size == sign || (at[sign] == '0' && size > sign + 1)))
+        return NULL;
+    if (route != ROUTE_INT64 && at[size] == '.') {
+        unsigned point = size;
+        size = lowest_bit(others & (others - 1));
+        if (UNLIKELY(size == point + 1))
+            return NULL;
+    }
+    if (UNLIKELY(!json_ends_word(at[size])))
+        return NULL;
+    builder_put_text_by(builder, field, route, (rowmill_text){at, size}, TEXT_NUMBER);
+    return at + size;
+}
+
+HOT_INLINE const char *put_bool(rowmill_builder *builder, column *field, put_route route,
+                                const char *at)
+{
+    /* Which of the two comes is anyone's guess, so neither is a branch. */
+    uint64_t word = load_word(at);
+    size_t is_true = (word ^ load_word("true\0\0\0")) << 32 == 0;
+    size_t is_false = (word ^ load_word("false\0\0")) << 24 == 0;
+    size_t size = 4 + is_false;
+    if (UNLIKELY(is_true + is_false == 0 || !json_ends_word(at[size])))
+        return NULL;
+    builder_put_text_by(builder, field, route, (rowmill_text){at, size}, TEXT_BOOL);
+    return at + size;
+}
+
+HOT_INLINE const char *put_null(rowmill_builder *builder, column *field, const char *at)
+{
+    if (memcmp(at, "null", 4) != 0 || !json_ends_word(at[4]))
+        return NULL;
+    if (column_is_wanted(field))
+        builder_put_null(builder, field);
+    return at + 4;
+}
+
+HOT_INLINE const char *put_any(rowmill_builder *builder, column *field, put_route route,
+                               const char *at)
+{
+    if (*at == '"')
+        return put_string(builder, field, route, at + 1);
+    return *at <= '9' ? put_number(builder, field, route, at) : put_bool(builder, field, route, at);
+}
+
+/* The route tells which token to expect, and is a constant in each reader. */
+HOT_INLINE const char *put_scalar(rowmill_builder *builder, column *field, const char *at)
+{
+    const char *end = NULL;
+    switch ((put_route)field->route) {
+    case ROUTE_TEXT:
+        if (LIKELY(*at == '"'))
+            end = put_string(builder, field, ROUTE_TEXT, at + 1);
+        break;
+    case ROUTE_TIMESTAMP:
+        if (LIKELY(*at == '"'))
+            end = put_string(builder, field, ROUTE_TIMESTAMP, at + 1);
+        break;
+    case ROUTE_DATE:
+        if (LIKELY(*at == '"'))
+            end = put_string(builder, field, ROUTE_DATE, at + 1);
+        break;
+    case ROUTE_INT64:
+        end = put_number(builder, field, ROUTE_INT64, at);
+        break;
+    case ROUTE_FLOAT64:
+        end = put_number(builder, field, ROUTE_FLOAT64, at);
+        break;
+    case ROUTE_BOOL:
+        end = put_bool(builder, field, ROUTE_BOOL, at);
+        break;
+    case ROUTE_SKIP:
+        end = put_any(builder, field, ROUTE_SKIP, at);
+        break;
+    case ROUTE_BUFFER:
+        end = put_any(builder, field, ROUTE_BUFFER, at);
+        break;
+    default:
+        end = put_any(builder, field, ROUTE_GENERAL, at);
+    }
+    return LIKELY(end != NULL) ? end : put_null(builder, field, at);
+}
+
+static json_step hand_over(json_cursor *cursor, json_step step, const gap_state *state,
+                           const char *at)
+{
+    json_state_key key;
+    memcpy(&key, state->key.data, sizeof key);
+    cursor->node = key.node;
+    cursor->at = at;
+    return step;
+}
+
+COLD static json_step halt_in_gap(json_cursor *cursor, const char *gap, gap_halt halt)
+{
+    cursor->at = gap + halt.effect->offset;
+    cursor->status = halt.status;
+    if (halt.effect->type == EFFECT_END_ROW)
+        return STEP_FAILED;
+    return halt.effect->type == EFFECT_BEGIN_ROW ? STEP_STOP : STEP_AGAIN;
+}
+
+json_step KERNEL(json_follow_gaps)(json_records *records, gap_state *state, json_cursor *cursor)
+{
+    rowmill_sink *sink = records->sink;
+    rowmill_builder *builder = sink->builder;
+    const char *at = cursor->at;
+    const gap_edge *edge;
+    while (LIKELY((edge = gap_match(state, at)) != NULL)) {
+        /* Where no scalar follows, the true gap is longer, and that is a miss. */
+        const char *value = at + edge->size;
+        if (edge->effect_count > 0) {
+            gap_halt halt;
+            if (UNLIKELY(!json_starts_scalar(*value) ||
+                         builder->shape_epoch != records->gaps.shape_epoch))
+                break;
+            if (UNLIKELY(!gap_apply(edge, sink, at, &halt)))
+                return halt_in_gap(cursor, at, halt);
+        }
+        const char *end = put_scalar(builder, edge->field, value);
+        if (UNLIKELY(end == NULL)) {
+            if (!json_starts_scalar(*value))
+                break;
+            return hand_over(cursor, STEP_VALUE, edge->next, value);
+        }
+        at = end;
+        state = edge->next;
+    }
+    predictor_begin_gap(&records->gaps, state, at);
+    return hand_over(cursor, STEP_AFTER_VALUE, state, at);
+}

@@ -1,0 +1,190 @@
+/* Reads the head: how values are laid out, which are the rows, and how a row starts. Faults only
+ * end the survey early; the parser reports them. */
+#include "base/error.h"
+#include "formats/json/format.h"
+#include "formats/json/outline.h"
+
+enum { SAMPLED_LINES = 16, SAMPLED_ROWS = 16 };
+
+static bool holds_line_end(const char *start, const char *end)
+{
+    return memchr(start, '\n', (size_t)(end - start)) != NULL;
+}
+
+/* Whether at least half of the first lines hold one value each. */
+static bool lines_hold_values(json_scanner *scanner, const char *at)
+{
+    size_t lines = 0;
+    size_t values = 0;
+    for (; lines < SAMPLED_LINES && at < scanner->end; lines++) {
+        const char *line_end = memchr(at, '\n', (size_t)(scanner->end - at));
+        line_end = line_end != NULL ? line_end : scanner->end;
+        const char *last = line_end - 1;
+        while (is_space(*last))
+            last--;
+        if (json_closes(*last) || !json_opens(*at))
+            values += json_skip_value(scanner, at, 0) == last + 1;
+        at = json_skip_space(line_end);
+    }
+    return 2 * values >= lines;
+}
+
+/* Returns whether more than one top-level value is in sight. */
+static bool find_layout(const rowmill_opening *opening, json_scanner *scanner, json_format *format)
+{
+    const char *first = json_skip_space(opening->head.data);
+    const char *end = json_skip_value(scanner, first, 0);
+    bool is_malformed = end == NULL && scanner->fault.kind == JSON_MALFORMED;
+    bool has_several = end != NULL && json_skip_space(end) < scanner->end;
+    bool says_lines =
+        strcmp(opening->extension, "jsonl") == 0 || strcmp(opening->extension, "ndjson") == 0;
+    bool is_array_of_objects = *first == '[' && *json_skip_space(first + 1) == '{';
+
+    if (has_several || is_malformed)
+        format->has_lines = lines_hold_values(scanner, first);
+    if (says_lines && !is_array_of_objects && !holds_line_end(first, MIN(first + 3, scanner->end)))
+        format->has_lines |= end == NULL || !holds_line_end(first, end);
+    format->is_sequence = has_several || format->has_lines;
+    return has_several;
+}
+
+/* Tells the census of an element, and goes into it or past it. False where the head gives out. */
+static bool count_element(census *counts, json_outline *outline, const json_element *element,
+                          const char *head, bool looks_inside)
+{
+    bool is_object = *element->value == '{';
+    unsigned flags = (element->is_item ? CENSUS_ITEM : 0U) | (is_object ? 0U : CENSUS_SCALAR);
+    json_members members = {outline, element->value, false};
+    attribute_lookup attributes = outline_attributes(&members);
+    if (census_enter(counts, element->name, flags, &attributes, (size_t)(element->start - head)) &&
+        is_object && looks_inside)
+        return outline_enter(outline, element, 0);
+    const char *end = json_skip_value(outline->scanner, element->value, outline->frames.count);
+    if (end == NULL)
+        return false;
+    outline_pass(outline, end);
+    census_leave(counts, (size_t)(end - head));
+    return true;
+}
+
+static void take_census(census *counts, json_outline *outline, const char *head, bool looks_inside)
+{
+    outline_rewind(outline, head);
+    while (!census_is_settled(counts)) {
+        json_element element;
+        outline_event event = outline_next(outline, &element);
+        size_t offset = (size_t)(outline->at - head);
+        if (event == OUTLINE_END || event == OUTLINE_FAULT)
+            return;
+        if (event == OUTLINE_ELEMENT &&
+            !count_element(counts, outline, &element, head, looks_inside))
+            return;
+        if (event == OUTLINE_EMPTY_ARRAY)
+            (void)census_enter(counts, element.name, CENSUS_ITEM, NULL, offset);
+        if (event == OUTLINE_EMPTY_ARRAY || event == OUTLINE_OBJECT_END)
+            census_leave(counts, offset);
+    }
+}
+
+/* The source of the next row, if the head holds it whole. */
+static bool next_row(const json_format *format, json_outline *outline, rowmill_text *row)
+{
+    json_element element;
+    outline_event event;
+    while ((event = outline_next(outline, &element)) != OUTLINE_END && event != OUTLINE_FAULT) {
+        if (event != OUTLINE_ELEMENT)
+            continue;
+        json_members members = {outline, element.value, false};
+        row_state state = outline_row_state(format->rows, &element, &members);
+        if (!row_state_is_row(state) && json_opens(*element.value)) {
+            if (!outline_enter(outline, &element, state))
+                return false;
+            continue;
+        }
+        const char *end = json_skip_value(outline->scanner, element.value, outline->frames.count);
+        if (end == NULL)
+            return false;
+        outline_pass(outline, end);
+        *row = text_between(element.start, end);
+        if (row_state_is_row(state))
+            return true;
+    }
+    return false;
+}
+
+static bool holds_lead(const json_format *format, rowmill_text row)
+{
+    const char *end = row.data + row.size;
+    for (const char *at = row.data + 1;
+         (at = memmem(at, (size_t)(end - at), format->lead, format->lead_size)) != NULL; at++) {
+        if (json_follows_separator(row, at))
+            return true;
+    }
+    return false;
+}
+
+/* A lead ends with the first key, since values may change further on. */
+static void find_lead(json_format *format, json_outline *outline, const char *head)
+{
+    rowmill_text rows[SAMPLED_ROWS];
+    size_t count = 0;
+    outline_rewind(outline, head);
+    while (count < SAMPLED_ROWS && next_row(format, outline, &rows[count]))
+        count++;
+    if (count == 0)
+        return;
+    size_t size = MIN(rows[0].size, JSON_LEAD_CAPACITY);
+    const char *colon = memchr(rows[0].data, ':', size);
+    size = colon != NULL ? (size_t)(colon - rows[0].data) : json_opens(rows[0].data[0]);
+    for (size_t i = 1; i < count; i++) {
+        while (!text_starts_with(rows[i], (rowmill_text){rows[0].data, size}))
+            size--;
+    }
+    memcpy(format->lead, rows[0].data, size);
+    format->lead_size = size;
+    format->lead_is_distinct = size > 0;
+    for (size_t i = 0; i < count && format->lead_is_distinct; i++)
+        format->lead_is_distinct = !holds_lead(format, rows[i]);
+}
+
+static rowmill_status choose_rows(rowmill_opening *opening, json_outline *outline,
+                                  json_format *format, rowmill_error *error)
+{
+    const char *head = opening->head.data;
+    bool is_automatic = rowmill_options_get(opening->options, "rows") == NULL;
+    bool has_several = find_layout(opening, outline->scanner, format);
+    outline->opens_root_arrays = !format->is_sequence;
+    bool roots_are_rows = is_automatic && format->is_sequence;
+    take_census(format->counts, outline, head,
+                !roots_are_rows || (has_several && opening->inspecting));
+    rowmill_status status =
+        census_finish(format->counts, opening, (size_t)(outline->at - head), error);
+    if (status != ROWMILL_OK)
+        return status;
+    format->rows = census_rows(format->counts);
+    roots_are_rows = row_state_is_row(row_path_start(format->rows));
+    format->expects_one_root = is_automatic && !roots_are_rows;
+    if (!roots_are_rows || !format->is_sequence)
+        find_lead(format, outline, head);
+    return outline->scanner->has_run_out ? error_out_of_memory(error) : ROWMILL_OK;
+}
+
+rowmill_status json_survey(rowmill_opening *opening, json_format *format, rowmill_error *error)
+{
+    const json_format *first = opening->first_format;
+    format->max_depth = (size_t)opening->max_depth;
+    rowmill_status status = census_new(opening, TREE_JSON, first != NULL ? first->counts : NULL,
+                                       &format->counts, error);
+    if (status == ROWMILL_OK)
+        status = context_paths_compile(opening, TREE_JSON, &format->context, error);
+    if (status != ROWMILL_OK)
+        return status;
+    json_scanner scanner = {.end = opening->head.data + opening->head.size,
+                            .ends_file = opening->head_is_whole,
+                            .max_depth = format->max_depth};
+    json_outline outline = {.scanner = &scanner};
+    status = choose_rows(opening, &outline, format, error);
+    outline_free(&outline);
+    buffer_free(&scanner.closers);
+    return status;
+}

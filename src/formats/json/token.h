@@ -1,0 +1,138 @@
+/* The tokens of RFC 8259, and whole values checked without being kept.
+ *
+ * The bytes end in zero padding, which no token accepts, so nothing here compares with their end
+ * until it fails. A function that returns a position returns NULL after recording a fault. */
+#ifndef FORMATS_JSON_TOKEN_H
+#define FORMATS_JSON_TOKEN_H
+
+#include "base/buffer.h"
+#include "value/convert.h"
+
+typedef enum {
+    JSON_MALFORMED,
+    JSON_CUT, /* More bytes follow, and are needed to tell. */
+    JSON_TOO_DEEP,
+    JSON_OUT_OF_MEMORY
+} json_fault_kind;
+
+typedef struct {
+    json_fault_kind kind;
+    const char *at;
+    const char *expected;
+} json_fault;
+
+/* Free `closers` after use. */
+typedef struct {
+    const char *end;
+    bool ends_file;
+    size_t max_depth;
+    json_fault fault;
+    bool has_run_out; /* Some fault was JSON_OUT_OF_MEMORY. */
+    byte_buffer closers;
+} json_scanner;
+
+typedef struct {
+    rowmill_text text; /* Without quotes, and still escaped. `data` is NULL for null. */
+    text_kind kind;
+    bool has_escapes;
+} json_scalar;
+
+enum { JSON_STARTS_SCALAR = 1, JSON_ENDS_WORD = 2 };
+
+extern const uint8_t JSON_BYTE_ROLES[256];
+extern const char JSON_ESCAPED_BYTES[256];
+extern const uint8_t JSON_HEX_DIGITS[256]; /* 16 more than the value, or 0. */
+
+HOT_INLINE bool json_starts_scalar(char byte)
+{
+    return (JSON_BYTE_ROLES[(uint8_t)byte] & JSON_STARTS_SCALAR) != 0;
+}
+
+/* Whether it may follow a number or a literal. */
+HOT_INLINE bool json_ends_word(char byte)
+{
+    return (JSON_BYTE_ROLES[(uint8_t)byte] & JSON_ENDS_WORD) != 0;
+}
+
+HOT_INLINE bool json_opens(char byte)
+{
+    return byte == '{' || byte == '[';
+}
+
+HOT_INLINE bool json_closes(char byte)
+{
+    return byte == '}' || byte == ']';
+}
+
+HOT_INLINE char json_closer_of(char opener)
+{
+    return opener == '{' ? '}' : ']';
+}
+
+HOT_INLINE const char *json_skip_space(const char *at)
+{
+    while ((uint8_t)*at <= ' ' && is_space(*at))
+        at++;
+    return at;
+}
+
+/* The value of "\uXXXX", or UINT32_MAX. */
+HOT_INLINE uint32_t json_code_unit(const char *at)
+{
+    const uint8_t *digits = (const uint8_t *)at + 2;
+    uint32_t a = JSON_HEX_DIGITS[digits[0]];
+    uint32_t b = JSON_HEX_DIGITS[digits[1]];
+    uint32_t c = JSON_HEX_DIGITS[digits[2]];
+    uint32_t d = JSON_HEX_DIGITS[digits[3]];
+    if (memcmp(at, "\\u", 2) != 0 || (a & b & c & d & 16) == 0)
+        return UINT32_MAX;
+    return (a << 12) + (b << 8) + (c << 4) + d - 0x11110;
+}
+
+/* Decodes the escape at `at` into at most 4 bytes and moves `out` past them. Returns its end, or
+ * NULL, recording nothing, if it is invalid. */
+HOT_INLINE const char *json_decode_escape(const char *at, char **out)
+{
+    if (at[1] != 'u') {
+        char byte = JSON_ESCAPED_BYTES[(uint8_t)at[1]];
+        *(*out)++ = byte;
+        return byte != 0 ? at + 2 : NULL;
+    }
+    uint32_t code_point = json_code_unit(at);
+    if (UNLIKELY(code_point - 0xD800 < 0x800 || code_point == UINT32_MAX)) {
+        at += 6;
+        uint32_t low = json_code_unit(at) - 0xDC00;
+        if (code_point >= 0xDC00 || low >= 0x400)
+            return NULL;
+        code_point = 0x10000 + ((code_point - 0xD800) << 10) + low;
+    }
+    *out += utf8_encode(code_point, *out);
+    return at + 6;
+}
+
+/* Each records a fault and returns NULL. */
+const char *json_expect(json_scanner *scanner, const char *at, const char *expected);
+const char *json_expect_separator(json_scanner *scanner, const char *at, char closer);
+const char *json_give_up(json_scanner *scanner, const char *at, json_fault_kind kind);
+
+const char *json_scan_scalar(json_scanner *scanner, const char *at, json_scalar *token);
+
+/* Takes a key, its colon and the spaces after them. */
+const char *json_scan_key(json_scanner *scanner, const char *at, json_scalar *key);
+
+/* Checks the value at `at`, which `depth` containers enclose, and returns its end. */
+const char *json_skip_value(json_scanner *scanner, const char *at, size_t depth);
+
+/* Decodes a checked string into `out`, which has room for all of `escaped`. */
+rowmill_text json_unescape(rowmill_text escaped, char *out);
+
+/* The text of a checked scalar, in `spare` if it has escapes. False if memory runs out. */
+ROWMILL_MUST_CHECK bool json_decode(const json_scalar *token, byte_buffer *spare,
+                                    rowmill_text *text);
+
+enum { JSON_MESSAGE_CAPACITY = 256 };
+
+/* Words a JSON_MALFORMED fault. */
+void json_describe_fault(const json_scanner *scanner, char message[JSON_MESSAGE_CAPACITY]);
+
+#endif
