@@ -93,7 +93,8 @@ struct xml_tokenizer {
     bool has_decoded;
     arena lasting; /* For what must last as long as the chunk. */
 
-    const char *fault; /* `end` if the file is cut short. */
+    const char *fault;
+    bool is_truncated; /* The fault is that the file ends. */
     rowmill_error error;
 };
 

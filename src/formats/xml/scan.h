@@ -1,0 +1,103 @@
+/* Vector loops over text, for *_kernel.c files. `quote` is as in syntax.h. */
+#ifndef FORMATS_XML_SCAN_H
+#define FORMATS_XML_SCAN_H
+
+#include "formats/xml/syntax.h"
+#include "simd/simd.h"
+
+/* A *stop* is a byte that ends the text or may not stand for itself: in content ">" may close
+ * "]]>", and in an attribute whitespace is normalised. */
+#define XML_STOPS(width, block, in_attribute, quote)                        \
+    (simd##width##_equal(block, '<') | simd##width##_equal(block, '&') |    \
+     ((in_attribute) ? simd##width##_equal(block, quote) | simd##width##_below(block, '\r' + 1) \
+                     : simd##width##_equal(block, '>') | simd##width##_equal(block, '\r')))
+
+/* The first stop from `at` on, or `end`. */
+HOT_INLINE const char *xml_find_stop(const char *at, const char *end, bool in_attribute, char quote)
+{
+    simd32 first = simd32_load(at);
+    uint64_t stops = XML_STOPS(32, first, in_attribute, quote);
+    if (LIKELY(stops != 0))
+        return at + lowest_bit(stops);
+    for (at += 32; at < end; at += 64) {
+        simd64 block = simd64_load(at);
+        stops = XML_STOPS(64, block, in_attribute, quote);
+        if (stops != 0)
+            return at + lowest_bit(stops);
+    }
+    return end;
+}
+
+/* The commonest references, by a perfect hash of their first four bytes, so that telling them apart
+ * takes no branch. A word spells one if it equals `spelling` once `ignored` is set in it. A free
+ * slot would match a word of zeros, but the slot of that word is taken. */
+typedef struct {
+    uint64_t spelling;
+    uint64_t ignored;
+    uint64_t size;
+    char byte;
+} xml_escape;
+
+#define ESCAPE_SLOT(word) ((uint32_t)((uint32_t)(word) * 0x4EAC98D7U) >> 28)
+#define ESCAPE_WORD(b, c, d, e, f) \
+    ('&' | (b) << 8 | (c) << 16 | (d) << 24 | (uint64_t)(e) << 32 | (uint64_t)(f) << 40)
+#define ESCAPE(byte, size, ...)                                                          \
+    [ESCAPE_SLOT(ESCAPE_WORD(__VA_ARGS__))] = {ESCAPE_WORD(__VA_ARGS__) | UINT64_MAX << 8 * (size), \
+                                               UINT64_MAX << 8 * (size), size, byte}
+
+static const xml_escape XML_ESCAPES[16] = {
+    ESCAPE('<', 4, 'l', 't', ';', 0, 0),      ESCAPE('>', 4, 'g', 't', ';', 0, 0),
+    ESCAPE('&', 5, 'a', 'm', 'p', ';', 0),    ESCAPE('"', 6, 'q', 'u', 'o', 't', ';'),
+    ESCAPE('\'', 6, 'a', 'p', 'o', 's', ';'), ESCAPE('\n', 5, '#', 'x', 'A', ';', 0),
+    ESCAPE('\r', 5, '#', 'x', 'D', ';', 0),   ESCAPE('\t', 5, '#', 'x', '9', ';', 0),
+    ESCAPE('\n', 5, '#', '1', '0', ';', 0),   ESCAPE('\r', 5, '#', '1', '3', ';', 0),
+    ESCAPE('\'', 5, '#', '3', '9', ';', 0),   ESCAPE('"', 5, '#', '3', '4', ';', 0),
+};
+
+/* Where decoded text goes: it may be `room` long, and COPY_SLACK more bytes are writable. */
+typedef struct {
+    char *data;
+    size_t size;
+    size_t room;
+} xml_output;
+
+/* Copies text to `out`, resolving the references above; with a NULL `out` it only passes them.
+ * Returns the first other stop, or `end`, or where less than a block of room was left. */
+HOT_INLINE const char *xml_unescape(const char *at, const char *end, bool in_attribute, char quote,
+                                    xml_output *out)
+{
+    char *data = out != NULL ? out->data : NULL;
+    size_t room = out != NULL ? out->room : SIZE_MAX;
+    size_t size = out != NULL ? out->size : 0;
+    while (at < end && size + 64 <= room) {
+        const char *base = at;
+        simd64 block = simd64_load(base);
+        if (out != NULL)
+            simd64_store(data + size, block);
+        uint64_t stops = XML_STOPS(64, block, in_attribute, quote);
+        for (; stops != 0; stops &= stops - 1) {
+            const char *stop = base + lowest_bit(stops);
+            uint64_t word = load_word(stop);
+            const xml_escape *escape = &XML_ESCAPES[ESCAPE_SLOT(word)];
+            size += (size_t)(stop - at);
+            if ((word | escape->ignored) != escape->spelling) {
+                if (out != NULL)
+                    out->size = size;
+                return stop;
+            }
+            at = stop + escape->size;
+            if (out != NULL) {
+                data[size++] = escape->byte;
+                simd64_store(data + size, simd64_load(at));
+            }
+        }
+        const char *next = MAX(at, base + 64);
+        size += (size_t)(next - at);
+        at = next;
+    }
+    if (out != NULL)
+        out->size = size;
+    return MIN(at, end);
+}
+
+#endif

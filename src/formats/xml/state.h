@@ -1,0 +1,36 @@
+/* Writing and reading the bytes of a saved state. Past its end, a state reads as zeros. */
+#ifndef FORMATS_XML_STATE_H
+#define FORMATS_XML_STATE_H
+
+#include "base/buffer.h"
+
+static inline ROWMILL_MUST_CHECK bool state_put_number(byte_buffer *state, uint64_t number)
+{
+    return buffer_append(state, &number, sizeof number);
+}
+
+static inline ROWMILL_MUST_CHECK bool state_put_text(byte_buffer *state, rowmill_text text)
+{
+    return state_put_number(state, text.size) && buffer_append(state, text.data, text.size);
+}
+
+static inline rowmill_text state_take_bytes(rowmill_text *state, size_t size)
+{
+    rowmill_text taken = {state->data, MIN(size, state->size)};
+    if (taken.size > 0)
+        *state = (rowmill_text){state->data + taken.size, state->size - taken.size};
+    return taken;
+}
+
+static inline uint64_t state_take_number(rowmill_text *state)
+{
+    rowmill_text bytes = state_take_bytes(state, sizeof(uint64_t));
+    return bytes.size == sizeof(uint64_t) ? load_word(bytes.data) : 0;
+}
+
+static inline rowmill_text state_take_text(rowmill_text *state)
+{
+    return state_take_bytes(state, state_take_number(state));
+}
+
+#endif
