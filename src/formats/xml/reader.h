@@ -12,8 +12,7 @@
 #ifndef FORMATS_XML_READER_H
 #define FORMATS_XML_READER_H
 
-#include "adapter/predict.h"
-#include "formats/xml/tokenizer.h"
+#include "formats/xml/learner.h"
 
 typedef struct xml_reader xml_reader;
 
@@ -28,27 +27,6 @@ typedef struct {
     bool (*may_be_row)(const xml_reader *reader, rowmill_text name);
 } xml_dialect;
 
-/* One thing that `read_row` did. */
-typedef struct {
-    column *field;
-    rowmill_text source; /* Of a value; `data` is NULL for an effect. */
-    uint8_t type;        /* effect_type, or the value_use of a value. */
-} xml_step;
-
-/* What is learnt from rows, and how well that goes. */
-typedef struct {
-    predictor gaps;
-    bool is_tracing; /* The steps of the open row are being noted, to learn from. */
-    ARRAY_OF(xml_step) steps;
-    byte_buffer key;
-    ARRAY_OF(const gap_state *) places;
-    name_table attribute_bits;
-    arena attribute_names;
-    uint32_t debt; /* Rises with each miss and falls with each hit. */
-    uint32_t rest; /* Rows to come that are not predicted. */
-    uint32_t last_rest;
-} xml_learner;
-
 /* Make it the first member of a dialect's parser, which callbacks can then reach by a cast. */
 struct xml_reader {
     xml_tokenizer tokens;
@@ -57,8 +35,10 @@ struct xml_reader {
     const xml_dialect *dialect;
     xml_learner learner;
     byte_buffer state;
+    byte_buffer gathered;
     rowmill_status status;
     bool has_stopped;
+    const char *missed; /* The start of the last row that prediction failed on. */
 
     /* For the dialect to set. */
     bool rows_nest; /* A row may hold an element of its own name. */
@@ -91,5 +71,21 @@ bool xml_reader_check(xml_reader *reader, rowmill_status status);
 
 /* Saves the state, with `own_state` at its end, and gives what `parse` must return. */
 rowmill_status xml_reader_finish(xml_reader *reader, rowmill_text own_state, size_t *consumed);
+
+/* For the reader's own files. */
+
+HOT_INLINE void xml_put_tag(xml_reader *reader)
+{
+    if (reader->has_tag)
+        builder_put_text(reader->builder, reader->tag_field, reader->tag, TEXT_PLAIN);
+}
+
+/* Takes rows by prediction, from the one whose start tag is the latest token, and leaves the
+ * tokenizer before the first that it does not take. Returns how many it took. */
+KERNEL_DECLARE(size_t, xml_replay_rows, (xml_reader * reader, gap_state *first, bool and_siblings));
+
+/* Where reading resumes after the malformed record of this name at `start`, to which the tokenizer
+ * has been rewound. NULL if the chunk ends too soon to tell. */
+const char *xml_find_record_end(const xml_reader *reader, const char *start, rowmill_text name);
 
 #endif

@@ -9,14 +9,6 @@
 
 #include "formats/xml/reader.h"
 
-typedef enum {
-    USE_PUT,
-    USE_PUT_UNLESS_EMPTY,
-    USE_SKIP /* Checked and no more. */
-} value_use;
-
-void xml_note_step(xml_reader *reader, xml_step step);
-
 HOT_INLINE void xml_do_not_learn(xml_reader *reader)
 {
     reader->learner.is_tracing = false;
@@ -25,7 +17,7 @@ HOT_INLINE void xml_do_not_learn(xml_reader *reader)
 HOT_INLINE void xml_note_effect(xml_reader *reader, effect_type type, column *field)
 {
     if (UNLIKELY(reader->learner.is_tracing))
-        xml_note_step(reader, (xml_step){field, {NULL, 0}, (uint8_t)type});
+        xml_learner_note(&reader->learner, (xml_step){field, {NULL, 0}, (uint8_t)type});
 }
 
 /* `text` is an attribute's, or a leaf's. With USE_SKIP, `field` may be NULL. */
@@ -37,7 +29,7 @@ HOT_INLINE void xml_use(xml_reader *reader, column *field, const xml_text *text,
     if (LIKELY(!reader->learner.is_tracing))
         return;
     if (text->source.data != NULL)
-        xml_note_step(reader, (xml_step){field, text->source, (uint8_t)use});
+        xml_learner_note(&reader->learner, (xml_step){field, text->source, (uint8_t)use});
     else if (puts)
         xml_note_effect(reader, EFFECT_PUT_EMPTY, field);
 }

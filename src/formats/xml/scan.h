@@ -7,8 +7,8 @@
 
 /* A *stop* is a byte that ends the text or may not stand for itself: in content ">" may close
  * "]]>", and in an attribute whitespace is normalised. */
-#define XML_STOPS(width, block, in_attribute, quote)                        \
-    (simd##width##_equal(block, '<') | simd##width##_equal(block, '&') |    \
+#define XML_STOPS(width, block, in_attribute, quote)                                            \
+    (simd##width##_equal(block, '<') | simd##width##_equal(block, '&') |                        \
      ((in_attribute) ? simd##width##_equal(block, quote) | simd##width##_below(block, '\r' + 1) \
                      : simd##width##_equal(block, '>') | simd##width##_equal(block, '\r')))
 
@@ -38,12 +38,12 @@ typedef struct {
     char byte;
 } xml_escape;
 
-#define ESCAPE_SLOT(word) ((uint32_t)((uint32_t)(word) * 0x4EAC98D7U) >> 28)
+#define ESCAPE_SLOT(word) ((uint32_t)((uint32_t)(word)*0x4EAC98D7U) >> 28)
 #define ESCAPE_WORD(b, c, d, e, f) \
     ('&' | (b) << 8 | (c) << 16 | (d) << 24 | (uint64_t)(e) << 32 | (uint64_t)(f) << 40)
-#define ESCAPE(byte, size, ...)                                                          \
-    [ESCAPE_SLOT(ESCAPE_WORD(__VA_ARGS__))] = {ESCAPE_WORD(__VA_ARGS__) | UINT64_MAX << 8 * (size), \
-                                               UINT64_MAX << 8 * (size), size, byte}
+#define ESCAPE(byte, size, ...)                 \
+    [ESCAPE_SLOT(ESCAPE_WORD(__VA_ARGS__))] = { \
+        ESCAPE_WORD(__VA_ARGS__) | UINT64_MAX << 8 * (size), UINT64_MAX << 8 * (size), size, byte}
 
 static const xml_escape XML_ESCAPES[16] = {
     ESCAPE('<', 4, 'l', 't', ';', 0, 0),      ESCAPE('>', 4, 'g', 't', ';', 0, 0),

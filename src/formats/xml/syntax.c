@@ -8,7 +8,8 @@ xml_token xml_run_out(xml_tokenizer *tokens, const char *start, const char *what
     tokens->fault = NULL;
     if (!tokens->ends_file)
         return XML_CUT;
-    xml_fail(tokens, ROWMILL_PARSE_ERROR, start, "the file ends inside %s (is it truncated?)", what);
+    xml_fail(tokens, ROWMILL_PARSE_ERROR, start, "the file ends inside %s (is it truncated?)",
+             what);
     tokens->is_truncated = true;
     return XML_FAULT;
 }
@@ -306,7 +307,8 @@ static const char *decode_in_content(xml_tokenizer *tokens, const char *at)
 const char *xml_decode_one(xml_tokenizer *tokens, const char *at, char quote)
 {
     if (*at != '&')
-        return quote == IN_CONTENT ? decode_in_content(tokens, at) : decode_in_attribute(tokens, at);
+        return quote == IN_CONTENT ? decode_in_content(tokens, at)
+                                   : decode_in_attribute(tokens, at);
     if (at[1] == '#')
         return decode_character(tokens, at);
     return decode_entity(tokens, at, quote != IN_CONTENT);

@@ -41,6 +41,15 @@ xml_token xml_fail_for_memory(xml_tokenizer *tokens)
     return xml_fail(tokens, ROWMILL_OUT_OF_MEMORY, tokens->at, "out of memory");
 }
 
+bool xml_keep_text(xml_tokenizer *tokens, const byte_buffer *bytes, rowmill_text *kept)
+{
+    tokens->has_decoded = true;
+    *kept = arena_copy(&tokens->decoded, buffer_text(bytes));
+    if (kept->data == NULL)
+        xml_fail_for_memory(tokens);
+    return kept->data != NULL;
+}
+
 void xml_rewind(xml_tokenizer *tokens, xml_place place)
 {
     while (tokens->open.count > place.depth)

@@ -144,6 +144,9 @@ HOT_INLINE xml_place xml_before_tag(const xml_tokenizer *tokens)
 /* The elements that were open at `place` must still be. */
 void xml_rewind(xml_tokenizer *tokens, xml_place place);
 
+/* Copies bytes to where they last as an xml_text does. False, with a fault, if memory runs out. */
+bool xml_keep_text(xml_tokenizer *tokens, const byte_buffer *bytes, rowmill_text *kept);
+
 /* Ends the life of every xml_text so far. */
 HOT_INLINE void xml_release_text(xml_tokenizer *tokens)
 {
@@ -156,6 +159,12 @@ HOT_INLINE void xml_release_text(xml_tokenizer *tokens)
 HOT_INLINE xml_element *xml_innermost(const xml_tokenizer *tokens)
 {
     return tokens->open.count > 0 ? &tokens->open.items[tokens->open.count - 1] : NULL;
+}
+
+/* Just after XML_END: the element that it closed. */
+HOT_INLINE const xml_element *xml_closed(const xml_tokenizer *tokens)
+{
+    return &tokens->open.items[tokens->open.count];
 }
 
 HOT_INLINE rowmill_text xml_prefix(const xml_name *name)

@@ -48,14 +48,8 @@ const char *KERNEL(xml_read_any_text)(xml_tokenizer *tokens, const char *at, cha
             return NULL;
     }
     text->source = text->value = text_between(start, at);
-    if (tokens->only_checks)
-        return at;
-    tokens->has_decoded = true;
-    text->value = arena_copy(&tokens->decoded, buffer_text(&tokens->decoding));
-    if (text->value.data != NULL)
-        return at;
-    xml_fail_for_memory(tokens);
-    return NULL;
+    return tokens->only_checks || xml_keep_text(tokens, &tokens->decoding, &text->value) ? at
+                                                                                         : NULL;
 }
 
 HOT_INLINE const char *read_text(xml_tokenizer *tokens, const char *at, bool in_attribute,

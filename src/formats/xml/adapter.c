@@ -1,0 +1,198 @@
+/* The XML adapter: its options, and what it does between rows. */
+#include <stdlib.h>
+
+#include "base/error.h"
+#include "formats/formats.h"
+#include "formats/xml/format.h"
+
+enum { SCORE_OF_XML = 60 };
+
+static int recognize(rowmill_text head)
+{
+    return xml_is_likely(head) ? SCORE_OF_XML : 0;
+}
+
+static void close_format(void *opened)
+{
+    xml_format *format = opened;
+    xml_document_close(&format->document);
+    census_free(format->census);
+    context_paths_free(format->context);
+    free(format->pivots.items);
+    arena_free(&format->texts);
+    free(format);
+}
+
+static rowmill_status read_options(xml_format *format, const rowmill_opening *opening,
+                                   rowmill_error *error)
+{
+    const char *prefix = rowmill_options_get(opening->options, "attribute_prefix");
+    format->attribute_prefix = arena_copy(&format->texts, text_of(prefix != NULL ? prefix : ""));
+    if (format->attribute_prefix.data == NULL)
+        return error_out_of_memory(error);
+    rowmill_status status = rowmill_options_get_bool(opening->options, "keep_namespaces",
+                                                     &format->keeps_namespaces, error);
+    if (status == ROWMILL_OK)
+        status = xml_read_pivot_option(format, opening->options, error);
+    if (status == ROWMILL_OK)
+        status = context_paths_compile(opening, TREE_XML, &format->context, error);
+    return status;
+}
+
+static rowmill_status open_format(rowmill_opening *opening, void **opened, rowmill_error *error)
+{
+    xml_format *format = calloc(1, sizeof *format);
+    if (format == NULL)
+        return error_out_of_memory(error);
+    rowmill_status status = read_options(format, opening, error);
+    if (status == ROWMILL_OK)
+        status = xml_document_open(opening, &format->document, error);
+    if (status == ROWMILL_OK)
+        status = xml_survey(format, opening, error);
+    if (status == ROWMILL_OK)
+        *opened = format;
+    else
+        close_format(format);
+    return status;
+}
+
+static rowmill_status explain_no_records(const void *opened, rowmill_error *error)
+{
+    const xml_format *format = opened;
+    return census_explain_no_rows(format->census, error);
+}
+
+static bool may_be_row(const xml_reader *reader, rowmill_text name)
+{
+    const xml_format *format = ((const xml_parser *)reader)->format;
+    row_state parent = xml_row_state_at(format, &reader->tokens, reader->tokens.open.count);
+    return row_path_may_end_at(format->rows, parent, name);
+}
+
+static void free_parser(void *made)
+{
+    xml_parser *parser = made;
+    xml_reader_free(&parser->reader);
+    context_tracker_free(parser->context);
+    buffer_free(&parser->context_state);
+    free(parser);
+}
+
+static rowmill_status new_parser(const void *opened, rowmill_sink *sink, void **made)
+{
+    static const xml_dialect DIALECT = {xml_read_row, may_be_row};
+    const xml_format *format = opened;
+    xml_parser *parser = calloc(1, sizeof *parser);
+    if (parser == NULL)
+        return ROWMILL_OUT_OF_MEMORY;
+    xml_reader_init(&parser->reader, &format->document, &DIALECT, sink);
+    parser->reader.rows_nest = format->names_nest;
+    parser->reader.has_tag = row_path_has_many_names(format->rows);
+    parser->format = format;
+    if (format->context != NULL &&
+        (parser->context = context_tracker_new(format->context, sink)) == NULL) {
+        free_parser(parser);
+        return ROWMILL_OUT_OF_MEMORY;
+    }
+    *made = parser;
+    return ROWMILL_OK;
+}
+
+static void take_row(xml_parser *parser)
+{
+    xml_reader *reader = &parser->reader;
+    const xml_format *format = parser->format;
+    if (parser->context != NULL && !xml_reader_check(reader, context_before_row(parser->context)))
+        return;
+    reader->tag =
+        format->keeps_namespaces ? reader->tokens.name.written : reader->tokens.name.local;
+    xml_reader_take_row(reader, !row_path_has_tests(format->rows));
+}
+
+static rowmill_status enter_context(xml_parser *parser, const attribute_lookup *attributes)
+{
+    xml_tokenizer *tokens = &parser->reader.tokens;
+    rowmill_status status = context_enter(parser->context, tokens->name.written, attributes);
+    if (status != ROWMILL_OK || !context_wants_text(parser->context))
+        return status;
+    if (xml_is_nil(tokens))
+        return context_take_text(parser->context, (rowmill_text){NULL, 0}, TEXT_PLAIN);
+    xml_innermost(tokens)->mark |= MARK_AWAITS_TEXT;
+    return ROWMILL_OK;
+}
+
+static void take_start_tag(xml_parser *parser)
+{
+    xml_reader *reader = &parser->reader;
+    xml_tokenizer *tokens = &reader->tokens;
+    const xml_format *format = parser->format;
+    size_t depth = tokens->open.count - 1;
+    row_state parent = xml_row_state_at(format, tokens, depth);
+    if (depth > 0)
+        tokens->open.items[depth - 1].mark = parent;
+    attribute_lookup attributes = xml_attribute_lookup(tokens);
+    row_state state = row_path_step(format->rows, parent, tokens->name.written, &attributes);
+    if (row_state_is_row(state)) {
+        take_row(parser);
+        return;
+    }
+    xml_innermost(tokens)->mark = state;
+    if (row_state_may_hold_rows(parent))
+        census_pass_over(format->census, reader->sink, tokens->name.written,
+                         tokens->offset + (tokens->tag - tokens->start));
+    if (parser->context != NULL)
+        xml_reader_check(reader, enter_context(parser, &attributes));
+}
+
+static void leave_context(xml_parser *parser)
+{
+    const xml_tokenizer *tokens = &parser->reader.tokens;
+    if ((xml_closed(tokens)->mark & MARK_AWAITS_TEXT) != 0)
+        xml_reader_check(&parser->reader,
+                         context_take_text(parser->context, tokens->text.value, TEXT_PLAIN));
+    context_leave(parser->context);
+}
+
+static rowmill_status parse(void *made, const rowmill_chunk *chunk, rowmill_sink *sink,
+                            size_t *consumed)
+{
+    (void)sink;
+    xml_parser *parser = made;
+    xml_reader *reader = &parser->reader;
+    rowmill_text own_state = xml_reader_start(reader, chunk);
+    if (parser->context != NULL)
+        xml_reader_check(reader, context_load(parser->context, own_state));
+    xml_token token;
+    while (xml_reader_next(reader, &token)) {
+        if (token == XML_START)
+            take_start_tag(parser);
+        else if (parser->context != NULL)
+            leave_context(parser);
+    }
+    parser->context_state.size = 0;
+    if (parser->context != NULL && reader->status == ROWMILL_OK &&
+        !context_save(parser->context, &parser->context_state))
+        return ROWMILL_OUT_OF_MEMORY;
+    return xml_reader_finish(reader, buffer_text(&parser->context_state), consumed);
+}
+
+static const char *const EXTENSIONS[] = {"xml",  "osm", "osc", "gpx",     "tcx",
+                                         "kml",  "gml", "rss", "atom",    "rdf",
+                                         "xbrl", "xlf", "tmx", "marcxml", NULL};
+static const char *const OPTIONS[] = {
+    "rows", "context", "pivot", "dtd", "attribute_prefix", "keep_namespaces", NULL};
+
+const rowmill_adapter XML_ADAPTER = {
+    .version = ROWMILL_ADAPTER_VERSION,
+    .name = "xml",
+    .extensions = EXTENSIONS,
+    .options = OPTIONS,
+    .recognize = recognize,
+    .open = open_format,
+    .close = close_format,
+    .split = xml_split,
+    .new_parser = new_parser,
+    .free_parser = free_parser,
+    .parse = parse,
+    .explain_no_records = explain_no_records,
+};
