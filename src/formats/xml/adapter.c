@@ -80,7 +80,7 @@ static void free_parser(void *made)
 
 static rowmill_status new_parser(const void *opened, rowmill_sink *sink, void **made)
 {
-    static const xml_dialect DIALECT = {xml_read_row, may_be_row};
+    static const xml_dialect DIALECT = {.read_row = xml_read_row, .may_be_row = may_be_row};
     const xml_format *format = opened;
     xml_parser *parser = calloc(1, sizeof *parser);
     if (parser == NULL)

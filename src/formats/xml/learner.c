@@ -96,6 +96,7 @@ typedef struct {
     const xml_step *effects; /* The first step in the gap. */
     const xml_step *value;   /* The step that ends it, or `end`. */
     const xml_step *end;
+    uint64_t fields; /* A hash of the set of those put so far. */
 } lesson;
 
 static void start_gap(lesson *row, gap_state *state, const char *at, const xml_step *step)
@@ -116,9 +117,8 @@ static bool is_next_value(const lesson *row, const xml_text *text)
 static void end_gap(lesson *row, const char *end, column *field, unsigned value_class,
                     gap_state *next)
 {
-    const gap_edge *known =
-        KERNEL_PICK(xml_match_gap, row->tokens->document->kernel)(row->state, row->gap);
-    if (known != NULL && row->gap + known->size == end)
+    size_t known = KERNEL_PICK(xml_match_gap, row->tokens->document->kernel)(row->state, row->gap);
+    if (row->gap + known == end)
         return;
     predictor *gaps = &row->learner->gaps;
     predictor_begin_gap(gaps, row->state, row->gap);
@@ -132,12 +132,25 @@ static const gap_state *innermost_place(const lesson *row)
     return row->learner->places.items[row->learner->places.count - 1];
 }
 
+static void count_fields(lesson *row)
+{
+    for (const xml_step *step = row->effects; step <= row->value; step++) {
+        if (step == row->value && step->type == USE_SKIP)
+            continue;
+        uint64_t hash = (uintptr_t)step->field * 0x9E3779B97F4A7C15U;
+        row->fields += (hash ^ hash >> 32) * 0x9E3779B97F4A7C15U;
+    }
+}
+
 static bool learn_value(lesson *row, unsigned value_class)
 {
     const xml_step *value = row->value;
-    char which = (char)(value_class & ~(unsigned)CLASS_FIRST_ATTRIBUTE);
-    gap_state *next = find_state(row->learner, KEY_VALUE, (uintptr_t)innermost_place(row),
-                                 (uintptr_t)value->field, (rowmill_text){&which, 1});
+    if (row->learner->keys_by_fields)
+        count_fields(row);
+    uint64_t which[] = {value_class & ~(unsigned)CLASS_FIRST_ATTRIBUTE, row->fields};
+    gap_state *next =
+        find_state(row->learner, KEY_VALUE, (uintptr_t)innermost_place(row),
+                   (uintptr_t)value->field, (rowmill_text){(const char *)which, sizeof which});
     if (next == NULL)
         return false;
     column *field = value->type == USE_SKIP ? &row->learner->nowhere : value->field;

@@ -37,7 +37,8 @@ typedef struct {
     predictor gaps;
     bool is_tracing; /* The steps of the open row are being noted. */
     ARRAY_OF(xml_step) steps;
-    column nowhere; /* Takes the values that are skipped. */
+    bool keys_by_fields; /* States tell apart which fields the row has had. */
+    column nowhere;      /* Takes the values that are skipped. */
 
     byte_buffer key;
     ARRAY_OF(const gap_state *) places; /* Of the open elements of the row being learnt. */
@@ -65,7 +66,7 @@ void xml_learner_note(xml_learner *learner, xml_step step);
 bool xml_learner_study(xml_learner *learner, xml_tokenizer *tokens, gap_state *first,
                        xml_place start);
 
-/* As gap_match. */
-KERNEL_DECLARE(const gap_edge *, xml_match_gap, (gap_state * state, const char *at));
+/* The size of the gap that gap_match finds, or 0. */
+KERNEL_DECLARE(size_t, xml_match_gap, (gap_state * state, const char *at));
 
 #endif

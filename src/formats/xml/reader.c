@@ -5,6 +5,7 @@ void xml_reader_init(xml_reader *reader, const xml_document *document, const xml
 {
     *reader = (xml_reader){.sink = sink, .builder = sink->builder, .dialect = dialect};
     xml_tokenizer_init(&reader->tokens, document);
+    reader->learner.keys_by_fields = dialect->minds_repeats;
 }
 
 void xml_reader_free(xml_reader *reader)
@@ -89,12 +90,10 @@ static void reject_record(xml_reader *reader, xml_place start, rowmill_text name
 
 /* `on_error` skips records. Of faults elsewhere it forgives only a file that is cut short, since
  * after any other the nesting of the rest is unknown. */
-static void halt_outside_rows(xml_reader *reader, xml_token token, xml_place place)
+static void halt_outside_rows(xml_reader *reader, xml_place place)
 {
     xml_tokenizer *tokens = &reader->tokens;
     stop_at(reader, place);
-    if (token == XML_CUT)
-        return;
     if (!tokens->is_truncated || !reader->sink->forgives) {
         fail(reader);
         return;
@@ -109,7 +108,7 @@ static void take_fault_between_rows(xml_reader *reader, xml_place place)
     bool is_in_start_tag = tokens->tag != NULL && tokens->tag[1] != '/';
     if (!is_in_start_tag || tokens->name.written.size == 0 ||
         !reader->dialect->may_be_row(reader, tokens->name.written)) {
-        halt_outside_rows(reader, XML_FAULT, place);
+        halt_outside_rows(reader, place);
         return;
     }
     xml_place start = {tokens->tag, place.depth, tokens->growth_at_tag};
@@ -160,9 +159,12 @@ bool xml_reader_next(xml_reader *reader, xml_token *token)
 bool xml_reader_take_aside(xml_reader *reader, xml_element_reader *read)
 {
     xml_place start = xml_before_tag(&reader->tokens);
+    rowmill_text name = reader->tokens.name.written;
     xml_token token = read(reader);
-    if (token != XML_END)
-        halt_outside_rows(reader, token, start);
+    if (token == XML_FAULT && sink_begin_row(reader->sink, start.at))
+        reject_record(reader, start, name);
+    else if (token != XML_END)
+        stop_at(reader, start);
     return token == XML_END;
 }
 

@@ -25,6 +25,9 @@ typedef struct {
 
     /* Whether a malformed start tag of this name, within the innermost open element, is a row's. */
     bool (*may_be_row)(const xml_reader *reader, rowmill_text name);
+
+    /* `read_row` does not learn from a row that has a field twice, and none may be predicted. */
+    bool minds_repeats;
 } xml_dialect;
 
 /* Make it the first member of a dialect's parser, which callbacks can then reach by a cast. */
@@ -63,7 +66,8 @@ bool xml_reader_next(xml_reader *reader, xml_token *token);
  * that directly follow, without the dialect seeing them. */
 void xml_reader_take_row(xml_reader *reader, bool and_siblings);
 
-/* Reads such an element whole, but not as a row. False if the parse stops before it instead. */
+/* Reads such an element whole, but not as a row. False if the parse stops before it instead, or it
+ * is rejected as a malformed record. */
 bool xml_reader_take_aside(xml_reader *reader, xml_element_reader *read);
 
 /* Stops the parse with `status`, unless that is ROWMILL_OK. Returns whether it is. */

@@ -3,9 +3,10 @@
 #include "formats/xml/reader.h"
 #include "formats/xml/scan.h"
 
-const gap_edge *KERNEL(xml_match_gap)(gap_state *state, const char *at)
+size_t KERNEL(xml_match_gap)(gap_state *state, const char *at)
 {
-    return gap_match(state, at);
+    const gap_edge *edge = gap_match(state, at);
+    return edge != NULL ? edge->size : 0;
 }
 
 /* Text before anything but an end tag is no leaf's. */
@@ -16,8 +17,8 @@ HOT_INLINE bool ends_value(const char *at, bool in_attribute, char quote)
 
 /* Each of these takes the value at `at` and returns its end, or NULL for a miss. */
 
-static COLD const char *take_any_value(xml_reader *reader, const gap_edge *edge, const char *at,
-                                       char quote)
+static const char *take_any_value(xml_reader *reader, const gap_edge *edge, const char *at,
+                                  char quote)
 {
     xml_text text;
     const char *end = KERNEL(xml_read_any_text)(&reader->tokens, at, quote, &text);

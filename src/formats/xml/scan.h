@@ -4,13 +4,14 @@
 
 #include "formats/xml/syntax.h"
 #include "simd/simd.h"
+#include "table/vector.h"
 
 /* A *stop* is a byte that ends the text or may not stand for itself: in content ">" may close
  * "]]>", and in an attribute whitespace is normalised. */
-#define XML_STOPS(width, block, in_attribute, quote)                                            \
-    (simd##width##_equal(block, '<') | simd##width##_equal(block, '&') |                        \
-     ((in_attribute) ? simd##width##_equal(block, quote) | simd##width##_below(block, '\r' + 1) \
-                     : simd##width##_equal(block, '>') | simd##width##_equal(block, '\r')))
+#define XML_STOPS(width, bytes, in_attribute, quote)                                            \
+    (simd##width##_equal(bytes, '<') | simd##width##_equal(bytes, '&') |                        \
+     ((in_attribute) ? simd##width##_equal(bytes, quote) | simd##width##_below(bytes, '\r' + 1) \
+                     : simd##width##_equal(bytes, '>') | simd##width##_equal(bytes, '\r')))
 
 /* The first stop from `at` on, or `end`. */
 HOT_INLINE const char *xml_find_stop(const char *at, const char *end, bool in_attribute, char quote)
@@ -20,8 +21,8 @@ HOT_INLINE const char *xml_find_stop(const char *at, const char *end, bool in_at
     if (LIKELY(stops != 0))
         return at + lowest_bit(stops);
     for (at += 32; at < end; at += 64) {
-        simd64 block = simd64_load(at);
-        stops = XML_STOPS(64, block, in_attribute, quote);
+        simd64 bytes = simd64_load(at);
+        stops = XML_STOPS(64, bytes, in_attribute, quote);
         if (stops != 0)
             return at + lowest_bit(stops);
     }
@@ -71,10 +72,10 @@ HOT_INLINE const char *xml_unescape(const char *at, const char *end, bool in_att
     size_t size = out != NULL ? out->size : 0;
     while (at < end && size + 64 <= room) {
         const char *base = at;
-        simd64 block = simd64_load(base);
+        simd64 bytes = simd64_load(base);
         if (out != NULL)
-            simd64_store(data + size, block);
-        uint64_t stops = XML_STOPS(64, block, in_attribute, quote);
+            simd64_store(data + size, bytes);
+        uint64_t stops = XML_STOPS(64, bytes, in_attribute, quote);
         for (; stops != 0; stops &= stops - 1) {
             const char *stop = base + lowest_bit(stops);
             uint64_t word = load_word(stop);

@@ -8,15 +8,11 @@ enum { SAMPLE_SIZE = 8 * KIB, MAX_TRIALS = 32 };
 static const char *find_candidate(const row_path *rows, row_state parent, const char *at,
                                   const char *end)
 {
-    while ((at = memchr(at, '<', (size_t)(end - at))) != NULL) {
-        const char *name = ++at;
-        while (at < end && !is_space(*at) && *at != '>' && *at != '/' && *at != '<')
-            at++;
-        if (at > name && at < end && *name != '!' && *name != '?' &&
-            row_path_may_end_at(rows, parent, text_between(name, at)))
-            return name - 1;
-    }
-    return end;
+    rowmill_text name;
+    while ((at = xml_find_start_tag(at, end, &name)) < end &&
+           !row_path_may_end_at(rows, parent, name))
+        at = name.data + name.size;
+    return at;
 }
 
 /* Reads a sample as if it began among the rows. If it began inside one, an end tag soon mismatches.

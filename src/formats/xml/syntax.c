@@ -116,6 +116,19 @@ const char *xml_read_any_name(xml_tokenizer *tokens, const char *at, xml_name *n
     return NULL;
 }
 
+const char *xml_find_start_tag(const char *at, const char *end, rowmill_text *name)
+{
+    while ((at = memchr(at, '<', (size_t)(end - at))) != NULL) {
+        const char *tag = at++;
+        while (at < end && !is_space(*at) && *at != '>' && *at != '/' && *at != '<')
+            at++;
+        *name = text_between(tag + 1, at);
+        if (name->size > 0 && at < end && tag[1] != '!' && tag[1] != '?')
+            return tag;
+    }
+    return end;
+}
+
 /* Markup other than tags */
 
 static rowmill_text rest_from(const xml_tokenizer *tokens, const char *at)

@@ -10,8 +10,10 @@
 
 KERNEL_DECLARE(xml_token, xml_next_token, (xml_tokenizer * tokens));
 
+typedef const char *xml_position;
+
 /* Reads the text at `at`, however it is written. Returns its closing quote, or the next tag. */
-KERNEL_DECLARE(const char *, xml_read_any_text,
+KERNEL_DECLARE(xml_position, xml_read_any_text,
                (xml_tokenizer * tokens, const char *at, char quote, xml_text *text));
 
 HOT_INLINE xml_token xml_halt(const xml_tokenizer *tokens)

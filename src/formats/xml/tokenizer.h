@@ -124,6 +124,9 @@ ROWMILL_MUST_CHECK bool xml_tokenizer_save(const xml_tokenizer *tokens, byte_buf
 /* For `split`: the innermost open element of a saved state. False if none is open. */
 bool xml_state_parent(rowmill_text state, rowmill_text *name, uint64_t *mark);
 
+/* For `split`: the "<" of the first thing that looks like a start tag, and its name; or `end`. */
+const char *xml_find_start_tag(const char *at, const char *end, rowmill_text *name);
+
 /* After XML_CUT or XML_FAULT, only xml_rewind makes it fit to go on. */
 HOT_INLINE xml_token xml_next(xml_tokenizer *tokens)
 {

@@ -62,19 +62,19 @@ HOT_INLINE const char *read_text(xml_tokenizer *tokens, const char *at, bool in_
     return stop;
 }
 
-HOT_INLINE uint32_t bytes_between(simd32 block, char first, char last)
+HOT_INLINE uint32_t bytes_between(simd32 bytes, char first, char last)
 {
-    return simd32_below(block, (uint8_t)(last + 1)) & ~simd32_below(block, (uint8_t)first);
+    return simd32_below(bytes, (uint8_t)(last + 1)) & ~simd32_below(bytes, (uint8_t)first);
 }
 
 HOT_INLINE const char *read_name(xml_tokenizer *tokens, const char *at, xml_name *name)
 {
-    simd32 block = simd32_load(at);
+    simd32 bytes = simd32_load(at);
     uint32_t starts =
-        bytes_between(block, 'a', 'z') | bytes_between(block, 'A', 'Z') | simd32_equal(block, '_');
-    uint32_t follows = bytes_between(block, '-', ':') & ~simd32_equal(block, '/');
+        bytes_between(bytes, 'a', 'z') | bytes_between(bytes, 'A', 'Z') | simd32_equal(bytes, '_');
+    uint32_t follows = bytes_between(bytes, '-', ':') & ~simd32_equal(bytes, '/');
     unsigned size = lowest_bit(~(uint64_t)(starts | follows));
-    uint32_t colons = simd32_equal(block, ':') & (uint32_t)low_bits(size);
+    uint32_t colons = simd32_equal(bytes, ':') & (uint32_t)low_bits(size);
     uint32_t must_start = 1 | colons << 1;
     if (UNLIKELY(size == 32 || (at[size] & 0x80) != 0 || (must_start & ~starts) != 0 ||
                  (colons & (colons - 1)) != 0))
