@@ -81,4 +81,11 @@ HOT_INLINE uint64_t eight_digits(uint64_t digits)
     return fours * (1 + ((uint64_t)10000 << 32)) >> 32;
 }
 
+/* The same for half a word, whose constants fit inside the instructions. */
+HOT_INLINE uint32_t four_digits(uint32_t digits)
+{
+    uint32_t pairs = (digits * (1 + (10 << 8)) >> 8) & 0x00FF00FF;
+    return pairs * (1 + (100 << 16)) >> 16;
+}
+
 #endif

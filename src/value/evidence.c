@@ -134,7 +134,7 @@ static bool weigh_as_number(rowmill_text text, const spelling *written, const ev
     one->ruled_out = (uint8_t)(NUMBER_SPELLINGS & ~number.fits);
     one->facts |= (number.differ ? NUMBERS_DIFFER : 0) | (number.proves_comma ? COMMA_PROVEN : 0);
     for (unsigned i = 0; i < COUNT_OF(number.as); i++) {
-        if (!(number.fits & (SPELLED_POINT << i)))
+        if (!(number.fits & ((unsigned)SPELLED_POINT << i)))
             continue;
         one->numbers[i] = weigh_numeral(&number.as[i], seen->numbers[i]);
         one->families |= number.as[i].code_like ? SAW_TEXT : 0;
@@ -265,7 +265,7 @@ static value_type possible_type(const evidence *seen)
         return type_of_times(seen->times);
     value_type type = STRING;
     for (unsigned i = 0; seen->families == SAW_NUMBER && i < COUNT_OF(seen->numbers); i++)
-        if (type.id == TYPE_STRING && !(seen->ruled_out & (SPELLED_POINT << i)))
+        if (type.id == TYPE_STRING && !(seen->ruled_out & ((unsigned)SPELLED_POINT << i)))
             type = type_of_numbers(seen->numbers[i]);
     return type;
 }

@@ -41,7 +41,7 @@ static moment_scanner scanner_of(rowmill_text text)
 
 HOT_INLINE char peek(const moment_scanner *scan)
 {
-    return scan->at < scan->end ? *scan->at : (char)'\0';
+    return (char)(scan->at < scan->end ? *scan->at : '\0');
 }
 
 HOT_INLINE bool take_byte(moment_scanner *scan, char byte)

@@ -5,46 +5,49 @@
 
 _Static_assert(sizeof(quick_bounds) == 4, "a column keeps its bounds in one register");
 
-/* A word that starts inside such a text ends within the 32 bytes that may be read. */
-enum { MAX_QUICK_SIZE = 25 };
+/* After a sign, a word that starts inside such a text ends within the 32 bytes that may be read. */
+enum { MAX_QUICK_SIZE = 24 };
 
-/* Appends a run of digits to `value`, and returns its end; NULL if there are too many. */
-HOT_INLINE const char *take_digits(const char *at, const char *end, uint64_t *value)
+/* Appends one or more digits to `value`, which must have room for them. */
+HOT_INLINE bool append_digits(const char *at, size_t count, uint64_t *value)
 {
-    while (at < end) {
-        uint64_t digits = load_digits(at);
-        uint64_t others = non_digits(digits);
-        size_t count = MIN(others != 0 ? lowest_bit(others) / 8 : 8, (size_t)(end - at));
-        if (count == 0)
-            break;
-        if (*value >= INTEGER_POWERS[MAX_WORD_DIGITS - count])
-            return NULL;
-        *value = *value * INTEGER_POWERS[count] + eight_digits(first_digits(digits, count));
-        at += count;
-        if (count < 8)
-            break;
+    size_t taken = (count - 1) % 8 + 1;
+    uint64_t digits = first_digits(load_digits(at), taken);
+    uint64_t faults = non_digits(digits);
+    *value = *value * INTEGER_POWERS[taken] + eight_digits(digits);
+    for (; taken < count; taken += 8) {
+        digits = load_digits(at + taken);
+        faults |= non_digits(digits);
+        *value = *value * INTEGER_POWERS[8] + eight_digits(digits);
     }
-    return at;
+    return faults == 0;
 }
 
 bool quick_long_int64(rowmill_text text, quick_bounds bounds, int64_t *out)
 {
-    bool negative = text.data[0] == '-';
-    const char *start = text.data + negative;
-    const char *end = text.data + text.size;
+    uint64_t negative = text.data[0] == '-';
+    size_t count = text.size - negative;
     uint64_t magnitude = 0;
-    if (start >= end || text.size > MAX_QUICK_SIZE || *start == '0' ||
-        take_digits(start, end, &magnitude) != end)
+    if (count - 1 >= bounds.integer_digits || text.data[negative] == '0' ||
+        !append_digits(text.data + negative, count, &magnitude))
         return false;
-    *out = (int64_t)(negative ? -magnitude : magnitude);
-    return magnitude < INTEGER_POWERS[bounds.integer_digits] &&
-           magnitude <= (bounds.flags & QUICK_BEYOND_FLOAT64 ? INT64_MAX : MAX_EXACT_INTEGER);
+    *out = (int64_t)((magnitude ^ -negative) + negative);
+    return magnitude <= (bounds.flags & QUICK_BEYOND_FLOAT64 ? INT64_MAX : MAX_EXACT_INTEGER);
 }
 
-/* "e-05", which must end the text. */
-static bool read_exponent(const char *at, const char *end, int64_t *exponent)
+/* Takes an exponent such as e-05 off the end of a text, if a letter is there; false if it is none.
+ * Of the bytes of a number, only a letter has the bit 0x40. */
+HOT_INLINE bool take_exponent(rowmill_text *text, int64_t *exponent)
 {
-    if (end - at < 2 || end - at > 5 || ascii_lower(*at++) != 'e')
+    const char *end = text->data + text->size;
+    uint64_t last =
+        text->size >= 8 ? load_word(end - 8) : first_digits(load_word(text->data), text->size);
+    uint64_t letters = last & EACH_BYTE(0x40);
+    if (letters == 0)
+        return true;
+    const char *at = end - (8 - lowest_bit(letters) / 8);
+    text->size = (size_t)(at - text->data);
+    if (ascii_lower(*at++) != 'e' || at == end)
         return false;
     bool negative = *at == '-';
     at += negative || *at == '+';
@@ -53,6 +56,28 @@ static bool read_exponent(const char *at, const char *end, int64_t *exponent)
         *exponent = *exponent * 10 + (*at - '0');
     *exponent = negative ? -*exponent : *exponent;
     return at == end && at > start;
+}
+
+/* Digits with at most one mark among them, as an integer and the count of its decimal places. */
+HOT_INLINE bool read_mantissa(rowmill_text text, uint8_t mark, uint64_t *digits, size_t *places)
+{
+    size_t whole = 0;
+    for (; whole < MIN(text.size, MAX_WORD_DIGITS) && is_digit(text.data[whole]); whole++)
+        *digits = *digits * 10 + (uint64_t)(text.data[whole] - '0');
+    if (whole == 0 || starts_with_needless_zero(load_digits(text.data), whole))
+        return false;
+    if (whole == text.size)
+        return *digits <= MAX_EXACT_INTEGER;
+
+    const char *fraction = text.data + whole + 1;
+    size_t count = *places = text.size - whole - 1;
+    if (count == 0 || mark == 0 || (text.data[whole] ^ '0') != mark)
+        return false;
+    size_t room = MAX_WORD_DIGITS - (*digits != 0 ? whole : 0);
+    for (; UNLIKELY(count > room); count--)
+        if (*digits != 0 || *fraction++ != '0')
+            return false;
+    return append_digits(fraction, count, digits);
 }
 
 HOT_INLINE bool round_digits(uint64_t digits, int64_t exponent, bool may_lose, double *out)
@@ -65,39 +90,29 @@ HOT_INLINE bool round_digits(uint64_t digits, int64_t exponent, bool may_lose, d
 
 bool quick_long_float64(rowmill_text text, quick_bounds bounds, double *out)
 {
-    uint64_t negative = text.data[0] == '-';
-    const char *start = text.data + negative;
-    const char *end = text.data + text.size;
-    uint64_t digits = 0;
-    const char *at = text.size <= MAX_QUICK_SIZE ? take_digits(start, end, &digits) : NULL;
-    if (at == NULL || at == start ||
-        starts_with_needless_zero(load_digits(start), (size_t)(at - start)))
-        return false;
-    if (at == end && digits > MAX_EXACT_INTEGER)
-        return false;
-
-    int64_t places = 0;
-    if (at < end && (*at ^ '0') == bounds.mark) {
-        const char *fraction = at + 1;
-        at = take_digits(fraction, end, &digits);
-        if (at == NULL || at == fraction)
-            return false;
-        places = at - fraction;
-    }
+    static const double SIGNS[] = {1, -1};
+    size_t negative = text.data[0] == '-';
+    rowmill_text rest = {text.data + negative, text.size - negative};
     int64_t exponent = 0;
-    double magnitude = 0;
-    if ((at < end && !read_exponent(at, end, &exponent)) ||
-        !round_digits(digits, exponent - places, bounds.flags & QUICK_ROUNDS, &magnitude))
+    uint64_t digits = 0;
+    size_t places = 0;
+    if (rest.size - 1 >= MAX_QUICK_SIZE || !take_exponent(&rest, &exponent) ||
+        !read_mantissa(rest, bounds.mark, &digits, &places))
         return false;
-    *out = with_sign(magnitude, negative);
+    int64_t scale = (int64_t)places - exponent;
+    double magnitude = 0;
+    if (!round_digits(digits, -scale, bounds.flags & QUICK_ROUNDS, &magnitude))
+        return false;
+    *out = magnitude * SIGNS[negative];
     return (bounds.flags & QUICK_ANY_MAGNITUDE) ||
-           (places - exponent <= bounds.scale && magnitude < REAL_POWERS[bounds.integer_digits]);
+           (scale <= bounds.scale && magnitude < REAL_POWERS[bounds.integer_digits]);
 }
 
 static quick_bounds int64_bounds(number_evidence numbers)
 {
     return (quick_bounds){.integer_digits = MIN(numbers.integer_digits, MAX_WORD_DIGITS),
-                          .flags = numbers.facts & NO_FLOAT64 ? QUICK_BEYOND_FLOAT64 : 0};
+                          .flags = numbers.facts & NO_FLOAT64 ? QUICK_BEYOND_FLOAT64 : 0,
+                          .small_size = numbers.integer_digits <= 4 ? numbers.integer_digits : 0};
 }
 
 static quick_bounds float64_bounds(number_evidence numbers, bool inferred, const spelling *written)

@@ -7,6 +7,8 @@
 #ifndef VALUE_QUICK_H
 #define VALUE_QUICK_H
 
+#include <math.h>
+
 #include "value/calendar.h"
 #include "value/digits.h"
 #include "value/evidence.h"
@@ -30,8 +32,11 @@ enum {
 /* What a column has already seen, and so may take quickly. */
 typedef struct {
     uint8_t integer_digits;
-    uint8_t scale;
     uint8_t flags;
+    union {
+        uint8_t scale;      /* Of floats. */
+        uint8_t small_size; /* Of integers: their digits, if that is at most 4, else 0. */
+    };
     uint8_t mark; /* The decimal mark as load_digits gives it, or 0 for none. */
 } quick_bounds;
 
@@ -39,7 +44,7 @@ typedef struct {
 quick_reader quick_choose(value_type type, const evidence *seen, const spelling *written,
                           quick_bounds *bounds);
 
-/* Numbers of more than a word. */
+/* Numbers of more than a word, and those with an exponent. */
 bool quick_long_int64(rowmill_text text, quick_bounds bounds, int64_t *out);
 bool quick_long_float64(rowmill_text text, quick_bounds bounds, double *out);
 
@@ -60,8 +65,21 @@ HOT_INLINE bool starts_with_needless_zero(uint64_t digits, size_t text_size)
     return byte_at(digits, 0) < (unsigned)(text_size > 1);
 }
 
+/* One to four digits without a sign: load_digits and non_digits on half a word. */
+HOT_INLINE bool quick_small_int64(rowmill_text text, int64_t *out)
+{
+    uint32_t loaded = (uint32_t)load_word(text.data) ^ 0x30303030;
+    uint32_t digits = loaded << (-(text.size * 8) & 31);
+    *out = four_digits(digits);
+    return (((digits + 0x76767676) | digits) & 0x80808080) == 0 &&
+           !starts_with_needless_zero(loaded, text.size);
+}
+
 HOT_INLINE bool quick_int64(rowmill_text text, quick_bounds bounds, int64_t *out)
 {
+    /* The branch follows the column, not the length of each value. */
+    if (text.size - 1 < bounds.small_size && LIKELY(quick_small_int64(text, out)))
+        return true;
     uint64_t negative = text.data[0] == '-';
     size_t count = text.size - negative;
     if (UNLIKELY(count - 1 >= 8))
@@ -74,16 +92,32 @@ HOT_INLINE bool quick_int64(rowmill_text text, quick_bounds bounds, int64_t *out
            magnitude < INTEGER_POWERS[bounds.integer_digits];
 }
 
-HOT_INLINE double with_sign(double magnitude, uint64_t negative)
-{
-    uint64_t bits = load_word(&magnitude) | negative << 63;
-    memcpy(&magnitude, &bits, sizeof bits);
-    return magnitude;
-}
+/* How to read a word whose decimal mark is in a certain byte. */
+typedef struct {
+    uint64_t mark_bit;    /* The lowest of that byte. */
+    uint64_t before_mark; /* The bytes of the integer part. */
+    uint64_t limits;      /* For bytes_above: 9, but 0 for the mark. */
+    uint64_t scale;
+    double divisors[4]; /* By the sign; padded so that an entry is 64 bytes. */
+} mark_place;
+
+#define MARK_PLACE(byte, power)                                                          \
+    {                                                                                    \
+        1ULL << 8 * (byte), (1ULL << 8 * (byte)) - 1, EACH_BYTE(9) ^ 9ULL << 8 * (byte), \
+            7 - (byte),                                                                  \
+        {                                                                                \
+            (power), -(power)                                                            \
+        }                                                                                \
+    }
+
+/* A mark may not come last, so that place stands for a number without one. */
+static const mark_place MARK_PLACES[8] = {
+    MARK_PLACE(0, 1e7), MARK_PLACE(1, 1e6), MARK_PLACE(2, 1e5), MARK_PLACE(3, 1e4),
+    MARK_PLACE(4, 1e3), MARK_PLACE(5, 1e2), MARK_PLACE(6, 1e1), {0, 0, EACH_BYTE(9), 0, {1, -1}}};
 
 HOT_INLINE bool quick_float64(rowmill_text text, quick_bounds bounds, double *out)
 {
-    uint64_t negative = text.data[0] == '-';
+    size_t negative = text.data[0] == '-';
     size_t count = text.size - negative;
     if (UNLIKELY(count - 1 >= 8))
         return quick_long_float64(text, bounds, out);
@@ -91,21 +125,17 @@ HOT_INLINE bool quick_float64(rowmill_text text, quick_bounds bounds, double *ou
     if (UNLIKELY((loaded & 0xF0FF) == 0) && count > 1) /* A zero before a digit. */
         return false;
 
-    /* The first byte that is no digit must be the mark and the only one, and may not come last. */
+    /* Both marks lack the bit that is 0x10 in every digit, so load_digits has set it. */
     uint64_t word = first_digits(loaded, count);
-    uint64_t others = non_digits(word);
-    uint64_t mark_bit = (others & -others) << 1 >> 8;
-    uint64_t mark = mark_bit * bounds.mark;
-    if (UNLIKELY((word & (others >> 7) * 0xFF) != mark))
+    const mark_place *place = &MARK_PLACES[lowest_bit((word & EACH_BYTE(0x10)) | 1ULL << 63) / 8];
+    word ^= place->mark_bit * bounds.mark;
+    if (UNLIKELY(bytes_above(word, place->limits) != 0))
         return quick_long_float64(text, bounds, out);
 
     /* Adding 255 times the digits before the mark moves them up a byte, over it. */
-    uint64_t before_mark = word & (mark_bit - (mark_bit != 0));
-    uint64_t digits = eight_digits(word - mark + before_mark * 255);
-    unsigned scale = 7 - lowest_bit(others | (uint64_t)1 << 63) / 8;
-    double magnitude = (double)(int64_t)digits / REAL_POWERS[scale];
-    *out = with_sign(magnitude, negative);
-    return scale <= bounds.scale && magnitude < REAL_POWERS[bounds.integer_digits];
+    uint64_t digits = eight_digits(word + (word & place->before_mark) * 255);
+    *out = (double)(int64_t)digits / place->divisors[negative];
+    return place->scale <= bounds.scale && fabs(*out) < REAL_POWERS[bounds.integer_digits];
 }
 
 /* Compares eight bytes with a model of zeros and marks, and the digits with those of `greatest`.

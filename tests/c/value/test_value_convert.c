@@ -228,7 +228,8 @@ static void a_long_float_is_one_that_prints_back(void **state)
         char text[SAMPLE_CAPACITY];
         char printed[SAMPLE_CAPACITY];
         int places = 15 + (int)roll(&seed, 6);
-        snprintf(text, sizeof text, "%.*e", places, roll_double(&seed));
+        double value = roll_double(&seed);
+        snprintf(text, sizeof text, "%.*e", places, value != 0 ? value : 1);
         char *last = strchr(text, 'e') - 1;
         if (*last == '0' || roll(&seed, 2) == 0)
             *last = (char)('1' + roll(&seed, 9));
