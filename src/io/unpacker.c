@@ -81,10 +81,6 @@ static rowmill_status explain(const unpacker *self, rowmill_error *error)
     }
     if (archive_errno(self->archive) == ENOMEM)
         return error_out_of_memory(error);
-    if (archive_read_has_encrypted_entries(self->archive) > 0)
-        return rowmill_error_set(error, ROWMILL_PARSE_ERROR,
-                                 "the %s archive is encrypted (unpack it first)",
-                                 packing_name(self->kind));
     const char *reason = archive_error_string(self->archive);
     return rowmill_error_set(error, ROWMILL_PARSE_ERROR,
                              "the %s data is truncated, corrupt or of an unsupported kind%s%s",
@@ -186,7 +182,10 @@ static rowmill_status open_archive(unpacker *self, rowmill_error *error)
     if (code == ARCHIVE_WARN)
         return packing_needs_package(self->kind, "a libarchive-dev that has it", error);
     bool is_archive = packing_is_archive(self->kind);
-    if (code != ARCHIVE_OK || (!is_archive && archive_read_support_format_raw(archive) != 0))
+    if (code == ARCHIVE_OK && !is_archive)
+        code =
+            archive_read_support_format_raw(archive) | archive_read_support_format_empty(archive);
+    if (code != ARCHIVE_OK)
         return error_out_of_memory(error);
     bool can_seek = is_archive && self->seekable_size >= 0;
     if (can_seek)
@@ -199,8 +198,11 @@ static rowmill_status open_archive(unpacker *self, rowmill_error *error)
     if (archive_filter_code(archive, 0) == ARCHIVE_FILTER_NONE)
         return explain(self, error);
     struct archive_entry *header;
-    return archive_read_next_header(archive, &header) == ARCHIVE_OK ? ROWMILL_OK
-                                                                    : explain(self, error);
+    code = archive_read_next_header(archive, &header);
+    self->base.has_ended = code == ARCHIVE_EOF;
+    if (code == ARCHIVE_EOF)
+        return check_only_padding_follows(self, error);
+    return code == ARCHIVE_OK ? ROWMILL_OK : explain(self, error);
 }
 
 static void close_unpacker(reader *base)

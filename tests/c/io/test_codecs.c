@@ -1,0 +1,277 @@
+#include "support/samples.h"
+
+#define FOR_EACH_PACKING(kind, last)                              \
+    for (packing kind = PACKING_GZIP; (kind) <= (last); (kind)++) \
+        if (can_pack(kind))
+
+static const feed_settings alone = {0};
+static const feed_settings threaded = {.threads = 3, .read_ahead = 16 * MIB};
+
+static void check_every_way(rowmill_text stored, rowmill_text expected, size_t step)
+{
+    rowmill_source *sources[] = {source_of_bytes("in", stored),
+                                 source_of_trickle("in", stored, step)};
+    for (size_t i = 0; i < COUNT_OF(sources); i++) {
+        check_input(sources[i], 0, threaded, expected);
+        check_input(sources[i], 0, alone, expected);
+        rowmill_source_free(sources[i]);
+    }
+}
+
+static void every_packing_is_recognized_by_content(void **state)
+{
+    (void)state;
+    const size_t sizes[] = {0, 1, 3000, 512 * KIB};
+    for (size_t i = 0; i < COUNT_OF(sizes); i++) {
+        byte_buffer text = sample_text(sizes[i], 1);
+        FOR_EACH_PACKING(kind, PACKING_TAR)
+        {
+            if (kind == PACKING_LZ4 && text.size == 0)
+                continue; /* libarchive cannot write that. */
+            byte_buffer stored = {0};
+            pack(kind, buffer_text(&text), &stored);
+            check_every_way(buffer_text(&stored), buffer_text(&text), sizes[i] < 5000 ? 1 : 4099);
+            buffer_free(&stored);
+        }
+        buffer_free(&text);
+    }
+}
+
+static void streams_in_a_row_read_as_one(void **state)
+{
+    (void)state;
+    byte_buffer text = sample_text(9000, 2);
+    FOR_EACH_PACKING(kind, PACKING_XZ)
+    {
+        byte_buffer stored = {0};
+        for (size_t at = 0; at < text.size; at += 1000) {
+            pack(kind, (rowmill_text){text.data + at, 1000}, &stored);
+            if (kind != PACKING_LZ4)
+                pack(kind, TEXT(""), &stored);
+        }
+        for (size_t step = 1; step < 12; step += 2)
+            check_every_way(buffer_text(&stored), buffer_text(&text), step);
+        buffer_free(&stored);
+    }
+    buffer_free(&text);
+}
+
+static void many_bz2_streams_keep_their_order_on_threads(void **state)
+{
+    (void)state;
+    if (!can_pack(PACKING_BZIP2))
+        skip();
+    byte_buffer text = sample_text(4 * MIB, 3);
+    byte_buffer stored = {0};
+    size_t size = 1;
+    for (size_t at = 0; at < text.size; at += size) {
+        size = MIN(at > MIB && at < 3 * MIB / 2 ? 2300 * KIB : 90 * KIB, text.size - at);
+        pack(PACKING_BZIP2, (rowmill_text){text.data + at, size}, &stored);
+    }
+    rowmill_source *source = source_of_bytes("in", buffer_text(&stored));
+    check_input(source, 0, threaded, buffer_text(&text));
+    stored.data[stored.size - 30000] ^= 4;
+    check_input_fails(source, 0, threaded, ROWMILL_PARSE_ERROR, "bz2 data is corrupt");
+    rowmill_source_free(source);
+    buffer_free(&stored);
+    buffer_free(&text);
+}
+
+/* A block lists the byte values it uses as a bit map, 105 bits from the start of its stream. With
+ * the right values, and a block before it to bring the map to a byte boundary, the map spells the
+ * start of a stream. */
+static void a_false_start_inside_a_bz2_stream_loses_nothing(void **state)
+{
+    (void)state;
+    if (!can_pack(PACKING_BZIP2))
+        skip();
+    const rowmill_text start = TEXT("BZh91AY&SY");
+    char alphabet[80];
+    size_t letters = 0;
+    for (unsigned bit = 0; bit < 8 * start.size; bit++)
+        if ((start.data[bit / 8] & (0x80 >> bit % 8)) != 0)
+            alphabet[letters++] = (char)(0x30 + bit);
+    byte_buffer text = {0};
+    for (uint32_t seed = 1; text.size < 1500 * KIB;) {
+        seed = seed * 1664525 + 1013904223;
+        char letter = alphabet[(seed >> 16) % letters];
+        if (text.size == 0 || text.data[text.size - 1] != letter)
+            assert_true(buffer_append(&text, &letter, 1));
+    }
+    byte_buffer stored = {0};
+    pack(PACKING_BZIP2, buffer_text(&text), &stored);
+    size_t late = stored.size / 3;
+    assert_non_null(memmem(stored.data + late, stored.size - late, start.data, start.size));
+    rowmill_source *source = source_of_bytes("in", buffer_text(&stored));
+    check_input(source, 0, threaded, buffer_text(&text));
+    rowmill_source_free(source);
+    buffer_free(&stored);
+    buffer_free(&text);
+}
+
+/* Either an error, or the whole text: some bytes, such as a date, do not matter. */
+static void check_noticed(const char *name, rowmill_text stored, rowmill_text text,
+                          const char *harm, size_t at)
+{
+    rowmill_source *source = source_of_bytes(name, stored);
+    byte_buffer result = {0};
+    rowmill_error error;
+    rowmill_status status = drain(source, 0, alone, &result, &error);
+    if (status == ROWMILL_OK && !text_equals(buffer_text(&result), text))
+        fail_msg("%s %s at byte %zu of %zu went unnoticed", name, harm, at, stored.size);
+    if (status != ROWMILL_OK && status != ROWMILL_PARSE_ERROR)
+        fail_msg("%s at byte %zu: %s", harm, at, error.message);
+    buffer_free(&result);
+    rowmill_source_free(source);
+}
+
+static void check_cuts(const char *name, rowmill_text stored, rowmill_text text)
+{
+    for (size_t size = 0; size < stored.size; size++)
+        check_noticed(name, (rowmill_text){stored.data, size}, text, "cut", size);
+}
+
+static void check_flips(const char *name, byte_buffer *stored, rowmill_text text)
+{
+    /* Without its signature, a file is binary junk that the parsers refuse. */
+    enum { SIGNATURE_SIZE = 10 };
+    unsigned char *bytes = (unsigned char *)stored->data;
+    for (size_t at = SIGNATURE_SIZE; at < stored->size; at++) {
+        unsigned char bit = (unsigned char)(1U << (at * 3 % 8));
+        bytes[at] ^= bit;
+        check_noticed(name, buffer_text(stored), text, "flipped", at);
+        bytes[at] ^= bit;
+    }
+}
+
+static void damage_is_an_error_in_every_packing(void **state)
+{
+    (void)state;
+    static const char *const names[] = {"",     "a.gz",  "a.bz2", "a.zst", "a.lz4",
+                                        "a.xz", "a.zip", "a.7z",  "a.tar"};
+    byte_buffer text = sample_text(700, 4);
+    FOR_EACH_PACKING(kind, PACKING_TAR)
+    {
+        byte_buffer stored = {0};
+        pack(kind, buffer_text(&text), &stored);
+        check_cuts(names[kind], buffer_text(&stored), buffer_text(&text));
+        /* A tar has no checksum of its own, nor has the zstd that libarchive writes. */
+        if (kind != PACKING_TAR && kind != PACKING_ZSTD)
+            check_flips(names[kind], &stored, buffer_text(&text));
+        buffer_free(&stored);
+    }
+    buffer_free(&text);
+}
+
+static void the_checksum_around_a_tar_is_reached(void **state)
+{
+    (void)state;
+    byte_buffer text = sample_text(700, 5);
+    byte_buffer tar = {0};
+    byte_buffer stored = {0};
+    pack(PACKING_TAR, buffer_text(&text), &tar);
+    pack(PACKING_GZIP, buffer_text(&tar), &stored);
+    check_every_way(buffer_text(&stored), buffer_text(&text), 7);
+    check_cuts("a.tgz", buffer_text(&stored), buffer_text(&text));
+    check_flips("a.tgz", &stored, buffer_text(&text));
+    buffer_free(&stored);
+    buffer_free(&tar);
+    buffer_free(&text);
+}
+
+static void check_refused(rowmill_text stored, const char *part_of_message)
+{
+    rowmill_source *sources[] = {source_of_bytes("in", stored), source_of_trickle("in", stored, 3)};
+    for (size_t i = 0; i < COUNT_OF(sources); i++) {
+        check_input_fails(sources[i], 0, alone, ROWMILL_PARSE_ERROR, part_of_message);
+        rowmill_source_free(sources[i]);
+    }
+}
+
+static void a_second_stream_must_be_whole(void **state)
+{
+    (void)state;
+    byte_buffer text = sample_text(600, 6);
+    FOR_EACH_PACKING(kind, PACKING_XZ)
+    {
+        byte_buffer stored = {0};
+        pack(kind, buffer_text(&text), &stored);
+        size_t first_size = stored.size;
+        pack(kind, TEXT("1,2\n"), &stored);
+        for (size_t size = first_size + 1; size < stored.size; size++)
+            check_refused((rowmill_text){stored.data, size}, packing_name(kind));
+        stored.data[first_size] ^= 0x40;
+        check_refused(buffer_text(&stored), packing_name(kind));
+        buffer_free(&stored);
+    }
+    buffer_free(&text);
+}
+
+static void zeros_may_follow_but_nothing_else(void **state)
+{
+    (void)state;
+    const char zeros[1024] = {0};
+    const packing kinds[] = {PACKING_GZIP, PACKING_BZIP2, PACKING_XZ, PACKING_TAR};
+    for (size_t i = 0; i < COUNT_OF(kinds) && can_pack(kinds[i]); i++) {
+        byte_buffer stored = {0};
+        pack(kinds[i], TEXT("a\n1\n"), &stored);
+        assert_true(buffer_append(&stored, zeros, sizeof zeros));
+        check_every_way(buffer_text(&stored), TEXT("a\n1\n"), 100);
+        assert_true(buffer_print(&stored, "2\n"));
+        check_refused(buffer_text(&stored), packing_name(kinds[i]));
+        buffer_free(&stored);
+    }
+}
+
+static void text_that_starts_like_a_signature_is_text(void **state)
+{
+    (void)state;
+    const char *const texts[] = {"BZh", "BZh9,b\n1,2\n", "PK", "PK,name\n1,x\n", "7z,a\n", "(",
+                                 "P*M"};
+    for (size_t i = 0; i < COUNT_OF(texts); i++)
+        check_every_way(text_of(texts[i]), text_of(texts[i]), 1);
+    rowmill_source *source = source_of_bytes("unpacked.csv.gz", TEXT("a\n1\n"));
+    check_input(source, 0, alone, TEXT("a\n1\n"));
+    rowmill_source_free(source);
+}
+
+static void layers_are_named_and_limited(void **state)
+{
+    (void)state;
+    byte_buffer stored = {0};
+    assert_true(buffer_print(&stored, "a\n"));
+    for (int depth = 1; depth <= 5; depth++) {
+        byte_buffer outer = {0};
+        pack(PACKING_GZIP, buffer_text(&stored), &outer);
+        buffer_free(&stored);
+        stored = outer;
+        if (depth != 2)
+            continue;
+        rowmill_source *source = source_of_bytes("v1.0/Data.CSV.GZ.gz", buffer_text(&stored));
+        feed *input = open_feed(source, 0, alone);
+        assert_string_equal(feed_compression(input), "gzip, gzip");
+        assert_string_equal(feed_extension(input), "csv");
+        assert_int_equal(feed_size(input), -1);
+        feed_close(input);
+        rowmill_source_free(source);
+    }
+    check_refused(buffer_text(&stored), "compressed more than 4 times");
+    buffer_free(&stored);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(every_packing_is_recognized_by_content),
+        cmocka_unit_test(streams_in_a_row_read_as_one),
+        cmocka_unit_test(many_bz2_streams_keep_their_order_on_threads),
+        cmocka_unit_test(a_false_start_inside_a_bz2_stream_loses_nothing),
+        cmocka_unit_test(damage_is_an_error_in_every_packing),
+        cmocka_unit_test(the_checksum_around_a_tar_is_reached),
+        cmocka_unit_test(a_second_stream_must_be_whole),
+        cmocka_unit_test(zeros_may_follow_but_nothing_else),
+        cmocka_unit_test(text_that_starts_like_a_signature_is_text),
+        cmocka_unit_test(layers_are_named_and_limited),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

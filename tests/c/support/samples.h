@@ -1,0 +1,49 @@
+/* Inputs in every packing, and reading them through a feed. */
+#ifndef TESTS_SAMPLES_H
+#define TESTS_SAMPLES_H
+
+#include "exec/feed.h"
+#include "support.h"
+
+/* Lines of uneven length that compress about threefold, to exactly `size` bytes. */
+byte_buffer sample_text(size_t size, uint32_t seed);
+
+bool can_pack(packing kind);
+
+/* Appends one stream, or an archive whose only member is "a.csv". */
+void pack(packing kind, rowmill_text text, byte_buffer *out);
+
+typedef struct {
+    const char *name; /* Ends in a slash for a directory. */
+    rowmill_text text;
+} sample_member;
+
+void pack_members(packing kind, const sample_member *members, size_t count, byte_buffer *out);
+
+/* Both borrow `bytes`. The second can be read only once, `step` bytes at a time. */
+rowmill_source *source_of_bytes(const char *name, rowmill_text bytes);
+rowmill_source *source_of_trickle(const char *name, rowmill_text bytes, size_t step);
+
+feed *open_feed(rowmill_source *source, size_t index, feed_settings settings);
+
+/* Replaces `text` with all that an input gives before it ends or fails. */
+rowmill_status drain(rowmill_source *source, size_t index, feed_settings settings,
+                     byte_buffer *text, rowmill_error *error);
+
+void check_input(rowmill_source *source, size_t index, feed_settings settings,
+                 rowmill_text expected);
+void check_input_fails(rowmill_source *source, size_t index, feed_settings settings,
+                       rowmill_status status, const char *part_of_message);
+
+void assert_contains(const char *text, const char *part);
+
+/* A setup and a teardown that run a test in an empty directory of its own. */
+int enter_scratch_directory(void **state);
+int leave_scratch_directory(void **state);
+
+#define scratch_test(test) \
+    cmocka_unit_test_setup_teardown(test, enter_scratch_directory, leave_scratch_directory)
+
+void write_file(const char *path, rowmill_text bytes);
+
+#endif
