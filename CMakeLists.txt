@@ -2,6 +2,7 @@ cmake_minimum_required(VERSION 3.21)
 project(rowmill VERSION 0.1.0 LANGUAGES C)
 
 option(ROWMILL_TESTS "Build the C tests" OFF)
+option(ROWMILL_PYTHON "Build the Python extension" OFF)
 option(ROWMILL_WERROR "Make warnings errors" OFF)
 set(ROWMILL_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
 
@@ -22,6 +23,9 @@ endif()
 
 include(cmake/dependencies.cmake)
 include(cmake/library.cmake)
+if(ROWMILL_PYTHON)
+  include(cmake/python.cmake)
+endif()
 if(ROWMILL_TESTS)
   enable_testing()
   add_subdirectory(tests/c)

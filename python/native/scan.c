@@ -1,0 +1,155 @@
+/* The scan. Every call into it lets go of the GIL, since its threads may be waiting for that. */
+#include "native.h"
+
+typedef struct {
+    PyObject base;
+    rowmill_scan *scan;
+    PyObject *raised;
+} scan_object;
+
+static bool scan_start(scan_object *self, PyObject *inputs, PyObject *options, PyObject *progress)
+{
+    rowmill_error error;
+    self->raised = PyList_New(0);
+    rowmill_source *source = self->raised ? source_from_python(inputs, self->raised) : NULL;
+    if (source == NULL)
+        return false;
+    if (rowmill_scan_new(source, options_of(options), &self->scan, &error) != ROWMILL_OK) {
+        self->scan = NULL;
+        raise_error(&error);
+        return false;
+    }
+    return watch_progress(self->scan, progress, self->raised);
+}
+
+static PyObject *scan_create(PyTypeObject *type, PyObject *args, PyObject *keywords)
+{
+    PyObject *inputs, *options, *progress;
+    if (!PyArg_ParseTuple(args, "O!O!O", &PyList_Type, &inputs, state_of(type)->options_type,
+                          &options, &progress))
+        return NULL;
+    PyObject *self = PyType_GenericNew(type, args, keywords);
+    if (self != NULL && !scan_start((scan_object *)self, inputs, options, progress))
+        Py_CLEAR(self);
+    return self;
+}
+
+static void scan_destroy(scan_object *self)
+{
+    WITHOUT_GIL(rowmill_scan_free(self->scan));
+    Py_XDECREF(self->raised);
+    free_instance(&self->base);
+}
+
+static PyObject *scan_read(scan_object *self, PyObject *Py_UNUSED(none))
+{
+    rowmill_error error;
+    rowmill_status status;
+    struct ArrowArrayStream table;
+    WITHOUT_GIL(status = rowmill_scan_read(self->scan, &table, &error));
+    return status == ROWMILL_OK ? stream_to_capsule(&table) : raise_cause(self->raised, &error);
+}
+
+static PyObject *scan_schema(scan_object *self, PyObject *Py_UNUSED(none))
+{
+    rowmill_error error;
+    rowmill_status status;
+    struct ArrowSchema schema;
+    WITHOUT_GIL(status = rowmill_scan_schema(self->scan, &schema, &error));
+    return status == ROWMILL_OK ? schema_to_capsule(&schema) : raise_cause(self->raised, &error);
+}
+
+static PyObject *scan_stream(scan_object *self, PyObject *widens)
+{
+    rowmill_error error;
+    rowmill_status status;
+    struct ArrowArrayStream stream;
+    WITHOUT_GIL(status = widens == Py_True
+                             ? rowmill_scan_stream_widening(self->scan, &stream, &error)
+                             : rowmill_scan_stream(self->scan, &stream, &error));
+    if (status != ROWMILL_OK)
+        return raise_cause(self->raised, &error);
+    return stream_to_python(state_of(Py_TYPE(&self->base)), &stream, self->raised);
+}
+
+static PyObject *scan_count(scan_object *self, PyObject *Py_UNUSED(none))
+{
+    rowmill_error error;
+    rowmill_status status;
+    int64_t rows;
+    WITHOUT_GIL(status = rowmill_scan_count(self->scan, &rows, &error));
+    return status == ROWMILL_OK ? PyLong_FromLongLong(rows) : raise_cause(self->raised, &error);
+}
+
+static PyObject *scan_figure(scan_object *self, PyObject *argument)
+{
+    int figure;
+    int64_t value;
+    if (!PyArg_Parse(argument, "i", &figure))
+        return NULL;
+    WITHOUT_GIL(value = rowmill_scan_report(self->scan, (rowmill_figure)figure));
+    return PyLong_FromLongLong(value);
+}
+
+static PyObject *scan_warning(scan_object *self, PyObject *argument)
+{
+    Py_ssize_t index;
+    const char *warning;
+    if (!PyArg_Parse(argument, "n", &index))
+        return NULL;
+    WITHOUT_GIL(warning = rowmill_scan_warning(self->scan, (size_t)index));
+    return warning != NULL ? text_to_python(warning) : Py_NewRef(Py_None);
+}
+
+static PyObject *scan_inspect(scan_object *self, PyObject *Py_UNUSED(none))
+{
+    rowmill_error error;
+    rowmill_status status;
+    rowmill_options *findings;
+    WITHOUT_GIL(status = rowmill_scan_inspect(self->scan, &findings, &error));
+    return status == ROWMILL_OK ? options_to_python(findings) : raise_cause(self->raised, &error);
+}
+
+static PyObject *scan_partition(scan_object *self, PyObject *args)
+{
+    long long count;
+    int exact;
+    if (!PyArg_ParseTuple(args, "Lp", &count, &exact))
+        return NULL;
+    rowmill_error error;
+    rowmill_status status;
+    rowmill_options *pieces;
+    WITHOUT_GIL(status = rowmill_scan_partition(self->scan, count, exact, &pieces, &error));
+    return status == ROWMILL_OK ? options_to_python(pieces) : raise_cause(self->raised, &error);
+}
+
+static PyObject *scan_survey(scan_object *self, PyObject *Py_UNUSED(none))
+{
+    rowmill_error error;
+    rowmill_status status;
+    rowmill_options *survey;
+    WITHOUT_GIL(status = rowmill_scan_survey(self->scan, &survey, &error));
+    return status == ROWMILL_OK ? options_to_python(survey) : raise_cause(self->raised, &error);
+}
+
+static PyMethodDef METHODS[] = {
+    {"read", (PyCFunction)scan_read, METH_NOARGS, NULL},
+    {"schema", (PyCFunction)scan_schema, METH_NOARGS, NULL},
+    {"stream", (PyCFunction)scan_stream, METH_O, NULL},
+    {"count", (PyCFunction)scan_count, METH_NOARGS, NULL},
+    {"figure", (PyCFunction)scan_figure, METH_O, NULL},
+    {"warning", (PyCFunction)scan_warning, METH_O, NULL},
+    {"inspect", (PyCFunction)scan_inspect, METH_NOARGS, NULL},
+    {"partition", (PyCFunction)scan_partition, METH_VARARGS, NULL},
+    {"survey", (PyCFunction)scan_survey, METH_NOARGS, NULL},
+    {0},
+};
+
+static PyType_Slot SLOTS[] = {
+    {Py_tp_new, scan_create},
+    {Py_tp_dealloc, scan_destroy},
+    {Py_tp_methods, METHODS},
+    {0},
+};
+
+PyType_Spec SCAN_SPEC = {"rowmill._native.Scan", sizeof(scan_object), 0, Py_TPFLAGS_DEFAULT, SLOTS};

@@ -1,0 +1,213 @@
+/* Python's plain values as the builder's. The stable ABI has no datetime functions, so dates are
+ * read through their attributes. */
+#include "native.h"
+
+enum { MAX_DIGITS = 38, EPOCH_ORDINAL = 719163, SECONDS_PER_DAY = 86400, MICROS = 1000000 };
+
+static bool import_class(const char *module_name, const char *name, PyObject **class)
+{
+    PyObject *module = PyImport_ImportModule(module_name);
+    *class = module != NULL ? PyObject_GetAttrString(module, name) : NULL;
+    Py_XDECREF(module);
+    return *class != NULL;
+}
+
+bool value_classes_import(value_classes *classes)
+{
+    return import_class("datetime", "date", &classes->date) &&
+           import_class("datetime", "datetime", &classes->datetime) &&
+           import_class("datetime", "time", &classes->time) &&
+           import_class("decimal", "Decimal", &classes->decimal) &&
+           import_class("collections.abc", "Mapping", &classes->mapping);
+}
+
+void value_classes_clear(value_classes *classes)
+{
+    Py_CLEAR(classes->date);
+    Py_CLEAR(classes->datetime);
+    Py_CLEAR(classes->time);
+    Py_CLEAR(classes->decimal);
+    Py_CLEAR(classes->mapping);
+}
+
+bool text_from_python(PyObject *object, rowmill_text *text)
+{
+    if (!PyUnicode_Check(object)) {
+        PyErr_Format(PyExc_TypeError, "a field's name must be a str, not %R", object);
+        return false;
+    }
+    Py_ssize_t size = 0;
+    text->data = PyUnicode_AsUTF8AndSize(object, &size);
+    text->size = (size_t)size;
+    return text->data != NULL;
+}
+
+/* Takes `string`, which may be NULL, and returns it. */
+static PyObject *from_string(PyObject *string, rowmill_value *value)
+{
+    value->kind = ROWMILL_TEXT;
+    if (string != NULL && !text_from_python(string, &value->as.text))
+        Py_CLEAR(string);
+    return string;
+}
+
+/* Reads a number as str() spells an int or a Decimal. False if no decimal(38) holds it. */
+static bool parse_decimal(const char *text, rowmill_value *value)
+{
+    bool negative = *text == '-';
+    bool in_fraction = false;
+    __int128_t digits = 0;
+    int count = 0;
+    long scale = 0;
+    for (text += negative; *text != '\0' && *text != 'E' && *text != 'e'; text++) {
+        if (*text == '.') {
+            in_fraction = true;
+            continue;
+        }
+        count += digits != 0 || *text != '0';
+        if (*text < '0' || *text > '9' || count > MAX_DIGITS)
+            return false;
+        digits = digits * 10 + (*text - '0');
+        scale += in_fraction;
+    }
+    if (*text != '\0')
+        scale -= strtol(text + 1, NULL, 10);
+    if (scale > MAX_DIGITS || count - scale > MAX_DIGITS)
+        return false;
+    for (; scale < 0; scale++)
+        digits *= 10;
+    digits = negative ? -digits : digits;
+    *value = (rowmill_value){.kind = ROWMILL_DECIMAL,
+                             .as.decimal = {(uint64_t)digits, (int64_t)(digits >> 64),
+                                            (int32_t)scale}};
+    return true;
+}
+
+/* A number too long for a decimal stays text, so that no digit is lost. */
+static PyObject *from_digits(PyObject *number, rowmill_value *value)
+{
+    PyObject *string = from_string(PyObject_Str(number), value);
+    if (string != NULL)
+        parse_decimal(value->as.text.data, value);
+    return string;
+}
+
+static PyObject *from_integer(PyObject *object, rowmill_value *value)
+{
+    PyObject *integer = PyNumber_Index(object);
+    if (integer == NULL)
+        return NULL;
+    int overflow;
+    value->kind = ROWMILL_INT64;
+    value->as.int64 = PyLong_AsLongLongAndOverflow(integer, &overflow);
+    PyObject *owner = overflow ? from_digits(integer, value) : Py_NewRef(object);
+    Py_DECREF(integer);
+    return owner;
+}
+
+/* Takes `number`, which may be NULL, and adds `factor` times it to `sum`. */
+static bool add_scaled(PyObject *number, int64_t factor, int64_t *sum)
+{
+    if (number == NULL)
+        return false;
+    *sum += PyLong_AsLong(number) * factor;
+    Py_DECREF(number);
+    return !PyErr_Occurred();
+}
+
+static bool add_attribute(PyObject *object, const char *name, int64_t factor, int64_t *sum)
+{
+    return add_scaled(PyObject_GetAttrString(object, name), factor, sum);
+}
+
+static bool read_days(PyObject *date, int64_t *days)
+{
+    *days = -EPOCH_ORDINAL;
+    return add_scaled(PyObject_CallMethod(date, "toordinal", NULL), 1, days);
+}
+
+static bool subtract_utc_offset(PyObject *datetime, int64_t *micros, bool *utc)
+{
+    PyObject *offset = PyObject_CallMethod(datetime, "utcoffset", NULL);
+    if (offset == NULL)
+        return false;
+    *utc = offset != Py_None;
+    bool read =
+        !*utc || (add_attribute(offset, "days", -(int64_t)SECONDS_PER_DAY * MICROS, micros) &&
+                  add_attribute(offset, "seconds", -MICROS, micros) &&
+                  add_attribute(offset, "microseconds", -1, micros));
+    Py_DECREF(offset);
+    return read;
+}
+
+static bool read_timestamp(const value_classes *classes, PyObject *datetime, rowmill_value *value)
+{
+    int64_t days, micros = 0, nanos = 0;
+    bool utc;
+    if (!read_days(datetime, &days) ||
+        !add_attribute(datetime, "hour", 3600LL * MICROS, &micros) ||
+        !add_attribute(datetime, "minute", 60LL * MICROS, &micros) ||
+        !add_attribute(datetime, "second", MICROS, &micros) ||
+        !add_attribute(datetime, "microsecond", 1, &micros) ||
+        !subtract_utc_offset(datetime, &micros, &utc))
+        return false;
+    /* pandas' subclass is finer than a microsecond. */
+    if ((PyObject *)Py_TYPE(datetime) != classes->datetime &&
+        PyObject_HasAttrString(datetime, "nanosecond") &&
+        !add_attribute(datetime, "nanosecond", 1, &nanos))
+        return false;
+    int64_t fraction = (micros % MICROS + MICROS) % MICROS;
+    *value = (rowmill_value){
+        .kind = ROWMILL_TIMESTAMP,
+        .as.timestamp = {days * SECONDS_PER_DAY + (micros - fraction) / MICROS,
+                         (int32_t)(fraction * 1000 + nanos), utc}};
+    return true;
+}
+
+static bool is_a(PyObject *object, PyObject *class)
+{
+    return PyObject_TypeCheck(object, (PyTypeObject *)class);
+}
+
+static PyObject *from_other_class(const value_classes *classes, PyObject *object,
+                                  rowmill_value *value)
+{
+    if (is_a(object, classes->datetime))
+        return read_timestamp(classes, object, value) ? Py_NewRef(object) : NULL;
+    if (is_a(object, classes->date)) {
+        int64_t days;
+        if (!read_days(object, &days))
+            return NULL;
+        *value = (rowmill_value){.kind = ROWMILL_DATE, .as.days = (int32_t)days};
+        return Py_NewRef(object);
+    }
+    if (is_a(object, classes->time))
+        return from_string(PyObject_CallMethod(object, "isoformat", NULL), value);
+    if (is_a(object, classes->decimal))
+        return from_digits(object, value);
+    if (PyIndex_Check(object))
+        return from_integer(object, value);
+    return PyErr_Format(PyExc_TypeError, "no column can hold a value of %R",
+                        (PyObject *)Py_TYPE(object));
+}
+
+PyObject *value_from_python(const value_classes *classes, PyObject *object, rowmill_value *value)
+{
+    if (PyUnicode_Check(object))
+        return from_string(Py_NewRef(object), value);
+    if (object == Py_None)
+        *value = (rowmill_value){.kind = ROWMILL_NULL};
+    else if (PyBool_Check(object))
+        *value = (rowmill_value){.kind = ROWMILL_BOOL, .as.boolean = object == Py_True};
+    else if (PyLong_Check(object))
+        return from_integer(object, value);
+    else if (PyFloat_Check(object))
+        *value = (rowmill_value){.kind = ROWMILL_FLOAT64, .as.float64 = PyFloat_AsDouble(object)};
+    else if (PyBytes_Check(object))
+        *value = (rowmill_value){
+            .kind = ROWMILL_TEXT,
+            .as.text = {PyBytes_AsString(object), (size_t)PyBytes_Size(object)}};
+    else
+        return from_other_class(classes, object, value);
+    return Py_NewRef(object);
+}
