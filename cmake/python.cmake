@@ -14,8 +14,8 @@ target_link_options(rowmill_python PRIVATE LINKER:-soname,librowmill.so.${PROJEC
                     LINKER:--exclude-libs,ALL LINKER:-Bsymbolic-functions)
 
 if(SKBUILD)
-  install(TARGETS rowmill_python DESTINATION rowmill)
-  install(DIRECTORY include DESTINATION rowmill)
+  install(TARGETS rowmill_python DESTINATION rowmill COMPONENT python)
+  install(DIRECTORY include DESTINATION rowmill COMPONENT python)
 else()
   set_target_properties(rowmill_python PROPERTIES LIBRARY_OUTPUT_DIRECTORY
                                                   ${PROJECT_SOURCE_DIR}/python/rowmill)

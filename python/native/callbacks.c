@@ -166,9 +166,8 @@ static bool signals_are_due(callback *self)
 
 static bool tell_progress(PyObject *target, int64_t done, int64_t total)
 {
-    PyObject *result =
-        PyObject_CallFunction(target, "LN", (long long)done,
-                              total < 0 ? Py_NewRef(Py_None) : PyLong_FromLongLong(total));
+    PyObject *result = PyObject_CallFunction(
+        target, "LN", (long long)done, total < 0 ? Py_NewRef(Py_None) : PyLong_FromLongLong(total));
     Py_XDECREF(result);
     return result != NULL;
 }

@@ -79,6 +79,9 @@ static int clear_module(PyObject *module)
 
 static PyMethodDef FUNCTIONS[] = {
     {"load_adapter", load_adapter, METH_O, NULL},
+    {"render_csv_header", render_csv_header, METH_VARARGS, NULL},
+    {"render_csv", render_csv, METH_VARARGS, NULL},
+    {"render_json_lines", render_json_lines, METH_VARARGS, NULL},
     {0},
 };
 

@@ -5,14 +5,17 @@
 #define PY_SSIZE_T_CLEAN
 #include <Python.h>
 
+#include <stdlib.h>
+#include <string.h>
+
 #include "rowmill/adapter.h"
 #include "rowmill/rowmill.h"
 
-#define WITHOUT_GIL(statement) \
-    do { \
+#define WITHOUT_GIL(statement)                       \
+    do {                                             \
         PyThreadState *paused = PyEval_SaveThread(); \
-        statement; \
-        PyEval_RestoreThread(paused); \
+        statement;                                   \
+        PyEval_RestoreThread(paused);                \
     } while (0)
 
 typedef struct {
@@ -57,6 +60,11 @@ const rowmill_options *options_of(PyObject *options);
 PyObject *options_to_python(rowmill_options *options);
 
 PyObject *load_adapter(PyObject *module, PyObject *path);
+
+/* Batches as text: see _native.pyi. */
+PyObject *render_csv_header(PyObject *module, PyObject *args);
+PyObject *render_csv(PyObject *module, PyObject *args);
+PyObject *render_json_lines(PyObject *module, PyObject *args);
 
 /* Python code that the library calls back cannot raise through it. Its exception waits in
  * `raised`, a list that belongs to the scan, until the library's call has failed in turn. */

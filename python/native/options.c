@@ -144,7 +144,8 @@ PyObject *options_to_python(rowmill_options *options)
     return result;
 }
 
-/* Python loads extensions privately, but a plug-in must find the library's functions in this one. */
+/* Python loads extensions privately, but a plug-in must find the library's functions in this one.
+ */
 static void share_symbols(void)
 {
     Dl_info self;

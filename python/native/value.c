@@ -77,9 +77,9 @@ static bool parse_decimal(const char *text, rowmill_value *value)
     for (; scale < 0; scale++)
         digits *= 10;
     digits = negative ? -digits : digits;
-    *value = (rowmill_value){.kind = ROWMILL_DECIMAL,
-                             .as.decimal = {(uint64_t)digits, (int64_t)(digits >> 64),
-                                            (int32_t)scale}};
+    *value =
+        (rowmill_value){.kind = ROWMILL_DECIMAL,
+                        .as.decimal = {(uint64_t)digits, (int64_t)(digits >> 64), (int32_t)scale}};
     return true;
 }
 
@@ -144,8 +144,7 @@ static bool read_timestamp(const value_classes *classes, PyObject *datetime, row
 {
     int64_t days, micros = 0, nanos = 0;
     bool utc;
-    if (!read_days(datetime, &days) ||
-        !add_attribute(datetime, "hour", 3600LL * MICROS, &micros) ||
+    if (!read_days(datetime, &days) || !add_attribute(datetime, "hour", 3600LL * MICROS, &micros) ||
         !add_attribute(datetime, "minute", 60LL * MICROS, &micros) ||
         !add_attribute(datetime, "second", MICROS, &micros) ||
         !add_attribute(datetime, "microsecond", 1, &micros) ||
@@ -157,10 +156,9 @@ static bool read_timestamp(const value_classes *classes, PyObject *datetime, row
         !add_attribute(datetime, "nanosecond", 1, &nanos))
         return false;
     int64_t fraction = (micros % MICROS + MICROS) % MICROS;
-    *value = (rowmill_value){
-        .kind = ROWMILL_TIMESTAMP,
-        .as.timestamp = {days * SECONDS_PER_DAY + (micros - fraction) / MICROS,
-                         (int32_t)(fraction * 1000 + nanos), utc}};
+    *value = (rowmill_value){.kind = ROWMILL_TIMESTAMP,
+                             .as.timestamp = {days * SECONDS_PER_DAY + (micros - fraction) / MICROS,
+                                              (int32_t)(fraction * 1000 + nanos), utc}};
     return true;
 }
 
@@ -204,9 +202,9 @@ PyObject *value_from_python(const value_classes *classes, PyObject *object, rowm
     else if (PyFloat_Check(object))
         *value = (rowmill_value){.kind = ROWMILL_FLOAT64, .as.float64 = PyFloat_AsDouble(object)};
     else if (PyBytes_Check(object))
-        *value = (rowmill_value){
-            .kind = ROWMILL_TEXT,
-            .as.text = {PyBytes_AsString(object), (size_t)PyBytes_Size(object)}};
+        *value =
+            (rowmill_value){.kind = ROWMILL_TEXT,
+                            .as.text = {PyBytes_AsString(object), (size_t)PyBytes_Size(object)}};
     else
         return from_other_class(classes, object, value);
     return Py_NewRef(object);

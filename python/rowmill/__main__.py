@@ -1,0 +1,3 @@
+from rowmill._command import run
+
+run()

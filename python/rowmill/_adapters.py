@@ -1,0 +1,36 @@
+"""The formats that plug-ins have added to this process."""
+
+import os
+from typing import NamedTuple
+
+from rowmill import _native
+
+
+class Adapter(NamedTuple):
+    path: str
+    options: list[str]
+    handle: object
+
+
+LOADED: dict[str, Adapter] = {}
+
+
+def load_adapter(path: str | os.PathLike[str]) -> str:
+    """Register the format in a shared library for all later scans, and return its name.
+
+    The format's own options become keywords of `read` and `scan`.
+    """
+    # A bare name would send the loader searching the system's libraries.
+    path = os.path.abspath(path)
+    name, options, handle = _native.load_adapter(os.fsencode(path))
+    LOADED[name] = Adapter(path, options, handle)
+    return name
+
+
+def get_include() -> str:
+    """The folder of C headers in an installed package, for compiling a plug-in."""
+    return os.path.join(os.path.dirname(__file__), "include")
+
+
+def option_names() -> list[str]:
+    return [name for adapter in LOADED.values() for name in adapter.options]

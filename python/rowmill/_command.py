@@ -1,0 +1,266 @@
+"""The rowmill command."""
+
+import argparse
+import os
+import shutil
+import signal
+import sys
+import time
+import warnings
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any, NamedTuple, NoReturn
+
+import rowmill
+from rowmill._arguments import add_options, collect_options, fold_truth_values
+from rowmill._display import count_of, printable, schema_lines, table_lines
+from rowmill._errors import PlanError, suggestion
+from rowmill._output import FORMATS
+from rowmill._schema_file import schema_to_json
+
+_FAILURE, _BAD_USAGE = 1, 2
+
+
+def _convert(arguments: argparse.Namespace, options: dict[str, Any]) -> None:
+    started = time.monotonic()
+    to_stdout = arguments.output == "-"
+    if to_stdout and arguments.to in ("parquet", "arrow", "arrows") and sys.stdout.isatty():
+        raise PlanError(f"{arguments.to} is not for a terminal: redirect it, or name a file")
+    options.setdefault("progress", sys.stderr.isatty() and not (to_stdout and sys.stdout.isatty()))
+    report = rowmill.scan(_sources(arguments), **options).write(
+        sys.stdout.buffer if to_stdout else arguments.output,
+        to=arguments.to,
+        compression=arguments.compression,
+        row_group_size=arguments.row_group_size,
+        verbatim=arguments.verbatim,
+    )
+    sys.stdout.flush()
+    target = "stdout" if to_stdout else arguments.output
+    _tell(f"wrote {_summary(report, target, time.monotonic() - started)}")
+
+
+def _summary(report: rowmill.Report, target: str, seconds: float) -> str:
+    counts = {
+        "filtered out": report.rows_filtered,
+        "rejected": report.rows_rejected,
+        "values nulled": report.values_nulled,
+        "fields ignored": report.fields_ignored,
+        "blank rows skipped": report.blank_rows,
+    }
+    losses = "".join(f", {count:,} {what}" for what, count in counts.items() if count)
+    megabytes = report.bytes_read / 1e6
+    size = f"{megabytes:,.1f} MB" if megabytes >= 0.1 else count_of(report.bytes_read, "byte")
+    return f"{count_of(report.rows_kept, 'row')} to {target}{losses} ({size} in {seconds:.2f} s)"
+
+
+def _head(arguments: argparse.Namespace, options: dict[str, Any]) -> None:
+    options["limit"] = options.get("limit", 10) if arguments.n is None else arguments.n
+    _print(table_lines(rowmill.read(_sources(arguments), **options), _screen_width()))
+
+
+def _schema(arguments: argparse.Namespace, options: dict[str, Any]) -> None:
+    schema = rowmill.scan(_sources(arguments), **options).schema
+    if arguments.json:
+        sys.stdout.buffer.write(schema_to_json(schema).encode())
+    else:
+        _print(schema_lines(schema))
+
+
+def _inspect(arguments: argparse.Namespace, options: dict[str, Any]) -> None:
+    print(rowmill.inspect(_sources(arguments), **options).describe(_screen_width()))
+
+
+def _count(arguments: argparse.Namespace, options: dict[str, Any]) -> None:
+    options.setdefault("progress", sys.stderr.isatty())
+    print(rowmill.scan(_sources(arguments), **options).count())
+
+
+class _Command(NamedTuple):
+    run: Callable[[argparse.Namespace, dict[str, Any]], None]
+    operands: str
+    summary: str
+    examples: list[str]
+
+
+_COMMANDS = {
+    "convert": _Command(
+        _convert,
+        "IN... OUT",
+        "Convert files to .parquet, .arrow, .arrows, .csv or .jsonl.",
+        [
+            "Posts.xml posts.parquet",
+            "Posts.xml.gz top.csv --columns Id,Title --filter 'Score > 10'",
+            "'logs/*.jsonl' - --to csv --types price=float64 --types day=date",
+        ],
+    ),
+    "head": _Command(_head, "IN...", "Show the first rows.", ["export.xml --rows Record -n 3"]),
+    "schema": _Command(
+        _schema, "IN...", "Show the columns and their types.", ["orders.csv --json > schema.json"]
+    ),
+    "inspect": _Command(
+        _inspect, "IN...", "Describe an unknown file, and how to convert it.", ["dump.xml.bz2"]
+    ),
+    "count": _Command(_count, "IN...", "Count the rows.", ["events.jsonl --filter 'status = 500'"]),
+}
+
+
+def _sources(arguments: argparse.Namespace) -> list[Any]:
+    if arguments.inputs.count("-") > 1:
+        raise PlanError('"-" can be read only once')
+    return [_stdin() if name == "-" else name for name in arguments.inputs]
+
+
+def _stdin() -> object:
+    file = open(0, "rb", buffering=0, closefd=False)  # noqa: SIM115
+    file.name = "<stdin>"
+    return file
+
+
+def _screen_width() -> int | None:
+    return shutil.get_terminal_size().columns if sys.stdout.isatty() else None
+
+
+def _print(lines: Iterable[str]) -> None:
+    sys.stdout.writelines(f"{line}\n" for line in lines)
+
+
+def _tell(message: str) -> None:
+    """A message may have several lines, to point into a filter."""
+    print("rowmill:", "\n".join(map(printable, message.split("\n"))), file=sys.stderr)
+
+
+class _Parser(argparse.ArgumentParser):
+    def __init__(self, **settings: Any) -> None:
+        formatter = argparse.RawDescriptionHelpFormatter
+        super().__init__(formatter_class=formatter, allow_abbrev=False, **settings)
+
+    def error(self, message: str) -> NoReturn:
+        raise PlanError(f"{printable(message)} (see {self.prog} --help)")
+
+    def parse_all(self, arguments: Sequence[str]) -> argparse.Namespace:
+        parsed, unknown = self.parse_known_intermixed_args(arguments)
+        if unknown:
+            name = unknown[0].partition("=")[0]
+            self.error(
+                f'there is no option "{name}"{suggestion(name, self._option_string_actions)}'
+            )
+        return parsed
+
+
+def _examples(names: Iterable[str]) -> str:
+    lines = (f"  rowmill {name} {words}" for name in names for words in _COMMANDS[name].examples)
+    return "\n".join(["examples:", *lines])
+
+
+def _overview() -> str:
+    commands = "\n".join(f"  {name:9}{command.summary}" for name, command in _COMMANDS.items())
+    return (
+        "usage: rowmill COMMAND IN... [options]\n\n"
+        "Turn XML, Crystal Reports, CSV, JSON and logs into Parquet and Arrow.\n\n"
+        f"commands:\n{commands}\n\n{_examples(_COMMANDS)}\n\n"
+        "rowmill COMMAND --help lists the options, and rowmill --version gives the version."
+    )
+
+
+def _command_parser(name: str) -> _Parser:
+    command = _COMMANDS[name]
+    parser = _Parser(
+        prog=f"rowmill {name}",
+        usage=f"%(prog)s {command.operands} [options]",
+        description=f"{command.summary}\n\n{_examples([name])}",
+    )
+    parser.add_argument("inputs", nargs="+", metavar="IN", help="A file, a glob, or - for stdin.")
+    if name == "convert":
+        parser.add_argument("output", metavar="OUT", help="A file, or - for stdout.")
+        _add_output_options(parser)
+    elif name == "head":
+        parser.add_argument("-n", type=int, metavar="N", help="How many rows (10).")
+    elif name == "schema":
+        parser.add_argument("--json", action="store_true", help="Print a file for --schema.")
+    parser.add_argument("--adapter", action="append", metavar="FILE", help="Load a plug-in format.")
+    add_options(parser)
+    return parser
+
+
+def _add_output_options(parser: _Parser) -> None:
+    group = parser.add_argument_group("writing")
+    group.add_argument("--to", choices=FORMATS, help="The output's format (by its extension).")
+    group.add_argument(
+        "--compression",
+        metavar="CODEC",
+        help="Parquet: snappy (default), zstd, lz4, gzip, brotli or none. Arrow: zstd or lz4.",
+    )
+    group.add_argument("--row-group-size", type=int, metavar="N", help="Parquet: rows in a group.")
+    group.add_argument(
+        "--verbatim", action="store_true", help="CSV: put no ' before text like a formula."
+    )
+
+
+def _load_adapters(name: str, arguments: Sequence[str]) -> None:
+    """Plug-ins come first, since they bring options of their own."""
+    parser = _Parser(prog=f"rowmill {name}", add_help=False)
+    parser.add_argument("--adapter", action="append", default=[])
+    for path in parser.parse_known_args(arguments)[0].adapter:
+        rowmill.load_adapter(path)
+
+
+def _dispatch(arguments: Sequence[str]) -> None:
+    match arguments:
+        case []:
+            raise PlanError(f"a command is needed\n\n{_overview()}")
+        case ["-h" | "--help" | "help"]:
+            print(_overview())
+        case ["--version"]:
+            print("rowmill", rowmill.__version__)
+        case [name, *rest] if name in _COMMANDS:
+            _load_adapters(name, rest)
+            parsed = _command_parser(name).parse_all(fold_truth_values(rest))
+            _COMMANDS[name].run(parsed, collect_options(parsed))
+        case _:
+            hint = suggestion(arguments[0], _COMMANDS) or " (see rowmill --help)"
+            raise PlanError(f'there is no command "{arguments[0]}"{hint}')
+
+
+def _explain(error: Exception) -> str:
+    if isinstance(error, OSError) and error.strerror:
+        named = error.filename is None or str(error.filename) in error.strerror
+        return error.strerror if named else f"{printable(str(error.filename))}: {error.strerror}"
+    if isinstance(error, MemoryError):
+        return "out of memory"
+    return str(error) if isinstance(error, rowmill.Error) else f"{type(error).__name__}: {error}"
+
+
+def main(arguments: Sequence[str]) -> int:
+    """Run a command line and return its exit status."""
+    try:
+        with warnings.catch_warnings():
+            warnings.simplefilter("always", rowmill.RowmillWarning)
+            warnings.showwarning = lambda message, *_, **__: _tell(f"warning: {message}")
+            try:
+                _dispatch(arguments)
+            except SystemExit:
+                pass  # argparse has printed the help.
+        sys.stdout.flush()
+    except BrokenPipeError:
+        pass  # The reader has all that it wants.
+    except KeyboardInterrupt:
+        return 128 + signal.SIGINT
+    except Exception as error:
+        _tell(f"error: {_explain(error)}")
+        return _BAD_USAGE if isinstance(error, PlanError) else _FAILURE
+    return 0
+
+
+def run() -> NoReturn:
+    """The entry point of the process."""
+    # pyarrow works without these, but if they are installed it spends longer importing them than
+    # most conversions take.
+    sys.modules.update(dict.fromkeys(["numpy", "pandas"]))  # type: ignore[arg-type]
+    sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
+    status = main(sys.argv[1:])
+    if status == 128 + signal.SIGINT:
+        # A shell stops its own loop only for a child that the signal killed.
+        signal.signal(signal.SIGINT, signal.SIG_DFL)
+        signal.raise_signal(signal.SIGINT)
+    # Python would flush stdout again on the way out, and complain if that is what failed.
+    os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
+    sys.exit(status)

@@ -1,0 +1,112 @@
+"""Tables and schemas as text for people. Nothing from a file reaches a terminal unescaped."""
+
+import json
+import unicodedata
+from collections.abc import Iterable, Iterator, Sequence
+from typing import TYPE_CHECKING
+
+from rowmill import _native
+from rowmill._schema_file import members, type_name
+
+if TYPE_CHECKING:
+    import pyarrow as pa
+
+_CELL_WIDTH = 48
+
+# Controls, marks that reorder or hide text, line separators, and bytes that are not UTF-8.
+_ESCAPED_CATEGORIES = {"Cc", "Cf", "Zl", "Zp", "Cs"}
+
+
+def printable(text: str) -> str:
+    if text.isprintable():
+        return text
+    return "".join(
+        ascii(char)[1:-1] if unicodedata.category(char) in _ESCAPED_CATEGORIES else char
+        for char in text
+    )
+
+
+def count_of(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'s' * (number != 1)}"
+
+
+def _width(text: str) -> int:
+    if text.isascii():
+        return len(text)
+    spacing = (char for char in text if not unicodedata.combining(char))
+    return sum(1 + (unicodedata.east_asian_width(char) in "WF") for char in spacing)
+
+
+def _clip(text: str, width: int) -> str:
+    text = printable(text[: width + 1])
+    if _width(text) <= width:
+        return text
+    while _width(text) >= width:
+        text = text[:-1]
+    return f"{text}…"
+
+
+def align(rows: Sequence[Sequence[str]], right: Iterable[int] = ()) -> list[str]:
+    """Pad cells into columns, to the left but for those numbered in `right`."""
+    widths = [max(map(_width, column)) for column in zip(*rows, strict=True)]
+    to_right = set(right)
+
+    def pad(index: int, cell: str) -> str:
+        padding = " " * (widths[index] - _width(cell))
+        return padding + cell if index in to_right else cell + padding
+
+    return ["  ".join(pad(i, cell) for i, cell in enumerate(row)).rstrip(" ") for row in rows]
+
+
+def schema_lines(schema: "pa.Schema") -> list[str]:
+    def rows(fields: "Iterable[pa.Field]", indent: str) -> Iterator[tuple[str, str]]:
+        for field in fields:
+            yield indent + printable(field.name), type_name(field.type)
+            yield from rows(members(field.type), indent + "  ")
+
+    return align(list(rows(schema, "")))
+
+
+class _Number(str):
+    """A number's digits, as rendered."""
+
+
+def _spell(value: object, *, nested: bool = False) -> str:
+    if isinstance(value, dict):
+        return f"{{{', '.join(f'{key}: {_spell(v, nested=True)}' for key, v in value.items())}}}"
+    if isinstance(value, list):
+        return f"[{', '.join(_spell(item, nested=True) for item in value)}]"
+    if isinstance(value, _Number):
+        return value
+    if isinstance(value, str):
+        return f'"{value}"' if nested or value in ("", "null") else value
+    return json.dumps(value)
+
+
+def _spell_rows(table: "pa.Table") -> list[list[str]]:
+    """By way of JSON Lines, which keeps every digit and nanosecond."""
+    rendered = (_native.render_json_lines(*b.__arrow_c_array__())[0] for b in table.to_batches())
+    lines = b"".join(rendered).splitlines()
+    rows = (json.loads(line, parse_int=_Number, parse_float=_Number) for line in lines)
+    return [[_spell(value) for value in row.values()] for row in rows]
+
+
+def table_lines(table: "pa.Table", screen_width: int | None) -> list[str]:
+    """A grid or, if that is wider than the screen, one block of lines for each row."""
+    if not table.num_columns:
+        return []
+    rows = _spell_rows(table)
+    names = [printable(name) for name in table.column_names]
+    types = [type_name(data_type) for data_type in table.schema.types]
+    numbers = (i for i, name in enumerate(types) if name.startswith(("int", "uint", "flo", "dec")))
+    cells = [names, types, *([_clip(cell, _CELL_WIDTH) for cell in row] for row in rows)]
+    rule = ["─" * max(map(_width, column)) for column in zip(*cells, strict=True)]
+    grid = align([*cells[:2], rule, *cells[2:]], numbers)
+    if screen_width is None or len(grid[2]) <= screen_width or not rows:
+        return grid
+    room = max(screen_width - max(map(_width, names)) - 2, _CELL_WIDTH)
+    lines = []
+    for number, row in enumerate(rows, 1):
+        lines.append(f"── row {number} ──")
+        lines += align([(name, _clip(cell, room)) for name, cell in zip(names, row, strict=True)])
+    return lines

@@ -1,0 +1,106 @@
+"""Keywords as the text that the library takes."""
+
+import numbers
+import os
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
+
+from rowmill import _adapters, _native
+from rowmill._errors import KeywordError, PlanError, suggestion
+from rowmill._options import Form, Option
+from rowmill._schema_file import load_schema
+
+
+def encode_options(options: Mapping[str, object], table: Mapping[str, Option]) -> _native.Options:
+    """Encode the keywords in `table`, and those of plug-ins if it allows for a format."""
+    encoded = _native.Options()
+    known = list(table)
+    if "format" in table:
+        known += _adapters.option_names()
+        for adapter in _adapters.LOADED.values():
+            encoded.add_adapter(adapter.handle)
+    for name, value in options.items():
+        if name not in known:
+            raise KeywordError(f'there is no option "{name}"{suggestion(name, known)}')
+        if value is not None:
+            _encode(encoded, name, table[name].form if name in table else _form_of(value), value)
+    return encoded
+
+
+def _form_of(value: object) -> Form:
+    if isinstance(value, Mapping):
+        return Form.MAPPING
+    return Form.LIST if isinstance(value, list | tuple) else Form.TEXT
+
+
+def _encode(encoded: _native.Options, name: str, form: Form, value: object) -> None:
+    if form is Form.CALLBACK:
+        if not isinstance(value, bool) and not callable(value):
+            raise _wrong_type(name, "True, False or a function", value)
+    elif name == "schema":
+        schema = load_schema(value) if isinstance(value, str | os.PathLike) else value
+        encoded.set_schema(_schema_capsule(name, schema))
+    elif name == "types" and not isinstance(value, Mapping):
+        encoded.put_types(_schema_capsule(name, value))
+    elif form is Form.MAPPING or (form is Form.PATTERNS and isinstance(value, Mapping)):
+        _encode_mapping(encoded, name, value)
+    elif form is Form.LIST or (form is Form.LIST_OR_AUTO and value != "auto"):
+        _encode_list(encoded, name, value)
+    else:
+        encoded.set(name, _text(name, value))
+
+
+def _encode_list(encoded: _native.Options, name: str, value: object) -> None:
+    items = [value] if isinstance(value, str) else value
+    if not isinstance(items, Iterable) or isinstance(items, bytes | Mapping):
+        raise _wrong_type(name, "a list of texts", value)
+    encoded.set(name)
+    for item in items:
+        encoded.add(name, _text(name, item))
+
+
+def _encode_mapping(encoded: _native.Options, name: str, mapping: object) -> None:
+    if not isinstance(mapping, Mapping):
+        raise _wrong_type(name, "a mapping", mapping)
+    for key, value in mapping.items():
+        if name == "types" and not isinstance(value, str):
+            encoded.put_types(_one_field_capsule(key, value))
+        elif name == "pivot" and not isinstance(value, str):
+            if not isinstance(value, Sequence) or len(value) != 2:
+                raise _wrong_type(name, 'pairs like ("@k", "@v")', value)
+            encoded.put(name, _text(name, key), b",".join(_text(name, part) for part in value))
+        else:
+            encoded.put(name, _text(name, key), _text(name, value))
+
+
+def _schema_capsule(name: str, schema: Any) -> object:
+    if not hasattr(schema, "__arrow_c_schema__"):
+        other = "the path of a saved one" if name == "schema" else "a mapping"
+        raise _wrong_type(name, f"a pyarrow.Schema or {other}", schema)
+    return schema.__arrow_c_schema__()
+
+
+def _one_field_capsule(column: str, data_type: object) -> object:
+    import pyarrow as pa
+
+    if not isinstance(data_type, pa.DataType):
+        raise _wrong_type("types", 'names like "int64", or pyarrow types', data_type)
+    return pa.schema([(column, data_type)]).__arrow_c_schema__()
+
+
+def _text(name: str, value: object) -> bytes:
+    if isinstance(value, bool):
+        return b"true" if value else b"false"
+    if isinstance(value, numbers.Real):
+        return str(value).encode()
+    if not isinstance(value, str | bytes | os.PathLike):
+        raise _wrong_type(name, "one text, number or truth value", value)
+    value = os.fspath(value)
+    text = value if isinstance(value, bytes) else value.encode(errors="surrogateescape")
+    if b"\0" in text:
+        raise PlanError(f"{name}: an option cannot hold a NUL character")
+    return text
+
+
+def _wrong_type(name: str, expected: str, value: object) -> KeywordError:
+    return KeywordError(f"{name} takes {expected}, not {value!r}")

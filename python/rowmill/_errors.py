@@ -1,0 +1,115 @@
+"""Exceptions and warnings."""
+
+import errno
+import sys
+import warnings
+from collections.abc import Callable, Iterable
+
+
+class Error(Exception):
+    """The base of rowmill's errors. `path`, `line`, `offset` and `column` are None if unknown."""
+
+    __module__ = "rowmill"
+    path: str | None = None
+    line: int | None = None
+    offset: int | None = None
+    column: str | None = None
+
+
+class ParseError(Error):
+    """The input is malformed, or a value is not of its declared type."""
+
+    __module__ = "rowmill"
+
+
+class SchemaError(Error):
+    """A field or value does not fit a frozen schema."""
+
+    __module__ = "rowmill"
+
+
+class PlanError(Error):
+    """An option is wrong."""
+
+    __module__ = "rowmill"
+
+
+class LimitError(Error):
+    """The input passes a limit that an option can raise."""
+
+    __module__ = "rowmill"
+
+
+class RowmillWarning(UserWarning):
+    """Something was skipped, nulled or ambiguous."""
+
+    __module__ = "rowmill"
+
+
+class KeywordError(PlanError, TypeError):
+    """An unknown keyword, or a value of the wrong type, which Python calls a TypeError."""
+
+
+class WidenedError(Error):
+    """A widening stream has settled on wider types, and must be started again."""
+
+
+# By the values of rowmill_status.
+_IO_ERROR = 5
+_CLASSES: dict[int, type[Exception]] = {
+    1: ParseError,
+    2: SchemaError,
+    3: PlanError,
+    4: LimitError,
+    6: MemoryError,
+    9: WidenedError,
+}
+
+
+def from_status(
+    status: int, code: int, message: str, path: str, line: int, offset: int, column: str
+) -> Exception:
+    """Make the exception for a rowmill_error. The extension calls this."""
+    error: Exception
+    if status != _IO_ERROR:
+        error = _CLASSES.get(status, Error)(message)
+    elif path:
+        error = OSError(code or errno.EIO, message.removeprefix(f"{path}: "), path)
+    else:
+        error = OSError(code or errno.EIO, message)
+    vars(error).update(
+        path=path or None,
+        line=line or None,
+        offset=offset if offset >= 0 else None,
+        column=column or None,
+    )
+    return error
+
+
+def suggestion(name: str, known: Iterable[str]) -> str:
+    """The end of a message about a misspelt `name`."""
+    import difflib
+
+    nearest = difflib.get_close_matches(name.lower(), list(known), n=1)
+    return f' (did you mean "{nearest[0]}"?)' if nearest else ""
+
+
+def warn(message: str) -> None:
+    """Warn from the first caller outside this package."""
+    frame, level = sys._getframe(), 1
+    while frame.f_back and frame.f_globals.get("__package__") == __package__:
+        frame, level = frame.f_back, level + 1
+    warnings.warn(message, RowmillWarning, stacklevel=level)
+
+
+class WarningRelay:
+    """Passes on each of the warnings that the library collects, once."""
+
+    def __init__(self, warning_at: Callable[[int], str | None]) -> None:
+        self._warning_at = warning_at
+        self._count = 0
+
+    def flush(self) -> None:
+        while (message := self._warning_at(self._count)) is not None:
+            self._count += 1
+            warn(message)

@@ -1,0 +1,113 @@
+"""A first look at a file."""
+
+import dataclasses
+import os
+import re
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any, Unpack
+
+from rowmill import _adapters
+from rowmill._arguments import shell_quote, spell_options
+from rowmill._arrow import import_table
+from rowmill._display import align, count_of, printable, schema_lines, table_lines
+from rowmill._options import SCAN_OPTIONS, Options, takes
+from rowmill._reading import Reading
+from rowmill._sources import Input, Source, list_inputs
+
+if TYPE_CHECKING:
+    import pyarrow as pa
+
+_SAMPLE_ROWS = 5
+_SHOWN_CANDIDATES = 12
+
+
+@dataclasses.dataclass(frozen=True, repr=False)
+class Inspection:
+    """What the first MiB of a source shows. Print it for a summary."""
+
+    format: str
+    compression: str | None
+    encoding: str | None
+    rows: str | None
+    """The path of the records, in XML and JSON."""
+    dialect: dict[str, str]
+    """What else was detected, as the options that would ask for it."""
+    candidates: dict[str, int]
+    """The possible values of `rows`, with their records in the sample."""
+    sampled: bool
+    """The input goes on beyond what was looked at."""
+    schema: "pa.Schema"
+    first_rows: "pa.Table"
+    command: str
+    """The shell command that converts the source to Parquet."""
+
+    def describe(self, width: int | None = 100) -> str:
+        """The summary, for a screen of `width` characters."""
+        facts = {
+            name: getattr(self, name) for name in ("format", "compression", "encoding", "rows")
+        }
+        found = [(n, printable(v)) for n, v in (facts | self.dialect).items() if v is not None]
+        sections = {
+            "Candidates for rows": self._candidate_lines(),
+            "Schema": schema_lines(self.schema),
+            "First rows": table_lines(self.first_rows, width and width - 2),
+            "To convert": [self.command],
+        }
+        lines = align(found)
+        if self.sampled:
+            lines.append("Counts and types are sampled from the first MiB; the input goes on.")
+        for title, body in sections.items():
+            if body:
+                lines += ["", f"{title}:", *(f"  {line}" for line in body)]
+        return "\n".join(lines)
+
+    def __repr__(self) -> str:
+        return self.describe()
+
+    def _candidate_lines(self) -> list[str]:
+        rows = [(printable(path), f"{count:,}") for path, count in self.candidates.items()]
+        hidden = len(rows) - _SHOWN_CANDIDATES
+        more = [f"and {count_of(hidden, 'other')}"] if hidden > 0 else []
+        return align(rows[:_SHOWN_CANDIDATES], right=[1]) + more
+
+
+@takes(SCAN_OPTIONS)
+def inspect(source: Source, **options: Unpack[Options]) -> Inspection:
+    """Find a source's format, dialect, candidate row paths, schema and first rows."""
+    inputs = list_inputs(source)
+    limit = options.get("limit")
+    looking = {"limit": _SAMPLE_ROWS if limit is None else limit, "rejects": None}
+    with Reading(inputs, {**options, **looking}).running() as scan:
+        findings = scan.inspect()
+        first_rows = import_table(scan.read())
+    candidates = {path or "": int(count) for path, count in findings.pop("candidates", [])}
+    found = {name: entries[-1][1] for name, entries in findings.items() if entries}
+    rows = found.pop("rows", options.get("rows"))
+    return Inspection(
+        format=found.pop("format", ""),
+        compression=found.pop("compression", None),
+        encoding=found.pop("encoding", None),
+        sampled=found.pop("sampled", None) == "true",
+        rows=rows,
+        dialect=found,
+        candidates=candidates,
+        schema=first_rows.schema,
+        first_rows=first_rows,
+        command=_convert_command(inputs, {"rows": rows, **options, "progress": None}),
+    )
+
+
+def _convert_command(inputs: list[Input], options: Mapping[str, Any]) -> str:
+    paths = [_as_operand(one.name) if one.kind == "path" else "-" for one in inputs]
+    stem = re.match(r"\w[\w-]*", os.path.basename(paths[0]))
+    output = f"{stem[0] if stem else 'out'}.parquet"
+    adapters = [word for one in _adapters.LOADED.values() for word in ("--adapter", one.path)]
+    options = dict(options)
+    if hasattr(options.get("schema"), "names"):
+        options["schema"] = "schema.json"
+    words = ["rowmill", "convert", *paths, output, *adapters, *spell_options(options)]
+    return " ".join(map(shell_quote, words))
+
+
+def _as_operand(path: str) -> str:
+    return f"./{path}" if path.startswith("-") else path

@@ -1,0 +1,54 @@
+"""Arrow IPC files and streams."""
+
+import collections
+import tempfile
+from collections.abc import Iterable, Iterator
+
+import pyarrow as pa
+
+from rowmill._arrow import change_leaves, empty_batch, has_leaf
+from rowmill._output.destination import Sink
+from rowmill._output.settings import Settings
+from rowmill._reading import Stream
+
+
+def write_ipc(stream: Stream, sink: Sink, settings: Settings) -> None:
+    schema, batches = stream.schema(), stream.batches()
+    if settings.to == "arrow" and has_leaf(schema, pa.types.is_dictionary):
+        batches = _with_shared_dictionaries(schema, batches, sink.folder)
+    codec = None if settings.compression == "none" else settings.compression
+    new_writer = pa.ipc.new_file if settings.to == "arrow" else pa.ipc.new_stream
+    options = pa.ipc.IpcWriteOptions(compression=codec, allow_64bit=True)
+    with new_writer(sink, schema, options=options) as writer, sink.abandoned_on_failure():
+        for batch in batches:
+            writer.write_batch(batch)
+
+
+def _with_shared_dictionaries(
+    schema: pa.Schema, batches: Iterable[pa.RecordBatch], folder: str | None
+) -> Iterator[pa.RecordBatch]:
+    """A file cannot replace a dictionary, and not every reader takes additions to one. So the rows
+    wait on disk, as indices into dictionaries that are complete only after the last of them."""
+    codes: dict[tuple[str, ...], dict[str, int]] = collections.defaultdict(dict)
+
+    def to_indices(array: pa.Array, path: tuple[str, ...]) -> pa.Array:
+        if not pa.types.is_dictionary(array.type):
+            return array
+        known = codes[path]
+        places = [known.setdefault(text, len(known)) for text in array.dictionary.to_pylist()]
+        return pa.array(places, pa.int32()).take(array.indices)
+
+    def to_dictionary(array: pa.Array, path: tuple[str, ...]) -> pa.Array:
+        if path not in dictionaries:
+            return array
+        return pa.DictionaryArray.from_arrays(array, dictionaries[path], safe=False)
+
+    with tempfile.TemporaryFile(dir=folder) as spool:
+        spooled_schema = change_leaves(empty_batch(schema), to_indices).schema
+        with pa.ipc.new_stream(spool, spooled_schema) as writer:
+            for batch in batches:
+                writer.write_batch(change_leaves(batch, to_indices))
+        dictionaries = {path: pa.array(list(known), pa.string()) for path, known in codes.items()}
+        spool.seek(0)
+        for batch in pa.ipc.open_stream(spool):
+            yield change_leaves(batch, to_dictionary)

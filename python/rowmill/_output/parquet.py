@@ -1,0 +1,93 @@
+"""Parquet. One row group is encoded, on a thread of its own, while the next is parsed."""
+
+from collections.abc import Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from rowmill._arrow import change_leaves, empty_batch, has_leaf
+from rowmill._output.destination import Sink
+from rowmill._output.settings import Settings
+from rowmill._reading import Stream
+
+_GROUP_BYTES = 32 << 20
+_SAMPLE_ROWS = 1024
+
+
+def write_parquet(stream: Stream, sink: Sink, settings: Settings) -> None:
+    schema, batches = stream.schema(), stream.batches()
+    if has_leaf(schema, _is_empty_struct):
+        schema = change_leaves(empty_batch(schema), _spell_empty_struct).schema
+        batches = (change_leaves(batch, _spell_empty_struct) for batch in batches)
+    groups = _row_groups(batches, settings.row_group_size)
+    group = next(groups, pa.Table.from_batches([], schema))
+    writer = pq.ParquetWriter(
+        sink, schema, compression=settings.compression, use_dictionary=_repetitive_columns(group)
+    )
+    with writer, ThreadPoolExecutor(1) as encoder, sink.abandoned_on_failure():
+        while group is not None:
+            encoding = encoder.submit(writer.write_table, group, max(len(group), 1))
+            del group
+            group = next(groups, None)
+            encoding.result()
+
+
+def _is_empty_struct(data_type: pa.DataType) -> bool:
+    return bool(data_type == pa.struct([]))
+
+
+def _spell_empty_struct(array: pa.Array, _: tuple[str, ...]) -> pa.Array:
+    """Parquet has no group without fields, so such a column is written as JSON text."""
+    if not _is_empty_struct(array.type):
+        return array
+    import pyarrow.compute as pc
+
+    return pc.if_else(array.is_valid(), "{}", pa.scalar(None, pa.string()))
+
+
+def _row_groups(batches: Iterable[pa.RecordBatch], size: int | None) -> Iterator[pa.Table]:
+    """Tables of `size` rows or, without one, of about _GROUP_BYTES."""
+    waiting: list[pa.RecordBatch] = []
+    rows = held = 0
+    for batch in batches:
+        while size is not None and rows + len(batch) >= size:
+            waiting.append(batch.slice(0, size - rows))
+            batch, rows = batch.slice(size - rows), 0
+            yield _take_all(waiting)
+        waiting.append(batch)
+        rows += len(batch)
+        held += batch.get_total_buffer_size()
+        if size is None and held >= _GROUP_BYTES:
+            rows = held = 0
+            yield _take_all(waiting)
+    if rows:
+        yield _take_all(waiting)
+
+
+def _take_all(batches: list[pa.RecordBatch]) -> pa.Table:
+    table = pa.Table.from_batches(batches)
+    batches.clear()
+    return table
+
+
+def _repetitive_columns(group: pa.Table) -> list[str]:
+    """The Parquet paths of the columns whose first values repeat enough to repay hashing."""
+    sample = group.slice(0, _SAMPLE_ROWS)
+    return [
+        path
+        for name, column in zip(sample.column_names, sample.columns, strict=True)
+        for path, values in _leaves(name, column.combine_chunks())
+        if pa.types.is_dictionary(values.type)
+        or len(values.unique()) * 4 <= len(values) - values.null_count
+    ]
+
+
+def _leaves(path: str, array: pa.Array) -> Iterator[tuple[str, pa.Array]]:
+    if pa.types.is_struct(array.type):
+        for index, field in enumerate(array.type):
+            yield from _leaves(f"{path}.{field.name}", array.field(index))
+    elif array.type.num_fields:
+        yield from _leaves(f"{path}.list.element", array.values.slice(0, _SAMPLE_ROWS))
+    else:
+        yield path, array

@@ -1,0 +1,102 @@
+"""The library's scan and streams, with the progress bar and the warnings that go with them."""
+
+import contextlib
+import dataclasses
+import os
+from collections.abc import Iterator, Mapping
+from typing import TYPE_CHECKING, Any
+
+from rowmill import _native
+from rowmill._arrow import import_batch, import_schema
+from rowmill._encoding import encode_options
+from rowmill._errors import WarningRelay
+from rowmill._options import SCAN_OPTIONS
+from rowmill._progress import ProgressBar
+from rowmill._sources import Input, refuse_overwriting
+
+if TYPE_CHECKING:
+    import pyarrow as pa
+
+
+@dataclasses.dataclass(frozen=True)
+class Report:
+    """The figures of a read. Rows read = kept + filtered + rejected."""
+
+    # In the order of rowmill_figure.
+    rows_read: int
+    rows_kept: int
+    rows_filtered: int
+    rows_rejected: int
+    values_nulled: int
+    bytes_read: int
+    """After decompression."""
+    blank_rows: int
+    """Skipped, and not counted as read."""
+    fields_ignored: int
+    """Under on_unknown="ignore"."""
+    values_uncompared: int
+    """Values that the filter could not read, and took as null."""
+    passes: int
+    """How often the input was gone through."""
+
+
+class Reading:
+    """A scan of the library."""
+
+    def __init__(self, inputs: list[Input], options: Mapping[str, Any]) -> None:
+        encoded = encode_options(options, SCAN_OPTIONS)
+        self.inputs = inputs
+        self.options = options
+        if options.get("rejects") is not None:
+            refuse_overwriting(self.files_read(), options["rejects"], "rejects")
+        progress = options.get("progress")
+        self._bar = ProgressBar(os.path.basename(inputs[0].name)) if progress is True else None
+        callback = progress if callable(progress) else self._bar
+        self._scan = _native.Scan([one.for_library() for one in inputs], encoded, callback)
+        self._warnings = WarningRelay(self._scan.warning)
+
+    def files_read(self) -> list[Input]:
+        """The inputs, and the files that options name."""
+        named = (self.options.get(name) for name in ("dtd", "schema"))
+        paths = [os.fspath(path) for path in named if isinstance(path, str | os.PathLike)]
+        return [*self.inputs, *(Input("path", path) for path in paths)]
+
+    @contextlib.contextmanager
+    def running(self) -> Iterator[_native.Scan]:
+        """Lend the scan, then take the bar away and give the new warnings."""
+        try:
+            yield self._scan
+        finally:
+            if self._bar is not None:
+                self._bar.stop()
+        self._warnings.flush()
+
+    @contextlib.contextmanager
+    def streaming(self, *, widens: bool = False) -> Iterator["Stream"]:
+        with self.running() as scan, contextlib.closing(scan.stream(widens)) as stream:
+            yield Stream(stream, self._warnings)
+
+    def report(self) -> Report:
+        return Report(*map(self._scan.figure, range(len(dataclasses.fields(Report)))))
+
+
+class Stream:
+    """One pass over the rows, as capsules or as pyarrow's batches."""
+
+    def __init__(self, stream: _native.Stream, warnings: WarningRelay) -> None:
+        self._stream = stream
+        self._warnings = warnings
+
+    def schema_capsule(self) -> object:
+        return self._stream.schema()
+
+    def capsules(self) -> Iterator[object]:
+        while (capsule := self._stream.pull()) is not None:
+            self._warnings.flush()
+            yield capsule
+
+    def schema(self) -> "pa.Schema":
+        return import_schema(self.schema_capsule())
+
+    def batches(self) -> "Iterator[pa.RecordBatch]":
+        return (import_batch(self.schema_capsule(), capsule) for capsule in self.capsules())

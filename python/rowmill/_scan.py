@@ -1,0 +1,133 @@
+"""Scan, and the two functions that start one."""
+
+import functools
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Any, Unpack
+
+from rowmill._arrow import import_schema, import_table
+from rowmill._options import SCAN_OPTIONS, Options, Path, takes
+from rowmill._output import OutputFormat, Settings, Writable, write
+from rowmill._reading import Reading, Report
+from rowmill._sources import Source, list_inputs
+
+if TYPE_CHECKING:
+    import pandas as pd
+    import polars as pl
+    import pyarrow as pa
+
+
+class Scan:
+    """A source and its options, to read as often as needed. `scan` makes one.
+
+    `to_arrow`, `to_pandas`, `to_polars` and `write` widen types for late values. `batches`, `lazy`
+    and the Arrow stream keep to `schema`, and raise SchemaError for a value that does not fit it.
+    """
+
+    def __init__(self, source: Source, **options: Unpack[Options]) -> None:
+        self._reading = Reading(list_inputs(source), options)
+        self._latest = self._reading
+
+    @functools.cached_property
+    def schema(self) -> "pa.Schema":
+        """The schema of streams, from a sample of the input (or all of it, with infer="all")."""
+        return import_schema(self.__arrow_c_schema__())
+
+    @property
+    def report(self) -> Report:
+        """The figures of the latest read, so far."""
+        return self._latest.report()
+
+    def to_arrow(self) -> "pa.Table":
+        """Read all rows into a table."""
+        with self._begin().running() as scan:
+            return import_table(scan.read())
+
+    def to_pandas(self) -> "pd.DataFrame":
+        """Read all rows into pandas. Integer and bool columns with nulls get nullable dtypes."""
+        from rowmill._pandas import to_pandas
+
+        return to_pandas(self.to_arrow())
+
+    def to_polars(self) -> "pl.DataFrame":
+        """Read all rows into polars."""
+        from rowmill._polars import to_polars
+
+        return to_polars(self.to_arrow())
+
+    def lazy(self) -> "pl.LazyFrame":
+        """A polars query that pushes its columns, limit and simple predicates into the parse."""
+        from rowmill._polars import lazy_frame
+
+        return lazy_frame(self._reading, self.schema, self._begin)
+
+    def batches(self) -> "pa.RecordBatchReader":
+        """Stream the rows within `memory`. Dropping the reader stops its threads."""
+        import pyarrow as pa
+
+        def pull() -> "Iterator[pa.RecordBatch]":
+            with self._begin().streaming() as stream:
+                yield from stream.batches()
+
+        # pyarrow hands a generator's exceptions on as they are, but renames those of a C stream.
+        return pa.RecordBatchReader.from_batches(self.schema, pull())
+
+    def count(self) -> int:
+        """Count the rows that a read would keep, without building columns."""
+        with self._begin().running() as scan:
+            return scan.count()
+
+    def write(
+        self,
+        path: Path | Writable,
+        *,
+        to: OutputFormat | None = None,
+        compression: str | None = None,
+        row_group_size: int | None = None,
+        verbatim: bool = False,
+    ) -> Report:
+        """Stream the rows into a file, which appears whole or not at all.
+
+        path: A path, or a binary file object, which gets `schema` as a stream does.
+        to: parquet, arrow, arrows (the IPC stream), csv or jsonl. Default: by extension.
+        compression: For Parquet snappy (default), zstd, lz4, gzip, brotli or none; for Arrow none
+            (default), zstd or lz4.
+        row_group_size: The rows in a Parquet row group. Default: what fills about 32 MiB.
+        verbatim: In CSV, put no ' before text that a spreadsheet would run as a formula.
+        """
+        write(self._begin(), path, Settings(to, compression, row_group_size, verbatim))
+        return self.report
+
+    def __arrow_c_schema__(self) -> object:
+        with self._reading.running() as scan:
+            return scan.schema()
+
+    def __arrow_c_stream__(self, requested_schema: object = None) -> object:
+        return self.batches().__arrow_c_stream__(requested_schema)
+
+    def __repr__(self) -> str:
+        names = [one.name for one in self._reading.inputs]
+        source = repr(names[0]) if len(names) == 1 else f"[{names[0]!r} and {len(names) - 1} more]"
+        options = (f", {name}={_brief(value)}" for name, value in self._reading.options.items())
+        return f"rowmill.scan({source}{''.join(options)})"
+
+    def _begin(self, reading: Reading | None = None) -> Reading:
+        """Note whose figures `report` gives: this scan's, or those of a narrower one."""
+        self._latest = reading or self._reading
+        return self._latest
+
+
+def _brief(value: Any) -> str:
+    text = " ".join(repr(value).splitlines())
+    return text if len(text) <= 80 else f"{text[:77]}..."
+
+
+@takes(SCAN_OPTIONS)
+def scan(source: Source, **options: Unpack[Options]) -> Scan:
+    """Prepare to read a path, a glob, a list of paths, bytes or a binary file object."""
+    return Scan(source, **options)
+
+
+@takes(SCAN_OPTIONS)
+def read(source: Source, **options: Unpack[Options]) -> "pa.Table":
+    """Read a path, a glob, a list of paths, bytes or a binary file object into a table."""
+    return Scan(source, **options).to_arrow()
