@@ -55,7 +55,7 @@ class TableBuilder:
         self._builder.append(row)
 
     def extend(self, other: "TableBuilder | Iterable[Mapping[str, object]]") -> None:
-        """Add the rows of another builder, uniting columns and widening types, or of an iterable."""
+        """Add the rows of an iterable, or of another builder, uniting columns and types."""
         if isinstance(other, TableBuilder):
             self._builder.extend(other._builder)
         else:

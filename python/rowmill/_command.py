@@ -1,6 +1,7 @@
 """The rowmill command."""
 
 import argparse
+import contextlib
 import os
 import shutil
 import signal
@@ -235,10 +236,8 @@ def main(arguments: Sequence[str]) -> int:
         with warnings.catch_warnings():
             warnings.simplefilter("always", rowmill.RowmillWarning)
             warnings.showwarning = lambda message, *_, **__: _tell(f"warning: {message}")
-            try:
+            with contextlib.suppress(SystemExit):  # How argparse ends after --help.
                 _dispatch(arguments)
-            except SystemExit:
-                pass  # argparse has printed the help.
         sys.stdout.flush()
     except BrokenPipeError:
         pass  # The reader has all that it wants.
