@@ -109,7 +109,7 @@ static int64_t count_lines_to(feed *input, int64_t offset)
             return 0;
         line_mark_advance(mark, input->settings.kernel, (rowmill_text){bytes, size});
         if (mark->offset == offset)
-            return line_mark_line(mark, got > size ? bytes[size] : '\0');
+            return line_mark_line(mark, got > size && bytes[size] == '\n');
     }
 }
 

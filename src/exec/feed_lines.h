@@ -22,10 +22,10 @@ static inline void line_mark_advance(line_mark *mark, kernel_id kernel, rowmill_
     mark->offset += (int64_t)bytes.size;
 }
 
-/* The line, from 1, of the byte at the mark: `next`, which may be 0 if there is none. */
-static inline int64_t line_mark_line(const line_mark *mark, char next)
+/* The line, from 1, of the byte at the mark. An LF is on the line of the CR before it. */
+static inline int64_t line_mark_line(const line_mark *mark, bool is_at_lf)
 {
-    return mark->line_ends + !(mark->follows_cr && next == '\n');
+    return mark->line_ends + !(mark->follows_cr && is_at_lf);
 }
 
 #endif

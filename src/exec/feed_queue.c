@@ -170,7 +170,7 @@ static void decode_some(feed_queue *queue)
             line_mark_advance(&end, queue->settings.kernel, (rowmill_text){out, got});
         else
             error_name_file(failure, queue->name,
-                            failure->offset >= 0 ? line_mark_line(&end, '\0') : 0);
+                            failure->offset >= 0 ? line_mark_line(&end, false) : 0);
         pthread_mutex_lock(&queue->lock);
         queue->is_decoding = false;
     }
@@ -295,7 +295,7 @@ int64_t feed_queue_line_at(feed_queue *queue, int64_t offset)
         const char *from = block->bytes + (mark->offset - block->start.offset);
         const char *to = block->bytes + (offset - block->start.offset);
         line_mark_advance(mark, queue->settings.kernel, text_between(from, to));
-        line = line_mark_line(mark, offset < queue->end.offset ? *to : '\0');
+        line = line_mark_line(mark, offset < queue->end.offset && *to == '\n');
     }
     pthread_mutex_unlock(&queue->lock);
     return line;

@@ -61,11 +61,11 @@ static void many_bz2_streams_keep_their_order_on_threads(void **state)
     (void)state;
     if (!can_pack(PACKING_BZIP2))
         skip();
-    byte_buffer text = sample_text(4 * MIB, 3);
+    enum { TOTAL = 4 * MIB };
+    byte_buffer text = sample_text(TOTAL, 3);
     byte_buffer stored = {0};
-    size_t size = 1;
-    for (size_t at = 0; at < text.size; at += size) {
-        size = MIN(at > MIB && at < 3 * MIB / 2 ? 2300 * KIB : 90 * KIB, text.size - at);
+    for (size_t at = 0, size = 0; at < TOTAL; at += size) {
+        size = MIN(at > MIB && at < 3 * MIB / 2 ? 2300 * KIB : 90 * KIB, TOTAL - at);
         pack(PACKING_BZIP2, (rowmill_text){text.data + at, size}, &stored);
     }
     rowmill_source *source = source_of_bytes("in", buffer_text(&stored));
@@ -161,6 +161,26 @@ static void damage_is_an_error_in_every_packing(void **state)
         buffer_free(&stored);
     }
     buffer_free(&text);
+}
+
+/* As the zstd and lz4 commands write them. */
+static void a_zstd_checksum_is_checked_and_an_empty_lz4_is_empty(void **state)
+{
+    (void)state;
+    if (!can_pack(PACKING_ZSTD))
+        skip();
+    const rowmill_text frame =
+        TEXT("\x28\xB5\x2F\xFD\x04\x58\x9D\x00\x00\x68\x69\x64\x2C\x6E\x61\x6D\x65\x0A\x31\x2C\x61"
+             "\x62\x63\x01\x00\x26\x2A\x5F\x77\x3A\xF3\x1A");
+    const rowmill_text text =
+        TEXT("id,name\n1,abc\n1,abc\n1,abc\n1,abc\n1,abc\n1,abc\n1,abc\n1,abc\n1,abc\n");
+    check_every_way(frame, text, 1);
+    byte_buffer stored = {0};
+    assert_true(buffer_append(&stored, frame.data, frame.size));
+    check_flips("a.zst", &stored, text);
+    buffer_free(&stored);
+    check_every_way(TEXT("\x04\x22\x4D\x18\x64\x40\xA7\x00\x00\x00\x00\x05\x5D\xCC\x02"), TEXT(""),
+                    1);
 }
 
 static void the_checksum_around_a_tar_is_reached(void **state)
@@ -267,6 +287,7 @@ int main(void)
         cmocka_unit_test(many_bz2_streams_keep_their_order_on_threads),
         cmocka_unit_test(a_false_start_inside_a_bz2_stream_loses_nothing),
         cmocka_unit_test(damage_is_an_error_in_every_packing),
+        cmocka_unit_test(a_zstd_checksum_is_checked_and_an_empty_lz4_is_empty),
         cmocka_unit_test(the_checksum_around_a_tar_is_reached),
         cmocka_unit_test(a_second_stream_must_be_whole),
         cmocka_unit_test(zeros_may_follow_but_nothing_else),
