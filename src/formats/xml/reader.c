@@ -1,5 +1,7 @@
 #include "formats/xml/reader.h"
 
+#include "formats/xml/record.h"
+
 void xml_reader_init(xml_reader *reader, const xml_document *document, const xml_dialect *dialect,
                      rowmill_sink *sink)
 {
@@ -142,7 +144,7 @@ bool xml_reader_next(xml_reader *reader, xml_token *token)
         case XML_DOCTYPE:
             check_later_doctype(reader);
             break;
-        case XML_FINISHED:
+        case XML_FILE_END:
             reader->has_stopped = true;
             break;
         case XML_CUT:
@@ -168,6 +170,23 @@ bool xml_reader_take_aside(xml_reader *reader, xml_element_reader *read)
     return token == XML_END;
 }
 
+/* What is put widens the columns even if its row is aborted. So where a malformed record is skipped,
+ * each is checked before it is read, here as in xml_replay_rows. Returns XML_START if it is sound. */
+static xml_token check_row(xml_reader *reader, xml_place start)
+{
+    xml_tokenizer *tokens = &reader->tokens;
+    if (!reader->sink->forgives || tokens->is_empty)
+        return XML_START;
+    uint64_t mark = xml_innermost(tokens)->mark;
+    xml_token token = xml_skip_element(reader);
+    if (token != XML_END)
+        return token;
+    xml_rewind(tokens, start);
+    if ((token = xml_next(tokens)) == XML_START)
+        xml_innermost(tokens)->mark = mark;
+    return token;
+}
+
 /* Reads a row with the general parser, and learns from it if `first` is its first state. */
 static void read_row(xml_reader *reader, gap_state *first)
 {
@@ -186,8 +205,10 @@ static void read_row(xml_reader *reader, gap_state *first)
 
     predictor_check_shape(&learner->gaps, reader->builder);
     learner->steps.count = 0;
+    xml_token token = check_row(reader, start);
     learner->is_tracing = first != NULL;
-    xml_token token = reader->dialect->read_row(reader);
+    if (token == XML_START)
+        token = reader->dialect->read_row(reader);
     bool can_learn =
         learner->is_tracing && learner->gaps.shape_epoch == reader->builder->shape_epoch;
     learner->is_tracing = false;

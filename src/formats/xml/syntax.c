@@ -377,7 +377,7 @@ xml_token xml_read_outside(xml_tokenizer *tokens)
         at = skip_filler(at, tokens->end);
         if (at == tokens->end) {
             tokens->at = at;
-            return tokens->ends_file ? XML_FINISHED : XML_CUT;
+            return tokens->ends_file ? XML_FILE_END : XML_CUT;
         }
         if (*at != '<' || at[1] == '/')
             return refuse_outside(tokens, at);

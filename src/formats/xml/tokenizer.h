@@ -20,7 +20,7 @@ typedef enum {
     XML_START,
     XML_END,
     XML_DOCTYPE,  /* It runs from `tag` to `at`. */
-    XML_FINISHED, /* The file ends, outside every element. */
+    XML_FILE_END, /* The file ends, outside every element. */
     XML_CUT,      /* The chunk ends first, and more bytes follow it. */
     XML_FAULT     /* See `fault` and `error`. */
 } xml_token;

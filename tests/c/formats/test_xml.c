@@ -80,7 +80,8 @@ static void mixed_content_is_all_its_text(void **state)
                 "t:string\n\"CO2 net sink\"\n");
     check_table("<d><r><t><i>a</i> <i>b</i></t></r><r><t><i>c</i>d</t></r></d>", "",
                 "t:string\n\"a b\"\n\"cd\"\n");
-    check_table("<d><r><t k='1'>a<b>c</b></t></r></d>", "", "t:{k:int64 _text:string}\n{1 \"ac\"}\n");
+    check_table("<d><r><t k='1'>a<b>c</b></t></r></d>", "",
+                "t:{k:int64 _text:string}\n{1 \"ac\"}\n");
     check_rows("<d><r><t>see <a href='u'>this</a></t></r></d>", "", "t:string\n\"see this\"\n",
                "raw");
 }
@@ -103,7 +104,8 @@ static void a_rows_own_text_is_a_column(void **state)
 static void text_is_decoded_and_not_trimmed(void **state)
 {
     (void)state;
-    check_table("<d><r><t>one &amp; two<![CDATA[ <3]]></t></r></d>", "", "t:string\n\"one & two <3\"\n");
+    check_table("<d><r><t>one &amp; two<![CDATA[ <3]]></t></r></d>", "",
+                "t:string\n\"one & two <3\"\n");
     check_table("<d><r><t> a\r\nb\rc<!-- x -->&#13;&#x1F600; </t></r></d>", "",
                 "t:string\n\" a\nb\nc\r\xF0\x9F\x98\x80 \"\n");
     check_table("<d><r t='a\tb\r\nc\nd&#9;'/></d>", "", "t:string\n\"a b c d\t\"\n");
@@ -212,8 +214,9 @@ static void entities_come_from_the_dtd(void **state)
     const char *input = "<!DOCTYPE d SYSTEM \"d.dtd\"><d><r><t>caf&eacute;</t></r></d>";
     check_malformed(input, "eacute");
     check_malformed(input, "dtd");
-    check_malformed("<!DOCTYPE p [<!ENTITY e 'x'>]><p>&e;</p><!DOCTYPE p [<!ENTITY e 'y'>]><p>&e;</p>",
-                    "DOCTYPE");
+    check_malformed(
+        "<!DOCTYPE p [<!ENTITY e 'x'>]><p>&e;</p><!DOCTYPE p [<!ENTITY e 'y'>]><p>&e;</p>",
+        "DOCTYPE");
 }
 
 static void malformed_input_is_named_with_its_line(void **state)
@@ -255,10 +258,16 @@ static void a_file_cut_anywhere_is_an_error(void **state)
 static void reading_resumes_at_the_next_record(void **state)
 {
     (void)state;
-    static const char *const MALFORMED[] = {
-        "<r k='0'><a>1</b></r>", "<r k='0'><a></r>",  "<r k='0/>",     "<r k='a<br/>c'/>",
-        "<r k='0' k='0'/>",      "<r k=0></r>",       "<r k='0'>",     "<r k='0'",
-        "<r k='0'>&<![CDATA[<r k='9'/>]]></r>",       "<r k='x'><new>1</new>&</r>"};
+    static const char *const MALFORMED[] = {"<r k='0'><a>1</b></r>",
+                                            "<r k='0'><a></r>",
+                                            "<r k='0/>",
+                                            "<r k='a<br/>c'/>",
+                                            "<r k='0' k='0'/>",
+                                            "<r k=0></r>",
+                                            "<r k='0'>",
+                                            "<r k='0'",
+                                            "<r k='0'>&<![CDATA[<r k='9'/>]]></r>",
+                                            "<r k='x'><new>1</new>&</r>"};
     for (size_t i = 0; i < COUNT_OF(MALFORMED); i++) {
         byte_buffer input = {0};
         assert_true(buffer_print(&input, "<d><r k='1'/>%s<r k='2'/><r k='3'/>%s</d>", MALFORMED[i],

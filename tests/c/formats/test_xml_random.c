@@ -18,8 +18,15 @@ static void write_text(byte_buffer *out, uint64_t *seed, bool in_attribute)
 {
     static const char *const USUAL[] = {"1", "27", "", "2.5", "x", " ", "2024-01-02"};
     static const char *const ODD[] = {
-        "&lt;",   "&gt;&amp;&quot;&apos;", "&#xA;&#10;&#xD;&#13;&#x9;&#39;&#34;", "&#233;&#x20AC;",
-        "\r\n\t", "\r", "> ] ", "\xC3\xA9", "a stretch of text that is longer than any vector, by some way"};
+        "&lt;",
+        "&gt;&amp;&quot;&apos;",
+        "&#xA;&#10;&#xD;&#13;&#x9;&#39;&#34;",
+        "&#233;&#x20AC;",
+        "\r\n\t",
+        "\r",
+        "> ] ",
+        "\xC3\xA9",
+        "a stretch of text that is longer than any vector, by some way"};
     static const char *const MARKUP[] = {"<![CDATA[<&\r\n]]>", "<!-- <a> -->", "<?p <a>?>"};
     PRINT(out, "%s", PICK(seed, USUAL));
     for (size_t left = draw(seed, 6) == 0 ? draw(seed, 5) : 0; left > 0; left--)
@@ -46,7 +53,8 @@ static void write_attributes(byte_buffer *out, uint64_t *shape, uint64_t *seed)
 
 static void write_content(byte_buffer *out, uint64_t shape, uint64_t *seed, int depth)
 {
-    static const char *const NAMES[] = {"a", "b", "c", "p:a", "a_name_that_is_longer_than_32_bytes"};
+    static const char *const NAMES[] = {"a", "b", "c", "p:a",
+                                        "a_name_that_is_longer_than_32_bytes"};
     for (size_t left = 1 + draw(&shape, 3); left > 0; left--) {
         uint64_t own = draw(&shape, 1 << 30) + (draw(seed, 20) == 0);
         const char *name = PICK(&shape, NAMES);
@@ -86,8 +94,9 @@ static void write_document(byte_buffer *out, uint64_t seed, int rows, bool is_pr
 /* Overwrites ASCII within the root with other ASCII, the same in documents of the same size. */
 static void damage(byte_buffer *document, uint64_t seed)
 {
-    static const char *const PIECES[] = {"<", ">", "&", "\"", "'", "/", "=", " ", ":", ";", "-",
-                                         "]]>", "--", "k", "a", "1", "!", "?", "#", "</a>", "<a>"};
+    static const char *const PIECES[] = {"<", ">", "&", "\"", "'",   "/",    "=",
+                                         " ", ":", ";", "-",  "]]>", "--",   "k",
+                                         "a", "1", "!", "?",  "#",   "</a>", "<a>"};
     rowmill_text piece = text_of(PICK(&seed, PIECES));
     char *at = document->data + 2 + draw(&seed, document->size - 10);
     for (size_t i = 0; i < piece.size && (at[i] & 0x80) == 0; i++)
@@ -157,7 +166,7 @@ static bool read_with_tokenizer(rowmill_text document, kernel_id kernel, byte_bu
     }
     xml_tokenizer_free(&tokens);
     free(padded);
-    return token == XML_FINISHED;
+    return token == XML_FILE_END;
 }
 
 /* Damage can make a reference to a control character, which only expat refuses. */
