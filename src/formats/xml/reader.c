@@ -170,8 +170,9 @@ bool xml_reader_take_aside(xml_reader *reader, xml_element_reader *read)
     return token == XML_END;
 }
 
-/* What is put widens the columns even if its row is aborted. So where a malformed record is skipped,
- * each is checked before it is read, here as in xml_replay_rows. Returns XML_START if it is sound. */
+/* What is put widens the columns even if its row is aborted. So where a malformed record is
+ * skipped, each is checked before it is read, here as in xml_replay_rows. Returns XML_START if it
+ * is sound. */
 static xml_token check_row(xml_reader *reader, xml_place start)
 {
     xml_tokenizer *tokens = &reader->tokens;

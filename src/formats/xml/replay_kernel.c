@@ -29,7 +29,8 @@ static const char *take_any_value(xml_reader *reader, column *field, const char 
     return end;
 }
 
-/* Takes only a value with no stops but common references, and decodes it straight into its column. */
+/* Takes only a value with no stops but common references, and decodes it straight into its column.
+ */
 HOT_INLINE const char *take_escaped_value(column *field, const char *at, const char *limit,
                                           bool in_attribute, char quote)
 {
@@ -49,8 +50,9 @@ HOT_INLINE const char *take_escaped_value(column *field, const char *at, const c
 }
 
 /* Out of line, so that the loop over gaps keeps its registers. */
-static __attribute__((noinline)) const char *
-take_value_with_stops(xml_reader *reader, column *field, const char *at, char quote, bool puts_empty)
+static __attribute__((noinline)) const char *take_value_with_stops(xml_reader *reader,
+                                                                   column *field, const char *at,
+                                                                   char quote, bool puts_empty)
 {
     const char *limit = reader->tokens.end;
     const char *end = quote == IN_CONTENT ? take_escaped_value(field, at, limit, false, IN_CONTENT)
@@ -69,8 +71,10 @@ HOT_INLINE const char *take_value(xml_reader *reader, column *field, const char 
     return end;
 }
 
-/* Fills the open row, whose first gap `edge` has matched; or only checks it, unless `puts`. Returns its end, or NULL for a miss. */
-HOT_INLINE const char *replay_row(xml_reader *reader, const gap_edge *edge, const char *at, bool puts)
+/* Fills the open row, whose first gap `edge` has matched; or only checks it, unless `puts`. Returns
+ * its end, or NULL for a miss. */
+HOT_INLINE const char *replay_row(xml_reader *reader, const gap_edge *edge, const char *at,
+                                  bool puts)
 {
     uint64_t attributes = 0; /* Those of the latest tag, by number. */
     do {
@@ -96,7 +100,8 @@ HOT_INLINE const char *replay_row(xml_reader *reader, const gap_edge *edge, cons
     return NULL;
 }
 
-static __attribute__((noinline)) bool is_predicted(xml_reader *reader, gap_state *first, const char *at)
+static __attribute__((noinline)) bool is_predicted(xml_reader *reader, gap_state *first,
+                                                   const char *at)
 {
     uint64_t growth = reader->tokens.growth;
     const gap_edge *edge = gap_match(first, at);
