@@ -3,7 +3,7 @@
 #define IO_CONTENT_H
 
 #include "io/encoding.h"
-#include "io/members.h"
+#include "io/member_reader.h"
 
 /* What a source holds for each input. */
 typedef struct {

@@ -1,10 +1,8 @@
-/* The files inside an archive: choosing them, and reading one. */
+/* Listing the files inside an archive, and choosing among them. */
 #ifndef IO_MEMBERS_H
 #define IO_MEMBERS_H
 
-#include <pthread.h>
-
-#include "io/layers.h"
+#include "io/walk.h"
 
 typedef struct {
     char *name;
@@ -17,35 +15,25 @@ typedef ARRAY_OF(member) member_list;
 
 void members_free(member_list *members);
 
+/* Appends the walk's current member. */
+ROWMILL_MUST_CHECK rowmill_status members_add(const walk *pass, member_list *members,
+                                              rowmill_error *error);
+
+/* Appends the members that follow or, unless `must_finish`, as many as are cheap to reach. */
+ROWMILL_MUST_CHECK rowmill_status members_list_rest(walk *pass, bool must_finish,
+                                                    member_list *members, rowmill_error *error);
+
 /* Fills an empty list, in the archive's order, with the member called `pattern` or else those that
  * match it as a glob. Fails if there is none. */
 ROWMILL_MUST_CHECK rowmill_status members_choose(origin *from, const char *pattern,
                                                  const io_host *host, member_list *chosen,
                                                  rowmill_error *error);
 
-enum { SHELF_CAPACITY = 16 };
+/* Fails if a cheap look at the walk's archive shows several members. The walk does not move. */
+ROWMILL_MUST_CHECK rowmill_status members_look_for_others(const walk *pass, rowmill_error *error);
 
-/* Archives left open between members. Most can only be read from the front, so opening one anew
- * for each member would take quadratic time. */
-typedef struct {
-    pthread_mutex_t lock;
-    struct walk *walks[SHELF_CAPACITY]; /* Oldest first. */
-    size_t count;
-} archive_shelf;
-
-void shelf_init(archive_shelf *shelf);
-void shelf_free(archive_shelf *shelf);
-
-/* Both leave in `stack` a reader of one member. Close its `top` whatever happens. */
-
-/* Fills a zeroed stack. */
-ROWMILL_MUST_CHECK rowmill_status member_open(layers *stack, origin *from, const member *wanted,
-                                              archive_shelf *shelf, const io_host *host,
-                                              rowmill_error *error);
-
-/* Enters the archive that `stack` gives, and sets the member's `name`, which lives as long as the
- * reader. Other members are an error: at once if they are cheap to find, else after this one. */
-ROWMILL_MUST_CHECK rowmill_status member_open_only(layers *stack, const char **name,
-                                                   rowmill_error *error);
+/* An error that lists the members. `pattern` is the option that matched none, or NULL. */
+rowmill_status members_offer(const member_list *members, const char *pattern, rowmill_error *error);
+rowmill_status archive_fail_as_empty(rowmill_error *error);
 
 #endif
