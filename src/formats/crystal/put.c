@@ -1,0 +1,278 @@
+/* Puts trees into rows, and carries those of group headers. */
+#include "formats/crystal/format.h"
+
+static const report_node *after(const report_node *node)
+{
+    return node + node->span;
+}
+
+static bool is_record(const report_node *node)
+{
+    return node->part == PART_GROUP || node->part == PART_DETAILS;
+}
+
+static bool holds_records(const report_node *node)
+{
+    for (const report_node *child = node + 1; child < after(node); child = after(child))
+        if (is_record(child))
+            return true;
+    return false;
+}
+
+/* Here and below, false means that memory ran out. */
+static bool add_cell(crystal_parser *parser, const report_node *node, rowmill_text name)
+{
+    return ARRAY_PUSH(&parser->cells, (report_cell){node, name, 1});
+}
+
+static bool add_cells_of(crystal_parser *parser, const report_node *node)
+{
+    for (const report_node *child = node + 1; child < after(node); child = after(child))
+        if (!is_record(child) && !add_cell(parser, child, child->name))
+            return false;
+    return true;
+}
+
+static bool are_equal_fields(const report_node *a, const report_node *b)
+{
+    return a->part == PART_FIELD && b->part == PART_FIELD &&
+           text_equals(a->text.value, b->text.value);
+}
+
+/* Reports often show a field twice. Only a different value needs a column of its own. */
+static bool settle_repeat(crystal_parser *parser, report_cell *first, report_cell *repeat)
+{
+    xml_do_not_learn(&parser->reader);
+    do {
+        parser->name.size = 0;
+        if (!buffer_append(&parser->name, first->name.data, first->name.size) ||
+            !buffer_print(&parser->name, "_%u", ++first->occurrences))
+            return false;
+    } while (name_table_find(&parser->cell_names, 0, buffer_text(&parser->name)) != NAME_NOT_FOUND);
+    if (are_equal_fields(first->node, repeat->node)) {
+        repeat->node = NULL;
+        return true;
+    }
+    rowmill_sink_warn(parser->reader.sink,
+                      "\"%.*s\" is in one row twice; where the later value differs, it is in \"%s\"",
+                      TEXT_ARGS(first->name), parser->name.data);
+    return xml_keep_text(&parser->reader.tokens, &parser->name, &repeat->name);
+}
+
+/* Gives the cells from `first` on distinct names. */
+static bool settle_names(crystal_parser *parser, size_t first)
+{
+    report_cell *cells = parser->cells.items;
+    if (parser->cells.count - first < 2)
+        return true;
+    bool ok = true;
+    for (size_t i = first; ok && i < parser->cells.count; i++) {
+        const uint32_t earlier = name_table_find(&parser->cell_names, 0, cells[i].name);
+        ok = (earlier == NAME_NOT_FOUND || settle_repeat(parser, &cells[earlier], &cells[i])) &&
+             (cells[i].node == NULL ||
+              name_table_set(&parser->cell_names, 0, cells[i].name, (uint32_t)i));
+    }
+    for (size_t i = first; i < parser->cells.count; i++)
+        name_table_remove(&parser->cell_names, 0, cells[i].name);
+    return ok;
+}
+
+static void put_field(xml_reader *reader, column *field, const report_node *node)
+{
+    const bool has_spare = node->spare.source.data != NULL;
+    const bool spare_is_first =
+        has_spare && node->text.source.data != NULL && node->spare.source.data < node->text.source.data;
+    if (spare_is_first)
+        xml_use(reader, field, &node->spare, USE_SKIP);
+    if (node->text.value.data != NULL)
+        xml_use(reader, field, &node->text, USE_PUT);
+    else
+        xml_put_null(reader, field);
+    if (has_spare && !spare_is_first)
+        xml_use(reader, field, &node->spare, USE_SKIP);
+}
+
+static bool put_cells(crystal_parser *parser, column *parent, size_t first);
+
+/* A copy, since putting renames cells, and those of a header serve several items. */
+static bool put_copy_of_cells(crystal_parser *parser, column *item, size_t first)
+{
+    const size_t end = parser->cells.count;
+    for (size_t i = first; i < end; i++)
+        if (!add_cell(parser, parser->cells.items[i].node, parser->cells.items[i].name))
+            return false;
+    return put_cells(parser, item, end);
+}
+
+/* `headers` is where the cells of the groups around these records start. */
+static bool put_items(crystal_parser *parser, column *item, const report_node *holder,
+                      size_t headers)
+{
+    rowmill_builder *builder = parser->reader.builder;
+    const size_t own = parser->cells.count;
+    for (const report_node *node = holder + 1; node < after(holder); node = after(node)) {
+        if (!is_record(node))
+            continue;
+        parser->cells.count = own;
+        if (!add_cells_of(parser, node))
+            return false;
+        if (holds_records(node)) {
+            if (!put_items(parser, item, node, headers))
+                return false;
+        } else if (builder_open_struct(builder, item)) {
+            if (!put_copy_of_cells(parser, item, headers))
+                return false;
+            builder_close_struct(builder, item);
+        } else {
+            builder_put_text(builder, item, node->text.value, TEXT_SOURCE);
+        }
+    }
+    parser->cells.count = own;
+    return true;
+}
+
+static bool put_list(crystal_parser *parser, column *field, const report_node *node)
+{
+    rowmill_builder *builder = parser->reader.builder;
+    xml_do_not_learn(&parser->reader);
+    if (!column_is_wanted(field))
+        return true;
+    column *item = builder_open_list(builder, field);
+    if (item == NULL) {
+        builder_put_text(builder, field, node->text.value, TEXT_SOURCE);
+        return true;
+    }
+    if (!put_items(parser, item, node, parser->cells.count))
+        return false;
+    builder_close_list(builder, field);
+    return true;
+}
+
+/* Puts the cells from `first` on, and takes them off the stack. */
+static bool put_cells(crystal_parser *parser, column *parent, size_t first)
+{
+    if (!settle_names(parser, first))
+        return false;
+    for (size_t i = first; i < parser->cells.count; i++) {
+        const report_cell cell = parser->cells.items[i];
+        if (cell.node == NULL)
+            continue;
+        column *field =
+            builder_find_field(parser->reader.builder, parent, &(field_key){.name = cell.name});
+        if (cell.node->part == PART_FIELD)
+            put_field(&parser->reader, field, cell.node);
+        else if (!put_list(parser, field, cell.node))
+            return false;
+    }
+    parser->cells.count = first;
+    return true;
+}
+
+/* The sink carries only text, so a header's subreports are kept in the parser's state: for each
+ * node, this and then its name and text. */
+typedef struct {
+    uint64_t depth;
+    uint64_t part;
+    uint64_t span;
+    uint64_t name_size;
+    uint64_t text_size;
+    uint64_t is_null;
+} saved_node;
+
+static bool save_list(crystal_parser *parser, const report_cell *list, size_t depth)
+{
+    byte_buffer *lists = &parser->carried_lists;
+    for (const report_node *node = list->node; node < after(list->node); node++) {
+        const rowmill_text name = node == list->node ? list->name : node->name;
+        const bool is_null = node->text.value.data == NULL;
+        const rowmill_text text = is_null ? TEXT("") : node->text.value;
+        const saved_node saved = {depth, node->part, node->span, name.size, text.size, is_null};
+        if (!buffer_append(lists, &saved, sizeof saved) ||
+            !buffer_append(lists, name.data, name.size) ||
+            !buffer_append(lists, text.data, text.size))
+            return false;
+    }
+    return true;
+}
+
+/* Gives the node at `at` and its depth, and moves past it. */
+static size_t load_node(const byte_buffer *lists, size_t *at, report_node *node)
+{
+    saved_node saved;
+    memcpy(&saved, lists->data + *at, sizeof saved);
+    const char *name = lists->data + *at + sizeof saved;
+    *node = (report_node){
+        (report_part)saved.part, saved.span, {name, saved.name_size},
+        .text.value = {saved.is_null ? NULL : name + saved.name_size, saved.text_size}};
+    *at += sizeof saved + saved.name_size + saved.text_size;
+    return saved.depth;
+}
+
+static bool load_lists(crystal_parser *parser)
+{
+    if (parser->carried_lists.size > 0 && !buffer_reserve(&parser->carried_lists, COPY_SLACK))
+        return false;
+    for (size_t at = 0; at < parser->carried_lists.size;) {
+        if (!ARRAY_RESERVE(&parser->nodes, 1))
+            return false;
+        load_node(&parser->carried_lists, &at, &parser->nodes.items[parser->nodes.count++]);
+    }
+    return true;
+}
+
+/* The row's tree is the first. A group that `rows` selects has its details as a list. */
+static bool put_row(crystal_parser *parser)
+{
+    if (!load_lists(parser))
+        return false;
+    const report_node *row = parser->nodes.items;
+    parser->cells.count = 0;
+    for (const report_node *list = after(row); list < row + parser->nodes.count; list = after(list))
+        if (!add_cell(parser, list, list->name))
+            return false;
+    return add_cells_of(parser, row) &&
+           (!holds_records(row) || add_cell(parser, row, TEXT("Details"))) &&
+           put_cells(parser, parser->reader.builder->row, 0);
+}
+
+xml_token crystal_read_row(xml_reader *reader)
+{
+    crystal_parser *parser = (crystal_parser *)reader;
+    parser->nodes.count = 0;
+    const xml_token token = crystal_read_tree(parser, innermost_part(&reader->tokens));
+    return token != XML_END || put_row(parser) ? token : xml_fail_for_memory(&reader->tokens);
+}
+
+static rowmill_status carry_cell(crystal_parser *parser, const report_cell *cell, size_t depth)
+{
+    if (cell->node->part != PART_FIELD)
+        return save_list(parser, cell, depth) ? ROWMILL_OK : ROWMILL_OUT_OF_MEMORY;
+    if (cell->node->text.value.data == NULL)
+        return ROWMILL_OK;
+    return sink_carry(parser->reader.sink, (uint32_t)depth, cell->name, cell->node->text.value,
+                      TEXT_PLAIN);
+}
+
+rowmill_status crystal_carry_headers(crystal_parser *parser, size_t depth)
+{
+    parser->cells.count = 0;
+    for (size_t i = 0; i < parser->nodes.count; i += parser->nodes.items[i].span)
+        if (!add_cells_of(parser, &parser->nodes.items[i]))
+            return ROWMILL_OUT_OF_MEMORY;
+    rowmill_status status = settle_names(parser, 0) ? ROWMILL_OK : ROWMILL_OUT_OF_MEMORY;
+    for (size_t i = 0; status == ROWMILL_OK && i < parser->cells.count; i++)
+        if (parser->cells.items[i].node != NULL)
+            status = carry_cell(parser, &parser->cells.items[i], depth);
+    return status;
+}
+
+void crystal_drop_headers(crystal_parser *parser, size_t depth)
+{
+    rowmill_sink_drop_carried(parser->reader.sink, (uint32_t)depth);
+    report_node node;
+    size_t kept = 0;
+    for (size_t at = 0; at < parser->carried_lists.size; kept = at)
+        if (load_node(&parser->carried_lists, &at, &node) >= depth)
+            break;
+    parser->carried_lists.size = kept;
+}
