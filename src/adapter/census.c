@@ -44,6 +44,7 @@ void census_free(census *counts)
     free(counts->open.items);
     name_table_free(&counts->children);
     name_table_free(&counts->outer_names);
+    name_table_free(&counts->row_names);
     arena_free(&counts->names);
     free(counts);
 }

@@ -47,6 +47,11 @@ const row_path *census_rows(const census *counts);
  * objects only. `offset` is the element's, in the file. */
 void census_pass_over(const census *counts, rowmill_sink *sink, rowmill_text name, int64_t offset);
 
+/* For `parse` to call on rows, with the names from the root down to the row's own: warns if a bare
+ * name in `rows` matches at a path where it did not in the head. */
+void census_check_row_path(const census *counts, rowmill_sink *sink, const rowmill_text *names,
+                           size_t depth);
+
 /* The adapter's `explain_no_records`. */
 rowmill_status census_explain_no_rows(const census *counts, rowmill_error *error);
 

@@ -138,11 +138,14 @@ static bool warn_of_passed_over(census *counts, rowmill_opening *opening, byte_b
     return true;
 }
 
-static bool warn_of_several_paths(const census *counts, rowmill_opening *opening, byte_buffer *text)
+static bool warn_of_several_paths(census *counts, rowmill_opening *opening, byte_buffer *text)
 {
     const census_node *nodes = counts->nodes.items;
     const shortlist list = list_largest(counts, is_row);
     bool is_ambiguous = false;
+    for (uint32_t i = 1; i < counts->nodes.count; i++)
+        if (nodes[i].rows > 0 && !name_table_set(&counts->row_names, 0, nodes[i].name, i))
+            return false;
     for (size_t i = 0; i < list.count; i++)
         for (size_t j = 0; j < i; j++)
             is_ambiguous |= nodes[list.nodes[i]].parent != nodes[list.nodes[j]].parent &&
@@ -196,6 +199,23 @@ void census_pass_over(const census *counts, rowmill_sink *sink, rowmill_text nam
             "rows are %s, but \"%.*s\", which holds them, repeats further on (name it "
             "in rows to read its other fields too)",
             rows, TEXT_ARGS(name));
+}
+
+void census_check_row_path(const census *counts, rowmill_sink *sink, const rowmill_text *names,
+                           size_t depth)
+{
+    if (!row_path_floats(counts->rows))
+        return;
+    uint32_t node = DOCUMENT_NODE;
+    for (size_t i = 0; i < depth && node != NAME_NOT_FOUND; i++)
+        node = name_table_find(&counts->children, node, names[i]);
+    if ((node != NAME_NOT_FOUND && counts->nodes.items[node].rows > 0) ||
+        name_table_find(&counts->row_names, 0, names[depth - 1]) == NAME_NOT_FOUND)
+        return;
+    rowmill_sink_warn(sink,
+                      "rows \"%s\" matched a further path, inside \"%.*s\" (give a path to read "
+                      "just one)",
+                      row_path_source(counts->rows), TEXT_ARGS(names[depth > 1 ? depth - 2 : 0]));
 }
 
 /* The name in the head that the path's last one is a slip for, or empty. */

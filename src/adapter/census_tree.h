@@ -55,6 +55,7 @@ struct census {
     ARRAY_OF(census_frame) open;
     name_table children;    /* By parent. */
     name_table outer_names; /* Of the nodes that hold rows or have been warned of. */
+    name_table row_names;
     arena names;
 };
 

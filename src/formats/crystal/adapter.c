@@ -4,6 +4,7 @@
 #include "base/error.h"
 #include "formats/crystal/format.h"
 #include "formats/formats.h"
+#include "formats/xml/format.h"
 #include "plan/options.h"
 
 enum { SCORE_OF_REPORT = 90 };

@@ -1,22 +1,24 @@
 #include "formats/crystal/parts.h"
 
-#define NAME(literal) {literal, sizeof(literal) - 1}
+#define NAME(literal)                \
+    {                                \
+        literal, sizeof(literal) - 1 \
+    }
 
-static const rowmill_text NAMES[PART_COUNT] = {
-    [PART_OTHER] = NAME(""),
-    [PART_REPORT] = NAME("CrystalReport"),
-    [PART_PAGE] = NAME("Page"),
-    [PART_GROUP] = NAME("Group"),
-    [PART_DETAILS] = NAME("Details"),
-    [PART_GROUP_HEADER] = NAME("GroupHeader"),
-    [PART_GROUP_FOOTER] = NAME("GroupFooter"),
-    [PART_REPORT_HEADER] = NAME("ReportHeader"),
-    [PART_REPORT_FOOTER] = NAME("ReportFooter"),
-    [PART_PAGE_HEADER] = NAME("PageHeader"),
-    [PART_PAGE_FOOTER] = NAME("PageFooter"),
-    [PART_SECTION] = NAME("Section"),
-    [PART_FIELD] = NAME("Field"),
-    [PART_SUBREPORT] = NAME("Subreport")};
+static const rowmill_text NAMES[PART_COUNT] = {[PART_OTHER] = NAME(""),
+                                               [PART_REPORT] = NAME("CrystalReport"),
+                                               [PART_PAGE] = NAME("Page"),
+                                               [PART_GROUP] = NAME("Group"),
+                                               [PART_DETAILS] = NAME("Details"),
+                                               [PART_GROUP_HEADER] = NAME("GroupHeader"),
+                                               [PART_GROUP_FOOTER] = NAME("GroupFooter"),
+                                               [PART_REPORT_HEADER] = NAME("ReportHeader"),
+                                               [PART_REPORT_FOOTER] = NAME("ReportFooter"),
+                                               [PART_PAGE_HEADER] = NAME("PageHeader"),
+                                               [PART_PAGE_FOOTER] = NAME("PageFooter"),
+                                               [PART_SECTION] = NAME("Section"),
+                                               [PART_FIELD] = NAME("Field"),
+                                               [PART_SUBREPORT] = NAME("Subreport")};
 
 const char *crystal_part_name(report_part part)
 {

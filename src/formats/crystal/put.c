@@ -53,9 +53,10 @@ static bool settle_repeat(crystal_parser *parser, report_cell *first, report_cel
         repeat->node = NULL;
         return true;
     }
-    rowmill_sink_warn(parser->reader.sink,
-                      "\"%.*s\" is in one row twice; where the later value differs, it is in \"%s\"",
-                      TEXT_ARGS(first->name), parser->name.data);
+    rowmill_sink_warn(
+        parser->reader.sink,
+        "\"%.*s\" is in one row twice; where the later value differs, it is in \"%s\"",
+        TEXT_ARGS(first->name), parser->name.data);
     return xml_keep_text(&parser->reader.tokens, &parser->name, &repeat->name);
 }
 
@@ -77,18 +78,17 @@ static bool settle_names(crystal_parser *parser, size_t first)
     return ok;
 }
 
-static void put_field(xml_reader *reader, column *field, const report_node *node)
+/* The formatted value comes before the raw one in every row that is learnt from. */
+static void put_field(crystal_parser *parser, column *field, const report_node *node)
 {
-    const bool has_spare = node->spare.source.data != NULL;
-    const bool spare_is_first =
-        has_spare && node->text.source.data != NULL && node->spare.source.data < node->text.source.data;
-    if (spare_is_first)
+    xml_reader *reader = &parser->reader;
+    if (!parser->format->takes_formatted)
         xml_use(reader, field, &node->spare, USE_SKIP);
     if (node->text.value.data != NULL)
         xml_use(reader, field, &node->text, USE_PUT);
     else
         xml_put_null(reader, field);
-    if (has_spare && !spare_is_first)
+    if (parser->format->takes_formatted)
         xml_use(reader, field, &node->spare, USE_SKIP);
 }
 
@@ -160,7 +160,7 @@ static bool put_cells(crystal_parser *parser, column *parent, size_t first)
         column *field =
             builder_find_field(parser->reader.builder, parent, &(field_key){.name = cell.name});
         if (cell.node->part == PART_FIELD)
-            put_field(&parser->reader, field, cell.node);
+            put_field(parser, field, cell.node);
         else if (!put_list(parser, field, cell.node))
             return false;
     }
@@ -202,7 +202,9 @@ static size_t load_node(const byte_buffer *lists, size_t *at, report_node *node)
     memcpy(&saved, lists->data + *at, sizeof saved);
     const char *name = lists->data + *at + sizeof saved;
     *node = (report_node){
-        (report_part)saved.part, saved.span, {name, saved.name_size},
+        (report_part)saved.part,
+        saved.span,
+        {name, saved.name_size},
         .text.value = {saved.is_null ? NULL : name + saved.name_size, saved.text_size}};
     *at += sizeof saved + saved.name_size + saved.text_size;
     return saved.depth;

@@ -91,7 +91,8 @@ static bool walk(survey *head, bool to_the_end)
     return true;
 }
 
-rowmill_status crystal_survey(crystal_format *format, rowmill_opening *opening, rowmill_error *error)
+rowmill_status crystal_survey(crystal_format *format, rowmill_opening *opening,
+                              rowmill_error *error)
 {
     survey head = {.format = format};
     xml_tokenizer_init(&head.tokens, &format->document);

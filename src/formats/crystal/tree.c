@@ -13,9 +13,10 @@ static rowmill_text attribute_value(const xml_tokenizer *tokens, rowmill_text na
 static void warn_of_unread(crystal_parser *parser, rowmill_text what)
 {
     xml_do_not_learn(&parser->reader);
-    rowmill_sink_warn(parser->reader.sink,
-                      "text in <%.*s> is no field's value, and is not read (format \"xml\" reads everything)",
-                      TEXT_ARGS(what));
+    rowmill_sink_warn(
+        parser->reader.sink,
+        "text in <%.*s> is no field's value, and is not read (format \"xml\" reads everything)",
+        TEXT_ARGS(what));
 }
 
 /* The next tag among an element's children. */
@@ -60,7 +61,8 @@ xml_token crystal_pass_over(crystal_parser *parser, report_part part)
     bool has_content = false;
     xml_token token = XML_START;
     while (token == XML_START || (token == XML_END && tokens->open.count >= depth)) {
-        const bool is_name = token == XML_START && text_equals(tokens->name.local, TEXT("ObjectName"));
+        const bool is_name =
+            token == XML_START && text_equals(tokens->name.local, TEXT("ObjectName"));
         token = xml_next(tokens);
         has_content = has_content || ((token == XML_START || token == XML_END) && !is_name &&
                                       !xml_is_blank(tokens->text.value));
