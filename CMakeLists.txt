@@ -1,5 +1,8 @@
 cmake_minimum_required(VERSION 3.21)
-project(rowmill VERSION 0.1.0 LANGUAGES C)
+
+file(STRINGS include/rowmill/common.h version REGEX "define ROWMILL_VERSION")
+string(REGEX MATCH "[0-9.]+" version "${version}")
+project(rowmill VERSION ${version} LANGUAGES C)
 
 option(ROWMILL_TESTS "Build the C tests" OFF)
 option(ROWMILL_PYTHON "Build the Python extension" OFF)
@@ -23,6 +26,7 @@ endif()
 
 include(cmake/dependencies.cmake)
 include(cmake/library.cmake)
+include(cmake/install.cmake)
 if(ROWMILL_PYTHON)
   include(cmake/python.cmake)
 endif()

@@ -29,5 +29,30 @@ elseif(CMAKE_SYSTEM_PROCESSOR MATCHES "aarch64|arm64")
 endif()
 
 # With its internal symbols, for the tests.
-add_library(rowmill_internal STATIC ${ROWMILL_OBJECTS})
+add_library(rowmill_internal STATIC EXCLUDE_FROM_ALL ${ROWMILL_OBJECTS})
 target_link_libraries(rowmill_internal PUBLIC rowmill_dependencies)
+
+add_library(rowmill SHARED ${ROWMILL_OBJECTS})
+target_link_libraries(rowmill PRIVATE rowmill_dependencies)
+target_link_options(rowmill PRIVATE LINKER:--exclude-libs,ALL LINKER:-Bsymbolic-functions)
+set_target_properties(rowmill PROPERTIES VERSION ${PROJECT_VERSION}
+                                         SOVERSION ${PROJECT_VERSION_MAJOR})
+
+# Visibility does not apply between the members of an archive, so the static library is one object
+# whose hidden symbols have been made local.
+add_custom_command(
+  OUTPUT rowmill.o
+  COMMAND ${CMAKE_LINKER} -r -o rowmill.o ${ROWMILL_OBJECTS}
+  COMMAND ${CMAKE_OBJCOPY} --localize-hidden rowmill.o
+  DEPENDS rowmill_internal
+  COMMAND_EXPAND_LISTS)
+add_library(rowmill_static STATIC rowmill.o)
+target_link_libraries(rowmill_static INTERFACE ${ROWMILL_LINK_NAMES})
+set_target_properties(rowmill_static PROPERTIES OUTPUT_NAME rowmill EXPORT_NAME static
+                                                LINKER_LANGUAGE C)
+
+foreach(target rowmill rowmill_static)
+  target_include_directories(${target} INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
+endforeach()
+add_library(rowmill::rowmill ALIAS rowmill)
+add_library(rowmill::static ALIAS rowmill_static)

@@ -4,7 +4,8 @@ import pytest
 
 pytest.register_assert_rewrite("support")
 
-CORPUS = Path(__file__).resolve().parents[3] / "shared" / "corpus"
+ROOT = Path(__file__).resolve().parents[2]
+CORPUS = ROOT.parent / "shared" / "corpus"
 
 
 @pytest.fixture(scope="session")
@@ -13,3 +14,11 @@ def corpus() -> Path:
     if not CORPUS.is_dir():
         pytest.skip("the optional corpus is not at ../shared/corpus")
     return CORPUS
+
+
+@pytest.fixture(scope="session")
+def prefix() -> Path:
+    """Where `make build` has installed the C library."""
+    if not (ROOT / "build/prefix").is_dir():
+        pytest.skip("the library is not installed in build/prefix: run make build")
+    return ROOT / "build/prefix"

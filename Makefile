@@ -1,0 +1,63 @@
+# Each target installs what it lacks: Debian packages, and Python ones into .venv.
+BIN := .venv/bin
+JOBS := $(shell nproc)
+CONFIGURE := cmake -S . -G Ninja --log-level=WARNING
+C_FILES = $(shell find $(wildcard include src python tests examples fuzz bench) -name '*.[ch]')
+FILE := examples/orders.xml
+
+.PHONY: build demo test test-c test-python test-install lint format wheel clean
+.NOTPARALLEL:
+
+# The libraries, installed into build/prefix, and the package and command, usable from .venv.
+build:
+	@scripts/setup build
+	$(CONFIGURE) -B build/release -DROWMILL_PYTHON=ON -DPython_EXECUTABLE="$(CURDIR)/$(BIN)/python"
+	cmake --build build/release --target rowmill rowmill_static rowmill_python
+	cmake --install build/release --prefix build/prefix > /dev/null
+
+demo: build
+	$(BIN)/rowmill convert "$$FILE" build/demo.parquet
+	$(BIN)/rowmill head "$$FILE"
+demo: export FILE := $(FILE)
+
+test: test-c test-python
+
+test-c: build
+	@scripts/setup test
+	$(CONFIGURE) -B build/release -DROWMILL_TESTS=ON
+	cmake --build build/release
+	ctest --test-dir build/release -j $(JOBS) --output-on-failure
+	$(CONFIGURE) -B build/sanitized -DROWMILL_TESTS=ON -DROWMILL_WERROR=ON \
+	    -DROWMILL_SANITIZE=address,undefined -DCMAKE_BUILD_TYPE=Debug -DCMAKE_C_FLAGS_DEBUG="-Og -g1"
+	cmake --build build/sanitized
+	ctest --test-dir build/sanitized -j $(JOBS) --output-on-failure
+
+test-python: build
+	@scripts/setup test
+	$(BIN)/pytest -q -n $(JOBS)
+
+# Installs the wheel, and the last commit by its git URL, into clean environments.
+test-install: wheel
+	$(BIN)/pytest -q -n $(JOBS) tests/install
+
+lint:
+	@scripts/setup build test lint
+	$(CONFIGURE) -B build/lint -DROWMILL_TESTS=ON -DROWMILL_PYTHON=ON -DCMAKE_BUILD_TYPE=Debug \
+	    -DPython_EXECUTABLE="$(CURDIR)/$(BIN)/python"
+	@clang-format --dry-run --Werror $(C_FILES)
+	$(BIN)/ruff format --check
+	$(BIN)/ruff check
+	$(BIN)/mypy
+	@printf '%s\n' $(filter %.c,$(C_FILES)) | xargs -P $(JOBS) -n 4 clang-tidy -p build/lint --quiet
+
+format:
+	@scripts/setup build lint
+	@clang-format -i $(C_FILES)
+	$(BIN)/ruff format
+
+wheel:
+	@scripts/setup build wheel
+	scripts/build-wheel
+
+clean:
+	rm -rf build dist python/rowmill/*.so
