@@ -1,0 +1,61 @@
+"""Saved schemas."""
+
+import json
+
+import pyarrow as pa
+import pytest
+
+import rowmill
+
+EVERY_TYPE = [
+    *map(pa.type_for_alias, ["string", "large_string", "bool", "float32", "float64", "date32"]),
+    *(pa.type_for_alias(f"{sign}int{bits}") for sign in ("", "u") for bits in (8, 16, 32, 64)),
+    *map(pa.type_for_alias, ["time32[s]", "time32[ms]", "time64[us]", "time64[ns]"]),
+    *(pa.timestamp(unit, zone) for unit in ("s", "ns") for zone in (None, "UTC", "Europe/Paris")),
+    pa.decimal128(38, 10),
+    pa.dictionary(pa.int32(), pa.string()),
+    pa.struct([]),
+    pa.large_list(pa.list_(pa.struct({'a "b", é\n': pa.int8(), "c": pa.list_(pa.string())}))),
+]
+
+
+@pytest.fixture
+def path(tmp_path):
+    return tmp_path / "schema.json"
+
+
+def test_every_type_survives_the_file_and_the_library(path):
+    schema = pa.schema({f"c{i}": data_type for i, data_type in enumerate(EVERY_TYPE)})
+    rowmill.save_schema(schema, path)
+    assert rowmill.load_schema(path) == schema
+    assert rowmill.read(b"{}", format="json", schema=path).schema == schema
+
+
+def test_an_edited_file_pins_the_types(path):
+    source = b"zip,n\n1234,1\n"
+    rowmill.save_schema(rowmill.scan(source).schema, path)
+    edited = path.read_text().replace("int64", "string", 1)
+    path.write_text(edited, encoding="utf-8-sig", newline="\r\n")
+    assert rowmill.read(source, schema=str(path)).to_pylist() == [{"zip": "1234", "n": 1}]
+
+
+def document(*columns, version=1):
+    return json.dumps({"version": version, "columns": columns})
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        (document(version=2), "upgrade"),
+        ("[]", "version"),
+        ('{"version": 1,', "line 1"),
+        (document({"name": "a"}), '"type"'),
+        (document({"name": "a", "type": "flaot64"}), 'did you mean "float64"'),
+        (document({"name": "a", "type": "decimal(99,0)"}), "precision"),
+    ],
+)
+def test_a_bad_file_is_refused_with_its_cause(path, text, cause):
+    path.write_text(text)
+    with pytest.raises(rowmill.PlanError, match=cause) as caught:
+        rowmill.scan(b"a\n1\n", schema=path)
+    assert caught.value.path == str(path)

@@ -1,0 +1,116 @@
+"""What Python accepts as a source."""
+
+import gzip
+import io
+import subprocess
+import sys
+
+import pytest
+
+import rowmill
+
+TEXT = b"n\n1\n2\n"
+LONG = b"n\n" + b"12345\n" * 600_000
+
+
+class Reader:
+    """A file object with nothing but read."""
+
+    def __init__(self, content: bytes, failure: BaseException | None = None):
+        self._file, self._failure = io.BytesIO(content), failure
+
+    def read(self, size):
+        piece = self._file.read(min(size, 50_000))
+        if not piece and self._failure:
+            raise self._failure
+        return piece
+
+
+@pytest.fixture
+def path(tmp_path):
+    (tmp_path / "a.csv").write_bytes(TEXT)
+    return tmp_path / "a.csv"
+
+
+def numbers(source, **options):
+    return rowmill.read(source, **options)["n"].to_pylist()
+
+
+@pytest.mark.parametrize("wrap", [bytes, bytearray, memoryview, io.BytesIO, Reader])
+def test_bytes_come_in_any_wrapping(wrap):
+    assert numbers(wrap(TEXT)) == [1, 2]
+
+
+def test_paths_globs_and_lists(path):
+    path.with_name("b.csv").write_bytes(b"n\n3\n")
+    assert numbers(path) == numbers(str(path)) == [1, 2]
+    assert numbers(path.with_name("*.csv")) == [1, 2, 3]
+    assert numbers(iter([path.with_name("b.csv"), path])) == [3, 1, 2]
+
+
+def test_a_name_need_not_be_utf8(tmp_path):
+    path = tmp_path / "caf\udce9.csv"
+    path.write_bytes(TEXT)
+    assert numbers(path) == [1, 2]
+
+
+def test_an_open_file_is_read_from_where_it_stands(path):
+    path.write_bytes(b"skip me\n" + TEXT)
+    with open(path, "rb") as file:
+        file.readline()
+        assert numbers(file) == [1, 2]
+    with open(path, "rb") as file:
+        file.seek(8)
+        assert numbers(file) == [1, 2]
+
+
+def test_a_wrapper_around_a_file_is_read_through_the_wrapper(path):
+    path.write_bytes(gzip.compress(TEXT))
+    with gzip.open(path) as file:
+        assert numbers(file) == [1, 2]
+
+
+def test_a_file_object_is_spooled_for_a_second_pass():
+    assert numbers(Reader(LONG + b"x\n"))[-2:] == ["12345", "x"]
+
+
+@pytest.mark.parametrize("content", [TEXT, LONG], ids=["short", "long"])
+def test_an_exception_from_a_file_object_comes_back_as_itself(content):
+    failure = ConnectionResetError("gone")
+    with pytest.raises(ConnectionResetError) as caught:
+        rowmill.read(Reader(content, failure), threads=2)
+    assert caught.value is failure
+
+
+@pytest.mark.parametrize("source", [io.StringIO("n\n1\n"), 3, None, [], [None]])
+def test_what_is_no_source_is_refused(source):
+    with pytest.raises(rowmill.PlanError):
+        rowmill.scan(source)
+
+
+def test_a_file_object_that_gives_text_is_refused():
+    reader = Reader(b"")
+    reader.read = lambda size: "n\n"
+    with pytest.raises(TypeError, match="binary"):
+        rowmill.read(reader)
+
+
+@pytest.mark.parametrize("ending", ["del reader", "pass"])
+def test_a_stream_over_a_file_object_can_be_left_unfinished(ending):
+    code = f"""
+import pyarrow as pa, rowmill
+class Endless:
+    def read(self, size):
+        return b"1\\n" * (size // 2) or b"1"
+schema = pa.schema({{"n": pa.string()}})
+reader = rowmill.scan(Endless(), names=["n"], has_header=False, schema=schema, threads=2).batches()
+reader.read_next_batch()
+{ending}
+"""
+    assert subprocess.run([sys.executable, "-c", code], timeout=60).returncode == 0
+
+
+def test_rejects_may_not_overwrite_an_input(path):
+    with pytest.raises(rowmill.PlanError, match="input"):
+        rowmill.read(path.with_name("*.csv"), on_error="skip", rejects=path)
+    assert path.read_bytes() == TEXT
