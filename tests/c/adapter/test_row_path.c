@@ -96,14 +96,11 @@ static void several_names_are_told_from_one(void **state)
 static void bad_syntax_is_refused_with_its_place(void **state)
 {
     (void)state;
-    const char *const cases[][2] = {{"", "a name at position 1"},
-                                    {"/d/", "a name at position 4"},
-                                    {"a||b", "a name at position 3"},
-                                    {"r[1]", "[@id]"},
-                                    {"r[@k", "\"]\" at position 5"},
-                                    {"r[@k='v]", "opens at position 6"},
-                                    {"r]", "the end at position 2"},
-                                    {"/d/@k", "an element's name at position 4"}};
+    const char *const cases[][2] = {
+        {"", "a name at position 1"},     {"/d/", "a name at position 4"},
+        {"a||b", "a name at position 3"}, {"r[1]", "[@id]"},
+        {"r[@k", "\"]\" at position 5"},  {"r[@k='v]", "opens at position 6"},
+        {"r]", "the end at position 2"},  {"/d/@k", "an element's name at position 4"}};
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         row_path *path;
         rowmill_error error;
