@@ -5,9 +5,9 @@ import warnings
 
 import pytest
 from lxml import etree
-from support import read_every_way
 
 import rowmill
+from support import read_every_way
 
 
 def kind(element):
