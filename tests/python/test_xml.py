@@ -217,5 +217,5 @@ def test_records_first_met_after_the_head_get_a_warning():
     with pytest.warns(rowmill.RowmillWarning, match="way"):
         assert read_every_way(f'<osm>{nodes}<way id="2"/></osm>'.encode()).num_rows == 100_000
     nested = f'<osm>{nodes}<way><node id="2"/></way></osm>'.encode()
-    with pytest.warns(rowmill.RowmillWarning, match="/osm/way/node"):
+    with pytest.warns(rowmill.RowmillWarning, match="further path.*way"):
         assert read_every_way(nested, rows="node").num_rows == 100_001

@@ -75,6 +75,7 @@ static void free_parser(void *made)
     xml_reader_free(&parser->reader);
     context_tracker_free(parser->context);
     buffer_free(&parser->context_state);
+    free(parser->path.items);
     free(parser);
 }
 
@@ -98,11 +99,28 @@ static rowmill_status new_parser(const void *opened, rowmill_sink *sink, void **
     return ROWMILL_OK;
 }
 
+static rowmill_status check_path(xml_parser *parser)
+{
+    const xml_tokenizer *tokens = &parser->reader.tokens;
+    size_t depth = tokens->open.count;
+    if (parser->path.count == depth &&
+        text_equals(parser->path.items[depth - 1], tokens->name.written))
+        return ROWMILL_OK;
+    parser->path.count = 0;
+    for (size_t i = 0; i < depth; i++) {
+        if (!ARRAY_PUSH(&parser->path, tokens->open.items[i].name))
+            return ROWMILL_OUT_OF_MEMORY;
+    }
+    census_check_row_path(parser->format->census, parser->reader.sink, parser->path.items, depth);
+    return ROWMILL_OK;
+}
+
 static void take_row(xml_parser *parser)
 {
     xml_reader *reader = &parser->reader;
     const xml_format *format = parser->format;
-    if (parser->context != NULL && !xml_reader_check(reader, context_before_row(parser->context)))
+    if (!xml_reader_check(reader, check_path(parser)) ||
+        (parser->context != NULL && !xml_reader_check(reader, context_before_row(parser->context))))
         return;
     reader->tag =
         format->keeps_namespaces ? reader->tokens.name.written : reader->tokens.name.local;
@@ -137,6 +155,7 @@ static void take_start_tag(xml_parser *parser)
         return;
     }
     xml_innermost(tokens)->mark = state;
+    parser->path.count = 0;
     if (row_state_may_hold_rows(parent))
         census_pass_over(format->census, reader->sink, tokens->name.written,
                          tokens->offset + (tokens->tag - tokens->start));
@@ -162,6 +181,7 @@ static rowmill_status parse(void *made, const rowmill_chunk *chunk, rowmill_sink
     rowmill_text own_state = xml_reader_start(reader, chunk);
     if (parser->context != NULL)
         xml_reader_check(reader, context_load(parser->context, own_state));
+    parser->path.count = 0;
     xml_token token;
     while (xml_reader_next(reader, &token)) {
         if (token == XML_START)

@@ -37,6 +37,7 @@ typedef struct {
     const xml_format *format;
     context_tracker *context;
     byte_buffer context_state;
+    ARRAY_OF(rowmill_text) path; /* Of the last row, until another element opens. */
 } xml_parser;
 
 /* The mark of an element outside rows is its row_state, whose top bit is free to say that its text
