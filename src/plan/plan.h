@@ -5,24 +5,12 @@
 #define PLAN_PLAN_H
 
 #include "base/buffer.h"
+#include "plan/declared.h"
 #include "plan/filter.h"
 #include "value/evidence.h"
 
 typedef enum { ON_ERROR_FAIL, ON_ERROR_SKIP, ON_ERROR_NULL } error_policy;
 typedef enum { INFER_AUTO, INFER_ALL, INFER_NONE } inference;
-typedef enum { DECLARED_PLAIN, DECLARED_RAW, DECLARED_STRUCT, DECLARED_LIST } declared_form;
-
-/* A type from `types` or `schema`. A struct admits only its members. */
-typedef struct declared_type {
-    rowmill_text name; /* As a member of a struct. */
-    declared_form form;
-    value_type type;
-    const char *time_zone; /* To export a UTC timestamp with, if not "UTC"; else NULL. */
-    bool large;            /* A string or list with 64-bit offsets. */
-    bool dictionary;
-    const struct declared_type *members; /* Of a struct; or the one item of a list. */
-    size_t member_count;
-} declared_type;
 
 typedef struct {
     const rowmill_text *items;
@@ -34,7 +22,7 @@ typedef struct {
     text_list columns; /* Paths, spelled as bound. */
     text_list order;
     bool flatten;
-    const declared_type *schema; /* A struct, or NULL. */
+    const declared_type *schema; /* A struct, less `drop` and with `types` applied; or NULL. */
     bool ignores_unknown;
     text_list null_values;
     const filter *filter; /* Or NULL. */
@@ -66,6 +54,7 @@ typedef struct {
     bool wanted;              /* It is kept, or the filter reads it or something inside it. */
     bool unknown;             /* Outside `schema` or a declared struct; then it is not kept. */
     bool dictionary;
+    uint32_t depth;                /* 0 for the row, 1 for its fields. */
     int filter_input;              /* The filter's cell for it, or -1. */
     const declared_type *declared; /* Or NULL, to infer. For a list, with its item inside. */
     spelling written;              /* From the options and, if it is declared, from the binding. */

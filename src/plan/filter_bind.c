@@ -1,0 +1,252 @@
+/* Typing a filter: what each comparison reads its sides as, and its literals in that form. */
+#include <errno.h>
+#include <math.h>
+#include <stdlib.h>
+
+#include "base/error.h"
+#include "plan/filter_tree.h"
+
+/* An IN list with more literals than this is searched by halves. */
+enum { MAX_SHORT_LIST = 8 };
+
+/* Doubles tell apart all numbers with digits below this. */
+#define SHORT_NUMBER_LIMIT 1000000000000000
+
+static const char *describe(domain given)
+{
+    switch (given) {
+    case DOMAIN_TEXT:
+        return "text";
+    case DOMAIN_BOOL:
+        return "a condition or a bool";
+    case DOMAIN_INSTANT:
+        return "a date or a timestamp";
+    case DOMAIN_TIME_OF_DAY:
+        return "a time of day";
+    default:
+        return "a number";
+    }
+}
+
+static bool is_string_literal(const filter_node *node)
+{
+    return node->kind == NODE_LITERAL && node->parsed.kind == OPERAND_TEXT;
+}
+
+/* A string is read in the standard spelling, which has no commas, or else in that of the column
+ * beside it. */
+static operand convert_literal(const filter_node *literal, domain wanted,
+                               const filter_input *beside)
+{
+    if (wanted == DOMAIN_TEXT && literal->parsed.kind != OPERAND_NULL)
+        return operand_of_text(literal->spelled);
+    if (wanted == DOMAIN_NUMBER)
+        wanted = DOMAIN_LONG_NUMBER;
+    operand value =
+        operand_convert(literal->parsed, wanted, (text_origin){&STANDARD_SPELLING, TYPE_STRING});
+    if (beside == NULL || (operand_is_value(&value) && strchr(literal->spelled.data, ',') == NULL))
+        return value;
+    return operand_convert(literal->parsed, wanted, (text_origin){&beside->written, TYPE_STRING});
+}
+
+/* Checks that `node` can be read in the `wanted` domain. Any column can be read as its text. */
+static rowmill_status require(const filter *compiled, filter_node *node, domain wanted,
+                              const filter_input *beside, rowmill_error *error)
+{
+    bool fits = node->gives == wanted || node->gives == DOMAIN_ANY || node->gives == DOMAIN_TEXT ||
+                wanted == DOMAIN_ANY || (wanted == DOMAIN_TEXT && node->kind == NODE_COLUMN);
+    if (node->kind == NODE_LITERAL) {
+        node->value = convert_literal(node, wanted, beside);
+        fits = operand_is_value(&node->value) || node->parsed.kind == OPERAND_NULL;
+    }
+    if (fits)
+        return ROWMILL_OK;
+    if (beside != NULL)
+        return filter_refuse(compiled, node->position, error,
+                             "this is not %s, as the declared type of \"%.*s\" needs",
+                             describe(wanted), TEXT_ARGS(beside->name));
+    return filter_refuse(compiled, node->position, error, "expected %s, but this is %s",
+                         describe(wanted), describe((domain)node->gives));
+}
+
+static domain choose_domain(const filter_node *subject, const filter_node *other)
+{
+    if (other->gives == DOMAIN_ANY)
+        return (domain)subject->gives;
+    if (subject->kind == NODE_COLUMN && subject->input->is_declared && other->kind == NODE_LITERAL)
+        return (domain)subject->gives;
+    return (domain)(subject->gives == DOMAIN_ANY || subject->gives == DOMAIN_TEXT ? other->gives
+                                                                                  : subject->gives);
+}
+
+static bool is_long_number(const filter_node *node)
+{
+    return node->kind == NODE_LITERAL && node->value.kind == OPERAND_EXACT &&
+           (node->value.digits <= -SHORT_NUMBER_LIMIT || node->value.digits >= SHORT_NUMBER_LIMIT);
+}
+
+static rowmill_status bind_pair(const filter *compiled, filter_node *subject, filter_node *other,
+                                rowmill_error *error)
+{
+    domain chosen = choose_domain(subject, other);
+    rowmill_status status = require(compiled, other, chosen, subject->input, error);
+    if (status == ROWMILL_OK && subject->kind == NODE_LITERAL) {
+        status = require(compiled, subject, chosen, other->input, error);
+        subject->value = subject->parsed;
+    }
+    if (subject->kind == NODE_COLUMN && !subject->input->is_declared && is_string_literal(other)) {
+        operand instant = convert_literal(other, DOMAIN_INSTANT, subject->input);
+        if (operand_is_value(&instant)) {
+            other->value = instant;
+            chosen = DOMAIN_INSTANT_OR_TEXT;
+        }
+    }
+    other->compared_as = (uint8_t)(is_long_number(other) ? DOMAIN_LONG_NUMBER : chosen);
+    return status;
+}
+
+/* The shortcuts that are right for this column, whatever it is compared with. */
+static unsigned shortcuts_of_column(filter_node *node, const filter_input *input)
+{
+    type_id id = (type_id)input->type.id;
+    unsigned shortcuts = id == TYPE_STRING ? SHORTCUT_TEXT : 0;
+    if ((input->is_declared ? id == TYPE_INT64 : id != TYPE_FLOAT64) &&
+        quick_choose((value_type){.id = TYPE_INT64}, NULL, &input->written,
+                     &node->integer_bounds) == QUICK_INT64)
+        shortcuts |= SHORTCUT_INTEGER;
+    if ((!input->is_declared || id == TYPE_FLOAT64) &&
+        quick_choose((value_type){.id = TYPE_FLOAT64}, NULL, &input->written, &node->real_bounds) ==
+            QUICK_FLOAT64)
+        shortcuts |= SHORTCUT_REAL;
+    return shortcuts;
+}
+
+static unsigned shortcuts_of_literal(filter_node *literal)
+{
+    const operand *value = &literal->value;
+    bool ignores_order =
+        literal->accepts == ORDER_EQUAL || literal->accepts == (ORDER_LESS | ORDER_GREATER);
+    if (value->kind == OPERAND_TEXT)
+        return ignores_order && is_string_literal(literal) ? SHORTCUT_TEXT : 0;
+    if (domain_of_operand(value) != DOMAIN_NUMBER)
+        return 0;
+    literal->real = operand_to_double(value);
+    bool is_int64 = value->kind == OPERAND_EXACT && value->scale == 0 &&
+                    value->digits == (int64_t)value->digits;
+    return (is_int64 ? SHORTCUT_INTEGER : 0) | (isnan(literal->real) ? 0 : SHORTCUT_REAL);
+}
+
+static int compare_for_sorting(const void *a, const void *b)
+{
+    return (int)lowest_bit(operand_compare(a, b)) - 1;
+}
+
+/* Sorts the literals of an IN list if they are all of one kind. */
+static bool sort_list(filter *compiled, filter_node *node, size_t count)
+{
+    filter_node *first = node->first->next;
+    bool has_long_number = false;
+    for (const filter_node *item = first; item != NULL; item = item->next) {
+        if (item->value.kind != first->value.kind || !operand_is_value(&item->value) ||
+            item->compared_as == DOMAIN_INSTANT_OR_TEXT)
+            return true;
+        has_long_number |= item->compared_as == DOMAIN_LONG_NUMBER;
+    }
+    if (has_long_number)
+        first->compared_as = DOMAIN_LONG_NUMBER;
+    if (node->sorted == NULL)
+        node->sorted = arena_allocate(&compiled->memory, count * sizeof *node->sorted);
+    if (node->sorted == NULL)
+        return false;
+    for (const filter_node *item = first; item != NULL; item = item->next)
+        node->sorted[node->sorted_count++] = item->value;
+    qsort(node->sorted, count, sizeof *node->sorted, compare_for_sorting);
+    return true;
+}
+
+static rowmill_status bind_comparison(filter *compiled, filter_node *node, rowmill_error *error)
+{
+    filter_node *subject = node->first;
+    unsigned shortcuts =
+        subject->kind == NODE_COLUMN ? shortcuts_of_column(node, subject->input) : 0;
+    bool are_literals = true;
+    size_t count = 0;
+    node->shortcuts = 0;
+    node->sorted_count = 0;
+    for (filter_node *other = subject->next; other != NULL; other = other->next, count++) {
+        rowmill_status status = bind_pair(compiled, subject, other, error);
+        if (status != ROWMILL_OK)
+            return status;
+        are_literals &= other->kind == NODE_LITERAL;
+        shortcuts &= are_literals ? shortcuts_of_literal(other) : 0;
+    }
+    if (count > MAX_SHORT_LIST && are_literals && !sort_list(compiled, node, count))
+        return error_out_of_memory(error);
+    if (node->sorted_count == 0 && shortcuts != 0) {
+        node->shortcuts = (uint8_t)shortcuts;
+        node->cell = subject->input->cell;
+    }
+    return ROWMILL_OK;
+}
+
+/* What a node that is no comparison reads its children as. */
+static domain domain_taken(node_kind kind)
+{
+    switch (kind) {
+    case NODE_ARITHMETIC:
+        return DOMAIN_NUMBER;
+    case NODE_AND:
+    case NODE_OR:
+    case NODE_NOT:
+    case NODE_IS_TRUTH:
+        return DOMAIN_BOOL;
+    case NODE_IS_NULL:
+    case NODE_COMPARISON:
+        return DOMAIN_ANY;
+    default:
+        return DOMAIN_TEXT;
+    }
+}
+
+static domain domain_given(const filter_node *node)
+{
+    switch (node->kind) {
+    case NODE_LITERAL:
+        return domain_of_operand(&node->parsed);
+    case NODE_COLUMN:
+        return node->input->is_declared ? domain_of_type(node->input->type) : DOMAIN_ANY;
+    case NODE_ARITHMETIC:
+    case NODE_LENGTH:
+        return DOMAIN_NUMBER;
+    default:
+        return node->kind >= NODE_COMPARISON ? DOMAIN_BOOL : DOMAIN_TEXT;
+    }
+}
+
+static rowmill_status bind_node(filter *compiled, filter_node *node, domain wanted,
+                                rowmill_error *error)
+{
+    node->gives = (uint8_t)domain_given(node);
+    rowmill_status status = require(compiled, node, wanted, NULL, error);
+    for (filter_node *child = node->first; status == ROWMILL_OK && child != NULL;
+         child = child->next)
+        status = bind_node(compiled, child, domain_taken((node_kind)node->kind), error);
+    if (status != ROWMILL_OK)
+        return status;
+    if (node->kind == NODE_COMPARISON)
+        return bind_comparison(compiled, node, error);
+    bool changes_case =
+        node->kind == NODE_LOWER || node->kind == NODE_UPPER || node->kind == NODE_ILIKE;
+    if (changes_case && compiled->letters == (locale_t)0)
+        compiled->letters = letters_open();
+    if (changes_case && compiled->letters == (locale_t)0)
+        return errno == ENOMEM ? error_out_of_memory(error)
+                               : filter_refuse(compiled, node->position, error,
+                                               "changing case needs the system's C.UTF-8 locale");
+    return ROWMILL_OK;
+}
+
+rowmill_status filter_bind(filter *compiled, rowmill_error *error)
+{
+    return bind_node(compiled, compiled->root, DOMAIN_BOOL, error);
+}

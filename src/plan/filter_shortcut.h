@@ -1,0 +1,81 @@
+/* Comparisons of a column's text with a few literals, straight from the bytes. Each gives what the
+ * evaluator would, or else 0 to leave it to the evaluator. */
+#ifndef PLAN_FILTER_SHORTCUT_H
+#define PLAN_FILTER_SHORTCUT_H
+
+#include "plan/filter_tree.h"
+
+/* Text of this size has too few digits for two numbers to share a double. */
+enum { SHORT_NUMBER_BYTES = 15 };
+
+/* Both texts have readable bytes after them. */
+HOT_INLINE bool padded_equals(rowmill_text a, rowmill_text b)
+{
+    if (a.size != b.size)
+        return false;
+    size_t at = 0;
+    for (; at + 8 <= a.size; at += 8)
+        if (load_word(a.data + at) != load_word(b.data + at))
+            return false;
+    uint64_t tail = ((uint64_t)1 << (a.size - at) * 8) - 1;
+    return ((load_word(a.data + at) ^ load_word(b.data + at)) & tail) == 0;
+}
+
+HOT_INLINE truths compare_text_quickly(const filter_node *node, rowmill_text text)
+{
+    const filter_node *first = node->first->next;
+    for (const filter_node *literal = first; literal != NULL; literal = literal->next)
+        if (padded_equals(text, literal->spelled))
+            return truth_of(first->accepts == ORDER_EQUAL);
+    return truth_of(first->accepts != ORDER_EQUAL);
+}
+
+HOT_INLINE truths compare_integer_quickly(const filter_node *node, int64_t integer)
+{
+    for (const filter_node *literal = node->first->next; literal != NULL; literal = literal->next) {
+        ordering order = ORDER_OF(integer, (int64_t)literal->value.digits);
+        if (((order & literal->accepts) != 0) == node->needs_any)
+            return truth_of(node->needs_any);
+    }
+    return truth_of(!node->needs_any);
+}
+
+/* Rounding keeps order, so only equal doubles can hide a difference. */
+HOT_INLINE truths compare_real_quickly(const filter_node *node, double real, size_t text_size)
+{
+    for (const filter_node *literal = node->first->next; literal != NULL; literal = literal->next) {
+        ordering order = ORDER_OF(real, literal->real);
+        if (order == ORDER_EQUAL &&
+            (text_size > SHORT_NUMBER_BYTES || literal->compared_as == DOMAIN_LONG_NUMBER))
+            return 0;
+        if (((order & literal->accepts) != 0) == node->needs_any)
+            return truth_of(node->needs_any);
+    }
+    return truth_of(!node->needs_any);
+}
+
+static inline truths compare_number_quickly(const filter_node *node, rowmill_text text)
+{
+    int64_t integer;
+    double real;
+    if ((node->shortcuts & SHORTCUT_INTEGER) != 0 &&
+        quick_int64(text, node->integer_bounds, &integer))
+        return compare_integer_quickly(node, integer);
+    if ((node->shortcuts & SHORTCUT_REAL) != 0 && quick_float64(text, node->real_bounds, &real))
+        return compare_real_quickly(node, real, text.size);
+    return 0;
+}
+
+HOT_INLINE truths compare_quickly(const filter_node *node, const filter_cell *cells,
+                                  bool row_is_whole)
+{
+    const filter_cell *cell = &cells[node->cell];
+    if (cell->state == CELL_PENDING)
+        return row_is_whole ? MAY_BE_NULL : MAY_BE_ANYTHING;
+    if (cell->state != CELL_VALUE || cell->value.kind != ROWMILL_TEXT)
+        return 0;
+    return node->shortcuts == SHORTCUT_TEXT ? compare_text_quickly(node, cell->value.as.text)
+                                            : compare_number_quickly(node, cell->value.as.text);
+}
+
+#endif

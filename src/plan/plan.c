@@ -1,0 +1,310 @@
+/* Reading a plan from options. */
+#include <stdlib.h>
+
+#include "base/error.h"
+#include "plan/options.h"
+#include "plan/rules.h"
+
+/* However few the rows, dictionary="auto" allows this many distinct values. */
+enum { DICTIONARY_FLOOR = 16 };
+
+const char *const PLAN_OPTIONS[] = {"rename",
+                                    "drop",
+                                    "columns",
+                                    "order",
+                                    "flatten",
+                                    "types",
+                                    "date_format",
+                                    "timestamp_format",
+                                    "schema",
+                                    "on_unknown",
+                                    "infer",
+                                    "dictionary",
+                                    "dictionary_min_rows",
+                                    "dictionary_max_values",
+                                    "dictionary_max_share",
+                                    "filter",
+                                    "limit",
+                                    "null_values",
+                                    "on_error",
+                                    "max_columns",
+                                    "max_depth",
+                                    "decimal_comma",
+                                    "thousands",
+                                    NULL};
+
+typedef rowmill_status (*option_reader)(table_plan *plan, const rowmill_options *options,
+                                        rowmill_error *error);
+
+static rowmill_status read_choices(table_plan *plan, const rowmill_options *options,
+                                   rowmill_error *error)
+{
+    static const char *const ON_UNKNOWN[] = {"error", "ignore", NULL};
+    static const char *const ON_ERROR[] = {"fail", "skip", "null", NULL};
+    static const char *const INFER[] = {"auto", "all", "none", NULL};
+    int on_unknown = 0;
+    int on_error = ON_ERROR_FAIL;
+    int infer = INFER_AUTO;
+    rowmill_status status = rowmill_options_get_bool(options, "flatten", &plan->flatten, error);
+    if (status == ROWMILL_OK)
+        status = options_get_choice(options, "on_unknown", ON_UNKNOWN, &on_unknown, error);
+    if (status == ROWMILL_OK)
+        status = options_get_choice(options, "on_error", ON_ERROR, &on_error, error);
+    if (status == ROWMILL_OK)
+        status = options_get_choice(options, "infer", INFER, &infer, error);
+    plan->ignores_unknown = on_unknown == 1;
+    plan->on_error = (error_policy)on_error;
+    plan->infer = (inference)infer;
+    return status;
+}
+
+static rowmill_status read_counts(table_plan *plan, const rowmill_options *options,
+                                  rowmill_error *error)
+{
+    const struct {
+        const char *name;
+        int64_t *count;
+        int64_t usual;
+    } counts[] = {{"limit", &plan->limit, INT64_MAX},
+                  {"max_columns", &plan->max_columns, 10000},
+                  {"max_depth", &plan->max_depth, 256},
+                  {"dictionary_min_rows", &plan->rules->dictionary_min_rows, 512},
+                  {"dictionary_max_values", &plan->rules->dictionary_max_values, 256}};
+    rowmill_status status = ROWMILL_OK;
+    for (size_t i = 0; status == ROWMILL_OK && i < COUNT_OF(counts); i++) {
+        *counts[i].count = counts[i].usual;
+        status = rowmill_options_get_count(options, counts[i].name, counts[i].count, error);
+    }
+    return status;
+}
+
+static rowmill_status read_share(table_plan *plan, const rowmill_options *options,
+                                 rowmill_error *error)
+{
+    const char *text = rowmill_options_get(options, "dictionary_max_share");
+    scalar share = {.float64 = 0.05};
+    if (text != NULL && (value_read(text_of(text), (value_type){.id = TYPE_FLOAT64},
+                                    &(spelling){.decimal_mark = '.'}, &share) != READ_OK ||
+                         !(share.float64 >= 0 && share.float64 <= 1)))
+        return rowmill_error_set(error, ROWMILL_PLAN_ERROR,
+                                 "dictionary_max_share must be from 0 to 1, not \"%.200s\"", text);
+    plan->rules->dictionary_max_share = share.float64;
+    return ROWMILL_OK;
+}
+
+static bool is_one_separator(rowmill_text text)
+{
+    return text.size > 0 && text_find_invalid_utf8(text) == text.size && letters_count(text) == 1 &&
+           !is_digit(text.data[0]) && strchr("+-eE", text.data[0]) == NULL;
+}
+
+static rowmill_status read_number_spelling(table_plan *plan, const rowmill_options *options,
+                                           rowmill_error *error)
+{
+    spelling *written = &plan->rules->written;
+    bool has_comma = false;
+    rowmill_status status = rowmill_options_get_bool(options, "decimal_comma", &has_comma, error);
+    if (rowmill_options_get(options, "decimal_comma") != NULL)
+        written->decimal_mark = has_comma ? ',' : '.';
+    const char *thousands = rowmill_options_get(options, "thousands");
+    if (status != ROWMILL_OK || thousands == NULL)
+        return status;
+    if (!is_one_separator(text_of(thousands)))
+        return rowmill_error_set(error, ROWMILL_PLAN_ERROR,
+                                 "thousands must be one character that is no part of a number, "
+                                 "such as \",\", not \"%.200s\"",
+                                 thousands);
+    if (thousands[0] == written->decimal_mark)
+        return rowmill_error_set(error, ROWMILL_PLAN_ERROR,
+                                 "thousands is \"%s\", which decimal_comma makes the decimal mark "
+                                 "(change one of them)",
+                                 thousands);
+    memcpy(written->thousands, thousands, strlen(thousands));
+    return ROWMILL_OK;
+}
+
+static rowmill_status read_null_values(table_plan *plan, const rowmill_options *options,
+                                       rowmill_error *error)
+{
+    arena *memory = &plan->rules->memory;
+    rowmill_text *texts =
+        arena_allocate(memory, options_count(options, "null_values") * sizeof *texts);
+    if (texts == NULL)
+        return error_out_of_memory(error);
+    size_t count = 0;
+    for (const char *text; rowmill_options_get_at(options, "null_values", count, NULL, &text);) {
+        texts[count] = arena_copy(memory, text_of(text));
+        if (texts[count++].data == NULL)
+            return error_out_of_memory(error);
+    }
+    plan->null_values = (text_list){texts, count};
+    return ROWMILL_OK;
+}
+
+static rowmill_status add_reference(struct plan_rules *rules, reference named, rowmill_text name,
+                                    rowmill_error *error)
+{
+    named.spelled = named.bound = arena_copy(&rules->memory, name);
+    return named.spelled.data != NULL && ARRAY_PUSH(&rules->references, named)
+               ? ROWMILL_OK
+               : error_out_of_memory(error);
+}
+
+static rowmill_status read_type(struct plan_rules *rules, name_use use, const char *name,
+                                const char *text, rowmill_error *error)
+{
+    declared_type *type = arena_allocate(&rules->memory, sizeof *type);
+    if (type == NULL)
+        return error_out_of_memory(error);
+    rowmill_status status = declared_parse(text_of(text), &rules->memory, type, error);
+    if (status == ROWMILL_PLAN_ERROR)
+        error_name_column(error, text_of(name));
+    if (status != ROWMILL_OK)
+        return status;
+    return add_reference(rules, (reference){.use = use, .type = type}, text_of(name), error);
+}
+
+/* A format without a `name` is for all columns. */
+static rowmill_status read_text(struct plan_rules *rules, name_use use, const char *name,
+                                const char *text, rowmill_error *error)
+{
+    if (use != USE_RENAME && strchr(text, '%') == NULL)
+        return rowmill_error_set(error, ROWMILL_PLAN_ERROR,
+                                 "%s: \"%.200s\" is not a strptime pattern, such as %%d.%%m.%%Y",
+                                 USE_NAMES[use], text);
+    rowmill_text value = arena_copy(&rules->memory, text_of(text));
+    if (value.data == NULL)
+        return error_out_of_memory(error);
+    if (name != NULL)
+        return add_reference(rules, (reference){.use = use, .value = value}, text_of(name), error);
+    if (use == USE_DATE_FORMAT)
+        rules->written.date_format = value.data;
+    else
+        rules->written.timestamp_format = value.data;
+    return ROWMILL_OK;
+}
+
+static rowmill_status read_entry(struct plan_rules *rules, name_use use, const char *key,
+                                 const char *value, rowmill_error *error)
+{
+    if (use == USE_DATE_FORMAT || use == USE_TIMESTAMP_FORMAT)
+        return read_text(rules, use, key, value, error);
+    bool is_mapping = use == USE_RENAME || use == USE_TYPES || use == USE_SCHEMA;
+    if (is_mapping && key == NULL)
+        return rowmill_error_set(error, ROWMILL_PLAN_ERROR,
+                                 "%s is a mapping, so \"%.200s\" needs the name of a column as its "
+                                 "key",
+                                 USE_NAMES[use], value);
+    if (!is_mapping && key != NULL)
+        return rowmill_error_set(error, ROWMILL_PLAN_ERROR,
+                                 "%s is a list of names, so \"%.200s\" can have no value",
+                                 USE_NAMES[use], key);
+    if (!is_mapping)
+        return add_reference(rules, (reference){.use = use}, text_of(value), error);
+    return use == USE_RENAME ? read_text(rules, use, key, value, error)
+                             : read_type(rules, use, key, value, error);
+}
+
+static rowmill_status read_filter(table_plan *plan, const rowmill_options *options,
+                                  rowmill_error *error)
+{
+    struct plan_rules *rules = plan->rules;
+    const char *expression = rowmill_options_get(options, "filter");
+    if (expression == NULL)
+        return ROWMILL_OK;
+    if (options_count(options, "filter") > 1)
+        return rowmill_error_set(error, ROWMILL_PLAN_ERROR,
+                                 "filter is one expression (join its conditions with AND)");
+    rowmill_status status = filter_parse(text_of(expression), &rules->filter, error);
+    plan->filter = rules->filter;
+    for (size_t i = 0; status == ROWMILL_OK && i < rules->filter->inputs.count; i++)
+        status = add_reference(rules, (reference){.use = USE_FILTER},
+                               rules->filter->inputs.items[i]->name, error);
+    return status;
+}
+
+static rowmill_status read_names(table_plan *plan, const rowmill_options *options,
+                                 rowmill_error *error)
+{
+    struct plan_rules *rules = plan->rules;
+    bool is_auto = options_is_single(options, "dictionary") &&
+                   strcmp(rowmill_options_get(options, "dictionary"), "auto") == 0;
+    rules->has_schema = options_has(options, "schema");
+    plan->auto_dictionary = is_auto && !rules->has_schema;
+    plan->selects = options_has(options, "columns");
+    for (name_use use = 0; use < USE_COUNT; use++) {
+        if (use == USE_FILTER || (use == USE_DICTIONARY && is_auto))
+            continue;
+        const char *key;
+        const char *value;
+        for (size_t i = 0; rowmill_options_get_at(options, USE_NAMES[use], i, &key, &value); i++) {
+            rowmill_status status = read_entry(rules, use, key, value, error);
+            if (status != ROWMILL_OK)
+                return status;
+        }
+    }
+    return ROWMILL_OK;
+}
+
+static rowmill_status read_plan(table_plan *plan, const rowmill_options *options,
+                                rowmill_error *error)
+{
+    static const option_reader READERS[] = {read_choices,         read_counts,      read_share,
+                                            read_number_spelling, read_null_values, read_names,
+                                            read_filter};
+    plan->rules = calloc(1, sizeof *plan->rules);
+    if (plan->rules == NULL)
+        return error_out_of_memory(error);
+    for (int i = 0; i < ROOT_COUNT; i++)
+        if (!ARRAY_PUSH(&plan->rules->nodes, (rule){0}))
+            return error_out_of_memory(error);
+    rowmill_status status = ROWMILL_OK;
+    for (size_t i = 0; status == ROWMILL_OK && i < COUNT_OF(READERS); i++)
+        status = READERS[i](plan, options, error);
+    plan->names_columns = plan->rules->references.count > 0;
+    if (status == ROWMILL_OK)
+        status = rules_index(plan, error);
+    return status == ROWMILL_OK ? rules_bind_filter(plan, error) : status;
+}
+
+rowmill_status plan_new(const rowmill_options *options, table_plan **plan, rowmill_error *error)
+{
+    *plan = calloc(1, sizeof **plan);
+    if (*plan == NULL)
+        return error_out_of_memory(error);
+    rowmill_status status = read_plan(*plan, options, error);
+    if (status != ROWMILL_OK) {
+        plan_free(*plan);
+        *plan = NULL;
+    }
+    return status;
+}
+
+void plan_free(table_plan *plan)
+{
+    if (plan != NULL && plan->rules != NULL) {
+        filter_free(plan->rules->filter);
+        name_table_free(&plan->rules->children);
+        free(plan->rules->nodes.items);
+        free(plan->rules->references.items);
+        arena_free(&plan->rules->memory);
+        free(plan->rules);
+    }
+    free(plan);
+}
+
+bool plan_suits_dictionary(const table_plan *plan, int64_t rows, int64_t distinct)
+{
+    const struct plan_rules *rules = plan->rules;
+    return rows >= rules->dictionary_min_rows && distinct <= rules->dictionary_max_values &&
+           (distinct <= DICTIONARY_FLOOR ||
+            (double)distinct / (double)rows <= rules->dictionary_max_share);
+}
+
+bool plan_add_dictionary(table_plan *plan, rowmill_text path)
+{
+    uint32_t node = rules_add(plan->rules, NEW_PATHS, path);
+    if (node != NAME_NOT_FOUND)
+        plan->rules->nodes.items[node].became_dictionary = true;
+    return node != NAME_NOT_FOUND;
+}

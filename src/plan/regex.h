@@ -1,0 +1,38 @@
+/* Regular expressions, for the filter and the regex format. The only place that uses PCRE2. */
+#ifndef PLAN_REGEX_H
+#define PLAN_REGEX_H
+
+#include "base/text.h"
+
+/* Immutable, and shared by all threads. */
+typedef struct regex regex;
+
+/* One thread's working memory, for any expression with at most its number of groups. */
+typedef struct regex_matcher regex_matcher;
+
+typedef enum { REGEX_MATCHES, REGEX_DIFFERS, REGEX_GAVE_UP, REGEX_OUT_OF_MEMORY } regex_result;
+
+/* For REGEX_GAVE_UP. */
+#define REGEX_ADVICE \
+    "the regular expression passed its match limit (avoid repeats within repeats, such as (a+)+)"
+
+/* A bad pattern is a plan error whose message starts with `option`. */
+ROWMILL_MUST_CHECK rowmill_status regex_new(const char *option, rowmill_text pattern,
+                                            regex **compiled, rowmill_error *error);
+void regex_free(regex *compiled);
+
+/* Groups are numbered from 1. One without a name has an empty one. */
+size_t regex_group_count(const regex *compiled);
+rowmill_text regex_group_name(const regex *compiled, size_t group);
+
+/* NULL if memory runs out. */
+regex_matcher *regex_matcher_new(size_t group_count);
+void regex_matcher_free(regex_matcher *matcher);
+
+/* Looks for a match anywhere in `text`, which may be invalid UTF-8. */
+regex_result regex_search(const regex *compiled, regex_matcher *matcher, rowmill_text text);
+
+/* What a group of the latest match holds; `data` is NULL if it took no part. */
+rowmill_text regex_group(const regex_matcher *matcher, size_t group);
+
+#endif
