@@ -45,6 +45,23 @@ static inline char ascii_lower(char byte)
     return (char)(byte >= 'A' && byte <= 'Z' ? byte + ('a' - 'A') : byte);
 }
 
+/* Removes the first `size` bytes of a text that has them, and returns them. */
+static inline rowmill_text text_take_text(rowmill_text *text, size_t size)
+{
+    rowmill_text taken = {text->data, size};
+    *text = (rowmill_text){text->data + size, text->size - size};
+    return taken;
+}
+
+/* The same into `out`; false if the text is too short. */
+static inline bool text_take(rowmill_text *text, void *out, size_t size)
+{
+    if (text->size < size)
+        return false;
+    memcpy(out, text_take_text(text, size).data, size);
+    return true;
+}
+
 rowmill_text text_trim(rowmill_text text);
 bool text_equals_ignoring_case(rowmill_text a, rowmill_text b);
 

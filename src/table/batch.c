@@ -8,7 +8,6 @@
 typedef struct {
     rowmill_builder *builder;
     batch *taken;
-    int64_t input_bytes;
     bool copies; /* So few rows that the buffers are better kept for the next batch. */
 } taking;
 
@@ -25,14 +24,15 @@ static void pack_bools(series *taken)
     }
 }
 
-static void note_density(const taking *take, column *field, int64_t length)
+void builder_note_sizes(rowmill_builder *builder, int64_t input_bytes)
 {
-    if (take->input_bytes == 0 || (take->copies && take->input_bytes < 64 * KIB))
-        return;
-    float bytes = (float)take->input_bytes;
-    field->entry_density = (float)field->length / bytes;
-    if (field->entries.chars.data != NULL)
-        field->char_density = (float)vector_extent(&field->entries, length) / bytes;
+    for (size_t slot = 0; input_bytes > 0 && slot < builder->state->slots.count; slot++) {
+        column *field = builder->state->slots.items[slot];
+        field->entry_density = (float)field->length / (float)input_bytes;
+        if (field->entries.chars.data != NULL)
+            field->char_density =
+                (float)vector_extent(&field->entries, field->scope->length) / (float)input_bytes;
+    }
 }
 
 static bool take_series(const taking *take, column *field, int64_t length, series *taken);
@@ -62,7 +62,6 @@ static bool take_series(const taking *take, column *field, int64_t length, serie
                       .seen = field->seen,
                       .length = length,
                       .null_count = vector_count_nulls(&field->entries, length)};
-    note_density(take, field, length);
     if (take->copies) {
         if (!vector_copy(&field->entries, memory, length, &taken->entries))
             return false;
@@ -89,10 +88,13 @@ batch *builder_take_rows(rowmill_builder *builder, int64_t input_bytes, column *
     assert(builder_is_sound(builder));
     struct builder_state *state = builder->state;
     column *row = builder->row;
-    taking take = {builder, calloc(1, sizeof(batch)), input_bytes,
-                   state->settings.reads_input && row->length < row->capacity / 4};
+    taking take = {builder, calloc(1, sizeof(batch)),
+                   state->settings.reads_input && row->length <= row->capacity / 4};
     if (take.taken == NULL)
         return NULL;
+    /* A scrap of input says little about the next batch. */
+    if (only == NULL && (input_bytes >= 64 * KIB || !state->settings.reads_input))
+        builder_note_sizes(builder, input_bytes);
     take.taken->rows = (series){.form = FORM_STRUCT, .kinds = KIND_STRUCT, .length = row->length};
     if (!take_members(&take, only != NULL ? &only : row->members.items,
                       only != NULL ? 1 : row->members.count, row->length, &take.taken->rows)) {
@@ -102,7 +104,6 @@ batch *builder_take_rows(rowmill_builder *builder, int64_t input_bytes, column *
         return NULL;
     }
     if (only == NULL) {
-        note_density(&take, row, 0);
         state->rows_gone += row->length;
         row->length = 0;
         state->is_full = builder->needs_care = false;

@@ -33,6 +33,9 @@ typedef struct {
 /* Moves the rows out of a builder that has no open row; they came from this much input. If `only`
  * is not NULL, just that member of the row is moved. NULL if memory runs out. */
 batch *builder_take_rows(rowmill_builder *builder, int64_t input_bytes, column *only);
+
+/* Sizes later batches by the rows that it holds, which came from this much input. */
+void builder_note_sizes(rowmill_builder *builder, int64_t input_bytes);
 void batch_free(batch *rows);
 
 /* Widens the batch to a schema that has learned from its builder. CONVERSION_LOSSY means that its

@@ -198,6 +198,12 @@ void builder_abort_row(rowmill_builder *builder)
     drop_row(builder);
 }
 
+void builder_retry_row(rowmill_builder *builder)
+{
+    drop_row(builder);
+    builder->state->rows_gone--;
+}
+
 row_outcome builder_judge_row(rowmill_builder *builder)
 {
     bool passes = !builder->gate.is_on || builder_has_failed(builder) || gate_pass_row(builder);

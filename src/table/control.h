@@ -116,6 +116,15 @@ row_outcome builder_judge_row(rowmill_builder *builder);
 ROWMILL_MUST_CHECK bool builder_commit_row(rowmill_builder *builder);
 void builder_abort_row(rowmill_builder *builder);
 
+/* Empties the open row, whose record will be put again. */
+void builder_retry_row(rowmill_builder *builder);
+
+/* Keeps the columns made so far, even if the next row is aborted. */
+static inline void builder_keep_columns(rowmill_builder *builder)
+{
+    builder->state->newest_columns_row = -1;
+}
+
 /* Fills `error` from the failure, if there is one, and makes the builder usable again. */
 rowmill_status builder_take_failure(rowmill_builder *builder, rowmill_error *error);
 rowmill_status fault_describe(const cell_fault *fault, rowmill_error *error);

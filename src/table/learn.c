@@ -79,7 +79,7 @@ rowmill_status builder_learn_columns(rowmill_builder *builder, const column *row
                                      rowmill_error *error)
 {
     learn_fields(builder, builder->row, row);
-    builder->state->newest_columns_row = -1;
+    builder_keep_columns(builder);
     return builder_take_failure(builder, error);
 }
 

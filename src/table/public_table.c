@@ -62,8 +62,7 @@ rowmill_status rowmill_builder_begin_row(rowmill_builder *builder)
     struct public_state *calls = builder->state->public_calls;
     if (calls->row_is_open || !is_owned(builder))
         return ROWMILL_MISUSE;
-    /* Columns that were asked for between rows are not this row's to take back. */
-    builder->state->newest_columns_row = -1;
+    builder_keep_columns(builder);
     builder_begin_row(builder);
     if (builder_has_failed(builder))
         return builder_take_failure(builder, NULL);

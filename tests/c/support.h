@@ -22,6 +22,13 @@ void render_schema(const struct ArrowSchema *schema, byte_buffer *out);
 void render_rows(const struct ArrowSchema *schema, const struct ArrowArray *batch,
                  byte_buffer *out);
 
+/* The schema and the rows of a stream, which it releases, and how it ended. */
+rowmill_status render_stream(struct ArrowArrayStream *stream, byte_buffer *out,
+                             rowmill_error *error);
+
+/* A scan of `input`, named "in"; NULL if the options are refused. */
+rowmill_scan *scan_of(rowmill_text input, const rowmill_options *options, rowmill_error *error);
+
 /* Each check below reads `input`, named "in", with every kernel, several thread counts, and a cut
  * at every byte, and fails unless all give the same rows, figures, warnings and error. */
 
@@ -34,5 +41,8 @@ void check_warning(const char *input, const char *options, const char *part_of_w
 /* The same reading, for tests that look at the result themselves: the table as above or "error: "
  * and the message, then a line "warning: ..." for each. The caller frees it. */
 char *read_every_way(rowmill_text input, const char *options);
+
+char *read_every_way_with(rowmill_text input, const rowmill_options *options,
+                          rowmill_status *status);
 
 #endif

@@ -1,0 +1,138 @@
+#include "adapter/carry.h"
+
+#include <stdlib.h>
+
+#include "table/control.h"
+
+typedef struct {
+    uint64_t name_size;
+    uint64_t text_size;
+    uint32_t level;
+    uint32_t kind;
+} saved_header;
+
+static rowmill_text name_of(const carried_value *value)
+{
+    return (rowmill_text){value->bytes.data, value->name_size};
+}
+
+static rowmill_text text_of_value(const carried_value *value)
+{
+    return (rowmill_text){value->bytes.data + value->name_size,
+                          value->bytes.size - value->name_size};
+}
+
+static int compare(const carried_value *value, uint32_t level, rowmill_text name)
+{
+    if (value->level != level)
+        return value->level < level ? -1 : 1;
+    if (value->name_size != name.size)
+        return value->name_size < name.size ? -1 : 1;
+    return name.size == 0 ? 0 : memcmp(value->bytes.data, name.data, name.size);
+}
+
+static void move_entry(carried_values *carried, size_t from, size_t to)
+{
+    carried_value *items = carried->entries.items;
+    carried_value moved = items[from];
+    if (from > to)
+        memmove(items + to + 1, items + to, (from - to) * sizeof moved);
+    else
+        memmove(items + from, items + from + 1, (to - from) * sizeof moved);
+    items[to] = moved;
+}
+
+column *carried_find_field(rowmill_builder *builder, rowmill_text name)
+{
+    column *field =
+        builder_find_field(builder, builder->row, &(field_key){.name = name, .role = ROLE_CARRIED});
+    builder_keep_columns(builder);
+    return field;
+}
+
+bool carried_set(carried_values *carried, rowmill_builder *builder, uint32_t level,
+                 rowmill_text name, rowmill_text text, text_kind kind)
+{
+    size_t at = carried->count;
+    while (at > 0 && compare(&carried->entries.items[at - 1], level, name) >= 0)
+        at--;
+    bool is_new = at == carried->count || compare(&carried->entries.items[at], level, name) != 0;
+    if (is_new && carried->count == carried->entries.count &&
+        !ARRAY_PUSH(&carried->entries, (carried_value){0}))
+        return false;
+
+    carried_value *value = &carried->entries.items[is_new ? carried->count : at];
+    value->bytes.size = value->name_size = 0;
+    if (!buffer_reserve(&value->bytes, name.size + text.size + 2 * COPY_SLACK) ||
+        !buffer_append(&value->bytes, name.data, name.size) ||
+        !buffer_append(&value->bytes, text.data, text.size))
+        return false;
+    value->level = level;
+    value->kind = (uint8_t)kind;
+    value->name_size = name.size;
+    value->field = carried_find_field(builder, name);
+    if (is_new)
+        move_entry(carried, carried->count++, at);
+    return true;
+}
+
+void carried_drop_from(carried_values *carried, uint32_t level)
+{
+    while (carried->count > 0 && carried->entries.items[carried->count - 1].level >= level)
+        carried->count--;
+}
+
+uint32_t carried_remove(carried_values *carried, rowmill_text name)
+{
+    uint32_t level = UINT32_MAX;
+    for (size_t i = carried->count; i-- > 0;) {
+        if (text_equals(name_of(&carried->entries.items[i]), name)) {
+            level = carried->entries.items[i].level;
+            move_entry(carried, i, --carried->count);
+        }
+    }
+    return level;
+}
+
+void carried_put(const carried_values *carried, rowmill_builder *builder)
+{
+    for (size_t i = 0; i < carried->count; i++) {
+        const carried_value *value = &carried->entries.items[i];
+        builder_put_text(builder, value->field, text_of_value(value), (text_kind)value->kind);
+    }
+}
+
+bool carried_save(const carried_values *carried, byte_buffer *saved)
+{
+    for (size_t i = 0; i < carried->count; i++) {
+        const carried_value *value = &carried->entries.items[i];
+        saved_header header = {value->name_size, text_of_value(value).size, value->level,
+                               value->kind};
+        if (!buffer_append(saved, &header, sizeof header) ||
+            !buffer_append(saved, value->bytes.data, value->bytes.size))
+            return false;
+    }
+    return true;
+}
+
+bool carried_load(carried_values *carried, rowmill_builder *builder, rowmill_text saved)
+{
+    carried->count = 0;
+    saved_header header;
+    while (text_take(&saved, &header, sizeof header) && header.name_size <= saved.size &&
+           header.text_size <= saved.size - header.name_size) {
+        rowmill_text name = text_take_text(&saved, header.name_size);
+        rowmill_text text = text_take_text(&saved, header.text_size);
+        if (!carried_set(carried, builder, header.level, name, text, (text_kind)header.kind))
+            return false;
+    }
+    return true;
+}
+
+void carried_free(carried_values *carried)
+{
+    for (size_t i = 0; i < carried->entries.count; i++)
+        buffer_free(&carried->entries.items[i].bytes);
+    free(carried->entries.items);
+    *carried = (carried_values){0};
+}

@@ -1,0 +1,47 @@
+/* Scan helpers for formats with a record on each line. */
+#include "base/text.h"
+#include "rowmill/adapter.h"
+
+/* The index of the first LF or CR, or text.size. It searches in steps, so that a file with only one
+ * of them is not searched to its end for the other on every line. */
+static size_t find_line_end(rowmill_text text)
+{
+    enum { STEP = 512 };
+    for (size_t at = 0; at < text.size; at += STEP) {
+        const char *start = text.data + at;
+        size_t size = MIN(STEP, text.size - at);
+        const char *line_feed = memchr(start, '\n', size);
+        const char *carriage_return =
+            memchr(start, '\r', line_feed != NULL ? (size_t)(line_feed - start) : size);
+        if (carriage_return != NULL || line_feed != NULL)
+            return (size_t)((carriage_return != NULL ? carriage_return : line_feed) - text.data);
+    }
+    return text.size;
+}
+
+static size_t skip_line_end(rowmill_text text, size_t end)
+{
+    bool is_pair = end + 1 < text.size && text.data[end] == '\r' && text.data[end + 1] == '\n';
+    return MIN(end + 1 + is_pair, text.size);
+}
+
+bool rowmill_chunk_next_line(const rowmill_chunk *chunk, size_t *position, rowmill_text *line)
+{
+    if (*position >= chunk->size)
+        return false;
+    rowmill_text rest = {chunk->data + *position, chunk->size - *position};
+    size_t end = find_line_end(rest);
+    bool may_go_on = end == rest.size || (end + 1 == rest.size && rest.data[end] == '\r');
+    if (may_go_on && !chunk->ends_file)
+        return false;
+    *line = (rowmill_text){rest.data, end};
+    *position += skip_line_end(rest, end);
+    return true;
+}
+
+size_t rowmill_split_at_line(const void *format, rowmill_text bytes, rowmill_text state)
+{
+    (void)format;
+    (void)state;
+    return skip_line_end(bytes, find_line_end(bytes));
+}

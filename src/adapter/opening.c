@@ -1,0 +1,57 @@
+#include "adapter/opening.h"
+
+#include <stdio.h>
+
+const rowmill_options *rowmill_opening_options(const rowmill_opening *opening)
+{
+    return opening->options;
+}
+
+rowmill_text rowmill_opening_head(const rowmill_opening *opening)
+{
+    return opening->head;
+}
+
+bool rowmill_opening_head_is_whole(const rowmill_opening *opening)
+{
+    return opening->head_is_whole;
+}
+
+rowmill_status rowmill_opening_extend_head(rowmill_opening *opening, rowmill_error *error)
+{
+    return opening->extend_head(opening, error);
+}
+
+const void *rowmill_opening_first_format(const rowmill_opening *opening)
+{
+    return opening->first_format;
+}
+
+void rowmill_opening_skip(rowmill_opening *opening, size_t header_bytes)
+{
+    opening->header_bytes = MIN(header_bytes, opening->head.size);
+}
+
+void rowmill_opening_warn(rowmill_opening *opening, const char *pattern, ...)
+{
+    va_list arguments;
+    va_start(arguments, pattern);
+    opening->out_of_memory |= !warnings_add_list(&opening->warnings, pattern, arguments);
+    va_end(arguments);
+}
+
+void rowmill_opening_describe(rowmill_opening *opening, const char *option, const char *value)
+{
+    if (opening->findings != NULL)
+        opening->out_of_memory |=
+            rowmill_options_set(opening->findings, option, value) != ROWMILL_OK;
+}
+
+void rowmill_opening_offer_rows(rowmill_opening *opening, const char *path, int64_t count)
+{
+    char digits[24];
+    (void)snprintf(digits, sizeof digits, "%lld", (long long)count);
+    if (opening->findings != NULL)
+        opening->out_of_memory |=
+            rowmill_options_put(opening->findings, "candidates", path, digits) != ROWMILL_OK;
+}

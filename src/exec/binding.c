@@ -1,0 +1,261 @@
+/* Surveying the head, and binding the plan's names to what the input shows. */
+#include <stdlib.h>
+
+#include "base/error.h"
+#include "exec/scan.h"
+#include "plan/options.h"
+
+rowmill_status schema_copy(const table_plan *plan, const rowmill_builder *model,
+                           rowmill_builder **copy, rowmill_error *error)
+{
+    shared_schema schema;
+    rowmill_status status = shared_schema_init(
+        &schema, &(builder_settings){.plan = plan, .reads_input = true}, model, false, error);
+    *copy = shared_schema_take(&schema);
+    return status;
+}
+
+void binding_free(binding *bound)
+{
+    while (bound != NULL) {
+        binding *older = bound->older;
+        builder_free(bound->head);
+        builder_free(bound->frozen);
+        builder_free(bound->settled);
+        plan_free(bound->plan);
+        free(bound->unmatched);
+        free(bound);
+        bound = older;
+    }
+}
+
+static bool add_dictionaries(table_plan *plan, rowmill_builder *head)
+{
+    if (!builder_choose_dictionaries(head))
+        return false;
+    for (size_t slot = 1; slot < head->state->slots.count; slot++) {
+        const column *field = head->state->slots.items[slot];
+        if (field->resolved.dictionary && !plan_add_dictionary(plan, field->resolved.path))
+            return false;
+    }
+    return true;
+}
+
+/* Parses the head once. Its faults are left for a pass to report, in order and if they matter. */
+static rowmill_status survey_once(rowmill_scan *scan, table_plan *plan, segment_reader *self,
+                                  bool *must_repeat, rowmill_error *error)
+{
+    position end = {source_count(scan->work.source), 0};
+    segment *piece = reader_parse(self, &(stretch){.from = &(cursor){.at = {0, 0}},
+                                                   .until = end,
+                                                   .max_bytes = HEAD_BYTES,
+                                                   .max_rows = INT64_MAX,
+                                                   .max_errors = INT64_MAX});
+    if (piece == NULL)
+        return error_out_of_memory(error);
+    rowmill_builder *lesson = piece->lesson;
+    rowmill_status status = piece->error != NULL ? piece->error->status : ROWMILL_OK;
+    scan->head_is_all = status == ROWMILL_OK && piece->end.at.file == end.file;
+    *must_repeat = lesson->state->has_renamed || (piece->has_lost_values && plan->auto_dictionary);
+    if (status == ROWMILL_OUT_OF_MEMORY || status == ROWMILL_CANCELLED ||
+        status == ROWMILL_IO_ERROR) {
+        *error = *piece->error;
+    } else if (plan->auto_dictionary && !*must_repeat && !add_dictionaries(plan, lesson)) {
+        status = error_out_of_memory(error);
+    } else {
+        builder_note_sizes(lesson, piece->figures[ROWMILL_BYTES_READ]);
+        status = shared_schema_learn(self->settings.schema, lesson, error);
+    }
+    segment_free(piece);
+    return status;
+}
+
+/* The schema of the whole head, whatever the filter keeps of it. */
+static rowmill_status survey_head(rowmill_scan *scan, table_plan *plan, rowmill_builder **head,
+                                  rowmill_error *error)
+{
+    shared_schema schema;
+    rowmill_status status = shared_schema_init(
+        &schema, &(builder_settings){.plan = plan, .reads_input = true, .ignores_filter = true},
+        NULL, false, error);
+    segment_reader self = {.settings = {.work = &scan->work,
+                                        .schema = &schema,
+                                        .waits = scan_interrupter(scan),
+                                        .chunk_size = HEAD_BYTES,
+                                        .overlooks_faults = true,
+                                        .keeps_rows = true}};
+    for (bool must_repeat = true; must_repeat && status == ROWMILL_OK;)
+        status = survey_once(scan, plan, &self, &must_repeat, error);
+    reader_free(&self);
+    if (status == ROWMILL_OK)
+        status = schema_copy(plan, schema.known, head, error);
+    shared_schema_free(&schema);
+    return status;
+}
+
+static rowmill_status make_bare_plan(rowmill_scan *scan, rowmill_error *error)
+{
+    static const char *const kept[] = {"null_values", "decimal_comma",   "thousands",
+                                       "on_error",    "max_depth",       "max_columns",
+                                       "date_format", "timestamp_format"};
+    rowmill_options *options = rowmill_options_new();
+    bool ok = options != NULL;
+    for (size_t i = 0; ok && i < COUNT_OF(kept); i++) {
+        const char *key = NULL;
+        const char *value = NULL;
+        for (size_t at = 0;
+             ok && rowmill_options_get_at(scan->work.options, kept[i], at, &key, &value); at++)
+            ok = key != NULL || rowmill_options_add(options, kept[i], value) == ROWMILL_OK;
+    }
+    rowmill_status status =
+        ok ? plan_new(options, &scan->bare_plan, error) : error_out_of_memory(error);
+    rowmill_options_free(options);
+    return status;
+}
+
+/* Binds names to the fields of `schema`; with `spellings`, those too. A name that matches nothing
+ * is kept in bound->unmatched. */
+static rowmill_status bind(binding *bound, const rowmill_builder *schema, bool spellings,
+                           bool *changed, rowmill_error *error)
+{
+    arena memory = {0};
+    known_fields fields = {0};
+    free(bound->unmatched);
+    bound->unmatched = malloc(sizeof *bound->unmatched);
+    rowmill_status status = ROWMILL_OUT_OF_MEMORY;
+    if (bound->unmatched != NULL && builder_list_fields(schema, &memory, &fields))
+        status =
+            plan_bind_names(bound->plan, fields.items, fields.count, changed, bound->unmatched);
+    if (status != ROWMILL_PLAN_ERROR) {
+        free(bound->unmatched);
+        bound->unmatched = NULL;
+    }
+    if (status == ROWMILL_OUT_OF_MEMORY)
+        error_out_of_memory(error);
+    else if (spellings)
+        status = plan_bind_spellings(bound->plan, fields.items, fields.count,
+                                     schema->state->separator, error);
+    else
+        status = ROWMILL_OK;
+    free(fields.items);
+    arena_free(&memory);
+    return status;
+}
+
+static bool needs_binding(const table_plan *plan)
+{
+    return plan->names_columns || plan->schema != NULL;
+}
+
+/* A binding to the head, which has yet to be surveyed under it. */
+static rowmill_status bind_to_head(rowmill_scan *scan, binding **made, rowmill_error *error)
+{
+    binding *bound = *made = calloc(1, sizeof *bound);
+    if (bound == NULL)
+        return error_out_of_memory(error);
+    rowmill_status status = plan_new(scan->work.options, &bound->plan, error);
+    if (status != ROWMILL_OK || !needs_binding(bound->plan))
+        return status;
+    if (scan->bare_plan == NULL)
+        status = make_bare_plan(scan, error);
+    if (status == ROWMILL_OK && scan->bare_head == NULL)
+        status = survey_head(scan, scan->bare_plan, &scan->bare_head, error);
+    bool changed = false;
+    return status == ROWMILL_OK ? bind(bound, scan->bare_head, true, &changed, error) : status;
+}
+
+static rowmill_status refuse_unmatched(const binding *bound, rowmill_error *error)
+{
+    *error = *bound->unmatched;
+    return error->status;
+}
+
+static rowmill_status adopt(rowmill_scan *scan, binding *bound, rowmill_error *error)
+{
+    rowmill_status status = survey_head(scan, bound->plan, &bound->head, error);
+    if (status == ROWMILL_OK)
+        status = scan_read_surveys(scan, bound, error);
+    if (status == ROWMILL_OK) {
+        bound->older = scan->bound;
+        scan->bound = bound;
+    }
+    return status;
+}
+
+rowmill_status scan_prepare(rowmill_scan *scan, rowmill_error *error)
+{
+    job *work = &scan->work;
+    if (scan->bound != NULL)
+        return ROWMILL_OK;
+    binding *bound = NULL;
+    rowmill_status status = scan_list_inputs(scan, error);
+    if (status == ROWMILL_OK && work->adapter == NULL)
+        status = job_open_first(work, scan_interrupter(scan), NULL, error);
+    if (status == ROWMILL_OK)
+        status = scan_read_partition(scan, error);
+    if (status == ROWMILL_OK)
+        status = bind_to_head(scan, &bound, error);
+    if (status == ROWMILL_OK && bound->unmatched != NULL &&
+        (scan->head_is_all || ((work->adapter->flags & ROWMILL_ADAPTER_FIXED_COLUMNS) &&
+                               source_count(work->source) == 1)) &&
+        scan->bare_head->row->fields.count > 0)
+        status = refuse_unmatched(bound, error);
+    if (status == ROWMILL_OK)
+        status = adopt(scan, bound, error);
+    if (status != ROWMILL_OK)
+        binding_free(bound);
+    return status;
+}
+
+/* A pass under a plan does not look inside what it drops, nor past its limit; this one does. */
+static rowmill_status survey_all_names(rowmill_scan *scan, binding *bound, bool *changed,
+                                       rowmill_error *error)
+{
+    pass_settings settings =
+        scan_pass_settings(scan, &(binding){.plan = scan->bare_plan}, scan->bare_head);
+    pass *trip = NULL;
+    rowmill_status status = pass_new(&settings, &trip, error);
+    if (status == ROWMILL_OK)
+        status = pass_finish(trip, error);
+    if (status == ROWMILL_OK || status == ROWMILL_PARSE_ERROR || status == ROWMILL_LIMIT_ERROR)
+        status = bind(bound, trip->schema.known, false, changed, error);
+    pass_free(trip);
+    return status;
+}
+
+rowmill_status scan_rebind(rowmill_scan *scan, binding *bound, const rowmill_builder *schema,
+                           bool has_seen_all, rowmill_error *error)
+{
+    if (!needs_binding(bound->plan) || bound != scan->bound || bound->older != NULL ||
+        scan->is_partition)
+        return ROWMILL_OK;
+    binding *fresh = NULL;
+    rowmill_builder *known = NULL;
+    bool changed = false;
+    rowmill_status status = bind_to_head(scan, &fresh, error);
+    if (status == ROWMILL_OK)
+        status = schema_copy(scan->bare_plan, scan->bare_head, &known, error);
+    /* Past `max_columns`, the names so far will do. */
+    if (status == ROWMILL_OK &&
+        builder_learn_columns(known, schema->row, NULL) == ROWMILL_OUT_OF_MEMORY)
+        status = error_out_of_memory(error);
+    if (status == ROWMILL_OK)
+        status = bind(fresh, known, false, &changed, error);
+    builder_free(known);
+
+    bool changed_again = false;
+    if (status == ROWMILL_OK && fresh->unmatched != NULL && has_seen_all && !scan->head_is_all)
+        status = survey_all_names(scan, fresh, &changed_again, error);
+    if (status == ROWMILL_OK && fresh->unmatched != NULL && has_seen_all)
+        status = refuse_unmatched(fresh, error);
+    if (status == ROWMILL_OK && (changed || changed_again)) {
+        status = adopt(scan, fresh, error);
+        if (status == ROWMILL_OK)
+            return status;
+    } else if (status == ROWMILL_OK && fresh->unmatched == NULL) {
+        free(bound->unmatched);
+        bound->unmatched = NULL;
+    }
+    binding_free(fresh);
+    return status;
+}

@@ -1,0 +1,161 @@
+#include "exec/job.h"
+
+#include <sched.h>
+
+#include "base/error.h"
+#include "formats/formats.h"
+#include "plan/options.h"
+#include "plan/plan.h"
+
+enum { MAX_THREADS = 1024, EXTENSION_SCORE = 50 };
+
+static const char *const JOB_OPTIONS[] = {
+    "format", "encoding",   "member",          "file_column", "rejects", "max_errors", "threads",
+    "memory", "chunk_size", "max_record_size", "partition",   "survey",  NULL};
+
+static const rowmill_adapter *const BUILT_IN[] = {&XML_ADAPTER, &CRYSTAL_ADAPTER, &JSON_ADAPTER,
+                                                  &CSV_ADAPTER, &LOGFMT_ADAPTER,  &REGEX_ADAPTER};
+
+/* Plug-ins come first, so that one can take over a built-in name. */
+static const rowmill_adapter *adapter_at(const job *work, size_t index)
+{
+    size_t plug_ins = 0;
+    while (options_adapter_at(work->options, plug_ins) != NULL)
+        plug_ins++;
+    if (index < plug_ins)
+        return options_adapter_at(work->options, plug_ins - 1 - index);
+    return index - plug_ins < COUNT_OF(BUILT_IN) ? BUILT_IN[index - plug_ins] : NULL;
+}
+
+static bool is_listed(const char *const *names, const char *name)
+{
+    for (; names != NULL && *names != NULL; names++)
+        if (strcmp(*names, name) == 0)
+            return true;
+    return false;
+}
+
+static rowmill_status find_named_adapter(const job *work, const char *name,
+                                         const rowmill_adapter **found, rowmill_error *error)
+{
+    byte_buffer names = {0};
+    for (size_t i = 0; (*found = adapter_at(work, i)) != NULL; i++)
+        if (text_equals_ignoring_case(text_of((*found)->name), text_of(name)) ||
+            !buffer_print(&names, "%s%s", i > 0 ? ", " : "", (*found)->name))
+            break;
+    rowmill_status status = ROWMILL_OK;
+    if (*found == NULL)
+        status = rowmill_error_set(error, ROWMILL_PLAN_ERROR, "format: \"%s\" is none of %s", name,
+                                   names.data);
+    else if (!text_equals_ignoring_case(text_of((*found)->name), text_of(name)))
+        status = error_out_of_memory(error);
+    buffer_free(&names);
+    return status;
+}
+
+static const rowmill_adapter *recognize(const job *work, rowmill_text head, const char *extension)
+{
+    const rowmill_adapter *best = NULL;
+    const rowmill_adapter *adapter = NULL;
+    int best_score = 0;
+    if (options_has(work->options, "pattern"))
+        return &REGEX_ADAPTER;
+    for (size_t i = 0; (adapter = adapter_at(work, i)) != NULL; i++) {
+        int score = (adapter->recognize != NULL ? adapter->recognize(head) : 0) +
+                    (is_listed(adapter->extensions, extension) ? EXTENSION_SCORE : 0);
+        if (score > best_score) {
+            best = adapter;
+            best_score = score;
+        }
+    }
+    return best;
+}
+
+static rowmill_status check_option_names(const job *work, const rowmill_adapter *adapter,
+                                         rowmill_error *error)
+{
+    const char *name = NULL;
+    for (size_t i = 0; (name = rowmill_options_name_at(work->options, i)) != NULL; i++) {
+        if (is_listed(JOB_OPTIONS, name) || is_listed(PLAN_OPTIONS, name) ||
+            is_listed(adapter->options, name))
+            continue;
+        const rowmill_adapter *other = NULL;
+        for (size_t at = 0; (other = adapter_at(work, at)) != NULL; at++)
+            if (is_listed(other->options, name))
+                return rowmill_error_set(error, ROWMILL_PLAN_ERROR,
+                                         "%s is an option of the %s format, but the input is read "
+                                         "as %s (leave it out, or set format)",
+                                         name, other->name, adapter->name);
+    }
+    const char *const *lists[] = {JOB_OPTIONS, PLAN_OPTIONS, adapter->options};
+    return options_check_names(work->options, lists, adapter->options != NULL ? 3 : 2, error);
+}
+
+rowmill_status job_choose_adapter(const job *work, rowmill_text head, const char *extension,
+                                  const rowmill_adapter **adapter, rowmill_error *error)
+{
+    const char *name = rowmill_options_get(work->options, "format");
+    rowmill_status status = ROWMILL_OK;
+    if (name != NULL)
+        status = find_named_adapter(work, name, adapter, error);
+    else if ((*adapter = recognize(work, head, extension)) == NULL)
+        return rowmill_error_set(
+            error, ROWMILL_PARSE_ERROR,
+            "the format is none that rowmill knows by its first bytes (set format, or encoding)");
+    return status == ROWMILL_OK ? check_option_names(work, *adapter, error) : status;
+}
+
+static int usable_cpus(void)
+{
+    cpu_set_t usable;
+    return sched_getaffinity(0, sizeof usable, &usable) == 0 ? CPU_COUNT(&usable) : 1;
+}
+
+static rowmill_status read_positive(const job *work, const char *name, int64_t *value,
+                                    rowmill_error *error)
+{
+    rowmill_status status = rowmill_options_get_count(work->options, name, value, error);
+    if (status == ROWMILL_OK && options_has(work->options, name) && *value < 1)
+        return rowmill_error_set(error, ROWMILL_PLAN_ERROR, "%s must be at least 1", name);
+    return status;
+}
+
+rowmill_status job_init(job *work, rowmill_source *source, const rowmill_options *options,
+                        rowmill_error *error)
+{
+    *work = (job){.source = source,
+                  .options = options_copy(options),
+                  .memory = 256 * MIB,
+                  .max_record_size = 256 * MIB,
+                  .max_errors = INT64_MAX};
+    if (work->options == NULL)
+        return error_out_of_memory(error);
+    work->file_column = rowmill_options_get(work->options, "file_column");
+    work->rejects = rowmill_options_get(work->options, "rejects");
+    int64_t threads = usable_cpus();
+    const char *format = rowmill_options_get(work->options, "format");
+    const rowmill_adapter *adapter = NULL;
+    rowmill_status status = kernel_choose(&work->kernel, error);
+    if (status == ROWMILL_OK)
+        status = read_positive(work, "threads", &threads, error);
+    if (status == ROWMILL_OK)
+        status = read_positive(work, "memory", &work->memory, error);
+    if (status == ROWMILL_OK)
+        status = read_positive(work, "chunk_size", &work->chunk_size, error);
+    if (status == ROWMILL_OK)
+        status = read_positive(work, "max_record_size", &work->max_record_size, error);
+    if (status == ROWMILL_OK)
+        status = rowmill_options_get_count(work->options, "max_errors", &work->max_errors, error);
+    if (status == ROWMILL_OK && format != NULL)
+        status = job_choose_adapter(work, TEXT(""), "", &adapter, error);
+    work->threads = (int)MIN(threads, MAX_THREADS);
+    work->max_record_size = MIN(work->max_record_size, INT64_MAX / 8);
+    return status;
+}
+
+void job_free(job *work)
+{
+    file_header_free(work, &work->first_header);
+    rowmill_source_free(work->source);
+    rowmill_options_free(work->options);
+}

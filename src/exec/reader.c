@@ -1,0 +1,368 @@
+#include "exec/reader.h"
+
+#include <stdlib.h>
+
+#include "base/error.h"
+
+/* A window stays in the core's own cache between being read, validated and parsed. */
+#define WINDOW_BYTES (256 * KIB)
+#define OVERHANG_BYTES (8 * KIB)
+#define SPLIT_BYTES (32 * KIB)
+
+static void drop_parser(segment_reader *self)
+{
+    const rowmill_adapter *adapter = self->settings.work->adapter;
+    if (self->has_parser && adapter->new_parser != NULL && adapter->free_parser != NULL)
+        adapter->free_parser(self->parser);
+    self->has_parser = false;
+}
+
+static rowmill_builder *drop_sink(segment_reader *self)
+{
+    drop_parser(self);
+    rowmill_builder *builder = sink_free(self->sink);
+    self->sink = NULL;
+    return builder;
+}
+
+static void drop_file(segment_reader *self)
+{
+    drop_parser(self);
+    input_leave(self->file);
+    self->file = NULL;
+}
+
+void reader_free(segment_reader *self)
+{
+    if (self->settings.work == NULL)
+        return;
+    builder_free(drop_sink(self));
+    drop_file(self);
+    buffer_free(&self->view.bytes);
+}
+
+/* A builder is kept only while it knows exactly what the pass knows. */
+static rowmill_status ready_sink(segment_reader *self)
+{
+    const reader_settings *settings = &self->settings;
+    if (self->sink != NULL && self->schema_version == settings->schema->version)
+        return ROWMILL_OK;
+    rowmill_builder *old = drop_sink(self);
+    rowmill_builder *builder = NULL;
+    rowmill_status status =
+        shared_schema_copy(settings->schema, &builder, &self->schema_version, &self->error);
+    if (status == ROWMILL_OK && old != NULL)
+        builder_learn_sizes(builder, old);
+    builder_free(old);
+    if (status != ROWMILL_OK)
+        return status;
+    self->sink =
+        sink_new(builder, &(sink_settings){.max_record_size = settings->work->max_record_size,
+                                           .kernel = settings->work->kernel,
+                                           .logs_all_rejects = settings->logs_all_rejects,
+                                           .overlooks_faults = settings->overlooks_faults,
+                                           .file_column = settings->work->file_column});
+    if (self->sink == NULL)
+        return error_out_of_memory(&self->error);
+    self->sink->state->error = &self->error;
+    return ROWMILL_OK;
+}
+
+static rowmill_status ready_file(segment_reader *self, position at, input_file *open_file)
+{
+    if (open_file != NULL && open_file->index == at.file) {
+        if (self->file != open_file) {
+            drop_file(self);
+            self->file = input_share(open_file);
+        }
+        self->owns_file = false;
+        return ROWMILL_OK;
+    }
+    if (self->file != NULL && self->owns_file && self->file->index == at.file &&
+        self->released <= at.offset)
+        return ROWMILL_OK;
+    drop_file(self);
+    self->owns_file = true;
+    self->released = 0;
+    return input_open(self->settings.work, at.file, self->settings.waits, 0, 0, &self->file,
+                      &self->error);
+}
+
+static rowmill_status ready_parser(segment_reader *self)
+{
+    if (self->has_parser)
+        return ROWMILL_OK;
+    const rowmill_adapter *adapter = self->settings.work->adapter;
+    rowmill_builder *builder = self->sink->builder;
+    builder_set_separator(builder, self->file->header->separator);
+    self->parser = self->file->header->format;
+    rowmill_status status = ROWMILL_OK;
+    if (adapter->new_parser != NULL)
+        status = adapter->new_parser(self->file->header->format, self->sink, &self->parser);
+    self->has_parser = status == ROWMILL_OK;
+    builder_keep_columns(builder);
+    if (builder_take_failure(builder, &self->error) != ROWMILL_OK)
+        return self->error.status;
+    if (status == ROWMILL_OUT_OF_MEMORY || !sink_enter_file(self->sink, self->file->name))
+        return error_out_of_memory(&self->error);
+    return status == ROWMILL_OK ? status
+                                : rowmill_error_set(&self->error, status,
+                                                    "the %s adapter cannot start", adapter->name);
+}
+
+void segment_place(segment *piece, const input_file *file)
+{
+    for (; piece->rejects_placed < piece->log.rejects.count; piece->rejects_placed++) {
+        reject *entry = &piece->log.rejects.items[piece->rejects_placed];
+        entry->path = file->name;
+        entry->line = entry->offset < 0 ? 0 : feed_line_at(file->bytes, entry->offset);
+    }
+    if (piece->error != NULL)
+        input_place_error(file, piece->error);
+}
+
+static void pass_header(segment_reader *self, segment *piece)
+{
+    const file_header *header = self->file->header;
+    for (size_t i = 0; i < header->warnings.count; i++) {
+        if (source_count(self->settings.work->source) > 1)
+            builder_warn(self->sink->builder, "%s: %s", self->file->name,
+                         header->warnings.items[i]);
+        else
+            builder_warn(self->sink->builder, "%s", header->warnings.items[i]);
+    }
+    piece->figures[ROWMILL_BLANK_ROWS] += header->blank_rows;
+    piece->figures[ROWMILL_BYTES_READ] += header->header_bytes;
+    piece->end.at.offset = header->header_bytes;
+}
+
+static rowmill_status leave_file(segment_reader *self, segment *piece)
+{
+    rowmill_status status = feed_check_unchanged(self->file->bytes, &self->error);
+    if (status == ROWMILL_OK)
+        piece->end = (cursor){.at = {self->file->index + 1, 0},
+                              .state = {piece->end.state.data, 0, piece->end.state.capacity}};
+    return status;
+}
+
+/* Parses one window from the segment's end, and moves that on. `cut` is how much of a record the
+ * window before held, and becomes the same of this one. */
+static rowmill_status parse_window(segment_reader *self, segment *piece, int64_t stop, size_t *cut)
+{
+    const job *work = self->settings.work;
+    int64_t offset = piece->end.at.offset;
+    int64_t overhang = MIN(OVERHANG_BYTES, self->settings.chunk_size);
+    int64_t size = MIN(MAX(stop - offset, 0), WINDOW_BYTES - overhang) + overhang;
+    size = MAX(size, MIN(2 * (int64_t)*cut, work->max_record_size + WINDOW_BYTES) + 4 * (*cut > 0));
+
+    rowmill_error read_error;
+    if (window_read(&self->view, self->file, offset, (size_t)size, &read_error) != ROWMILL_OK)
+        return error_out_of_memory(&self->error);
+    rowmill_chunk chunk = {
+        self->view.bytes.data, self->view.bytes.size, offset, self->view.ends_file, {0}};
+    size_t consumed = 0;
+    rowmill_status status = sink_parse(self->sink, work->adapter, self->parser, &chunk,
+                                       (size_t)MAX(stop - offset, 0), &consumed);
+    if (status != ROWMILL_OK)
+        return status;
+    piece->end.at.offset += (int64_t)consumed;
+    piece->figures[ROWMILL_BYTES_READ] += (int64_t)consumed;
+    piece->end.is_at_record = self->sink->state->refused_row;
+    *cut = (size_t)size - consumed;
+    if (piece->end.is_at_record)
+        return ROWMILL_OK;
+    if (self->view.failure != ROWMILL_OK) {
+        self->error = read_error;
+        return self->view.failure;
+    }
+    if (chunk.ends_file && consumed < chunk.size) {
+        rowmill_error_set(&self->error, ROWMILL_PARSE_ERROR,
+                          "the input ends in the middle of a record");
+        self->error.offset = piece->end.at.offset;
+        return ROWMILL_PARSE_ERROR;
+    }
+    if (chunk.ends_file)
+        return leave_file(self, piece);
+    if (consumed == 0 && size >= work->max_record_size + WINDOW_BYTES)
+        return error_record_too_large(&self->error, work->max_record_size, offset);
+    return ROWMILL_OK;
+}
+
+/* Parses within the file of the segment's end, up to the first record at or after `stop`. */
+static rowmill_status parse_in_file(segment_reader *self, segment *piece, int64_t stop,
+                                    bool is_guess)
+{
+    const reader_settings *settings = &self->settings;
+    /* Input that has no record past the stop must not be read to its end here. */
+    int64_t patience = MAX(settings->chunk_size, WINDOW_BYTES);
+    size_t cut = 0;
+    rowmill_status status = ROWMILL_OK;
+    piece->end.is_at_record = false;
+    while (status == ROWMILL_OK && piece->end.at.file == self->file->index &&
+           !piece->end.is_at_record) {
+        if (settings->waits.is_cancelled(settings->waits.context))
+            return rowmill_error_set(&self->error, ROWMILL_CANCELLED, "the read was cancelled");
+        if (piece->end.at.offset - patience >= stop || (is_guess && (int64_t)cut > patience))
+            break;
+        status = parse_window(self, piece, stop, &cut);
+    }
+    if (status == ROWMILL_OK && piece->end.at.file == self->file->index) {
+        piece->stored_bytes = feed_stored_offset(self->file->bytes, piece->end.at.offset);
+        if (!sink_save(self->sink, &piece->end.state))
+            status = error_out_of_memory(&self->error);
+    }
+    return status;
+}
+
+static rowmill_status enter(segment_reader *self, segment *piece, input_file *open_file)
+{
+    if (self->file != NULL && self->owns_file)
+        segment_place(piece, self->file);
+    rowmill_status status = ready_file(self, piece->end.at, open_file);
+    if (status == ROWMILL_OK)
+        status = ready_parser(self);
+    if (status != ROWMILL_OK)
+        return status;
+    if (self->owns_file) {
+        self->released = piece->end.at.offset;
+        feed_release(self->file->bytes, self->released);
+    }
+    if (piece->end.at.offset == 0)
+        pass_header(self, piece);
+    return sink_load(self->sink, buffer_text(&piece->end.state))
+               ? ROWMILL_OK
+               : error_out_of_memory(&self->error);
+}
+
+static rowmill_status parse_stretch(segment_reader *self, segment *piece, const stretch *wanted)
+{
+    rowmill_status status = ROWMILL_OK;
+    size_t file = 0;
+    do {
+        file = piece->end.at.file;
+        status = enter(self, piece, wanted->file);
+        if (status != ROWMILL_OK)
+            break;
+        int64_t budget = MIN(wanted->max_bytes, INT64_MAX / 2) - piece->figures[ROWMILL_BYTES_READ];
+        int64_t stop = piece->end.at.offset + budget;
+        if (wanted->until.file == file)
+            stop = MIN(stop, wanted->until.offset);
+        status = parse_in_file(self, piece, stop, wanted->is_guess);
+    } while (status == ROWMILL_OK && piece->end.at.file > file &&
+             position_is_before(piece->end.at, wanted->until) &&
+             piece->figures[ROWMILL_BYTES_READ] < wanted->max_bytes &&
+             !self->sink->state->is_pausing && self->sink->builder->row->length < wanted->max_rows);
+    return status;
+}
+
+static void arm_sink(segment_reader *self, segment *piece, const stretch *wanted)
+{
+    struct sink_state *state = self->sink->state;
+    state->log = &piece->log;
+    state->rows_allowed = wanted->max_rows;
+    state->errors_allowed = wanted->max_errors;
+    state->guessed_levels = wanted->is_guess ? self->guessed_levels : 0;
+    state->is_pausing = false;
+
+    int64_t expected = wanted->until.offset - wanted->from->at.offset;
+    if (wanted->until.file != wanted->from->at.file)
+        expected = source_stored_size(self->settings.work->source, wanted->from->at.file) -
+                   wanted->from->at.offset;
+    if (wanted->until.file > wanted->from->at.file + 1 || expected < 0)
+        expected = self->settings.chunk_size;
+    self->sink->builder->state->expected_input_bytes =
+        MIN(expected, MIN(wanted->max_bytes, 2 * self->settings.chunk_size));
+}
+
+/* Moves the rows, the figures and any lesson into the segment. False if memory runs out. */
+static bool collect(segment_reader *self, segment *piece, bool has_failed)
+{
+    rowmill_builder *builder = self->sink->builder;
+    struct builder_state *state = builder->state;
+    int64_t *figures = piece->figures;
+    figures[ROWMILL_ROWS_KEPT] = builder->row->length;
+    figures[ROWMILL_ROWS_FILTERED] = state->tally.rows_filtered;
+    figures[ROWMILL_ROWS_REJECTED] = piece->log.rows_rejected;
+    figures[ROWMILL_ROWS_READ] =
+        builder->row->length + state->tally.rows_filtered + piece->log.rows_rejected;
+    figures[ROWMILL_VALUES_NULLED] = piece->log.values_nulled;
+    figures[ROWMILL_BLANK_ROWS] += self->sink->blank_rows;
+    figures[ROWMILL_FIELDS_IGNORED] = state->tally.fields_ignored;
+    figures[ROWMILL_VALUES_UNCOMPARED] = state->tally.values_uncompared;
+    state->tally = (builder_tally){0};
+    self->sink->blank_rows = 0;
+    self->guessed_levels = self->sink->state->guessed_levels;
+    piece->has_lost_values = state->has_lost_values;
+    piece->was_full = state->is_full;
+
+    bool keeps_rows = self->settings.keeps_rows;
+    if (!state->is_broken && !keeps_rows)
+        piece->rows = builder_take_rows(builder, figures[ROWMILL_BYTES_READ], NULL);
+    bool is_whole = !state->is_broken && (keeps_rows || piece->rows != NULL);
+    if (!is_whole)
+        builder_free(drop_sink(self));
+    else if (state->has_learned || keeps_rows || has_failed)
+        piece->lesson = drop_sink(self);
+    return is_whole;
+}
+
+segment *reader_parse(segment_reader *self, const stretch *wanted)
+{
+    segment *piece = calloc(1, sizeof *piece);
+    if (piece == NULL || !cursor_copy(&piece->start, wanted->from) ||
+        !cursor_copy(&piece->end, wanted->from) || ready_sink(self) != ROWMILL_OK) {
+        segment_free(piece);
+        return NULL;
+    }
+    arm_sink(self, piece, wanted);
+    rowmill_status status = parse_stretch(self, piece, wanted);
+    /* Nothing after the last wanted row is looked at, as far as users can tell. */
+    if (self->sink->builder->row->length >= wanted->max_rows && status != ROWMILL_OUT_OF_MEMORY &&
+        wanted->max_rows > 0)
+        status = ROWMILL_OK;
+    if (status != ROWMILL_OK && (piece->error = malloc(sizeof *piece->error)) != NULL)
+        *piece->error = self->error;
+    if (self->file != NULL && self->owns_file)
+        segment_place(piece, self->file);
+    if (collect(self, piece, status != ROWMILL_OK) &&
+        (status == ROWMILL_OK || piece->error != NULL))
+        return piece;
+    segment_free(piece);
+    return NULL;
+}
+
+int64_t reader_split(segment_reader *self, input_file *file, int64_t offset, int64_t end,
+                     rowmill_text state)
+{
+    const rowmill_adapter *adapter = self->settings.work->adapter;
+    for (offset = MAX(offset, file->header->header_bytes + 1); offset < end;
+         offset += SPLIT_BYTES / 2) {
+        if (window_read(&self->view, file, offset - 1, SPLIT_BYTES, NULL) != ROWMILL_OK)
+            break;
+        rowmill_text bytes = buffer_text(&self->view.bytes);
+        size_t found = bytes.size < 2
+                           ? bytes.size
+                           : adapter->split(file->header->format, bytes, saved_parser_state(state));
+        if (found > 0 && found < bytes.size)
+            return offset - 1 + (int64_t)found;
+        if (self->view.ends_file || self->view.failure != ROWMILL_OK)
+            break;
+    }
+    return -1;
+}
+
+bool reader_warm_up(segment_reader *self, input_file *file, cursor *from)
+{
+    self->guessed_levels = UINT32_MAX;
+    segment *piece = reader_parse(self, &(stretch){.from = from,
+                                                   .until = from->at,
+                                                   .file = file,
+                                                   .max_bytes = INT64_MAX,
+                                                   .max_rows = INT64_MAX,
+                                                   .max_errors = INT64_MAX,
+                                                   .is_guess = true});
+    bool is_at_record = piece != NULL && piece->error == NULL && piece->end.is_at_record &&
+                        cursor_copy(from, &piece->end);
+    segment_free(piece);
+    return is_at_record;
+}

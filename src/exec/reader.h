@@ -1,0 +1,61 @@
+/* A reader: one thread's parser, builder and window, with which it turns input into segments. */
+#ifndef EXEC_READER_H
+#define EXEC_READER_H
+
+#include "exec/job.h"
+#include "exec/segment.h"
+#include "exec/shared_schema.h"
+
+typedef struct {
+    const job *work;
+    shared_schema *schema;
+    interrupter waits;
+    int64_t chunk_size;
+    bool logs_all_rejects;
+    bool overlooks_faults;
+    bool keeps_rows; /* Segments have no batch: the rows stay in their lesson. */
+} reader_settings;
+
+/* Zeroed but for its settings, it is ready. */
+typedef struct {
+    reader_settings settings;
+    rowmill_sink *sink;
+    unsigned schema_version;
+    input_file *file;
+    bool owns_file; /* Nobody else reads it, so this reader releases its bytes and places its
+                       errors. */
+    int64_t released;
+    void *parser;
+    bool has_parser;
+    window view;
+    uint32_t guessed_levels;
+    rowmill_error error;
+} segment_reader;
+
+typedef struct {
+    const cursor *from;
+    position until;    /* It stops at the first record that starts here or later. */
+    input_file *file;  /* The file of `from`, if it is open; any other is opened as needed. */
+    int64_t max_bytes; /* It also stops at the first record this far on. */
+    int64_t max_rows;
+    int64_t max_errors;
+    bool is_guess; /* It gives up on a record that is much longer than a chunk. */
+} stretch;
+
+/* Parses a segment, which may end early. NULL if memory runs out. */
+segment *reader_parse(segment_reader *self, const stretch *wanted);
+
+/* Where the adapter guesses that a record starts between `offset` and `end`, else -1. */
+int64_t reader_split(segment_reader *self, input_file *file, int64_t offset, int64_t end,
+                     rowmill_text state);
+
+/* Moves `from` on to its first record, which re-establishes what the input carries there. False if
+ * the bytes make no sense, or hold no record. */
+bool reader_warm_up(segment_reader *self, input_file *file, cursor *from);
+
+/* Gives the rejects and the error of a segment their lines in this file. */
+void segment_place(segment *piece, const input_file *file);
+
+void reader_free(segment_reader *self);
+
+#endif

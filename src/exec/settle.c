@@ -1,0 +1,77 @@
+/* Passes that see the whole input without keeping its rows. */
+#include "base/error.h"
+#include "exec/scan.h"
+
+rowmill_status scan_settle_by(rowmill_scan *scan, binding *bound, const pass *trip,
+                              bool *is_outdated, rowmill_error *error)
+{
+    rowmill_status status = scan_conclude_pass(scan, trip, error);
+    if (status == ROWMILL_OK)
+        status = scan_rebind(scan, bound, trip->schema.known, true, error);
+    *is_outdated = scan->bound != bound || trip->schema.has_renamed;
+    if (status != ROWMILL_OK || scan->bound != bound || bound->settled != NULL)
+        return status;
+    /* After a clash the plan may want a field that the pass has dropped, so it is not the last
+     * word. */
+    if (!trip->settings.skips_values && !(trip->schema.has_renamed && bound->plan->names_columns))
+        return schema_copy(bound->plan, trip->schema.known, &bound->settled, error);
+    if (!trip->schema.has_renamed)
+        return ROWMILL_OK;
+    rowmill_builder *known = NULL;
+    status = builder_learn_columns(bound->head, trip->schema.known->row, error);
+    if (status == ROWMILL_OK &&
+        (status = schema_copy(bound->plan, bound->head, &known, error)) == ROWMILL_OK) {
+        builder_free(bound->head);
+        bound->head = known;
+    }
+    return status;
+}
+
+static rowmill_status run(rowmill_scan *scan, bool skips_values, int64_t *rows, bool *is_outdated,
+                          rowmill_error *error)
+{
+    binding *bound = scan->bound;
+    pass_settings settings = scan_pass_settings(scan, bound, bound->head);
+    settings.skips_values = skips_values;
+    settings.writes_rejects = true;
+    pass *trip = NULL;
+    rowmill_status status = pass_new(&settings, &trip, error);
+    if (status != ROWMILL_OK)
+        return status;
+    scan_count_pass(scan);
+    status = pass_finish(trip, error);
+    scan_report_figures(scan, trip);
+    *rows = trip->figures[ROWMILL_ROWS_KEPT];
+    if (status == ROWMILL_OK)
+        status = scan_settle_by(scan, bound, trip, is_outdated, error);
+    pass_free(trip);
+    return status;
+}
+
+rowmill_status scan_settle(rowmill_scan *scan, rowmill_error *error)
+{
+    rowmill_status status = scan_prepare(scan, error);
+    int64_t rows = 0;
+    bool is_outdated = false;
+    while (status == ROWMILL_OK && scan->bound->settled == NULL)
+        status = run(scan, false, &rows, &is_outdated, error);
+    return status;
+}
+
+rowmill_status rowmill_scan_count(rowmill_scan *scan, int64_t *rows, rowmill_error *error)
+{
+    rowmill_error spare;
+    error = error != NULL ? error : &spare;
+    pthread_mutex_lock(&scan->lock);
+    scan_start_report(scan);
+    rowmill_status status = scan_prepare(scan, error);
+    for (bool is_outdated = true; is_outdated && status == ROWMILL_OK;) {
+        const table_plan *plan = scan->bound->plan;
+        /* A declared type can refuse a value, and with it a row. */
+        bool declares = plan->schema != NULL || options_has(scan->work.options, "types");
+        status = run(scan, !declares, rows, &is_outdated, error);
+        is_outdated &= plan->names_columns;
+    }
+    pthread_mutex_unlock(&scan->lock);
+    return status;
+}
