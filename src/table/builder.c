@@ -162,7 +162,7 @@ void builder_prepare_row(rowmill_builder *builder)
     if (builder->row->length >= builder->row->capacity)
         scope_grow(builder, builder->row);
     if (builder->gate.is_on) {
-        gate_begin_row(&builder->gate);
+        gate_begin_row(&builder->gate, builder->state->settings.strategy);
         builder->needs_care = true;
     }
 }

@@ -22,7 +22,6 @@ struct gate_state {
     bool is_open; /* The row has passed, and its events go straight through. */
 
     bool pushes;
-    filter_strategy strategy;
     int64_t rows;
     int64_t rows_passed;
     int64_t events;          /* Of the rows that passed. */
@@ -44,8 +43,7 @@ bool gate_open(rowmill_builder *builder)
     builder->gate.is_on = true;
     state->guards_aborts = guards_aborts;
     state->trusts_verdicts = true;
-    state->strategy = compiled == NULL ? FILTER_BY_PUSHING : settings->strategy;
-    state->pushes = state->strategy == FILTER_BY_PUSHING;
+    state->pushes = compiled == NULL;
     if (compiled == NULL)
         return true;
     state->cell_count = filter_input_count(compiled);
@@ -69,7 +67,7 @@ void gate_distrust_verdicts(row_gate *gate)
     gate->state->trusts_verdicts = false;
 }
 
-void gate_begin_row(row_gate *gate)
+void gate_begin_row(row_gate *gate, filter_strategy strategy)
 {
     struct gate_state *state = gate->state;
     for (size_t i = 0; i < state->cell_count; i++)
@@ -80,7 +78,8 @@ void gate_begin_row(row_gate *gate)
     state->events_applied = 0;
     state->decided_after = -1;
     gate->events.count = 0;
-    gate->is_buffering = !state->pushes;
+    gate->is_buffering =
+        strategy == FILTER_ADAPTIVELY ? !state->pushes : strategy == FILTER_BY_BUFFERING;
     gate->has_pushed = false;
 }
 
@@ -210,7 +209,7 @@ bool gate_pass_row(rowmill_builder *builder)
     bool passes = state->run == NULL || state->latest == VERDICT_PASS;
     if (passes)
         drain(builder);
-    if (state->strategy == FILTER_ADAPTIVELY)
+    if (state->run != NULL)
         adapt_strategy(state, passes);
     return passes;
 }

@@ -96,7 +96,7 @@ bool builder_is_null_text(const rowmill_builder *builder, rowmill_text text, tex
 
 bool gate_open(rowmill_builder *builder);
 void gate_close(row_gate *gate);
-void gate_begin_row(row_gate *gate);
+void gate_begin_row(row_gate *gate, filter_strategy strategy);
 void gate_accept(rowmill_builder *builder, const row_event *event);
 
 /* Decides the whole row, and applies what has waited if it passes. */
