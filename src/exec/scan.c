@@ -82,7 +82,7 @@ rowmill_status scan_list_inputs(rowmill_scan *scan, rowmill_error *error)
     job *work = &scan->work;
     if (scan->has_members)
         return ROWMILL_OK;
-    rowmill_status status = source_select_members_with(
+    rowmill_status status = source_select_members(
         work->source, rowmill_options_get(work->options, "member"),
         &(io_host){.is_cancelled = is_cancelled, .context = &scan->progress}, error);
     if (status != ROWMILL_OK)

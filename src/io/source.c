@@ -145,8 +145,8 @@ static rowmill_status add_members(rowmill_source *source, origin *from, const ch
     return status;
 }
 
-rowmill_status source_select_members_with(rowmill_source *source, const char *pattern,
-                                          const io_host *host, rowmill_error *error)
+rowmill_status source_select_members(rowmill_source *source, const char *pattern,
+                                     const io_host *host, rowmill_error *error)
 {
     rowmill_status status = ROWMILL_OK;
     for (size_t i = 0; pattern != NULL && status == ROWMILL_OK && i < source->origins.count; i++)
@@ -154,12 +154,6 @@ rowmill_status source_select_members_with(rowmill_source *source, const char *pa
     if (status != ROWMILL_OK)
         drop_members(source);
     return status;
-}
-
-rowmill_status source_select_members(rowmill_source *source, const char *pattern,
-                                     rowmill_error *error)
-{
-    return source_select_members_with(source, pattern, &(io_host){0}, error);
 }
 
 size_t source_count(const rowmill_source *source)

@@ -5,16 +5,11 @@
 #include "io/content.h"
 #include "rowmill/rowmill.h"
 
-/* Replaces each archive by those of its members that `pattern` matches, or by its only member if
- * that is NULL. Called once, before any other function here; opens files only if it has to. */
+/* Replaces each archive by those of its members that `pattern` matches. If that is NULL it opens
+ * nothing, and an archive stands for its only member. Called before any other function here, and
+ * again only after a failure. */
 ROWMILL_MUST_CHECK rowmill_status source_select_members(rowmill_source *source, const char *pattern,
-                                                        rowmill_error *error);
-
-/* The same, for a caller that may cancel it. */
-ROWMILL_MUST_CHECK rowmill_status source_select_members_with(rowmill_source *source,
-                                                             const char *pattern,
-                                                             const io_host *host,
-                                                             rowmill_error *error);
+                                                        const io_host *host, rowmill_error *error);
 
 /* The rest may be called from any thread. */
 
