@@ -1,0 +1,158 @@
+/* logfmt: each line is a row, and each key a column. */
+#include <stdlib.h>
+
+#include "adapter/line_records.h"
+#include "formats/formats.h"
+#include "formats/logfmt/pair.h"
+
+/* What a parser remembers of one field. */
+typedef struct {
+    column *follower; /* The field that came next, the last time. */
+    uint64_t latest_line;
+} field_note;
+
+typedef struct {
+    ARRAY_OF(logfmt_pair) pairs;
+    ARRAY_OF(field_note) notes; /* By slot; the row's own has the first field. */
+    uint64_t line_number;
+} logfmt_parser;
+
+/* The value of a bare key, with the readable bytes that a put needs after it. */
+static const char FLAG_VALUE[ROWMILL_PADDING] = "true";
+
+static bool is_usual_key(rowmill_text key)
+{
+    static const char USUAL[] =
+        "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_.-@";
+    return strspn(key.data, USUAL) == key.size;
+}
+
+/* One pair alone is enough only if the line cannot be the header of a CSV file. */
+static int recognize(rowmill_text head)
+{
+    size_t position = 0;
+    rowmill_text line;
+    if (!head_next_line(head, &position, &line))
+        return 0;
+    const char *at = text_trim(line).data;
+    const char *end = line.data + line.size;
+    logfmt_pair pair;
+    size_t count = 0;
+    while (count < 2 && at < end && logfmt_read_pair(&at, end, &pair) == NULL &&
+           is_usual_key(pair.key) && (count > 0 || pair.value.data != NULL))
+        count += pair.value.data != NULL;
+    bool has_delimiter = strcspn(line.data, ",;\t|") < line.size;
+    return count == 2 || (count == 1 && at == end && !has_delimiter) ? 25 : 0;
+}
+
+static rowmill_status new_parser(const void *format, rowmill_sink *sink, void **parser)
+{
+    (void)format;
+    (void)sink;
+    *parser = calloc(1, sizeof(logfmt_parser));
+    return *parser != NULL ? ROWMILL_OK : ROWMILL_OUT_OF_MEMORY;
+}
+
+static void free_parser(void *any_parser)
+{
+    logfmt_parser *parser = any_parser;
+    free(parser->pairs.items);
+    free(parser->notes.items);
+    free(parser);
+}
+
+/* NULL if memory runs out. */
+static column *find_field(logfmt_parser *parser, rowmill_builder *builder, rowmill_slot previous,
+                          rowmill_text key)
+{
+    column *field = previous < parser->notes.count ? parser->notes.items[previous].follower : NULL;
+    if (LIKELY(field != NULL && text_equals(field->key.name, key)))
+        return field;
+    field = builder_find_field(builder, builder->row, &(field_key){.name = key});
+    while (parser->notes.count <= field->slot)
+        if (!ARRAY_PUSH(&parser->notes, (field_note){0}))
+            return NULL;
+    parser->notes.items[previous].follower = field;
+    return field;
+}
+
+static void put_pair(logfmt_parser *parser, rowmill_sink *sink, column *field,
+                     const logfmt_pair *pair)
+{
+    field_note *note = &parser->notes.items[field->slot];
+    if (UNLIKELY(note->latest_line == parser->line_number))
+        rowmill_sink_warn(sink, "the key \"%.*s\" occurs twice on a line; the last value is kept",
+                          TEXT_ARGS(pair->key));
+    note->latest_line = parser->line_number;
+    rowmill_text value = pair->value.data != NULL ? pair->value : text_of(FLAG_VALUE);
+    if (pair->has_escapes) {
+        char *decoded = builder_scratch(sink->builder, value.size);
+        if (decoded == NULL)
+            return;
+        value = (rowmill_text){decoded, logfmt_unescape(value, decoded)};
+    }
+    builder_put_text(sink->builder, field, value, TEXT_PLAIN);
+}
+
+static rowmill_status reject(rowmill_sink *sink, rowmill_text line, const char *fault,
+                             const char *end, const char *reason)
+{
+    return rowmill_sink_reject(sink, line.data, fault, end,
+                               "%s (try on_error, or the regex format if this is not logfmt)",
+                               reason);
+}
+
+static rowmill_status run_out(rowmill_sink *sink, rowmill_text line)
+{
+    return rowmill_sink_fail(sink, ROWMILL_OUT_OF_MEMORY, line.data, "out of memory");
+}
+
+/* The whole line is checked first, so that a malformed one makes no columns. */
+static rowmill_status read_line(void *any_parser, rowmill_sink *sink, rowmill_text line,
+                                const char *end)
+{
+    logfmt_parser *parser = any_parser;
+    const char *line_end = line.data + line.size;
+    bool has_value = false;
+    parser->pairs.count = 0;
+    parser->line_number++;
+    for (const char *at = text_trim(line).data; at < line_end;) {
+        if (!ARRAY_RESERVE(&parser->pairs, 1))
+            return run_out(sink, line);
+        logfmt_pair *pair = &parser->pairs.items[parser->pairs.count++];
+        const char *reason = logfmt_read_pair(&at, line_end, pair);
+        if (reason != NULL)
+            return reject(sink, line, at, end, reason);
+        has_value |= pair->value.data != NULL;
+    }
+    if (!has_value)
+        return reject(sink, line, line.data, end, "the line has no key=value");
+
+    rowmill_slot previous = ROWMILL_ROW;
+    for (size_t i = 0; i < parser->pairs.count; i++) {
+        column *field = find_field(parser, sink->builder, previous, parser->pairs.items[i].key);
+        if (field == NULL)
+            return run_out(sink, line);
+        if (column_is_wanted(field))
+            put_pair(parser, sink, field, &parser->pairs.items[i]);
+        previous = field->slot;
+    }
+    return sink_end_row(sink, end);
+}
+
+static rowmill_status parse(void *parser, const rowmill_chunk *chunk, rowmill_sink *sink,
+                            size_t *consumed)
+{
+    return parse_lines(parser, chunk, sink, consumed, read_line);
+}
+
+const rowmill_adapter LOGFMT_ADAPTER = {
+    .version = ROWMILL_ADAPTER_VERSION,
+    .name = "logfmt",
+    .extensions = (const char *const[]){"logfmt", NULL},
+    .recognize = recognize,
+    .split = rowmill_split_at_line,
+    .new_parser = new_parser,
+    .free_parser = free_parser,
+    .parse = parse,
+};

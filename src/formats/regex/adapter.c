@@ -1,0 +1,223 @@
+/* regex: each line is a row, and each named group of `pattern` a column. */
+#include <stdlib.h>
+
+#include "adapter/line_records.h"
+#include "base/error.h"
+#include "formats/formats.h"
+#include "plan/regex.h"
+
+/* Every repeat is possessive, so a line is matched or refused in one pass. */
+#define IN_QUOTES "[^\"\\\\]*+(?:\\\\.[^\"\\\\]*+)*+"
+#define COMMON_LOG                                                                               \
+    "^(?<host>\\S++) (?<ident>\\S++) (?<user>\\S++(?: [^\\[ ]\\S*+)*+) \\[(?<time>[^\\]]++)\\] " \
+    "\"(?<request>(?<method>[A-Z]++) (?<path>[^ \"\\\\]*+(?:\\\\.[^ \"\\\\]*+)*+)"               \
+    "(?: (?<protocol>HTTP/[0-9.]++))?|" IN_QUOTES ")\" (?<status>\\d{3}|-) (?<size>\\d++|-)"
+#define LINE_END "[ \\t]*+$"
+
+typedef struct {
+    const char *name;
+    const char *pattern;
+} preset;
+
+static const preset PRESETS[] = {{"combined",
+                                  COMMON_LOG " \"(?<referer>" IN_QUOTES
+                                             ")\" \"(?<user_agent>" IN_QUOTES ")\"" LINE_END},
+                                 {"common", COMMON_LOG LINE_END}};
+
+/* How many lines are tried against the presets. */
+enum { SAMPLE_LINES = 32 };
+
+typedef struct {
+    regex *pattern;
+    const preset *web_log; /* NULL for a user's pattern. */
+} regex_format;
+
+typedef struct {
+    const regex_format *format;
+    regex_matcher *matcher;
+    size_t group_count;
+    column *fields[]; /* By the number of the group; NULL if it has no name. */
+} regex_parser;
+
+/* Looks for `host - - [10/Oct/2000:13:55:36 -0700] "`, without compiling anything. */
+static int recognize(rowmill_text head)
+{
+    static const char STAMP[] = " [00/.../0000:00:00:00 .0000] \"";
+    size_t position = 0;
+    rowmill_text line;
+    if (!head_next_line(head, &position, &line))
+        return 0;
+    size_t start = rowmill_text_find(line, TEXT(" ["));
+    if (line.size - start < strlen(STAMP) || strcspn(line.data, "\"<{,;\t|") < start)
+        return 0;
+    for (size_t i = 0; STAMP[i] != '\0'; i++) {
+        char byte = line.data[start + i];
+        if (STAMP[i] == '0' ? !is_digit(byte) : STAMP[i] != '.' && STAMP[i] != byte)
+            return 0;
+    }
+    return 30;
+}
+
+static void close_format(void *any_format)
+{
+    regex_format *format = any_format;
+    regex_free(format->pattern);
+    free(format);
+}
+
+static rowmill_status compile(regex_format *format, const char *pattern, rowmill_error *error)
+{
+    format->web_log = NULL;
+    for (size_t i = 0; i < COUNT_OF(PRESETS); i++)
+        if (strcmp(pattern, PRESETS[i].name) == 0)
+            format->web_log = &PRESETS[i];
+    regex_free(format->pattern);
+    format->pattern = NULL;
+    rowmill_status status =
+        regex_new("pattern", text_of(format->web_log != NULL ? format->web_log->pattern : pattern),
+                  &format->pattern, error);
+    if (status != ROWMILL_OK)
+        return status;
+    for (size_t group = 1; group <= regex_group_count(format->pattern); group++)
+        if (regex_group_name(format->pattern, group).size > 0)
+            return ROWMILL_OK;
+    return rowmill_error_set(error, ROWMILL_PLAN_ERROR,
+                             "pattern has no named group, such as (?P<level>\\w+), and is neither "
+                             "\"combined\" nor \"common\"");
+}
+
+/* Whether one of the first lines matches, or there is none. */
+static regex_result try_on_head(const regex *pattern, rowmill_text head)
+{
+    regex_matcher *matcher = regex_matcher_new(0);
+    if (matcher == NULL)
+        return REGEX_OUT_OF_MEMORY;
+    regex_result result = REGEX_MATCHES;
+    size_t position = 0;
+    rowmill_text line;
+    for (int i = 0; i < SAMPLE_LINES && head_next_line(head, &position, &line); i++) {
+        result = regex_search(pattern, matcher, line);
+        if (result != REGEX_DIFFERS)
+            break;
+    }
+    regex_matcher_free(matcher);
+    return result;
+}
+
+static rowmill_status detect_preset(regex_format *format, rowmill_opening *opening,
+                                    rowmill_error *error)
+{
+    for (size_t i = 0; i < COUNT_OF(PRESETS); i++) {
+        rowmill_status status = compile(format, PRESETS[i].name, error);
+        if (status != ROWMILL_OK)
+            return status;
+        regex_result result = try_on_head(format->pattern, rowmill_opening_head(opening));
+        if (result == REGEX_OUT_OF_MEMORY)
+            return error_out_of_memory(error);
+        if (result == REGEX_MATCHES) {
+            rowmill_opening_describe(opening, "pattern", PRESETS[i].name);
+            return ROWMILL_OK;
+        }
+    }
+    return rowmill_error_set(error, ROWMILL_PLAN_ERROR,
+                             "the lines are in neither the combined nor the common log format "
+                             "(set pattern to a regular expression with a named group for each "
+                             "column)");
+}
+
+static rowmill_status open_format(rowmill_opening *opening, void **opened, rowmill_error *error)
+{
+    regex_format *format = calloc(1, sizeof *format);
+    if (format == NULL)
+        return error_out_of_memory(error);
+    const char *pattern = rowmill_options_get(rowmill_opening_options(opening), "pattern");
+    rowmill_status status =
+        pattern != NULL ? compile(format, pattern, error) : detect_preset(format, opening, error);
+    if (status == ROWMILL_OK)
+        *opened = format;
+    else
+        close_format(format);
+    return status;
+}
+
+static void free_parser(void *any_parser)
+{
+    regex_parser *parser = any_parser;
+    regex_matcher_free(parser->matcher);
+    free(parser);
+}
+
+static rowmill_status new_parser(const void *any_format, rowmill_sink *sink, void **made)
+{
+    const regex_format *format = any_format;
+    size_t group_count = regex_group_count(format->pattern);
+    regex_parser *parser = calloc(1, sizeof *parser + (group_count + 1) * sizeof(column *));
+    if (parser == NULL)
+        return ROWMILL_OUT_OF_MEMORY;
+    *parser = (regex_parser){format, regex_matcher_new(group_count), group_count};
+    if (parser->matcher == NULL) {
+        free_parser(parser);
+        return ROWMILL_OUT_OF_MEMORY;
+    }
+    for (size_t group = 1; group <= group_count; group++) {
+        field_key key = {.name = regex_group_name(format->pattern, group)};
+        if (key.name.size > 0)
+            parser->fields[group] = builder_find_field(sink->builder, sink->builder->row, &key);
+    }
+    *made = parser;
+    return ROWMILL_OK;
+}
+
+static COLD rowmill_status refuse_line(const regex_format *format, rowmill_sink *sink,
+                                       regex_result result, rowmill_text line, const char *end)
+{
+    if (result == REGEX_OUT_OF_MEMORY)
+        return rowmill_sink_fail(sink, ROWMILL_OUT_OF_MEMORY, line.data, "out of memory");
+    if (result == REGEX_GAVE_UP)
+        return rowmill_sink_fail(sink, ROWMILL_LIMIT_ERROR, line.data, "pattern: " REGEX_ADVICE);
+    if (format->web_log != NULL)
+        return rowmill_sink_reject(sink, line.data, line.data, end,
+                                   "the line is not in the %s log format (try pattern or on_error)",
+                                   format->web_log->name);
+    return rowmill_sink_reject(sink, line.data, line.data, end,
+                               "the line does not match pattern (change it, or try on_error)");
+}
+
+static rowmill_status read_line(void *any_parser, rowmill_sink *sink, rowmill_text line,
+                                const char *end)
+{
+    const regex_parser *parser = any_parser;
+    const regex_format *format = parser->format;
+    regex_result result = regex_search(format->pattern, parser->matcher, line);
+    if (result != REGEX_MATCHES)
+        return refuse_line(format, sink, result, line, end);
+    for (size_t group = 1; group <= parser->group_count; group++) {
+        column *field = parser->fields[group];
+        if (field == NULL || !column_is_wanted(field))
+            continue;
+        rowmill_text text = regex_group(parser->matcher, group);
+        if (text.data != NULL && !(format->web_log != NULL && text_equals(text, TEXT("-"))))
+            builder_put_text(sink->builder, field, text, TEXT_PLAIN);
+    }
+    return sink_end_row(sink, end);
+}
+
+static rowmill_status parse(void *parser, const rowmill_chunk *chunk, rowmill_sink *sink,
+                            size_t *consumed)
+{
+    return parse_lines(parser, chunk, sink, consumed, read_line);
+}
+
+const rowmill_adapter REGEX_ADAPTER = {
+    .version = ROWMILL_ADAPTER_VERSION,
+    .flags = ROWMILL_ADAPTER_FIXED_COLUMNS,
+    .name = "regex",
+    .options = (const char *const[]){"pattern", NULL},
+    .recognize = recognize,
+    .open = open_format,
+    .close = close_format,
+    .split = rowmill_split_at_line,
+    .new_parser = new_parser,
+    .free_parser = free_parser,
+    .parse = parse,
+};
