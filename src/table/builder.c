@@ -77,6 +77,7 @@ static bool make_row(rowmill_builder *builder)
     row->resolved = plan_resolve_row(state->settings.plan);
     row->declared = state->settings.plan->schema;
     state->nowhere = column_new(builder, row);
+    builder_keep_columns(builder);
     return state->nowhere != NULL && column_clear_members(builder, row);
 }
 

@@ -46,7 +46,7 @@ column *column_new(rowmill_builder *builder, column *parent)
         field->scope = parent->form == FORM_LIST ? parent : parent->scope;
         field->depth = parent->depth + 1;
     }
-    if (state->newest_columns_row != builder_row_number(builder)) {
+    if (parent != NULL && state->newest_columns_row != builder_row_number(builder)) {
         state->newest_columns_row = builder_row_number(builder);
         state->first_newest_slot = field->slot;
     }
