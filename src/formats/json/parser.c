@@ -126,13 +126,17 @@ static void put_tag(json_parser *parser, rowmill_text name)
                          TEXT_STRING);
 }
 
-/* Lines such as `[INFO] started` and `404 not found` must not make a column `value`. */
-static bool is_whole_record(json_scanner *scanner, const char *at, size_t depth)
+/* A record that will be skipped must not first make or widen columns, so under `on_error` each is
+ * checked beforehand. Nor is the start of a line such as `404 not found` a record. */
+static bool is_whole_record(json_parser *parser, const char *start)
 {
-    json_scalar token;
-    if ((at = json_skip_value(scanner, at, depth)) == NULL || depth > 0)
+    json_scanner *scanner = &parser->scanner;
+    size_t depth = parser->outline.frames.count;
+    const char *at = json_skip_value(scanner, start, depth);
+    if (at == NULL || depth > 0 || (json_opens(*start) && !parser->format->has_lines))
         return at != NULL;
     at += strspn(at, " \t");
+    json_scalar token;
     return *at == '\n' || *at == '\r' || json_opens(*at) ||
            (at == scanner->end && scanner->ends_file) ||
            json_scan_scalar(scanner, at, &token) != NULL;
@@ -144,7 +148,7 @@ static void set_up_prediction(json_parser *parser, const json_element *element)
     const row_path *rows = parser->format->rows;
     json_records *records = &parser->records;
     bool chains = (element->is_item || element->is_root) && !row_path_has_tests(rows) &&
-                  !row_path_has_many_names(rows);
+                  !row_path_has_many_names(rows) && !parser->sink->forgives;
     records->outer_depth = parser->outline.frames.count;
     records->setting = 1 + 2 * records->outer_depth + chains;
     if (!chains || parser->outline.has_moved)
@@ -162,11 +166,8 @@ static bool take_rows(json_parser *parser, const json_element *element)
     if (!sink_begin_row(sink, element->start))
         return false;
     set_up_prediction(parser, element);
-    if (sink->forgives && *element->value != '{') {
-        predictor_abandon_gap(&parser->records.gaps);
-        if (!is_whole_record(&parser->scanner, element->value, outline->frames.count))
-            return reject_record(parser);
-    }
+    if (sink->forgives && !is_whole_record(parser, element->value))
+        return reject_record(parser);
     if (row_path_has_many_names(parser->format->rows))
         put_tag(parser, element->name);
 
@@ -242,7 +243,7 @@ static bool take_element(json_parser *parser, const json_element *element)
     predictor_abandon_gap(&parser->records.gaps);
     /* Rows inside a line go with it if it is malformed. */
     if (parser->sink->forgives && format->has_lines && parser->outline.frames.count == 0 &&
-        json_skip_value(&parser->scanner, element->value, 0) == NULL)
+        !is_whole_record(parser, element->value))
         return reject_record(parser);
     return json_opens(*element->value) ? enter_container(parser, element, state)
                                        : pass_scalar(parser, element);
@@ -304,7 +305,7 @@ rowmill_status json_parse(void *any_parser, const rowmill_chunk *chunk, rowmill_
     parser->chunk = chunk;
     parser->scanner.end = chunk->data + chunk->size;
     parser->scanner.ends_file = chunk->ends_file;
-    parser->records.checked_row = NULL;
+
     predictor_abandon_gap(&parser->records.gaps);
 
     rowmill_text state = chunk->state;

@@ -191,25 +191,10 @@ HOT_INLINE json_step put_scalar(json_records *records, json_cursor *cursor)
     return KERNEL_PICK(json_follow_gaps, records->sink->kernel)(records, state, cursor);
 }
 
-/* A line that is cut off takes the next line for one of its values. Where the record would then be
- * skipped, that value must not first reshape a column, so the record is checked beforehand. */
-COLD static bool check_record(json_records *records)
-{
-    const char *start = records->sink->row_start;
-    predictor_abandon_gap(&records->gaps);
-    if (records->checked_row == start || !json_opens(*start))
-        return true;
-    records->checked_row = start;
-    return json_skip_value(records->scanner, start, records->outer_depth) != NULL;
-}
-
 HOT_INLINE json_step take_value(json_records *records, json_cursor *cursor)
 {
     const json_node *node = cursor->node;
     const char *at = cursor->at;
-    if (UNLIKELY(records->sink->forgives) && node->parent != NULL && at[-1] == '\n' &&
-        !check_record(records))
-        return STEP_FAULT;
     if (UNLIKELY(node == &records->stray || column_wants_source(node->field)))
         return put_source(records, cursor);
     if (!json_opens(*at))

@@ -35,7 +35,6 @@ typedef struct {
      * bytes between two of them mean the same. */
     size_t outer_depth;
     size_t setting;
-    const char *checked_row; /* The start of a row that is known to be well-formed. */
 
     json_node object; /* A row that is an object. */
     json_node value;  /* Any other row. */

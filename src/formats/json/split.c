@@ -5,7 +5,7 @@
 #include "formats/json/outline.h"
 
 /* Items that run on for this long are taken for rows, and not for a list inside one. */
-enum { CONVINCING_RUN = 16 * 1024, SEARCHED_BYTES = 256 * 1024 };
+enum { CONVINCING_RUN = 16 * 1024 };
 
 /* The last byte before `at` that is no space, or 0. */
 static char byte_before(rowmill_text bytes, const char *at)
@@ -85,12 +85,11 @@ static size_t find_longest_run(const json_format *format, json_scanner *scanner,
 
 static size_t split_by_structure(const json_format *format, rowmill_text bytes)
 {
-    size_t size = MIN(bytes.size, SEARCHED_BYTES);
-    char *padded = calloc(size + ROWMILL_PADDING, 1);
+    char *padded = calloc(bytes.size + ROWMILL_PADDING, 1);
     if (padded == NULL)
         return bytes.size;
-    memcpy(padded, bytes.data, size);
-    json_scanner scanner = {.end = padded + size, .max_depth = format->max_depth};
+    memcpy(padded, bytes.data, bytes.size);
+    json_scanner scanner = {.end = padded + bytes.size, .max_depth = format->max_depth};
     size_t found = find_longest_run(format, &scanner, padded, bytes.size);
     buffer_free(&scanner.closers);
     free(padded);
