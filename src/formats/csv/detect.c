@@ -11,6 +11,7 @@ typedef struct {
     size_t rows; /* That agree on a width above 1. */
     bool is_expected;
     size_t width;
+    char delimiter;
 } fit;
 
 static bool fits_better(fit a, fit b)
@@ -33,7 +34,7 @@ static void try_dialect(csv_layout *layout, const csv_settings *settings,
 
 /* A likely title counts for its delimiter, so that the table under it is refused for its width
  * and not read as one column. */
-static fit measure_fit(const csv_layout *layout, bool is_expected)
+static fit measure_fit(const csv_layout *layout, char usual)
 {
     size_t first = layout->titles.is_likely ? layout->titles.table : layout->header;
     const csv_record *record = &layout->sample.rows[first].record;
@@ -41,7 +42,10 @@ static fit measure_fit(const csv_layout *layout, bool is_expected)
         return (fit){0};
     /* The first row counts even if it is malformed, for an error that makes sense. */
     size_t rows = csv_count_agreeing(&layout->sample, first) + (record->kind == CSV_FIELDS);
-    return (fit){1 + rows, is_expected, record->width};
+    char delimiter = layout->sample.dialect.delimiter;
+    /* Commas must do more to win: 1,5;2,5 is two numbers, and many a .csv file has none. */
+    bool is_comma = delimiter == ',';
+    return (fit){1 + rows, delimiter == usual && !is_comma, record->width - is_comma, delimiter};
 }
 
 static char usual_delimiter(const csv_dialect *dialect, const char *extension)
@@ -67,8 +71,8 @@ static void choose_delimiter(csv_layout *layout, const csv_settings *settings, r
                              bool ends_file, const char *extension)
 {
     csv_dialect dialect = settings->dialect;
-    char usual = usual_delimiter(&dialect, extension), tied = 0, under_title = 0;
-    fit best = {0};
+    char usual = usual_delimiter(&dialect, extension), under_title = 0;
+    fit best = {0}, second = {0};
     csv_layout trial;
     for (const char *delimiter = DELIMITERS; *delimiter != '\0'; delimiter++) {
         if (!csv_allows_delimiter(&dialect, *delimiter) ||
@@ -76,27 +80,24 @@ static void choose_delimiter(csv_layout *layout, const csv_settings *settings, r
             continue;
         dialect.delimiter = *delimiter;
         try_dialect(&trial, settings, &dialect, text, ends_file);
-        fit found = measure_fit(&trial, *delimiter == usual && usual != ',');
-        if (found.rows == 0 && trial.titles.table > 0 && *delimiter != usual)
+        fit found = measure_fit(&trial, usual);
+        if (fits_better(found, best)) {
+            *layout = trial;
+            second = best;
+            best = found;
+        } else if (fits_better(found, second)) {
+            second = found;
+        } else if (trial.titles.table > 0 && *delimiter != usual) {
             under_title = *delimiter;
-        if (found.rows > 0 && found.rows >= best.rows) {
-            bool is_tie = found.rows == best.rows && found.width == best.width &&
-                          !found.is_expected && !best.is_expected;
-            if (fits_better(found, best)) {
-                *layout = trial;
-                best = found;
-                tied = 0;
-            } else if (is_tie) {
-                tied = *delimiter;
-            }
         }
     }
     if (best.rows == 0) {
         dialect.delimiter = usual;
         try_dialect(layout, settings, &dialect, text, ends_file);
-        tied = under_title;
+        layout->rival = under_title;
+    } else if (second.rows == best.rows && !best.is_expected) {
+        layout->rival = second.delimiter;
     }
-    layout->rival = tied;
 }
 
 void csv_detect_layout(csv_layout *layout, const csv_settings *settings, rowmill_text text,

@@ -61,6 +61,7 @@ static void a_doubtful_delimiter_is_warned_of(void **state)
 {
     (void)state;
     check_warning("a,b;c\nx,y;z\n", CSV, "\",\" fits as well");
+    check_warning("1,5;2,5\n", CSV "has_header=false", "with the delimiter \";\"");
     check_warning("note\nleft;right\nup;down\n", CSV, "read as one column");
 }
 

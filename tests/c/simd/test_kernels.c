@@ -21,10 +21,7 @@ static void check_utf8(const char *bytes, size_t size)
 static void every_kernel_judges_every_pair_of_bytes_alike(void **state)
 {
     (void)state;
-    static const char *const tails[] = {"aa",
-                                        "\x80"
-                                        "a",
-                                        "\xBF\x80"};
+    static const char *const tails[] = {"aa", "\x80z", "\xBF\x80"};
     char bytes[300];
     for (unsigned pair = 0x7000; pair <= 0xFFFF; pair++) {
         for (size_t tail = 0; tail < COUNT_OF(tails); tail++) {
