@@ -16,6 +16,7 @@ typedef struct {
     bool has_amounts;      /* Some figure is no year, which could name a column. */
     bool has_repeats;      /* Two neighbours hold the same text. */
     bool is_spaced;        /* A space follows each delimiter that has a value after it. */
+    bool starts_empty;     /* It starts with a delimiter. */
     bool ends_empty;       /* It ends in a delimiter. */
     bool follows_blank;    /* The line before it is blank. */
     int64_t blanks_before; /* In the whole sample. */

@@ -31,9 +31,11 @@ static table_size measure_table(const csv_sample *sample)
 /* A phrase, or a label and its value such as "Region:,North", or a few cells of a wide table. */
 static bool could_be_title(const csv_shape *row, table_size table)
 {
+    if (row->filled <= 1)
+        return true;
     bool starts_with_figure = (row->figures & 1) != 0;
-    return row->filled <= 1 || (row->filled < table.filled &&
-                                row->filled <= MAX(2, table.filled / 2) && !starts_with_figure);
+    bool is_pair = row->filled == 2 && !row->starts_empty && table.filled > 2;
+    return !starts_with_figure && (is_pair || row->filled <= table.filled / 2);
 }
 
 static rowmill_text text_of_row(const csv_shape *row)
