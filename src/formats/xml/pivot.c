@@ -123,15 +123,14 @@ static xml_token inspect_child(xml_reader *reader, pair *found)
 }
 
 /* The element's own text, in which any children are inline. */
-static xml_token find_own_text(xml_reader *reader, xml_place content, pair *found, bool is_nil)
+static xml_token find_own_text(xml_reader *reader, xml_place start, pair *found, bool is_nil)
 {
     xml_text text = reader->tokens.text;
     if (found->has_children) {
         if (!found->has_text)
             return XML_END;
         bool lost_attributes = false;
-        xml_rewind(&reader->tokens, content);
-        xml_token token = xml_gather_text(reader, &text, &lost_attributes);
+        xml_token token = xml_regather_text(reader, start, &text, &lost_attributes);
         if (token != XML_END)
             return token;
     }
@@ -147,7 +146,7 @@ static xml_token inspect(xml_reader *reader, pair *found)
 {
     xml_tokenizer *tokens = &reader->tokens;
     const xml_pivot *pivot = found->pivot;
-    xml_place content = xml_here(tokens);
+    xml_place start = xml_before_tag(tokens);
     bool is_nil = xml_is_nil(tokens);
     find_in_attributes(tokens, pivot->key, &found->key);
     find_in_attributes(tokens, pivot->value, &found->value);
@@ -163,7 +162,7 @@ static xml_token inspect(xml_reader *reader, pair *found)
         return token;
     found->has_text |= !xml_is_blank(tokens->text.value);
     if (pivot->key.kind == PART_TEXT || pivot->value.kind == PART_TEXT)
-        return find_own_text(reader, content, found, is_nil);
+        return find_own_text(reader, start, found, is_nil);
     if (found->has_text && found->key.text.size > 0)
         rowmill_sink_warn(reader->sink,
                           "pivot: the text of \"%.*s\" is neither its key nor its value, and is "
@@ -224,8 +223,7 @@ xml_token xml_read_pivoted(xml_parser *parser, column *parent, const xml_pivot *
             return XML_END;
         }
     }
-    xml_rewind(tokens, start);
-    if ((token = xml_next(tokens)) != XML_START)
+    if ((token = xml_reopen(reader, start)) != XML_START)
         return token;
     return field != NULL ? read_rest(parser, field, &found) : xml_read_unpivoted(parser, parent);
 }

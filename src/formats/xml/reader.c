@@ -182,8 +182,7 @@ static xml_token check_row(xml_reader *reader, xml_place start)
     xml_token token = xml_skip_element(reader);
     if (token != XML_END)
         return token;
-    xml_rewind(tokens, start);
-    if ((token = xml_next(tokens)) == XML_START)
+    if ((token = xml_reopen(reader, start)) == XML_START)
         xml_innermost(tokens)->mark = mark;
     return token;
 }

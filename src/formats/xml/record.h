@@ -60,4 +60,14 @@ xml_token xml_skip_element(xml_reader *reader);
  * `lost_attributes` is set if a tag on the way has any. Returns as an xml_element_reader does. */
 xml_token xml_gather_text(xml_reader *reader, xml_text *text, bool *lost_attributes);
 
+/* Goes back to the start tag at `start`, even from past its element's end, and reads it again. */
+HOT_INLINE xml_token xml_reopen(xml_reader *reader, xml_place start)
+{
+    xml_rewind(&reader->tokens, start);
+    return xml_next(&reader->tokens);
+}
+
+/* As xml_gather_text, for the element at `start`, which has been read before. */
+xml_token xml_regather_text(xml_reader *reader, xml_place start, xml_text *text, bool *lost_attributes);
+
 #endif

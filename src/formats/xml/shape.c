@@ -78,8 +78,7 @@ xml_token xml_put_source(xml_reader *reader, column *field, xml_place start)
 {
     xml_tokenizer *tokens = &reader->tokens;
     xml_do_not_learn(reader);
-    xml_rewind(tokens, start);
-    xml_token token = xml_next(tokens);
+    xml_token token = xml_reopen(reader, start);
     if (token == XML_START)
         token = xml_skip_element(reader);
     if (token == XML_END)
@@ -110,12 +109,11 @@ static void put_text(xml_reader *reader, const element *open, const xml_text *te
         xml_use(reader, open->field, text, USE_PUT);
 }
 
-static xml_token read_mixed(xml_reader *reader, const element *open, xml_place content)
+static xml_token read_mixed(xml_reader *reader, const element *open, xml_place start)
 {
     xml_text text;
     bool lost_attributes = false;
-    xml_rewind(&reader->tokens, content);
-    xml_token token = xml_gather_text(reader, &text, &lost_attributes);
+    xml_token token = xml_regather_text(reader, start, &text, &lost_attributes);
     if (token != XML_END)
         return token;
     if (!column_is_mixed(open->field))
@@ -134,7 +132,6 @@ static xml_token read_field(xml_parser *parser, column *field)
     xml_reader *reader = &parser->reader;
     xml_tokenizer *tokens = &reader->tokens;
     xml_place start = xml_before_tag(tokens);
-    xml_place content = xml_here(tokens);
     element open = {field, false, false};
     if (tokens->attributes.count > 0) {
         open.is_nil = xml_is_nil(tokens);
@@ -149,7 +146,7 @@ static xml_token read_field(xml_parser *parser, column *field)
     } else if (token != XML_START) {
         return token;
     } else if (column_is_mixed(field) || !xml_is_blank(tokens->text.value)) {
-        token = read_mixed(reader, &open, content);
+        token = read_mixed(reader, &open, start);
     } else {
         if (!open.is_struct && !xml_open_struct(reader, field))
             return xml_put_source(reader, field, start);
@@ -192,7 +189,7 @@ xml_token xml_read_row(xml_reader *reader)
     xml_parser *parser = (xml_parser *)reader;
     xml_tokenizer *tokens = &reader->tokens;
     column *row = reader->builder->row;
-    xml_place content = xml_here(tokens);
+    xml_place start = xml_before_tag(tokens);
     put_attributes(parser, row);
     xml_token token = xml_next(tokens);
     xml_text text = tokens->text;
@@ -202,8 +199,7 @@ xml_token xml_read_row(xml_reader *reader)
         if (token != XML_END || !has_text)
             return token;
         bool lost_attributes = false;
-        xml_rewind(tokens, content);
-        token = xml_gather_text(reader, &text, &lost_attributes);
+        token = xml_regather_text(reader, start, &text, &lost_attributes);
     }
     if (token == XML_END)
         put_own_text(reader, row, &text);
