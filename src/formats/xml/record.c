@@ -52,7 +52,8 @@ xml_token xml_gather_text(xml_reader *reader, xml_text *text, bool *lost_attribu
     return token;
 }
 
-xml_token xml_regather_text(xml_reader *reader, xml_place start, xml_text *text, bool *lost_attributes)
+xml_token xml_regather_text(xml_reader *reader, xml_place start, xml_text *text,
+                            bool *lost_attributes)
 {
     xml_token token = xml_reopen(reader, start);
     return token == XML_START ? xml_gather_text(reader, text, lost_attributes) : token;

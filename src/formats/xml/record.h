@@ -68,6 +68,7 @@ HOT_INLINE xml_token xml_reopen(xml_reader *reader, xml_place start)
 }
 
 /* As xml_gather_text, for the element at `start`, which has been read before. */
-xml_token xml_regather_text(xml_reader *reader, xml_place start, xml_text *text, bool *lost_attributes);
+xml_token xml_regather_text(xml_reader *reader, xml_place start, xml_text *text,
+                            bool *lost_attributes);
 
 #endif

@@ -14,23 +14,16 @@ static inline ROWMILL_MUST_CHECK bool state_put_text(byte_buffer *state, rowmill
     return state_put_number(state, text.size) && buffer_append(state, text.data, text.size);
 }
 
-static inline rowmill_text state_take_bytes(rowmill_text *state, size_t size)
-{
-    rowmill_text taken = {state->data, MIN(size, state->size)};
-    if (taken.size > 0)
-        *state = (rowmill_text){state->data + taken.size, state->size - taken.size};
-    return taken;
-}
-
 static inline uint64_t state_take_number(rowmill_text *state)
 {
-    rowmill_text bytes = state_take_bytes(state, sizeof(uint64_t));
-    return bytes.size == sizeof(uint64_t) ? load_word(bytes.data) : 0;
+    uint64_t number;
+    return text_take(state, &number, sizeof number) ? number : 0;
 }
 
 static inline rowmill_text state_take_text(rowmill_text *state)
 {
-    return state_take_bytes(state, state_take_number(state));
+    size_t size = state_take_number(state);
+    return text_take_text(state, MIN(size, state->size));
 }
 
 #endif

@@ -80,7 +80,8 @@ static void mixed_content_is_all_its_text(void **state)
                 "t:string\n\"CO2 net sink\"\n");
     check_table("<d><r><t><i>a</i> <i>b</i></t></r><r><t><i>c</i>d</t></r></d>", "",
                 "t:string\n\"a b\"\n\"cd\"\n");
-    check_table("<d><r><t k='1'>a<b>c</b></t></r></d>", "flatten=true\norder+=t.k", "t.k:int64 t._text:string\n1 \"ac\"\n");
+    check_table("<d><r><t k='1'>a<b>c</b></t></r></d>", "flatten=true\norder+=t.k",
+                "t.k:int64 t._text:string\n1 \"ac\"\n");
     check_rows("<d><r><t>see <a href='u'>this</a></t></r></d>", "", "t:string\n\"see this\"\n",
                "raw");
 }
@@ -180,7 +181,8 @@ static void pivoted_children_become_columns(void **state)
                 "pivot[tag]=@k,@v", "a:int64 b:[string]\n1 [\"x\"]\nnull [\"y\" \"z\"]\n");
     check_table("<d><r><p><v>1</v><k>a</k></p><f n='b'>2</f></r></d>",
                 "pivot[p]=k,v\npivot[f]=@n,.", "a:int64 b:int64\n1 2\n");
-    check_table("<d><r><f n='b'>x<i>y</i></f></r></d>", "pivot[f]=@n,.", "b:{_text:string i:string}\n{\"xy\" \"y\"}\n");
+    check_table("<d><r><f n='b'>x<i>y</i></f></r></d>", "pivot[f]=@n,.",
+                "b:{_text:string i:string}\n{\"xy\" \"y\"}\n");
     check_error("<d/>", "pivot[p]=k", ROWMILL_PLAN_ERROR, "pivot");
 }
 
@@ -188,7 +190,8 @@ static void a_pivot_loses_nothing_silently(void **state)
 {
     (void)state;
     check_table("<d><r><p k='a' v='1' unit='m'><note>n</note></p><p v='2'/></r></d>",
-                "rows=r\npivot[p]=@k,@v", "a:{unit:string _text:int64 note:string} p:{v:int64}\n{\"m\" 1 \"n\"} {2}\n");
+                "rows=r\npivot[p]=@k,@v",
+                "a:{unit:string _text:int64 note:string} p:{v:int64}\n{\"m\" 1 \"n\"} {2}\n");
     check_rows("<d><r><p k='a' v='1'>more</p></r></d>", "pivot[p]=@k,@v", "a:int64\n1\n", "text");
 }
 
