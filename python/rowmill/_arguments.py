@@ -35,11 +35,18 @@ def add_options(parser: argparse.ArgumentParser) -> None:
             group.add_argument(flag(name), action="append", metavar=form.value, help=meaning)
 
 
-def fold_truth_values(arguments: Sequence[str]) -> list[str]:
-    """Turn `--has-header false` and `--has-header=false` into `--no-has-header`."""
+def as_operand(path: str) -> str:
+    return f"./{path}" if path.startswith("-") and path != "-" else path
+
+
+def normalize(arguments: Sequence[str]) -> list[str]:
+    """Respell what argparse cannot take: `--has-header false` and `--has-header=false`, and, when
+    options and operands mix, the operands after `--`."""
     flags = {flag(n) for n, form in _forms().items() if form in (Form.FLAG, Form.CALLBACK)}
     folded: list[str] = []
-    for argument in arguments:
+    for index, argument in enumerate(arguments):
+        if argument == "--":
+            return [*folded, *map(as_operand, arguments[index + 1 :])]
         name, _, value = argument.partition("=")
         if folded and folded[-1] in flags and argument.lower() in ("true", "false"):
             name, value = folded.pop(), argument

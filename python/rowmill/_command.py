@@ -12,7 +12,7 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import Any, NamedTuple, NoReturn
 
 import rowmill
-from rowmill._arguments import add_options, collect_options, fold_truth_values
+from rowmill._arguments import add_options, collect_options, normalize
 from rowmill._display import count_of, printable, schema_lines, table_lines
 from rowmill._errors import PlanError, suggestion
 from rowmill._output import FORMATS
@@ -214,7 +214,7 @@ def _dispatch(arguments: Sequence[str]) -> None:
             print("rowmill", rowmill.__version__)
         case [name, *rest] if name in _COMMANDS:
             _load_adapters(name, rest)
-            parsed = _command_parser(name).parse_all(fold_truth_values(rest))
+            parsed = _command_parser(name).parse_all(normalize(rest))
             _COMMANDS[name].run(parsed, collect_options(parsed))
         case _:
             hint = suggestion(arguments[0], _COMMANDS) or " (see rowmill --help)"

@@ -94,10 +94,13 @@ def suggestion(name: str, known: Iterable[str]) -> str:
     return f' (did you mean "{nearest[0]}"?)' if nearest else ""
 
 
+_OWN_FRAMES = ("rowmill.", "contextlib", "functools")
+
+
 def warn(message: str) -> None:
     """Warn from the first caller outside this package."""
     frame, level = sys._getframe(), 1
-    while frame.f_back and frame.f_globals.get("__package__") == __package__:
+    while frame.f_back and frame.f_globals.get("__name__", "").startswith(_OWN_FRAMES):
         frame, level = frame.f_back, level + 1
     warnings.warn(message, RowmillWarning, stacklevel=level)
 

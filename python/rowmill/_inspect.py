@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any, Unpack
 
 from rowmill import _adapters
-from rowmill._arguments import shell_quote, spell_options
+from rowmill._arguments import as_operand, shell_quote, spell_options
 from rowmill._arrow import import_table
 from rowmill._display import align, count_of, printable, schema_lines, table_lines
 from rowmill._options import SCAN_OPTIONS, Options, takes
@@ -98,7 +98,7 @@ def inspect(source: Source, **options: Unpack[Options]) -> Inspection:
 
 
 def _convert_command(inputs: list[Input], options: Mapping[str, Any]) -> str:
-    paths = [_as_operand(one.name) if one.kind == "path" else "-" for one in inputs]
+    paths = [as_operand(one.name) if one.kind == "path" else "-" for one in inputs]
     stem = re.match(r"\w[\w-]*", os.path.basename(paths[0]))
     output = f"{stem[0] if stem else 'out'}.parquet"
     adapters = [word for one in _adapters.LOADED.values() for word in ("--adapter", one.path)]
@@ -107,7 +107,3 @@ def _convert_command(inputs: list[Input], options: Mapping[str, Any]) -> str:
         options["schema"] = "schema.json"
     words = ["rowmill", "convert", *paths, output, *adapters, *spell_options(options)]
     return " ".join(map(shell_quote, words))
-
-
-def _as_operand(path: str) -> str:
-    return f"./{path}" if path.startswith("-") else path

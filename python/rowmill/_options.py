@@ -3,7 +3,7 @@
 import inspect
 import os
 from collections.abc import Callable, Mapping, Sequence
-from enum import Enum, auto
+from enum import Enum
 from typing import TYPE_CHECKING, Annotated, Any, Literal, NamedTuple, TypeAlias, TypedDict, TypeVar
 
 if TYPE_CHECKING:
@@ -28,8 +28,8 @@ class Form(Enum):
     LIST_OR_AUTO = "A,B|auto"
     MAPPING = "KEY=VALUE"
     PATTERNS = "[COLUMN=]PATTERN"
-    FLAG = auto()
-    CALLBACK = auto()
+    FLAG = "true|false"
+    CALLBACK = "FUNCTION"
 
 
 class PlanOptions(TypedDict, total=False):

@@ -32,7 +32,8 @@ class Input(NamedTuple):
     def files(self) -> Iterator[os.stat_result]:
         """The files on disk that it reads."""
         if self.kind == "path":
-            for path in [self.name] if os.path.exists(self.name) else glob.glob(self.name):
+            is_glob = not os.path.exists(self.name)
+            for path in glob.iglob(self.name, recursive=True) if is_glob else [self.name]:
                 with contextlib.suppress(OSError):
                     yield os.stat(path)
         elif isinstance(self.value, io.FileIO | io.BufferedReader | io.BufferedRandom):

@@ -122,7 +122,7 @@ def test_the_command_that_inspect_prints_runs_in_a_shell(call, folder, name):
         ("head people.csv --columns nmae", 2, "name"),
         ("head people.csv --types id", 2, "KEY=VALUE"),
         ("head people.csv -n x", 2, "-n"),
-        ("head none.csv", 1, "none.csv: No such file"),
+        ("head none.csv", 1, "none.csv: cannot open"),
         ("convert people.csv out.csv --types name=int64", 1, "people.csv:2"),
     ],
 )

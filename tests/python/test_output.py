@@ -218,7 +218,7 @@ def test_the_output_may_not_be_an_input_under_any_name(tmp_path):
     (tmp_path / "soft.csv").symlink_to(path)
     (tmp_path / "hard.csv").hardlink_to(path)
     with open(path, "rb") as file:
-        for source in (path, tmp_path / "i*.csv", file):
+        for source in (path, tmp_path / "**/i*.csv", file):
             for name in ("in.csv", "soft.csv", "hard.csv"):
                 with pytest.raises(rowmill.PlanError, match="also an input"):
                     rowmill.scan(source).write(tmp_path / name)
