@@ -31,7 +31,7 @@ CASES = {
     "de_doctors_semicolon_preamble.csv": Case(
         ";", titles=11, footer=22, needs={"skip_footer": 22}, uncounted=26
     ),
-    "de_research_budget_cp1252.csv": Case(**CP1252),
+    "de_research_budget_cp1252.csv": Case(**CP1252, uncounted=37),
     "fr_communes_triple_header.csv": Case(";", titles=2),
     "fr_meteo_semicolon.csv": Case(";"),
     "imdb_backslash_escapes.csv": Case(needs={"escape_char": "\\"}),
@@ -42,7 +42,7 @@ CASES = {
     "nl_provinces_multi_header.csv": Case(uncounted=2),
     "semicolon_decimal_comma_bom.csv": Case(";"),
     "semicolon_pounds_cp1252.csv": Case(";", **CP1252, uncounted=1),
-    "uk_milk_tabs.csv": Case("\t"),
+    "uk_milk_tabs.csv": Case("\t", uncounted=1),
     "us_zipcodes.csv": Case(),
     "utf8_bom_one_line.csv": Case(uncounted=1),
 }

@@ -1,14 +1,26 @@
+#include "formats/csv/detect.h"
 #include "formats/csv/parser.h"
 #include "formats/formats.h"
 
-/* Any text can be read as CSV, so it scores the least, and an extension decides for it. */
+/* Any text can be read as CSV, so it scores the least. A header such as <id>,<name> needs the
+ * extension too, and enough that the two together outweigh XML. */
+enum { SCORE_OF_TEXT = 1, SCORE_OF_TAGGED_HEADER = 15 };
+
 static int recognize(rowmill_text head)
 {
     head = text_trim((rowmill_text){head.data, MIN(head.size, 4096)});
     if (head.size == 0)
-        return 1;
-    bool is_binary = memchr(head.data, '\0', head.size) != NULL;
-    return is_binary || strchr("<[{", head.data[0]) != NULL ? 0 : 1;
+        return SCORE_OF_TEXT;
+    if (memchr(head.data, '\0', head.size) != NULL || head.data[0] == '[' || head.data[0] == '{')
+        return 0;
+    if (head.data[0] != '<')
+        return SCORE_OF_TEXT;
+    bool is_cell = head.size > 1 && head.data[1] != '?' && head.data[1] != '!';
+    const char *end = csv_find_line_end(head.data, head.data + head.size);
+    for (const char *at = head.data; is_cell && at < end; at++)
+        if (strchr(CSV_DELIMITERS, *at) != NULL)
+            return SCORE_OF_TAGGED_HEADER;
+    return 0;
 }
 
 const rowmill_adapter CSV_ADAPTER = {

@@ -1,8 +1,5 @@
 #include "formats/csv/detect.h"
 
-/* Of two that fit equally, the earlier wins, being the rarer inside values. */
-static const char DELIMITERS[] = "\t;|,";
-
 /* A delimiter that does not occur this early is not tried. */
 enum { SEARCHED_BYTES = 64 * KIB };
 
@@ -74,7 +71,7 @@ static void choose_delimiter(csv_layout *layout, const csv_settings *settings, r
     char usual = usual_delimiter(&dialect, extension), under_title = 0;
     fit best = {0}, second = {0};
     csv_layout trial;
-    for (const char *delimiter = DELIMITERS; *delimiter != '\0'; delimiter++) {
+    for (const char *delimiter = CSV_DELIMITERS; *delimiter != '\0'; delimiter++) {
         if (!csv_allows_delimiter(&dialect, *delimiter) ||
             memchr(text.data, *delimiter, MIN(text.size, SEARCHED_BYTES)) == NULL)
             continue;

@@ -5,6 +5,9 @@
 #include "formats/csv/settings.h"
 #include "formats/csv/titles.h"
 
+/* Of two that fit equally, the earlier wins, being the rarer inside values. */
+#define CSV_DELIMITERS "\t;|,"
+
 typedef struct {
     csv_sample sample; /* Under the dialect that was chosen. */
     csv_titles titles;
