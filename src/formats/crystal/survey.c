@@ -4,8 +4,6 @@
 #include "base/error.h"
 #include "formats/crystal/format.h"
 
-enum { SPLIT_HORIZON = 256 * KIB };
-
 typedef struct {
     rowmill_text start_tag;
     bool has_header;
@@ -137,9 +135,8 @@ size_t crystal_split(const void *opened, rowmill_text bytes, rowmill_text state)
     if (bytes.size == 0 || marks->row_start.size == 0)
         return bytes.size;
     const char *row = find(bytes.data + 1, end, marks->row_start);
-    const char *horizon = row + MIN(end - row, SPLIT_HORIZON);
     for (size_t i = 0; row < end && i < marks->group_count; i++) {
-        const char *found = find_end_of_group(marks, marks->group_starts[i], row, horizon);
+        const char *found = find_end_of_group(marks, marks->group_starts[i], row, end);
         if (found != NULL)
             return (size_t)(found - bytes.data);
     }
