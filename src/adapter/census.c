@@ -15,10 +15,12 @@ rowmill_status census_new(const rowmill_opening *opening, tree_kind kind, const 
     if (counts == NULL)
         return error_out_of_memory(error);
     *counts = (census){.kind = kind,
-                       .first = first,
                        .is_given = rows != NULL,
                        .inspecting = opening->inspecting,
-                       .head_size = opening->head.size};
+                       .head_size = opening->head.size,
+                       .head_is_whole = opening->head_is_whole};
+    if (rows == NULL && first != NULL && first->is_certain)
+        rows = row_path_source(first->rows);
     rowmill_status status = ROWMILL_OK;
     if (rows != NULL)
         status = row_path_compile("rows", text_of(rows), kind, &counts->rows, error);
@@ -116,7 +118,7 @@ bool census_enter(census *counts, rowmill_text name, unsigned flags,
     parent->previous_child = index;
 
     const row_state state =
-        counts->is_given ? census_step(counts, node, parent->state, attributes) : 0;
+        counts->rows != NULL ? census_step(counts, node, parent->state, attributes) : 0;
     node->state |= state;
     node->rows += row_state_is_row(state);
     counts->open.items[counts->open.count++] = (census_frame){index, NO_NODE, offset, state};
@@ -126,10 +128,12 @@ bool census_enter(census *counts, rowmill_text name, unsigned flags,
 static bool settles_choice(const census *counts, const census_node *node)
 {
     const bool covers_most = node->bytes > counts->head_size / 2;
-    if (counts->is_given)
-        return node->rows > 0 && (covers_most || !row_path_floats(counts->rows));
+    if (node->rows > 0 && !row_path_floats(counts->rows))
+        return true;
+    if (counts->head_is_whole || !covers_most)
+        return false;
     /* Deeper down, an ancestor may yet turn out to repeat. */
-    return covers_most && node->repeats && node->depth <= 2;
+    return counts->is_given ? node->rows > 0 : node->repeats && node->depth <= 2;
 }
 
 void census_leave(census *counts, size_t end_offset)

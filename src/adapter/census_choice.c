@@ -77,23 +77,29 @@ static uint32_t choose_node(census *counts)
     return counts->nodes.count > 1 ? 1 : NO_NODE;
 }
 
-/* Takes a path without tests as the rows, and returns whether any element is one. */
-static rowmill_status adopt(census *counts, rowmill_text path, bool *has_rows, rowmill_error *error)
+/* Takes a path without tests as the rows. */
+static rowmill_status adopt(census *counts, rowmill_text path, rowmill_error *error)
 {
     row_path_free(counts->rows);
     const rowmill_status status =
         row_path_compile("rows", path, counts->kind, &counts->rows, error);
     if (status != ROWMILL_OK)
         return status;
-    *has_rows = false;
     counts->nodes.items[DOCUMENT_NODE].state = row_path_start(counts->rows);
     for (size_t i = 1; i < counts->nodes.count; i++) {
         census_node *node = &counts->nodes.items[i];
         node->state = census_step(counts, node, counts->nodes.items[node->parent].state, NULL);
         node->rows = row_state_is_row(node->state) ? node->count : 0;
-        *has_rows |= node->rows > 0;
     }
     return ROWMILL_OK;
+}
+
+static bool has_rows(const census *counts)
+{
+    for (size_t i = 1; i < counts->nodes.count; i++)
+        if (counts->nodes.items[i].rows > 0)
+            return true;
+    return false;
 }
 
 bool census_has_parent_of_rows(const census *counts)
@@ -107,24 +113,18 @@ bool census_has_parent_of_rows(const census *counts)
 static rowmill_status choose(census *counts, rowmill_error *error)
 {
     const uint32_t chosen = choose_node(counts);
-    bool has_rows = false;
-    rowmill_status status = ROWMILL_OK;
     /* So a file with one record, or none, is read like the full files before it. */
-    if (counts->first != NULL && counts->first->is_certain) {
-        status = adopt(counts, text_of(row_path_source(counts->first->rows)), &has_rows, error);
-        if (status != ROWMILL_OK)
-            return status;
-        counts->is_followed =
-            has_rows || (!counts->is_certain && census_has_parent_of_rows(counts));
-        if (counts->is_followed)
-            return ROWMILL_OK;
-    }
+    counts->is_followed =
+        counts->rows != NULL &&
+        (has_rows(counts) || (!counts->is_certain && census_has_parent_of_rows(counts)));
+    if (counts->is_followed)
+        return ROWMILL_OK;
     byte_buffer path = {0};
     const bool is_written = chosen == NO_NODE && counts->kind == TREE_XML
                                 ? buffer_print(&path, "/*")
                                 : census_append_path(counts, chosen, &path);
-    status = is_written ? adopt(counts, buffer_text(&path), &has_rows, error)
-                        : error_out_of_memory(error);
+    const rowmill_status status =
+        is_written ? adopt(counts, buffer_text(&path), error) : error_out_of_memory(error);
     buffer_free(&path);
     return status;
 }
@@ -147,7 +147,6 @@ rowmill_status census_finish(census *counts, rowmill_opening *opening, size_t en
     census_close_all(counts, end_offset);
     mark_nested_repeats(counts);
     const rowmill_status status = counts->is_given ? ROWMILL_OK : choose(counts, error);
-    counts->first = NULL;
     if (status != ROWMILL_OK)
         return status;
     mark_relatives_of_rows(counts);

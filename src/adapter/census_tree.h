@@ -40,14 +40,14 @@ typedef struct {
 
 struct census {
     tree_kind kind;
-    row_path *rows;
-    const census *first;
+    row_path *rows;   /* Until the choice: the option's, the first file's, or NULL. */
     bool is_given;    /* By the option. */
     bool is_certain;  /* Chosen because it repeats. */
     bool is_followed; /* The first file's choice. */
     bool inspecting;
     bool is_settled;
     bool out_of_memory;
+    bool head_is_whole;
     size_t head_size;
     size_t end_offset;
     size_t uncounted_depth; /* Open elements for which there was no room. */

@@ -299,7 +299,7 @@ rowmill_status context_enter(context_tracker *tracker, rowmill_text name,
                                   : row_path_step(wanted->elements, parents[i], name, attributes);
         if (status == ROWMILL_OK && row_state_is_row(states[i]) && wanted->attribute.data != NULL &&
             attributes != NULL && attributes->find(attributes->element, wanted->attribute, &value))
-            status = capture(tracker, i, value, 0);
+            status = capture(tracker, i, value, TEXT_PLAIN);
     }
     return status;
 }
