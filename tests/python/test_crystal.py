@@ -62,6 +62,8 @@ def records(holder, carried, field_names="source", values="raw"):
 
 
 def without_nulls(value):
+    if value == "{}":  # A struct that never has a field is kept as text.
+        return {}
     if isinstance(value, dict):
         return {key: without_nulls(item) for key, item in value.items() if item is not None}
     return [without_nulls(item) for item in value] if isinstance(value, list) else value

@@ -47,7 +47,7 @@ def test_a_first_record_longer_than_the_head_is_a_row():
 
 
 def test_a_wrapper_that_repeats_after_the_head_is_named():
-    data = b"<d><r><id>1</id>" + b'<t k="1"/>' * 120_000 + b"</r><r><id>2</id></r></d>"
+    data = b"<d><r><id>1</id>" + b'<t k="1"/>' * 120_000 + b"</r><r/></d>"
     with pytest.warns(rowmill.RowmillWarning, match='"r", which holds them, repeats'):
         rowmill.read(data)
 
@@ -57,3 +57,11 @@ def test_later_files_follow_the_first(tmp_path):
     for index, text in enumerate(texts):
         (tmp_path / f"{index}.xml").write_text(f"<d>{text}</d>")
     assert rowmill.read(str(tmp_path / "*.xml")).to_pydict() == {"t": [[1], [2], [3, 4]]}
+
+
+def test_dblp_reads_with_its_dtd_and_names_the_other_kinds(corpus):
+    path = corpus / "xml" / "dblp.xml"
+    with pytest.raises(rowmill.ParseError, match="dtd"):
+        rowmill.read(path, rows="/dblp/*")
+    with pytest.warns(rowmill.RowmillWarning, match="inproceedings.*www.*book"):
+        assert rowmill.read(path, dtd=path.with_suffix(".dtd")).num_rows == 39
