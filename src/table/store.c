@@ -309,26 +309,37 @@ static void store_plain(rowmill_builder *builder, column *field, const row_event
     }
 }
 
-/* A hidden column that is put to takes the place of a new one. False if it cannot. */
-COLD static bool reveal(rowmill_builder *builder, column *field)
+/* Fields are put in the order that they appear in, but may have been made in another. */
+static void list_last(column *field)
 {
-    struct builder_state *state = builder->state;
-    if (state->is_frozen)
-        return false;
-    field->hidden = false;
-    state->has_learned = true;
-    column_choose_route(builder, field);
     column *listed = field->parent->repeats ? field->parent : field;
-    listed->hidden = false;
-    if (state->settings.reads_input || column_is_item(listed))
-        return true;
     column *parent = listed->parent;
-    size_t at = 0;
+    if (column_is_item(listed))
+        return;
+    size_t at = parent->fields.count - 1;
     while (parent->fields.items[at] != listed)
-        at++;
+        at--;
     for (; at + 1 < parent->fields.count; at++)
         parent->fields.items[at] = parent->fields.items[at + 1];
     parent->fields.items[at] = listed;
+}
+
+/* Greets a column that is hidden, or has never been put to. False if it may not appear. */
+COLD static bool introduce(rowmill_builder *builder, column *field)
+{
+    struct builder_state *state = builder->state;
+    bool is_new = state->newest_columns_row == builder_row_number(builder) &&
+                  field->slot >= state->first_newest_slot;
+    /* The columns of an input keep their places, since other builders must agree on them. */
+    if (!state->settings.reads_input && (is_new || field->hidden))
+        list_last(field);
+    if (!field->hidden || state->is_frozen)
+        return !field->hidden;
+    field->hidden = false;
+    if (field->parent->repeats)
+        field->parent->hidden = false;
+    state->has_learned = true;
+    column_choose_route(builder, field);
     return true;
 }
 
@@ -368,7 +379,7 @@ void builder_apply(rowmill_builder *builder, const row_event *event)
         return;
     }
     if (UNLIKELY(field->form == FORM_SKIPPED ||
-                 (field->hidden && !closes && !reveal(builder, field)))) {
+                 ((field->hidden || field->kinds == 0) && !closes && !introduce(builder, field)))) {
         if (field->resolved.unknown || field->form != FORM_SKIPPED)
             refuse_unknown(builder, field, event);
         if (field->form != FORM_SKIPPED && event->type > EVENT_NULL) {
