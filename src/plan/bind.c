@@ -10,6 +10,7 @@ enum { AS_SPELLED, IN_LOWER_CASE };
 typedef struct {
     rowmill_text path;
     rowmill_text source_path; /* `data` is NULL if only a declared type has this path. */
+    uint32_t lists_around;
     bool is_top_level;
     bool is_nested;
     bool has_twin; /* Another path differs from it only in case. */
@@ -71,6 +72,14 @@ static catalog_entry *catalog_add(catalog *paths, rowmill_text path)
     return &paths->entries.items[index];
 }
 
+static uint32_t count_lists_around(const known_field *fields, size_t index)
+{
+    uint32_t count = 0;
+    for (int32_t at = fields[index].parent; at >= 0; at = fields[at].parent)
+        count += fields[at].is_list;
+    return count;
+}
+
 /* Lists the fields' paths in one of the two trees, under the rules as they stand. */
 static bool catalog_fill(catalog *paths, uint32_t root)
 {
@@ -86,6 +95,7 @@ static bool catalog_fill(catalog *paths, uint32_t root)
         if (entry == NULL)
             return false;
         entry->source_path = field->source_path;
+        entry->lists_around = count_lists_around(paths->fields, i);
         entry->is_top_level |= field->depth == 1;
         entry->is_nested |= field->depth > 1 && !text_equals(field->path, field->name);
     }
@@ -189,6 +199,7 @@ static bool bind_references(catalog *paths, uint32_t root, rowmill_error *unmatc
                 report_unmatched(paths, named, unmatched);
             continue;
         }
+        named->lists_around = named->use == USE_SCHEMA ? found->lists_around : 0;
         named->is_top_level = found->is_top_level && found->is_nested &&
                               (root == SOURCE_PATHS || !paths->plan->flatten);
         if (!text_equals(found->path, named->spelled))
@@ -259,7 +270,7 @@ static rowmill_status bind_in_steps(catalog *paths, rowmill_error *unmatched, ro
 static bool means_the_same(const reference *a, const reference *b)
 {
     return text_equals(a->bound, b->bound) && text_equals(a->source, b->source) &&
-           a->is_top_level == b->is_top_level;
+           a->is_top_level == b->is_top_level && a->lists_around == b->lists_around;
 }
 
 rowmill_status plan_bind_names(table_plan *plan, const known_field *fields, size_t count,
@@ -278,6 +289,7 @@ rowmill_status plan_bind_names(table_plan *plan, const known_field *fields, size
         references[i].bound = references[i].spelled;
         references[i].source = (rowmill_text){NULL, 0};
         references[i].is_top_level = false;
+        references[i].lists_around = 0;
     }
     catalog paths = {
         .plan = plan, .fields = fields, .field_count = count, .letters = letters_open()};
@@ -294,10 +306,12 @@ rowmill_status plan_bind_names(table_plan *plan, const known_field *fields, size
     return unmatched.status;
 }
 
+/* Evidence is gathered before names are bound, so it knows nothing of a column's own format. */
 static void note_evidence(struct plan_rules *rules, const resolution *field, const evidence *seen)
 {
     uint32_t node = rules_find(rules, NEW_PATHS, field->path);
-    if (node != NAME_NOT_FOUND && (field->filter_input >= 0 || field->declared != NULL))
+    if (node != NAME_NOT_FOUND && !has_own_format(&rules->nodes.items[node].asked) &&
+        (field->filter_input >= 0 || field->declared != NULL))
         evidence_join(&rules->nodes.items[node].seen, seen);
 }
 
@@ -305,9 +319,9 @@ static rowmill_status note_field(const catalog *paths, size_t index, rowmill_err
 {
     const known_field *fields = paths->fields;
     const resolution *field = &paths->resolved[index];
-    for (int32_t at = (int32_t)index; field->filter_input >= 0 && at >= 0; at = fields[at].parent)
-        if (fields[at].is_list)
-            return filter_refuse_list(field->path, error);
+    if (field->filter_input >= 0 &&
+        (fields[index].is_list || count_lists_around(fields, index) > 0))
+        return filter_refuse_list(field->path, error);
     note_evidence(paths->plan->rules, field, &fields[index].seen);
     if (fields[index].parent >= 0 && text_equals(fields[index].name, TEXT("_text")))
         note_evidence(paths->plan->rules, &paths->resolved[fields[index].parent],

@@ -65,6 +65,16 @@ static bool keep_name(const resolution *parent, rowmill_text name, arena *memory
     return resolved->source_path.data != NULL;
 }
 
+/* A column that is picked out of lists is a list itself, but its field holds only the items. */
+static const declared_type *frozen_type(const demands *asked, bool is_nested)
+{
+    const declared_type *type = asked->frozen;
+    for (uint32_t i = 0; is_nested && i < asked->lists_around; i++)
+        if (type != NULL && type->form == DECLARED_LIST)
+            type = type->members;
+    return type;
+}
+
 /* Sets `declared`, and returns whether the parent's type and `schema` have room for the field. */
 static bool declare(const table_plan *plan, const resolution *parent, const demands *asked,
                     resolution *resolved)
@@ -74,7 +84,7 @@ static bool declare(const table_plan *plan, const resolution *parent, const dema
     bool paths_are_names = plan->flatten || plan->selects;
     const declared_type *placed = in_struct ? asked->member : NULL;
     if (placed == NULL && (parent->depth == 0 || paths_are_names))
-        placed = asked->frozen;
+        placed = frozen_type(asked, parent->depth > 0);
     resolved->declared = placed != NULL ? placed : asked->given;
     if (placed != NULL || (!in_struct && plan->schema == NULL))
         return true;

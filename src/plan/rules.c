@@ -101,30 +101,27 @@ static void mark_ancestors(struct plan_rules *rules, uint32_t node, uint16_t use
         asked_of(rules, node)->leads |= uses;
 }
 
-static rowmill_status refuse(const reference *named, const char *reason, rowmill_error *error)
+/* What is wrong with `use` naming a path that already has these demands, or NULL. */
+static const char *find_clash(const demands *asked, name_use use)
 {
-    rowmill_error_set(error, ROWMILL_PLAN_ERROR, "%s %s", USE_NAMES[named->use], reason);
-    error_name_column(error, named->bound);
-    return ROWMILL_PLAN_ERROR;
+    if (uses_include(asked->uses, use) && use != USE_DROP && use != USE_DICTIONARY &&
+        use != USE_FILTER)
+        return "names it twice (remove one)";
+    if (use == USE_COLUMNS && uses_include(asked->uses, USE_DROP))
+        return "keeps it, and drop removes it (take it out of one)";
+    return NULL;
 }
 
-static rowmill_status index_reference(table_plan *plan, const reference *named, int *filter_inputs,
-                                      rowmill_error *error)
+/* `filter_inputs` counts the filter's names so far. */
+static void index_reference(struct plan_rules *rules, uint32_t node, const reference *named,
+                            int *filter_inputs)
 {
-    struct plan_rules *rules = plan->rules;
     name_use use = named->use;
-    uint32_t node = rules_add(rules, use == USE_RENAME ? SOURCE_PATHS : NEW_PATHS, named->bound);
-    if (node == NAME_NOT_FOUND)
-        return error_out_of_memory(error);
     demands *asked = asked_of(rules, node);
     bool is_repeated = uses_include(asked->uses, use);
-    if (is_repeated && use != USE_DROP && use != USE_DICTIONARY && use != USE_FILTER)
-        return refuse(named, "names it twice (remove one)", error);
-    if (use == USE_COLUMNS && uses_include(asked->uses, USE_DROP))
-        return refuse(named, "keeps it, and drop removes it (take it out of one)", error);
-
     asked->uses |= (uint16_t)(1U << use);
     asked->is_top_level |= named->is_top_level;
+    asked->lists_around = MAX(asked->lists_around, named->lists_around);
     if (!named->is_top_level)
         mark_ancestors(rules, node, (uint16_t)(1U << use));
     if (use == USE_RENAME)
@@ -138,7 +135,6 @@ static rowmill_status index_reference(table_plan *plan, const reference *named, 
     if (use == USE_FILTER && !is_repeated)
         asked->filter_input = *filter_inputs;
     *filter_inputs += use == USE_FILTER;
-    return ROWMILL_OK;
 }
 
 /* A renamed field may be known by its new name alone, and the structs around it must then be
@@ -256,11 +252,20 @@ rowmill_status rules_index(table_plan *plan, rowmill_error *error)
     for (size_t i = 0; i < rules->nodes.count; i++)
         rules->nodes.items[i].asked = (demands){0};
     int filter_inputs = 0;
+    rowmill_status status = ROWMILL_OK;
     for (size_t i = 0; i < rules->references.count; i++) {
-        rowmill_status status =
-            index_reference(plan, &rules->references.items[i], &filter_inputs, error);
-        if (status != ROWMILL_OK)
-            return status;
+        const reference *named = &rules->references.items[i];
+        uint32_t root = named->use == USE_RENAME ? SOURCE_PATHS : NEW_PATHS;
+        uint32_t node = rules_add(rules, root, named->bound);
+        if (node == NAME_NOT_FOUND)
+            return error_out_of_memory(error);
+        const char *clash = find_clash(asked_of(rules, node), named->use);
+        if (clash != NULL && status == ROWMILL_OK) {
+            status =
+                rowmill_error_set(error, ROWMILL_PLAN_ERROR, "%s %s", USE_NAMES[named->use], clash);
+            error_name_column(error, named->bound);
+        }
+        index_reference(rules, node, named, &filter_inputs);
     }
     bool indexed = true;
     for (size_t i = 0; indexed && i < rules->references.count; i++)
@@ -268,7 +273,7 @@ rowmill_status rules_index(table_plan *plan, rowmill_error *error)
     indexed = indexed && (!rules->has_schema || index_schema(plan)) &&
               list_names(rules, USE_COLUMNS, &plan->columns) &&
               list_names(rules, USE_ORDER, &plan->order);
-    return indexed ? ROWMILL_OK : error_out_of_memory(error);
+    return indexed ? status : error_out_of_memory(error);
 }
 
 static rowmill_status describe_input(const table_plan *plan, const reference *named,
@@ -286,8 +291,12 @@ static rowmill_status describe_input(const table_plan *plan, const reference *na
     input->is_declared = declared != NULL && declared->form != DECLARED_STRUCT;
     if (input->is_declared)
         input->type = declared->type;
+    else if (plan->infer == INFER_NONE)
+        input->type = (value_type){.id = TYPE_STRING};
+    else if (has_own_format(asked))
+        input->type = (value_type){.id = TYPE_TIMESTAMP};
     else
-        input->type = plan->infer == INFER_NONE ? (value_type){0} : evidence_type(&found->seen);
+        input->type = evidence_type(&found->seen);
     input->written = rules_spelling(plan->rules, asked);
     evidence_narrow_spelling(&found->seen, &input->written);
     return ROWMILL_OK;

@@ -30,6 +30,7 @@ typedef struct {
     rowmill_text spelled;
     rowmill_text bound;
     bool is_top_level;         /* A field of the row has this name, and a nested one this path. */
+    uint32_t lists_around;     /* How many lists its path goes through. */
     rowmill_text value;        /* The new name, or the format. */
     const declared_type *type; /* From `types` or `schema`. */
     rowmill_text source;       /* A field that takes this name of `schema`; else `data` is NULL. */
@@ -41,6 +42,7 @@ typedef struct {
     uint16_t leads; /* and for each that names something inside it. */
     bool is_top_level;
     bool is_in_list;
+    uint32_t lists_around;
     int filter_input;
     rowmill_text new_name;
     const char *date_format;
@@ -80,6 +82,11 @@ static inline bool uses_include(uint16_t uses, name_use use)
     return (uses >> use & 1) != 0;
 }
 
+static inline bool has_own_format(const demands *asked)
+{
+    return asked->date_format != NULL || asked->timestamp_format != NULL;
+}
+
 /* The node at `path` below `from`. Both `from` and the result may be NAME_NOT_FOUND. */
 uint32_t rules_find(const struct plan_rules *rules, uint32_t from, rowmill_text path);
 
@@ -89,7 +96,8 @@ uint32_t rules_add(struct plan_rules *rules, uint32_t from, rowmill_text path);
 /* Gives an empty rule for NAME_NOT_FOUND. */
 const rule *rules_at(const struct plan_rules *rules, uint32_t node);
 
-/* Indexes the references as they are bound, and sets the plan's lists of names and its schema. */
+/* Indexes the references as they are bound, and sets the plan's lists of names and its schema.
+ * References that clash are a plan error, though the index is whole. */
 ROWMILL_MUST_CHECK rowmill_status rules_index(table_plan *plan, rowmill_error *error);
 
 /* Tells the filter what the rules now say of its columns. */
