@@ -37,6 +37,15 @@ static void catalog_free(catalog *paths)
     arena_free(&paths->memory);
 }
 
+static rowmill_text name_under_plan(const table_plan *plan, const resolution *parent,
+                                    const known_field *field)
+{
+    for (size_t i = 0; i < COUNT_OF(field->longer_names); i++)
+        if (field->longer_names[i].size > 0 && plan_mentions(plan, parent, field->longer_names[i]))
+            return field->longer_names[i];
+    return field->name;
+}
+
 static bool resolve_fields(catalog *paths)
 {
     if (paths->resolved == NULL)
@@ -47,8 +56,8 @@ static bool resolve_fields(catalog *paths)
     for (size_t i = 0; i < paths->field_count; i++) {
         const known_field *field = &paths->fields[i];
         const resolution *parent = field->parent < 0 ? &row : &paths->resolved[field->parent];
-        if (!plan_resolve(paths->plan, parent, field->name, true, &paths->memory,
-                          &paths->resolved[i]))
+        if (!plan_resolve(paths->plan, parent, name_under_plan(paths->plan, parent, field), true,
+                          &paths->memory, &paths->resolved[i]))
             return false;
     }
     return true;

@@ -78,6 +78,8 @@ typedef struct {
     int32_t parent;    /* An index, or -1 for the row. */
     bool is_list;
     evidence seen;
+    /* It takes the first of these that the plan mentions, such as "@id". Unused ones are zeroed. */
+    rowmill_text longer_names[3];
 } known_field;
 
 /* Matches the names in the options, as the user spelled them, to the fields of an input: exactly,
