@@ -61,7 +61,9 @@ static bool is_candidate(const census *counts, const census_node *node)
     if (node->rows > 0 || node->is_passed_over)
         return true;
     if (counts->kind == TREE_JSON)
-        return node->depth == 1 ? node->repeats : node->is_item && node->objects > 0;
+        return node->depth == 1
+                   ? node->repeats
+                   : node->is_item && node->objects > 0 && (node->bytes > 0 || node->depth == 2);
     return node->repeats || (node->depth == 2 && !node->is_inside_repeat);
 }
 

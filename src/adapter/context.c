@@ -36,6 +36,7 @@ struct context_tracker {
     rowmill_sink *sink;
     ARRAY_OF(row_state) states; /* For the file and each open element, one for each column. */
     uint32_t depth;
+    uint64_t found; /* A bit for each column that has had a value; past 64 they share bits. */
     byte_buffer notes;
     bool is_carried; /* The sink has the values for a row at this point. */
 };
@@ -165,7 +166,8 @@ static size_t size_of_open_states(const context_tracker *tracker)
 bool context_save(const context_tracker *tracker, byte_buffer *state)
 {
     const rowmill_text notes = buffer_text(&tracker->notes);
-    return buffer_append(state, &tracker->depth, sizeof tracker->depth) &&
+    return buffer_append(state, &tracker->found, sizeof tracker->found) &&
+           buffer_append(state, &tracker->depth, sizeof tracker->depth) &&
            buffer_append(state, states_at(tracker, 1), size_of_open_states(tracker)) &&
            buffer_append(state, notes.data, notes.size);
 }
@@ -175,11 +177,14 @@ rowmill_status context_load(context_tracker *tracker, rowmill_text state)
     const size_t columns = tracker->paths->columns.count;
     uint32_t depth = 0;
     tracker->depth = 0;
+    tracker->found = 0;
     tracker->states.count = columns;
     tracker->notes.size = 0;
     tracker->is_carried = false;
     if (state.size == 0)
         return ROWMILL_OK;
+    memcpy(&tracker->found, state.data, sizeof tracker->found);
+    state = text_between(state.data + sizeof tracker->found, state.data + state.size);
     memcpy(&depth, state.data, sizeof depth);
     if (!ARRAY_RESERVE(&tracker->states, depth * columns))
         return ROWMILL_OUT_OF_MEMORY;
@@ -246,6 +251,7 @@ static rowmill_status capture(context_tracker *tracker, uint32_t index, rowmill_
     const context_column *wanted = &tracker->paths->columns.items[index];
     const bool is_absolute = wanted->steps_up == 0;
     const uint32_t depth = is_absolute ? tracker->depth : tracker->depth - wanted->steps_down;
+    tracker->found |= (uint64_t)1 << index % 64;
     const size_t missed = find_note(tracker, index, is_absolute ? 0 : depth, true);
     if (missed < tracker->notes.size) {
         rowmill_sink_warn(tracker->sink,
@@ -381,4 +387,13 @@ rowmill_status context_before_row(context_tracker *tracker)
         status = carry_column(tracker, i);
     tracker->is_carried = status == ROWMILL_OK;
     return status;
+}
+
+void context_end_file(const context_tracker *tracker)
+{
+    for (size_t i = 0; i < tracker->paths->columns.count; i++)
+        if ((tracker->found >> i % 64 & 1) == 0)
+            rowmill_sink_warn(tracker->sink,
+                              "context \"%.*s\": the path matches no value outside the rows",
+                              TEXT_ARGS(tracker->paths->columns.items[i].name));
 }

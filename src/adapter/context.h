@@ -45,4 +45,7 @@ void context_leave(context_tracker *tracker);
  * values up to date. Harmless to repeat, and cheap when nothing has changed. */
 ROWMILL_MUST_CHECK rowmill_status context_before_row(context_tracker *tracker);
 
+/* Once the last byte of the file is consumed: warns of paths that never matched. */
+void context_end_file(const context_tracker *tracker);
+
 #endif

@@ -103,12 +103,15 @@ static void XMLCALL on_attribute(void *user, const char *element, const char *na
                          name, element);
 }
 
-/* Leaves the entity unread. */
+/* Reads the entity as empty: were it left unread, expat would ignore all later declarations. */
 static int XMLCALL on_external_entity(XML_Parser parser, const char *context, const char *base,
                                       const char *system_id, const char *public_id)
 {
-    (void)parser, (void)context, (void)base, (void)system_id, (void)public_id;
-    return XML_STATUS_OK;
+    (void)base, (void)system_id, (void)public_id;
+    XML_Parser empty = XML_ExternalEntityParserCreate(parser, context, NULL);
+    const bool is_read = empty != NULL && XML_Parse(empty, "", 0, true) == XML_STATUS_OK;
+    XML_ParserFree(empty);
+    return is_read ? XML_STATUS_OK : XML_STATUS_ERROR;
 }
 
 static void report_fault(dtd_reader *reader, XML_Parser parser, const char *path)

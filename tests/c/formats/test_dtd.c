@@ -50,6 +50,9 @@ static void the_named_file_adds_to_the_doctype(void **state)
     xml_dtd *dtd = read_dtd("<!DOCTYPE d SYSTEM 'd.dtd' [<!ENTITY b 'own &a;'>]>", file);
     check_expansion(dtd, "b", "own café");
     xml_dtd_free(dtd);
+    dtd = read_dtd("<!DOCTYPE d [<!ENTITY % x SYSTEM 'd.dtd'>%x;<!ENTITY b '&a;'>]>", file);
+    check_expansion(dtd, "b", "café");
+    xml_dtd_free(dtd);
     dtd = read_dtd("", file);
     check_expansion(dtd, "b", "file");
     xml_dtd_free(dtd);
