@@ -242,8 +242,21 @@ static void end_csv_line(page *out)
         out->data[out->size - 1] = '\n';
 }
 
+/* Readers drop an empty line, so a lone null is written as "" wherever that cannot be a value. */
+static bool is_lone_typed_null(const cells *column, int64_t row)
+{
+    bool null = false;
+    while (column->kind == CELL_STRUCT && column->child_count == 1) {
+        column = column->children;
+        null = null || cell_is_null(column, row);
+    }
+    return null && column->kind != CELL_STRING && column->kind != CELL_STRUCT;
+}
+
 static void put_csv_row(renderer *self, const cells *batch, int64_t row)
 {
+    if (is_lone_typed_null(batch, row))
+        put(&self->out, "\"\"", 2);
     put_csv_members(self, batch, row, false);
     end_csv_line(&self->out);
 }

@@ -126,7 +126,9 @@ def _print(lines: Iterable[str]) -> None:
 
 def _tell(message: str) -> None:
     """A message may have several lines, to point into a filter."""
-    print("rowmill:", "\n".join(map(printable, message.split("\n"))), file=sys.stderr)
+    text = "\n".join(map(printable, message.split("\n")))
+    with contextlib.suppress(OSError):
+        print("rowmill:", text, file=sys.stderr)
 
 
 class _Parser(argparse.ArgumentParser):
@@ -254,12 +256,16 @@ def run() -> NoReturn:
     # pyarrow works without these, but if they are installed it spends longer importing them than
     # most conversions take.
     sys.modules.update(dict.fromkeys(["numpy", "pandas"]))  # type: ignore[arg-type]
+    # Python has None for a stream that the shell closed.
+    nowhere = open(os.devnull, "w")  # noqa: SIM115
+    sys.stdout, sys.stderr = sys.stdout or nowhere, sys.stderr or nowhere
     sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     status = main(sys.argv[1:])
     if status == 128 + signal.SIGINT:
         # A shell stops its own loop only for a child that the signal killed.
         signal.signal(signal.SIGINT, signal.SIG_DFL)
         signal.raise_signal(signal.SIGINT)
-    # Python would flush stdout again on the way out, and complain if that is what failed.
-    os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
+    # Python would flush these again on the way out, and complain if they are what failed.
+    for stream in (sys.stdout, sys.stderr):
+        os.dup2(nowhere.fileno(), stream.fileno())
     sys.exit(status)

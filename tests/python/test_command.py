@@ -155,6 +155,15 @@ def test_a_reader_that_leaves_early_is_no_error(folder, to):
         assert (process.stderr.read(), process.wait()) == (b"", 0)
 
 
+def test_a_closed_stderr_does_not_stop_a_conversion(folder):
+    reading, writing = os.pipe()
+    os.close(reading)
+    words = [*COMMAND, "convert", "-", "out.csv"]
+    result = subprocess.run(words, input=b"k,t\n1,=1\n", stderr=writing)
+    os.close(writing)
+    assert result.returncode == 0 and (folder / "out.csv").read_text() == "k,t\n1,'=1\n"
+
+
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGKILL])
 def test_a_signal_leaves_the_old_output_and_nothing_else(folder, number):
     words = [*COMMAND, "convert", "-", "people.csv"]

@@ -105,6 +105,11 @@ def test_csv_flattens_structs_and_tells_null_from_empty():
     )
 
 
+def test_csv_keeps_the_null_rows_of_a_lone_number_column():
+    text = written(lines([{"n": 1}, {"n": None}]), "csv")
+    assert rowmill.read(text.encode())["n"].to_pylist() == [1, None]
+
+
 def test_csv_guards_formulas_in_text_and_headers_but_not_numbers():
     texts = ["=1+1", "+1", "-2+3", "@SUM(A1)", "\t=1", " =1,2", "-5.5", "a=b"]
     source = lines({"=t": text, "n": -1} for text in texts)

@@ -12,7 +12,7 @@ from rowmill._output.settings import Settings
 from rowmill._reading import Stream
 
 _GROUP_BYTES = 32 << 20
-_SAMPLE_ROWS = 1024
+_SAMPLE_ROWS = 4096
 
 
 def write_parquet(stream: Stream, sink: Sink, settings: Settings) -> None:
@@ -72,22 +72,26 @@ def _take_all(batches: list[pa.RecordBatch]) -> pa.Table:
 
 
 def _repetitive_columns(group: pa.Table) -> list[str]:
-    """The Parquet paths of the columns whose first values repeat enough to repay hashing."""
+    """The paths of the columns whose first values repeat. Hashing the others would be wasted."""
     sample = group.slice(0, _SAMPLE_ROWS)
     return [
-        path
-        for name, column in zip(sample.column_names, sample.columns, strict=True)
-        for path, values in _leaves(name, column.combine_chunks())
-        if pa.types.is_dictionary(values.type)
-        or len(values.unique()) * 4 <= len(values) - values.null_count
+        coded.path_in_schema
+        for coded, plain in zip(_try_out(sample, True), _try_out(sample, False), strict=True)
+        if coded.has_dictionary_page
+        and coded.data_page_offset - coded.dictionary_page_offset
+        < 0.98 * plain.total_uncompressed_size
     ]
 
 
-def _leaves(path: str, array: pa.Array) -> Iterator[tuple[str, pa.Array]]:
-    if pa.types.is_struct(array.type):
-        for index, field in enumerate(array.type):
-            yield from _leaves(f"{path}.{field.name}", array.field(index))
-    elif array.type.num_fields:
-        yield from _leaves(f"{path}.list.element", array.values.slice(0, _SAMPLE_ROWS))
-    else:
-        yield path, array
+def _try_out(sample: pa.Table, use_dictionary: bool) -> list[pq.ColumnChunkMetaData]:
+    collected: list[pq.FileMetaData] = []
+    pq.write_table(
+        sample,
+        pa.MockOutputStream(),
+        use_dictionary=use_dictionary,
+        compression="none",
+        write_statistics=False,
+        metadata_collector=collected,
+    )
+    row_group = collected[0].row_group(0)
+    return [row_group.column(index) for index in range(row_group.num_columns)]
