@@ -90,6 +90,9 @@ class Stream:
     def schema_capsule(self) -> object:
         return self._stream.schema()
 
+    def has_columns(self) -> bool:
+        return bool(_native.render_csv_header(self.schema_capsule(), False)[0])
+
     def capsules(self) -> Iterator[object]:
         while (capsule := self._stream.pull()) is not None:
             self._warnings.flush()

@@ -74,6 +74,12 @@ def test_parquet_keeps_an_empty_object(tmp_path):
     assert rows == [{"k": 1, "m": "{}", "l": [{"e": "{}"}]}, {"k": 2, "m": None, "l": None}]
 
 
+@pytest.mark.parametrize("to", ["parquet", "csv"])
+def test_rows_without_columns_are_not_lost_in_silence(to):
+    with pytest.warns(rowmill.RowmillWarning, match="2 rows have no columns"):
+        rowmill.scan(b"{}\n{}\n").write(io.BytesIO(), to=to)
+
+
 def test_parquet_takes_a_codec_and_a_row_group_size(tmp_path):
     source = lines({"id": n, "l": [{"kind": f"k{n % 3}"}]} for n in range(1000))
     path = tmp_path / "out.parquet"

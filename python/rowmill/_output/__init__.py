@@ -21,6 +21,7 @@ def write(reading: Reading, target: Path | Writable, settings: Settings) -> None
         try:
             with destination(target) as sink, reading.streaming(widens=sink.is_draft) as stream:
                 _write_stream(stream, sink, settings)
+                _warn_of_lost_rows(stream, reading.report().rows_kept, settings)
             return
         except WidenedError as cause:
             warn(f"writing again from the start, with a wider schema: {cause}")
@@ -35,6 +36,11 @@ def _write_stream(stream: Stream, sink: Sink, settings: Settings) -> None:
     else:
         from rowmill._output.text import write_text as write_format
     write_format(stream, sink, settings)
+
+
+def _warn_of_lost_rows(stream: Stream, rows: int, settings: Settings) -> None:
+    if rows and settings.to in ("parquet", "csv") and not stream.has_columns():
+        warn(f"the {rows} rows have no columns, and {settings.to} cannot hold such rows")
 
 
 def _refuse_clashes(reading: Reading, target: str | Writable) -> None:

@@ -6,7 +6,6 @@ from concurrent.futures import ThreadPoolExecutor
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from rowmill._arrow import change_leaves, empty_batch, has_leaf
 from rowmill._output.destination import Sink
 from rowmill._output.settings import Settings
 from rowmill._reading import Stream
@@ -16,11 +15,8 @@ _SAMPLE_ROWS = 4096
 
 
 def write_parquet(stream: Stream, sink: Sink, settings: Settings) -> None:
-    schema, batches = stream.schema(), stream.batches()
-    if has_leaf(schema, _is_empty_struct):
-        schema = change_leaves(empty_batch(schema), _spell_empty_struct).schema
-        batches = (change_leaves(batch, _spell_empty_struct) for batch in batches)
-    groups = _row_groups(batches, settings.row_group_size)
+    schema = stream.schema()
+    groups = _row_groups(stream.batches(), settings.row_group_size)
     group = next(groups, pa.Table.from_batches([], schema))
     writer = pq.ParquetWriter(
         sink, schema, compression=settings.compression, use_dictionary=_repetitive_columns(group)
@@ -31,19 +27,6 @@ def write_parquet(stream: Stream, sink: Sink, settings: Settings) -> None:
             del group
             group = next(groups, None)
             encoding.result()
-
-
-def _is_empty_struct(data_type: pa.DataType) -> bool:
-    return bool(data_type == pa.struct([]))
-
-
-def _spell_empty_struct(array: pa.Array, _: tuple[str, ...]) -> pa.Array:
-    """Parquet has no group without fields, so such a column is written as JSON text."""
-    if not _is_empty_struct(array.type):
-        return array
-    import pyarrow.compute as pc
-
-    return pc.if_else(array.is_valid(), "{}", pa.scalar(None, pa.string()))
 
 
 def _row_groups(batches: Iterable[pa.RecordBatch], size: int | None) -> Iterator[pa.Table]:
