@@ -118,6 +118,11 @@ def test_every_corpus_file_has_the_reference_values(corpus):
 
 # Where the default is not the manifest's record: the rows that it gives.
 OTHER_DEFAULTS = {
+    "camt054_v8.xml": 3,  # The one entry's transactions, which are the outermost that repeat.
+    "dblp.xml": 39,  # Articles; a warning names the other kinds.
+    "ecb_rates_90d.xml": 65,  # Days, each with a list of rates.
+    "osm_munich.osm": 28,  # Nodes; a warning names the ways.
+    "rss_no_items.xml": 1,  # The channel.
 }
 
 

@@ -182,6 +182,7 @@ static rowmill_status parse(void *made, const rowmill_chunk *chunk, rowmill_sink
     if (parser->context != NULL)
         xml_reader_check(reader, context_load(parser->context, own_state));
     parser->path.count = 0;
+    parser->round++;
     xml_token token;
     while (xml_reader_next(reader, &token)) {
         if (token == XML_START)

@@ -32,12 +32,27 @@ typedef struct {
     arena texts;
 } xml_format;
 
+enum { RECENT_FIELDS = 256, RECENT_NAME_SIZE = 24 };
+
+/* A field as it was last found in this parse, in which a URI is known by its address. */
+typedef struct {
+    const column *parent;
+    const char *space;
+    uint64_t name[RECENT_NAME_SIZE / 8]; /* As written, padded with zeros. */
+    column *field;
+    field_role role;
+    uint32_t round;
+} recent_field;
+
 typedef struct {
     xml_reader reader;
     const xml_format *format;
     context_tracker *context;
     byte_buffer context_state;
-    ARRAY_OF(rowmill_text) path; /* Of the last row, until another element opens. */
+    ARRAY_OF(rowmill_text) path;        /* Of the last row, until another element opens. */
+    recent_field recent[RECENT_FIELDS]; /* By hash. */
+    uint32_t round;                     /* Rises to make them all stale. */
+    uint32_t shape_epoch;
 } xml_parser;
 
 /* The mark of an element outside rows is its row_state, whose top bit is free to say that its text
@@ -67,7 +82,8 @@ xml_token xml_read_row(xml_reader *reader);
 xml_token xml_read_child(xml_parser *parser, column *parent);
 xml_token xml_read_unpivoted(xml_parser *parser, column *parent);
 xml_token xml_put_source(xml_reader *reader, column *field, xml_place start);
-void xml_put_attribute(xml_parser *parser, column *parent, const xml_attribute *attribute);
+void xml_put_attributes(xml_parser *parser, column *parent, const xml_attribute *attributes,
+                        size_t count);
 
 ROWMILL_MUST_CHECK rowmill_status xml_read_pivot_option(xml_format *format,
                                                         const rowmill_options *options,

@@ -133,10 +133,10 @@ bool xml_check_attributes_differ(xml_tokenizer *tokens)
         return check_many_attributes_differ(tokens);
     const xml_attribute *attributes = tokens->attributes.items;
     for (size_t later = 1; later < tokens->attributes.count; later++) {
-        rowmill_text name = attributes[later].name.local;
+        const xml_name *name = &attributes[later].name;
         for (size_t earlier = 0; earlier < later; earlier++) {
-            rowmill_text other = attributes[earlier].name.local;
-            if (other.data[0] == name.data[0] && text_equals(other, name) &&
+            const xml_name *other = &attributes[earlier].name;
+            if (other->hash == name->hash && text_equals(other->local, name->local) &&
                 attributes[earlier].space_id == attributes[later].space_id)
                 return refuse_repeat(tokens, &attributes[later]);
         }

@@ -178,7 +178,7 @@ static xml_token read_rest(xml_parser *parser, column *field, const pair *found)
     xml_tokenizer *tokens = &reader->tokens;
     for (size_t i = 0; i < tokens->attributes.count; i++) {
         if (!is_part(found, tokens->attributes.items[i].name.written.data))
-            xml_put_attribute(parser, field, &tokens->attributes.items[i]);
+            xml_put_attributes(parser, field, &tokens->attributes.items[i], 1);
     }
     if (found->value.text.size > 0)
         builder_put_text(reader->builder, builder_find_text_field(reader->builder, field),

@@ -1,13 +1,6 @@
 /* Turns the elements of a row into fields: a leaf is text, and anything else a struct. */
 #include "formats/xml/format.h"
 
-HOT_INLINE field_key key_of(const xml_format *format, const xml_name *name, field_role role)
-{
-    if (format->keeps_namespaces)
-        return (field_key){name->written, role, name->space, TEXT("")};
-    return (field_key){name->local, role, name->space, xml_prefix(name)};
-}
-
 static rowmill_text join(rowmill_builder *builder, rowmill_text first, rowmill_text second)
 {
     char *joined = builder_scratch(builder, first.size + second.size);
@@ -18,33 +11,68 @@ static rowmill_text join(rowmill_builder *builder, rowmill_text first, rowmill_t
     return (rowmill_text){joined, first.size + second.size};
 }
 
+static column *look_up_field(xml_parser *parser, column *parent, const xml_name *name,
+                             field_role role)
+{
+    const xml_format *format = parser->format;
+    field_key key = {name->local, role, name->space, xml_prefix(name)};
+    if (format->keeps_namespaces)
+        key = (field_key){name->written, role, name->space, TEXT("")};
+    if (role == ROLE_ATTRIBUTE && format->attribute_prefix.size > 0)
+        key.name = join(parser->reader.builder, format->attribute_prefix, key.name);
+    return builder_find_field(parser->reader.builder, parent, &key);
+}
+
+/* Tries the recent fields first, with no call and no branch on the name's size. */
+HOT_INLINE column *find_field(xml_parser *parser, column *parent, const xml_name *name,
+                              field_role role)
+{
+    static const uint64_t MASKS[] = {UINT64_MAX, UINT64_MAX, UINT64_MAX, 0, 0, 0};
+    if (UNLIKELY(name->written.size > RECENT_NAME_SIZE))
+        return look_up_field(parser, parent, name, role);
+    const char *mask = (const char *)MASKS + RECENT_NAME_SIZE - name->written.size;
+    recent_field wanted = {parent, name->space.data, .role = role, .round = parser->round};
+    recent_field *recent = &parser->recent[((name->hash >> 8) + parent->slot) % RECENT_FIELDS];
+    uint64_t differences = 0;
+    for (size_t i = 0; i < COUNT_OF(wanted.name); i++) {
+        wanted.name[i] = load_word(name->written.data + 8 * i) & load_word(mask + 8 * i);
+        differences |= wanted.name[i] ^ recent->name[i];
+    }
+    if (UNLIKELY(differences != 0 || recent->parent != parent || recent->space != wanted.space ||
+                 recent->role != role || recent->round != wanted.round)) {
+        wanted.field = look_up_field(parser, parent, name, role);
+        *recent = wanted;
+    }
+    return recent->field;
+}
+
 HOT_INLINE bool is_field(const xml_attribute *attribute)
 {
     return attribute->space_id == 0 || !xml_is_nil_attribute(attribute);
 }
 
-void xml_put_attribute(xml_parser *parser, column *parent, const xml_attribute *attribute)
+void xml_put_attributes(xml_parser *parser, column *parent, const xml_attribute *attributes,
+                        size_t count)
 {
     xml_reader *reader = &parser->reader;
-    if (!is_field(attribute))
-        return;
-    field_key key = key_of(parser->format, &attribute->name, ROLE_ATTRIBUTE);
-    if (parser->format->attribute_prefix.size > 0)
-        key.name = join(reader->builder, parser->format->attribute_prefix, key.name);
-    column *field = builder_find_field(reader->builder, parent, &key);
-    if (UNLIKELY(column_wants_source(field))) {
-        xml_do_not_learn(reader);
-        builder_put_text(reader->builder, field, attribute->text.source, TEXT_SOURCE);
-    } else {
-        xml_use(reader, field, &attribute->text, USE_PUT);
+    for (size_t i = 0; i < count; i++) {
+        const xml_attribute *attribute = &attributes[i];
+        if (!is_field(attribute))
+            continue;
+        column *field = find_field(parser, parent, &attribute->name, ROLE_ATTRIBUTE);
+        if (UNLIKELY(column_wants_source(field))) {
+            xml_do_not_learn(reader);
+            builder_put_text_slowly(reader->builder, field, attribute->text.source, TEXT_SOURCE);
+        } else {
+            xml_use(reader, field, &attribute->text, USE_PUT);
+        }
     }
 }
 
 static void put_attributes(xml_parser *parser, column *parent)
 {
     const xml_tokenizer *tokens = &parser->reader.tokens;
-    for (size_t i = 0; i < tokens->attributes.count; i++)
-        xml_put_attribute(parser, parent, &tokens->attributes.items[i]);
+    xml_put_attributes(parser, parent, tokens->attributes.items, tokens->attributes.count);
 }
 
 /* The text of an element that is a struct. */
@@ -164,8 +192,7 @@ static xml_token read_field(xml_parser *parser, column *field)
 xml_token xml_read_unpivoted(xml_parser *parser, column *parent)
 {
     xml_reader *reader = &parser->reader;
-    field_key key = key_of(parser->format, &reader->tokens.name, ROLE_ELEMENT);
-    column *field = builder_find_field(reader->builder, parent, &key);
+    column *field = find_field(parser, parent, &reader->tokens.name, ROLE_ELEMENT);
     if (!column_is_wanted(field))
         return xml_skip_element(reader);
     if (UNLIKELY(column_wants_source(field)))
@@ -189,6 +216,8 @@ xml_token xml_read_row(xml_reader *reader)
     xml_parser *parser = (xml_parser *)reader;
     xml_tokenizer *tokens = &reader->tokens;
     column *row = reader->builder->row;
+    parser->round += parser->shape_epoch != reader->builder->shape_epoch;
+    parser->shape_epoch = reader->builder->shape_epoch;
     xml_place start = xml_before_tag(tokens);
     put_attributes(parser, row);
     xml_token token = xml_next(tokens);

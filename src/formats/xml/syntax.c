@@ -97,7 +97,7 @@ const char *xml_read_any_name(xml_tokenizer *tokens, const char *at, xml_name *n
 {
     const char *end = xml_name_end(at);
     rowmill_text written = text_between(at, end);
-    *name = (xml_name){written, written, TEXT("")};
+    *name = (xml_name){written, written, TEXT(""), 0};
     if (end == at || end == tokens->end) {
         xml_expected(tokens, end,
                      at[-1] == '<' ? "a name after \"<\" (in text, write it as &lt;)"
@@ -105,12 +105,13 @@ const char *xml_read_any_name(xml_tokenizer *tokens, const char *at, xml_name *n
         return NULL;
     }
     const char *colon = memchr(at, ':', written.size);
-    if (colon == NULL)
+    if (colon != NULL)
+        name->local = text_between(colon + 1, end);
+    if (colon == NULL || (colon > at && name_character_size(colon + 1, true) > 0 &&
+                          memchr(name->local.data, ':', name->local.size) == NULL)) {
+        name->hash = xml_hash_name(name->local);
         return end;
-    name->local = text_between(colon + 1, end);
-    if (colon > at && name_character_size(colon + 1, true) > 0 &&
-        memchr(name->local.data, ':', name->local.size) == NULL)
-        return end;
+    }
     xml_fail(tokens, ROWMILL_PARSE_ERROR, at, "\"%.*s\" is not a name of the form prefix:name",
              TEXT_ARGS(written));
     return NULL;

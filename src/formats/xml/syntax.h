@@ -54,6 +54,14 @@ void xml_unbind(xml_tokenizer *tokens, size_t kept);
 /* Fails if two attributes have one name. */
 bool xml_check_attributes_differ(xml_tokenizer *tokens);
 
+/* For xml_name: of the first eight bytes, the last one and the size. */
+HOT_INLINE uint32_t xml_hash_name(rowmill_text name)
+{
+    uint64_t word = load_word(name.data) << 8 * (8 - MIN(name.size, 8));
+    word ^= name.size << 8 | (uint8_t)name.data[name.size - 1];
+    return (uint32_t)((word ^ word >> 32) * 0x9E3779B97F4A7C15U >> 32);
+}
+
 HOT_INLINE bool xml_push(xml_tokenizer *tokens, rowmill_text name)
 {
     const xml_element *parent = xml_innermost(tokens);

@@ -34,6 +34,7 @@ typedef struct {
     rowmill_text written; /* With its prefix. */
     rowmill_text local;
     rowmill_text space; /* The namespace's URI, or empty. */
+    uint32_t hash;      /* Of `local`; quick rather than strong. */
 } xml_name;
 
 typedef struct {

@@ -79,22 +79,28 @@ HOT_INLINE const char *read_name(xml_tokenizer *tokens, const char *at, xml_name
     if (UNLIKELY(size == 32 || (at[size] & 0x80) != 0 || (must_start & ~starts) != 0 ||
                  (colons & (colons - 1)) != 0))
         return xml_read_any_name(tokens, at, name);
-    const char *local = colons != 0 ? at + lowest_bit(colons) + 1 : at;
-    *name = (xml_name){{at, size}, text_between(local, at + size), TEXT("")};
+    rowmill_text local = text_between(colons != 0 ? at + lowest_bit(colons) + 1 : at, at + size);
+    *name = (xml_name){{at, size}, local, TEXT(""), xml_hash_name(local)};
     return at + size;
 }
 
-/* One of 64 bits, the same for equal names. */
-HOT_INLINE uint64_t name_bit(rowmill_text name)
+/* Past any spaces, of which there are mostly few but not always the same number. */
+HOT_INLINE const char *skip_spaces(const char *at)
 {
-    uint64_t word = load_word(name.data) & low_bits(8 * MIN(name.size, 8));
-    word += name.size + ((uint64_t)(uint8_t)name.data[name.size - 1] << 8);
-    return (uint64_t)1 << (word * 0x9E3779B97F4A7C15U >> 58);
+    simd32 bytes = simd32_load(at);
+    uint32_t spaces = simd32_equal(bytes, ' ') | simd32_equal(bytes, '\n') |
+                      simd32_equal(bytes, '\t') | simd32_equal(bytes, '\r');
+    return LIKELY(spaces != UINT32_MAX) ? at + lowest_bit(~spaces) : xml_skip_spaces(at);
 }
 
 HOT_INLINE bool involves_namespaces(const xml_name *name)
 {
     return name->local.data != name->written.data || memcmp(name->written.data, "xmlns", 5) == 0;
+}
+
+HOT_INLINE bool is_quote(char byte)
+{
+    return (byte == '"') | (byte == '\'');
 }
 
 HOT_INLINE const char *read_attribute(xml_tokenizer *tokens, const char *at,
@@ -107,8 +113,7 @@ HOT_INLINE const char *read_attribute(xml_tokenizer *tokens, const char *at,
         xml_expected(tokens, at, "\"=\" after an attribute's name");
         return NULL;
     }
-    at = xml_skip_spaces(at + 1);
-    if (UNLIKELY(*at != '"' && *at != '\'')) {
+    if (UNLIKELY(!is_quote(*++at)) && !is_quote(*(at = xml_skip_spaces(at)))) {
         xml_expected(tokens, at, "a quote before an attribute's value");
         return NULL;
     }
@@ -120,15 +125,15 @@ HOT_INLINE const char *read_attribute(xml_tokenizer *tokens, const char *at,
 /* What a start tag needs once all of it has been read. */
 typedef struct {
     bool namespaces;
-    uint64_t names;    /* A name_bit for each attribute. */
-    uint64_t repeated; /* Those that came twice. */
+    uint64_t names[2]; /* Two bits for each attribute, by its hash. */
+    bool may_repeat;
 } tag_needs;
 
 /* Returns the tag's ">" or "/>". */
 HOT_INLINE const char *read_attributes(xml_tokenizer *tokens, const char *at, tag_needs *needs)
 {
     for (;;) {
-        const char *next = xml_skip_spaces(at);
+        const char *next = skip_spaces(at);
         if (*next == '>' || *next == '/')
             return next;
         if (UNLIKELY(next == at)) {
@@ -143,9 +148,11 @@ HOT_INLINE const char *read_attributes(xml_tokenizer *tokens, const char *at, ta
         at = read_attribute(tokens, next, attribute);
         if (UNLIKELY(at == NULL))
             return NULL;
-        uint64_t bit = name_bit(attribute->name.local);
-        needs->repeated |= needs->names & bit;
-        needs->names |= bit;
+        unsigned first = attribute->name.hash & 63;
+        unsigned second = attribute->name.hash >> 26;
+        needs->may_repeat |= needs->names[0] >> first & needs->names[1] >> second & 1;
+        needs->names[0] |= (uint64_t)1 << first;
+        needs->names[1] |= (uint64_t)1 << second;
         needs->namespaces |= involves_namespaces(&attribute->name);
     }
 }
@@ -157,7 +164,7 @@ HOT_INLINE xml_token read_start_tag(xml_tokenizer *tokens)
     const char *at = read_name(tokens, tokens->tag + 1, &tokens->name);
     if (UNLIKELY(at == NULL))
         return xml_halt(tokens);
-    tag_needs needs = {tokens->name.local.data != tokens->name.written.data, 0, 0};
+    tag_needs needs = {.namespaces = tokens->name.local.data != tokens->name.written.data};
     if (*at != '>' && (at = read_attributes(tokens, at, &needs)) == NULL)
         return xml_halt(tokens);
     bool is_empty = *at == '/';
@@ -172,7 +179,7 @@ HOT_INLINE xml_token read_start_tag(xml_tokenizer *tokens)
         return xml_fail_for_memory(tokens);
     tokens->name.space = tokens->open.items[tokens->open.count - 1].default_space;
     if ((needs.namespaces && !xml_resolve_namespaces(tokens)) ||
-        (needs.repeated != 0 && !xml_check_attributes_differ(tokens))) {
+        (needs.may_repeat && !xml_check_attributes_differ(tokens))) {
         xml_pop(tokens);
         return XML_FAULT;
     }
