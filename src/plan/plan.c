@@ -75,6 +75,10 @@ static rowmill_status read_counts(table_plan *plan, const rowmill_options *optio
         *counts[i].count = counts[i].usual;
         status = rowmill_options_get_count(options, counts[i].name, counts[i].count, error);
     }
+    /* Columns are walked recursively, and this many levels fit a thread's stack. */
+    enum { DEEPEST = 2000 };
+    if (status == ROWMILL_OK && plan->max_depth > DEEPEST)
+        return rowmill_error_set(error, ROWMILL_PLAN_ERROR, "max_depth can be at most %d", DEEPEST);
     return status;
 }
 

@@ -48,10 +48,10 @@ void column_choose_route(const rowmill_builder *builder, column *field)
         field->route = ROUTE_GENERAL;
     else if (builder->gate.is_on)
         field->route = field->resolved.filter_input < 0 ? ROUTE_BUFFER : ROUTE_GENERAL;
+    else if (field->shared || screens_nulls || field->direct_route == ROUTE_GENERAL)
+        field->route = ROUTE_GENERAL;
     else
-        field->route = field->shared || screens_nulls || column_is_item(field)
-                           ? ROUTE_GENERAL
-                           : field->direct_route;
+        field->route = column_is_item(field) ? ROUTE_ITEM : field->direct_route;
 }
 
 void builder_choose_routes(rowmill_builder *builder)

@@ -47,6 +47,7 @@ typedef enum {
     ROUTE_TEXT,
     ROUTE_STRUCT,
     ROUTE_LIST,
+    ROUTE_ITEM,   /* Of a list, and stored by its direct route. */
     ROUTE_BUFFER, /* The row may yet be rejected. */
     ROUTE_SKIP
 } put_route;

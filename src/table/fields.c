@@ -78,6 +78,12 @@ static bool is_markup(field_role role)
     return role == ROLE_ATTRIBUTE || role == ROLE_ELEMENT;
 }
 
+unsigned field_may_show(const field_key *key)
+{
+    return (key->role == ROLE_ATTRIBUTE ? SHOW_AT_SIGN : 0U) |
+           (key->prefix.size > 0 ? SHOW_PREFIX : 0U);
+}
+
 /* What `key` must show to be told from `other`, which has the same name. */
 static unsigned shown_beside(const field_key *key, const field_key *other)
 {
@@ -92,10 +98,9 @@ static unsigned shown_beside(const field_key *key, const field_key *other)
 static unsigned shown_by_plan(rowmill_builder *builder, const column *parent, const field_key *key)
 {
     const table_plan *plan = builder->state->settings.plan;
-    if (!is_markup(key->role) || (!plan->names_columns && plan->schema == NULL))
+    if (!plan->names_columns && plan->schema == NULL)
         return 0;
-    unsigned possible = (key->role == ROLE_ATTRIBUTE ? SHOW_AT_SIGN : 0U) |
-                        (key->prefix.size > 0 ? SHOW_PREFIX : 0U);
+    unsigned possible = field_may_show(key);
     for (unsigned shown = possible; shown > 0; shown = (shown - 1) & possible) {
         rowmill_text name = field_shown_name(key, shown, &builder->scratch);
         if (name.data == NULL)
@@ -366,6 +371,7 @@ void column_retire(rowmill_builder *builder, column *field)
     vector_free(&field->entries);
     field->members.count = field->fields.count = 0;
     field->written_word = &state->no_mask;
+    field->written_bit = 0;
     field->text_member = NULL;
     field->form = FORM_SKIPPED;
     field->resolved.unknown = false;

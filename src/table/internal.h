@@ -46,6 +46,9 @@ column *builder_find_shown_field(rowmill_builder *builder, column *parent, const
 /* The field's name in the source, with what tells it from its namesakes. */
 rowmill_text field_shown_name(const field_key *key, unsigned shown, arena *memory);
 
+/* The SHOW_ bits that would make a difference to it. */
+unsigned field_may_show(const field_key *key);
+
 /* The stored member of `parent` with this resolved name, or NULL. */
 column *builder_find_member(const rowmill_builder *builder, const column *parent,
                             rowmill_text name);

@@ -116,6 +116,19 @@ void builder_learn_sizes(rowmill_builder *builder, const rowmill_builder *other)
     learn_sizes(builder, builder->row, other->row);
 }
 
+static bool name_field(const column *keyed, arena *memory, known_field *field)
+{
+    field->name = field_shown_name(&keyed->key, keyed->shown, memory);
+    bool ok = field->name.data != NULL;
+    unsigned possible = field_may_show(&keyed->key);
+    rowmill_text *longer = field->longer_names;
+    for (unsigned shown = possible; ok && shown > 0; shown = (shown - 1) & possible) {
+        *longer = field_shown_name(&keyed->key, shown | keyed->shown, memory);
+        ok = longer++->data != NULL;
+    }
+    return ok;
+}
+
 static bool list_fields(const column *parent, int32_t parent_index, arena *memory,
                         known_fields *fields)
 {
@@ -126,9 +139,9 @@ static bool list_fields(const column *parent, int32_t parent_index, arena *memor
         while (inner->form == FORM_LIST)
             inner = inner->members.items[0];
         const column *text = inner->text_member != NULL ? inner->text_member : inner;
-        known_field field = {field_shown_name(&keyed->key, keyed->shown, memory), parent_index,
-                             listed->form == FORM_LIST, text->seen};
-        if (field.name.data == NULL || !ARRAY_PUSH(fields, field) ||
+        known_field field = {
+            .parent = parent_index, .is_list = listed->form == FORM_LIST, .seen = text->seen};
+        if (!name_field(keyed, memory, &field) || !ARRAY_PUSH(fields, field) ||
             !list_fields(inner, (int32_t)fields->count - 1, memory, fields))
             return false;
     }

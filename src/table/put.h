@@ -70,6 +70,27 @@ HOT_INLINE bool gate_buffer_quickly(row_gate *gate, column *field, rowmill_text 
     return true;
 }
 
+/* Whether a list's item of this direct route can be added without the general path. */
+HOT_INLINE bool item_is_ready(const column *item, put_route route)
+{
+    return item->route == ROUTE_ITEM && item->direct_route == route &&
+           item->scope->length < item->scope->capacity;
+}
+
+/* Ends the open entry of a list at the items that it has so far. */
+HOT_INLINE void list_mark_end(column *list)
+{
+    vector_offsets(&list->entries)[list->scope->length + 1] = (int32_t)list->length;
+}
+
+HOT_INLINE void list_count_item(column *list)
+{
+    /* The list of a repeated element is never opened, so each item says that it is there. */
+    *list->written_word |= list->written_bit;
+    list->length++;
+    list_mark_end(list);
+}
+
 /* For a caller that has already branched on field->route, and passes it as a constant. */
 HOT_INLINE void builder_put_text_by(rowmill_builder *builder, column *field, put_route route,
                                     rowmill_text text, text_kind kind)
@@ -132,24 +153,39 @@ HOT_INLINE bool builder_open_struct(rowmill_builder *builder, column *field)
         *field->written_word |= field->written_bit;
         return true;
     }
-    return builder_nest_slowly(builder, field, EVENT_OPEN_STRUCT);
+    return item_is_ready(field, ROUTE_STRUCT) ||
+           builder_nest_slowly(builder, field, EVENT_OPEN_STRUCT);
 }
 
 HOT_INLINE void builder_close_struct(rowmill_builder *builder, column *field)
 {
-    if (LIKELY(field->route == ROUTE_STRUCT))
-        builder_complete(builder, field);
-    else
+    bool is_item = item_is_ready(field, ROUTE_STRUCT);
+    if (UNLIKELY(field->route != ROUTE_STRUCT && !is_item)) {
         builder_nest_slowly(builder, field, EVENT_CLOSE_STRUCT);
+        return;
+    }
+    builder_complete(builder, field);
+    if (is_item)
+        list_count_item(field->scope);
 }
 
 /* Returns the column of the items, which is the same every time. NULL, with nothing opened, if
  * column_wants_source is or has now become true. A repeated ROLE_ELEMENT needs no list opened. */
-column *builder_open_list(rowmill_builder *builder, column *field);
+HOT_INLINE column *builder_open_list(rowmill_builder *builder, column *field)
+{
+    if (LIKELY(field->route == ROUTE_LIST && !column_is_written(field)))
+        *field->written_word |= field->written_bit;
+    else if (!item_is_ready(field, ROUTE_LIST))
+        return builder_open_list_slowly(builder, field);
+    list_mark_end(field);
+    return field->members.items[0];
+}
 
 HOT_INLINE void builder_close_list(rowmill_builder *builder, column *field)
 {
-    if (UNLIKELY(field->route != ROUTE_LIST))
+    if (item_is_ready(field, ROUTE_LIST))
+        list_count_item(field->scope);
+    else if (UNLIKELY(field->route != ROUTE_LIST))
         builder_nest_slowly(builder, field, EVENT_CLOSE_LIST);
 }
 

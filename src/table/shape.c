@@ -89,6 +89,7 @@ static bool wrap_in_list(rowmill_builder *builder, column *item)
     builder->state->has_lost_values |= item->kinds != 0;
     item->parent = list;
     item->written_word = &builder->state->no_mask;
+    item->written_bit = 0;
     move_to_scope(builder, item, list);
     column_choose_route(builder, item);
     return true;

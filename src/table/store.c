@@ -65,11 +65,6 @@ COLD static bool claim_again(rowmill_builder *builder, column *field, const row_
     return false;
 }
 
-HOT_INLINE void open_list_entry(column *list)
-{
-    vector_offsets(&list->entries)[list->scope->length + 1] = (int32_t)list->length;
-}
-
 HOT_INLINE void mark_written(column *field)
 {
     *field->written_word |= field->written_bit;
@@ -94,7 +89,7 @@ HOT_INLINE bool claim(rowmill_builder *builder, column *field, const row_event *
     }
     if (list->repeats) {
         mark_written(list);
-        open_list_entry(list);
+        list_mark_end(list);
     }
     if (UNLIKELY(list->length >= list->capacity) && !scope_grow(builder, list))
         return false;
@@ -104,10 +99,8 @@ HOT_INLINE bool claim(rowmill_builder *builder, column *field, const row_event *
 
 HOT_INLINE void release(column *field)
 {
-    if (column_is_item(field)) {
-        field->parent->length++;
-        open_list_entry(field->parent);
-    }
+    if (column_is_item(field))
+        list_count_item(field->parent);
 }
 
 bool builder_is_null_text(const rowmill_builder *builder, rowmill_text text, text_kind kind)
@@ -269,7 +262,7 @@ static bool store_inside(rowmill_builder *builder, column *field, const row_even
     }
     if (field->form == FORM_LIST && field->declared != NULL) {
         note_kind(builder, field, KIND_LIST);
-        open_list_entry(field);
+        list_mark_end(field);
         inner.field = field->members.items[0];
         builder_apply(builder, &inner);
         return true;
@@ -360,7 +353,7 @@ static void open_nested(rowmill_builder *builder, column *field, const row_event
     } else {
         note_kind(builder, field, is_list ? KIND_LIST : KIND_STRUCT);
         if (is_list)
-            open_list_entry(field);
+            list_mark_end(field);
     }
     if (builder->state->refused != NULL)
         builder_choose_routes(builder);
@@ -440,7 +433,12 @@ HOT_INLINE void submit(rowmill_builder *builder, row_event event)
 void builder_put_text_slowly(rowmill_builder *builder, column *field, rowmill_text text,
                              text_kind kind)
 {
-    submit(builder, (row_event){field, text, EVENT_TEXT, (uint8_t)kind});
+    put_route route = (put_route)field->direct_route;
+    if (item_is_ready(field, route) && column_knows_kind(field, kind) &&
+        column_store_quickly(field, route, text))
+        list_count_item(field->scope);
+    else
+        submit(builder, (row_event){field, text, EVENT_TEXT, (uint8_t)kind});
 }
 
 void builder_put_null(rowmill_builder *builder, column *field)
@@ -474,13 +472,8 @@ bool builder_nest_slowly(rowmill_builder *builder, column *field, event_type typ
     return true;
 }
 
-column *builder_open_list(rowmill_builder *builder, column *field)
+column *builder_open_list_slowly(rowmill_builder *builder, column *field)
 {
-    if (LIKELY(field->route == ROUTE_LIST && !column_is_written(field))) {
-        *field->written_word |= field->written_bit;
-        open_list_entry(field);
-        return field->members.items[0];
-    }
     column *stored = field->form == FORM_ALIAS ? field->target : field;
     column *item =
         stored->form == FORM_SKIPPED ? builder->state->nowhere : column_make_list(builder, stored);

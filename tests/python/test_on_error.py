@@ -58,7 +58,10 @@ def test_forgiven_errors_are_counted_and_logged(dirty, tmp_path, policy, values,
 
     entries = [json.loads(line) for line in rejects.read_text().splitlines()]
     line = first_data_line(dirty)
-    assert [(entry["line"], entry["column"]) for entry in entries] == [(line + 1, "n"), (line + 2, None)]
+    assert [(entry["line"], entry["column"]) for entry in entries] == [
+        (line + 1, "n"),
+        (line + 2, None),
+    ]
     lines = dirty.read_text().splitlines()
     for entry in entries:
         assert list(entry) == ["version", "file", "line", "offset", "column", "reason", "raw"]
