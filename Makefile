@@ -5,7 +5,7 @@ CONFIGURE := cmake -S . -G Ninja --log-level=WARNING
 C_FILES = $(shell find $(wildcard include src python tests examples fuzz bench) -name '*.[ch]')
 FILE := examples/orders.xml
 
-.PHONY: build demo test test-c test-python test-install lint format wheel clean
+.PHONY: build demo test test-c test-python test-install bench lint format wheel clean
 .NOTPARALLEL:
 
 # The libraries, installed into build/prefix, and the package and command, usable from .venv.
@@ -40,10 +40,18 @@ test-python: build
 test-install: wheel
 	$(BIN)/pytest -q -n $(JOBS) tests/install
 
+# docs/performance.md explains ONLY, SIZE, REPEATS and INPUTS.
+bench: build
+	@scripts/setup bench
+	$(CONFIGURE) -B build/release -DROWMILL_BENCH=ON
+	cmake --build build/release --target bench
+	$(BIN)/python -m bench $(ONLY) $(SIZE:%=--megabytes %) $(REPEATS:%=--repeats %) \
+	    $(INPUTS:%=--inputs %)
+
 lint:
 	@scripts/setup build test lint
 	$(CONFIGURE) -B build/lint -DROWMILL_TESTS=ON -DROWMILL_PYTHON=ON -DCMAKE_BUILD_TYPE=Debug \
-	    -DPython_EXECUTABLE="$(CURDIR)/$(BIN)/python"
+	    -DROWMILL_BENCH=ON -DPython_EXECUTABLE="$(CURDIR)/$(BIN)/python"
 	@clang-format --dry-run --Werror $(C_FILES)
 	$(BIN)/ruff format --check
 	$(BIN)/ruff check

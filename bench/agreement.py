@@ -1,0 +1,72 @@
+"""Checks that a peer's table holds the same values as rowmill's, floats to the bit."""
+
+from pathlib import Path
+from typing import Any
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from bench.contenders import READERS, Job, rowmill_read
+from bench.schemas import arrow_schema
+
+
+def as_table(result: Any) -> pa.Table:
+    if type(result).__module__.startswith("pandas"):
+        return pa.Table.from_pandas(result, preserve_index=False)
+    return result.to_arrow() if hasattr(result, "to_arrow") else pa.table(result)
+
+
+def expected_schema(job: Job) -> pa.Schema:
+    kept = job.filter[2] if job.filter else job.schema
+    return arrow_schema({name: job.schema[name] for name in kept})
+
+
+def difference(ours: pa.Table, theirs: pa.Table, schema: pa.Schema) -> str | None:
+    if len(ours) != len(theirs) or not len(ours):
+        return f"it has {len(theirs)} rows and rowmill has {len(ours)}"
+    for field in schema:
+        if field.name not in theirs.column_names:
+            return f"it lacks {field.name}"
+        our_column = ours[field.name]
+        if our_column.type == pa.string() != field.type:
+            return f"rowmill left {field.name} as text"
+        if not our_column.cast(field.type).equals(theirs[field.name].cast(field.type)):
+            return f"its values of {field.name} differ from rowmill's"
+    return None
+
+
+def crxml_difference(job: Job) -> str | None:
+    """It builds text columns, named after the report's objects."""
+    ours = rowmill_read(job, field_names="object", infer="none")()
+    fields = pa.schema((f"Field{number}", pa.string()) for number in range(1, 11))
+    return difference(ours, as_table(READERS["crxml"](job)()), fields)
+
+
+def compare_readers(job: Job, peers: list[str]) -> dict[str, str | None]:
+    """What is wrong with each peer's table, if anything."""
+    ours = rowmill_read(job)()
+    ours.validate(full=True)
+    if job.path.suffix == ".xml":
+        # The XML peers build flat tables, under the innermost names.
+        ours = ours.flatten()
+        ours = ours.rename_columns([name.rpartition(".")[2] for name in ours.column_names])
+
+    def compare(peer: str) -> str | None:
+        if peer == "crxml":
+            return crxml_difference(job)
+        schema = expected_schema(job)
+        if (peer, job.workload) == ("pandas", "crystal"):
+            schema = schema.remove(schema.get_field_index("Text20"))
+        return difference(ours, as_table(READERS[peer](job)()), schema)
+
+    verdicts = {}
+    for peer in peers:
+        try:
+            verdicts[peer] = compare(peer)
+        except Exception as error:
+            verdicts[peer] = f"{type(error).__name__}: {error}".splitlines()[0]
+    return verdicts
+
+
+def compare_parquet(job: Job, ours: Path, theirs: Path) -> str | None:
+    return difference(pq.read_table(ours), pq.read_table(theirs), expected_schema(job))

@@ -1,0 +1,60 @@
+"""Instructions and allocations of the table builder, counted by callgrind."""
+
+import re
+import tempfile
+from collections.abc import Iterator
+from pathlib import Path
+
+from bench.findings import Finding, Line, verdict
+from bench.session import Entrant, Failure, Session, execute
+
+CASES = ["puts", "filters"]
+WAYS = {
+    "adapter": "by slot, in a built-in adapter",
+    "slot": "by slot, public",
+    "resolved": "by resolved name, public",
+    "name": "by name, public",
+}
+SHAPES = {"dense": "16 of 16 columns", "sparse": "8 of 128 columns"}
+FILTERED_COLUMNS = {"first": "column_0", "last": "column_15"}
+STRATEGIES = ["adaptive", "buffering", "pushing"]
+PUT_TARGET = 40
+
+
+def run(session: Session, case: str) -> Iterator[Finding]:
+    return puts(session) if case == "puts" else filters(session)
+
+
+def puts(session: Session) -> Iterator[Line]:
+    for shape, shape_text in SHAPES.items():
+        for way, way_text in WAYS.items():
+            per_field, cells = count(session, way, shape)
+            has_target = (way, shape) == ("adapter", "dense")
+            cells[f"At most {PUT_TARGET}"] = verdict(per_field <= PUT_TARGET) if has_target else ""
+            yield Line("The builder: short texts", {"Put": way_text, "Row": shape_text, **cells})
+
+
+def filters(session: Session) -> Iterator[Line]:
+    for place, column in FILTERED_COLUMNS.items():
+        for strategy in STRATEGIES:
+            _, cells = count(session, "adapter", "dense", column, strategy)
+            yield Line(
+                "The builder: a filter that keeps 1% of rows of 16 fields",
+                {"Filter's column": place, "Strategy": strategy, **cells},
+            )
+
+
+def count(session: Session, *arguments: str) -> tuple[float, dict[str, str]]:
+    with tempfile.NamedTemporaryFile("r") as profile:
+        callgrind = ["valgrind", "--tool=callgrind", "--toggle-collect=measure_rows*"]
+        command = [*callgrind, f"--callgrind-out-file={profile.name}"]
+        result = execute(Entrant([*command, session.programs / "put_rows", *arguments]))
+        total = re.search(r"^totals: ([1-9]\d*)", Path(profile.name).read_text(), re.MULTILINE)
+    if total is None:
+        raise Failure("callgrind counted nothing")
+    per_field = int(total[1]) / (result["rows"] * result["fields"])
+    return per_field, {
+        "Steady allocations": f"**{result['steady']}**" if result["steady"] else "0",
+        "Growth allocations per 1,000 rows": f"{1000 * result['growth'] / result['rows']:.1f}",
+        "Instructions per field": f"{per_field:.1f}",
+    }

@@ -1,0 +1,45 @@
+"""The chart of reading speeds: for each workload, rowmill and the fastest of those it raced."""
+
+from pathlib import Path
+
+import matplotlib
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from bench.findings import Ratio, describe_threads
+
+OURS, THEIRS, INK, PAPER = "#1f6feb", "#aab2bc", "#1f2328", "#ffffff"
+BAR = 0.38
+STYLE = {"font.size": 10, "text.color": INK, "svg.hashsalt": "rowmill"}
+
+
+def draw(ratios: list[Ratio], path: Path) -> None:
+    works = list(dict.fromkeys(ratio.work for ratio in ratios))
+    closest = {(r.work, r.threads): r for r in sorted(ratios, key=lambda r: r.theirs)}
+    widest = max(max(ratio.ours, ratio.theirs) for ratio in ratios)
+    with matplotlib.rc_context(STYLE):
+        # On a background of its own it reads the same on a light page and a dark one.
+        figure = Figure((10, 1 + 0.46 * len(works)), layout="constrained", facecolor=PAPER)
+        for threads, axes in enumerate(figure.subplots(1, 2, sharey=True), 1):
+            draw_panel(axes, [closest.get((work, threads)) for work in works])
+            axes.set_title(describe_threads(threads), loc="left", fontweight="bold")
+            axes.set(xlim=(0, widest * 1.35), ylim=(len(works) - 0.5, -0.5), xticks=[])
+            axes.set_yticks(range(len(works)), works)
+        figure.suptitle("Reading into a typed table, in MB/s: rowmill (blue) and its fastest peer")
+        figure.savefig(path, metadata={"Date": None})
+
+
+def draw_panel(axes: Axes, ratios: list[Ratio | None]) -> None:
+    axes.spines[["top", "right", "bottom"]].set_visible(False)
+    axes.spines["left"].set_color(THEIRS)
+    axes.tick_params(length=0)
+    for place, ratio in enumerate(ratios):
+        if ratio is None:
+            axes.text(0, place, " no threaded peer measured", va="center", color="#6e7781", size=9)
+            continue
+        ours = axes.barh(place - BAR / 2, ratio.ours, BAR, color=OURS)
+        theirs = axes.barh(place + BAR / 2, ratio.theirs, BAR, color=THEIRS)
+        label = f"{ratio.ours:,.0f} ({ratio.ratio:.1f}×)"
+        axes.bar_label(ours, [label], padding=3, size=9, fontweight="bold")
+        peer = ratio.against.partition("-")[0]
+        axes.bar_label(theirs, [f"{ratio.theirs:,.0f} {peer}"], padding=3, size=9)

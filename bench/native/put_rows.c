@@ -1,0 +1,216 @@
+/* Puts rows of short texts into a builder: `put_rows WAY SHAPE [FILTERED_COLUMN STRATEGY]`.
+ * callgrind counts the instructions of measure_rows. The allocations are counted here. */
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/types.h>
+
+#include "table/control.h"
+#include "table/put.h"
+
+enum {
+    DENSE_COLUMNS = 16,
+    SPARSE_COLUMNS = 128,
+    SPARSE_FIELDS = 8,
+    CYCLE_ROWS = 100, /* The rows repeat after this many, of which the filter keeps one. */
+    WARMING_ROWS = 5000,
+    MEASURED_ROWS = 20000
+};
+
+typedef enum { IN_ADAPTER, BY_SLOT, BY_RESOLVED_NAME, BY_NAME } put_way;
+
+typedef struct {
+    rowmill_text name;
+    rowmill_text text;
+    column *field;
+    rowmill_slot slot;
+} sample_field;
+
+typedef struct {
+    put_way way;
+    rowmill_builder *builder;
+    table_plan *plan;
+    size_t columns;
+    size_t fields;
+    sample_field rows[CYCLE_ROWS][DENSE_COLUMNS];
+} exercise;
+
+static long allocations;
+
+#define COUNTED(name, parameters, arguments) \
+    void *__real_##name parameters;          \
+    void *__wrap_##name parameters           \
+    {                                        \
+        allocations++;                       \
+        return __real_##name arguments;      \
+    }
+
+/* NOLINTBEGIN(bugprone-macro-parentheses) */
+COUNTED(malloc, (size_t size), (size))
+COUNTED(calloc, (size_t count, size_t size), (count, size))
+COUNTED(realloc, (void *old, size_t size), (old, size))
+COUNTED(aligned_alloc, (size_t alignment, size_t size), (alignment, size))
+COUNTED(mmap64, (void *at, size_t size, int access, int flags, int file, off_t offset),
+        (at, size, access, flags, file, offset))
+COUNTED(mremap, (void *old, size_t old_size, size_t size, int flags, void *at),
+        (old, old_size, size, flags, at))
+/* NOLINTEND(bugprone-macro-parentheses) */
+
+HOT_INLINE void require(bool condition, const char *what)
+{
+    if (UNLIKELY(!condition)) {
+        (void)fprintf(stderr, "put_rows: cannot %s\n", what);
+        exit(1);
+    }
+}
+
+/* As a built-in adapter does it, skimming a row once the filter has rejected it. */
+HOT_INLINE void put_in_adapter(rowmill_builder *builder, const sample_field *row, size_t count)
+{
+    builder_begin_row(builder);
+    for (size_t i = 0; i < count && !builder_rejects_row(builder); i++)
+        builder_put_text(builder, row[i].field, row[i].text, TEXT_PLAIN);
+    if (builder_commit_row_quickly(builder))
+        return;
+    row_outcome outcome = builder_judge_row(builder);
+    require(outcome == ROW_FILTERED || (outcome == ROW_PASSED && builder_commit_row(builder)),
+            "end a row");
+}
+
+HOT_INLINE rowmill_status put_field(rowmill_builder *builder, put_way way, const sample_field *one)
+{
+    if (way == BY_SLOT)
+        return rowmill_builder_put_text_at(builder, one->slot, one->text);
+    if (way == BY_NAME)
+        return rowmill_builder_put_text(builder, one->name, one->text);
+    rowmill_value value = {.kind = ROWMILL_TEXT, .as.text = one->text};
+    return rowmill_builder_put_resolved(builder, one->name, &value);
+}
+
+static void put_row(const exercise *work, int number)
+{
+    const sample_field *row = work->rows[number % CYCLE_ROWS];
+    if (work->way == IN_ADAPTER) {
+        put_in_adapter(work->builder, row, work->fields);
+        return;
+    }
+    require(rowmill_builder_begin_row(work->builder) == ROWMILL_OK, "begin a row");
+    for (size_t i = 0; i < work->fields; i++)
+        require(put_field(work->builder, work->way, &row[i]) == ROWMILL_OK, "put a field");
+    require(rowmill_builder_end_row(work->builder, NULL) == ROWMILL_OK, "end a row");
+}
+
+__attribute__((noinline)) void measure_rows(const exercise *work)
+{
+    for (int number = 0; number < MEASURED_ROWS; number++)
+        put_row(work, number);
+}
+
+static int64_t bytes_reserved(const rowmill_builder *builder)
+{
+    rowmill_text name;
+    int64_t total = 0, used, reserved;
+    for (size_t i = 0; rowmill_builder_measure_column(builder, i, &name, &used, &reserved); i++)
+        total += reserved;
+    return total;
+}
+
+/* An allocation is growth if the columns have more room after its row than before. */
+static void count_allocations(const exercise *work, long *steady, long *growth)
+{
+    int64_t room = bytes_reserved(work->builder);
+    for (int number = 0; number < MEASURED_ROWS; number++) {
+        allocations = 0;
+        put_row(work, number);
+        if (allocations == 0)
+            continue;
+        int64_t room_before = room;
+        room = bytes_reserved(work->builder);
+        *(room > room_before ? growth : steady) += allocations;
+    }
+}
+
+static void make_builder(exercise *work, const char *filtered_column, filter_strategy strategy)
+{
+    if (work->way != IN_ADAPTER) {
+        require(rowmill_builder_new(NULL, 0, &work->builder, NULL) == ROWMILL_OK, "make a builder");
+        return;
+    }
+    rowmill_options *options = rowmill_options_new();
+    require(options != NULL, "make options");
+    if (filtered_column != NULL) {
+        char test[64];
+        (void)snprintf(test, sizeof test, "%s = 'dispute'", filtered_column);
+        require(rowmill_options_set(options, "filter", test) == ROWMILL_OK, "set the filter");
+    }
+    require(plan_new(options, &work->plan, NULL) == ROWMILL_OK, "make a plan");
+    rowmill_options_free(options);
+    work->builder = builder_new(
+        &(builder_settings){.plan = work->plan, .reads_input = true, .strategy = strategy});
+    require(work->builder != NULL, "make a builder");
+}
+
+static sample_field make_field(exercise *work, size_t index, const char *text)
+{
+    static char names[SPARSE_COLUMNS][32];
+    (void)snprintf(names[index], sizeof names[index], "column_%zu", index);
+    sample_field made = {.name = text_of(names[index]), .text = text_of(text)};
+    rowmill_builder *builder = work->builder;
+    if (work->way == IN_ADAPTER)
+        made.field = builder_find_field(builder, builder->row, &(field_key){.name = made.name});
+    else if (work->way == BY_SLOT)
+        require(rowmill_builder_find_slot(builder, ROWMILL_ROW, made.name, &made.slot) ==
+                    ROWMILL_OK,
+                "find a slot");
+    return made;
+}
+
+static void make_rows(exercise *work)
+{
+    static const char words[][COPY_SLACK + 16] = {"dispute", "card", "cash", "no charge",
+                                                  "bank transfer"};
+    size_t stride = work->columns / work->fields;
+    for (size_t row = 0; row < CYCLE_ROWS; row++) {
+        for (size_t i = 0; i < work->fields; i++) {
+            const char *word = words[row == 0 ? 0 : 1 + (row + i) % (COUNT_OF(words) - 1)];
+            work->rows[row][i] = make_field(work, i * stride + (row * 7 + i * i) % stride, word);
+        }
+    }
+}
+
+static int choose(const char *word, const char *const *choices)
+{
+    int index = 0;
+    while (choices[index] != NULL && strcmp(word, choices[index]) != 0)
+        index++;
+    require(choices[index] != NULL, "understand an argument");
+    return index;
+}
+
+int main(int count, char **arguments)
+{
+    static const char *const ways[] = {"adapter", "slot", "resolved", "name", NULL};
+    static const char *const shapes[] = {"dense", "sparse", NULL};
+    static const char *const strategies[] = {"adaptive", "buffering", "pushing", NULL};
+    require(count == 3 || count == 5, "run without WAY SHAPE [FILTERED_COLUMN STRATEGY]");
+
+    static exercise work;
+    bool is_sparse = choose(arguments[2], shapes) == 1;
+    work.way = (put_way)choose(arguments[1], ways);
+    work.columns = is_sparse ? SPARSE_COLUMNS : DENSE_COLUMNS;
+    work.fields = is_sparse ? SPARSE_FIELDS : DENSE_COLUMNS;
+    make_builder(&work, arguments[3],
+                 count == 5 ? (filter_strategy)choose(arguments[4], strategies)
+                            : FILTER_ADAPTIVELY);
+    make_rows(&work);
+
+    for (int number = 0; number < WARMING_ROWS; number++)
+        put_row(&work, number);
+    measure_rows(&work);
+    long steady = 0, growth = 0;
+    count_allocations(&work, &steady, &growth);
+    int64_t kept = (WARMING_ROWS + 2 * MEASURED_ROWS) / (count == 5 ? CYCLE_ROWS : 1);
+    require(rowmill_builder_count_rows(work.builder) == kept, "find the rows that were put");
+    printf("{\"rows\": %d, \"fields\": %zu, \"steady\": %ld, \"growth\": %ld}\n", MEASURED_ROWS,
+           work.fields, steady, growth);
+    return 0;
+}

@@ -1,0 +1,163 @@
+"""Reading each workload into a table, beside its peers, at one thread and two."""
+
+from collections.abc import Generator, Iterator
+from dataclasses import dataclass, replace
+from importlib.util import find_spec
+from pathlib import Path
+from statistics import median
+
+from bench.findings import RUN_ONCE, Finding, Line, Note, Ratio, verdict
+from bench.machine import has_avx512
+from bench.session import Entrant, Failure, Run, Session, execute, paired, speed, worker
+from bench.workloads import megabytes_of
+
+THREADS = (1, 2)
+SCALING_TARGET = 1.6
+SERIAL_SHARE_TARGET = 0.03
+
+DECLARED = ("pyarrow-schema", "polars-schema", "polars-tuned", "duckdb-schema")
+EVERY_SETTING = ("pyarrow", "polars", "duckdb", *DECLARED)
+FILTERING = ("polars-tuned", "duckdb-schema")
+XML2ARROW = ("xml2arrow", "xml2arrow-bytes")
+SLOW = ("lxml", "pandas")
+
+
+@dataclass(frozen=True)
+class Contest:
+    peers: tuple[str, ...]  # The fastest of these is raced.
+    target: float | None = None
+    peer_threads: tuple[int, ...] = THREADS
+    expat_target: float | None = None  # For XML.
+    compares_kernels: bool = False
+
+
+CONTESTS = {
+    "crystal": Contest(("crxml",), 2.5, expat_target=18, compares_kernels=True),
+    "posts": Contest(XML2ARROW, 4, (1,), expat_target=10, compares_kernels=True),
+    "orders": Contest(XML2ARROW, 4, (1,), expat_target=13, compares_kernels=True),
+    "respelled": Contest(XML2ARROW, None, (1,), expat_target=11),
+    "shuffled": Contest(XML2ARROW, None, (1,), expat_target=3),
+    "trips": Contest(EVERY_SETTING, 2.5, compares_kernels=True),
+    "reviews": Contest(EVERY_SETTING, 2.5, compares_kernels=True),
+    "events": Contest(EVERY_SETTING, 3.5, compares_kernels=True),
+    "trips-filter": Contest(FILTERING, 2.5),
+    "events-filter": Contest(FILTERING, 2.5),
+}
+CASES = list(CONTESTS)
+
+
+def run(session: Session, case: str) -> Iterator[Finding]:
+    return hold(session, case, CONTESTS[case], "Reading")
+
+
+def hold(session: Session, case: str, contest: Contest, table: str) -> Iterator[Finding]:
+    path, slow = session.input(case), SLOW if contest.expat_target else ()
+    megabytes = megabytes_of(path)
+    agreeing = yield from admit(case, session.sample(case), [*contest.peers, *slow])
+    screened = screen(session, case, path, [p for p in agreeing if p not in slow], contest)
+    finalists = {
+        threads: min(runs, key=lambda peer: runs[peer]["seconds"])
+        for threads, runs in screened.items()
+        if runs and contest.target
+    }
+    if finalists:
+        yield from admit(case, path, [finalists[max(finalists)]])
+    runs = session.race(line_up(session, case, path, contest, finalists))
+
+    if contest.expat_target:
+        figures = paired(megabytes, runs["rowmill", 1], runs["expat", 1])
+        yield Ratio(
+            table, case, 1, "bare expat", **figures, target=contest.expat_target, is_charted=True
+        )
+    for threads, peer in sorted(finalists.items()):
+        figures = paired(megabytes, runs["rowmill", threads], runs[peer, threads])
+        yield Ratio(table, case, threads, peer, **figures, target=contest.target, is_charted=True)
+    yield from compare_with_itself(case, megabytes, runs)
+
+    once = {
+        (peer, threads): speed(megabytes, [only])
+        for threads, some in sorted(screened.items())
+        for peer, only in some.items()
+        if peer != finalists.get(threads)
+    }
+    for peer in (peer for peer in agreeing if peer in slow):
+        sample = session.sample(case)
+        only = session.time(worker("read", case, sample, 1, peer))
+        once[peer, 1] = speed(megabytes_of(sample), [only])
+    for (peer, threads), theirs in once.items():
+        ours = speed(megabytes, runs["rowmill", threads])
+        yield Ratio(RUN_ONCE, case, threads, peer, ours, theirs, ours / theirs)
+
+
+def admit(case: str, path: Path, peers: list[str]) -> Generator[Note, None, list[str]]:
+    """Returns the peers whose tables agree with ours, and notes why the others are out."""
+    installed = [peer for peer in peers if find_spec(peer.partition("-")[0])]
+    for peer in (peer for peer in peers if peer not in installed):
+        yield Note(f"{case}: {peer} is not installed, so no ratio against it was measured.")
+    verdicts = execute(worker("compare", case, path, max(THREADS), *installed))
+    if all(verdicts[peer] for peer in installed):
+        raise Failure("no peer agrees: " + "; ".join(f"{p}: {verdicts[p]}" for p in installed))
+    for peer in installed:
+        if verdicts[peer]:
+            yield Note(f"{case}: {peer} was not timed, since {verdicts[peer]}.")
+    return [peer for peer in installed if not verdicts[peer]]
+
+
+def screen(
+    session: Session, case: str, path: Path, peers: list[str], contest: Contest
+) -> dict[int, dict[str, Run]]:
+    """Runs each setting once. One that needs far more CPU time on two threads cannot win on one."""
+    screened = {}
+    for threads in sorted(contest.peer_threads, reverse=True):
+        runs = {peer: session.time(worker("read", case, path, threads, peer)) for peer in peers}
+        screened[threads] = runs
+        least = min((run["cpu_seconds"] for run in runs.values()), default=0)
+        peers = [peer for peer in peers if runs[peer]["cpu_seconds"] <= 1.5 * least]
+    return screened
+
+
+def line_up(
+    session: Session, case: str, path: Path, contest: Contest, finalists: dict[int, str]
+) -> dict[tuple[str, int], Entrant]:
+    entrants = {}
+    if contest.expat_target:
+        entrants["expat", 1] = Entrant([session.programs / "bare_expat"], stdin=path)
+    for threads in THREADS:
+        for name in filter(None, ["rowmill", finalists.get(threads)]):
+            entrants[name, threads] = worker("read", case, path, threads, name)
+    if contest.compares_kernels and has_avx512():
+        entrants["avx2", 1] = replace(
+            entrants["rowmill", 1], environment={"ROWMILL_KERNEL": "avx2"}
+        )
+    return entrants
+
+
+def compare_with_itself(
+    case: str, megabytes: float, runs: dict[tuple[str, int], list[Run]]
+) -> Iterator[Line]:
+    one, two = runs["rowmill", 1], runs["rowmill", 2]
+    figures = paired(megabytes, two, one)
+    share = median(b["thread_seconds"] / a["seconds"] for a, b in zip(one, two, strict=True))
+    yield Line(
+        "Two threads against one",
+        {
+            "Work": case,
+            "1 thread, MB/s": f"{figures['theirs']:,.0f}",
+            "2 threads, MB/s": f"{figures['ours']:,.0f}",
+            "Ratio": f"{figures['ratio']:.2f}",
+            f"At least {SCALING_TARGET}": verdict(figures["ratio"] >= SCALING_TARGET),
+            "Serial share": f"{share:.1%}",
+            f"Under {SERIAL_SHARE_TARGET:.0%}": verdict(share < SERIAL_SHARE_TARGET),
+        },
+    )
+    if ("avx2", 1) in runs:
+        figures = paired(megabytes, runs["avx2", 1], one)
+        yield Line(
+            "AVX2 beside AVX-512, on one thread",
+            {
+                "Work": case,
+                "AVX2, MB/s": f"{figures['ours']:,.0f}",
+                "AVX-512, MB/s": f"{figures['theirs']:,.0f}",
+                "Ratio": f"{figures['ratio']:.2f}",
+            },
+        )

@@ -1,0 +1,57 @@
+"""One run in a fresh process: `worker ACTION CASE PATH THREADS ARGUMENT...` prints JSON."""
+
+import json
+import os
+import sys
+import time
+import warnings
+from dataclasses import replace
+from pathlib import Path
+
+from bench.contenders import CONVERTERS, READERS, Job, rowmill_read
+
+
+def read(job: Job, contender: str) -> object:
+    timed = READERS[contender](job)
+    start, cpu_start, thread_start = time.perf_counter(), time.process_time(), time.thread_time()
+    table = timed()
+    return {
+        "seconds": time.perf_counter() - start,
+        "cpu_seconds": time.process_time() - cpu_start,
+        "thread_seconds": time.thread_time() - thread_start,
+        "rows": len(table),
+    }
+
+
+def convert(job: Job, contender: str, out: str) -> object:
+    CONVERTERS[contender](job, Path(out))
+    return {}
+
+
+def compare(job: Job, *peers: str) -> object:
+    from bench.agreement import compare_readers
+
+    return compare_readers(job, list(peers))
+
+
+def compare_files(job: Job, ours: str, theirs: str) -> object:
+    from bench.agreement import compare_parquet
+
+    return {"difference": compare_parquet(job, Path(ours), Path(theirs))}
+
+
+def compare_sources(job: Job, other: str) -> object:
+    tables = [rowmill_read(one)() for one in (job, replace(job, path=Path(other)))]
+    return {"are_equal": tables[0].equals(tables[1])}
+
+
+def main(action: str, case: str, path: str, threads: str, *arguments: str) -> None:
+    os.environ["POLARS_MAX_THREADS"] = os.environ["OMP_NUM_THREADS"] = threads
+    warnings.simplefilter("ignore")
+    actions = (read, convert, compare, compare_files, compare_sources)
+    act = {one.__name__: one for one in actions}[action]
+    print(json.dumps(act(Job(case, Path(path), int(threads)), *arguments)))
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])

@@ -1,0 +1,94 @@
+"""Seeded benchmark inputs. A megabyte is 10**6 bytes.
+
+Each row is drawn from a pool of pre-rendered rows and given a unique id, so no other column has
+more than POOL_SIZE distinct values.
+"""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from bench import rows
+from bench.rows import XML_DECLARATION, Faker
+
+POOL_SIZE = 50_000
+BATCH_ROWS = 256
+SMALL_FILE_BYTES = 20_000
+SMALL_FILES_PER_MEGABYTE = 25  # 5,000 files stand in for the usual 200 MB.
+
+
+@dataclass(frozen=True)
+class Workload:
+    suffix: str  # Empty for a folder of small CSV files.
+    row: Callable[[Faker], str]
+    header: str = ""
+    footer: str = ""
+    wrap: Callable[[Faker, list[bytes]], Iterator[bytes]] | None = None
+
+
+WORKLOADS = {
+    "crystal": Workload(
+        ".xml",
+        rows.crystal_row,
+        XML_DECLARATION + '<CrystalReport xmlns="urn:crystal-reports:schemas:report-detail">\n',
+        "</CrystalReport>\n",
+        rows.crystal_groups,
+    ),
+    "posts": Workload(".xml", rows.posts_row, XML_DECLARATION + "<posts>\n", "</posts>\n"),
+    "orders": Workload(".xml", rows.orders_row, XML_DECLARATION + "<orders>\n", "</orders>\n"),
+    "respelled": Workload(
+        ".xml",
+        rows.respelled_row,
+        rows.respell(XML_DECLARATION + '<orders xmlns:commerce="urn:example:commerce">\n'),
+        rows.respell("</orders>\n"),
+    ),
+    "shuffled": Workload(".xml", rows.shuffled_row, XML_DECLARATION + "<posts>\n", "</posts>\n"),
+    "trips": Workload(".csv", rows.trips_row, rows.TRIPS_HEADER),
+    "reviews": Workload(".csv", rows.reviews_row, rows.REVIEWS_HEADER),
+    "events": Workload(".jsonl", rows.events_row),
+    "sparse": Workload(".jsonl", rows.sparse_row),
+    "nested": Workload(".jsonl", rows.nested_row),
+    "floats": Workload(".csv", rows.floats_row, ",".join(["id", *rows.FLOAT_COLUMNS]) + "\n"),
+    "multilingual": Workload(".csv", rows.multilingual_row, "id,author,title,text\n"),
+    "files": Workload("", rows.trips_row, rows.TRIPS_HEADER),
+}
+
+
+def batches(workload: Workload, megabytes: float) -> Iterator[list[bytes]]:
+    """Rows without end, with ids from 1."""
+    fake = Faker(seed=1)
+    pool_size = min(POOL_SIZE, max(BATCH_ROWS, int(megabytes * 1000)))
+    pool = [workload.row(fake).encode().split(rows.ID.encode()) for _ in range(pool_size)]
+    first_id = 1
+    while True:
+        picks = enumerate(fake.choices(pool, k=BATCH_ROWS), first_id)
+        batch = [(b"%d" % row_id).join(pieces) for row_id, pieces in picks]
+        yield list(workload.wrap(fake, batch)) if workload.wrap else batch
+        first_id += BATCH_ROWS
+
+
+def write_file(workload: Workload, pieces: Iterator[bytes], size: float, out: Path) -> None:
+    with out.open("wb") as file:
+        written = file.write(workload.header.encode())
+        while written < size:
+            written += file.write(next(pieces))
+        file.write(workload.footer.encode())
+
+
+def generate(workload: Workload, megabytes: float, out: Path) -> None:
+    source = batches(workload, megabytes)
+    if workload.suffix:
+        write_file(workload, map(b"".join, source), megabytes * 1e6, out)
+        return
+    out.mkdir(exist_ok=True)
+    single_rows = (row for batch in source for row in batch)
+    for number in range(max(2, round(megabytes * SMALL_FILES_PER_MEGABYTE))):
+        write_file(workload, single_rows, SMALL_FILE_BYTES, out / f"{number:06}.csv")
+
+
+def files_of(path: Path) -> list[Path]:
+    return sorted(path.iterdir()) if path.is_dir() else [path]
+
+
+def megabytes_of(path: Path) -> float:
+    return sum(file.stat().st_size for file in files_of(path)) / 1e6
