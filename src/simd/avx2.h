@@ -8,6 +8,13 @@
 
 typedef uint8_t simd_lane __attribute__((vector_size(32)));
 
+typedef int64_t flag_lanes __attribute__((vector_size(32)));
+
+HOT_INLINE unsigned simd_flags(flag_lanes flags)
+{
+    return (unsigned)_mm256_movemask_pd((__m256d)flags);
+}
+
 HOT_INLINE simd_lane simd_lookup(const uint8_t table[16], simd_lane indices)
 {
     __m256i entries = _mm256_broadcastsi128_si256(_mm_loadu_si128((const void *)table));

@@ -55,6 +55,13 @@ HOT_INLINE void compress_places(uint16_t *out, uint64_t mask, uint16_t base)
         store_widened(out + 32, _mm512_extracti64x4_epi64(places, 1), base);
 }
 
+typedef int64_t flag_lanes __attribute__((vector_size(64)));
+
+HOT_INLINE unsigned simd_flags(flag_lanes flags)
+{
+    return _mm512_movepi64_mask((__m512i)flags);
+}
+
 HOT_INLINE simd_lane simd_lookup(const uint8_t table[16], simd_lane indices)
 {
     __m512i entries = _mm512_broadcast_i32x4(_mm_loadu_si128((const void *)table));

@@ -5,7 +5,7 @@
 #include <arm_neon.h>
 #include <stdbool.h>
 
-#include "simd/shifts.h"
+#include "simd/generic.h"
 
 typedef uint8x16x2_t simd32;
 typedef uint8x16_t simd_lane;

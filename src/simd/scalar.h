@@ -2,7 +2,7 @@
 #ifndef SIMD_SCALAR_H
 #define SIMD_SCALAR_H
 
-#include "simd/shifts.h"
+#include "simd/generic.h"
 
 typedef struct {
     uint64_t words[4];

@@ -8,6 +8,9 @@
  *   simd64_differ(a, b)            of those that differ between two blocks
  *   simd32_...                     the same six, for 32 bytes and 32-bit masks
  *   simd_prefix_xor(mask)          bit i is the parity of bits 0 to i
+ *   flag_lanes                     a register of signed words, on which C's operators work
+ *   simd_flags(flags)              a bit for each word, which is 0 or, as comparisons give, all
+ * ones
  *
  * All but the scalar one also define simd_lane, one register of bytes on which C's operators work:
  *

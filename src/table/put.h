@@ -38,20 +38,17 @@ HOT_INLINE bool column_store_text(column *field, rowmill_text text)
     return true;
 }
 
-/* Stores the open entry, if `route` can do so without learning anything. */
-HOT_INLINE bool column_store_quickly(column *field, put_route route, rowmill_text text)
+/* False for a route that has no quick reader. */
+HOT_INLINE bool store_fixed_quickly(void *values, int64_t index, put_route route,
+                                    quick_bounds bounds, rowmill_text text)
 {
-    void *values = field->entries.values.data;
-    int64_t index = field->scope->length;
     switch (route) {
-    case ROUTE_TEXT:
-        return column_store_text(field, text);
     case ROUTE_INT64:
-        return quick_int64(text, field->bounds, (int64_t *)values + index);
+        return quick_int64(text, bounds, (int64_t *)values + index);
     case ROUTE_FLOAT64:
-        return quick_float64(text, field->bounds, (double *)values + index);
+        return quick_float64(text, bounds, (double *)values + index);
     case ROUTE_TIMESTAMP:
-        return quick_timestamp(text, field->bounds, (int64_t *)values + index);
+        return quick_timestamp(text, bounds, (int64_t *)values + index);
     case ROUTE_DATE:
         return quick_date(text, (int32_t *)values + index);
     case ROUTE_BOOL:
@@ -59,6 +56,15 @@ HOT_INLINE bool column_store_quickly(column *field, put_route route, rowmill_tex
     default:
         return false;
     }
+}
+
+/* Stores the open entry, if `route` can do so without learning anything. */
+HOT_INLINE bool column_store_quickly(column *field, put_route route, rowmill_text text)
+{
+    if (route == ROUTE_TEXT)
+        return column_store_text(field, text);
+    return store_fixed_quickly(field->entries.values.data, field->scope->length, route,
+                               field->bounds, text);
 }
 
 HOT_INLINE bool gate_buffer_quickly(row_gate *gate, column *field, rowmill_text text,

@@ -168,3 +168,29 @@ def test_a_filter_gives_the_rows_of_filtering_afterwards():
     data = written([["text", "n", "kind"], *rows])
     table = rowmill.read(data, columns=["text"], filter="n < 5 AND (kind = 'a' OR kind IS NULL)")
     assert table["text"] == pa.chunked_array([[t for t, n, kind in rows if n < 5 and kind != "b"]])
+
+
+@pytest.mark.parametrize(
+    ("usual", "late"),
+    [
+        *(("-17", late) for late in ["007", "-0", "-", "1.", "123456789012", '""', '"5"', "1e3"]),
+        *(("2.5", late) for late in ["00.5", "-0.0", "1.2.3", ".125", "0.1234567890123", "."]),
+        *(("2024-01-31", late) for late in ["2024-02-29", "2023-02-29", "2024-01-31 10:00:00"]),
+        ("true", "FALSE"),
+        ("", "first"),
+    ],
+)
+def test_runs_of_rows_give_what_single_rows_give(usual, late):
+    lines = [f"{n % 7 or ''},{usual if n % 5 else ''},{'t' * (n % 90)}\r\n" for n in range(25_000)]
+    lines[-100] = f"1,{late},t\r\n"
+    data = "".join(["n,v,t\r\n", *lines]).encode()
+    # A row that on_error may skip is stored on its own.
+    assert read_every_way(data).equals(rowmill.read(data, on_error="skip"))
+
+
+def test_sparse_columns_keep_their_nulls():
+    rng = random.Random(3)
+    makers = rng.choices(MAKERS, k=200)
+    rows = [[n, *(make(rng) if rng.random() < 0.05 else None for make in makers)] for n in range(900)]
+    table = read_every_way(written([[f"c{index}" for index in range(201)], *rows]))
+    assert repr([list(row.values()) for row in table.to_pylist()]) == repr(rows)

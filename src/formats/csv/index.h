@@ -7,8 +7,10 @@
 #include <stdint.h>
 
 enum {
-    /* A stretch ends with the first row past this, so that it stays in the first-level cache. */
-    CSV_STRETCH_BYTES = 8192,
+    /* A stretch has up to this many rows: one run, which usually stays in the first-level cache. */
+    CSV_STRETCH_ROWS = 64,
+    /* It ends sooner with the first row past this. */
+    CSV_STRETCH_BYTES = 48 * 1024,
     /* Or here at the latest, since offsets have 16 bits. */
     CSV_LONGEST_STRETCH = UINT16_MAX - 63
 };
@@ -18,7 +20,7 @@ typedef struct csv_index {
     bool has_quotes;
 
     /* For each row, the entry of `bounds` that its line end made. */
-    uint16_t rows[CSV_STRETCH_BYTES + 128];
+    uint16_t rows[CSV_STRETCH_ROWS + 64];
 
     /* The stretch's start, and then the offset after each delimiter and line end (the CR of a
      * CRLF) outside quotes. */

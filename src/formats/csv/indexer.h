@@ -108,15 +108,16 @@ HOT_INLINE void build_index_as(csv_index *index, csv_dialect dialect, bool has_e
         simd_list_bits(index->bounds + listed + 1, masks.field_ends, (uint16_t)(at + 1));
         rows = list_rows(rows, masks, listed);
         listed += count_bits(masks.field_ends);
-        if (UNLIKELY(at + 64 >= enough) && masks.row_ends != 0)
+        if (rows >= index->rows + CSV_STRETCH_ROWS ||
+            (UNLIKELY(at + 64 >= enough) && masks.row_ends != 0))
             break;
     }
-    index->row_count = (size_t)(rows - index->rows);
+    index->row_count = MIN((size_t)(rows - index->rows), CSV_STRETCH_ROWS);
     index->has_quotes = has_quotes;
 }
 
 /* Indexes whole rows from the start of `text`, which zeros follow, until they cover `enough` bytes
- * or the next is unusual. There may be none. */
+ * or fill the stretch, or the next is unusual. There may be none. */
 static inline void build_index(csv_index *index, const csv_dialect *dialect, rowmill_text text,
                                size_t enough)
 {

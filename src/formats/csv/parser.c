@@ -10,7 +10,7 @@ static void add_targets(csv_parser *parser, bool deciding)
         column *field = parser->columns[i];
         if (column_is_wanted(field) &&
             (column_behind(field)->resolved.filter_input >= 0) == deciding)
-            parser->targets[parser->target_count++] = (csv_target){field, i};
+            parser->targets[parser->target_count++] = (csv_target){.field = field, .index = i};
     }
 }
 

@@ -9,6 +9,7 @@
 typedef struct {
     column *field;
     size_t index;
+    uint64_t nulls; /* Of the run being stored. */
 } csv_target;
 
 typedef struct {
@@ -42,7 +43,7 @@ rowmill_status csv_parse(void *opaque, const rowmill_chunk *chunk, rowmill_sink 
 /* Moves past the record at parser->at, or sets `has_stopped`. */
 ROWMILL_MUST_CHECK rowmill_status csv_parse_record(csv_parser *parser);
 
-/* The same for at least one record, and usually a few thousand bytes of them. */
+/* The same for at least one record, and usually CSV_STRETCH_ROWS. */
 KERNEL_DECLARE(rowmill_status, csv_parse_stretch, (csv_parser * parser));
 
 void csv_choose_targets(csv_parser *parser);

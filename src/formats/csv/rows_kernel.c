@@ -1,33 +1,15 @@
-/* The fast path: indexes a stretch of rows, and then converts them field by field. */
+/* The fast path: indexes a stretch of rows, and converts them as a run where it can, and
+ * otherwise row by row. */
 #include "formats/csv/indexer.h"
-#include "formats/csv/parser.h"
+#include "formats/csv/runs.h"
 
-/* Copies the inside of a quoted field, halving its doubled quotes. Writes up to 64 bytes more. */
-HOT_INLINE size_t copy_unquoted(char *out, rowmill_text text, char quote)
-{
-    const char *at = text.data, *end = text.data + text.size;
-    char *start = out;
-    for (;;) {
-        simd64 data = simd64_load(at);
-        simd64_store(out, data);
-        size_t left = (size_t)(end - at), plain = first_bit(simd64_equal(data, quote));
-        /* At the latest, that is the closing quote. */
-        if (plain == left)
-            return (size_t)(out - start) + left;
-        if (LIKELY(plain == 64)) {
-            at += 64;
-            out += 64;
-        } else {
-            at += plain + 2;
-            out += plain + 1;
-        }
-    }
-}
+/* A run that ends early wastes the work on its later rows, so a stretch gets few such tries. */
+enum { SHORTEST_RUN = 4, MOST_FAILED_RUNS = 2 };
 
 /* Either stores the field's value and returns false, or leaves it in `text` to be put. */
 HOT_INLINE bool unquote(rowmill_builder *builder, column *field, rowmill_text *text, char quote)
 {
-    *text = (rowmill_text){text->data + 1, text->size - 2};
+    *text = inside_quotes(*text);
     size_t room;
     char *out = builder_borrow_text(field, TEXT_PLAIN, &room);
     if (out != NULL && LIKELY(text->size <= room)) {
@@ -57,45 +39,105 @@ HOT_INLINE void put_fields(rowmill_builder *builder, const csv_target *target,
     }
 }
 
-/* `bounds` are the row's. A row of nothing but delimiters has fewer bytes than fields. */
-HOT_INLINE bool is_plain_row(const csv_format *format, const uint16_t *bounds, size_t width)
+/* `last` is its last entry in `bounds`. A row of only delimiters has fewer bytes than fields. */
+HOT_INLINE bool is_plain_row(const csv_format *format, rowmill_text row, const uint16_t *last,
+                             size_t width)
 {
     if (UNLIKELY(width != format->width) &&
-        !(format->has_trailing_delimiter && width == format->width + 1 &&
-          bounds[width] - bounds[width - 1] == 1))
+        !(format->has_trailing_delimiter && width == format->width + 1 && last[0] - last[-1] == 1))
         return false;
-    return (size_t)(bounds[width] - bounds[0]) > width;
+    return row.size >= width;
+}
+
+HOT_INLINE const char *after_line_end(const char *end)
+{
+    return end + 1 + (memcmp(end, "\r\n", 2) == 0);
+}
+
+/* The entries of `bounds` from the start of a row on. */
+HOT_INLINE uint16_t *bounds_of_row(csv_index *index, size_t row)
+{
+    return index->bounds + (row == 0 ? 0 : index->rows[row - 1]);
+}
+
+/* Collects the plain rows from `first` on that the sink would take without a second look. */
+HOT_INLINE void find_run(csv_parser *parser, const char *base, size_t first, csv_run *run)
+{
+    csv_index *index = parser->index;
+    const rowmill_sink *sink = parser->sink;
+    const uint16_t *bounds = bounds_of_row(index, first);
+    const char *start = parser->at, *stop = MIN(sink->stop, parser->footer);
+    const char *limit = MIN(sink->valid_end, parser->end - 1);
+    size_t room = builder_room_for_run(sink->builder, parser->target_count), count = 0;
+    size_t step = (size_t)(index->bounds + index->rows[first] - bounds);
+    run->base = base;
+    run->bounds = bounds;
+    run->step = step;
+    for (room = MIN(room, index->row_count - first); count < room; count++, bounds += step) {
+        const uint16_t *last = index->bounds + index->rows[first + count];
+        const char *end = base + *last - 1;
+        if (UNLIKELY(last != bounds + step || start >= stop || end >= limit ||
+                     (size_t)(end - start) > sink->max_record_size ||
+                     !is_plain_row(parser->format, text_between(start, end), last, step)))
+            break;
+        run->starts[count] = (uint16_t)(start - base);
+        start = after_line_end(end);
+    }
+    run->starts[count] = (uint16_t)(start - base);
+    run->count = count;
+}
+
+/* Gives how many rows, from `first` on, it has moved past. */
+HOT_INLINE size_t try_run(csv_parser *parser, const char *base, size_t first, bool has_quotes)
+{
+    if (parser->sink->has_prelude || parser->shape_epoch != parser->sink->builder->shape_epoch)
+        return 0;
+    csv_run run;
+    find_run(parser, base, first, &run);
+    if (run.count < SHORTEST_RUN)
+        return 0;
+    size_t count = put_run(parser, &run, has_quotes);
+    parser->at = base + run.starts[count];
+    return count;
+}
+
+HOT_INLINE rowmill_status put_row(csv_parser *parser, const char *base, size_t row, bool has_quotes)
+{
+    rowmill_builder *builder = parser->sink->builder;
+    char quote = (char)parser->format->dialect.quote;
+    uint16_t *bounds = bounds_of_row(parser->index, row);
+    const uint16_t *last = parser->index->bounds + parser->index->rows[row];
+    const char *start = parser->at, *end = base + *last - 1;
+    if (UNLIKELY(end + 1 == parser->end || !is_plain_row(parser->format, text_between(start, end),
+                                                         last, (size_t)(last - bounds))))
+        return csv_parse_record(parser);
+    if (!csv_begin_row(parser, start))
+        return ROWMILL_OK;
+    /* The row before may have ended in CRLF. */
+    bounds[0] = (uint16_t)(start - base);
+    const csv_target *targets = parser->targets, *rest = targets + parser->deciding_count;
+    if (rest != targets)
+        put_fields(builder, targets, rest, base, bounds, has_quotes, quote);
+    if (!builder_rejects_row(builder))
+        put_fields(builder, rest, targets + parser->target_count, base, bounds, has_quotes, quote);
+    parser->at = after_line_end(end);
+    return sink_end_row(parser->sink, end);
 }
 
 HOT_INLINE rowmill_status put_rows(csv_parser *parser, bool has_quotes)
 {
-    csv_index *index = parser->index;
-    rowmill_builder *builder = parser->sink->builder;
     const char *base = parser->at;
-    char quote = (char)parser->format->dialect.quote;
-    uint16_t *bounds = index->bounds;
+    size_t row_count = parser->index->row_count, failed_runs = 0;
     rowmill_status status = ROWMILL_OK;
-    for (size_t row = 0; row < index->row_count && status == ROWMILL_OK; row++) {
-        uint16_t *last = index->bounds + index->rows[row];
-        const char *start = parser->at, *end = base + *last - 1;
-        if (UNLIKELY(start >= parser->footer || parser->has_stopped))
-            break;
-        /* The row before may have ended in CRLF. */
-        bounds[0] = (uint16_t)(start - base);
-        if (UNLIKELY(!is_plain_row(parser->format, bounds, (size_t)(last - bounds)) ||
-                     end + 1 == parser->end)) {
-            status = csv_parse_record(parser);
-        } else if (csv_begin_row(parser, start)) {
-            const csv_target *targets = parser->targets, *rest = targets + parser->deciding_count;
-            if (rest != targets)
-                put_fields(builder, targets, rest, base, bounds, has_quotes, quote);
-            if (!builder_rejects_row(builder))
-                put_fields(builder, rest, targets + parser->target_count, base, bounds, has_quotes,
-                           quote);
-            status = sink_end_row(parser->sink, end);
-            parser->at = end + 1 + (memcmp(end, "\r\n", 2) == 0);
+    for (size_t row = 0; row < row_count && status == ROWMILL_OK && !parser->has_stopped; row++) {
+        if (failed_runs < MOST_FAILED_RUNS) {
+            size_t count = try_run(parser, base, row, has_quotes);
+            failed_runs += count < SHORTEST_RUN;
+            row += count;
         }
-        bounds = last;
+        if (row == row_count || parser->at >= parser->footer)
+            break;
+        status = put_row(parser, base, row, has_quotes);
     }
     return status;
 }

@@ -1,0 +1,150 @@
+/* Storing a run of flat rows column by column, which spares each value the choice of its route.
+ * For *_kernel.c files.
+ *
+ * Values are written past the last row, where they mean nothing until builder_commit_run. A column
+ * that cannot store one quickly ends the run before that row, which then goes the usual way. */
+#ifndef TABLE_RUN_H
+#define TABLE_RUN_H
+
+#include "table/put.h"
+#include "value/quick_words.h"
+
+/* So that a word has a bit for each. */
+enum { RUN_ROWS = 64 };
+
+/* One column's plain texts. An empty one is null. Entries past `count` may hold anything. */
+typedef struct {
+    _Alignas(sizeof(flag_lanes)) uint64_t words[RUN_ROWS]; /* The first eight bytes of each. */
+    int64_t sizes[RUN_ROWS];
+    const char *texts[RUN_ROWS];
+    size_t count;
+} run_cells;
+
+/* How many rows a run may have now, if it writes `column_count` different columns. */
+HOT_INLINE size_t builder_room_for_run(const rowmill_builder *builder, size_t column_count)
+{
+    const column *row = builder->row;
+    if (builder->needs_care || builder->gate.is_on || column_count != row->members.count)
+        return 0;
+    return (size_t)MIN(row->capacity - row->length, RUN_ROWS);
+}
+
+/* Whether it can store a run at all. With ROUTE_GENERAL, that is a run of nulls. */
+HOT_INLINE bool column_takes_runs(const column *field)
+{
+    return field->form == FORM_PLAIN && !field->hidden;
+}
+
+HOT_INLINE flag_lanes load_flags(const void *bytes)
+{
+    flag_lanes lanes;
+    memcpy(&lanes, bytes, sizeof lanes);
+    return lanes;
+}
+
+HOT_INLINE uint64_t run_find_nulls(const run_cells *cells)
+{
+    uint64_t nulls = 0;
+    for (size_t at = 0; at < cells->count; at += WORD_LANES)
+        nulls |= (uint64_t)simd_flags(load_flags(cells->sizes + at) == 0) << at;
+    return nulls & low_bits(cells->count);
+}
+
+/* Stores the short numbers and zeroes the rest, and gives the rows that it has done. */
+HOT_INLINE uint64_t run_store_words(column *field, put_route route, const run_cells *cells)
+{
+    char *values = field->entries.values.data + field->scope->length * (int64_t)sizeof(uint64_t);
+    quick_bounds bounds = field->bounds;
+    size_t count = cells->count;
+    uint64_t done = 0;
+    for (size_t at = 0; at < count; at += WORD_LANES) {
+        word_lanes words = (word_lanes)load_flags(cells->words + at), numbers;
+        flag_lanes sizes = load_flags(cells->sizes + at);
+        flag_lanes read = route == ROUTE_INT64 ? quick_int64_each(words, sizes, bounds, &numbers)
+                                               : quick_float64_each(words, sizes, bounds, &numbers);
+        numbers &= (word_lanes)read;
+        if (LIKELY(at + WORD_LANES <= count))
+            memcpy(values + at * sizeof(uint64_t), &numbers, sizeof numbers);
+        else
+            memcpy(values + at * sizeof(uint64_t), &numbers, (count - at) * sizeof(uint64_t));
+        done |= (uint64_t)simd_flags(read) << at;
+    }
+    return done;
+}
+
+HOT_INLINE size_t run_store_by(column *field, put_route route, const run_cells *cells,
+                               uint64_t rows)
+{
+    void *values = field->entries.values.data;
+    int64_t first = field->scope->length;
+    quick_bounds bounds = field->bounds;
+    for (; rows != 0; rows &= rows - 1) {
+        unsigned row = lowest_bit(rows);
+        rowmill_text text = {cells->texts[row], (size_t)cells->sizes[row]};
+        if (UNLIKELY(!store_fixed_quickly(values, first + row, route, bounds, text)))
+            return row;
+    }
+    return cells->count;
+}
+
+HOT_INLINE void run_store_nulls(column *field, size_t count)
+{
+    vector *entries = &field->entries;
+    int64_t first = field->scope->length;
+    if (entries->has_offsets) {
+        int32_t *offsets = vector_offsets(entries) + first, end = offsets[0];
+        for (size_t row = 1; row <= count; row++)
+            offsets[row] = end;
+    } else if (entries->width > 0) {
+        memset(entries->values.data + first * entries->width, 0, count * entries->width);
+    }
+}
+
+/* For any route but ROUTE_TEXT. Gives how many of the cells, from the first, it has stored. */
+HOT_INLINE size_t run_store_values(column *field, const run_cells *cells, uint64_t nulls)
+{
+    uint64_t rows = low_bits(cells->count) & ~nulls;
+    if (field->route == ROUTE_INT64)
+        return run_store_by(field, ROUTE_INT64, cells,
+                            rows & ~run_store_words(field, ROUTE_INT64, cells));
+    if (field->route == ROUTE_FLOAT64)
+        return run_store_by(field, ROUTE_FLOAT64, cells,
+                            rows & ~run_store_words(field, ROUTE_FLOAT64, cells));
+    if (nulls != 0)
+        run_store_nulls(field, cells->count);
+    switch (field->route) {
+    case ROUTE_TIMESTAMP:
+        return run_store_by(field, ROUTE_TIMESTAMP, cells, rows);
+    case ROUTE_DATE:
+        return run_store_by(field, ROUTE_DATE, cells, rows);
+    case ROUTE_BOOL:
+        return run_store_by(field, ROUTE_BOOL, cells, rows);
+    default:
+        return MIN(first_bit(rows), cells->count);
+    }
+}
+
+/* How many rows, from the first, can have these nulls: the first of a batch needs a bitmap made. */
+HOT_INLINE size_t run_room_for_nulls(const column *field, uint64_t nulls)
+{
+    return field->entries.validity.data != NULL ? RUN_ROWS : first_bit(nulls);
+}
+
+/* Once the run's length is known, for each column. `nulls` has no bit beyond it. */
+HOT_INLINE void run_mark_nulls(column *field, uint64_t nulls)
+{
+    if (nulls == 0)
+        return;
+    int64_t first = field->scope->length;
+    uint8_t *byte = (uint8_t *)field->entries.validity.data + first / 8;
+    *byte++ &= (uint8_t) ~(nulls << first % 8);
+    for (nulls >>= 8 - first % 8; nulls != 0; nulls >>= 8)
+        *byte++ &= (uint8_t)~nulls;
+}
+
+HOT_INLINE void builder_commit_run(rowmill_builder *builder, size_t count)
+{
+    builder->row->length += (int64_t)count;
+}
+
+#endif
