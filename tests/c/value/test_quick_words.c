@@ -9,11 +9,12 @@ static int check_against_quick(const char *bytes, size_t size, quick_bounds boun
     rowmill_text text = {bytes, size};
     word_lanes words = {load_word(bytes)}, integers, reals;
     flag_lanes sizes = {(int64_t)size};
-    bool is_integer = quick_int64_each(words, sizes, bounds, &integers)[0] != 0;
+    quick_bounds whole = {.integer_digits = bounds.integer_digits};
+    bool is_integer = quick_int64_each(words, sizes, whole, &integers)[0] != 0;
     bool is_real = quick_float64_each(words, sizes, bounds, &reals)[0] != 0;
     if (is_integer) {
         int64_t expected = 0;
-        assert_true(quick_int64(text, bounds, &expected));
+        assert_true(quick_int64(text, whole, &expected));
         assert_int_equal(integers[0], expected);
     }
     if (is_real) {
@@ -37,7 +38,7 @@ static void lanes_read_only_what_the_quick_readers_read_alike(void **state)
             bytes[at] = (char)(bits % 24 < 10 ? ALPHABET[bits % 24] : (char)('0' + bits % 24 % 10));
         quick_bounds bounds = {.integer_digits = (uint8_t)(round % 11),
                                .scale = (uint8_t)(round % 13),
-                               .mark = round % 7 == 0 ? 0 : ".,"[round % 2] ^ '0'};
+                               .mark = (uint8_t)(round % 7 == 0 ? 0 : ".,"[round % 2] ^ '0')};
         taken += check_against_quick(bytes, bits % 10, bounds);
     }
     assert_true(taken > 100000);
