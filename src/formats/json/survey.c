@@ -70,10 +70,12 @@ static bool count_element(census *counts, json_outline *outline, const json_elem
 static void take_census(census *counts, json_outline *outline, const char *head, bool looks_inside)
 {
     outline_rewind(outline, head);
-    while (!census_is_settled(counts)) {
+    /* Without looking inside, two values tell all there is to know. */
+    for (size_t seen = 0; !census_is_settled(counts) && (looks_inside || seen < 2);) {
         json_element element;
         outline_event event = outline_next(outline, &element);
         size_t offset = (size_t)(outline->at - head);
+        seen += event == OUTLINE_ELEMENT;
         if (event == OUTLINE_END || event == OUTLINE_FAULT)
             return;
         if (event == OUTLINE_ELEMENT &&

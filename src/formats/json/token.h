@@ -99,7 +99,18 @@ HOT_INLINE const char *json_decode_escape(const char *at, char **out)
         return byte != 0 ? at + 2 : NULL;
     }
     uint32_t code_point = json_code_unit(at);
-    if (UNLIKELY(code_point - 0xD800 < 0x800 || code_point == UINT32_MAX)) {
+    /* Text that is all escapes is common enough to spare its two and three bytes a call. */
+    uint32_t last = 0x80 | (code_point & 0x3F);
+    bool is_short = code_point < 0x800;
+    if (LIKELY(code_point >= 0x80 && code_point < 0xD800)) {
+        uint32_t two = 0xC0 | code_point >> 6 | last << 8;
+        uint32_t three = 0x80E0 | code_point >> 12 | (code_point << 2 & 0x3F00) | last << 16;
+        uint32_t bytes = is_short ? two : three;
+        memcpy(*out, &bytes, sizeof bytes);
+        *out += 3 - is_short;
+        return at + 6;
+    }
+    if (code_point - 0xD800 < 0x800 || code_point == UINT32_MAX) {
         at += 6;
         uint32_t low = json_code_unit(at) - 0xDC00;
         if (code_point >= 0xDC00 || low >= 0x400)
