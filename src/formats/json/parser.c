@@ -32,7 +32,7 @@ rowmill_status json_new_parser(const void *any_format, rowmill_sink *sink, void 
         .sink = sink,
         .scanner = {.max_depth = format->max_depth},
         .outline = {.scanner = &parser->scanner, .opens_root_arrays = !format->is_sequence},
-        .records = {.sink = sink, .scanner = &parser->scanner},
+        .records = {.sink = sink, .scanner = &parser->scanner, .has_lines = format->has_lines},
     };
     if (format->context != NULL &&
         (parser->context = context_tracker_new(format->context, sink)) == NULL) {
@@ -126,32 +126,17 @@ static void put_tag(json_parser *parser, rowmill_text name)
                          TEXT_STRING);
 }
 
-/* A record that will be skipped must not first make or widen columns, so under `on_error` each is
- * checked beforehand. Nor is the start of a line such as `404 not found` a record. */
-static bool is_whole_record(json_parser *parser, const char *start)
-{
-    json_scanner *scanner = &parser->scanner;
-    size_t depth = parser->outline.frames.count;
-    const char *at = json_skip_value(scanner, start, depth);
-    if (at == NULL || depth > 0 || (json_opens(*start) && !parser->format->has_lines))
-        return at != NULL;
-    at += strspn(at, " \t");
-    json_scalar token;
-    return *at == '\n' || *at == '\r' || json_opens(*at) ||
-           (at == scanner->end && scanner->ends_file) ||
-           json_scan_scalar(scanner, at, &token) != NULL;
-}
-
 /* Prediction may run from row to row only where the bytes between them alone make a row. */
 static void set_up_prediction(json_parser *parser, const json_element *element)
 {
     const row_path *rows = parser->format->rows;
     json_records *records = &parser->records;
     bool chains = (element->is_item || element->is_root) && !row_path_has_tests(rows) &&
-                  !row_path_has_many_names(rows) && !parser->sink->forgives;
+                  !row_path_has_many_names(rows);
     records->outer_depth = parser->outline.frames.count;
     records->setting = 1 + 2 * records->outer_depth + chains;
-    if (!chains || parser->outline.has_moved)
+    bool needs_check = parser->sink->forgives && *element->value != '{';
+    if (!chains || needs_check || parser->outline.has_moved)
         predictor_abandon_gap(&records->gaps);
     parser->outline.has_moved = false;
     predictor_note(&records->gaps, EFFECT_BEGIN_ROW, NULL, element->start);
@@ -166,8 +151,9 @@ static bool take_rows(json_parser *parser, const json_element *element)
     if (!sink_begin_row(sink, element->start))
         return false;
     set_up_prediction(parser, element);
-    if (sink->forgives && !is_whole_record(parser, element->value))
+    if (sink->forgives && !json_check_record(&parser->records, element->value))
         return reject_record(parser);
+    parser->records.checked_row = element->start;
     if (row_path_has_many_names(parser->format->rows))
         put_tag(parser, element->name);
 
@@ -242,8 +228,9 @@ static bool take_element(json_parser *parser, const json_element *element)
 
     predictor_abandon_gap(&parser->records.gaps);
     /* Rows inside a line go with it if it is malformed. */
-    if (parser->sink->forgives && format->has_lines && parser->outline.frames.count == 0 &&
-        !is_whole_record(parser, element->value))
+    parser->records.outer_depth = parser->outline.frames.count;
+    if (parser->sink->forgives && format->has_lines && parser->records.outer_depth == 0 &&
+        !json_check_record(&parser->records, element->value))
         return reject_record(parser);
     return json_opens(*element->value) ? enter_container(parser, element, state)
                                        : pass_scalar(parser, element);
@@ -315,5 +302,9 @@ rowmill_status json_parse(void *any_parser, const rowmill_chunk *chunk, rowmill_
     while (parser->status == ROWMILL_OK && take_next(parser)) {
     }
     *consumed = (size_t)(parser->outline.at - chunk->data);
-    return parser->status == ROWMILL_OK ? save_state(parser) : parser->status;
+    if (parser->status != ROWMILL_OK)
+        return parser->status;
+    if (parser->context != NULL && chunk->ends_file && *consumed == chunk->size)
+        context_end_file(parser->context);
+    return save_state(parser);
 }

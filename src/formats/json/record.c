@@ -13,6 +13,20 @@ void json_records_free(json_records *records)
     arena_free(&records->memory);
 }
 
+bool json_check_record(json_records *records, const char *start)
+{
+    json_scanner *scanner = records->scanner;
+    const char *at = json_skip_value(scanner, start, records->outer_depth);
+    if (at == NULL || records->outer_depth > 0 || (json_opens(*start) && !records->has_lines))
+        return at != NULL;
+    /* The start of a line such as `404 not found` is no record. */
+    at += strspn(at, " \t");
+    json_scalar token;
+    return *at == '\n' || *at == '\r' || json_opens(*at) ||
+           (at == scanner->end && scanner->ends_file) ||
+           json_scan_scalar(scanner, at, &token) != NULL;
+}
+
 COLD static json_step out_of_memory(json_records *records, const json_cursor *cursor)
 {
     json_give_up(records->scanner, cursor->at, JSON_OUT_OF_MEMORY);
@@ -153,6 +167,11 @@ static json_step open_array(json_records *records, json_cursor *cursor)
     return STEP_VALUE;
 }
 
+HOT_INLINE bool is_inside_row(json_step step)
+{
+    return step == STEP_VALUE || step == STEP_AFTER_VALUE;
+}
+
 HOT_INLINE gap_state *state_after(json_records *records, json_node *node)
 {
     if (UNLIKELY(node->setting != records->setting)) {
@@ -188,7 +207,8 @@ HOT_INLINE json_step put_scalar(json_records *records, json_cursor *cursor)
         return STEP_AFTER_VALUE;
     }
     predictor_check_shape(&records->gaps, builder);
-    return KERNEL_PICK(json_follow_gaps, records->sink->kernel)(records, state, cursor);
+    json_step step = KERNEL_PICK(json_follow_gaps, records->sink->kernel)(records, state, cursor);
+    return is_inside_row(step) && !json_may_reshape(records) ? STEP_FAULT : step;
 }
 
 HOT_INLINE json_step take_value(json_records *records, json_cursor *cursor)
@@ -240,6 +260,6 @@ json_step json_parse_rows(json_records *records, json_cursor *cursor)
             step = take_value(records, cursor);
         if (step == STEP_AFTER_VALUE)
             step = leave_value(records, cursor);
-    } while (step == STEP_VALUE || step == STEP_AFTER_VALUE);
+    } while (is_inside_row(step));
     return step;
 }

@@ -1,6 +1,7 @@
 /* Reads the head: how values are laid out, which are the rows, and how a row starts. Faults only
  * end the survey early; the parser reports them. */
 #include "base/error.h"
+#include "formats/json/damage.h"
 #include "formats/json/format.h"
 #include "formats/json/outline.h"
 
@@ -8,7 +9,7 @@ enum { SAMPLED_LINES = 16, SAMPLED_ROWS = 16 };
 
 static bool holds_line_end(const char *start, const char *end)
 {
-    return memchr(start, '\n', (size_t)(end - start)) != NULL;
+    return json_line_end(start, end) < end;
 }
 
 /* Whether at least half of the first lines hold one value each. */
@@ -17,8 +18,7 @@ static bool lines_hold_values(json_scanner *scanner, const char *at)
     size_t lines = 0;
     size_t values = 0;
     for (; lines < SAMPLED_LINES && at < scanner->end; lines++) {
-        const char *line_end = memchr(at, '\n', (size_t)(scanner->end - at));
-        line_end = line_end != NULL ? line_end : scanner->end;
+        const char *line_end = json_line_end(at, scanner->end);
         const char *last = line_end - 1;
         while (is_space(*last))
             last--;

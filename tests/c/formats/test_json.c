@@ -172,6 +172,7 @@ static void reading_resumes_at_the_next_record(void **unused)
         "{\"a\":\n{\"a\":1}\n{\"a\":3}\n",
         "{\"a\":1}\n404 not found\n[INFO] up\n{\"a\":3}\n",
         "{\"a\":1}\n{\"a\":\"x\",\"b\":2,}\n{\"a\":2}}\n{\"a\":3}\n",
+        "{\"a\":1}\r{\"a\":\r{\"a\":3}\r",
         "{\"a\":1}{\"a\":x}{\"a\":3}",
         "{\n \"a\": 1\n}\n{\n \"a\": x,\n \"b\": 2\n}\n{\n \"a\": 3\n}\n",
         "{\n \"a\": 1\n}\n{\n \"a\": 2,\n{\n \"a\": 3\n}\n",
@@ -184,6 +185,16 @@ static void reading_resumes_at_the_next_record(void **unused)
         check_table(DAMAGED[i], SKIPPING, "a:int64\n1\n3\n");
     check_table("{\"i\":[{\"a\":1}]}\n{\"i\":[{\"a\":2},\n{\"i\":[{\"a\":3}]}\n",
                 SKIPPING "rows=/i", "a:int64\n1\n3\n");
+}
+
+static void a_skipped_record_widens_no_column(void **unused)
+{
+    (void)unused;
+    char *input = repeated("", "{\"a\":1,\"b\":2}\n", 3,
+                           "{\"a\":0.5,\"b\":\"x\",\"c\":\n{\"a\":1,\"b\":2}}\n");
+    check_table(input, SKIPPING, "a:int64 b:int64\n1 2\n1 2\n1 2\n");
+    check_table(input, SKIPPING "filter=b > 0", "a:int64 b:int64\n1 2\n1 2\n1 2\n");
+    free(input);
 }
 
 static void depth_is_limited_everywhere(void **unused)
@@ -225,6 +236,7 @@ int main(void)
         cmocka_unit_test(malformed_values_are_refused_whether_or_not_they_are_kept),
         cmocka_unit_test(a_file_cut_anywhere_is_an_error),
         cmocka_unit_test(reading_resumes_at_the_next_record),
+        cmocka_unit_test(a_skipped_record_widens_no_column),
         cmocka_unit_test(depth_is_limited_everywhere),
         cmocka_unit_test(strings_of_every_length_survive_the_vector_loop),
     };
