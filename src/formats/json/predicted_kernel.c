@@ -5,32 +5,6 @@
 #include "adapter/predict_match.h"
 #include "formats/json/record.h"
 
-static __attribute__((noinline)) bool put_slowly(json_records *records, column *field,
-                                                 rowmill_text text, text_kind kind)
-{
-    if (!json_may_reshape(records))
-        return false;
-    builder_put_text(records->sink->builder, field, text, kind);
-    return true;
-}
-
-/* A quick put teaches its column nothing, so it needs no json_may_reshape. */
-HOT_INLINE bool put(json_records *records, column *field, put_route route, rowmill_text text,
-                    text_kind kind)
-{
-    if (route == ROUTE_SKIP)
-        return true;
-    if (route == ROUTE_BUFFER) {
-        if (LIKELY(gate_buffer_quickly(&records->sink->builder->gate, field, text, kind)))
-            return true;
-    } else if (LIKELY(!column_is_written(field) && column_knows_kind(field, kind) &&
-                      column_store_quickly(field, route, text))) {
-        *field->written_word |= field->written_bit;
-        return true;
-    }
-    return put_slowly(records, field, text, kind);
-}
-
 /* Quotes, backslashes and control characters. */
 HOT_INLINE uint64_t string_stops(simd64 bytes)
 {
@@ -82,7 +56,7 @@ HOT_INLINE const char *copy_string(column *field, const char *at, char *start, s
     }
 }
 
-HOT_INLINE const char *put_string(json_records *records, column *field, put_route route,
+HOT_INLINE const char *put_string(rowmill_builder *builder, column *field, put_route route,
                                   const char *at)
 {
     if (route == ROUTE_SKIP)
@@ -94,11 +68,12 @@ HOT_INLINE const char *put_string(json_records *records, column *field, put_rout
     const char *end = find_string_stop(at);
     if (UNLIKELY(*end != '"'))
         return NULL;
-    return put(records, field, route, text_between(at, end), TEXT_STRING) ? end + 1 : NULL;
+    builder_put_text_by(builder, field, route, text_between(at, end), TEXT_STRING);
+    return end + 1;
 }
 
 /* Numbers of up to 32 bytes without an exponent. */
-HOT_INLINE const char *put_number(json_records *records, column *field, put_route route,
+HOT_INLINE const char *put_number(rowmill_builder *builder, column *field, put_route route,
                                   const char *at)
 {
     simd32 bytes = simd32_load(at);
@@ -116,10 +91,11 @@ HOT_INLINE const char *put_number(json_records *records, column *field, put_rout
     }
     if (UNLIKELY(!json_ends_word(at[size])))
         return NULL;
-    return put(records, field, route, (rowmill_text){at, size}, TEXT_NUMBER) ? at + size : NULL;
+    builder_put_text_by(builder, field, route, (rowmill_text){at, size}, TEXT_NUMBER);
+    return at + size;
 }
 
-HOT_INLINE const char *put_bool(json_records *records, column *field, put_route route,
+HOT_INLINE const char *put_bool(rowmill_builder *builder, column *field, put_route route,
                                 const char *at)
 {
     /* Which of the two comes is anyone's guess, so neither is a branch. */
@@ -129,62 +105,63 @@ HOT_INLINE const char *put_bool(json_records *records, column *field, put_route 
     size_t size = 4 + is_false;
     if (UNLIKELY(is_true + is_false == 0 || !json_ends_word(at[size])))
         return NULL;
-    return put(records, field, route, (rowmill_text){at, size}, TEXT_BOOL) ? at + size : NULL;
+    builder_put_text_by(builder, field, route, (rowmill_text){at, size}, TEXT_BOOL);
+    return at + size;
 }
 
-HOT_INLINE const char *put_null(json_records *records, column *field, const char *at)
+HOT_INLINE const char *put_null(rowmill_builder *builder, column *field, const char *at)
 {
     if (memcmp(at, "null", 4) != 0 || !json_ends_word(at[4]))
         return NULL;
     if (column_is_wanted(field))
-        builder_put_null(records->sink->builder, field);
+        builder_put_null(builder, field);
     return at + 4;
 }
 
-HOT_INLINE const char *put_any(json_records *records, column *field, put_route route,
+HOT_INLINE const char *put_any(rowmill_builder *builder, column *field, put_route route,
                                const char *at)
 {
     if (*at == '"')
-        return put_string(records, field, route, at + 1);
-    return *at <= '9' ? put_number(records, field, route, at) : put_bool(records, field, route, at);
+        return put_string(builder, field, route, at + 1);
+    return *at <= '9' ? put_number(builder, field, route, at) : put_bool(builder, field, route, at);
 }
 
 /* The route tells which token to expect, and is a constant in each reader. */
-HOT_INLINE const char *put_scalar(json_records *records, column *field, const char *at)
+HOT_INLINE const char *put_scalar(rowmill_builder *builder, column *field, const char *at)
 {
     const char *end = NULL;
     switch ((put_route)field->route) {
     case ROUTE_TEXT:
         if (LIKELY(*at == '"'))
-            end = put_string(records, field, ROUTE_TEXT, at + 1);
+            end = put_string(builder, field, ROUTE_TEXT, at + 1);
         break;
     case ROUTE_TIMESTAMP:
         if (LIKELY(*at == '"'))
-            end = put_string(records, field, ROUTE_TIMESTAMP, at + 1);
+            end = put_string(builder, field, ROUTE_TIMESTAMP, at + 1);
         break;
     case ROUTE_DATE:
         if (LIKELY(*at == '"'))
-            end = put_string(records, field, ROUTE_DATE, at + 1);
+            end = put_string(builder, field, ROUTE_DATE, at + 1);
         break;
     case ROUTE_INT64:
-        end = put_number(records, field, ROUTE_INT64, at);
+        end = put_number(builder, field, ROUTE_INT64, at);
         break;
     case ROUTE_FLOAT64:
-        end = put_number(records, field, ROUTE_FLOAT64, at);
+        end = put_number(builder, field, ROUTE_FLOAT64, at);
         break;
     case ROUTE_BOOL:
-        end = put_bool(records, field, ROUTE_BOOL, at);
+        end = put_bool(builder, field, ROUTE_BOOL, at);
         break;
     case ROUTE_SKIP:
-        end = put_any(records, field, ROUTE_SKIP, at);
+        end = put_any(builder, field, ROUTE_SKIP, at);
         break;
     case ROUTE_BUFFER:
-        end = put_any(records, field, ROUTE_BUFFER, at);
+        end = put_any(builder, field, ROUTE_BUFFER, at);
         break;
     default:
-        end = put_any(records, field, ROUTE_GENERAL, at);
+        end = put_any(builder, field, ROUTE_GENERAL, at);
     }
-    return LIKELY(end != NULL) ? end : put_null(records, field, at);
+    return LIKELY(end != NULL) ? end : put_null(builder, field, at);
 }
 
 static json_step hand_over(json_cursor *cursor, json_step step, const gap_state *state,
@@ -223,7 +200,7 @@ json_step KERNEL(json_follow_gaps)(json_records *records, gap_state *state, json
             if (UNLIKELY(!gap_apply(edge, sink, at, &halt)))
                 return halt_in_gap(cursor, at, halt);
         }
-        const char *end = put_scalar(records, edge->field, value);
+        const char *end = put_scalar(builder, edge->field, value);
         if (UNLIKELY(end == NULL)) {
             if (!json_starts_scalar(*value))
                 break;

@@ -167,6 +167,17 @@ static json_step open_array(json_records *records, json_cursor *cursor)
     return STEP_VALUE;
 }
 
+/* A record that `on_error` will skip must not first make or reshape columns. Predicted gaps do
+ * neither, so a row is checked only when the general parser takes it up. */
+HOT_INLINE bool may_reshape(json_records *records)
+{
+    const char *start = records->sink->row_start;
+    if (LIKELY(!records->sink->forgives) || records->checked_row == start)
+        return true;
+    records->checked_row = start;
+    return json_check_record(records, start);
+}
+
 HOT_INLINE bool is_inside_row(json_step step)
 {
     return step == STEP_VALUE || step == STEP_AFTER_VALUE;
@@ -208,7 +219,7 @@ HOT_INLINE json_step put_scalar(json_records *records, json_cursor *cursor)
     }
     predictor_check_shape(&records->gaps, builder);
     json_step step = KERNEL_PICK(json_follow_gaps, records->sink->kernel)(records, state, cursor);
-    return is_inside_row(step) && !json_may_reshape(records) ? STEP_FAULT : step;
+    return is_inside_row(step) && !may_reshape(records) ? STEP_FAULT : step;
 }
 
 HOT_INLINE json_step take_value(json_records *records, json_cursor *cursor)

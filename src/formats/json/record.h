@@ -36,7 +36,7 @@ typedef struct {
      * bytes between two of them mean the same. */
     size_t outer_depth;
     size_t setting;
-    const char *checked_row; /* Its start, if it has passed json_check_record. */
+    const char *checked_row; /* Its start, once json_check_record has seen it. */
 
     json_node object; /* A row that is an object. */
     json_node value;  /* Any other row. */
@@ -50,19 +50,6 @@ void json_records_free(json_records *records);
 
 /* Whether the value at `start` is a well-formed record. If not, the scanner has the fault. */
 bool json_check_record(json_records *records, const char *start);
-
-/* A record that `on_error` will skip must not first make or widen columns. So the open row is
- * checked before anything that could, which a fully predicted row never needs. */
-HOT_INLINE bool json_may_reshape(json_records *records)
-{
-    const char *start = records->sink->row_start;
-    if (LIKELY(!records->sink->forgives) || records->checked_row == start)
-        return true;
-    if (!json_check_record(records, start))
-        return false;
-    records->checked_row = start;
-    return true;
-}
 
 /* Where the general parser or the predicted path stands. */
 typedef struct {

@@ -190,8 +190,8 @@ static void reading_resumes_at_the_next_record(void **unused)
 static void a_skipped_record_widens_no_column(void **unused)
 {
     (void)unused;
-    char *input = repeated("", "{\"a\":1,\"b\":2}\n", 3,
-                           "{\"a\":0.5,\"b\":\"x\",\"c\":\n{\"a\":1,\"b\":2}}\n");
+    char *input = repeated("", "{\"a\":1,\"b\":2}\n", 2,
+                           "{\"a\":0.5,\"b\":\"x\",\"c\":\n{\"a\":1,\"b\":2}\n");
     check_table(input, SKIPPING, "a:int64 b:int64\n1 2\n1 2\n1 2\n");
     check_table(input, SKIPPING "filter=b > 0", "a:int64 b:int64\n1 2\n1 2\n1 2\n");
     free(input);
