@@ -192,7 +192,7 @@ def test_random_documents_have_the_reference_values(seed):
 def test_a_huge_value_is_read_whole():
     text = "a < b\n" * 2_500_000
     escaped = text.replace("<", "&lt;").replace("\n", "&#10;")
-    table = rowmill.read(f"<d><r k='{escaped}'/><r><t>{escaped}</t></r></d>".encode(), rows="r")
+    table = rowmill.read(f"<d><r k='{escaped}'/><r><t>{escaped}</t></r></d>".encode())
     assert table.to_pydict() == {"k": [text, None], "t": [None, text]}
 
 

@@ -191,9 +191,12 @@ static rowmill_status parse(void *made, const rowmill_chunk *chunk, rowmill_sink
             leave_context(parser);
     }
     parser->context_state.size = 0;
-    if (parser->context != NULL && reader->status == ROWMILL_OK &&
-        !context_save(parser->context, &parser->context_state))
-        return ROWMILL_OUT_OF_MEMORY;
+    if (parser->context != NULL && reader->status == ROWMILL_OK) {
+        if (chunk->ends_file && reader->tokens.at == reader->tokens.end)
+            context_end_file(parser->context);
+        if (!context_save(parser->context, &parser->context_state))
+            return ROWMILL_OUT_OF_MEMORY;
+    }
     return xml_reader_finish(reader, buffer_text(&parser->context_state), consumed);
 }
 

@@ -71,7 +71,8 @@ const char *xml_find_record_end(const xml_reader *reader, const char *start, row
         bool is_past_fault = at >= tokens->fault && at != start;
         if (found == RECORD_START && at != start && next_record == NULL)
             next_record = at;
-        if (is_past_fault && (found == PARENT_END || (found == RECORD_START && !reader->rows_nest)))
+        bool may_nest = reader->rows_nest && depth < tokens->document->max_depth;
+        if (is_past_fault && (found == PARENT_END || (found == RECORD_START && !may_nest)))
             return next_record != NULL ? next_record : at;
         if (found == OTHER_MARKUP || found == PARENT_END) {
             at = skip_other_markup(&in, at);

@@ -88,14 +88,25 @@ static bool recover(survey *head)
     return next != NULL;
 }
 
+/* An element counts even if the head ends within its start tag. */
+static void enter_cut_tag(survey *head)
+{
+    const xml_tokenizer *tokens = &head->tokens;
+    rowmill_text name;
+    if (tokens->tag != NULL && tokens->open.count < head->counted_depth &&
+        xml_find_start_tag(tokens->tag, tokens->end, &name) == tokens->tag)
+        census_enter(head->format->census, name, 0, NULL, (size_t)(tokens->tag - tokens->start));
+}
+
 static void walk(survey *head)
 {
     xml_tokenizer *tokens = &head->tokens;
     const census *counts = head->format->census;
     size_t faults = 0;
+    xml_token token = XML_START;
     while (tokens->at - tokens->start < LEAST_SURVEYED || !census_is_settled(counts)) {
         xml_release_text(tokens);
-        xml_token token = xml_next(tokens);
+        token = xml_next(tokens);
         if (token == XML_START)
             enter(head);
         else if (token == XML_END)
@@ -104,8 +115,11 @@ static void walk(survey *head)
                  (token != XML_FAULT || ++faults > MAX_FAULTS || !recover(head)))
             break;
     }
-    if (!census_is_settled(counts))
-        head->end_offset = (size_t)(tokens->end - tokens->start);
+    if (census_is_settled(counts))
+        return;
+    if (token == XML_CUT)
+        enter_cut_tag(head);
+    head->end_offset = (size_t)(tokens->end - tokens->start);
 }
 
 rowmill_status xml_survey(xml_format *format, rowmill_opening *opening, rowmill_error *error)
