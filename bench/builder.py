@@ -19,6 +19,12 @@ SHAPES = {"dense": "16 of 16 columns", "sparse": "8 of 128 columns"}
 FILTERED_COLUMNS = {"first": "column_0", "last": "column_15"}
 STRATEGIES = ["adaptive", "buffering", "pushing"]
 PUT_TARGET = 40
+# callgrind counts an instruction for each byte of `rep movsb`, so memcpy and memset must avoid it.
+NO_REP_PREFIX = {
+    "GLIBC_TUNABLES": ":".join(
+        f"glibc.cpu.x86_rep_{name}_threshold={1 << 30}" for name in ("movsb", "stosb")
+    )
+}
 
 
 def run(session: Session, case: str) -> Iterator[Finding]:
@@ -48,7 +54,8 @@ def count(session: Session, *arguments: str) -> tuple[float, dict[str, str]]:
     with tempfile.NamedTemporaryFile("r") as profile:
         callgrind = ["valgrind", "--tool=callgrind", "--toggle-collect=measure_rows*"]
         command = [*callgrind, f"--callgrind-out-file={profile.name}"]
-        result = execute(Entrant([*command, session.programs / "put_rows", *arguments]))
+        command += [session.programs / "put_rows", *arguments]
+        result = execute(Entrant(command, environment=NO_REP_PREFIX))
         total = re.search(r"^totals: ([1-9]\d*)", Path(profile.name).read_text(), re.MULTILINE)
     if total is None:
         raise Failure("callgrind counted nothing")

@@ -54,7 +54,9 @@ def hold(session: Session, case: str, contest: Contest, table: str) -> Iterator[
     path, slow = session.input(case), SLOW if contest.expat_target else ()
     megabytes = megabytes_of(path)
     agreeing = yield from admit(case, session.sample(case), [*contest.peers, *slow])
-    screened = screen(session, case, path, [p for p in agreeing if p not in slow], contest)
+    screened = yield from screen(
+        session, case, path, [p for p in agreeing if p not in slow], contest
+    )
     finalists = {
         threads: min(runs, key=lambda peer: runs[peer]["seconds"])
         for threads, runs in screened.items()
@@ -105,14 +107,18 @@ def admit(case: str, path: Path, peers: list[str]) -> Generator[Note, None, list
 
 def screen(
     session: Session, case: str, path: Path, peers: list[str], contest: Contest
-) -> dict[int, dict[str, Run]]:
+) -> Generator[Note, None, dict[int, dict[str, Run]]]:
     """Runs each setting once. One that needs far more CPU time on two threads cannot win on one."""
     screened = {}
     for threads in sorted(contest.peer_threads, reverse=True):
-        runs = {peer: session.time(worker("read", case, path, threads, peer)) for peer in peers}
-        screened[threads] = runs
+        runs = screened[threads] = {}
+        for peer in peers:
+            try:
+                runs[peer] = session.time(worker("read", case, path, threads, peer))
+            except Failure as failure:
+                yield Note(f"{case}: {peer} failed: {failure}")
         least = min((run["cpu_seconds"] for run in runs.values()), default=0)
-        peers = [peer for peer in peers if runs[peer]["cpu_seconds"] <= 1.5 * least]
+        peers = [peer for peer in runs if runs[peer]["cpu_seconds"] <= 1.5 * least]
     return screened
 
 

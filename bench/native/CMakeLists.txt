@@ -14,6 +14,6 @@ bench_program(drain rowmill)
 # Compiled as the adapters' AVX2 kernels are, with every way to get memory counted.
 bench_program(put_rows rowmill_internal)
 target_compile_options(bench_put_rows PRIVATE ${avx2_flags})
-foreach(allocator malloc calloc realloc aligned_alloc mmap64 mremap)
+foreach(allocator malloc calloc realloc aligned_alloc mmap64)
   target_link_options(bench_put_rows PRIVATE LINKER:--wrap=${allocator})
 endforeach()

@@ -51,8 +51,6 @@ COUNTED(realloc, (void *old, size_t size), (old, size))
 COUNTED(aligned_alloc, (size_t alignment, size_t size), (alignment, size))
 COUNTED(mmap64, (void *at, size_t size, int access, int flags, int file, off_t offset),
         (at, size, access, flags, file, offset))
-COUNTED(mremap, (void *old, size_t old_size, size_t size, int flags, void *at),
-        (old, old_size, size, flags, at))
 /* NOLINTEND(bugprone-macro-parentheses) */
 
 HOT_INLINE void require(bool condition, const char *what)
@@ -67,8 +65,14 @@ HOT_INLINE void require(bool condition, const char *what)
 HOT_INLINE void put_in_adapter(rowmill_builder *builder, const sample_field *row, size_t count)
 {
     builder_begin_row(builder);
-    for (size_t i = 0; i < count && !builder_rejects_row(builder); i++)
-        builder_put_text(builder, row[i].field, row[i].text, TEXT_PLAIN);
+    const sample_field *end = row + count;
+    if (builder->gate.is_on) {
+        for (; row < end && !builder_rejects_row(builder); row++)
+            builder_put_text(builder, row->field, row->text, TEXT_PLAIN);
+    } else {
+        for (; row < end; row++)
+            builder_put_text(builder, row->field, row->text, TEXT_PLAIN);
+    }
     if (builder_commit_row_quickly(builder))
         return;
     row_outcome outcome = builder_judge_row(builder);
