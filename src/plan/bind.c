@@ -30,7 +30,6 @@ typedef struct {
 
 static void catalog_free(catalog *paths)
 {
-    free(paths->resolved);
     free(paths->entries.items);
     name_table_free(&paths->index);
     letters_close(paths->letters);
@@ -48,8 +47,7 @@ static rowmill_text name_under_plan(const table_plan *plan, const resolution *pa
 
 static bool resolve_fields(catalog *paths)
 {
-    if (paths->resolved == NULL)
-        paths->resolved = calloc(paths->field_count + 1, sizeof *paths->resolved);
+    paths->resolved = arena_allocate(&paths->memory, paths->field_count * sizeof *paths->resolved);
     if (paths->resolved == NULL)
         return false;
     resolution row = plan_resolve_row(paths->plan);
@@ -67,7 +65,7 @@ static bool resolve_fields(catalog *paths)
 static catalog_entry *catalog_add(catalog *paths, rowmill_text path)
 {
     uint32_t index = name_table_find(&paths->index, AS_SPELLED, path);
-    if (index != NAME_NOT_FOUND)
+    if (index < paths->entries.count)
         return &paths->entries.items[index];
     index = (uint32_t)paths->entries.count;
     rowmill_text lower = letters_change_case(paths->letters, path, TO_LOWER, &paths->memory);
@@ -131,12 +129,12 @@ static bool catalog_find(catalog *paths, rowmill_text name, const catalog_entry 
 {
     *found = NULL;
     uint32_t index = name_table_find(&paths->index, AS_SPELLED, name);
-    if (index == NAME_NOT_FOUND) {
+    if (index >= paths->entries.count) {
         rowmill_text lower = letters_change_case(paths->letters, name, TO_LOWER, &paths->memory);
         if (lower.data == NULL)
             return false;
         index = name_table_find(&paths->index, IN_LOWER_CASE, lower);
-        if (index == NAME_NOT_FOUND || paths->entries.items[index].has_twin)
+        if (index >= paths->entries.count || paths->entries.items[index].has_twin)
             return true;
     }
     *found = &paths->entries.items[index];

@@ -162,6 +162,8 @@ static rowmill_status parse_zoned(type_parser *parser, rowmill_text word, declar
         zone = text_between(zone.data + 3, zone.data + zone.size);
     if (zone.size == 0 || !type_from_name(text_of(in_utc), &type->type))
         return refuse(parser);
+    if (text_equals(zone, TEXT("UTC")))
+        return ROWMILL_OK;
     type->time_zone = arena_copy(parser->memory, zone).data;
     return type->time_zone != NULL ? ROWMILL_OK : error_out_of_memory(parser->error);
 }

@@ -118,6 +118,9 @@ static unsigned shortcuts_of_column(filter_node *node, const filter_input *input
         quick_choose((value_type){.id = TYPE_FLOAT64}, NULL, &input->written, &node->real_bounds) ==
             QUICK_FLOAT64)
         shortcuts |= SHORTCUT_REAL;
+    quick_reader own = quick_choose(input->type, NULL, &input->written, &node->time_bounds);
+    if (own == QUICK_DATE || own == QUICK_TIMESTAMP)
+        shortcuts |= own == QUICK_DATE ? SHORTCUT_DATE : SHORTCUT_TIMESTAMP;
     return shortcuts;
 }
 
@@ -128,6 +131,8 @@ static unsigned shortcuts_of_literal(filter_node *literal)
         literal->accepts == ORDER_EQUAL || literal->accepts == (ORDER_LESS | ORDER_GREATER);
     if (value->kind == OPERAND_TEXT)
         return ignores_order && is_string_literal(literal) ? SHORTCUT_TEXT : 0;
+    if (value->kind == OPERAND_INSTANT)
+        return SHORTCUT_DATE | SHORTCUT_TIMESTAMP;
     if (domain_of_operand(value) != DOMAIN_NUMBER)
         return 0;
     literal->real = operand_to_double(value);
@@ -233,7 +238,7 @@ static rowmill_status bind_node(filter *compiled, filter_node *node, domain want
         status = bind_node(compiled, child, domain_taken((node_kind)node->kind), error);
     if (status != ROWMILL_OK)
         return status;
-    if (node->kind == NODE_COMPARISON)
+    if (node->kind == NODE_COMPARISON && node->first != NULL)
         return bind_comparison(compiled, node, error);
     bool changes_case =
         node->kind == NODE_LOWER || node->kind == NODE_UPPER || node->kind == NODE_ILIKE;

@@ -338,7 +338,9 @@ static filter_node *parse_comparison(parser *state, filter_node *left, unsigned 
 {
     size_t position = left->position;
     filter_node *right = parse_sum(state);
-    if (right != NULL && left->kind == NODE_LITERAL) {
+    if (right == NULL)
+        return NULL;
+    if (left->kind == NODE_LITERAL) {
         filter_node *literal = left;
         left = right;
         right = literal;

@@ -4,6 +4,7 @@
 #define PLAN_FILTER_SHORTCUT_H
 
 #include "plan/filter_tree.h"
+#include "value/calendar.h"
 
 /* Text of this size has too few digits for two numbers to share a double. */
 enum { SHORT_NUMBER_BYTES = 15 };
@@ -23,17 +24,18 @@ HOT_INLINE bool padded_equals(rowmill_text a, rowmill_text b)
 
 HOT_INLINE truths compare_text_quickly(const filter_node *node, rowmill_text text)
 {
-    const filter_node *first = node->first->next;
-    for (const filter_node *literal = first; literal != NULL; literal = literal->next)
+    const filter_node *literal = node->first->next;
+    bool seeks_equal = literal->accepts == ORDER_EQUAL;
+    for (; literal != NULL; literal = literal->next)
         if (padded_equals(text, literal->spelled))
-            return truth_of(first->accepts == ORDER_EQUAL);
-    return truth_of(first->accepts != ORDER_EQUAL);
+            return truth_of(seeks_equal);
+    return truth_of(!seeks_equal);
 }
 
-HOT_INLINE truths compare_integer_quickly(const filter_node *node, int64_t integer)
+HOT_INLINE truths compare_integer_quickly(const filter_node *node, __int128_t integer)
 {
     for (const filter_node *literal = node->first->next; literal != NULL; literal = literal->next) {
-        ordering order = ORDER_OF(integer, (int64_t)literal->value.digits);
+        ordering order = ORDER_OF(integer, literal->value.digits);
         if (((order & literal->accepts) != 0) == node->needs_any)
             return truth_of(node->needs_any);
     }
@@ -66,6 +68,19 @@ static inline truths compare_number_quickly(const filter_node *node, rowmill_tex
     return 0;
 }
 
+static inline truths compare_instant_quickly(const filter_node *node, rowmill_text text)
+{
+    int32_t days;
+    int64_t microseconds;
+    if (node->shortcuts == SHORTCUT_DATE && quick_date(text, &days))
+        return compare_integer_quickly(node,
+                                       (__int128_t)days * SECONDS_PER_DAY * NANOSECONDS_PER_SECOND);
+    if (node->shortcuts == SHORTCUT_TIMESTAMP &&
+        quick_timestamp(text, node->time_bounds, &microseconds))
+        return compare_integer_quickly(node, (__int128_t)microseconds * 1000);
+    return 0;
+}
+
 HOT_INLINE truths compare_quickly(const filter_node *node, const filter_cell *cells,
                                   bool row_is_whole)
 {
@@ -74,6 +89,8 @@ HOT_INLINE truths compare_quickly(const filter_node *node, const filter_cell *ce
         return row_is_whole ? MAY_BE_NULL : MAY_BE_ANYTHING;
     if (cell->state != CELL_VALUE || cell->value.kind != ROWMILL_TEXT)
         return 0;
+    if (node->shortcuts >= SHORTCUT_DATE)
+        return compare_instant_quickly(node, cell->value.as.text);
     return node->shortcuts == SHORTCUT_TEXT ? compare_text_quickly(node, cell->value.as.text)
                                             : compare_number_quickly(node, cell->value.as.text);
 }

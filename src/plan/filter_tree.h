@@ -49,7 +49,13 @@ typedef enum {
 } node_kind;
 
 /* How a comparison of a column's text with a few literals can be settled without the evaluator. */
-enum { SHORTCUT_TEXT = 1, SHORTCUT_INTEGER = 2, SHORTCUT_REAL = 4 };
+enum {
+    SHORTCUT_TEXT = 1,
+    SHORTCUT_INTEGER = 2,
+    SHORTCUT_REAL = 4,
+    SHORTCUT_DATE = 8,
+    SHORTCUT_TIMESTAMP = 16
+};
 
 typedef struct filter_node filter_node;
 
@@ -71,6 +77,7 @@ struct filter_node {
     uint32_t cell;
     quick_bounds integer_bounds;
     quick_bounds real_bounds;
+    quick_bounds time_bounds;
     operand *sorted; /* The literals of a long IN list. */
     size_t sorted_count;
 

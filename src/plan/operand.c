@@ -119,7 +119,7 @@ static operand read_decimal(rowmill_text text, const spelling *written)
     if (!number_read(text_trim(text), written, &readings))
         return operand_of_kind(OPERAND_UNREADABLE);
     for (unsigned i = 0; i < COUNT_OF(readings.as); i++)
-        if ((readings.fits & SPELLED_POINT << i) != 0)
+        if ((readings.fits & (unsigned)SPELLED_POINT << i) != 0)
             scale = MAX(scale, -readings.as[i].exponent);
     value_type decimal = {.id = TYPE_DECIMAL,
                           .precision = MAX_DECIMAL_DIGITS,

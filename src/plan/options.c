@@ -65,7 +65,7 @@ static bool put_entry(option *target, const char *key, const char *value)
     if (made.value == NULL)
         return false;
     uint32_t index = key == NULL ? NAME_NOT_FOUND : name_table_find(&target->keys, 0, text_of(key));
-    if (index != NAME_NOT_FOUND) {
+    if (index < target->entries.count) {
         free(target->entries.items[index].value);
         target->entries.items[index].value = made.value;
         return true;

@@ -18,20 +18,20 @@ typedef struct {
 } text_list;
 
 typedef struct {
-    bool selects;      /* `columns` was given. */
     text_list columns; /* Paths, spelled as bound. */
     text_list order;
-    bool flatten;
-    const declared_type *schema; /* A struct, less `drop` and with `types` applied; or NULL. */
-    bool ignores_unknown;
     text_list null_values;
-    const filter *filter; /* Or NULL. */
-    int64_t limit;        /* INT64_MAX if there is none. */
-    error_policy on_error;
-    inference infer;
-    bool auto_dictionary;
+    const declared_type *schema; /* A struct, less `drop` and with `types` applied; or NULL. */
+    const filter *filter;        /* Or NULL. */
+    int64_t limit;               /* INT64_MAX if there is none. */
     int64_t max_columns;
     int64_t max_depth;
+    error_policy on_error;
+    inference infer;
+    bool selects; /* `columns` was given. */
+    bool flatten;
+    bool ignores_unknown;
+    bool auto_dictionary;
     bool names_columns; /* Some option names a column, so the plan needs binding. */
     struct plan_rules *rules;
 } table_plan;

@@ -111,7 +111,7 @@ static void apply_rule(const table_plan *plan, const resolution *parent, const r
     const declared_type *item = declared_item(resolved->declared);
     resolved->dictionary = uses_include(asked->uses, USE_DICTIONARY) || found->became_dictionary ||
                            (item != NULL && item->dictionary);
-    resolved->written = rules_spelling(plan->rules, asked);
+    resolved->written = rules_spelling(plan->rules, asked, item);
     if (item != NULL)
         evidence_narrow_spelling(&found->seen, &resolved->written);
 }

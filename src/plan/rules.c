@@ -80,9 +80,11 @@ const rule *rules_at(const struct plan_rules *rules, uint32_t node)
     return node == NAME_NOT_FOUND ? &EMPTY : &rules->nodes.items[node];
 }
 
-spelling rules_spelling(const struct plan_rules *rules, const demands *asked)
+spelling rules_spelling(const struct plan_rules *rules, const demands *asked,
+                        const declared_type *item)
 {
     spelling written = rules->written;
+    written.needs_offset = item != NULL && item->time_zone != NULL;
     if (asked->date_format != NULL)
         written.date_format = asked->date_format;
     if (asked->timestamp_format != NULL)
@@ -297,7 +299,7 @@ static rowmill_status describe_input(const table_plan *plan, const reference *na
         input->type = (value_type){.id = TYPE_TIMESTAMP};
     else
         input->type = evidence_type(&found->seen);
-    input->written = rules_spelling(plan->rules, asked);
+    input->written = rules_spelling(plan->rules, asked, declared);
     evidence_narrow_spelling(&found->seen, &input->written);
     return ROWMILL_OK;
 }

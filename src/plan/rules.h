@@ -103,8 +103,9 @@ ROWMILL_MUST_CHECK rowmill_status rules_index(table_plan *plan, rowmill_error *e
 /* Tells the filter what the rules now say of its columns. */
 ROWMILL_MUST_CHECK rowmill_status rules_bind_filter(table_plan *plan, rowmill_error *error);
 
-/* The spelling that the options give a path. */
-spelling rules_spelling(const struct plan_rules *rules, const demands *asked);
+/* The spelling that the options give a path of this type, which may be NULL. */
+spelling rules_spelling(const struct plan_rules *rules, const demands *asked,
+                        const declared_type *item);
 
 /* `parent`, a dot and `name`; `data` is NULL if memory runs out. */
 rowmill_text path_join(rowmill_text parent, rowmill_text name, arena *memory);

@@ -111,16 +111,18 @@ static read_result read_moment(rowmill_text text, value_type type, const spellin
                                scalar *out)
 {
     moment when;
-    if (!(written->ruled_out & SPELLED_BY_FORMAT) && moment_read_formatted(text, written, &when))
-        return fit_or_misfit(store_moment(&when, type, out));
-    moment_readings readings;
-    if (!moment_read(text, written, &readings))
-        return READ_MISFIT;
-    unsigned fits = readings.fits & ~(unsigned)written->ruled_out;
-    if (fits == ORDER_SPELLINGS && readings.differ)
-        return READ_AMBIGUOUS;
-    return fit_or_misfit(fits != 0 &&
-                         store_moment(&readings.as[fits == SPELLED_MONTH_FIRST], type, out));
+    if ((written->ruled_out & SPELLED_BY_FORMAT) || !moment_read_formatted(text, written, &when)) {
+        moment_readings readings;
+        unsigned fits = moment_read(text, written, &readings)
+                            ? readings.fits & ~(unsigned)written->ruled_out
+                            : 0;
+        if (fits == 0)
+            return READ_MISFIT;
+        if (fits == ORDER_SPELLINGS && readings.differ)
+            return READ_AMBIGUOUS;
+        when = readings.as[fits == SPELLED_MONTH_FIRST];
+    }
+    return fit_or_misfit((when.zoned || !written->needs_offset) && store_moment(&when, type, out));
 }
 
 read_result value_read(rowmill_text text, value_type type, const spelling *written, scalar *out)
@@ -154,7 +156,8 @@ const char *value_read_advice(read_result result, value_type type)
                    : "try null_values or on_error";
     if (ambiguous)
         return "day or month may come first: set timestamp_format";
-    return type.utc ? "try timestamp_format, null_values or on_error"
+    return type.utc ? "try timestamp_format, null_values or on_error; a zone other than UTC needs "
+                      "times with an offset"
                     : "try timestamp_format, null_values or on_error; a time with an offset needs "
                       "timestamp[us,UTC]";
 }

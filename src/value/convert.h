@@ -35,6 +35,7 @@ typedef struct {
     char decimal_mark;  /* '.' or ',' if an option says, else 0 */
     char thousands[5];  /* One character if an option says, else empty. */
     uint8_t separator;  /* field_separator, of the file */
+    bool needs_offset;  /* The column has a zone other than UTC, so a bare time is no instant. */
     uint16_t ruled_out; /* Spellings that other values of the column contradict. */
 } spelling;
 

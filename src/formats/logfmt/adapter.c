@@ -36,13 +36,19 @@ static int recognize(rowmill_text head)
         return 0;
     const char *at = text_trim(line).data;
     const char *end = line.data + line.size;
-    logfmt_pair pair;
     size_t count = 0;
-    while (count < 2 && at < end && logfmt_read_pair(&at, end, &pair) == NULL &&
-           is_usual_key(pair.key) && (count > 0 || pair.value.data != NULL))
-        count += pair.value.data != NULL;
+    while (count < 2 && at < end) {
+        logfmt_pair pair;
+        bool is_whole = logfmt_read_pair(&at, end, &pair) == NULL;
+        bool has_value = pair.key.size > 0 && pair.key.data[pair.key.size] == '=';
+        if (!is_usual_key(pair.key) || (!has_value && (count == 0 || !is_whole)))
+            return 0;
+        count += has_value;
+        /* The head may end within a long value. */
+        at = is_whole ? at : end;
+    }
     bool has_delimiter = strcspn(line.data, ",;\t|") < line.size;
-    return count == 2 || (count == 1 && at == end && !has_delimiter) ? 25 : 0;
+    return count == 2 || !has_delimiter ? 25 : 0;
 }
 
 static rowmill_status new_parser(const void *format, rowmill_sink *sink, void **parser)

@@ -98,7 +98,7 @@ static size_t read_escape(rowmill_text text, uint32_t *code_point)
 {
     static const char LETTERS[] = "\"\\/bfnrt";
     static const char MEANINGS[] = "\"\\/\b\f\n\r\t";
-    const char *letter = text.size > 1 ? memchr(LETTERS, text.data[1], strlen(LETTERS)) : NULL;
+    const char *letter = text.size > 1 ? memchr(LETTERS, text.data[1], sizeof LETTERS - 1) : NULL;
     if (letter != NULL) {
         *code_point = (unsigned char)MEANINGS[letter - LETTERS];
         return 2;

@@ -104,9 +104,23 @@ static regex_result try_on_head(const regex *pattern, rowmill_text head)
     return result;
 }
 
+static bool has_whole_line(const rowmill_opening *opening)
+{
+    rowmill_text head = rowmill_opening_head(opening);
+    size_t position = 0;
+    rowmill_text line;
+    return rowmill_opening_head_is_whole(opening) ||
+           (head_next_line(head, &position, &line) && position < head.size);
+}
+
 static rowmill_status detect_preset(regex_format *format, rowmill_opening *opening,
                                     rowmill_error *error)
 {
+    while (!has_whole_line(opening)) {
+        rowmill_status status = rowmill_opening_extend_head(opening, error);
+        if (status != ROWMILL_OK)
+            return status;
+    }
     for (size_t i = 0; i < COUNT_OF(PRESETS); i++) {
         rowmill_status status = compile(format, PRESETS[i].name, error);
         if (status != ROWMILL_OK)

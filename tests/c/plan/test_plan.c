@@ -119,6 +119,15 @@ static void a_format_is_for_one_column_or_for_all(void **state)
                 expected);
 }
 
+static void a_zone_other_than_utc_needs_times_with_an_offset(void **state)
+{
+    (void)state;
+    const char *options = "types[t]=timestamp[us,Europe/Paris]";
+    check_table("t\n2024-01-01T10:00:00+01:00\n", options,
+                "t:timestamp[us,UTC]\n2024-01-01T09:00:00Z");
+    check_error("t\n2024-01-01T10:00:00\n", options, ROWMILL_PARSE_ERROR, "with an offset");
+}
+
 static void a_bad_option_says_how_to_mend_it(void **state)
 {
     (void)state;
@@ -197,6 +206,7 @@ int main(void)
         cmocka_unit_test(a_schema_admits_only_its_fields),
         cmocka_unit_test(a_schema_names_output_columns),
         cmocka_unit_test(a_format_is_for_one_column_or_for_all),
+        cmocka_unit_test(a_zone_other_than_utc_needs_times_with_an_offset),
         cmocka_unit_test(a_bad_option_says_how_to_mend_it),
         cmocka_unit_test(binding_starts_again_from_the_users_spelling),
         cmocka_unit_test(automatic_dictionaries_need_many_rows_and_few_values),
