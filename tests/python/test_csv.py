@@ -191,6 +191,8 @@ def test_runs_of_rows_give_what_single_rows_give(usual, late):
 def test_sparse_columns_keep_their_nulls():
     rng = random.Random(3)
     makers = rng.choices(MAKERS, k=200)
-    rows = [[n, *(make(rng) if rng.random() < 0.05 else None for make in makers)] for n in range(900)]
+    rows = [
+        [n, *(make(rng) if rng.random() < 0.05 else None for make in makers)] for n in range(900)
+    ]
     table = read_every_way(written([[f"c{index}" for index in range(201)], *rows]))
     assert repr([list(row.values()) for row in table.to_pylist()]) == repr(rows)

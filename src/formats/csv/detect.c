@@ -59,9 +59,10 @@ static bool is_spaced_throughout(const csv_layout *layout)
 {
     const csv_sample *sample = &layout->sample;
     for (size_t i = layout->header; i < sample->count; i++)
-        if (!sample->rows[i].is_spaced)
+        if (sample->rows[i].is_tight)
             return false;
-    return sample->count > 0 && sample->rows[layout->header].filled > 1;
+    const csv_shape *header = &sample->rows[layout->header];
+    return sample->count > 0 && header->is_spaced && header->filled > 1;
 }
 
 static void choose_delimiter(csv_layout *layout, const csv_settings *settings, rowmill_text text,

@@ -20,12 +20,14 @@ static bool is_year(rowmill_text figure)
 
 static csv_shape shape_of(const csv_dialect *dialect, csv_record record, const csv_field *fields)
 {
-    csv_shape shape = {.record = record, .is_spaced = record.width > 1};
+    csv_shape shape = {.record = record};
     shape.starts_empty = record.start[0] == dialect->delimiter;
     shape.ends_empty = record.width > 1 && record.end[-1] == dialect->delimiter;
     for (size_t i = 0; i < MIN(record.width, CSV_SAMPLE_COLUMNS); i++) {
-        if (i > 0 && !csv_is_null(fields[i]))
-            shape.is_spaced &= !fields[i].is_quoted && fields[i].text.data[0] == ' ';
+        if (i > 0 && !fields[i].is_quoted && fields[i].text.size > 0) {
+            shape.is_spaced |= fields[i].text.data[0] == ' ';
+            shape.is_tight |= fields[i].text.data[0] != ' ';
+        }
         rowmill_text cell = text_trim(fields[i].text);
         if (cell.size == 0)
             continue;

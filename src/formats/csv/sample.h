@@ -15,7 +15,8 @@ typedef struct {
     uint64_t figures;      /* Which of the first 64 cells are numbers, dates or times. */
     bool has_amounts;      /* Some figure is no year, which could name a column. */
     bool has_repeats;      /* Two neighbours hold the same text. */
-    bool is_spaced;        /* A space follows each delimiter that has a value after it. */
+    bool is_spaced;        /* A space follows some delimiter. */
+    bool is_tight;         /* An unquoted value follows some delimiter at once. */
     bool starts_empty;     /* It starts with a delimiter. */
     bool ends_empty;       /* It ends in a delimiter. */
     bool follows_blank;    /* The line before it is blank. */

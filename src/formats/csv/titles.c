@@ -88,10 +88,13 @@ csv_titles csv_find_titles(const csv_sample *sample)
 
     rowmill_text top = text_of_row(&sample->rows[0]);
     bool is_phrase = memchr(top.data, ' ', top.size) != NULL;
+    bool is_remark =
+        text_starts_with(top, TEXT("# ")) || rowmill_text_find(top, TEXT(": ")) < top.size;
+    bool looks_like_header = header->record.kind == CSV_FIELDS && !header->has_amounts &&
+                             !header->has_repeats &&
+                             (is_set_apart || is_remark || names_figures(sample, first) ||
+                              (is_phrase && header->filled > 2));
     /* A full-width row with a few cells, right above the table, may be a header with gaps. */
-    bool could_be_header = header->record.kind == CSV_FIELDS && !header->has_amounts &&
-                           !header->has_repeats && !has_padded_cells;
-    bool is_evident = could_be_header && (is_set_apart || names_figures(sample, first) ||
-                                          (is_phrase && header->filled > 2));
-    return (csv_titles){first, is_evident, is_set_apart || is_phrase};
+    return (csv_titles){first, looks_like_header && !has_padded_cells,
+                        looks_like_header || is_set_apart || is_phrase};
 }

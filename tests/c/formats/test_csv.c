@@ -68,7 +68,7 @@ static void a_doubtful_delimiter_is_warned_of(void **state)
 static void a_space_after_every_delimiter_is_part_of_it(void **state)
 {
     (void)state;
-    check_warning("a, b\n1, x\n", CSV, "the space after each delimiter");
+    check_warning("a, b\n1, x\n2,\"y\"\n", CSV, "the space after each delimiter");
     check_table("a, b\n1, \"x, y\"\n2,z\n", CSV "delimiter=, ",
                 "a:int64 b:string\n1 \"x, y\"\n2 \"z\"\n");
     check_table("a, b\n1, x\n", CSV "delimiter=,", "a:int64 b:string\n1 \" x\"\n");
@@ -92,6 +92,7 @@ static void titles_above_an_evident_header_are_skipped(void **state)
     check_titles_skipped("Stock,,\n,,\nn,q,u\nx,1,kg\n", table);
     check_titles_skipped("By,Ann,\nOn,2024-01-02,\n,,\nn,q,u\nx,1,kg\n", table);
     check_titles_skipped("n,q,u\nn,q,u\nx,1,kg\n", table);
+    check_titles_skipped("# By Ann\nn,u\nx,kg\n", "n:string u:string\n");
     check_titles_skipped("Sales\n\n,2001,2002\nx,1,2\n", "column_1:string 2001:int64 2002:int64");
 }
 
@@ -102,8 +103,8 @@ static void a_doubtful_title_is_never_dropped(void **state)
     check_error("a,b\n1,2,3\n4,5,6\n", CSV, ROWMILL_PARSE_ERROR, "skip_rows");
     check_error("name\nLee, Ann\nRoy, Bo\n", CSV, ROWMILL_PARSE_ERROR, "needs quotes");
     check_warning("Stock in May,,\n1,2,3\n4,5,6\n", CSV, "set skip_rows to 1");
-    check_table("a,,c\nx,y,z\n1,2,3\n", CSV,
-                "a:string column_2:string c:string\n\"x\" \"y\" \"z\"\n\"1\" \"2\" \"3\"\n");
+    check_warning("Who,,Where,\nid,name,x,y\n1,a,2,3\n", CSV, "set skip_rows to 1");
+    check_table("a,,c\nx,y,z\n", CSV, "a:string column_2:string c:string\n\"x\" \"y\" \"z\"\n");
 }
 
 static void names_are_made_distinct(void **state)
