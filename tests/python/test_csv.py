@@ -7,9 +7,9 @@ from datetime import date, datetime, timedelta
 
 import pyarrow as pa
 import pytest
-from support import read_every_way
 
 import rowmill
+from support import read_every_way
 
 pytestmark = pytest.mark.filterwarnings("error")
 

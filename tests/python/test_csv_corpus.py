@@ -6,9 +6,9 @@ from dataclasses import dataclass, field
 from datetime import date, datetime
 
 import pytest
-from support import read_every_way
 
 import rowmill
+from support import read_every_way
 
 pytestmark = pytest.mark.filterwarnings("ignore::rowmill.RowmillWarning")
 

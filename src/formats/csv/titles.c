@@ -1,5 +1,7 @@
 #include "formats/csv/titles.h"
 
+#include "rowmill/adapter.h"
+
 typedef struct {
     size_t width;
     size_t filled; /* Of its fullest row: spreadsheets pad rows far beyond their cells. */

@@ -297,6 +297,27 @@ static void the_fast_path_agrees_with_the_plain_grammar(void **state)
     }
 }
 
+static void a_run_of_rows_keeps_each_value_and_null(void **state)
+{
+    (void)state;
+    static const char *const cells[][2] = {{"-12,,x", "-12 null \"x\""},
+                                           {"\"7\",2.5,\"a\"\"\"", "7 2.5 \"a\"\""},
+                                           {",-.25,", "null -0.25 null"},
+                                           {"12345678901,3.5,\"\"", "12345678901 3.5 \"\""}};
+    uint64_t seed = 4;
+    byte_buffer input = {0}, expected = {0};
+    assert_true(buffer_print(&input, "n,x,t\r\n"));
+    assert_true(buffer_print(&expected, "n:int64 x:float64 t:string\n"));
+    for (int row = 0; row < 90; row++) {
+        const char *const *cell = cells[draw(&seed, COUNT_OF(cells))];
+        assert_true(buffer_print(&input, "%s%s", cell[0], row % 3 == 0 ? "\r\n" : "\n"));
+        assert_true(buffer_print(&expected, "%s\n", cell[1]));
+    }
+    check_table(input.data, CSV, expected.data);
+    buffer_free(&input);
+    buffer_free(&expected);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -323,6 +344,7 @@ int main(void)
         cmocka_unit_test(markup_and_binary_are_not_taken_for_csv),
         cmocka_unit_test(a_split_finds_the_next_record_from_any_byte),
         cmocka_unit_test(the_fast_path_agrees_with_the_plain_grammar),
+        cmocka_unit_test(a_run_of_rows_keeps_each_value_and_null),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
