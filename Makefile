@@ -5,7 +5,7 @@ CONFIGURE := cmake -S . -G Ninja --log-level=WARNING
 C_FILES = $(shell find $(wildcard include src python tests examples fuzz bench) -name '*.[ch]')
 FILE := examples/orders.xml
 
-.PHONY: build demo test test-c test-python test-install bench lint format wheel clean
+.PHONY: build demo test test-c test-python test-install test-spark bench lint format wheel clean
 .NOTPARALLEL:
 
 # The libraries, installed into build/prefix, and the package and command, usable from .venv.
@@ -40,9 +40,13 @@ test-python: build
 test-install: wheel
 	$(BIN)/pytest -q -n $(JOBS) tests/install
 
+test-spark: build
+	@scripts/setup spark
+	$(BIN)/pytest -q tests/spark
+
 # docs/performance.md explains ONLY, SIZE, REPEATS and INPUTS.
 bench: build
-	@scripts/setup bench
+	@scripts/setup bench spark
 	$(CONFIGURE) -B build/release -DROWMILL_BENCH=ON
 	cmake --build build/release --target bench
 	$(BIN)/python -m bench $(ONLY) $(SIZE:%=--megabytes %) $(REPEATS:%=--repeats %) \

@@ -34,6 +34,7 @@ SUITES = {
         "gzip": "gzip_input",
         "memory": "memory",
         "builder": "builder",
+        "spark": "spark",
     }.items()
 }
 CASES = list({case: None for suite in SUITES.values() for case in suite.CASES})

@@ -145,7 +145,8 @@ ROWMILL_API const char *rowmill_options_name_at(const rowmill_options *options, 
 /* Reading one input from many processes. Each makes a scan of the same source and options, plus
  * the option `partition`, and so reads that piece alone. A piece fails with ROWMILL_PARSE_ERROR
  * unless it ends exactly where the next begins. Partitions and surveys are ASCII text, good for one
- * version of the library and one state of the files. */
+ * version of the library and one state of the files. The option `name_prefix` is left off the start
+ * of files' names, so that making paths absolute need not change `file_column`. */
 
 /* Cuts the input into at most `count` pieces, as the list `partition` of options that the caller
  * frees. The cuts are guessed unless `exact`, which takes a pass over the input. */
@@ -155,8 +156,9 @@ ROWMILL_API ROWMILL_MUST_CHECK rowmill_status rowmill_scan_partition(rowmill_sca
                                                                      rowmill_error *error);
 
 /* Reads all of the scan, or its piece, for what it shows of the schema: the option `survey`, in
- * options that the caller frees. A scan given the list `survey`, with that of every piece in order,
- * has the schema of the whole input. */
+ * options that the caller frees. A whole scan given the list `survey`, with that of every piece in
+ * order, checks the plan's names, and gives its own survey without a pass, unless a late field has
+ * changed what a name means. Pieces given that one have the schema of the whole input. */
 ROWMILL_API ROWMILL_MUST_CHECK rowmill_status rowmill_scan_survey(rowmill_scan *scan,
                                                                   rowmill_options **survey,
                                                                   rowmill_error *error);

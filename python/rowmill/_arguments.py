@@ -61,10 +61,12 @@ def collect_options(parsed: argparse.Namespace) -> dict[str, Any]:
     given = (
         (name, form, getattr(parsed, name.replace("-", "_"))) for name, form in _forms().items()
     )
-    return {name: _parse(name, form, texts) for name, form, texts in given if texts is not None}
+    return {
+        name: parse_option(name, form, texts) for name, form, texts in given if texts is not None
+    }
 
 
-def _parse(name: str, form: Form, texts: Any) -> object:
+def parse_option(name: str, form: Form, texts: Any) -> object:
     if form in (Form.FLAG, Form.CALLBACK):
         return texts
     if form is Form.LIST_OR_AUTO and texts == ["auto"]:

@@ -10,6 +10,9 @@ from rowmill._errors import KeywordError, PlanError, suggestion
 from rowmill._options import Form, Option
 from rowmill._schema_file import load_schema
 
+# A Partition sets these itself.
+_PIECE_OPTIONS = ("partition", "survey", "name_prefix")
+
 
 def encode_options(options: Mapping[str, object], table: Mapping[str, Option]) -> _native.Options:
     """Encode the keywords in `table`, and those of plug-ins if it allows for a format."""
@@ -20,7 +23,7 @@ def encode_options(options: Mapping[str, object], table: Mapping[str, Option]) -
         for adapter in _adapters.LOADED.values():
             encoded.add_adapter(adapter.handle)
     for name, value in options.items():
-        if name not in known:
+        if name not in known and name not in _PIECE_OPTIONS:
             raise KeywordError(f'there is no option "{name}"{suggestion(name, known)}')
         if value is not None:
             _encode(encoded, name, table[name].form if name in table else _form_of(value), value)

@@ -3,7 +3,7 @@
 import errno
 import sys
 import warnings
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 
 
 class Error(Exception):
@@ -112,7 +112,11 @@ class WarningRelay:
         self._warning_at = warning_at
         self._count = 0
 
-    def flush(self) -> None:
+    def take(self) -> Iterator[str]:
         while (message := self._warning_at(self._count)) is not None:
             self._count += 1
+            yield message
+
+    def flush(self) -> None:
+        for message in self.take():
             warn(message)

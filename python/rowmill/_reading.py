@@ -76,6 +76,11 @@ class Reading:
         with self.running() as scan, contextlib.closing(scan.stream(widens)) as stream:
             yield Stream(stream, self._warnings)
 
+    def survey(self) -> tuple[str, list[str]]:
+        """What all the rows show of the schema, and the new warnings, for the caller to give."""
+        with self.running() as scan:
+            return scan.survey()["survey"][0][1], list(self._warnings.take())
+
     def report(self) -> Report:
         return Report(*map(self._scan.figure, range(len(dataclasses.fields(Report)))))
 

@@ -15,6 +15,8 @@ if TYPE_CHECKING:
     import polars as pl
     import pyarrow as pa
 
+    from rowmill._partitions import Mapper, Partition
+
 
 class Scan:
     """A source and its options, to read as often as needed. `scan` makes one.
@@ -75,6 +77,21 @@ class Scan:
         """Count the rows that a read would keep, without building columns."""
         with self._begin().running() as scan:
             return scan.count()
+
+    def partitions(
+        self, n: int, *, exact: bool = False, map: "Mapper | None" = None
+    ) -> "list[Partition]":
+        """Cut the input into at most `n` picklable scans, whose rows together are those of `read`.
+
+        Unless `schema` is given, this reads the input once, so that all pieces have one schema.
+
+        exact: Find the cuts by parsing. Otherwise they are guessed, and a wrong guess makes the
+            piece before it raise ParseError.
+        map: Like the built-in, or that of a process pool: spreads that reading over the pieces.
+        """
+        from rowmill._partitions import partition
+
+        return partition(self._reading, n, exact, map)
 
     def write(
         self,

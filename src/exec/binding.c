@@ -173,8 +173,6 @@ static rowmill_status refuse_unmatched(const binding *bound, rowmill_error *erro
 static rowmill_status adopt(rowmill_scan *scan, binding *bound, rowmill_error *error)
 {
     rowmill_status status = survey_head(scan, bound->plan, &bound->head, error);
-    if (status == ROWMILL_OK)
-        status = scan_read_surveys(scan, bound, error);
     if (status == ROWMILL_OK) {
         bound->older = scan->bound;
         scan->bound = bound;
@@ -192,8 +190,6 @@ rowmill_status scan_prepare(rowmill_scan *scan, rowmill_error *error)
     if (status == ROWMILL_OK && work->adapter == NULL)
         status = job_open_first(work, scan_interrupter(scan), NULL, error);
     if (status == ROWMILL_OK)
-        status = scan_read_partition(scan, error);
-    if (status == ROWMILL_OK)
         status = bind_to_head(scan, &bound, error);
     if (status == ROWMILL_OK && bound->unmatched != NULL &&
         (scan->head_is_all || ((work->adapter->flags & ROWMILL_ADAPTER_FIXED_COLUMNS) &&
@@ -202,8 +198,14 @@ rowmill_status scan_prepare(rowmill_scan *scan, rowmill_error *error)
         status = refuse_unmatched(bound, error);
     if (status == ROWMILL_OK)
         status = adopt(scan, bound, error);
-    if (status != ROWMILL_OK)
-        binding_free(bound);
+    if (status == ROWMILL_OK)
+        status = scan_read_surveys(scan, error);
+    if (status == ROWMILL_OK)
+        status = scan_read_partition(scan, error);
+    if (status != ROWMILL_OK) {
+        binding_free(scan->bound != NULL ? scan->bound : bound);
+        scan->bound = NULL;
+    }
     return status;
 }
 

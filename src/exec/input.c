@@ -168,6 +168,14 @@ void file_header_free(const job *work, file_header *header)
     close_header(work->adapter, header);
 }
 
+static const char *shown_name(const job *work, size_t index)
+{
+    const char *name = source_name(work->source, index);
+    const char *prefix = rowmill_options_get(work->options, "name_prefix");
+    bool is_prefixed = prefix != NULL && strncmp(name, prefix, strlen(prefix)) == 0;
+    return is_prefixed ? name + strlen(prefix) : name;
+}
+
 static rowmill_status open_bytes(const job *work, size_t index, const feed_settings *settings,
                                  input_file **opened, rowmill_error *error)
 {
@@ -177,7 +185,7 @@ static rowmill_status open_bytes(const job *work, size_t index, const feed_setti
     file->users = 1;
     file->work = work;
     file->index = index;
-    file->name = source_name(work->source, index);
+    file->name = shown_name(work, index);
     file->header = index == 0 ? &work->first_header : &file->own_header;
     return feed_open(work->source, index, settings, &file->bytes, error);
 }

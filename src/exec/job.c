@@ -10,8 +10,8 @@
 enum { MAX_THREADS = 1024, EXTENSION_SCORE = 50 };
 
 static const char *const JOB_OPTIONS[] = {
-    "format", "encoding",   "member",          "file_column", "rejects", "max_errors", "threads",
-    "memory", "chunk_size", "max_record_size", "partition",   "survey",  NULL};
+    "format", "encoding",   "member",          "file_column", "rejects", "max_errors",  "threads",
+    "memory", "chunk_size", "max_record_size", "partition",   "survey",  "name_prefix", NULL};
 
 static const rowmill_adapter *const BUILT_IN[] = {&XML_ADAPTER, &CRYSTAL_ADAPTER, &JSON_ADAPTER,
                                                   &CSV_ADAPTER, &LOGFMT_ADAPTER,  &REGEX_ADAPTER};

@@ -1,6 +1,7 @@
 /* Stitching. */
 #include "exec/pass.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <time.h>
 
@@ -252,6 +253,17 @@ static rowmill_status stitch(pass *trip, segment **next, rowmill_error *error)
     return rejects_commit(&trip->rejects, error);
 }
 
+/* From a wrong start, good input looks bad. */
+static void blame_guess(rowmill_error *error)
+{
+    size_t size = strlen(error->message);
+    if (error->status == ROWMILL_PARSE_ERROR || error->status == ROWMILL_SCHEMA_ERROR ||
+        error->status == ROWMILL_LIMIT_ERROR)
+        (void)snprintf(error->message + size, sizeof error->message - size,
+                       "; the start of this partition was guessed, so if the input is "
+                       "sound, " EXACT_PLANNING_CURE);
+}
+
 rowmill_status pass_next(pass *trip, segment **next, rowmill_error *error)
 {
     *next = NULL;
@@ -261,6 +273,8 @@ rowmill_status pass_next(pass *trip, segment **next, rowmill_error *error)
     rowmill_status status = stitch(trip, next, error);
     if (status != ROWMILL_OK || (*next != NULL && (*next)->error != NULL))
         pass_stop(trip);
+    if (trip->settings.is_from_guessed && *next != NULL && (*next)->error != NULL)
+        blame_guess((*next)->error);
     trip->stitcher = 0;
     return status;
 }

@@ -9,6 +9,8 @@
 #include "exec/crew.h"
 #include "exec/rejects.h"
 
+#define EXACT_PLANNING_CURE "plan the partitions with exact=True"
+
 typedef struct {
     rowmill_progress_callback report; /* May be NULL. */
     void *context;
@@ -23,6 +25,7 @@ typedef struct {
     const cursor *from; /* NULL for the start. */
     position until;
     int64_t max_rows;
+    bool is_from_guessed;
     bool is_frozen;
     bool skips_values;
     bool needs_rows; /* Else batches may lack values, and only the schema and figures count. */

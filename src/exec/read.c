@@ -113,6 +113,7 @@ static rowmill_status try_read(table *self, bool *is_whole, rowmill_error *error
     pass_settings settings =
         scan_pass_settings(scan, bound, was_settled ? bound->settled : bound->head);
     settings.needs_rows = settings.writes_rejects = true;
+    settings.is_frozen = scan->is_surveyed && bound->plan->schema == NULL;
     pass *trip = NULL;
     rowmill_status status = pass_new(&settings, &trip, error);
     if (status != ROWMILL_OK)

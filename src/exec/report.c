@@ -75,7 +75,9 @@ rowmill_status scan_warn_of_schema(rowmill_scan *scan, const rowmill_builder *sc
     rowmill_status status = ROWMILL_OK;
     for (size_t i = 0; i < warnings->count && status == ROWMILL_OK; i++)
         status = scan_warn(scan, error, "%s", warnings->items[i]);
-    return status == ROWMILL_OK ? warn_of_doubts(scan, schema->row, error) : status;
+    return status == ROWMILL_OK && !scan->withholds_doubts
+               ? warn_of_doubts(scan, schema->row, error)
+               : status;
 }
 
 static const char *plural(int64_t count)
@@ -134,7 +136,7 @@ static rowmill_status check_partition_end(const rowmill_scan *scan, const pass *
     rowmill_error_set(
         error, ROWMILL_PARSE_ERROR,
         "this partition does not end where the next was guessed to begin, at byte %lld, so rows "
-        "would be lost or doubled (plan the partitions with exact=true)",
+        "would be lost or doubled (" EXACT_PLANNING_CURE ")",
         (long long)scan->until.at.offset);
     error->offset = scan->until.at.offset;
     error_name_file(error,

@@ -112,6 +112,7 @@ pass_settings scan_pass_settings(const rowmill_scan *scan, const binding *bound,
                            .model = model,
                            .progress = scan->progress,
                            .from = &scan->from,
+                           .is_from_guessed = scan->is_from_guessed,
                            .until = scan->until.at,
                            .max_rows = bound->plan->limit,
                            .strategy = scan->strategy};

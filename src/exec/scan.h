@@ -26,6 +26,7 @@ struct rowmill_scan {
 
     /* The part of the input that it reads: all, unless it is a partition. */
     bool is_partition;
+    bool is_from_guessed;
     cursor from;
     cursor until;
 
@@ -36,6 +37,8 @@ struct rowmill_scan {
     table_plan *bare_plan;      /* Without the options that name columns. */
     rowmill_builder *bare_head; /* The head under it: every field, by its name in the source. */
     bool head_is_all;
+    bool is_surveyed; /* Its settled schema is shared with other scans, and so cannot widen. */
+    atomic_bool withholds_doubts; /* Another piece may settle them. */
 
     pthread_mutex_t report_lock;
     int64_t figures[FIGURE_COUNT];
@@ -110,11 +113,10 @@ ROWMILL_MUST_CHECK rowmill_status scan_settle_by(rowmill_scan *scan, binding *bo
 /* Makes scan->bound->settled by passes of its own. Called with the lock held. */
 ROWMILL_MUST_CHECK rowmill_status scan_settle(rowmill_scan *scan, rowmill_error *error);
 
-/* partition.c */
+/* survey.c and partition.c */
 
-/* Reads the options `partition` and `survey`, for scan_prepare. */
+/* Read the options `survey` and then `partition`, once scan_prepare has bound the head. */
 ROWMILL_MUST_CHECK rowmill_status scan_read_partition(rowmill_scan *scan, rowmill_error *error);
-ROWMILL_MUST_CHECK rowmill_status scan_read_surveys(const rowmill_scan *scan, binding *bound,
-                                                    rowmill_error *error);
+ROWMILL_MUST_CHECK rowmill_status scan_read_surveys(rowmill_scan *scan, rowmill_error *error);
 
 #endif

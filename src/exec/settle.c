@@ -31,7 +31,9 @@ static rowmill_status run(rowmill_scan *scan, bool skips_values, int64_t *rows, 
                           rowmill_error *error)
 {
     binding *bound = scan->bound;
-    pass_settings settings = scan_pass_settings(scan, bound, bound->head);
+    pass_settings settings =
+        scan_pass_settings(scan, bound, bound->settled != NULL ? bound->settled : bound->head);
+    settings.is_frozen = scan->is_surveyed && bound->plan->schema == NULL;
     settings.skips_values = skips_values;
     settings.writes_rejects = true;
     pass *trip = NULL;

@@ -183,7 +183,7 @@ static rowmill_status open_stream(rowmill_scan *scan, bool may_widen,
     scan_start_report(scan);
     rowmill_status status = scan_prepare(scan, error);
     if (status == ROWMILL_OK) {
-        self->may_widen = may_widen && !source_has_pipe(scan->work.source);
+        self->may_widen = may_widen && !scan->is_surveyed && !source_has_pipe(scan->work.source);
         status = self->may_widen ? start_widening(self, error) : start_frozen(self, error);
     }
     pthread_mutex_unlock(&scan->lock);

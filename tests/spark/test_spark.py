@@ -1,0 +1,128 @@
+"""The data source, on a cluster of separate processes."""
+
+import json
+
+import pyarrow as pa
+import pytest
+from pyspark.errors import PySparkException
+from pyspark.sql.types import LongType, StructField, StructType
+
+import rowmill
+from rowmill.spark import RowmillDataSource
+
+ROWS = range(600)
+XML = "".join(f'<row id="{i}"><t>a &amp; {i}</t><t>b</t><p x="{i}.5"/></row>\n' for i in ROWS)
+JSON = "".join(json.dumps({"id": i, "at": "2024-05-06T07:08:09Z"}) + "\n" for i in ROWS)
+INPUTS = {
+    "in.xml": f'<rows>{XML}<row id="x" late="2024-01-02"/></rows>',
+    "in.csv": "id,note\n" + "".join(f'{i},"one\ntwo, ""{i}"""\n' for i in ROWS) + "0.5,\n",
+    "in.jsonl": JSON + '{"id": 1.5, "late": {"list": [1, null]}}\n',
+}
+MISLEADING = "<rows><row>1</row><row><![CDATA[" + "<row>0</row>" * 99 + "]]></row></rows>"
+
+
+def write(folder, name, text):
+    (folder / name).write_text(text)
+    return str(folder / name)
+
+
+def load(spark, path, schema=None, **options):
+    return spark.read.load(path, format="rowmill", schema=schema, **{"partitions": 3} | options)
+
+
+@pytest.mark.parametrize("name", INPUTS)
+def test_rows_are_those_of_read(spark, tmp_path, name):
+    path = write(tmp_path, name, INPUTS[name])
+    frame = load(spark, path)
+    expected = rowmill.read(path)
+    assert frame.rdd.getNumPartitions() == 3
+    assert frame.toArrow().equals(expected)
+
+
+def test_executors_find_the_schema(spark, tmp_path):
+    path = write(tmp_path, "in.xml", INPUTS["in.xml"])
+    tracker = spark.sparkContext.statusTracker()
+    before = set(tracker.getJobIdsForGroup())
+    frame = spark.read.format("rowmill").option("rows", "row").option("partitions", 4).load(path)
+    assert frame.columns == ["id", "t", "p", "late"]
+    (job,) = set(tracker.getJobIdsForGroup()) - before
+    (stage,) = tracker.getJobInfo(job).stageIds
+    assert tracker.getStageInfo(stage).numTasks == 4
+
+
+def test_options_are_text_and_paths_may_be_relative(spark, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    for name in ("a.csv", "b.csv"):
+        write(tmp_path, name, "1;x;y\n2;x;y\n")
+    frame = load(
+        spark,
+        ["a.csv", "b.csv"],
+        has_header=False,
+        names='["n", "s,t", "u"]',
+        columns='file,n,"s,t"',
+        filter="n > 1",
+        types="n=decimal(4,1)",
+        file_column="file",
+    )
+    assert frame.schema.simpleString() == "struct<file:string,n:decimal(4,1),s,t:string>"
+    assert list(map(tuple, frame.collect())) == [("a.csv", 2, "x"), ("b.csv", 2, "x")]
+
+
+def test_a_given_schema_is_honoured(spark, tmp_path):
+    path = write(tmp_path, "in.xml", f"<rows>{XML}</rows>")
+    frame = load(spark, path, "p struct<x: float>, id string, absent int", on_unknown="ignore")
+    rows = [row.asDict(recursive=True) for row in frame.collect()]
+    assert rows == [{"p": {"x": i + 0.5}, "id": str(i), "absent": None} for i in ROWS]
+
+
+def test_types_that_spark_lacks_keep_their_values_and_warn(spark, tmp_path):
+    values = [2**64 - 1, "2024-05-06 07:08:09.123456789", "07:08:09.000001", "x"]
+    path = write(tmp_path, "in.csv", "u,ns,t,d\n" + ",".join(map(str, values)))
+    with pytest.warns(rowmill.RowmillWarning, match="Spark has no") as caught:
+        frame = load(spark, path, types='{"u": "uint64", "t": "time"}', dictionary="d")
+    assert sum("Spark has no" in str(one.message) for one in caught) == 4
+    assert list(frame.first()) == values
+
+
+def test_warnings_of_executors_reach_the_user(spark, tmp_path):
+    path = write(tmp_path, "in.csv", "a,b\n" + "1,2\n" * 99 + "3\n")
+    with pytest.warns(rowmill.RowmillWarning, match="skipped 1 record"):
+        load(spark, path, on_error="skip")
+
+
+def test_a_wrong_guess_fails_and_exact_planning_cures_it(spark, tmp_path):
+    path = write(tmp_path, "in.xml", MISLEADING)
+    with pytest.raises(PySparkException, match="exact=True"):
+        load(spark, path, rows="row")
+    assert load(spark, path, rows="row", exact=True).count() == 2
+
+
+def test_the_class_plans_without_a_session(tmp_path):
+    source = RowmillDataSource({"path": "file://" + write(tmp_path, "in.csv", "a\n1\n")})
+    reader = source.reader(source.schema())
+    batches = [batch for piece in reader.partitions() for batch in reader.read(piece)]
+    assert pa.Table.from_batches(batches).to_pydict() == {"a": [1]}
+
+
+def test_a_null_in_a_column_that_forbids_it_is_an_error(tmp_path):
+    source = RowmillDataSource({"path": write(tmp_path, "in.csv", "a,b\n,1\n")})
+    reader = source.reader(StructType([StructField(n, LongType(), False) for n in "ab"]))
+    with pytest.raises(ValueError, match="null"):
+        list(reader.read(reader.partitions()[0]))
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"colums": "a"}, 'did you mean "columns"'),
+        ({"columns": "b"}, '"b"'),
+        ({"types": "{a: int8}"}, "starts like JSON"),
+        ({"partitions": "0"}, "positive"),
+        ({"exact": "yes"}, "true or false"),
+        ({"limit": "1"}, "limit cannot be shared"),
+    ],
+)
+def test_bad_options_are_named(tmp_path, options, message):
+    source = RowmillDataSource({"path": write(tmp_path, "in.csv", "a\n1\n"), **options})
+    with pytest.raises(rowmill.PlanError, match=message):
+        source.schema()
