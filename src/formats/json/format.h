@@ -29,8 +29,7 @@ ROWMILL_MUST_CHECK rowmill_status json_survey(rowmill_opening *opening, json_for
 /* The adapter's `split`. */
 size_t json_split(const void *format, rowmill_text bytes, rowmill_text state);
 
-/* Whether the item or member at `at`, after bytes.data[0], follows a comma or an opening bracket.
- */
+/* Whether the item or member at `at` follows a comma or an opening bracket. */
 bool json_follows_separator(rowmill_text bytes, const char *at);
 
 #endif

@@ -41,8 +41,27 @@ static json_node *new_node(json_records *records, json_node *parent, column *fie
     return node;
 }
 
+/* Arrow's names end at a zero byte, so one in a key stays an escape. */
+COLD static rowmill_text escape_zeros(rowmill_builder *builder, rowmill_text key)
+{
+    const rowmill_text escape = TEXT("\\u0000");
+    char *name = builder_scratch(builder, key.size * escape.size);
+    if (name == NULL)
+        return key;
+    char *end = name;
+    for (size_t i = 0; i < key.size; i++) {
+        if (key.data[i] == '\0')
+            end = mempcpy(end, escape.data, escape.size);
+        else
+            *end++ = key.data[i];
+    }
+    return text_between(name, end);
+}
+
 static column *find_field(const json_records *records, const json_node *object, rowmill_text name)
 {
+    if (memchr(name.data, 0, name.size) != NULL)
+        name = escape_zeros(records->sink->builder, name);
     return builder_find_field(records->sink->builder, object->field,
                               &(field_key){name, ROLE_MEMBER, TEXT(""), TEXT("")});
 }

@@ -61,6 +61,13 @@ static void strings_are_decoded_and_stay_strings(void **unused)
                 JSON, "t:string\n\"1\"\n\"\"\n\"true\"\n\"\"\\/\t\"\n\"é€𝄞\"\n");
 }
 
+static void keys_that_differ_after_a_zero_byte_keep_their_names(void **unused)
+{
+    (void)unused;
+    check_table("{\"a\\u0000b\":1,\"a\\u0000c\":2}", JSON,
+                "a\\u0000b:int64 a\\u0000c:int64\n1 2\n");
+}
+
 static void clashing_kinds_become_json_text(void **unused)
 {
     (void)unused;
@@ -227,6 +234,7 @@ int main(void)
         cmocka_unit_test(objects_are_structs_and_arrays_are_lists),
         cmocka_unit_test(a_row_that_is_no_object_is_the_column_value),
         cmocka_unit_test(strings_are_decoded_and_stay_strings),
+        cmocka_unit_test(keys_that_differ_after_a_zero_byte_keep_their_names),
         cmocka_unit_test(clashing_kinds_become_json_text),
         cmocka_unit_test(late_keys_items_and_digits_are_kept),
         cmocka_unit_test(the_last_of_duplicate_keys_wins),
