@@ -101,6 +101,7 @@ static int check_every_count(const char *input, const char *lines)
 
 static void pieces_together_equal_the_whole(void **state)
 {
+    (void)state;
     assert_int_equal(check_every_count("a,b\n1,x\n\n2,y\n3.5,\n4,z", "format=csv"), 0);
     assert_int_equal(
         check_every_count("{\"a\":1}\n{\"b\":[2]}\n{\"a\":\"x\",\"c\":{\"d\":1}}\n", "format=json"),
@@ -111,6 +112,7 @@ static void pieces_together_equal_the_whole(void **state)
 
 static void context_is_carried_into_each_piece(void **state)
 {
+    (void)state;
     assert_int_equal(check_every_count("<t><g k='1'><r a='1'/><r a='2'/></g><g><r a='3'/></g>"
                                        "<g k='3'><r a='4'/><r a='5'/></g></t>",
                                        "rows=r\ncontext[k]=../@k"),
@@ -119,12 +121,14 @@ static void context_is_carried_into_each_piece(void **state)
 
 static void a_wrong_guess_is_never_silent(void **state)
 {
+    (void)state;
     assert_true(check_every_count("<t><r>1</r><r><![CDATA[<r>2</r><r>3</r>]]></r><r>4</r></t>",
                                   "rows=r") > 0);
 }
 
 static void tokens_of_other_input_are_refused(void **state)
 {
+    (void)state;
     rowmill_error error;
     rowmill_options *surveys = rowmill_options_new();
     assert_int_equal(add_survey(scan_with("a\n1\n", "format=csv", NULL, NULL), surveys, &error),
