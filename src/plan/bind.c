@@ -156,7 +156,7 @@ static const catalog_entry *find_nearest(const catalog *paths, rowmill_text name
 {
     const catalog_entry *nearest = NULL;
     size_t least = SIZE_MAX;
-    for (size_t i = 0; i < paths->entries.count; i++) {
+    for (size_t i = 0; paths->entries.items != NULL && i < paths->entries.count; i++) {
         const catalog_entry *entry = &paths->entries.items[i];
         if (entry->source_path.data != NULL && text_equals(entry->source_path, name))
             return entry;
