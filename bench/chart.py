@@ -1,5 +1,6 @@
 """The chart of reading speeds: for each workload, rowmill and the fastest of those it raced."""
 
+from dataclasses import replace
 from pathlib import Path
 
 import matplotlib
@@ -15,18 +16,27 @@ STYLE = {"font.size": 10, "text.color": INK, "svg.hashsalt": "rowmill"}
 
 def draw(ratios: list[Ratio], path: Path) -> None:
     works = list(dict.fromkeys(ratio.work for ratio in ratios))
-    closest = {(r.work, r.threads): r for r in sorted(ratios, key=lambda r: r.theirs)}
     widest = max(max(ratio.ours, ratio.theirs) for ratio in ratios)
     with matplotlib.rc_context(STYLE):
         # On a background of its own it reads the same on a light page and a dark one.
         figure = Figure((10, 1 + 0.46 * len(works)), layout="constrained", facecolor=PAPER)
         for threads, axes in enumerate(figure.subplots(1, 2, sharey=True), 1):
-            draw_panel(axes, [closest.get((work, threads)) for work in works])
+            draw_panel(axes, [closest_race(ratios, work, threads) for work in works])
             axes.set_title(describe_threads(threads), loc="left", fontweight="bold")
             axes.set(xlim=(0, widest * 1.35), ylim=(len(works) - 0.5, -0.5), xticks=[])
             axes.set_yticks(range(len(works)), works)
         figure.suptitle("Reading into a typed table, in MB/s: rowmill (blue) and its fastest peer")
         figure.savefig(path, metadata={"Date": None})
+
+
+def closest_race(ratios: list[Ratio], work: str, threads: int) -> Ratio | None:
+    """Against the fastest peer with at most this many threads."""
+    races = [ratio for ratio in ratios if ratio.work == work and ratio.threads <= threads]
+    ours = next((race.ours for race in races if race.threads == threads), None)
+    if ours is None:
+        return None
+    best = max(races, key=lambda race: race.theirs)
+    return best if best.threads == threads else replace(best, ours=ours, ratio=ours / best.theirs)
 
 
 def draw_panel(axes: Axes, ratios: list[Ratio | None]) -> None:
@@ -35,7 +45,7 @@ def draw_panel(axes: Axes, ratios: list[Ratio | None]) -> None:
     axes.tick_params(length=0)
     for place, ratio in enumerate(ratios):
         if ratio is None:
-            axes.text(0, place, " no threaded peer measured", va="center", color="#6e7781", size=9)
+            axes.text(0, place, " not measured", va="center", color="#6e7781", size=9)
             continue
         ours = axes.barh(place - BAR / 2, ratio.ours, BAR, color=OURS)
         theirs = axes.barh(place + BAR / 2, ratio.theirs, BAR, color=THEIRS)

@@ -1,6 +1,6 @@
 """Reading each workload into a table, beside its peers, at one thread and two."""
 
-from collections.abc import Generator, Iterator
+from collections.abc import Collection, Generator, Iterator
 from dataclasses import dataclass, replace
 from importlib.util import find_spec
 from pathlib import Path
@@ -57,23 +57,20 @@ def hold(session: Session, case: str, contest: Contest, table: str) -> Iterator[
     screened = yield from screen(
         session, case, path, [p for p in agreeing if p not in slow], contest
     )
-    finalists = {
-        threads: min(runs, key=lambda peer: runs[peer]["seconds"])
-        for threads, runs in screened.items()
-        if runs and contest.target
+    fastest = {
+        n: min(runs, key=lambda p: runs[p]["seconds"]) for n, runs in screened.items() if runs
     }
-    if finalists:
-        yield from admit(case, path, [finalists[max(finalists)]])
+    require_agreement(case, path, set(fastest.values()))
+    finalists = fastest if contest.target else {}
     runs = session.race(line_up(session, case, path, contest, finalists))
 
+    rivals = [(n, peer, runs[peer, n], contest.target) for n, peer in sorted(finalists.items())]
     if contest.expat_target:
-        figures = paired(megabytes, runs["rowmill", 1], runs["expat", 1])
-        yield Ratio(
-            table, case, 1, "bare expat", **figures, target=contest.expat_target, is_charted=True
-        )
-    for threads, peer in sorted(finalists.items()):
-        figures = paired(megabytes, runs["rowmill", threads], runs[peer, threads])
-        yield Ratio(table, case, threads, peer, **figures, target=contest.target, is_charted=True)
+        expat = runs["expat", 1]
+        rivals += [(1, "bare expat", expat, contest.expat_target), (2, "bare expat", expat, None)]
+    for threads, name, their_runs, target in rivals:
+        figures = paired(megabytes, runs["rowmill", threads], their_runs)
+        yield Ratio(table, case, threads, name, **figures, target=target, is_charted=True)
     yield from compare_with_itself(case, megabytes, runs)
 
     once = {
@@ -82,13 +79,27 @@ def hold(session: Session, case: str, contest: Contest, table: str) -> Iterator[
         for peer, only in some.items()
         if peer != finalists.get(threads)
     }
-    for peer in (peer for peer in agreeing if peer in slow):
-        sample = session.sample(case)
-        only = session.time(worker("read", case, sample, 1, peer))
-        once[peer, 1] = speed(megabytes_of(sample), [only])
+    once |= {(peer, 1): speed_on_sample(session, case, peer) for peer in agreeing if peer in slow}
     for (peer, threads), theirs in once.items():
         ours = speed(megabytes, runs["rowmill", threads])
-        yield Ratio(RUN_ONCE, case, threads, peer, ours, theirs, ours / theirs)
+        figures = {"ours": ours, "theirs": theirs, "ratio": ours / theirs}
+        yield Ratio(RUN_ONCE, case, threads, peer, **figures, is_charted=not finalists)
+
+
+def speed_on_sample(session: Session, case: str, peer: str) -> float:
+    sample = session.sample(case)
+    return speed(megabytes_of(sample), [session.time(worker("read", case, sample, 1, peer))])
+
+
+def compare(case: str, path: Path, peers: Collection[str]) -> dict[str, str]:
+    """What is wrong with the tables that differ from ours."""
+    verdicts = execute(worker("compare", case, path, max(THREADS), *peers))
+    return {peer: verdicts[peer] for peer in peers if verdicts[peer]}
+
+
+def require_agreement(case: str, path: Path, peers: Collection[str]) -> None:
+    if faults := compare(case, path, peers):
+        raise Failure(f"the tables of the whole input differ: {faults}")
 
 
 def admit(case: str, path: Path, peers: list[str]) -> Generator[Note, None, list[str]]:
@@ -96,13 +107,12 @@ def admit(case: str, path: Path, peers: list[str]) -> Generator[Note, None, list
     installed = [peer for peer in peers if find_spec(peer.partition("-")[0])]
     for peer in (peer for peer in peers if peer not in installed):
         yield Note(f"{case}: {peer} is not installed, so no ratio against it was measured.")
-    verdicts = execute(worker("compare", case, path, max(THREADS), *installed))
-    if all(verdicts[peer] for peer in installed):
-        raise Failure("no peer agrees: " + "; ".join(f"{p}: {verdicts[p]}" for p in installed))
-    for peer in installed:
-        if verdicts[peer]:
-            yield Note(f"{case}: {peer} was not timed, since {verdicts[peer]}.")
-    return [peer for peer in installed if not verdicts[peer]]
+    faults = compare(case, path, installed)
+    if len(faults) == len(installed):
+        raise Failure(f"no peer's table agrees: {faults}")
+    for peer, fault in faults.items():
+        yield Note(f"{case}: {peer} was not timed, since {fault}.")
+    return [peer for peer in installed if peer not in faults]
 
 
 def screen(
