@@ -3,6 +3,7 @@
 
 #include "base/error.h"
 #include "exec/token.h"
+#include "formats/formats.h"
 
 typedef struct {
     cursor place;
@@ -96,10 +97,11 @@ static void guess_cut(segment_reader *self, input_file *file, int64_t wanted, cu
         cut_before_file(place, file->index);
 }
 
-/* Carried values cannot be guessed. */
+/* Carried values cannot be guessed, and a report may have its first group header anywhere. */
 static bool can_guess(const job *work, const cursor *first_record)
 {
-    return work->adapter->split != NULL && !options_has(work->options, "context") &&
+    return work->adapter->split != NULL && work->adapter != &CRYSTAL_ADAPTER &&
+           !options_has(work->options, "context") &&
            !saved_state_carries(buffer_text(&first_record->state));
 }
 

@@ -130,10 +130,12 @@ static int64_t errors_left(const pass *trip)
            trip->figures[ROWMILL_VALUES_NULLED];
 }
 
-/* A guess knows of no budget, so one that reaches a budget is parsed again with it. */
+/* A guess knows of no budget, so one that reaches a budget is parsed again with it. The same goes
+ * for the end of the pass, which a guess may overrun by whole records. */
 static bool is_usable_guess(const pass *trip, const segment *piece)
 {
     return cursor_equals(&piece->start, &trip->at) &&
+           !position_is_before(trip->settings.until, piece->end.at) &&
            piece->figures[ROWMILL_ROWS_KEPT] < rows_left(trip) &&
            piece->log.rows_rejected + piece->log.values_nulled <= errors_left(trip);
 }
@@ -200,7 +202,8 @@ static rowmill_status step(pass *trip, task *front, segment **piece, bool *is_gu
                            rowmill_error *error)
 {
     const segment *first = front->segments;
-    position target = first != NULL ? first->start.at : front->end;
+    position target =
+        position_min(first != NULL ? first->start.at : front->end, trip->settings.until);
     *is_guess = !position_is_before(trip->at.at, target);
     if (!*is_guess) {
         *piece = reader_parse(&trip->own_reader,

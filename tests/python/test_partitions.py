@@ -91,6 +91,14 @@ def test_pieces_together_equal_read(tmp_path, case, exact, mapper):
     assert sum(piece.count() for piece in pieces) == len(expected)
 
 
+@pytest.mark.parametrize("chunk_size", [1, 50, 4096])
+@pytest.mark.parametrize("case", ["xml", "csv", "json array", "crystal"])
+def test_threads_stop_at_the_end_of_their_piece(case, chunk_size):
+    source = CASES[case][0].encode()
+    pieces = rowmill.scan(source, threads=3, chunk_size=chunk_size).partitions(7)
+    assert together(pieces) == rowmill.read(source)
+
+
 @pytest.mark.parametrize("text", ["a,b\n", "a,b\n1,2", "a,b\n1,2\n\n3,4\n5,6\n"])
 def test_more_pieces_than_bytes_may_be_asked_for(text):
     source = text.encode()
