@@ -13,3 +13,7 @@ foreach(source ${test_sources})
   target_link_libraries(${name} PRIVATE test_support)
   add_test(NAME ${name} COMMAND ${name})
 endforeach()
+
+foreach(wrapped malloc calloc realloc aligned_alloc pread64)
+  target_link_options(test_failures PRIVATE LINKER:--wrap=${wrapped})
+endforeach()

@@ -1,0 +1,258 @@
+/* Each allocation fails in turn, and each read. The result is an error or the right table, and the
+ * sanitizers see to leaks. The linker sends the library's calls to the wrappers here. */
+#include <errno.h>
+#include <stdatomic.h>
+#include <stdlib.h>
+#include <sys/types.h>
+
+#include "rowmill/builder.h"
+#include "support.h"
+#include "support/samples.h"
+
+typedef enum { ALLOCATION, READ } resource;
+
+static atomic_long calls_until_failure[2] = {-1, -1};
+static _Thread_local bool is_test_code;
+
+static bool fails(resource kind)
+{
+    return !is_test_code && calls_until_failure[kind] >= 0 && calls_until_failure[kind]-- == 0;
+}
+
+void *__real_malloc(size_t size);
+void *__real_calloc(size_t count, size_t size);
+void *__real_realloc(void *old, size_t size);
+void *__real_aligned_alloc(size_t alignment, size_t size);
+ssize_t __real_pread64(int descriptor, void *out, size_t size, off_t offset);
+
+void *__wrap_malloc(size_t size)
+{
+    return fails(ALLOCATION) ? NULL : __real_malloc(size);
+}
+
+void *__wrap_calloc(size_t count, size_t size)
+{
+    return fails(ALLOCATION) ? NULL : __real_calloc(count, size);
+}
+
+void *__wrap_realloc(void *old, size_t size)
+{
+    return fails(ALLOCATION) ? NULL : __real_realloc(old, size);
+}
+
+void *__wrap_aligned_alloc(size_t alignment, size_t size)
+{
+    return fails(ALLOCATION) ? NULL : __real_aligned_alloc(alignment, size);
+}
+
+ssize_t __wrap_pread64(int descriptor, void *out, size_t size, off_t offset)
+{
+    if (!fails(READ))
+        return __real_pread64(descriptor, out, size, offset);
+    errno = EIO;
+    return -1;
+}
+
+typedef rowmill_status (*attempt)(const void *input, byte_buffer *shown, rowmill_error *error);
+
+static void fail_each(resource kind, attempt run, const void *input)
+{
+    byte_buffer expected = {0};
+    byte_buffer shown = {0};
+    rowmill_error error;
+    if (run(input, &expected, &error) != ROWMILL_OK)
+        fail_msg("%s", error.message);
+    long errors = 0;
+    for (long index = 0, left = -1; left < 0; index++) {
+        shown.size = 0;
+        calls_until_failure[kind] = index;
+        rowmill_status status = run(input, &shown, &error);
+        left = atomic_exchange(&calls_until_failure[kind], -1);
+        errors += status != ROWMILL_OK;
+        if (status == ROWMILL_OK)
+            assert_string_equal(shown.data, expected.data);
+        else if (status != (kind == READ ? ROWMILL_IO_ERROR : ROWMILL_OUT_OF_MEMORY))
+            fail_msg("call %ld: %s", index, error.message);
+    }
+    assert_true(errors > 0);
+    buffer_free(&expected);
+    buffer_free(&shown);
+}
+
+static void show(struct ArrowSchema *schema, struct ArrowArray *batch, byte_buffer *shown)
+{
+    is_test_code = true;
+    if (shown->size == 0)
+        render_schema(schema, shown);
+    render_rows(schema, batch, shown);
+    batch->release(batch);
+    is_test_code = false;
+}
+
+static rowmill_status show_all(struct ArrowArrayStream *stream, byte_buffer *shown,
+                               rowmill_error *error)
+{
+    struct ArrowSchema schema;
+    struct ArrowArray batch;
+    if (stream->get_schema(stream, &schema) == 0) {
+        while (stream->get_next(stream, &batch) == 0 && batch.release != NULL)
+            show(&schema, &batch, shown);
+        schema.release(&schema);
+    }
+    rowmill_status status = rowmill_stream_error(stream, error);
+    stream->release(stream);
+    return status;
+}
+
+typedef struct {
+    const char *path;
+    const rowmill_options *options;
+    rowmill_status (*open)(rowmill_scan *, struct ArrowArrayStream *, rowmill_error *);
+} reading;
+
+static rowmill_status read_file(const void *input, byte_buffer *shown, rowmill_error *error)
+{
+    const reading *wanted = input;
+    rowmill_source *source = rowmill_source_new();
+    if (source == NULL)
+        return ROWMILL_OUT_OF_MEMORY;
+    rowmill_scan *scan = NULL;
+    struct ArrowArrayStream stream;
+    rowmill_status status = rowmill_source_add_path(source, wanted->path, error);
+    if (status != ROWMILL_OK)
+        rowmill_source_free(source);
+    else
+        status = rowmill_scan_new(source, wanted->options, &scan, error);
+    if (status == ROWMILL_OK)
+        status = wanted->open(scan, &stream, error);
+    if (status == ROWMILL_OK)
+        status = show_all(&stream, shown, error);
+    rowmill_scan_free(scan);
+    return status;
+}
+
+static const char *const CASES[][2] = {
+    {"<!DOCTYPE d [<!ENTITY e 'x'>]><d xmlns:p='u' day='1'><r "
+     "id='1'><t>&e;</t><n>1</n><m>a<i>b</i></m></r>"
+     "<r p:id='2'><id>3</id><t>a</t><t k='v'>b</t><n>2.5</n><tag k='a' v='b'/></r></d>",
+     "context[day]=../@day\npivot[tag]=@k,@v\nflatten=true"},
+    {"<CrystalReport><Group Level='1'><GroupHeader><Section><Field Name='a' "
+     "FieldName='{g}'><Value>x</Value>"
+     "</Field></Section></GroupHeader><Details Level='2'><Section><Field Name='b' "
+     "FieldName='{n}'><Value>1"
+     "</Value></Field></Section></Details></Group></CrystalReport>",
+     "file_column=file"},
+    {"title\n\na;b;c\n1;\"x\ny\";31.12.2024\n2;z;01.01.2025\nbad\nn/a;z;\n",
+     "skip_rows=2\ntypes[A]=int8\non_error=null\ndictionary+=b\norder+=c"},
+    {"{\"a\":1,\"s\":\"x\\n\",\"l\":[{\"x\":[1]}],\"e\":{}}\n{\"a\":2,\"s\":3,\"l\":[]}\n{\"a\":0}"
+     "\n",
+     "filter=a > 0 AND lower(s) NOT LIKE 'q%'\nrename[a]=a\ndrop+=e"},
+    {"{\"a\":1,\"b\":[\"x\"]}\n",
+     "schema[a]=int32\nschema[b]=large_list<large_string>\nschema[c]=struct<x:date>"},
+    {"a=1 b=\"x y\"\na=2 c\n", "format=logfmt\ndictionary=auto\ndictionary_min_rows=1"},
+};
+
+static void fail_each_while_reading(resource kind, const char *tuning, bool streams)
+{
+    for (size_t i = 0; i < COUNT_OF(CASES); i++) {
+        write_file("in", text_of(CASES[i][0]));
+        byte_buffer lines = {0};
+        assert_true(buffer_print(&lines, "%s\n%s", CASES[i][1], tuning));
+        rowmill_options *options = options_from_lines(lines.data);
+        reading wanted = {"in", options, rowmill_scan_read};
+        if (streams)
+            wanted.open = i % 2 == 0 ? rowmill_scan_stream : rowmill_scan_stream_widening;
+        fail_each(kind, read_file, &wanted);
+        rowmill_options_free(options);
+        buffer_free(&lines);
+    }
+}
+
+static void a_read_survives_each_failed_allocation(void **state)
+{
+    (void)state;
+    fail_each_while_reading(ALLOCATION, "threads=1", false);
+}
+
+static void a_threaded_stream_survives_each_failed_allocation(void **state)
+{
+    (void)state;
+    fail_each_while_reading(ALLOCATION, "threads=2\nchunk_size=40", true);
+}
+
+static void each_failed_read_is_an_error_and_never_fewer_rows(void **state)
+{
+    (void)state;
+    fail_each_while_reading(READ, "threads=1\nchunk_size=16", false);
+    fail_each_while_reading(READ, "threads=2\nchunk_size=16", true);
+}
+
+static rowmill_status put_row(rowmill_builder *builder, int number, rowmill_error *error)
+{
+    rowmill_value value = {.kind = ROWMILL_INT64, .as.int64 = number};
+    if (number == 30)
+        value = (rowmill_value){.kind = ROWMILL_TEXT, .as.text = TEXT("thirty")};
+    rowmill_slot list = 0;
+    rowmill_slot item = 0;
+    rowmill_status status = ROWMILL_OK;
+    (void)((status = rowmill_builder_begin_row(builder)) ||
+           (status =
+                rowmill_builder_put(builder, number % 7 == 6 ? TEXT("late") : TEXT("n"), &value)) ||
+           (status = rowmill_builder_find_slot(builder, ROWMILL_ROW, TEXT("l"), &list)) ||
+           (status = rowmill_builder_begin_list(builder, list, &item)) ||
+           (status = rowmill_builder_begin_struct(builder, item)) ||
+           (status = rowmill_builder_put(builder, TEXT("x"), &value)) ||
+           (status = rowmill_builder_end_struct(builder)) ||
+           (status = rowmill_builder_end_list(builder)) ||
+           (status = rowmill_builder_end_row(builder, error)));
+    rowmill_builder_abort_row(builder);
+    return status;
+}
+
+static rowmill_status build(const void *options, byte_buffer *shown, rowmill_error *error)
+{
+    rowmill_builder *builder = NULL;
+    rowmill_builder *other = NULL;
+    struct ArrowSchema schema;
+    struct ArrowArray batch;
+    rowmill_status status = rowmill_builder_new(options, 0, &builder, error);
+    if (status == ROWMILL_OK)
+        status = rowmill_builder_new(NULL, 4, &other, error);
+    for (int number = 0; number < 40 && status == ROWMILL_OK; number++)
+        status = put_row(number < 20 ? builder : other, number, error);
+    if (status == ROWMILL_OK)
+        status = rowmill_builder_extend(builder, other, error);
+    if (status == ROWMILL_OK)
+        status = rowmill_builder_finish(builder, &schema, &batch, error);
+    if (status == ROWMILL_OK) {
+        show(&schema, &batch, shown);
+        schema.release(&schema);
+    } else if (builder != NULL) {
+        /* Going on after a failure is safe, whether or not it works. */
+        (void)put_row(builder, 1, NULL);
+        rowmill_builder_reset(builder);
+    }
+    rowmill_builder_free(builder);
+    rowmill_builder_free(other);
+    return status;
+}
+
+static void a_builder_survives_each_failed_allocation(void **state)
+{
+    (void)state;
+    rowmill_options *options = options_from_lines(
+        "filter=n IS NULL OR n <> 3\norder+=absent\ndictionary=auto\ndictionary_min_rows=1");
+    fail_each(ALLOCATION, build, options);
+    rowmill_options_free(options);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        scratch_test(a_read_survives_each_failed_allocation),
+        scratch_test(a_threaded_stream_survives_each_failed_allocation),
+        scratch_test(each_failed_read_is_an_error_and_never_fewer_rows),
+        scratch_test(a_builder_survives_each_failed_allocation),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
