@@ -145,7 +145,9 @@ def test_a_file_that_needs_its_dtd_says_so(corpus):
 
 def test_openstreetmap_tags_pivot_into_columns(corpus):
     path = corpus / "xml/osm_munich.osm"
-    rows = read_every_way(path, rows="/osm/*", pivot={"tag": ("@k", "@v")}, infer="none").to_pylist()
+    rows = read_every_way(
+        path, rows="/osm/*", pivot={"tag": ("@k", "@v")}, infer="none"
+    ).to_pylist()
     elements = list(parse(path.read_bytes()))
     tags = [{tag.get("k"): tag.get("v") for tag in e.iter("tag")} for e in elements]
     keys = {key for row in tags for key in row}
@@ -198,7 +200,9 @@ def test_a_huge_value_is_read_whole():
 
 def test_entities_are_limited_by_growth_and_not_by_count():
     rows = 3_000_000
-    table = rowmill.read(b'<!DOCTYPE d [<!ENTITY e "x">]><d>' + b"<r><t>&e;</t></r>" * rows + b"</d>")
+    table = rowmill.read(
+        b'<!DOCTYPE d [<!ENTITY e "x">]><d>' + b"<r><t>&e;</t></r>" * rows + b"</d>"
+    )
     assert table["t"].value_counts().to_pylist() == [{"values": "x", "counts": rows}]
 
     entities = "".join(f'<!ENTITY e{n + 1} "{f"&e{n};" * 10}">' for n in range(10))

@@ -35,12 +35,12 @@ static const char *skip_tag(const search *in, const char *tag)
     for (const char *at = tag + 1; at < in->end; at++) {
         if (*at == '<' && landmark_at(in, at) != OTHER_MARKUP)
             return at;
-        if (quote != 0)
-            quote = *at == quote ? '\0' : quote;
-        else if (*at == '"' || *at == '\'')
-            quote = *at;
-        else if (*at == '>')
+        if (quote == 0 && *at == '>')
             return at + 1;
+        if (quote == 0 && (*at == '"' || *at == '\''))
+            quote = *at;
+        else if (*at == quote)
+            quote = 0;
     }
     return in->end;
 }

@@ -64,8 +64,8 @@ HOT_INLINE uint32_t xml_hash_name(rowmill_text name)
 
 HOT_INLINE bool xml_push(xml_tokenizer *tokens, rowmill_text name)
 {
-    const xml_element *parent = xml_innermost(tokens);
-    rowmill_text space = parent != NULL ? parent->default_space : TEXT("");
+    size_t depth = tokens->open.count;
+    rowmill_text space = depth > 0 ? tokens->open.items[depth - 1].default_space : TEXT("");
     return ARRAY_PUSH(&tokens->open, (xml_element){name, space, tokens->bindings.count, 0});
 }
 
