@@ -64,18 +64,16 @@ static size_t sequence_size(const unsigned char *bytes, size_t available)
 size_t text_find_invalid_utf8(rowmill_text text)
 {
     const unsigned char *bytes = (const unsigned char *)text.data;
-    size_t at = 0;
-    while (at < text.size) {
-        size_t size = 1;
-        if (text.size - at >= 8 && (load_word(bytes + at) & 0x8080808080808080U) == 0)
-            size = 8;
-        else if (bytes[at] >= 0x80)
-            size = sequence_size(bytes + at, text.size - at);
+    for (size_t at = 0;;) {
+        while (text.size - at >= 8 && (load_word(bytes + at) & 0x8080808080808080U) == 0)
+            at += 8;
+        while (at < text.size && bytes[at] < 0x80)
+            at++;
+        size_t size = at < text.size ? sequence_size(bytes + at, text.size - at) : 0;
         if (size == 0)
-            break;
+            return at;
         at += size;
     }
-    return at;
 }
 
 size_t utf8_encode(uint32_t code_point, char *out)

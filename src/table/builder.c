@@ -34,24 +34,41 @@ static put_route choose_direct_route(const rowmill_builder *builder, column *fie
                                    &field->written_as, &field->bounds);
 }
 
+/* Whether the column's quick store could take a text that means null. */
+static bool must_screen_nulls(const rowmill_builder *builder, const column *field)
+{
+    text_list nulls = builder->state->settings.plan->null_values;
+    if (field->form != FORM_PLAIN || nulls.count == 0)
+        return false;
+    if (field->direct_route == ROUTE_TEXT || field->direct_route == ROUTE_BOOL)
+        return true;
+    /* Every number and date has a digit. */
+    for (size_t i = 0; i < nulls.count; i++)
+        for (size_t at = 0; at < nulls.items[i].size; at++)
+            if (is_digit(nulls.items[i].data[at]))
+                return true;
+    return false;
+}
+
 void column_choose_route(const rowmill_builder *builder, column *field)
 {
     if (field == builder->row)
         return;
+    bool is_diverted = builder_has_failed(builder) || builder->state->refused != NULL;
     field->direct_route = (uint8_t)choose_direct_route(builder, field);
-    bool screens_nulls =
-        field->form == FORM_PLAIN && builder->state->settings.plan->null_values.count > 0;
     if (field->form == FORM_SKIPPED && !field->resolved.unknown)
-        field->route = ROUTE_SKIP;
-    else if (builder_has_failed(builder) || builder->state->refused != NULL ||
-             field->form == FORM_ALIAS)
-        field->route = ROUTE_GENERAL;
-    else if (builder->gate.is_on)
-        field->route = field->resolved.filter_input < 0 ? ROUTE_BUFFER : ROUTE_GENERAL;
-    else if (field->shared || screens_nulls || field->direct_route == ROUTE_GENERAL)
-        field->route = ROUTE_GENERAL;
+        field->ungated_route = ROUTE_SKIP;
+    else if (is_diverted || field->direct_route == ROUTE_GENERAL || field->shared ||
+             must_screen_nulls(builder, field))
+        field->ungated_route = ROUTE_GENERAL;
     else
-        field->route = column_is_item(field) ? ROUTE_ITEM : field->direct_route;
+        field->ungated_route = column_is_item(field) ? ROUTE_ITEM : field->direct_route;
+
+    field->route = field->ungated_route;
+    if (builder->gate.is_on && field->route != ROUTE_SKIP)
+        field->route = is_diverted || field->form == FORM_ALIAS || field->resolved.filter_input >= 0
+                           ? ROUTE_GENERAL
+                           : ROUTE_BUFFER;
 }
 
 void builder_choose_routes(rowmill_builder *builder)

@@ -34,10 +34,12 @@ typedef struct {
 /* What only a builder whose rows may be rejected has. */
 typedef struct {
     bool is_on;
+    bool filters;      /* Else it only guards against rows that are aborted. */
     bool is_buffering; /* Events of the open row wait in `events`. */
     bool has_pushed;   /* Some are in the columns, and must be popped if the row is rejected. */
     verdict so_far;
     ARRAY_OF(row_event) events;
+    int64_t events_applied; /* Of the open row. */
     struct gate_state *state;
 } row_gate;
 

@@ -64,15 +64,16 @@ typedef struct column column;
 
 struct column {
     /* What a put touches comes first. */
-    uint8_t route;        /* put_route */
-    uint8_t direct_route; /* The route of the store itself, past filter, list and `null_values`. */
-    uint8_t kinds;        /* Of all that was put. */
-    uint8_t form;         /* column_form */
+    uint8_t route; /* put_route */
+    uint8_t kinds; /* Of all that was put. */
+    uint8_t form;  /* column_form */
     quick_bounds bounds;
     column *scope;
     uint64_t *written_word; /* Its word and bit in its parent's dirty mask. */
     uint64_t written_bit;
     vector entries;
+    uint8_t ungated_route; /* What `route` would be without the gate. */
+    uint8_t direct_route;  /* The route of the store itself, past list, alias and `null_values`. */
 
     /* Of a scope: its rows or items, and how many its columns have room for. */
     int64_t length;

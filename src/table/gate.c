@@ -26,7 +26,6 @@ struct gate_state {
     int64_t rows_passed;
     int64_t events;          /* Of the rows that passed. */
     int64_t events_deciding; /* Those of them that came before the verdict. */
-    int64_t events_applied;  /* Of the open row. */
     int64_t decided_after;
 };
 
@@ -41,6 +40,7 @@ bool gate_open(rowmill_builder *builder)
     if (state == NULL)
         return false;
     builder->gate.is_on = true;
+    builder->gate.filters = compiled != NULL;
     state->guards_aborts = guards_aborts;
     state->trusts_verdicts = true;
     state->pushes = compiled == NULL;
@@ -75,7 +75,7 @@ void gate_begin_row(row_gate *gate, filter_strategy strategy)
     state->cells_pending = state->cell_count;
     state->latest = VERDICT_UNDECIDED;
     state->is_open = false;
-    state->events_applied = 0;
+    gate->events_applied = 0;
     state->decided_after = -1;
     gate->events.count = 0;
     gate->is_buffering =
@@ -89,10 +89,9 @@ static void drain(rowmill_builder *builder)
     gate->is_buffering = false;
     gate->has_pushed = true;
     for (size_t i = 0; i < gate->events.count; i++)
-        if (builder->state->refused != NULL ||
-            !builder_apply_reversibly(builder, &gate->events.items[i]))
+        if (!builder_apply_reversibly(builder, &gate->events.items[i]))
             builder_apply(builder, &gate->events.items[i]);
-    gate->state->events_applied += (int64_t)gate->events.count;
+    gate->events_applied += (int64_t)gate->events.count;
     gate->events.count = 0;
 }
 
@@ -148,7 +147,7 @@ static void show_to_filter(rowmill_builder *builder, const column *field, const 
         gate->is_buffering = true;
     if (state->latest != VERDICT_PASS || state->decided_after >= 0)
         return;
-    state->decided_after = state->events_applied + (int64_t)gate->events.count;
+    state->decided_after = gate->events_applied + (int64_t)gate->events.count;
     if (!state->guards_aborts) {
         drain(builder);
         state->is_open = true;
@@ -166,9 +165,8 @@ void gate_accept(rowmill_builder *builder, const row_event *event)
             return;
     }
     if (!gate->is_buffering) {
-        gate->has_pushed = true;
-        gate->state->events_applied++;
-        if (builder->state->refused == NULL && builder_apply_reversibly(builder, event))
+        gate_count_push(gate);
+        if (builder_apply_reversibly(builder, event))
             return;
         if (gate->state->is_open) {
             builder_apply(builder, event);
@@ -180,13 +178,14 @@ void gate_accept(rowmill_builder *builder, const row_event *event)
         builder_run_out_of_memory(builder);
 }
 
-static void adapt_strategy(struct gate_state *state, bool passed)
+static void adapt_strategy(const row_gate *gate, bool passed)
 {
+    struct gate_state *state = gate->state;
     if (passed) {
         state->rows_passed++;
-        state->events += state->events_applied;
+        state->events += gate->events_applied;
         state->events_deciding +=
-            state->decided_after < 0 ? state->events_applied : state->decided_after + 1;
+            state->decided_after < 0 ? gate->events_applied : state->decided_after + 1;
     }
     if (++state->rows < ROWS_PER_CHOICE)
         return;
@@ -210,6 +209,6 @@ bool gate_pass_row(rowmill_builder *builder)
     if (passes)
         drain(builder);
     if (state->run != NULL)
-        adapt_strategy(state, passes);
+        adapt_strategy(&builder->gate, passes);
     return passes;
 }

@@ -102,6 +102,18 @@ void gate_close(row_gate *gate);
 void gate_begin_row(row_gate *gate, filter_strategy strategy);
 void gate_accept(rowmill_builder *builder, const row_event *event);
 
+/* Whether the gate would now let a put that teaches the field nothing straight through. */
+HOT_INLINE bool gate_pushes(const row_gate *gate, const column *field)
+{
+    return field->route == ROUTE_BUFFER && !gate->is_buffering;
+}
+
+HOT_INLINE void gate_count_push(row_gate *gate)
+{
+    gate->has_pushed = true;
+    gate->events_applied++;
+}
+
 /* Decides the whole row, and applies what has waited if it passes. */
 bool gate_pass_row(rowmill_builder *builder);
 

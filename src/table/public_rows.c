@@ -47,6 +47,22 @@ static column *find_field(rowmill_builder *builder, column *parent, rowmill_text
     return field;
 }
 
+/* Text that goes straight into its column needs no padded copy on the way. */
+HOT_INLINE bool store_text_at_once(rowmill_builder *builder, column *field, rowmill_text text)
+{
+    bool is_pushed = gate_pushes(&builder->gate, field);
+    size_t room = 0;
+    char *out = column_borrow_text(field, is_pushed ? field->ungated_route : field->route,
+                                   TEXT_PLAIN, &room);
+    if (out == NULL || text.size > room || text.size == 0)
+        return false;
+    memcpy(out, text.data, text.size);
+    builder_commit_text(field, text.size);
+    if (is_pushed)
+        gate_count_push(&builder->gate);
+    return true;
+}
+
 static void put_text(rowmill_builder *builder, column *field, rowmill_text text)
 {
     if (!column_is_wanted(field))
@@ -58,6 +74,8 @@ static void put_text(rowmill_builder *builder, column *field, rowmill_text text)
         builder_put_null(builder, field);
         return;
     }
+    if (store_text_at_once(builder, field, text))
+        return;
     char *copy = builder_scratch(builder, text.size);
     if (copy == NULL)
         return;

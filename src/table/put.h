@@ -97,21 +97,29 @@ HOT_INLINE void list_count_item(column *list)
     list_mark_end(list);
 }
 
+/* Puts the field for the first time in its row, if `route` can do so without learning anything. */
+HOT_INLINE bool column_put_quickly(column *field, put_route route, rowmill_text text,
+                                   text_kind kind)
+{
+    /* Read before the store, which the compiler must assume to change anything. */
+    uint64_t *word = field->written_word;
+    uint64_t bit = field->written_bit;
+    if (UNLIKELY((*word & bit) != 0 || !column_knows_kind(field, kind) ||
+                 !column_store_quickly(field, route, text)))
+        return false;
+    *word |= bit;
+    return true;
+}
+
 /* For a caller that has already branched on field->route, and passes it as a constant. */
 HOT_INLINE void builder_put_text_by(rowmill_builder *builder, column *field, put_route route,
                                     rowmill_text text, text_kind kind)
 {
     if (route == ROUTE_SKIP)
         return;
-    if (route == ROUTE_BUFFER) {
-        if (LIKELY(gate_buffer_quickly(&builder->gate, field, text, kind)))
-            return;
-    } else if (LIKELY(!column_is_written(field) && column_knows_kind(field, kind) &&
-                      column_store_quickly(field, route, text))) {
-        *field->written_word |= field->written_bit;
-        return;
-    }
-    builder_put_text_slowly(builder, field, text, kind);
+    if (UNLIKELY(route == ROUTE_BUFFER ? !gate_buffer_quickly(&builder->gate, field, text, kind)
+                                       : !column_put_quickly(field, route, text, kind)))
+        builder_put_text_slowly(builder, field, text, kind);
 }
 
 /* Puts valid text into a field of the innermost open struct, or appends it as a list's item. Text
@@ -119,7 +127,21 @@ HOT_INLINE void builder_put_text_by(rowmill_builder *builder, column *field, put
 HOT_INLINE void builder_put_text(rowmill_builder *builder, column *field, rowmill_text text,
                                  text_kind kind)
 {
-    builder_put_text_by(builder, field, (put_route)field->route, text, kind);
+    if (field->route == ROUTE_TEXT)
+        builder_put_text_by(builder, field, ROUTE_TEXT, text, kind);
+    else
+        builder_put_text_by(builder, field, (put_route)field->route, text, kind);
+}
+
+HOT_INLINE char *column_borrow_text(column *field, put_route route, text_kind kind, size_t *room)
+{
+    if (route != ROUTE_TEXT || column_is_written(field) || !column_knows_kind(field, kind))
+        return NULL;
+    size_t start = (size_t)vector_offsets(&field->entries)[field->scope->length];
+    if (start + COPY_SLACK > field->entries.chars.capacity)
+        return NULL;
+    *room = field->entries.chars.capacity - COPY_SLACK - start;
+    return field->entries.chars.data + start;
 }
 
 /* To decode straight into a text column: where the text goes, and in `room` how long it may be,
@@ -127,13 +149,7 @@ HOT_INLINE void builder_put_text(rowmill_builder *builder, column *field, rowmil
  * until builder_commit_text. */
 HOT_INLINE char *builder_borrow_text(column *field, text_kind kind, size_t *room)
 {
-    if (field->route != ROUTE_TEXT || column_is_written(field) || !column_knows_kind(field, kind))
-        return NULL;
-    size_t start = (size_t)vector_offsets(&field->entries)[field->scope->length];
-    if (start + COPY_SLACK > field->entries.chars.capacity)
-        return NULL;
-    *room = field->entries.chars.capacity - COPY_SLACK - start;
-    return field->entries.chars.data + start;
+    return column_borrow_text(field, (put_route)field->route, kind, room);
 }
 
 HOT_INLINE void builder_commit_text(column *field, size_t size)

@@ -24,7 +24,7 @@ typedef struct {
 HOT_INLINE size_t builder_room_for_run(const rowmill_builder *builder, size_t column_count)
 {
     const column *row = builder->row;
-    if (builder->needs_care || builder->gate.is_on || column_count != row->members.count)
+    if (builder->needs_care || builder->gate.filters || column_count != row->members.count)
         return 0;
     return (size_t)MIN(row->capacity - row->length, RUN_ROWS);
 }
@@ -104,15 +104,15 @@ HOT_INLINE void run_store_nulls(column *field, size_t count)
 HOT_INLINE size_t run_store_values(column *field, const run_cells *cells, uint64_t nulls)
 {
     uint64_t rows = low_bits(cells->count) & ~nulls;
-    if (field->route == ROUTE_INT64)
+    if (field->ungated_route == ROUTE_INT64)
         return run_store_by(field, ROUTE_INT64, cells,
                             rows & ~run_store_words(field, ROUTE_INT64, cells));
-    if (field->route == ROUTE_FLOAT64)
+    if (field->ungated_route == ROUTE_FLOAT64)
         return run_store_by(field, ROUTE_FLOAT64, cells,
                             rows & ~run_store_words(field, ROUTE_FLOAT64, cells));
     if (nulls != 0)
         run_store_nulls(field, cells->count);
-    switch (field->route) {
+    switch (field->ungated_route) {
     case ROUTE_TIMESTAMP:
         return run_store_by(field, ROUTE_TIMESTAMP, cells, rows);
     case ROUTE_DATE:

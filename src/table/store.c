@@ -108,7 +108,9 @@ bool builder_is_null_text(const rowmill_builder *builder, rowmill_text text, tex
     text_list nulls = builder->state->settings.plan->null_values;
     if (nulls.count == 0 || kind == TEXT_SOURCE)
         return false;
-    rowmill_text trimmed = text_trim(text);
+    bool is_padded =
+        text.size > 0 && (is_space(text.data[0]) || is_space(text.data[text.size - 1]));
+    rowmill_text trimmed = is_padded ? text_trim(text) : TEXT("");
     for (size_t i = 0; i < nulls.count; i++)
         if (text_equals(text, nulls.items[i]) ||
             (trimmed.size > 0 && text_equals(trimmed, nulls.items[i])))
@@ -403,23 +405,19 @@ void builder_apply(rowmill_builder *builder, const row_event *event)
 bool builder_apply_reversibly(rowmill_builder *builder, const row_event *event)
 {
     column *field = event->field;
-    put_route route = (put_route)field->direct_route;
-    if (route == ROUTE_GENERAL || field->shared || builder_has_failed(builder))
+    put_route route = (put_route)field->ungated_route;
+    if (event->type == EVENT_TEXT)
+        return column_put_quickly(field, route, event->text, (text_kind)event->kind);
+    if (route != ROUTE_STRUCT)
         return false;
-    if (event->type == EVENT_CLOSE_STRUCT && route == ROUTE_STRUCT && !column_is_item(field)) {
+    if (event->type == EVENT_CLOSE_STRUCT) {
         builder_complete(builder, field);
         return true;
     }
-    if (column_is_written(field) || column_is_item(field))
-        return false;
-    bool stored = event->type == EVENT_OPEN_STRUCT && route == ROUTE_STRUCT;
-    if (event->type == EVENT_TEXT)
-        stored = column_knows_kind(field, (text_kind)event->kind) &&
-                 !builder_is_null_text(builder, event->text, (text_kind)event->kind) &&
-                 column_store_quickly(field, route, event->text);
-    if (stored)
+    bool opens = event->type == EVENT_OPEN_STRUCT && !column_is_written(field);
+    if (opens)
         *field->written_word |= field->written_bit;
-    return stored;
+    return opens;
 }
 
 HOT_INLINE void submit(rowmill_builder *builder, row_event event)
@@ -434,8 +432,11 @@ void builder_put_text_slowly(rowmill_builder *builder, column *field, rowmill_te
                              text_kind kind)
 {
     put_route route = (put_route)field->direct_route;
-    if (item_is_ready(field, route) && column_knows_kind(field, kind) &&
-        column_store_quickly(field, route, text))
+    if (gate_pushes(&builder->gate, field) &&
+        column_put_quickly(field, (put_route)field->ungated_route, text, kind))
+        gate_count_push(&builder->gate);
+    else if (item_is_ready(field, route) && column_knows_kind(field, kind) &&
+             column_store_quickly(field, route, text))
         list_count_item(field->scope);
     else
         submit(builder, (row_event){field, text, EVENT_TEXT, (uint8_t)kind});

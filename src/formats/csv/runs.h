@@ -88,7 +88,7 @@ HOT_INLINE bool run_can_start(const csv_parser *parser, const csv_run *run)
         const column *field = parser->targets[i].field;
         column_walk walk = walk_column(run, parser->targets[i].index);
         if (!column_takes_runs(field) ||
-            (field->route == ROUTE_GENERAL && next_field(&walk).size > 0))
+            (field->ungated_route == ROUTE_GENERAL && next_field(&walk).size > 0))
             return false;
     }
     return true;
@@ -104,7 +104,7 @@ HOT_INLINE size_t put_run(csv_parser *parser, const csv_run *run, bool has_quote
         column *field = target->field;
         column_walk walk = walk_column(run, target->index);
         size_t stored =
-            field->route == ROUTE_TEXT
+            field->ungated_route == ROUTE_TEXT
                 ? store_texts(field, walk, cells.count, has_quotes, quote, &target->nulls)
                 : store_values(field, walk, &cells, has_quotes, quote, &target->nulls);
         cells.count = MIN(stored, run_room_for_nulls(field, target->nulls));
