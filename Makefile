@@ -5,7 +5,7 @@ CONFIGURE := cmake -S . -G Ninja --log-level=WARNING
 C_FILES = $(shell find $(wildcard include src python tests examples fuzz bench) -name '*.[ch]')
 FILE := examples/orders.xml
 
-.PHONY: build demo test test-c test-python test-install test-spark bench lint format wheel clean
+.PHONY: build demo test test-c test-python test-install test-spark bench fuzz lint format wheel clean
 .NOTPARALLEL:
 
 # The libraries, installed into build/prefix, and the package and command, usable from .venv.
@@ -52,10 +52,21 @@ bench: build
 	$(BIN)/python -m bench $(ONLY) $(SIZE:%=--megabytes %) $(REPEATS:%=--repeats %) \
 	    $(INPUTS:%=--inputs %)
 
+# CONTRIBUTING.md explains the targets and their findings.
+FUZZ_SECONDS := 600
+FUZZ_TARGETS := $(notdir $(wildcard fuzz/seeds/*))
+fuzz:
+	@scripts/setup build test fuzz
+	CC=clang $(CONFIGURE) -B build/fuzz -DROWMILL_TESTS=ON -DROWMILL_FUZZ=ON \
+	    -DROWMILL_SANITIZE=address,undefined,fuzzer-no-link -DCMAKE_BUILD_TYPE=Debug \
+	    -DCMAKE_C_FLAGS_DEBUG="-O1 -g1"
+	cmake --build build/fuzz --target fuzzers
+	@printf '%s\n' $(FUZZ_TARGETS) | xargs -P $(JOBS) -I {} scripts/fuzz {} $(FUZZ_SECONDS)
+
 lint:
 	@scripts/setup build test lint
 	$(CONFIGURE) -B build/lint -DROWMILL_TESTS=ON -DROWMILL_PYTHON=ON -DCMAKE_BUILD_TYPE=Debug \
-	    -DROWMILL_BENCH=ON -DPython_EXECUTABLE="$(CURDIR)/$(BIN)/python"
+	    -DROWMILL_BENCH=ON -DROWMILL_FUZZ=ON -DPython_EXECUTABLE="$(CURDIR)/$(BIN)/python"
 	@clang-format --dry-run --Werror $(C_FILES)
 	$(BIN)/ruff format --check
 	$(BIN)/ruff check

@@ -27,16 +27,24 @@ static bool is_fatal(rowmill_status status)
 static rowmill_status sample_until(rowmill_scan *scan, position until, rowmill_builder **schema,
                                    rowmill_error *error)
 {
+    int64_t max_rows = INT64_MAX;
     for (;;) {
         binding *bound = scan->bound;
         pass_settings settings = scan_pass_settings(scan, bound, bound->head);
         settings.from = NULL;
         settings.until = until;
+        settings.max_rows = MIN(settings.max_rows, max_rows);
         pass *trip = NULL;
         rowmill_status status = pass_new(&settings, &trip, error);
         if (status != ROWMILL_OK)
             return status;
         status = pass_finish(trip, error);
+        /* What a bad record has taught depends on how it was parsed, so stop before it. */
+        if (status != ROWMILL_OK && !is_fatal(status) && max_rows == INT64_MAX) {
+            max_rows = trip->figures[ROWMILL_ROWS_KEPT];
+            pass_free(trip);
+            continue;
+        }
         bool has_seen_all = status == ROWMILL_OK &&
                             trip->at.at.file == source_count(scan->work.source) &&
                             trip->figures[ROWMILL_ROWS_READ] > 0;

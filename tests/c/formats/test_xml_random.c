@@ -1,9 +1,7 @@
 /* Random documents: the tokenizer against expat, and prediction against the general parser. */
-#include <expat.h>
 #include <stdlib.h>
 
-#include "formats/xml/tokenizer.h"
-#include "support.h"
+#include "support/xml_events.h"
 
 #define PICK(seed, choices) (choices)[draw(seed, COUNT_OF(choices))]
 #define PRINT(...) assert_true(buffer_print(__VA_ARGS__))
@@ -101,82 +99,6 @@ static void damage(byte_buffer *document, uint64_t seed)
     char *at = document->data + 2 + draw(&seed, document->size - 10);
     for (size_t i = 0; i < piece.size && (at[i] & 0x80) == 0; i++)
         at[i] = piece.data[i];
-}
-
-static void note_start(void *events, const char *name, const char **attributes)
-{
-    PRINT(events, "(%s", name);
-    for (; *attributes != NULL; attributes += 2)
-        PRINT(events, " %s=%s", attributes[0], attributes[1]);
-}
-
-static void note_end(void *events, const char *name)
-{
-    (void)name;
-    PRINT(events, ")");
-}
-
-static void note_text(void *events, const char *text, int size)
-{
-    PRINT(events, "%.*s", size, text);
-}
-
-static bool read_with_expat(rowmill_text document, byte_buffer *events)
-{
-    XML_Parser parser = XML_ParserCreateNS(NULL, '|');
-    assert_non_null(parser);
-    XML_SetUserData(parser, events);
-    XML_SetElementHandler(parser, note_start, note_end);
-    XML_SetCharacterDataHandler(parser, note_text);
-    bool is_well_formed = XML_Parse(parser, document.data, (int)document.size, 1) == XML_STATUS_OK;
-    XML_ParserFree(parser);
-    return is_well_formed;
-}
-
-static void note_name(byte_buffer *events, char before, const xml_name *name)
-{
-    PRINT(events, "%c%.*s%s%.*s", before, TEXT_ARGS(name->space), name->space.size > 0 ? "|" : "",
-          TEXT_ARGS(name->local));
-}
-
-static bool read_with_tokenizer(rowmill_text document, kernel_id kernel, byte_buffer *events)
-{
-    char *padded = calloc(document.size + ROWMILL_PADDING, 1);
-    assert_non_null(padded);
-    rowmill_chunk chunk = {memcpy(padded, document.data, document.size), document.size,
-                           .ends_file = true};
-    xml_document settings = {.kernel = kernel, .max_depth = 100};
-    xml_tokenizer tokens;
-    xml_tokenizer_init(&tokens, &settings);
-    rowmill_text rest;
-    assert_true(xml_tokenizer_load(&tokens, &chunk, &rest));
-    xml_token token;
-    while ((token = xml_next(&tokens)) == XML_START || token == XML_END) {
-        note_text(events, tokens.text.value.data, (int)tokens.text.value.size);
-        if (token == XML_END) {
-            note_end(events, NULL);
-            continue;
-        }
-        note_name(events, '(', &tokens.name);
-        for (size_t i = 0; i < tokens.attributes.count; i++) {
-            const xml_attribute *attribute = &tokens.attributes.items[i];
-            note_name(events, ' ', &attribute->name);
-            PRINT(events, "=%.*s", (int)attribute->text.value.size, attribute->text.value.data);
-        }
-    }
-    xml_tokenizer_free(&tokens);
-    free(padded);
-    return token == XML_FILE_END;
-}
-
-/* Damage can make a reference to a control character, which only expat refuses. */
-static bool has_control_character(rowmill_text text)
-{
-    for (size_t i = 0; i < text.size; i++) {
-        if ((unsigned char)text.data[i] < ' ' && !is_space(text.data[i]))
-            return true;
-    }
-    return false;
 }
 
 static void the_tokenizer_agrees_with_expat(void **state)

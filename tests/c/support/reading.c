@@ -2,7 +2,7 @@
 #include <stdlib.h>
 
 #include "exec/scan.h"
-#include "support.h"
+#include "support/reading.h"
 
 rowmill_scan *scan_of(rowmill_text input, const rowmill_options *options, rowmill_error *error)
 {
@@ -13,30 +13,25 @@ rowmill_scan *scan_of(rowmill_text input, const rowmill_options *options, rowmil
     return rowmill_scan_new(source, options, &scan, error) == ROWMILL_OK ? scan : NULL;
 }
 
-typedef struct {
-    kernel_id kernel;
-    int threads;
-    int64_t chunk_size;
-} tuning;
-
-typedef struct {
-    byte_buffer shown;
-    byte_buffer figures;
-    rowmill_status status;
-} outcome;
-
-static outcome read_once(rowmill_text input, const rowmill_options *options, tuning tuned)
+rowmill_scan *tuned_scan_of(rowmill_text input, const rowmill_options *options, tuning tuned,
+                            rowmill_error *error)
 {
-    outcome result = {0};
-    rowmill_error error;
-    struct ArrowArrayStream table;
-    rowmill_scan *scan = scan_of(input, options, &error);
+    rowmill_scan *scan = scan_of(input, options, error);
     if (scan != NULL) {
         scan->work.kernel = tuned.kernel;
         scan->work.threads = tuned.threads;
         scan->work.chunk_size = tuned.chunk_size;
         scan->strategy = (filter_strategy)(tuned.chunk_size % 3);
     }
+    return scan;
+}
+
+outcome read_once(rowmill_text input, const rowmill_options *options, tuning tuned)
+{
+    outcome result = {0};
+    rowmill_error error;
+    struct ArrowArrayStream table;
+    rowmill_scan *scan = tuned_scan_of(input, options, tuned, &error);
     result.status = scan == NULL ? error.status : rowmill_scan_read(scan, &table, &error);
     if (result.status != ROWMILL_OK) {
         assert_int_equal(error.status, result.status);
@@ -44,6 +39,8 @@ static outcome read_once(rowmill_text input, const rowmill_options *options, tun
         assert_true(buffer_print(&result.figures, "offset %lld", (long long)error.offset));
     } else {
         assert_int_equal(render_stream(&table, &result.shown, &error), ROWMILL_OK);
+        result.table_size = result.shown.size;
+        result.rows = rowmill_scan_report(scan, ROWMILL_ROWS_KEPT);
         const char *warning = NULL;
         for (size_t i = 0; (warning = rowmill_scan_warning(scan, i)) != NULL; i++)
             assert_true(buffer_print(&result.shown, "warning: %s\n", warning));
@@ -59,8 +56,14 @@ static outcome read_once(rowmill_text input, const rowmill_options *options, tun
     return result;
 }
 
-static void compare_with(const outcome *first, rowmill_text input, const rowmill_options *options,
-                         tuning tuned)
+void outcome_free(outcome *result)
+{
+    buffer_free(&result->shown);
+    buffer_free(&result->figures);
+}
+
+void compare_with(const outcome *first, rowmill_text input, const rowmill_options *options,
+                  tuning tuned)
 {
     outcome other = read_once(input, options, tuned);
     if (!text_equals(buffer_text(&other.shown), buffer_text(&first->shown)) ||
@@ -70,8 +73,7 @@ static void compare_with(const outcome *first, rowmill_text input, const rowmill
             kernel_name(tuned.kernel), tuned.threads, (long long)tuned.chunk_size, other.shown.data,
             other.figures.data, first->shown.data, first->figures.data, (int)MIN(input.size, 2000),
             input.data);
-    buffer_free(&other.shown);
-    buffer_free(&other.figures);
+    outcome_free(&other);
 }
 
 static outcome read_all_ways(rowmill_text input, const rowmill_options *options)

@@ -60,9 +60,7 @@ static void render_value(const struct ArrowSchema *schema, const struct ArrowArr
 static void render_members(const struct ArrowSchema *schema, const struct ArrowArray *array,
                            int64_t index, byte_buffer *out)
 {
-    assert_int_equal(array->n_children, schema->n_children);
     for (int64_t i = 0; i < schema->n_children; i++) {
-        assert_int_equal(array->children[i]->length, array->length);
         print(out, i > 0 ? " " : "");
         render_value(schema->children[i], array->children[i], index, out);
     }
@@ -121,8 +119,37 @@ static void render_value(const struct ArrowSchema *schema, const struct ArrowArr
     }
 }
 
+/* What rendering would not notice: null counts, and the offsets of null entries. */
+static void check_array(const struct ArrowSchema *schema, const struct ArrowArray *array)
+{
+    int64_t nulls = 0;
+    for (int64_t i = 0; array->buffers[0] != NULL && i < array->length; i++)
+        nulls += !bit_at(array->buffers[0], i);
+    assert_int_equal(array->null_count, nulls);
+    assert_int_equal(array->offset, 0);
+    assert_int_equal(array->n_children, schema->n_children);
+    bool is_list = schema->format[0] == '+' && schema->format[1] != 's';
+    if (is_list || ascii_lower(schema->format[0]) == 'u') {
+        assert_true(offset_at(schema, array, 0) >= 0);
+        for (int64_t i = 0; i < array->length; i++)
+            assert_true(offset_at(schema, array, i) <= offset_at(schema, array, i + 1));
+    }
+    if (is_list)
+        assert_true(offset_at(schema, array, array->length) <= array->children[0]->length);
+    if (schema->dictionary != NULL)
+        check_array(schema->dictionary, array->dictionary);
+    for (int64_t i = 0; i < schema->n_children; i++) {
+        rowmill_text name = text_of(schema->children[i]->name);
+        assert_int_equal(text_find_invalid_utf8(name), name.size);
+        if (!is_list)
+            assert_int_equal(array->children[i]->length, array->length);
+        check_array(schema->children[i], array->children[i]);
+    }
+}
+
 void render_rows(const struct ArrowSchema *schema, const struct ArrowArray *batch, byte_buffer *out)
 {
+    check_array(schema, batch);
     for (int64_t row = 0; row < batch->length; row++) {
         render_members(schema, batch, row, out);
         print(out, "\n");

@@ -1,0 +1,15 @@
+#include "fuzz.h"
+
+static const char *const OPTION_SETS[] = {
+    "format=logfmt",
+    "format=regex\npattern=combined",
+    "format=regex\npattern=^(?<a>\\S+) (?<b>\\w*)(?: (?<c>.*))?$",
+    "format=regex\npattern=common",
+    "format=logfmt\nmax_record_size=32",
+    "",
+};
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    return fuzz_format(data, size, OPTION_SETS, COUNT_OF(OPTION_SETS));
+}

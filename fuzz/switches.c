@@ -1,0 +1,49 @@
+/* The linker sends some of the library's own calls here, so the library needs no hooks. */
+#include <stdlib.h>
+
+#include "adapter/predict.h"
+#include "exec/scan.h"
+#include "formats/csv/parser.h"
+#include "fuzz.h"
+
+#define WRAPS(name) __typeof__(name) __real_##name, __wrap_##name
+
+WRAPS(predictor_end_gap);
+WRAPS(reader_parse);
+WRAPS(scan_sample_start);
+rowmill_status __real_csv_parse_stretch_scalar(csv_parser *parser);
+
+bool takes_general_path;
+int64_t head_bytes = INT64_MAX;
+
+/* Outside a test, cmocka says why an assertion failed only if it may abort. */
+__attribute__((constructor)) static void abort_on_failure(void)
+{
+    setenv("CMOCKA_TEST_ABORT", "1", 1);
+}
+
+void __wrap_predictor_end_gap(predictor *gaps, const char *end, column *field, uint8_t value_class,
+                              gap_state *next)
+{
+    __real_predictor_end_gap(gaps, end, field, value_class, takes_general_path ? NULL : next);
+}
+
+rowmill_status __wrap_csv_parse_stretch_scalar(csv_parser *parser)
+{
+    return takes_general_path ? csv_parse_record(parser) : __real_csv_parse_stretch_scalar(parser);
+}
+
+segment *__wrap_reader_parse(segment_reader *self, const stretch *wanted)
+{
+    stretch shortened = *wanted;
+    bool surveys_head = self->settings.keeps_rows;
+    if (surveys_head)
+        shortened.max_bytes = MIN(wanted->max_bytes, head_bytes);
+    return __real_reader_parse(self, &shortened);
+}
+
+rowmill_status __wrap_scan_sample_start(rowmill_scan *scan, int64_t bytes, rowmill_builder **schema,
+                                        rowmill_error *error)
+{
+    return __real_scan_sample_start(scan, MIN(bytes, head_bytes), schema, error);
+}
