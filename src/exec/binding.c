@@ -43,23 +43,29 @@ static bool add_dictionaries(table_plan *plan, rowmill_builder *head)
 
 /* Parses the head once. Its faults are left for a pass to report, in order and if they matter. */
 static rowmill_status survey_once(rowmill_scan *scan, table_plan *plan, segment_reader *self,
-                                  bool *must_repeat, rowmill_error *error)
+                                  int64_t *max_rows, bool *must_repeat, rowmill_error *error)
 {
     position end = {source_count(scan->work.source), 0};
     segment *piece = reader_parse(self, &(stretch){.from = &(cursor){.at = {0, 0}},
                                                    .until = end,
                                                    .max_bytes = HEAD_BYTES,
-                                                   .max_rows = INT64_MAX,
+                                                   .max_rows = *max_rows,
                                                    .max_errors = INT64_MAX});
     if (piece == NULL)
         return error_out_of_memory(error);
     rowmill_builder *lesson = piece->lesson;
     rowmill_status status = piece->error != NULL ? piece->error->status : ROWMILL_OK;
-    scan->head_is_all = status == ROWMILL_OK && piece->end.at.file == end.file;
+    bool is_unbounded = *max_rows == INT64_MAX;
+    scan->head_is_all = status == ROWMILL_OK && is_unbounded && piece->end.at.file == end.file;
     *must_repeat = lesson->state->has_renamed || (piece->has_lost_values && plan->auto_dictionary);
     if (status == ROWMILL_OUT_OF_MEMORY || status == ROWMILL_CANCELLED ||
         status == ROWMILL_IO_ERROR) {
         *error = *piece->error;
+    } else if (status != ROWMILL_OK && is_unbounded && !*must_repeat) {
+        /* A bad record must teach nothing, so the next survey stops before it. */
+        *max_rows = piece->figures[ROWMILL_ROWS_KEPT];
+        *must_repeat = true;
+        status = ROWMILL_OK;
     } else if (plan->auto_dictionary && !*must_repeat && !add_dictionaries(plan, lesson)) {
         status = error_out_of_memory(error);
     } else {
@@ -84,8 +90,9 @@ static rowmill_status survey_head(rowmill_scan *scan, table_plan *plan, rowmill_
                                         .chunk_size = HEAD_BYTES,
                                         .overlooks_faults = true,
                                         .keeps_rows = true}};
+    int64_t max_rows = INT64_MAX;
     for (bool must_repeat = true; must_repeat && status == ROWMILL_OK;)
-        status = survey_once(scan, plan, &self, &must_repeat, error);
+        status = survey_once(scan, plan, &self, &max_rows, &must_repeat, error);
     reader_free(&self);
     if (status == ROWMILL_OK)
         status = schema_copy(plan, schema.known, head, error);

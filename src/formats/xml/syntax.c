@@ -171,6 +171,8 @@ static const char *skip_instruction(xml_tokenizer *tokens, const char *start)
         xml_fail(tokens, ROWMILL_PARSE_ERROR, after, "\"<?\" must be followed by a name");
     else if ((close = find(tokens, after, TEXT("?>"))) == NULL)
         xml_run_out(tokens, start, "a processing instruction");
+    else if (memchr(target.data, ':', target.size) != NULL)
+        xml_fail(tokens, ROWMILL_PARSE_ERROR, start, "the name after \"<?\" may not hold a colon");
     else if (tokens->open.count > 0 && text_equals_ignoring_case(target, TEXT("xml")))
         xml_fail(tokens, ROWMILL_PARSE_ERROR, start, "an XML declaration comes before </%.*s>",
                  TEXT_ARGS(xml_innermost(tokens)->name));

@@ -21,10 +21,17 @@ static void a_malformed_record_does_not_widen_a_stream(void **state)
                             "a:int64 b:int64\n1 1\n2 2\n");
 }
 
+static void an_instruction_with_a_prefix_is_malformed(void **state)
+{
+    (void)state;
+    check_error("<d><r a='1'/><?p:q?><r a='2'/></d>", "", ROWMILL_PARSE_ERROR, "colon");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_malformed_record_does_not_widen_a_stream),
+        cmocka_unit_test(an_instruction_with_a_prefix_is_malformed),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
