@@ -34,8 +34,7 @@ rowmill_status error_invalid_utf8(rowmill_error *error, char byte, int64_t offse
         error, ROWMILL_PARSE_ERROR,
         "the byte 0x%02X is not UTF-8 (set encoding to the file's, such as \"windows-1252\")",
         (unsigned char)byte);
-    if (error != NULL)
-        error->offset = offset;
+    error->offset = offset;
     return ROWMILL_PARSE_ERROR;
 }
 

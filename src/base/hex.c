@@ -15,9 +15,9 @@ bool hex_append(byte_buffer *out, rowmill_text bytes)
 bool hex_decode(byte_buffer *out, rowmill_text digits)
 {
     for (size_t i = 0; i + 1 < digits.size; i += 2) {
-        const char *high = memchr(DIGITS, digits.data[i], 16);
-        const char *low = memchr(DIGITS, digits.data[i + 1], 16);
-        if (high == NULL || low == NULL)
+        const char *high = strchrnul(DIGITS, digits.data[i]);
+        const char *low = strchrnul(DIGITS, digits.data[i + 1]);
+        if (*high == '\0' || *low == '\0')
             break;
         unsigned char byte = (unsigned char)((high - DIGITS) << 4 | (low - DIGITS));
         if (!buffer_append(out, &byte, 1))

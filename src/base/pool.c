@@ -162,9 +162,7 @@ static block block_allocate(pool *memory, size_t size)
         }
         pthread_mutex_unlock(&memory->lock);
     }
-    if (fresh.data == NULL)
-        fresh.data = aligned_alloc(ALIGNMENT, size);
-    return fresh;
+    return fresh.slab != NULL ? fresh : (block){aligned_alloc(ALIGNMENT, size), size, NULL};
 }
 
 bool block_grow(block *grown, pool *memory, size_t capacity, size_t kept)
@@ -172,7 +170,7 @@ bool block_grow(block *grown, pool *memory, size_t capacity, size_t kept)
     if (capacity <= grown->capacity)
         return true;
     block fresh = block_allocate(memory, round_up(capacity, ALIGNMENT));
-    if (fresh.data == NULL)
+    if (fresh.slab == NULL && fresh.data == NULL)
         return false;
     if (kept > 0)
         memcpy(fresh.data, grown->data, kept);

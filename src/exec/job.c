@@ -38,17 +38,16 @@ static bool is_listed(const char *const *names, const char *name)
 static rowmill_status find_named_adapter(const job *work, const char *name,
                                          const rowmill_adapter **found, rowmill_error *error)
 {
-    byte_buffer names = {0};
     for (size_t i = 0; (*found = adapter_at(work, i)) != NULL; i++)
-        if (text_equals_ignoring_case(text_of((*found)->name), text_of(name)) ||
-            !buffer_print(&names, "%s%s", i > 0 ? ", " : "", (*found)->name))
-            break;
-    rowmill_status status = ROWMILL_OK;
-    if (*found == NULL)
-        status = rowmill_error_set(error, ROWMILL_PLAN_ERROR, "format: \"%s\" is none of %s", name,
-                                   names.data);
-    else if (!text_equals_ignoring_case(text_of((*found)->name), text_of(name)))
-        status = error_out_of_memory(error);
+        if (text_equals_ignoring_case(text_of((*found)->name), text_of(name)))
+            return ROWMILL_OK;
+    byte_buffer names = {0};
+    bool ok = true;
+    for (size_t i = 0; ok && adapter_at(work, i) != NULL; i++)
+        ok = buffer_print(&names, "%s%s", i > 0 ? ", " : "", adapter_at(work, i)->name);
+    rowmill_status status = ok ? rowmill_error_set(error, ROWMILL_PLAN_ERROR,
+                                                   "format: \"%s\" is none of %s", name, names.data)
+                               : error_out_of_memory(error);
     buffer_free(&names);
     return status;
 }
@@ -102,7 +101,7 @@ rowmill_status job_choose_adapter(const job *work, rowmill_text head, const char
         return rowmill_error_set(
             error, ROWMILL_PARSE_ERROR,
             "the format is none that rowmill knows by its first bytes (set format, or encoding)");
-    return status == ROWMILL_OK ? check_option_names(work, *adapter, error) : status;
+    return *adapter != NULL ? check_option_names(work, *adapter, error) : status;
 }
 
 static int usable_cpus(void)

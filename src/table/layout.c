@@ -265,8 +265,8 @@ static void order_into(drafting *draft, field_list *list, field_list *ordered)
         bool is_rest = i == draft->plan->order.count;
         rowmill_text name = is_rest ? TEXT("") : draft->plan->order.items[i];
         uint32_t exact = is_rest ? NAME_NOT_FOUND : name_table_find(&unplaced, 0, name);
-        size_t end = exact == NAME_NOT_FOUND ? list->count : exact + 1;
-        for (size_t at = exact == NAME_NOT_FOUND ? 0 : exact; at < end; at++) {
+        for (size_t at = exact == NAME_NOT_FOUND ? 0 : exact; at < list->count && at <= exact;
+             at++) {
             const layout_field *field = &list->items[at];
             if ((is_rest || at == exact || is_inside_path(field->name, name)) &&
                 name_table_find(&unplaced, 0, field->name) != NAME_NOT_FOUND) {

@@ -253,12 +253,12 @@ rowmill_status rowmill_builder_take_column(rowmill_builder *builder, rowmill_tex
     layout shown = {0};
     if (field != NULL && !layout_make_for(builder, field, &shown))
         status = error_out_of_memory(error);
-    else if (shown.row.member_count == 0)
+    else if (field == NULL || shown.row.member_count == 0)
         status = rowmill_error_set(error, ROWMILL_PLAN_ERROR, "there is no column \"%.*s\"",
                                    TEXT_ARGS(name));
     else
         status = hand_over(builder, field, shown.row.members, schema, array, error);
-    if (status == ROWMILL_OK)
+    if (field != NULL && status == ROWMILL_OK)
         forget(builder, field);
     layout_free(&shown);
     return status;

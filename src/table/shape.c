@@ -4,7 +4,7 @@
 /* The kinds that a format tells apart, and that one typed column cannot mix. */
 enum { DISTINCT_KINDS = TEXT_STRING | TEXT_NUMBER | TEXT_BOOL };
 
-static const value_type STRING = {TYPE_STRING};
+static const value_type STRING = {.id = TYPE_STRING};
 
 static bool is_element(const column *field)
 {

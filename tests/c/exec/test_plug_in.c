@@ -1,4 +1,5 @@
 /* A format written against the public adapter interface gets all that the built-in ones get. */
+#include <stdio.h>
 #include <stdlib.h>
 
 #include "rowmill/adapter.h"
@@ -20,8 +21,8 @@ static rowmill_status open_sections(rowmill_opening *opening, void **format, row
         free(made);
         return rowmill_error_set(error, ROWMILL_PARSE_ERROR, "the first line is no name");
     }
-    memcpy(made->name, renamed != NULL ? renamed : head.data,
-           renamed != NULL ? strlen(renamed) : size);
+    rowmill_text name = renamed != NULL ? text_of(renamed) : (rowmill_text){head.data, size};
+    (void)snprintf(made->name, sizeof made->name, "%.*s", TEXT_ARGS(name));
     rowmill_opening_skip(opening, size + 1);
     *format = made;
     return ROWMILL_OK;
