@@ -197,7 +197,7 @@ conversion vector_convert(vector *entries, pool *memory, int64_t length, int64_t
     conversion result = CONVERTED;
     if (capacity > 0 && !vector_reserve(&converted, memory, 0, capacity))
         result = CONVERSION_OUT_OF_MEMORY;
-    for (int64_t index = 0; index < MIN(length, capacity) && result == CONVERTED; index++)
+    for (int64_t index = 0; index < length && result == CONVERTED; index++)
         result = convert_entry(entries, &converted, memory, index, capacity, written);
     vector_free(result == CONVERTED ? entries : &converted);
     if (result == CONVERTED)

@@ -3,6 +3,8 @@
 #ifndef TABLE_VECTOR_H
 #define TABLE_VECTOR_H
 
+#include <assert.h>
+
 #include "base/compiler.h"
 #include "base/pool.h"
 #include "value/evidence.h"
@@ -89,6 +91,7 @@ HOT_INLINE void vector_store_null(vector *entries, int64_t index)
 /* Writes the last entry of a vector of fixed width. */
 HOT_INLINE void vector_store_scalar(vector *entries, int64_t index, const scalar *value)
 {
+    assert(entries->values.data != NULL);
     memcpy(entries->values.data + index * entries->width, value, sizeof *value);
 }
 
