@@ -5,7 +5,7 @@ CONFIGURE := cmake -S . -G Ninja --log-level=WARNING
 C_FILES = $(shell find $(wildcard include src python tests examples fuzz bench) -name '*.[ch]')
 FILE := examples/orders.xml
 
-.PHONY: build demo test test-c test-python test-install test-spark bench fuzz lint format wheel clean
+.PHONY: build demo test test-c test-threads test-arm test-python test-install test-spark bench fuzz lint format wheel clean
 .NOTPARALLEL:
 
 # The libraries, installed into build/prefix, and the package and command, usable from .venv.
@@ -20,7 +20,7 @@ demo: build
 	$(BIN)/rowmill head "$$FILE"
 demo: export FILE := $(FILE)
 
-test: test-c test-python
+test: test-c test-threads test-python
 
 test-c: build
 	@scripts/setup test
@@ -31,6 +31,23 @@ test-c: build
 	    -DROWMILL_SANITIZE=address,undefined -DCMAKE_BUILD_TYPE=Debug -DCMAKE_C_FLAGS_DEBUG="-Og -g1"
 	cmake --build build/sanitized
 	ctest --test-dir build/sanitized -j $(JOBS) --output-on-failure
+
+THREAD_TESTS := test_feed test_lifetimes test_plug_in test_widening
+test-threads:
+	@scripts/setup build test
+	$(CONFIGURE) -B build/threads -DROWMILL_TESTS=ON -DROWMILL_SANITIZE=thread \
+	    -DCMAKE_BUILD_TYPE=Debug -DCMAKE_C_FLAGS_DEBUG="-Og -g1"
+	cmake --build build/threads --target $(THREAD_TESTS)
+	ctest --test-dir build/threads -j $(JOBS) --output-on-failure \
+	    -R '^($(subst $() ,|,$(THREAD_TESTS)))$$'
+
+# The cross compiler's C library has no iconv modules, so the tests of encodings stay out.
+test-arm:
+	@scripts/setup build arm
+	scripts/unpack-arm-libraries build/arm-libraries
+	$(CONFIGURE) -B build/arm -DROWMILL_TESTS=ON --toolchain cmake/arm64.cmake
+	cmake --build build/arm
+	ctest --test-dir build/arm -j $(JOBS) --output-on-failure -E test_encoding
 
 test-python: build
 	@scripts/setup test
