@@ -19,6 +19,7 @@ void binding_free(binding *bound)
 {
     while (bound != NULL) {
         binding *older = bound->older;
+        builder_free(bound->names);
         builder_free(bound->head);
         builder_free(bound->frozen);
         builder_free(bound->settled);
@@ -216,6 +217,16 @@ rowmill_status scan_prepare(rowmill_scan *scan, rowmill_error *error)
     return status;
 }
 
+/* Binds to the fields of `schema` as well. They only add up, so rebinding comes to an end. */
+static rowmill_status bind_more(binding *bound, const rowmill_builder *schema, bool *changed,
+                                rowmill_error *error)
+{
+    /* Past `max_columns`, the names so far will do. */
+    if (builder_learn_columns(bound->names, schema->row, NULL) == ROWMILL_OUT_OF_MEMORY)
+        return error_out_of_memory(error);
+    return bind(bound, bound->names, false, changed, error);
+}
+
 /* A pass under a plan does not look inside what it drops, nor past its limit; this one does. */
 static rowmill_status survey_all_names(rowmill_scan *scan, binding *bound, bool *changed,
                                        rowmill_error *error)
@@ -227,7 +238,7 @@ static rowmill_status survey_all_names(rowmill_scan *scan, binding *bound, bool 
     if (status == ROWMILL_OK)
         status = pass_finish(trip, error);
     if (status == ROWMILL_OK || status == ROWMILL_PARSE_ERROR || status == ROWMILL_LIMIT_ERROR)
-        status = bind(bound, trip->schema.known, false, changed, error);
+        status = bind_more(bound, trip->schema.known, changed, error);
     pass_free(trip);
     return status;
 }
@@ -235,22 +246,18 @@ static rowmill_status survey_all_names(rowmill_scan *scan, binding *bound, bool 
 rowmill_status scan_rebind(rowmill_scan *scan, binding *bound, const rowmill_builder *schema,
                            bool has_seen_all, rowmill_error *error)
 {
-    if (!needs_binding(bound->plan) || bound != scan->bound || bound->older != NULL ||
-        scan->is_partition)
+    if (!needs_binding(bound->plan) || bound != scan->bound || scan->is_partition)
         return ROWMILL_OK;
     binding *fresh = NULL;
-    rowmill_builder *known = NULL;
     bool changed = false;
     rowmill_status status = bind_to_head(scan, &fresh, error);
+    const rowmill_builder *names = bound->names != NULL ? bound->names : scan->bare_head;
     if (status == ROWMILL_OK)
-        status = schema_copy(scan->bare_plan, scan->bare_head, &known, error);
-    /* Past `max_columns`, the names so far will do. */
-    if (status == ROWMILL_OK &&
-        builder_learn_columns(known, schema->row, NULL) == ROWMILL_OUT_OF_MEMORY)
-        status = error_out_of_memory(error);
+        status = schema_copy(scan->bare_plan, names, &fresh->names, error);
+    if (status == ROWMILL_OK && bound->names != NULL)
+        status = bind(fresh, names, false, &changed, error);
     if (status == ROWMILL_OK)
-        status = bind(fresh, known, false, &changed, error);
-    builder_free(known);
+        status = bind_more(fresh, schema, &changed, error);
 
     bool changed_again = false;
     if (status == ROWMILL_OK && fresh->unmatched != NULL && has_seen_all && !scan->head_is_all)

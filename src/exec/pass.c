@@ -130,11 +130,16 @@ static int64_t errors_left(const pass *trip)
            trip->figures[ROWMILL_VALUES_NULLED];
 }
 
+static bool has_current_names(const pass *trip, const segment *piece)
+{
+    return piece->schema_version >= trip->schema.names_version;
+}
+
 /* A guess knows of no budget, so one that reaches a budget is parsed again with it. The same goes
  * for the end of the pass, which a guess may overrun by whole records. */
 static bool is_usable_guess(const pass *trip, const segment *piece)
 {
-    return cursor_equals(&piece->start, &trip->at) &&
+    return cursor_equals(&piece->start, &trip->at) && has_current_names(trip, piece) &&
            !position_is_before(trip->settings.until, piece->end.at) &&
            piece->figures[ROWMILL_ROWS_KEPT] < rows_left(trip) &&
            piece->log.rows_rejected + piece->log.values_nulled <= errors_left(trip);
@@ -153,6 +158,7 @@ static rowmill_status learn(pass *trip, segment *piece, bool is_guess, bool *is_
     builder_free(piece->lesson);
     piece->lesson = NULL;
     *is_good = status == ROWMILL_OK && !has_renamed &&
+               (!is_guess || has_current_names(trip, piece)) &&
                !(piece->has_lost_values && trip->settings.needs_rows);
     /* Too many columns in all: parsing it again finds the row that brings one too many. */
     return status == ROWMILL_LIMIT_ERROR && is_guess ? ROWMILL_OK : status;

@@ -69,6 +69,13 @@ ROWMILL_MUST_CHECK rowmill_status pass_next(pass *trip, segment **next, rowmill_
 /* Goes through the rest, for its figures and its schema. */
 ROWMILL_MUST_CHECK rowmill_status pass_finish(pass *trip, rowmill_error *error);
 
+/* Whether a clash has changed what the plan asks of some field, after rows were read. */
+static inline bool pass_has_misapplied_plan(const pass *trip)
+{
+    const table_plan *plan = trip->settings.plan;
+    return trip->schema.has_renamed && (plan->names_columns || plan->schema != NULL);
+}
+
 /* Stops the threads and closes the files at once. */
 void pass_stop(pass *trip);
 void pass_free(pass *trip);

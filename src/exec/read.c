@@ -62,6 +62,19 @@ static rowmill_status conform_all(const batch_list *batches, const rowmill_build
     return ROWMILL_OK;
 }
 
+/* Clears `is_same` if the two schemas give different columns. */
+static rowmill_status compare_layouts(const rowmill_builder *a, const rowmill_builder *b,
+                                      bool *is_same, rowmill_error *error)
+{
+    layout first = {0};
+    layout second = {0};
+    bool ok = layout_make(a, &first) && layout_make(b, &second);
+    *is_same &= ok && layout_equals(&first.row, &second.row);
+    layout_free(&first);
+    layout_free(&second);
+    return ok ? ROWMILL_OK : error_out_of_memory(error);
+}
+
 /* Replaces the first `stale` batches by the same rows, read under the settled schema. False in
  * `is_whole` means that this was not enough after all. */
 static rowmill_status read_again(table *self, const binding *bound, size_t stale, bool *is_whole,
@@ -91,6 +104,8 @@ static rowmill_status read_again(table *self, const binding *bound, size_t stale
         status = conform_all(&fresh, bound->settled, &still_stale, error);
     *is_whole =
         status == ROWMILL_OK && still_stale == 0 && trip->figures[ROWMILL_ROWS_KEPT] == rows;
+    if (*is_whole)
+        status = compare_layouts(bound->settled, trip->schema.known, is_whole, error);
     pass_free(trip);
     for (size_t i = stale; i < old->count && status == ROWMILL_OK; i++) {
         if (ARRAY_PUSH(&fresh, old->items[i]))

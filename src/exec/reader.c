@@ -292,6 +292,7 @@ static bool collect(segment_reader *self, segment *piece, bool has_failed)
     state->tally = (builder_tally){0};
     self->sink->blank_rows = 0;
     self->guessed_levels = self->sink->state->guessed_levels;
+    piece->schema_version = self->schema_version;
     piece->has_lost_values = state->has_lost_values;
     piece->was_full = state->is_full;
 

@@ -28,16 +28,21 @@ static rowmill_status sample_until(rowmill_scan *scan, position until, rowmill_b
                                    rowmill_error *error)
 {
     int64_t max_rows = INT64_MAX;
-    for (;;) {
+    rowmill_status status = ROWMILL_OK;
+    *schema = NULL;
+    for (bool is_outdated = true; is_outdated && status == ROWMILL_OK;) {
         binding *bound = scan->bound;
-        pass_settings settings = scan_pass_settings(scan, bound, bound->head);
+        pass_settings settings =
+            scan_pass_settings(scan, bound, *schema != NULL ? *schema : bound->head);
         settings.from = NULL;
         settings.until = until;
         settings.max_rows = MIN(settings.max_rows, max_rows);
         pass *trip = NULL;
-        rowmill_status status = pass_new(&settings, &trip, error);
-        if (status != ROWMILL_OK)
-            return status;
+        if ((status = pass_new(&settings, &trip, error)) != ROWMILL_OK) {
+            builder_free(*schema);
+            *schema = NULL;
+            break;
+        }
         status = pass_finish(trip, error);
         /* What a bad record has taught depends on how it was parsed, so stop before it. */
         if (status != ROWMILL_OK && !is_fatal(status) && max_rows == INT64_MAX) {
@@ -50,12 +55,14 @@ static rowmill_status sample_until(rowmill_scan *scan, position until, rowmill_b
                             trip->figures[ROWMILL_ROWS_READ] > 0;
         if (!is_fatal(status))
             status = scan_rebind(scan, bound, trip->schema.known, has_seen_all, error);
+        is_outdated = scan->bound != bound || pass_has_misapplied_plan(trip);
+        builder_free(*schema);
+        *schema = NULL;
         if (status == ROWMILL_OK && scan->bound == bound)
             status = schema_copy(bound->plan, trip->schema.known, schema, error);
         pass_free(trip);
-        if (status != ROWMILL_OK || scan->bound == bound)
-            return status;
     }
+    return status;
 }
 
 rowmill_status scan_sample_start(rowmill_scan *scan, int64_t bytes, rowmill_builder **schema,

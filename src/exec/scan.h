@@ -11,6 +11,7 @@
 typedef struct binding {
     table_plan *plan;
     rowmill_error *unmatched; /* The plan error for a name that no field has matched so far. */
+    rowmill_builder *names; /* The fields that it is bound to, if those are not the bare head's. */
     rowmill_builder *head;
     rowmill_builder *frozen;  /* For streams; NULL until one is asked for. */
     rowmill_builder *settled; /* Of the whole input; NULL until a pass has seen it all. */

@@ -32,6 +32,7 @@ typedef struct segment {
 
     /* The builder that it was parsed with, if that learned something; else NULL. */
     rowmill_builder *lesson;
+    unsigned schema_version; /* That its builder was copied from. */
     bool has_lost_values;
     bool was_full; /* It ended because its batch had grown large. */
 

@@ -2,29 +2,43 @@
 #include "base/error.h"
 #include "exec/scan.h"
 
+/* Makes `*kept` a copy of `model`, which may be the builder that it replaces. */
+static rowmill_status replace_schema(const binding *bound, rowmill_builder **kept,
+                                     const rowmill_builder *model, rowmill_error *error)
+{
+    rowmill_builder *copy = NULL;
+    rowmill_status status = schema_copy(bound->plan, model, &copy, error);
+    if (status == ROWMILL_OK) {
+        builder_free(*kept);
+        *kept = copy;
+    }
+    return status;
+}
+
 rowmill_status scan_settle_by(rowmill_scan *scan, binding *bound, const pass *trip,
                               bool *is_outdated, rowmill_error *error)
 {
-    rowmill_status status = scan_conclude_pass(scan, trip, error);
+    /* Its warnings are left to the pass that replaces it. */
+    bool is_misapplied = pass_has_misapplied_plan(trip) && !scan->is_partition;
+    rowmill_status status = is_misapplied ? ROWMILL_OK : scan_conclude_pass(scan, trip, error);
     if (status == ROWMILL_OK)
         status = scan_rebind(scan, bound, trip->schema.known, true, error);
     *is_outdated = scan->bound != bound || trip->schema.has_renamed;
-    if (status != ROWMILL_OK || scan->bound != bound || bound->settled != NULL)
+    if (status != ROWMILL_OK || scan->bound != bound)
         return status;
+    /* Rows that were filtered or rejected under an earlier shape may have taught it more. */
+    if (bound->settled != NULL)
+        return trip->settings.skips_values || scan->is_surveyed || trip->schema.version == 0
+                   ? status
+                   : replace_schema(bound, &bound->settled, trip->schema.known, error);
     /* After a clash the plan may want a field that the pass has dropped, so it is not the last
      * word. */
     if (!trip->settings.skips_values && !(trip->schema.has_renamed && bound->plan->names_columns))
-        return schema_copy(bound->plan, trip->schema.known, &bound->settled, error);
+        return replace_schema(bound, &bound->settled, trip->schema.known, error);
     if (!trip->schema.has_renamed)
         return ROWMILL_OK;
-    rowmill_builder *known = NULL;
     status = builder_learn_columns(bound->head, trip->schema.known->row, error);
-    if (status == ROWMILL_OK &&
-        (status = schema_copy(bound->plan, bound->head, &known, error)) == ROWMILL_OK) {
-        builder_free(bound->head);
-        bound->head = known;
-    }
-    return status;
+    return status == ROWMILL_OK ? replace_schema(bound, &bound->head, bound->head, error) : status;
 }
 
 static rowmill_status run(rowmill_scan *scan, bool skips_values, int64_t *rows, bool *is_outdated,
@@ -72,7 +86,7 @@ rowmill_status rowmill_scan_count(rowmill_scan *scan, int64_t *rows, rowmill_err
         /* A declared type can refuse a value, and with it a row. */
         bool declares = plan->schema != NULL || options_has(scan->work.options, "types");
         status = run(scan, !declares, rows, &is_outdated, error);
-        is_outdated &= plan->names_columns;
+        is_outdated &= plan->names_columns || plan->schema != NULL;
     }
     pthread_mutex_unlock(&scan->lock);
     return status;

@@ -5,7 +5,7 @@
 static void clear_news(rowmill_builder *builder)
 {
     struct builder_state *state = builder->state;
-    state->has_learned = state->has_lost_values = state->has_renamed = false;
+    state->has_learned = state->has_lost_values = state->has_renamed = state->has_outnamed = false;
 }
 
 static rowmill_status copy_builder(const builder_settings *settings, const rowmill_builder *model,
@@ -73,6 +73,8 @@ rowmill_status shared_schema_learn(shared_schema *schema, const rowmill_builder 
     bool has_renamed = schema->known->state->has_renamed;
     schema->has_lost_values |= schema->known->state->has_lost_values;
     schema->has_renamed |= has_renamed;
+    if (has_renamed || schema->known->state->has_outnamed)
+        schema->names_version = schema->version + 1;
     clear_news(schema->known);
     if (has_renamed && status == ROWMILL_OK)
         status = apply_renames(schema, error);

@@ -12,6 +12,7 @@ typedef struct {
     pthread_mutex_t lock;
     rowmill_builder *known;
     atomic_uint version;
+    unsigned names_version; /* Copies older than this may have a field under another's name. */
     bool is_frozen;
     bool has_lost_values; /* A lesson has outdated values that were stored before it. */
     bool has_renamed;     /* And what the plan asked of some field. */

@@ -207,10 +207,16 @@ static void drop_row(rowmill_builder *builder)
 void builder_abort_row(rowmill_builder *builder)
 {
     struct builder_state *state = builder->state;
-    if (state->newest_columns_row == builder_row_number(builder)) {
-        for (size_t slot = state->first_newest_slot; slot < state->slots.count; slot++) {
-            state->slots.items[slot]->hidden = true;
-            column_choose_route(builder, state->slots.items[slot]);
+    int64_t row = builder_row_number(builder);
+    size_t first_new =
+        state->newest_columns_row == row ? state->first_newest_slot : state->slots.count;
+    /* What only this row has shown is hidden, whether it made the column or revealed it. */
+    for (size_t slot = state->revealing_row == row + 1 ? 1 : first_new; slot < state->slots.count;
+         slot++) {
+        column *field = state->slots.items[slot];
+        if (slot >= first_new || field->revealed_by == row + 1) {
+            field->hidden = true;
+            column_choose_route(builder, field);
         }
     }
     drop_row(builder);

@@ -45,6 +45,7 @@ struct builder_state {
     bool has_learned;     /* The schema or the warnings differ. */
     bool has_lost_values; /* Values stored before a change of schema must be read again. */
     bool has_renamed;     /* A clash changed a field's name, and so what the plan asks of it. */
+    bool has_outnamed;    /* It has learned from a builder that had another name for some field. */
     bool is_full;
     builder_tally tally;
     warning_list warnings;
@@ -71,6 +72,7 @@ struct builder_state {
     int64_t scratch_row;
     int64_t newest_columns_row;
     size_t first_newest_slot;
+    int64_t revealing_row; /* The latest `revealed_by` of any column. */
 
     int64_t expected_input_bytes;
     int64_t bytes_reserved;

@@ -279,6 +279,8 @@ static column *add_field(rowmill_builder *builder, column *parent, const field_k
     field->resolved = resolved;
     field->shown = (uint8_t)shown;
     field->namesake = namesake;
+    if (key->role == ROLE_TEXT)
+        parent->text_member = field;
     if (!ARRAY_PUSH(&parent->fields, field) ||
         !name_table_set(&state->by_key, namesakes, field->key.name, field->slot)) {
         builder_run_out_of_memory(builder);
@@ -347,10 +349,7 @@ column *builder_find_text_field(rowmill_builder *builder, column *element)
     if (element->text_member != NULL)
         return element->text_member;
     const field_key key = {.name = TEXT("_text"), .role = ROLE_TEXT};
-    column *text = builder_find_field(builder, element, &key);
-    if (text != builder->state->nowhere && element->form != FORM_ALIAS)
-        element->text_member = text;
-    return text;
+    return builder_find_field(builder, element, &key);
 }
 
 void column_retire(rowmill_builder *builder, column *field)

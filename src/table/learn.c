@@ -23,13 +23,19 @@ static void learn_fields(rowmill_builder *builder, column *parent, const column 
         if (parent->mixed && keyed->key.role == ROLE_ELEMENT)
             continue;
         size_t slots_before = builder->state->slots.count;
-        column *field = builder_find_shown_field(builder, parent, &keyed->key, keyed->shown);
+        /* Mixed content has no child elements for an attribute to clash with. */
+        unsigned shown = parent->mixed ? keyed->shown & ~(unsigned)SHOW_AT_SIGN : keyed->shown;
+        column *field = builder_find_shown_field(builder, parent, &keyed->key, shown);
+        builder->state->has_outnamed |= field->shown != keyed->shown;
         if (field->form == FORM_ALIAS)
             field = field->target;
         if (!is_stored(field) || !is_stored(keyed))
             continue;
         field->hidden = keyed->hidden && (field->hidden || field->slot >= slots_before);
         field->goes_last |= keyed->goes_last;
+        /* A clash has taken the name away that gave the attribute its shape. */
+        if (keyed->key.role == ROLE_ATTRIBUTE && keyed->declared != NULL && field->declared == NULL)
+            continue;
         if (listed->repeats)
             column_make_repeated(builder, field);
         learn_column(builder, field, keyed);
@@ -62,7 +68,8 @@ static void learn_column(rowmill_builder *builder, column *field, const column *
         field->kinds |= model->kinds;
     } else if (model->form == FORM_STRUCT && column_make_struct(builder, field)) {
         field->kinds |= model->kinds;
-        if (model->mixed && model->declared == NULL)
+        /* A builder without the declaration that made it mixed must still see its children. */
+        if (model->mixed && (model->declared == NULL || field->declared != NULL))
             builder_mark_mixed(builder, field);
         learn_fields(builder, field, model);
     } else if (model->form == FORM_LIST && (item = column_make_list(builder, field)) != NULL) {

@@ -218,6 +218,13 @@ bool column_make_repeated(rowmill_builder *builder, column *field)
     return !is_pinned && !is_frozen && wrap_in_list(builder, field);
 }
 
+/* Mixed content is all text, which would leave the declared fields of such a struct empty. */
+static bool is_declared_without_text(rowmill_builder *builder, column *element)
+{
+    return element->declared != NULL && element->declared->form == DECLARED_STRUCT &&
+           builder_find_text_field(builder, element)->declared == NULL;
+}
+
 void builder_mark_mixed(rowmill_builder *builder, column *element)
 {
     if (element->form == FORM_ALIAS)
@@ -228,7 +235,15 @@ void builder_mark_mixed(rowmill_builder *builder, column *element)
         builder_add_misfit(builder, element, NULL, "it has text beside child elements");
         return;
     }
+    if (is_declared_without_text(builder, element)) {
+        builder_add_fault(builder, element, ROWMILL_SCHEMA_ERROR, NULL,
+                          "it has text beside child elements (declare it as string or raw)");
+        return;
+    }
     element->mixed = true;
+    /* Its children go, and with them their claims to the names of its attributes. */
+    for (size_t i = 0; i < element->fields.count; i++)
+        builder->state->has_renamed |= is_element(element->fields.items[i]);
     builder->shape_epoch++;
     builder->state->has_learned = builder->state->has_lost_values = true;
     if (!column_make_struct(builder, element))

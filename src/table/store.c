@@ -331,6 +331,7 @@ COLD static bool introduce(rowmill_builder *builder, column *field)
     if (!field->hidden || state->is_frozen)
         return !field->hidden;
     field->hidden = false;
+    field->revealed_by = state->revealing_row = builder_row_number(builder) + 1;
     if (field->parent->repeats)
         field->parent->hidden = false;
     state->has_learned = true;
@@ -344,8 +345,10 @@ static void open_nested(rowmill_builder *builder, column *field, const row_event
     if (!claim(builder, field, event)) {
         builder->state->refused = field;
     } else if (field->form != (is_list ? FORM_LIST : FORM_STRUCT)) {
-        /* Its shape changed while the event waited, which has already cost the batch its values,
-         * or it is frozen as a plain value. */
+        /* Its shape changed while the event waited, so its kinds clash; or it is frozen. */
+        if (field->form != FORM_SOURCE && field->key.role != ROLE_ELEMENT &&
+            column_make_source(builder, field))
+            builder->state->has_lost_values = true;
         if (field->form == FORM_SOURCE)
             column_store_null(builder, field);
         else
