@@ -16,6 +16,9 @@
 extern "C" {
 #endif
 
+/* What the option `memory` is if it is not set. */
+#define ROWMILL_DEFAULT_MEMORY (256 << 20)
+
 /* Reads a file or a glob whole, as rowmill_scan_read does. `options` may be NULL. Warnings are not
  * reported: use a scan to see them. */
 ROWMILL_API ROWMILL_MUST_CHECK rowmill_status rowmill_path_read(const char *path,

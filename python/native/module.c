@@ -54,6 +54,8 @@ static int fill_module(PyObject *module)
         !add_type(module, &STREAM_SPEC, &state->stream_type) ||
         !add_type(module, &BUILDER_SPEC, &state->builder_type))
         return -1;
+    if (PyModule_AddIntConstant(module, "DEFAULT_MEMORY", ROWMILL_DEFAULT_MEMORY) != 0)
+        return -1;
     return PyModule_AddStringConstant(module, "VERSION", rowmill_version());
 }
 

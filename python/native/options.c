@@ -64,6 +64,19 @@ static PyObject *options_put(options_object *self, PyObject *args)
     return none_or_no_memory(rowmill_options_put(self->options, name, key, value));
 }
 
+static PyObject *options_get_count(options_object *self, PyObject *args)
+{
+    const char *name;
+    long long usual;
+    if (!PyArg_ParseTuple(args, "sL", &name, &usual))
+        return NULL;
+    rowmill_error error;
+    int64_t count = usual;
+    if (rowmill_options_get_count(self->options, name, &count, &error) != ROWMILL_OK)
+        return raise_error(&error);
+    return PyLong_FromLongLong(count);
+}
+
 static PyObject *options_set_schema(options_object *self, PyObject *capsule)
 {
     rowmill_error error;
@@ -95,6 +108,7 @@ static PyMethodDef METHODS[] = {
     {"set", (PyCFunction)options_set, METH_VARARGS, NULL},
     {"add", (PyCFunction)options_add, METH_VARARGS, NULL},
     {"put", (PyCFunction)options_put, METH_VARARGS, NULL},
+    {"get_count", (PyCFunction)options_get_count, METH_VARARGS, NULL},
     {"set_schema", (PyCFunction)options_set_schema, METH_O, NULL},
     {"put_types", (PyCFunction)options_put_types, METH_O, NULL},
     {"add_adapter", (PyCFunction)options_add_adapter, METH_O, NULL},

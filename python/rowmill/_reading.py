@@ -54,6 +54,8 @@ class Reading:
         callback = progress if callable(progress) else self._bar
         self._scan = _native.Scan([one.for_library() for one in inputs], encoded, callback)
         self._warnings = WarningRelay(self._scan.warning)
+        self._threads = encoded.get_count("threads", len(os.sched_getaffinity(0)))
+        self._memory = encoded.get_count("memory", _native.DEFAULT_MEMORY)
 
     def files_read(self) -> list[Input]:
         """The inputs, and the files that options name."""
@@ -74,7 +76,7 @@ class Reading:
     @contextlib.contextmanager
     def streaming(self, *, widens: bool = False) -> Iterator["Stream"]:
         with self.running() as scan, contextlib.closing(scan.stream(widens)) as stream:
-            yield Stream(stream, self._warnings)
+            yield Stream(stream, self._warnings, self._threads, self._memory)
 
     def survey(self) -> tuple[str, list[str]]:
         """What all the rows show of the schema, and the new warnings, for the caller to give."""
@@ -88,7 +90,11 @@ class Reading:
 class Stream:
     """One pass over the rows, as capsules or as pyarrow's batches."""
 
-    def __init__(self, stream: _native.Stream, warnings: WarningRelay) -> None:
+    def __init__(
+        self, stream: _native.Stream, warnings: WarningRelay, threads: int, memory: int
+    ) -> None:
+        self.threads, self.memory = threads, memory
+        """What the scan may use, for its consumer to go by."""
         self._stream = stream
         self._warnings = warnings
 

@@ -124,7 +124,7 @@ rowmill_status job_init(job *work, rowmill_source *source, const rowmill_options
 {
     *work = (job){.source = source,
                   .options = options_copy(options),
-                  .memory = 256 * MIB,
+                  .memory = ROWMILL_DEFAULT_MEMORY,
                   .max_record_size = 256 * MIB,
                   .max_errors = INT64_MAX};
     if (work->options == NULL)

@@ -80,6 +80,21 @@ def test_rows_without_columns_are_not_lost_in_silence(to):
         rowmill.scan(b"{}\n{}\n").write(io.BytesIO(), to=to)
 
 
+@pytest.mark.parametrize("threads", [1, 4])
+def test_parquet_joined_from_row_groups_is_what_one_writer_gives(tmp_path, threads):
+    lines = (f'{{"n":{n},"s":{{"w":"w{n % 3}"}},"l":[{n}.5,null]}}\n' for n in range(20_000))
+    source = "".join(lines).encode()
+    rowmill.scan(source, threads=threads).write(tmp_path / "joined.parquet", row_group_size=1000)
+    columns = map(pq.read_metadata(tmp_path / "joined.parquet").row_group(0).column, range(3))
+    pq.write_table(
+        rowmill.read(source),
+        tmp_path / "whole.parquet",
+        row_group_size=1000,
+        use_dictionary=[column.path_in_schema for column in columns if column.has_dictionary_page],
+    )
+    assert (tmp_path / "joined.parquet").read_bytes() == (tmp_path / "whole.parquet").read_bytes()
+
+
 def test_parquet_takes_a_codec_and_a_row_group_size(tmp_path):
     source = lines({"id": n, "l": [{"kind": f"k{n % 3}"}]} for n in range(1000))
     path = tmp_path / "out.parquet"

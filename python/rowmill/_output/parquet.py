@@ -1,32 +1,82 @@
-"""Parquet. One row group is encoded, on a thread of its own, while the next is parsed."""
+"""Parquet. pyarrow's writer uses one thread, so each row group is encoded as a file of its own,
+beside the others and the parsers. Their pages are then joined under one footer."""
 
-from collections.abc import Iterable, Iterator
-from concurrent.futures import ThreadPoolExecutor
+import collections
+import itertools
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
 
 import pyarrow as pa
 import pyarrow.parquet as pq
 
 from rowmill._output.destination import Sink
+from rowmill._output.parquet_footer import move_footer
 from rowmill._output.settings import Settings
 from rowmill._reading import Stream
 
 _GROUP_BYTES = 32 << 20
 _SAMPLE_ROWS = 4096
+_VALUES_AT_A_TIME = 16384
+_MAGIC = b"PAR1"
 
 
 def write_parquet(stream: Stream, sink: Sink, settings: Settings) -> None:
-    schema = stream.schema()
     groups = _row_groups(stream.batches(), settings.row_group_size)
-    group = next(groups, pa.Table.from_batches([], schema))
-    writer = pq.ParquetWriter(
-        sink, schema, compression=settings.compression, use_dictionary=_repetitive_columns(group)
-    )
-    with writer, ThreadPoolExecutor(1) as encoder, sink.abandoned_on_failure():
-        while group is not None:
-            encoding = encoder.submit(writer.write_table, group, max(len(group), 1))
-            del group
-            group = next(groups, None)
-            encoding.result()
+    first = next(groups, None) or pa.Table.from_batches([], stream.schema())
+    use_dictionary = _repetitive_columns(first)
+    groups = itertools.chain(iter([first]), groups)
+    del first
+
+    def encode(group: pa.Table) -> pa.Buffer:
+        file = pa.BufferOutputStream()
+        pq.write_table(
+            group,
+            file,
+            row_group_size=max(len(group), 1),
+            compression=settings.compression,
+            use_dictionary=use_dictionary,
+            write_batch_size=_VALUES_AT_A_TIME,
+        )
+        return file.getvalue()
+
+    encoders = max(1, min(stream.threads, stream.memory // _GROUP_BYTES))
+    with ThreadPoolExecutor(encoders) as pool:
+        _join(_in_order(lambda group: pool.submit(encode, group), groups, encoders), sink)
+
+
+def _in_order(
+    submit: Callable[[pa.Table], Future[pa.Buffer]], groups: Iterable[pa.Table], at_once: int
+) -> Iterator[pa.Buffer]:
+    """One more waits its turn, so that an encoder is not idle while its last result is written."""
+    pending: collections.deque[Future[pa.Buffer]] = collections.deque()
+    for future in map(submit, groups):
+        pending.append(future)
+        if len(pending) > at_once:
+            yield pending.popleft().result()
+    while pending:
+        yield pending.popleft().result()
+
+
+def _join(files: Iterable[pa.Buffer], sink: Sink) -> None:
+    """A file is the magic, its pages, its footer, the footer's size and the magic again."""
+    sink.write(_MAGIC)
+    joined = None
+    distance = 0
+    for file in files:
+        footer_start = len(file) - 8 - int.from_bytes(file[-8:-4], "little")
+        footer = move_footer(file[footer_start:-8].to_pybytes(), distance)
+        ending = footer + len(footer).to_bytes(4, "little") + _MAGIC
+        metadata = pq.read_metadata(pa.BufferReader(_MAGIC + ending))
+        if joined is None:
+            joined = metadata
+        else:
+            joined.append_row_groups(metadata)
+        sink.write(file[len(_MAGIC) : footer_start].to_pybytes())
+        distance += footer_start - len(_MAGIC)
+    assert joined is not None
+    without_pages = pa.BufferOutputStream()
+    joined.write_metadata_file(without_pages)
+    sink.write(without_pages.getvalue()[len(_MAGIC) :].to_pybytes())
 
 
 def _row_groups(batches: Iterable[pa.RecordBatch], size: int | None) -> Iterator[pa.Table]:
