@@ -5,7 +5,7 @@ CONFIGURE := cmake -S . -G Ninja --log-level=WARNING
 C_FILES = $(shell find $(wildcard include src python tests examples fuzz bench) -name '*.[ch]')
 FILE := examples/orders.xml
 
-.PHONY: build demo test test-c test-threads test-arm test-python test-install test-spark bench fuzz lint format wheel clean
+.PHONY: build demo test test-c test-threads test-arm test-python test-slow test-install test-spark bench fuzz lint format wheel clean
 .NOTPARALLEL:
 
 # The libraries, installed into build/prefix, and the package and command, usable from .venv.
@@ -52,6 +52,11 @@ test-arm:
 test-python: build
 	@scripts/setup test
 	$(BIN)/pytest -q -n $(JOBS)
+
+# Needs about 3 GB of memory.
+test-slow: build
+	@scripts/setup test
+	$(BIN)/pytest -q -m slow
 
 # Installs the wheel, and the last commit by its git URL, into clean environments.
 test-install: wheel

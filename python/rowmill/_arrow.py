@@ -1,6 +1,10 @@
 """Capsules as pyarrow objects."""
 
+import contextlib
+from collections.abc import Iterator
 from typing import TYPE_CHECKING, NamedTuple
+
+from rowmill._errors import LimitError
 
 if TYPE_CHECKING:
     import pyarrow as pa
@@ -28,18 +32,34 @@ class StreamCapsule(NamedTuple):
         return self.capsule
 
 
+@contextlib.contextmanager
+def _explaining_depth() -> Iterator[None]:
+    try:
+        yield
+    except ValueError as error:
+        if "Recursion level" not in str(error):
+            raise
+        raise LimitError(
+            "the table is nested more than the 63 deep that pyarrow takes, whatever max_depth is "
+            "(set flatten, give the deep column the type raw, or write JSON Lines)"
+        ) from None
+
+
+@_explaining_depth()
 def import_schema(capsule: object) -> "pa.Schema":
     import pyarrow as pa
 
     return pa.schema(SchemaCapsule(capsule))
 
 
+@_explaining_depth()
 def import_batch(schema: object, array: object) -> "pa.RecordBatch":
     import pyarrow as pa
 
     return pa.record_batch(ArrayCapsules(schema, array))
 
 
+@_explaining_depth()
 def import_table(stream: object) -> "pa.Table":
     import pyarrow as pa
 

@@ -21,7 +21,7 @@ struct context_paths {
 };
 
 /* Kinds of note beside those of text_kind. */
-enum { NOTE_NULL = 1 << 16, NOTE_MISSED = 1 << 17 };
+enum { NOTE_NULL = 1 << 16, NOTE_MISSED = 1 << 17, NOTE_HAS_FIELDS = 1 << 18 };
 
 /* A value, followed by its text; or the fact that rows have gone without one. */
 typedef struct {
@@ -273,15 +273,29 @@ static bool wants_text(const context_tracker *tracker, size_t index)
            tracker->paths->columns.items[index].attribute.data == NULL;
 }
 
-static void warn_of_children(context_tracker *tracker)
+static void warn_of_fields(const context_tracker *tracker, rowmill_text name)
 {
-    for (size_t i = 0; i < tracker->paths->columns.count; i++)
-        if (wants_text(tracker, i))
-            rowmill_sink_warn(
-                tracker->sink,
-                "context \"%.*s\": the path ends at something that has fields, not at "
-                "a value (add a step)",
-                TEXT_ARGS(tracker->paths->columns.items[i].name));
+    rowmill_sink_warn(tracker->sink,
+                      "context \"%.*s\": the path ends at something that has fields, not at "
+                      "a value (add a step)",
+                      TEXT_ARGS(name));
+}
+
+/* The innermost open element has children. Only a row tells whether a relative path means it. */
+static rowmill_status note_children(context_tracker *tracker)
+{
+    rowmill_status status = ROWMILL_OK;
+    for (uint32_t i = 0; status == ROWMILL_OK && i < tracker->paths->columns.count; i++) {
+        if (!wants_text(tracker, i))
+            continue;
+        const context_column *wanted = &tracker->paths->columns.items[i];
+        const uint32_t depth = tracker->depth - wanted->steps_down;
+        if (wanted->steps_up == 0)
+            warn_of_fields(tracker, wanted->name);
+        else if (find_note(tracker, i, depth, false) == tracker->notes.size)
+            status = add_note(tracker, (note){i, depth, NOTE_HAS_FIELDS, 0}, "");
+    }
+    return status;
 }
 
 rowmill_status context_enter(context_tracker *tracker, rowmill_text name,
@@ -289,9 +303,9 @@ rowmill_status context_enter(context_tracker *tracker, rowmill_text name,
 {
     const context_paths *paths = tracker->paths;
     const bool is_root_value = paths->kind == TREE_JSON && tracker->depth == 0;
-    if (!ARRAY_RESERVE(&tracker->states, paths->columns.count))
+    if (!ARRAY_RESERVE(&tracker->states, paths->columns.count) ||
+        note_children(tracker) != ROWMILL_OK)
         return ROWMILL_OUT_OF_MEMORY;
-    warn_of_children(tracker);
     const row_state *parents = states_at(tracker, tracker->depth++);
     row_state *states = states_at(tracker, tracker->depth);
     tracker->states.count += paths->columns.count;
@@ -367,7 +381,9 @@ static rowmill_status carry_column(context_tracker *tracker, uint32_t index)
     const uint32_t depth = (uint32_t)MAX(ancestor, 0);
     const size_t none = tracker->notes.size;
     const size_t at = ancestor < 0 ? none : find_note(tracker, index, depth, false);
-    if (at != none && note_at(tracker, at).kind != NOTE_NULL) {
+    if (at != none && note_at(tracker, at).kind == NOTE_HAS_FIELDS) {
+        warn_of_fields(tracker, name);
+    } else if (at != none && note_at(tracker, at).kind != NOTE_NULL) {
         const note value = note_at(tracker, at);
         const rowmill_text text = {tracker->notes.data + at + sizeof value, value.size};
         return sink_carry(tracker->sink, 0, name, text, (text_kind)value.kind);

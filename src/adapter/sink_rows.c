@@ -6,6 +6,9 @@
 #include "base/error.h"
 #include "table/public.h"
 
+/* A copy in the log for every bad value would be quadratic in the size of the record. */
+enum { MAX_RECORD_COPIES = 100 };
+
 static const char *chunk_end(const rowmill_sink *sink)
 {
     return sink->state->chunk->data + sink->state->chunk->size;
@@ -197,7 +200,7 @@ static rowmill_status account_for_faults(rowmill_sink *sink, rowmill_text record
         rowmill_status status =
             place_error(sink, is_in_chunk(sink, fault->at) ? fault->at : record.data);
         if (sink->forgives)
-            status = log_reject(sink, fault->reason, record,
+            status = log_reject(sink, fault->reason, i < MAX_RECORD_COPIES ? record : TEXT(""),
                                 skips ? &state->log->rows_rejected : &state->log->values_nulled);
         if (status != ROWMILL_OK || skips)
             return status;

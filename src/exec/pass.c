@@ -43,11 +43,20 @@ static bool is_one_task(const pass *trip)
     return source_count(work->source) == 1 && size >= 0 && size <= trip->chunk_size / 16;
 }
 
+/* Rows that `memory` cannot hold anyway share a chunk, and so a batch, with a few others. */
+static int64_t room_for_large_rows(const job *work, const rowmill_builder *model)
+{
+    if (work->chunk_size > 0 || model == NULL || model->row->entry_density <= 0)
+        return 0;
+    int64_t row_bytes = (int64_t)(1 / model->row->entry_density);
+    return row_bytes < work->memory / 2 ? 0 : MIN(8 * row_bytes, 64 * MIB);
+}
+
 static rowmill_status start(pass *trip, rowmill_error *error)
 {
     const pass_settings *settings = &trip->settings;
     const job *work = settings->work;
-    trip->chunk_size = choose_chunk_size(work);
+    trip->chunk_size = MAX(choose_chunk_size(work), room_for_large_rows(work, settings->model));
     trip->memory = pool_new(work->memory / 8);
     builder_settings building = {.plan = settings->plan,
                                  .memory = trip->memory,

@@ -270,8 +270,10 @@ static void arm_sink(segment_reader *self, segment *piece, const stretch *wanted
                    wanted->from->at.offset;
     if (wanted->until.file > wanted->from->at.file + 1 || expected < 0)
         expected = self->settings.chunk_size;
+    self->sink->builder->state->bears_crowding = wanted->was_crowded;
     self->sink->builder->state->expected_input_bytes =
-        MIN(expected, MIN(wanted->max_bytes, 2 * self->settings.chunk_size));
+        wanted->was_crowded ? 0
+                            : MIN(expected, MIN(wanted->max_bytes, 2 * self->settings.chunk_size));
 }
 
 /* Moves the rows, the figures and any lesson into the segment. False if memory runs out. */
@@ -307,7 +309,7 @@ static bool collect(segment_reader *self, segment *piece, bool has_failed)
     return is_whole;
 }
 
-segment *reader_parse(segment_reader *self, const stretch *wanted)
+static segment *parse_segment(segment_reader *self, const stretch *wanted)
 {
     segment *piece = calloc(1, sizeof *piece);
     if (piece == NULL || !cursor_copy(&piece->start, wanted->from) ||
@@ -330,6 +332,26 @@ segment *reader_parse(segment_reader *self, const stretch *wanted)
         return piece;
     segment_free(piece);
     return NULL;
+}
+
+/* A batch that new columns would crowd is parsed again, up to the row that brings them. If that row
+ * is the first, it has a batch of its own. */
+segment *reader_parse(segment_reader *self, const stretch *wanted)
+{
+    segment *piece = parse_segment(self, wanted);
+    if (piece == NULL || piece->lesson == NULL || !piece->lesson->state->is_crowded ||
+        self->settings.keeps_rows)
+        return piece;
+    position cut = piece->end.at;
+    if (piece->error != NULL)
+        cut.offset = MAX(cut.offset, piece->error->offset);
+    if (piece->figures[ROWMILL_ROWS_KEPT] == 0 || !position_is_before(wanted->from->at, cut))
+        cut.offset++;
+    segment_free(piece);
+    stretch shorter = *wanted;
+    shorter.until = position_min(wanted->until, cut);
+    shorter.was_crowded = true;
+    return parse_segment(self, &shorter);
 }
 
 int64_t reader_split(segment_reader *self, input_file *file, int64_t offset, int64_t end,

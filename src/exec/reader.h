@@ -39,7 +39,8 @@ typedef struct {
     int64_t max_bytes; /* It also stops at the first record this far on. */
     int64_t max_rows;
     int64_t max_errors;
-    bool is_guess; /* It gives up on a record that is much longer than a chunk. */
+    bool is_guess;    /* It gives up on a record that is much longer than a chunk. */
+    bool was_crowded; /* So columns grow as rows come, and are not sized by the last batch. */
 } stretch;
 
 /* Parses a segment, which may end early. NULL if memory runs out. */

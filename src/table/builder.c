@@ -179,6 +179,7 @@ void builder_prepare_row(rowmill_builder *builder)
 {
     if (builder->row->length >= builder->row->capacity)
         scope_grow(builder, builder->row);
+    builder->needs_care |= builder->state->settings.forgets_rows;
     if (builder->gate.is_on) {
         gate_begin_row(&builder->gate, builder->state->settings.strategy);
         builder->needs_care = true;
@@ -191,7 +192,8 @@ static void close_row(rowmill_builder *builder)
     builder->state->fields_ignored_in_row = 0;
     builder->gate.is_buffering = false;
     builder->gate.so_far = VERDICT_UNDECIDED;
-    builder->needs_care = builder_has_failed(builder) || builder->state->is_full;
+    builder->needs_care = builder_has_failed(builder) || builder->state->is_full ||
+                          builder->state->settings.forgets_rows;
 }
 
 static void drop_row(rowmill_builder *builder)
@@ -244,6 +246,11 @@ row_outcome builder_judge_row(rowmill_builder *builder)
 
 bool builder_commit_row(rowmill_builder *builder)
 {
+    if (builder->state->settings.forgets_rows) {
+        builder_forget_row(builder);
+        close_row(builder);
+        return true;
+    }
     builder_complete(builder, builder->row);
     if (builder_has_failed(builder)) {
         builder_abort_row(builder);
@@ -289,6 +296,34 @@ rowmill_status builder_take_failure(rowmill_builder *builder, rowmill_error *err
     return status;
 }
 
+static bool entry_has_faults(const rowmill_builder *builder, const column *field)
+{
+    return field->first_fault > 0 && field->faulty_row == (int64_t)builder_row_number(builder) &&
+           field->faulty_entry == field->scope->length;
+}
+
+static bool is_inside(const column *field, const column *ancestor)
+{
+    while (field != NULL && field != ancestor)
+        field = field->parent;
+    return field != NULL;
+}
+
+void builder_withdraw_faults(rowmill_builder *builder, column *field)
+{
+    if (!entry_has_faults(builder, field))
+        return;
+    struct builder_state *state = builder->state;
+    size_t kept = state->faults.count;
+    while (kept > 0 && state->faults.items[kept - 1].number >= field->first_fault)
+        kept--;
+    for (size_t i = kept; i < state->faults.count; i++)
+        if (!is_inside(state->faults.items[i].field, field))
+            state->faults.items[kept++] = state->faults.items[i];
+    state->faults.count = kept;
+    field->first_fault = 0;
+}
+
 void builder_add_fault(rowmill_builder *builder, const column *field, rowmill_status status,
                        const char *at, const char *pattern, ...)
 {
@@ -302,7 +337,16 @@ void builder_add_fault(rowmill_builder *builder, const column *field, rowmill_st
     if (reason == NULL)
         return;
     memcpy(reason, worded.message, size);
-    if (!ARRAY_PUSH(&builder->state->faults, (cell_fault){field, status, at, reason}))
+    int64_t number = ++builder->state->faults_numbered;
+    for (column *holder = builder->state->slots.items[field->slot]; holder->parent != NULL;
+         holder = holder->parent) {
+        if (entry_has_faults(builder, holder))
+            continue;
+        holder->faulty_row = (int64_t)builder_row_number(builder);
+        holder->faulty_entry = holder->scope->length;
+        holder->first_fault = number;
+    }
+    if (!ARRAY_PUSH(&builder->state->faults, (cell_fault){field, status, at, reason, number}))
         builder_run_out_of_memory(builder);
     builder->needs_care = true;
 }

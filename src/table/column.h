@@ -97,7 +97,8 @@ struct column {
     resolution resolved;
     const declared_type *declared; /* The part of resolved.declared that is about this node. */
 
-    column *namesake; /* The next field of its parent with the same name in the source. */
+    column *namesake;          /* The next field of its parent with the same name in the source. */
+    bool has_element_namesake; /* It, or one further along that chain, is an element. */
 
     evidence seen;
     spelling written_as;
@@ -114,6 +115,11 @@ struct column {
     /* Of a shared column: which field wrote it in the open row, and what. */
     const column *writer;
     rowmill_text writer_text;
+
+    /* The latest entry to have a fault in or under it, and the first such fault; 0 for none. */
+    int64_t faulty_row;
+    int64_t faulty_entry;
+    int64_t first_fault;
 
     /* What the last batch needed for each byte of input, to size the next. */
     float entry_density;

@@ -17,6 +17,7 @@ typedef struct {
     bool reads_input;
     bool ignores_filter;
     bool skips_values;   /* Rows are only counted and filtered. */
+    bool forgets_rows;   /* Rows only teach the schema. */
     int64_t batch_bytes; /* Past which it asks for its rows to be taken; 0 for never. */
     filter_strategy strategy;
 } builder_settings;
@@ -27,6 +28,7 @@ typedef struct {
     rowmill_status status;
     const char *at; /* The value's text, if it had any. */
     const char *reason;
+    int64_t number; /* From 1, in the order of all the builder's faults. */
 } cell_fault;
 
 typedef struct {
@@ -47,12 +49,16 @@ struct builder_state {
     bool has_renamed;     /* A clash changed a field's name, and so what the plan asks of it. */
     bool has_outnamed;    /* It has learned from a builder that had another name for some field. */
     bool is_full;
+    bool is_crowded; /* It failed rather than give many rows a null in each of many new columns. */
+    bool bears_crowding;
+    int64_t new_columns; /* Made among rows. */
     builder_tally tally;
     warning_list warnings;
 
     /* The open row. */
     rowmill_error failure;
     ARRAY_OF(cell_fault) faults;
+    int64_t faults_numbered;
     int64_t fields_ignored_in_row;
     const column *refused; /* An open struct or list that has no place: its events are dropped. */
 

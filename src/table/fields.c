@@ -134,6 +134,21 @@ static void show_more(rowmill_builder *builder, column *field, unsigned shown)
     state->has_learned = state->has_lost_values = state->has_renamed = true;
 }
 
+/* Makes earlier fields of this name show what tells them from `key`, and returns what it must. */
+static unsigned meet_namesakes(rowmill_builder *builder, const field_key *key, column *latest)
+{
+    bool meets_element = latest != NULL && latest->has_element_namesake;
+    unsigned shown = key->role == ROLE_ATTRIBUTE && meets_element ? SHOW_AT_SIGN : 0;
+    for (column *other = latest; other != NULL; other = other->namesake) {
+        shown |= shown_beside(key, &other->key);
+        show_more(builder, other, shown_beside(&other->key, key));
+        /* Those before it have met a field of this role already. */
+        if (other->key.role == key->role)
+            break;
+    }
+    return shown;
+}
+
 /* The text of an element stands for the element in whatever the plan asks of a plain value. */
 static void inherit_for_text(const column *element, resolution *text)
 {
@@ -226,11 +241,16 @@ static bool is_within_limits(rowmill_builder *builder, const column *parent)
     const table_plan *plan = builder->state->settings.plan;
     if (builder->state->stored_count >= plan->max_columns)
         builder_fail(builder, NULL, ROWMILL_LIMIT_ERROR,
-                     "more than %lld columns (raise max_columns, or select some with columns)",
+                     "more than %lld columns (raise max_columns, or select some with columns; if "
+                     "the names are the ids of records, give rows a path that ends in /*)",
                      (long long)plan->max_columns);
     else if (parent->depth >= plan->max_depth)
         builder_fail(builder, NULL, ROWMILL_LIMIT_ERROR,
                      "nested more than %lld deep (raise max_depth)", (long long)plan->max_depth);
+    else if (builder->row->capacity > 0 && parent->scope == builder->row) {
+        builder->state->new_columns++;
+        builder_affords_new_columns(builder, builder->row->capacity);
+    }
     return !builder_has_failed(builder);
 }
 
@@ -250,10 +270,7 @@ static column *add_field(rowmill_builder *builder, column *parent, const field_k
     uint64_t namesakes = key_scope(parent, SCOPE_NAMESAKES, 0);
     column *namesake = look_up(builder, &state->by_key, namesakes, key->name);
     shown |= shown_by_plan(builder, parent, key);
-    for (column *other = namesake; other != NULL; other = other->namesake) {
-        shown |= shown_beside(key, &other->key);
-        show_more(builder, other, shown_beside(&other->key, key));
-    }
+    shown |= meet_namesakes(builder, key, namesake);
 
     resolution resolved;
     /* Fields that store nothing are remembered only up to a limit, lest they fill memory. */
@@ -281,6 +298,8 @@ static column *add_field(rowmill_builder *builder, column *parent, const field_k
     field->namesake = namesake;
     if (key->role == ROLE_TEXT)
         parent->text_member = field;
+    field->has_element_namesake =
+        key->role == ROLE_ELEMENT || (namesake != NULL && namesake->has_element_namesake);
     if (!ARRAY_PUSH(&parent->fields, field) ||
         !name_table_set(&state->by_key, namesakes, field->key.name, field->slot)) {
         builder_run_out_of_memory(builder);

@@ -21,6 +21,9 @@ COLD ROWMILL_PRINTF(5, 6) void builder_add_fault(rowmill_builder *builder, const
                                                  rowmill_status status, const char *at,
                                                  const char *pattern, ...);
 
+/* Forgets the faults of the field's open entry, and not those of earlier items of its list. */
+void builder_withdraw_faults(rowmill_builder *builder, column *field);
+
 /* The fault of a value that a frozen schema has no place for; `what` says how it differs. */
 COLD void builder_add_misfit(rowmill_builder *builder, const column *field, const char *at,
                              const char *what);
@@ -119,5 +122,11 @@ bool gate_pass_row(rowmill_builder *builder);
 
 /* Tells the gate that a column of the filter can be put twice through an alias. */
 void gate_distrust_verdicts(row_gate *gate);
+
+/* Whether the new columns may have room for so many rows. If not, the builder fails as crowded. */
+bool builder_affords_new_columns(rowmill_builder *builder, int64_t row_capacity);
+
+/* Takes back the open row, at the cost of the columns that it has and not of those it lacks. */
+void builder_forget_row(rowmill_builder *builder);
 
 #endif

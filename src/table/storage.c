@@ -3,7 +3,7 @@
 
 #include "table/internal.h"
 
-enum { FIRST_CAPACITY = 16 };
+enum { FIRST_CAPACITY = 16, MAX_NEW_CELLS = 8 << 20 };
 
 static pool *memory_of(const rowmill_builder *builder)
 {
@@ -48,9 +48,24 @@ static bool reserve_members(rowmill_builder *builder, column *parent, int64_t ca
     return true;
 }
 
+bool builder_affords_new_columns(rowmill_builder *builder, int64_t row_capacity)
+{
+    struct builder_state *state = builder->state;
+    if (!state->settings.reads_input || state->bears_crowding || row_capacity <= FIRST_CAPACITY ||
+        state->new_columns * row_capacity <= MAX_NEW_CELLS)
+        return true;
+    state->is_crowded = true;
+    builder_fail(builder, NULL, ROWMILL_LIMIT_ERROR, "too many new columns for one batch");
+    return false;
+}
+
 bool scope_grow(rowmill_builder *builder, column *scope)
 {
     int64_t expected = (int64_t)expected_size(builder, scope->entry_density);
+    /* For a wide and sparse table, what the input predicts is many batches. */
+    if (builder->state->settings.batch_bytes > 0)
+        expected = MIN(expected, builder->state->settings.batch_bytes /
+                                     (int64_t)MAX(scope->members.count, 1));
     int64_t capacity = expected > scope->capacity ? expected : scope->capacity * 2;
     capacity = MIN(MAX(capacity, FIRST_CAPACITY), INT32_MAX);
     if (capacity <= scope->length) {
@@ -58,6 +73,9 @@ bool scope_grow(rowmill_builder *builder, column *scope)
                      "more rows or list items than one Arrow batch holds");
         return false;
     }
+    if (scope == builder->row && scope->length > 0 &&
+        !builder_affords_new_columns(builder, capacity))
+        return false;
     if (!reserve_members(builder, scope, capacity)) {
         builder_run_out_of_memory(builder);
         return false;
@@ -210,6 +228,18 @@ static void rewind_from(column *field, int64_t from)
 void column_rewind(column *field)
 {
     rewind_from(field, field->scope->length);
+}
+
+void builder_forget_row(rowmill_builder *builder)
+{
+    column *row = builder->row;
+    for (size_t word = 0; word < row->written_words; word++) {
+        uint64_t spare = word + 1 == row->written_words ? row->spare_bits : 0;
+        for (uint64_t written = row->written[word] & ~spare; written != 0; written &= written - 1)
+            column_rewind(row->members.items[word * 64 + lowest_bit(written)]);
+    }
+    clear_mask(row);
+    builder->state->rows_gone++;
 }
 
 static bool mask_is_sound(const column *parent)

@@ -3,28 +3,6 @@
 
 #include "table/internal.h"
 
-static bool is_inside(const column *field, const column *ancestor)
-{
-    while (field != NULL && field != ancestor)
-        field = field->parent;
-    return field != NULL;
-}
-
-/* Last write wins, over what was wrong with the first too. */
-static void overwrite(rowmill_builder *builder, column *field)
-{
-    struct builder_state *state = builder->state;
-    while (state->faults.count > 0 &&
-           is_inside(state->faults.items[state->faults.count - 1].field, field))
-        state->faults.count--;
-    size_t kept = 0;
-    for (size_t i = 0; i < state->faults.count; i++)
-        if (!is_inside(state->faults.items[i].field, field))
-            state->faults.items[kept++] = state->faults.items[i];
-    state->faults.count = kept;
-    column_rewind(field);
-}
-
 static void warn_of_two_writers(rowmill_builder *builder, const column *field,
                                 const row_event *event)
 {
@@ -48,7 +26,9 @@ COLD static bool claim_again(rowmill_builder *builder, column *field, const row_
     if (is_other_field)
         warn_of_two_writers(builder, field, event);
     if (is_other_field || key->role != ROLE_ELEMENT) {
-        overwrite(builder, field);
+        /* Last write wins, over what was wrong with the first too. */
+        builder_withdraw_faults(builder, field);
+        column_rewind(field);
         return true;
     }
     if (column_make_repeated(builder, field))

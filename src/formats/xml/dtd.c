@@ -6,7 +6,7 @@
 #include "base/error.h"
 #include "base/name_table.h"
 
-enum { MAX_GROWTH = 100, MAX_NESTING = 64 };
+enum { MAX_GROWTH = 100, UNCOUNTED_GROWTH = 10, MAX_NESTING = 64 };
 
 #define FREE_GROWTH_BYTES (8 * MIB)
 #define MAX_DTD_BYTES (64 * MIB)
@@ -274,7 +274,7 @@ rowmill_status xml_dtd_expand(const xml_dtd *dtd, xml_reference reference, uint6
         return rowmill_error_set(error, ROWMILL_PARSE_ERROR, "the entity \"&%.*s;\" %s",
                                  TEXT_ARGS(culprit), found != NULL ? found->problem : UNKNOWN);
     }
-    if (found->cost > MAX_GROWTH * (reference.name.size + 2)) {
+    if (found->cost > UNCOUNTED_GROWTH * (reference.name.size + 2)) {
         if (*growth + found->cost > (uint64_t)(FREE_GROWTH_BYTES + MAX_GROWTH * reference.offset))
             return rowmill_error_set(error, ROWMILL_LIMIT_ERROR,
                                      "the entity \"&%.*s;\" grows the input more than a "

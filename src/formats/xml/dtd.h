@@ -29,7 +29,7 @@ typedef struct {
 
 /* Appends the entity's text, with all references in it resolved, to `text`.
  *
- * `growth` counts the bytes that came from entities over a hundred times longer than their
+ * `growth` counts the bytes that came from entities over ten times longer than their
  * reference, so it stays 0 in ordinary files. It starts at 0 and belongs in the parser's saved
  * state, as it was at the point where the parse stops.
  *
