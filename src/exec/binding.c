@@ -59,13 +59,14 @@ static rowmill_status survey_once(rowmill_scan *scan, table_plan *plan, segment_
     bool is_unbounded = *max_rows == INT64_MAX;
     scan->head_is_all = status == ROWMILL_OK && is_unbounded && piece->end.at.file == end.file;
     *must_repeat = lesson->state->has_renamed || (piece->has_lost_values && plan->auto_dictionary);
+    bool has_counted_rows = !lesson->state->is_crowded && !lesson->state->settings.forgets_rows;
     /* A pass would fill all those columns with nulls, only to fail at the same place. */
     bool is_too_wide = status == ROWMILL_LIMIT_ERROR && plan != scan->bare_plan &&
                        lesson->state->stored_count >= plan->max_columns && plan->limit == INT64_MAX;
     if (status == ROWMILL_OUT_OF_MEMORY || status == ROWMILL_CANCELLED ||
         status == ROWMILL_IO_ERROR || is_too_wide) {
         *error = *piece->error;
-    } else if (status != ROWMILL_OK && is_unbounded && !*must_repeat) {
+    } else if (status != ROWMILL_OK && is_unbounded && !*must_repeat && has_counted_rows) {
         /* A bad record must teach nothing, so the next survey stops before it. */
         *max_rows = piece->figures[ROWMILL_ROWS_KEPT];
         *must_repeat = true;

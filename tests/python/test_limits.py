@@ -175,6 +175,13 @@ def test_a_wide_row_among_narrow_ones_keeps_every_value(before):
         assert table.slice(before, 1).to_pylist() == [{"a": None, **wide, "z": None}]
 
 
+def test_the_whole_of_a_wide_head_sets_the_types():
+    data = numbered('{"a":1,"k#":1}\n', 4000) + '{"a":2.5}\n'
+    table = rowmill.read(data.encode(), filter="k0 = 1")
+    assert table.shape == (1, 4001)
+    assert table["a"].type == pa.float64()
+
+
 def test_many_names_may_clash(read_capped):
     assert read_capped("a," * 8999 + "a\n" + "1," * 8999 + "1\n") == (1, 9000)
     row = "<r " + numbered('a#="1" ', 4000) + ">" + numbered("<a#>1</a#>", 4000) + "</r>"
