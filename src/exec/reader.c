@@ -270,10 +270,12 @@ static void arm_sink(segment_reader *self, segment *piece, const stretch *wanted
                    wanted->from->at.offset;
     if (wanted->until.file > wanted->from->at.file + 1 || expected < 0)
         expected = self->settings.chunk_size;
-    self->sink->builder->state->bears_crowding = wanted->was_crowded;
-    self->sink->builder->state->expected_input_bytes =
-        wanted->was_crowded ? 0
-                            : MIN(expected, MIN(wanted->max_bytes, 2 * self->settings.chunk_size));
+    struct builder_state *table = self->sink->builder->state;
+    table->bears_crowding = wanted->was_crowded || table->settings.forgets_rows;
+    table->expected_input_bytes =
+        table->bears_crowding
+            ? 0
+            : MIN(expected, MIN(wanted->max_bytes, 2 * self->settings.chunk_size));
 }
 
 /* Moves the rows, the figures and any lesson into the segment. False if memory runs out. */
