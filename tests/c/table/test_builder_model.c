@@ -204,8 +204,11 @@ static void put_row(model *self, size_t fields_so_far)
 static void check_column(const model *self, int column_number, struct ArrowSchema *schema,
                          struct ArrowArray *values)
 {
-    struct ArrowSchema alone = {.n_children = 1, .children = &schema};
-    struct ArrowArray rows = {.length = (int64_t)self->rows, .n_children = 1, .children = &values};
+    struct ArrowSchema alone = {.format = "+s", .n_children = 1, .children = &schema};
+    struct ArrowArray rows = {.length = (int64_t)self->rows,
+                              .buffers = (const void *[]){NULL},
+                              .n_children = 1,
+                              .children = &values};
     byte_buffer shown = {0};
     byte_buffer expected = {0};
     render_rows(&alone, &rows, &shown);
