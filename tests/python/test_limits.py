@@ -105,6 +105,7 @@ def test_what_is_left_open_at_the_top_stops_at_the_record_limit(read_capped, sta
         read_capped(packed(start, row, 4096), max_record_size="4MiB")
 
 
+@pytest.mark.slow
 def test_the_record_limit_holds_by_default(read_capped):
     with pytest.raises(rowmill.LimitError, match=f"{256 * MIB} bytes.*max_record_size"):
         read_capped(packed('{"v":"', "x", 4096), spare=1536 * MIB)
