@@ -22,10 +22,16 @@ static size_t bytes_reserved(const vector *entries)
     return entries->values.capacity + entries->chars.capacity;
 }
 
+static void count_bytes(rowmill_builder *builder, const column *field, size_t bytes_before)
+{
+    builder->state->bytes_reserved +=
+        (int64_t)bytes_reserved(&field->entries) - (int64_t)bytes_before;
+}
+
 static void note_growth(rowmill_builder *builder, const column *field, size_t bytes_before)
 {
     struct builder_state *state = builder->state;
-    state->bytes_reserved += (int64_t)bytes_reserved(&field->entries) - (int64_t)bytes_before;
+    count_bytes(builder, field, bytes_before);
     /* Rows that are each over the budget still share a batch, as far as offsets reach. */
     bool is_worth_a_batch =
         builder->row->length >= FIRST_CAPACITY || bytes_reserved(&field->entries) > MAX_CHARS / 4;
@@ -100,7 +106,8 @@ void column_replace_entries(rowmill_builder *builder, column *field, vector empt
         builder_run_out_of_memory(builder);
         builder->state->is_broken = true;
     }
-    note_growth(builder, field, before);
+    /* Ending the batch here would waste the room that every column has, for each new one. */
+    count_bytes(builder, field, before);
 }
 
 static bool resize_mask(rowmill_builder *builder, column *parent, size_t words)

@@ -250,3 +250,9 @@ def test_a_text_column_may_pass_two_gibibytes():
         {"values": text, "counts": 2100 * 1024},
         {"values": "last", "counts": 1},
     ]
+
+
+@pytest.mark.slow
+def test_new_keys_past_the_head_stop_at_the_column_limit(read_capped):
+    with pytest.raises(rowmill.LimitError, match="max_columns"):
+        read_capped('{"a":1}\n' * 200_000 + numbered('{"k#":1}\n', 200_000), spare=2048 * MIB)
