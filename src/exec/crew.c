@@ -55,7 +55,7 @@ void task_run(task *todo, segment_reader *self)
         wanted.from = &piece->end;
         wanted.max_bytes -= piece->figures[ROWMILL_BYTES_READ];
         goes_on = piece->end.is_at_record && wanted.max_bytes > 0 &&
-                  (!piece->was_full || count < MAX_GROWTH);
+                  (!piece->was_full || (count < MAX_GROWTH && piece->lesson == NULL));
     }
     buffer_free(&start.state);
 }
