@@ -47,6 +47,7 @@ static rowmill_status sample_until(rowmill_scan *scan, position until, rowmill_b
         /* What a bad record has taught depends on how it was parsed, so stop before it. */
         if (status != ROWMILL_OK && !is_fatal(status) && max_rows == INT64_MAX) {
             max_rows = trip->figures[ROWMILL_ROWS_KEPT];
+            status = ROWMILL_OK;
             pass_free(trip);
             continue;
         }

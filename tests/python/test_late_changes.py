@@ -97,3 +97,10 @@ def test_names_are_bound_again_after_the_sample(tmp_path):
     assert [column.to_pylist() for column in table.columns] == [[None, 1, None], [None, None, 2]]
     with pytest.raises(rowmill.PlanError, match="nope"):
         rowmill.scan(path, columns=["a", "nope"]).write(tmp_path / "out.parquet")
+
+
+def test_a_stream_gives_the_rows_before_a_bad_record_in_its_sample():
+    batches = rowmill.scan(xml('<r a="1"/>', "<r></q>"), rows="r").batches()
+    assert batches.read_next_batch().num_rows > 0
+    with pytest.raises(rowmill.ParseError):
+        batches.read_all()
