@@ -125,16 +125,6 @@ rowmill_status rowmill_options_add(rowmill_options *options, const char *name, c
     return rowmill_options_put(options, name, NULL, value);
 }
 
-void options_remove(rowmill_options *options, const char *name)
-{
-    option *found = find_option(options, name);
-    if (found == NULL)
-        return;
-    free_option(found);
-    size_t later = --options->given.count - (size_t)(found - options->given.items);
-    memmove(found, found + 1, later * sizeof *found);
-}
-
 static bool copy_option(rowmill_options *copy, const option *source)
 {
     if (rowmill_options_set(copy, source->name, NULL) != ROWMILL_OK)

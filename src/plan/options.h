@@ -14,7 +14,6 @@ bool options_has(const rowmill_options *options, const char *name);
 /* Whether it holds the one value of rowmill_options_set, rather than a list of one. */
 bool options_is_single(const rowmill_options *options, const char *name);
 size_t options_count(const rowmill_options *options, const char *name);
-void options_remove(rowmill_options *options, const char *name);
 
 /* Sets `choice` to the index of the option's value among `words`, which end in NULL, if it is set.
  * Any other value is a plan error that lists them. */

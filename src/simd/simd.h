@@ -80,13 +80,7 @@ HOT_INLINE void simd_list_bits(uint16_t *out, uint64_t mask, uint16_t base)
 #endif
 }
 
-/* Whether the first `size` bytes, at most 32, are equal. It may read 32 from both. */
-HOT_INLINE bool simd32_same_start(const char *a, const char *b, size_t size)
-{
-    return (simd32_differ(simd32_load(a), simd32_load(b)) & low_bits(size)) == 0;
-}
-
-/* The same for 64. */
+/* Whether the first `size` bytes, at most 64, are equal. It may read 64 from both. */
 HOT_INLINE bool simd64_same_start(const char *a, const char *b, size_t size)
 {
     return (simd64_differ(simd64_load(a), simd64_load(b)) & low_bits(size)) == 0;

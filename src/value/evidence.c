@@ -275,7 +275,7 @@ static bool has_unproven_comma(const evidence *seen)
     return (seen->ruled_out & SPELLED_POINT) && !(seen->facts & COMMA_PROVEN);
 }
 
-bool evidence_is_empty(const evidence *seen)
+static bool evidence_is_empty(const evidence *seen)
 {
     return seen->families == 0;
 }

@@ -50,8 +50,6 @@ bool evidence_observe_value(evidence *seen, const rowmill_value *value);
 bool evidence_observe_string(evidence *seen); /* Text that stays text, whatever it looks like. */
 bool evidence_join(evidence *seen, const evidence *other);
 
-bool evidence_is_empty(const evidence *seen);
-
 /* The narrowest type that holds every value without loss; string if there is none or no value. */
 value_type evidence_type(const evidence *seen);
 

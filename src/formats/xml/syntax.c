@@ -3,7 +3,8 @@
 
 #define BOM "\xEF\xBB\xBF"
 
-xml_token xml_run_out(xml_tokenizer *tokens, const char *start, const char *what)
+/* The bytes end within `what`, which starts at `start`. */
+static xml_token xml_run_out(xml_tokenizer *tokens, const char *start, const char *what)
 {
     tokens->fault = NULL;
     if (!tokens->ends_file)
@@ -14,7 +15,8 @@ xml_token xml_run_out(xml_tokenizer *tokens, const char *start, const char *what
     return XML_FAULT;
 }
 
-xml_token xml_run_out_of_content(xml_tokenizer *tokens)
+/* The bytes end within the innermost open element. */
+static xml_token xml_run_out_of_content(xml_tokenizer *tokens)
 {
     tokens->fault = NULL;
     if (!tokens->ends_file)

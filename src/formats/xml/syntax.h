@@ -21,12 +21,6 @@ HOT_INLINE xml_token xml_halt(const xml_tokenizer *tokens)
     return tokens->fault != NULL ? XML_FAULT : XML_CUT;
 }
 
-/* The bytes end within `what`, which starts at `start`. */
-xml_token xml_run_out(xml_tokenizer *tokens, const char *start, const char *what);
-
-/* The bytes end within the innermost open element. */
-xml_token xml_run_out_of_content(xml_tokenizer *tokens);
-
 /* Something other than `expected` is at `at`, within a tag; or the bytes end there. */
 xml_token xml_expected(xml_tokenizer *tokens, const char *at, const char *expected);
 

@@ -15,9 +15,8 @@ static void set_replaces_and_add_appends_and_put_keeps_its_place(void **state)
 {
     (void)state;
     rowmill_options *given =
-        options_from_lines("a+=0\nm[x]=1\nm[y]=2\nm[x]=3\nm+=all\na=1\nl+=p\nl+=q\ngone=1");
+        options_from_lines("a+=0\nm[x]=1\nm[y]=2\nm[x]=3\nm+=all\na=1\nl+=p\nl+=q");
     assert_int_equal(rowmill_options_set(given, "empty", NULL), ROWMILL_OK);
-    options_remove(given, "gone");
     rowmill_options *options = options_copy(given);
     rowmill_options_free(given);
 
