@@ -88,12 +88,9 @@ static rowmill_status take_column(player *self)
     rowmill_status status =
         rowmill_builder_take_column(self->builder, take_name(self), &schema, &array, &error);
     if (status == ROWMILL_OK) {
-        struct ArrowSchema row = {
-            .format = "+s", .n_children = 1, .children = &(struct ArrowSchema *){&schema}};
-        struct ArrowArray rows = {.length = array.length,
-                                  .n_children = 1,
-                                  .buffers = &(const void *){NULL},
-                                  .children = &(struct ArrowArray *){&array}};
+        struct ArrowSchema row = {.n_children = 1, .children = &(struct ArrowSchema *){&schema}};
+        struct ArrowArray rows = {
+            .length = array.length, .n_children = 1, .children = &(struct ArrowArray *){&array}};
         render_rows(&row, &rows, &self->log);
         schema.release(&schema);
         array.release(&array);

@@ -66,7 +66,8 @@ void column_choose_route(const rowmill_builder *builder, column *field)
 
     field->route = field->ungated_route;
     if (builder->gate.is_on && field->route != ROUTE_SKIP)
-        field->route = is_diverted || field->form == FORM_ALIAS || field->resolved.filter_input >= 0
+        field->route = is_diverted || field->hidden || field->form == FORM_ALIAS ||
+                               field->resolved.filter_input >= 0
                            ? ROUTE_GENERAL
                            : ROUTE_BUFFER;
 }
@@ -206,21 +207,39 @@ static void drop_row(rowmill_builder *builder)
     close_row(builder);
 }
 
-void builder_abort_row(rowmill_builder *builder)
+void column_reveal(rowmill_builder *builder, column *field)
+{
+    struct builder_state *state = builder->state;
+    field->hidden = false;
+    if (field->parent->repeats)
+        field->parent->hidden = false;
+    field->revealed_in_row = state->latest_revealing_row = builder_row_number(builder) + 1;
+    state->has_learned = true;
+    column_choose_route(builder, field);
+}
+
+/* Hides the columns that only the open row has had. */
+static void hide_newcomers(rowmill_builder *builder)
 {
     struct builder_state *state = builder->state;
     int64_t row = builder_row_number(builder);
     size_t first_new =
         state->newest_columns_row == row ? state->first_newest_slot : state->slots.count;
-    /* What only this row has shown is hidden, whether it made the column or revealed it. */
-    for (size_t slot = state->revealing_row == row + 1 ? 1 : first_new; slot < state->slots.count;
-         slot++) {
+    size_t slot = state->latest_revealing_row == row + 1 ? 1 : first_new;
+    for (; slot < state->slots.count; slot++) {
         column *field = state->slots.items[slot];
-        if (slot >= first_new || field->revealed_by == row + 1) {
+        /* An element's text field takes over what earlier rows have put into the element. */
+        bool is_heir = field->key.role == ROLE_TEXT && field->parent != builder->row;
+        if (!is_heir && (slot >= first_new || field->revealed_in_row == row + 1)) {
             field->hidden = true;
             column_choose_route(builder, field);
         }
     }
+}
+
+void builder_abort_row(rowmill_builder *builder)
+{
+    hide_newcomers(builder);
     drop_row(builder);
 }
 

@@ -110,7 +110,7 @@ struct column {
     bool shared;       /* The target of an alias. */
     bool hidden;       /* Made by a row that was then aborted, or taken out. */
     bool goes_last;
-    int64_t revealed_by; /* The row, counted from 1, that last brought it out of hiding. */
+    int64_t revealed_in_row; /* From 1: if that row is aborted, it is hidden again. */
 
     /* Of a shared column: which field wrote it in the open row, and what. */
     const column *writer;

@@ -78,7 +78,7 @@ struct builder_state {
     int64_t scratch_row;
     int64_t newest_columns_row;
     size_t first_newest_slot;
-    int64_t revealing_row; /* The latest `revealed_by` of any column. */
+    int64_t latest_revealing_row; /* From 1. */
 
     int64_t expected_input_bytes;
     int64_t bytes_reserved;

@@ -158,6 +158,10 @@ void gate_accept(rowmill_builder *builder, const row_event *event)
 {
     row_gate *gate = &builder->gate;
     const column *field = column_behind(event->field);
+    /* A filtered row shows the columns that it is first to have, so it must show these too. */
+    if (UNLIKELY(field->hidden) && builder->state->settings.reads_input &&
+        !builder->state->is_frozen)
+        column_reveal(builder, builder->state->slots.items[field->slot]);
     if (field->resolved.filter_input >= 0 && event->type != EVENT_CLOSE_STRUCT &&
         event->type != EVENT_CLOSE_LIST) {
         show_to_filter(builder, field, event);

@@ -39,6 +39,11 @@ static inline int64_t builder_row_number(const rowmill_builder *builder)
     return builder->state->rows_gone + builder->row->length;
 }
 
+/* builder.c */
+
+/* Shows a hidden column, unless the open row is aborted too. */
+void column_reveal(rowmill_builder *builder, column *field);
+
 /* fields.c */
 
 /* A column with a slot and nothing else; NULL, and the row fails, past a limit. */

@@ -310,12 +310,7 @@ COLD static bool introduce(rowmill_builder *builder, column *field)
         list_last(field);
     if (!field->hidden || state->is_frozen)
         return !field->hidden;
-    field->hidden = false;
-    field->revealed_by = state->revealing_row = builder_row_number(builder) + 1;
-    if (field->parent->repeats)
-        field->parent->hidden = false;
-    state->has_learned = true;
-    column_choose_route(builder, field);
+    column_reveal(builder, field);
     return true;
 }
 

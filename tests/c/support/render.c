@@ -122,9 +122,11 @@ static void render_value(const struct ArrowSchema *schema, const struct ArrowArr
 /* What rendering would not notice: null counts, and the offsets of null entries. */
 static void check_array(const struct ArrowSchema *schema, const struct ArrowArray *array)
 {
+    assert_int_equal(text_find_invalid_utf8(text_of(schema->name)), strlen(schema->name));
     int64_t nulls = 0;
-    for (int64_t i = 0; array->buffers[0] != NULL && i < array->length; i++)
-        nulls += !bit_at(array->buffers[0], i);
+    const void *validity = array->buffers[0];
+    for (int64_t i = 0; validity != NULL && i < array->length; i++)
+        nulls += !bit_at(validity, i);
     assert_int_equal(array->null_count, nulls);
     assert_int_equal(array->offset, 0);
     assert_int_equal(array->n_children, schema->n_children);
@@ -139,8 +141,6 @@ static void check_array(const struct ArrowSchema *schema, const struct ArrowArra
     if (schema->dictionary != NULL)
         check_array(schema->dictionary, array->dictionary);
     for (int64_t i = 0; i < schema->n_children; i++) {
-        rowmill_text name = text_of(schema->children[i]->name);
-        assert_int_equal(text_find_invalid_utf8(name), name.size);
         if (!is_list)
             assert_int_equal(array->children[i]->length, array->length);
         check_array(schema->children[i], array->children[i]);
@@ -149,7 +149,11 @@ static void check_array(const struct ArrowSchema *schema, const struct ArrowArra
 
 void render_rows(const struct ArrowSchema *schema, const struct ArrowArray *batch, byte_buffer *out)
 {
-    check_array(schema, batch);
+    assert_int_equal(batch->n_children, schema->n_children);
+    for (int64_t i = 0; i < schema->n_children; i++) {
+        assert_int_equal(batch->children[i]->length, batch->length);
+        check_array(schema->children[i], batch->children[i]);
+    }
     for (int64_t row = 0; row < batch->length; row++) {
         render_members(schema, batch, row, out);
         print(out, "\n");
