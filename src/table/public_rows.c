@@ -23,7 +23,9 @@ static column *innermost(const rowmill_builder *builder)
 
 static column *column_at(const rowmill_builder *builder, rowmill_slot slot)
 {
-    return slot < builder->state->slots.count ? builder->state->slots.items[slot] : NULL;
+    column *field = slot < builder->state->slots.count ? builder->state->slots.items[slot] : NULL;
+    /* The list around a repeating field has a slot that no caller is ever given. */
+    return field != NULL && !field->repeats ? field : NULL;
 }
 
 /* The field of a slot that the open row can take now, or NULL. */

@@ -305,6 +305,19 @@ static void few_distinct_values_make_a_dictionary(void **state)
     assert_false(becomes_dictionary(6000, 257));
 }
 
+static void a_slot_that_was_never_given_out_is_misuse(void **state)
+{
+    (void)state;
+    rowmill_builder *builder = builder_with("");
+    rowmill_slot slot = 0;
+    OK(rowmill_builder_find_repeating_slot(builder, ROWMILL_ROW, TEXT("a"), &slot));
+    OK(rowmill_builder_begin_row(builder));
+    OK(rowmill_builder_put_text_at(builder, slot, TEXT("x")));
+    assert_int_equal(rowmill_builder_put_text_at(builder, slot + 1, TEXT("y")), ROWMILL_MISUSE);
+    OK(rowmill_builder_end_row(builder, NULL));
+    check_and_free(builder, "a:[string]\n[\"x\"]\n");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -325,6 +338,7 @@ int main(void)
         cmocka_unit_test(extend_unites_columns_and_widens),
         cmocka_unit_test(a_column_can_be_measured_and_taken_out),
         cmocka_unit_test(few_distinct_values_make_a_dictionary),
+        cmocka_unit_test(a_slot_that_was_never_given_out_is_misuse),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
