@@ -1,8 +1,12 @@
+import signal
 from pathlib import Path
 
 import pytest
 
 pytest.register_assert_rewrite("support")
+
+# A shell starts a background job with Ctrl-C ignored, and the commands that we run inherit that.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 ROOT = Path(__file__).resolve().parents[2]
 CORPUS = ROOT.parent / "shared" / "corpus"

@@ -51,7 +51,7 @@ def test_the_manuals_program_counts_rows(compile_c, tmp_path):
     [program] = re.findall(r"```c\n(.*?)```", (ROOT / "docs/c-api.md").read_text(), re.DOTALL)
     (tmp_path / "main.c").write_text(program)
     orders = shutil.copy(ROOT / "examples/orders.xml", tmp_path)
-    kept = sum(price > 10 for price in rowmill.read(orders)["price"].to_pylist())
+    kept = sum(total > 10 for total in rowmill.read(orders)["total"].to_pylist())
     printed = subprocess.check_output([compile_c(tmp_path / "main.c")], cwd=tmp_path, text=True)
     assert printed == f"{kept} rows\n"
 
