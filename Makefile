@@ -93,7 +93,8 @@ lint:
 	$(BIN)/ruff format --check
 	$(BIN)/ruff check
 	$(BIN)/mypy
-	@printf '%s\n' $(filter %.c,$(C_FILES)) | xargs -P $(JOBS) -n 4 clang-tidy -p build/lint --quiet
+	@printf '%s\n' $(filter %.c,$(C_FILES)) | \
+	    xargs -P $(JOBS) -n 4 clang-tidy -p build/lint --quiet --extra-arg=-I"$(CURDIR)/include"
 
 format:
 	@scripts/setup build lint

@@ -53,7 +53,12 @@ PUSHED = [
     pl.col("ok"),
     pl.col("mixed") == "1",
 ]
-KEPT_BY_POLARS = [N.eq_missing(None), N.is_null(), (N > 90) | (N % 2 == 0), pl.col("s").struct["k"] > 3]
+KEPT_BY_POLARS = [
+    N.eq_missing(None),
+    N.is_null(),
+    (N > 90) | (N % 2 == 0),
+    pl.col("s").struct["k"] > 3,
+]
 
 
 @pytest.mark.parametrize("predicate", PUSHED + KEPT_BY_POLARS, ids=str)

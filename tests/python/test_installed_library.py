@@ -56,7 +56,8 @@ def test_a_program_builds_with_pkg_config(libraries, project):
 @pytest.mark.parametrize("target", ["rowmill::rowmill", "rowmill::static"])
 def test_a_program_builds_with_the_cmake_package(prefix, project, target):
     (project / "CMakeLists.txt").write_text(
-        "cmake_minimum_required(VERSION 3.21)\nproject(user C)\nfind_package(rowmill 0.1 REQUIRED)\n"
+        "cmake_minimum_required(VERSION 3.21)\nproject(user C)\n"
+        "find_package(rowmill 0.1 REQUIRED)\n"
         f"add_executable(user main.c)\ntarget_link_libraries(user {target})\n"
     )
     output("cmake", "-G", "Ninja", "-B", "out", f"-DCMAKE_PREFIX_PATH={prefix}", cwd=project)

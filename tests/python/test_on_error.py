@@ -3,14 +3,16 @@
 import json
 
 import pytest
-from support import read_every_way
 
 import rowmill
+from support import read_every_way
 
 DIRTY = {
     "csv": b"id,n\n1,10\n2,n/a\n3,30,extra\n4,40\n5,50\n",
-    "json": b'{"id":1,"n":10}\n{"id":2,"n":"n/a"}\n{"id":3,"n":30,}\n{"id":4,"n":40}\n{"id":5,"n":50}\n',
-    "xml": b"<d><r id='1' n='10'/>\n<r id='2' n='n/a'/>\n<r id='3' n=30/>\n<r id='4' n='40'/>\n<r id='5' n='50'/></d>",
+    "json": b'{"id":1,"n":10}\n{"id":2,"n":"n/a"}\n{"id":3,"n":30,}\n'
+    b'{"id":4,"n":40}\n{"id":5,"n":50}\n',
+    "xml": b"<d><r id='1' n='10'/>\n<r id='2' n='n/a'/>\n<r id='3' n=30/>\n"
+    b"<r id='4' n='40'/>\n<r id='5' n='50'/></d>",
 }
 PLAN = {"types": {"n": "int64"}, "filter": "id <> 5"}
 

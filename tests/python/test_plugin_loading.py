@@ -19,7 +19,8 @@ static rowmill_status open_lines(rowmill_opening *opening, void **format, rowmil
     return ROWMILL_OK;
 }
 
-static rowmill_status parse(void *name, const rowmill_chunk *chunk, rowmill_sink *sink, size_t *done)
+static rowmill_status parse(void *name, const rowmill_chunk *chunk, rowmill_sink *sink,
+                            size_t *done)
 {
     rowmill_status status = ROWMILL_OK;
     rowmill_text line;
