@@ -26,6 +26,13 @@ struct rowmill_sink {
 bool sink_begin_row_slowly(rowmill_sink *sink, const char *start);
 rowmill_status sink_end_row_slowly(rowmill_sink *sink, const char *end);
 
+/* Whether the sink would begin and end a row for this record with nothing to add or to report. */
+HOT_INLINE bool sink_takes_plainly(const rowmill_sink *sink, const char *start, const char *end)
+{
+    return start < sink->stop && end <= sink->valid_end && !sink->has_prelude &&
+           (size_t)(end - start) <= sink->max_record_size;
+}
+
 /* As rowmill_sink_begin_row. */
 HOT_INLINE ROWMILL_MUST_CHECK bool sink_begin_row(rowmill_sink *sink, const char *start)
 {

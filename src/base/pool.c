@@ -8,7 +8,10 @@
 
 #define ALIGNMENT ((size_t)64)
 #define HUGE_PAGE ((size_t)(2 * MIB))
-#define SLAB_BYTES ((size_t)(4 * MIB))
+
+/* The end of a slab that the next block does not fit is wasted, so slabs that stay are larger. */
+#define RECYCLED_SLAB_BYTES ((size_t)(4 * MIB))
+#define LASTING_SLAB_BYTES ((size_t)(64 * MIB))
 
 /* A small table is not worth a huge page, nor a small block a lock. */
 #define BYTES_BEFORE_SLABS ((size_t)(512 * KIB))
@@ -27,6 +30,7 @@ struct pool {
     pthread_mutex_t lock;
     struct slab *carved;
     struct slab *spares;
+    size_t slab_bytes;
     size_t spares_allowed;
     size_t bytes_asked;
     size_t users; /* Its slabs in use, and one more until pool_free. */
@@ -67,7 +71,7 @@ static void slab_unmap(struct slab *slab)
 
 static struct slab *slab_acquire(pool *memory, size_t size)
 {
-    struct slab *slab = size == SLAB_BYTES ? memory->spares : NULL;
+    struct slab *slab = size == memory->slab_bytes ? memory->spares : NULL;
     if (slab != NULL) {
         memory->spares = slab->next_spare;
         memory->spares_allowed++;
@@ -85,7 +89,7 @@ static void slab_leave(struct slab *slab)
         return;
     pool *memory = slab->owner;
     memory->users--;
-    if (slab->size != SLAB_BYTES || memory->spares_allowed == 0) {
+    if (slab->size != memory->slab_bytes || memory->spares_allowed == 0) {
         slab_unmap(slab);
         return;
     }
@@ -96,11 +100,12 @@ static void slab_leave(struct slab *slab)
 
 static struct slab *slab_with_room(pool *memory, size_t size)
 {
-    if (memory->carved != NULL && size <= SLAB_BYTES - memory->carved->used)
+    size_t slab_bytes = memory->slab_bytes;
+    if (memory->carved != NULL && size <= slab_bytes - memory->carved->used)
         return memory->carved;
-    if (size > SLAB_BYTES / 2)
-        return slab_acquire(memory, MAX(SLAB_BYTES, round_up(size, HUGE_PAGE)));
-    struct slab *fresh = slab_acquire(memory, SLAB_BYTES);
+    if (size > slab_bytes / 2)
+        return slab_acquire(memory, MAX(slab_bytes, round_up(size, HUGE_PAGE)));
+    struct slab *fresh = slab_acquire(memory, slab_bytes);
     if (fresh != NULL) {
         slab_leave(memory->carved);
         memory->carved = fresh;
@@ -125,7 +130,8 @@ pool *pool_new(int64_t spare_bytes)
     if (memory == NULL)
         return NULL;
     pthread_mutex_init(&memory->lock, NULL);
-    memory->spares_allowed = (size_t)spare_bytes / SLAB_BYTES + 1;
+    memory->slab_bytes = spare_bytes > 0 ? RECYCLED_SLAB_BYTES : LASTING_SLAB_BYTES;
+    memory->spares_allowed = ((size_t)spare_bytes + memory->slab_bytes - 1) / memory->slab_bytes;
     memory->users = 1;
     return memory;
 }

@@ -14,7 +14,8 @@ typedef struct {
     struct slab *slab; /* NULL if the block is the C allocator's. */
 } block;
 
-/* Keeps up to `spare_bytes` of free slabs. NULL if memory runs out. */
+/* Keeps about `spare_bytes` of free slabs: give 0 if most blocks will outlast the pool. NULL if
+ * memory runs out. */
 pool *pool_new(int64_t spare_bytes);
 
 /* Blocks stay valid, and can be freed later on any thread. */

@@ -5,7 +5,7 @@
 
 #include "exec/feed_threads.h"
 
-/* How far a task may outgrow a chunk, as small compressed files can, before it is left to the
+/* How far a task may outgrow its size, as small compressed files can, before it is left to the
  * stitcher, which can wait for the consumer. */
 enum { MAX_GROWTH = 4, MAX_SEGMENTS = 8 };
 
@@ -37,7 +37,7 @@ void task_run(task *todo, segment_reader *self)
                       .max_rows = INT64_MAX,
                       .max_errors = INT64_MAX,
                       .is_guess = true,
-                      .max_bytes = MAX(MAX_GROWTH * self->settings.chunk_size, 64 * KIB)};
+                      .max_bytes = MAX(MAX_GROWTH * todo->size, 64 * KIB)};
     self->guessed_levels = 0;
     bool goes_on = guess_bounds(todo, self, &start, &wanted.until);
     segment **last = &todo->segments;

@@ -9,6 +9,7 @@
 typedef struct {
     position start;
     position end;
+    int64_t size;     /* About how many bytes that is. */
     input_file *file; /* NULL if the task is whole files, which its reader opens. */
     cursor assumed;   /* Some record of the file, whose state guesses assume; or not at a record. */
     segment *segments;

@@ -4,9 +4,10 @@
 
 #define USUAL_CHUNK (2 * MIB)
 #define SMALLEST_CHUNK (128 * KIB)
+#define LONG_TASK (16 * MIB)
 #define LARGEST_CHUNK (256 * MIB)
 
-int64_t choose_chunk_size(const job *work)
+static int64_t choose_chunk_size(const job *work)
 {
     if (work->chunk_size > 0)
         return MIN(work->chunk_size, LARGEST_CHUNK);
@@ -15,6 +16,32 @@ int64_t choose_chunk_size(const job *work)
     if (stored >= 0 && work->threads > 1)
         size = MIN(size, MAX(stored / (4 * work->threads), 4 * SMALLEST_CHUNK));
     return MAX(size, SMALLEST_CHUNK);
+}
+
+/* Rows that `memory` cannot hold anyway share a chunk, and so a batch, with a few others. */
+static int64_t room_for_large_rows(const job *work, const rowmill_builder *model)
+{
+    if (work->chunk_size > 0 || model == NULL || model->row->entry_density <= 0)
+        return 0;
+    int64_t row_bytes = (int64_t)(1 / model->row->entry_density);
+    return row_bytes < work->memory / 2 ? 0 : MIN(8 * row_bytes, 64 * MIB);
+}
+
+void pass_size_tasks(pass *trip)
+{
+    const pass_settings *settings = &trip->settings;
+    const job *work = settings->work;
+    trip->chunk_size = MAX(choose_chunk_size(work), room_for_large_rows(work, settings->model));
+    /* Stitching a batch and handing it over is serial work, so a whole table has few of them. */
+    bool is_free = settings->gathers && work->chunk_size == 0 && settings->max_rows == INT64_MAX;
+    trip->longest_task = MAX(trip->chunk_size, is_free ? LONG_TASK : 0);
+}
+
+/* Tasks get shorter towards the end of a file, so that the threads finish together. */
+static int64_t size_task(const pass *trip, int64_t bytes_left)
+{
+    int64_t share = bytes_left / MAX(2 * trip->team.size, 1);
+    return MAX(MIN(share, trip->longest_task), trip->chunk_size);
 }
 
 /* The end of the run of small files, from the next task's on, that make about one chunk. */
@@ -65,7 +92,8 @@ static rowmill_status cut_range(pass *trip, task *next, rowmill_error *error)
     position start = trip->next_task;
     int64_t size = feed_size(trip->dispatched_file->bytes);
     next->file = input_share(trip->dispatched_file);
-    next->end = (position){start.file, start.offset + trip->chunk_size};
+    next->size = size_task(trip, size - start.offset);
+    next->end = (position){start.file, start.offset + next->size};
     if (size >= 0 && next->end.offset + trip->chunk_size / 4 >= size)
         next->end = (position){start.file + 1, 0};
     return cursor_copy(&next->assumed, &trip->first_record) ? ROWMILL_OK
@@ -81,7 +109,9 @@ rowmill_status pass_dispatch(pass *trip, rowmill_error *error)
            position_is_before(trip->next_task, trip->settings.until)) {
         if (trip->dispatched_file != NULL && trip->dispatched_file->index != trip->next_task.file)
             leave_dispatched_file(trip);
-        task next = {.start = trip->next_task, .end = {end_of_small_files(trip), 0}};
+        task next = {.start = trip->next_task,
+                     .end = {end_of_small_files(trip), 0},
+                     .size = trip->chunk_size};
         rowmill_status status = ROWMILL_OK;
         if (next.end.file == next.start.file) {
             /* A file is not opened while the one before is read, unless its turn is near. */

@@ -43,26 +43,17 @@ static bool is_one_task(const pass *trip)
     return source_count(work->source) == 1 && size >= 0 && size <= trip->chunk_size / 16;
 }
 
-/* Rows that `memory` cannot hold anyway share a chunk, and so a batch, with a few others. */
-static int64_t room_for_large_rows(const job *work, const rowmill_builder *model)
-{
-    if (work->chunk_size > 0 || model == NULL || model->row->entry_density <= 0)
-        return 0;
-    int64_t row_bytes = (int64_t)(1 / model->row->entry_density);
-    return row_bytes < work->memory / 2 ? 0 : MIN(8 * row_bytes, 64 * MIB);
-}
-
 static rowmill_status start(pass *trip, rowmill_error *error)
 {
     const pass_settings *settings = &trip->settings;
     const job *work = settings->work;
-    trip->chunk_size = MAX(choose_chunk_size(work), room_for_large_rows(work, settings->model));
-    trip->memory = pool_new(work->memory / 8);
+    pass_size_tasks(trip);
+    trip->memory = pool_new(settings->gathers ? 0 : work->memory / 8 + 1);
     builder_settings building = {.plan = settings->plan,
                                  .memory = trip->memory,
                                  .reads_input = true,
                                  .skips_values = settings->skips_values,
-                                 .batch_bytes = MIN(MAX(8 * trip->chunk_size, MIB), 512 * MIB),
+                                 .batch_bytes = MIN(MAX(8 * trip->longest_task, MIB), 512 * MIB),
                                  .strategy = settings->strategy};
     rowmill_status status =
         shared_schema_init(&trip->schema, &building, settings->model, settings->is_frozen, error);
@@ -221,13 +212,13 @@ static rowmill_status step(pass *trip, task *front, segment **piece, bool *is_gu
         position_min(first != NULL ? first->start.at : front->end, trip->settings.until);
     *is_guess = !position_is_before(trip->at.at, target);
     if (!*is_guess) {
-        *piece = reader_parse(&trip->own_reader,
-                              &(stretch){.from = &trip->at,
-                                         .until = target,
-                                         .file = front->file,
-                                         .max_bytes = MAX(2 * trip->chunk_size, 64 * KIB),
-                                         .max_rows = rows_left(trip),
-                                         .max_errors = errors_left(trip)});
+        *piece =
+            reader_parse(&trip->own_reader, &(stretch){.from = &trip->at,
+                                                       .until = target,
+                                                       .file = front->file,
+                                                       .max_bytes = MAX(2 * front->size, 64 * KIB),
+                                                       .max_rows = rows_left(trip),
+                                                       .max_errors = errors_left(trip)});
         return *piece != NULL ? ROWMILL_OK : error_out_of_memory(error);
     }
     if (first == NULL)

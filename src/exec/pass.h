@@ -29,6 +29,7 @@ typedef struct {
     bool is_frozen;
     bool skips_values;
     bool needs_rows; /* Else batches may lack values, and only the schema and figures count. */
+    bool gathers;    /* The caller keeps every batch, so `memory` does not bound their size. */
     bool writes_rejects;
     filter_strategy strategy;
 } pass_settings;
@@ -38,6 +39,7 @@ typedef struct {
     pool *memory;
     shared_schema schema;
     int64_t chunk_size;
+    int64_t longest_task; /* Of a plain file. */
     crew team;
     segment_reader own_reader;
 
@@ -82,7 +84,8 @@ void pass_free(pass *trip);
 
 /* dispatch.c */
 
-int64_t choose_chunk_size(const job *work);
+/* Sets `chunk_size` and `longest_task`. */
+void pass_size_tasks(pass *trip);
 
 /* Fills the crew's queue. A file that cannot be opened is left for the stitcher to fail on. */
 ROWMILL_MUST_CHECK rowmill_status pass_dispatch(pass *trip, rowmill_error *error);

@@ -82,7 +82,7 @@ static rowmill_status read_again(table *self, const binding *bound, size_t stale
 {
     batch_list *old = &self->batches;
     pass_settings settings = scan_pass_settings(self->scan, bound, bound->settled);
-    settings.needs_rows = true;
+    settings.needs_rows = settings.gathers = true;
     settings.until = old->items[stale - 1].end;
     int64_t rows = 0;
     for (size_t i = 0; i < stale; i++) {
@@ -127,7 +127,7 @@ static rowmill_status try_read(table *self, bool *is_whole, rowmill_error *error
     bool was_settled = bound->settled != NULL;
     pass_settings settings =
         scan_pass_settings(scan, bound, was_settled ? bound->settled : bound->head);
-    settings.needs_rows = settings.writes_rejects = true;
+    settings.needs_rows = settings.gathers = settings.writes_rejects = true;
     settings.is_frozen = scan->is_surveyed && bound->plan->schema == NULL;
     pass *trip = NULL;
     rowmill_status status = pass_new(&settings, &trip, error);

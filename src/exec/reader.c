@@ -272,10 +272,7 @@ static void arm_sink(segment_reader *self, segment *piece, const stretch *wanted
         expected = self->settings.chunk_size;
     struct builder_state *table = self->sink->builder->state;
     table->bears_crowding = wanted->was_crowded || table->settings.forgets_rows;
-    table->expected_input_bytes =
-        table->bears_crowding
-            ? 0
-            : MIN(expected, MIN(wanted->max_bytes, 2 * self->settings.chunk_size));
+    table->expected_input_bytes = table->bears_crowding ? 0 : MIN(expected, wanted->max_bytes);
 }
 
 /* Moves the rows, the figures and any lesson into the segment. False if memory runs out. */

@@ -85,7 +85,7 @@ rowmill_status scan_sample_start(rowmill_scan *scan, int64_t bytes, rowmill_buil
 static rowmill_status sample_window(segment_reader *self, position start, rowmill_error *error)
 {
     const job *work = self->settings.work;
-    task sample = {0};
+    task sample = {.size = WINDOW_SAMPLE_BYTES};
     rowmill_status status =
         input_open(work, start.file, self->settings.waits, 0, 0, &sample.file, error);
     if (status != ROWMILL_OK)

@@ -35,6 +35,7 @@ typedef struct {
 typedef struct {
     bool is_on;
     bool filters;      /* Else it only guards against rows that are aborted. */
+    bool screens;      /* The filter rejects so many rows that builder_screen_out pays. */
     bool is_buffering; /* Events of the open row wait in `events`. */
     bool has_pushed;   /* Some are in the columns, and must be popped if the row is rejected. */
     verdict so_far;
@@ -77,6 +78,10 @@ HOT_INLINE bool builder_rejects_row(const rowmill_builder *builder)
 {
     return builder->gate.so_far == VERDICT_FAIL;
 }
+
+/* Between flat rows, and only while gate.screens: judges a row without opening it, by the events of
+ * all its fields that the filter reads. True if that has filtered it; else put it as usual. */
+bool builder_screen_out(rowmill_builder *builder, const row_event *events, size_t count);
 
 /* The general paths behind put.h. */
 void builder_put_text_slowly(rowmill_builder *builder, column *field, rowmill_text text,

@@ -11,6 +11,9 @@
  * So it pays only where the verdict comes late and nearly all rows pass. */
 enum { ROWS_PER_CHOICE = 256, LATE_PERCENT = 80, PASSING_PERCENT = 80 };
 
+/* Screening spares a rejected row the row protocol, and has a kept row judged twice. */
+enum { SCREENING_PERCENT = 50 };
+
 struct gate_state {
     filter_run *run; /* NULL if the gate only guards against aborted rows. */
     filter_cell *cells;
@@ -46,6 +49,7 @@ bool gate_open(rowmill_builder *builder)
     state->pushes = compiled == NULL;
     if (compiled == NULL)
         return true;
+    builder->gate.screens = settings->strategy == FILTER_ADAPTIVELY;
     state->cell_count = filter_input_count(compiled);
     state->cells = calloc(state->cell_count + 1, sizeof *state->cells);
     state->run = filter_run_new(compiled);
@@ -67,11 +71,16 @@ void gate_distrust_verdicts(row_gate *gate)
     gate->state->trusts_verdicts = false;
 }
 
+static void clear_cells(struct gate_state *state)
+{
+    for (size_t i = 0; i < state->cell_count; i++)
+        state->cells[i].state = CELL_PENDING;
+}
+
 void gate_begin_row(row_gate *gate, filter_strategy strategy)
 {
     struct gate_state *state = gate->state;
-    for (size_t i = 0; i < state->cell_count; i++)
-        state->cells[i].state = CELL_PENDING;
+    clear_cells(state);
     state->cells_pending = state->cell_count;
     state->latest = VERDICT_UNDECIDED;
     state->is_open = false;
@@ -182,8 +191,9 @@ void gate_accept(rowmill_builder *builder, const row_event *event)
         builder_run_out_of_memory(builder);
 }
 
-static void adapt_strategy(const row_gate *gate, bool passed)
+static void adapt_strategy(rowmill_builder *builder, bool passed)
 {
+    row_gate *gate = &builder->gate;
     struct gate_state *state = gate->state;
     if (passed) {
         state->rows_passed++;
@@ -195,6 +205,8 @@ static void adapt_strategy(const row_gate *gate, bool passed)
         return;
     state->pushes = state->rows_passed * 100 >= state->rows * PASSING_PERCENT &&
                     state->events_deciding * 100 >= state->events * LATE_PERCENT;
+    gate->screens = builder->state->settings.strategy == FILTER_ADAPTIVELY &&
+                    state->rows_passed * 100 < state->rows * SCREENING_PERCENT;
     state->rows = state->rows_passed = state->events = state->events_deciding = 0;
 }
 
@@ -213,6 +225,26 @@ bool gate_pass_row(rowmill_builder *builder)
     if (passes)
         drain(builder);
     if (state->run != NULL)
-        adapt_strategy(&builder->gate, passes);
+        adapt_strategy(builder, passes);
     return passes;
+}
+
+bool builder_screen_out(rowmill_builder *builder, const row_event *events, size_t count)
+{
+    struct gate_state *state = builder->gate.state;
+    if (UNLIKELY(!state->trusts_verdicts || builder->needs_care))
+        return false;
+    clear_cells(state);
+    for (size_t i = 0; i < count; i++) {
+        const column *field = events[i].field;
+        fill_cell(builder, &state->cells[field->resolved.filter_input], field, &events[i]);
+    }
+    if (filter_decide(state->run, state->cells, true) != VERDICT_FAIL ||
+        filter_failure(state->run, NULL) != ROWMILL_OK)
+        return false;
+    builder->state->tally.values_uncompared += filter_unreadable(state->run);
+    builder->state->tally.rows_filtered++;
+    builder->state->rows_gone++;
+    adapt_strategy(builder, false);
+    return true;
 }

@@ -6,6 +6,19 @@
 /* A run that ends early wastes the work on its later rows, so a stretch gets few such tries. */
 enum { SHORTEST_RUN = 4, MOST_FAILED_RUNS = 2 };
 
+enum { MOST_SCREENED_FIELDS = 8 };
+
+HOT_INLINE rowmill_text field_text(const char *base, const uint16_t *bounds, size_t index)
+{
+    return (rowmill_text){base + bounds[index], (size_t)(bounds[index + 1] - bounds[index] - 1)};
+}
+
+/* Whether the inside of a quoted field is short, and its own value. */
+HOT_INLINE bool needs_no_decoding(rowmill_text inside, char quote)
+{
+    return first_bit(simd64_equal(simd64_load(inside.data), quote)) == inside.size;
+}
+
 /* Either stores the field's value and returns false, or leaves it in `text` to be put. */
 HOT_INLINE bool unquote(rowmill_builder *builder, column *field, rowmill_text *text, char quote)
 {
@@ -16,7 +29,7 @@ HOT_INLINE bool unquote(rowmill_builder *builder, column *field, rowmill_text *t
         builder_commit_text(field, copy_unquoted(out, *text, quote));
         return false;
     }
-    if (first_bit(simd64_equal(simd64_load(text->data), quote)) == text->size)
+    if (needs_no_decoding(*text, quote))
         return true;
     out = builder_scratch(builder, text->size + COPY_SLACK);
     if (out != NULL)
@@ -29,14 +42,36 @@ HOT_INLINE void put_fields(rowmill_builder *builder, const csv_target *target,
                            bool has_quotes, char quote)
 {
     for (; target < end; target++) {
-        size_t start = bounds[target->index];
-        rowmill_text text = {base + start, bounds[target->index + 1] - start - 1};
+        rowmill_text text = field_text(base, bounds, target->index);
         if (text.size == 0)
             continue;
         if (has_quotes && text.data[0] == quote && !unquote(builder, target->field, &text, quote))
             continue;
         builder_put_text(builder, target->field, text, TEXT_PLAIN);
     }
+}
+
+/* Whether the filter has rejected the row by its deciding fields alone. */
+HOT_INLINE bool screen_out(const csv_parser *parser, const char *base, const uint16_t *bounds,
+                           bool has_quotes, char quote)
+{
+    row_event events[MOST_SCREENED_FIELDS];
+    size_t count = 0;
+    if (parser->deciding_count > COUNT_OF(events) ||
+        parser->shape_epoch != parser->sink->builder->shape_epoch)
+        return false;
+    for (size_t i = 0; i < parser->deciding_count; i++) {
+        rowmill_text text = field_text(base, bounds, parser->targets[i].index);
+        if (text.size == 0)
+            continue;
+        if (has_quotes && text.data[0] == quote) {
+            text = inside_quotes(text);
+            if (!needs_no_decoding(text, quote))
+                return false;
+        }
+        events[count++] = (row_event){parser->targets[i].field, text, EVENT_TEXT, TEXT_PLAIN};
+    }
+    return builder_screen_out(parser->sink->builder, events, count);
 }
 
 /* `last` is its last entry in `bounds`. A row of only delimiters has fewer bytes than fields. */
@@ -111,10 +146,15 @@ HOT_INLINE rowmill_status put_row(csv_parser *parser, const char *base, size_t r
     if (UNLIKELY(end + 1 == parser->end || !is_plain_row(parser->format, text_between(start, end),
                                                          last, (size_t)(last - bounds))))
         return csv_parse_record(parser);
-    if (!csv_begin_row(parser, start))
-        return ROWMILL_OK;
     /* The row before may have ended in CRLF. */
     bounds[0] = (uint16_t)(start - base);
+    if (builder->gate.screens && sink_takes_plainly(parser->sink, start, end) &&
+        screen_out(parser, base, bounds, has_quotes, quote)) {
+        parser->at = after_line_end(end);
+        return ROWMILL_OK;
+    }
+    if (!csv_begin_row(parser, start))
+        return ROWMILL_OK;
     const csv_target *targets = parser->targets, *rest = targets + parser->deciding_count;
     if (rest != targets)
         put_fields(builder, targets, rest, base, bounds, has_quotes, quote);
