@@ -87,10 +87,12 @@ static rowmill_status survey_once(rowmill_scan *scan, table_plan *plan, segment_
 static rowmill_status survey_head(rowmill_scan *scan, table_plan *plan, rowmill_builder **head,
                                   rowmill_error *error)
 {
+    builder_settings building = {
+        .plan = plan, .memory = pool_new(0), .reads_input = true, .ignores_filter = true};
+    if (building.memory == NULL)
+        return error_out_of_memory(error);
     shared_schema schema;
-    rowmill_status status = shared_schema_init(
-        &schema, &(builder_settings){.plan = plan, .reads_input = true, .ignores_filter = true},
-        NULL, false, error);
+    rowmill_status status = shared_schema_init(&schema, &building, NULL, false, error);
     segment_reader self = {.settings = {.work = &scan->work,
                                         .schema = &schema,
                                         .waits = scan_interrupter(scan),
@@ -104,6 +106,7 @@ static rowmill_status survey_head(rowmill_scan *scan, table_plan *plan, rowmill_
     if (status == ROWMILL_OK)
         status = schema_copy(plan, schema.known, head, error);
     shared_schema_free(&schema);
+    pool_free(building.memory);
     return status;
 }
 

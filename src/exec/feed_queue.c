@@ -38,7 +38,8 @@ struct feed_queue {
     line_mark end;
     int64_t stored_end;
     int64_t released;
-    int64_t wanted; /* The end of the furthest read. */
+    int64_t wanted;  /* The end of the furthest read. */
+    int64_t awaited; /* The end of the nearest read that waits, or 0. */
     line_mark last_asked;
     bool has_ended;
     rowmill_error failure; /* What it ended with. */
@@ -177,7 +178,11 @@ static void decode_some(feed_queue *queue)
     queue->end = end;
     queue->stored_end = MAX(queue->stored_end, queue->text->counted->position);
     queue->has_ended = got == 0;
-    pthread_cond_broadcast(&queue->has_advanced);
+    /* A reader that is woken too early takes the core that this thread needs. */
+    if (!queue->has_thread || queue->has_ended || end.offset >= queue->awaited) {
+        queue->awaited = 0;
+        pthread_cond_broadcast(&queue->has_advanced);
+    }
 }
 
 static bool is_far_enough_ahead(const feed_queue *queue)
@@ -220,10 +225,12 @@ static bool wait_for_bytes(feed_queue *queue, struct timespec *next_check)
 }
 
 /* Readers decode the first block themselves, so that a small input needs no thread. */
-static bool await_more(feed_queue *queue, struct timespec *next_check)
+static bool await_more(feed_queue *queue, int64_t end, struct timespec *next_check)
 {
-    if (queue->has_thread || queue->is_decoding)
+    if (queue->has_thread || queue->is_decoding) {
+        queue->awaited = queue->awaited == 0 ? end : MIN(queue->awaited, end);
         return wait_for_bytes(queue, next_check);
+    }
     if (queue->settings.threads > 0 && queue->end.offset >= BLOCK_SIZE)
         queue->has_thread = start_thread(&queue->thread, decode_ahead, queue);
     if (!queue->has_thread)
@@ -249,7 +256,7 @@ static rowmill_status read_locked(feed_queue *queue, int64_t offset, char *out, 
             if (queue->failure.status != ROWMILL_OK && error != NULL)
                 *error = queue->failure;
             return queue->failure.status;
-        } else if (!await_more(queue, &next_check)) {
+        } else if (!await_more(queue, offset + (int64_t)size, &next_check)) {
             return fail_as_cancelled(error);
         }
     }
