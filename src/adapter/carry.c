@@ -94,6 +94,17 @@ uint32_t carried_remove(carried_values *carried, rowmill_text name)
     return level;
 }
 
+bool carried_differs_below(const carried_values *carried, uint32_t level, rowmill_text name,
+                           rowmill_text text)
+{
+    for (size_t i = 0; i < carried->count && carried->entries.items[i].level < level; i++) {
+        const carried_value *value = &carried->entries.items[i];
+        if (text_equals(name_of(value), name) && !text_equals(text_of_value(value), text))
+            return true;
+    }
+    return false;
+}
+
 void carried_put(const carried_values *carried, rowmill_builder *builder)
 {
     for (size_t i = 0; i < carried->count; i++) {

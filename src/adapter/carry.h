@@ -29,6 +29,10 @@ void carried_drop_from(carried_values *carried, uint32_t level);
 /* Returns the lowest level that had the name, or UINT32_MAX. */
 uint32_t carried_remove(carried_values *carried, rowmill_text name);
 
+/* Whether a lower level has this name with other text. */
+bool carried_differs_below(const carried_values *carried, uint32_t level, rowmill_text name,
+                           rowmill_text text);
+
 /* Where levels share a name, the highest is put last and wins. */
 void carried_put(const carried_values *carried, rowmill_builder *builder);
 

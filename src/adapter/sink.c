@@ -164,6 +164,12 @@ void rowmill_sink_drop_carried(rowmill_sink *sink, uint32_t level)
     carried_drop_from(&sink->state->carried, level);
 }
 
+bool sink_would_hide_carried(const rowmill_sink *sink, uint32_t level, rowmill_text name,
+                             rowmill_text text)
+{
+    return carried_differs_below(&sink->state->carried, level, name, text);
+}
+
 void sink_uncarry(rowmill_sink *sink, rowmill_text name)
 {
     note_carry_change(sink, carried_remove(&sink->state->carried, name));

@@ -61,6 +61,10 @@ void sink_abort_row(rowmill_sink *sink);
 ROWMILL_MUST_CHECK rowmill_status sink_carry(rowmill_sink *sink, uint32_t level, rowmill_text name,
                                              rowmill_text text, text_kind kind);
 
+/* Whether carrying this would hide a different value of a lower level. */
+bool sink_would_hide_carried(const rowmill_sink *sink, uint32_t level, rowmill_text name,
+                             rowmill_text text);
+
 /* Stops carrying one value. */
 void sink_uncarry(rowmill_sink *sink, rowmill_text name);
 

@@ -249,10 +249,16 @@ static rowmill_status carry_cell(crystal_parser *parser, const report_cell *cell
 {
     if (cell->node->part != PART_FIELD)
         return save_list(parser, cell, depth) ? ROWMILL_OK : ROWMILL_OUT_OF_MEMORY;
-    if (cell->node->text.value.data == NULL)
+    rowmill_sink *sink = parser->reader.sink;
+    const rowmill_text text = cell->node->text.value;
+    if (text.data == NULL)
         return ROWMILL_OK;
-    return sink_carry(parser->reader.sink, (uint32_t)depth, cell->name, cell->node->text.value,
-                      TEXT_PLAIN);
+    if (sink_would_hide_carried(sink, (uint32_t)depth, cell->name, text))
+        rowmill_sink_warn(sink,
+                          "\"%.*s\" differs between the headers of two groups around a row, and "
+                          "the inner was kept (field_names \"object\" keeps both)",
+                          TEXT_ARGS(cell->name));
+    return sink_carry(sink, (uint32_t)depth, cell->name, text, TEXT_PLAIN);
 }
 
 rowmill_status crystal_carry_headers(crystal_parser *parser, size_t depth)

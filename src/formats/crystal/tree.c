@@ -110,7 +110,9 @@ static xml_token read_spelling(crystal_parser *parser, field_spelling *read)
     const bool is_nil = xml_is_nil(&parser->reader.tokens);
     const xml_token token = read_text(parser, &read->text);
     read->is_present = true;
-    if (is_nil)
+    if (is_nil && token == XML_END && !xml_is_blank(read->text.value))
+        xml_do_not_learn(&parser->reader);
+    else if (is_nil)
         read->text.value = (rowmill_text){NULL, 0};
     return token;
 }

@@ -1,3 +1,6 @@
+#include <stdlib.h>
+
+#include "base/text.h"
 #include "support.h"
 
 #define REPORT(areas) "<CrystalReport>" areas "</CrystalReport>"
@@ -41,9 +44,25 @@ static void headers_are_carried_onto_the_rows_of_their_group(void **state)
 static void an_outer_header_returns_after_an_inner_one_of_the_same_name(void **state)
 {
     (void)state;
-    check_table(REPORT(GROUP(HEADER(FIELD("a", "1")) GROUP(HEADER(FIELD("a", "2")) DETAILS(""))
-                                 GROUP(DETAILS("")))),
-                "", "a:int64\n2\n1\n");
+#define NESTED(inner)                                                                 \
+    REPORT(GROUP(HEADER(FIELD("a", "1")) GROUP(HEADER(FIELD("a", inner)) DETAILS("")) \
+                     GROUP(DETAILS(""))))
+    check_table(NESTED("2"), "", "a:int64\n2\n1\n");
+    check_warning(NESTED("2"), "", "the inner was kept");
+    char *agreeing = read_every_way(TEXT(NESTED("1")), "");
+    assert_string_equal(agreeing, "a:int64\n1\n1\n");
+    free(agreeing);
+#undef NESTED
+}
+
+static void a_nil_value_keeps_any_text_that_it_has(void **state)
+{
+    (void)state;
+#define ROW(text) DETAILS("<Field Name='a'><Value xsi:nil='true'>" text "</Value></Field>")
+    check_table("<CrystalReport xmlns:xsi='http://www.w3.org/2001/XMLSchema-instance'>" ROW("")
+                    ROW("") ROW("5") ROW("5") ROW("") "</CrystalReport>",
+                "", "a:int64\nnull\nnull\n5\n5\nnull\n");
+#undef ROW
 }
 
 static void subreports_are_lists_in_rows_and_in_headers(void **state)
@@ -92,6 +111,7 @@ int main(void)
         cmocka_unit_test(a_self_closing_field_is_empty),
         cmocka_unit_test(headers_are_carried_onto_the_rows_of_their_group),
         cmocka_unit_test(an_outer_header_returns_after_an_inner_one_of_the_same_name),
+        cmocka_unit_test(a_nil_value_keeps_any_text_that_it_has),
         cmocka_unit_test(subreports_are_lists_in_rows_and_in_headers),
         cmocka_unit_test(a_repeated_field_needs_a_column_only_if_it_differs),
         cmocka_unit_test(unread_areas_are_named_and_can_be_selected),
