@@ -16,8 +16,21 @@ typedef struct {
     size_t pattern_size;
     locale_t locale;
     struct tm fields;
-    bool from_epoch;
+    uint64_t directives; /* A bit for each letter that the format has after a %. */
 } format_reader;
+
+static uint64_t directive_bit(char letter)
+{
+    return letter >= 'A' && letter <= 'z' ? (uint64_t)1 << (letter - 'A') : 0;
+}
+
+static bool has_any(const format_reader *reader, const char *letters)
+{
+    uint64_t wanted = 0;
+    for (; *letters != '\0'; letters++)
+        wanted |= directive_bit(*letters);
+    return (reader->directives & wanted) != 0;
+}
 
 static bool extend_pattern(format_reader *reader, const char *bytes, size_t size)
 {
@@ -50,7 +63,6 @@ static bool read_directive(format_reader *reader, char directive, moment *out)
     const char *rest = match_pattern(reader);
     if (rest == NULL)
         return false;
-    reader->from_epoch |= directive == 's';
     size_t size = directive == 'f'   ? moment_read_fraction(text_of(rest), out)
                   : directive == 's' ? read_epoch(rest, out)
                                      : moment_read_zone(text_of(rest), out);
@@ -68,15 +80,36 @@ static bool has_whole_year(const format_reader *reader, unsigned year)
     return strstr(reader->text, digits) != NULL;
 }
 
+/* strptime matches ISO weeks and their years, and other weeks without a weekday, but drops them. */
+static bool drops_week(const format_reader *reader)
+{
+    if (has_any(reader, "Gg") && !has_any(reader, "YyFDcx"))
+        return true;
+    return !has_any(reader, "dejFDcx") &&
+           (has_any(reader, "V") || (has_any(reader, "UW") && !has_any(reader, "aAuw")));
+}
+
+/* strptime applies %p to %I alone, and takes %I without it for the morning. Gives -1 for an hour
+ * that contradicts its AM or PM. */
+static int hour_of_day(const format_reader *reader)
+{
+    int hour = MAX(reader->fields.tm_hour, 0);
+    if (!has_any(reader, "pP"))
+        return hour == 0 && has_any(reader, "Il") ? 12 : hour;
+    return (hour >= 12) == (strcasestr(reader->text, "pm") != NULL) ? hour : -1;
+}
+
 static bool add_fields(const format_reader *reader, moment *out)
 {
     const struct tm *fields = &reader->fields;
     unsigned year = (unsigned)fields->tm_year + 1900;
     unsigned month = (unsigned)fields->tm_mon + 1;
     unsigned day = (unsigned)fields->tm_mday;
-    if (!is_date(year, month, day) || !has_whole_year(reader, year) || fields->tm_sec >= 60)
+    int hour = hour_of_day(reader);
+    if (!is_date(year, month, day) || !has_whole_year(reader, year) || drops_week(reader) ||
+        hour < 0 || fields->tm_sec >= 60)
         return false;
-    int clock = (MAX(fields->tm_hour, 0) * 60 + fields->tm_min) * 60 + fields->tm_sec;
+    int clock = (hour * 60 + fields->tm_min) * 60 + fields->tm_sec;
     out->seconds =
         (int64_t)days_since_1970(year, month, day) * SECONDS_PER_DAY + clock - out->offset;
     out->has_clock |= fields->tm_hour >= 0 || clock != 0;
@@ -87,16 +120,17 @@ static bool read_by_format(format_reader *reader, const char *format, moment *ou
 {
     reader->pattern[0] = '\0';
     reader->pattern_size = 0;
-    reader->from_epoch = false;
+    reader->directives = 0;
     for (size_t size = 0; *format != '\0'; format += size) {
         size = format[0] == '%' ? strnlen(format, 2) : 1;
+        reader->directives |= size == 2 ? directive_bit(format[1]) : 0;
         bool is_own = size == 2 && strchr("fszZ", format[1]) != NULL;
         if (!(is_own ? read_directive(reader, format[1], out)
                      : extend_pattern(reader, format, size)))
             return false;
     }
     const char *rest = match_pattern(reader);
-    return rest != NULL && *rest == '\0' && (reader->from_epoch || add_fields(reader, out));
+    return rest != NULL && *rest == '\0' && (has_any(reader, "s") || add_fields(reader, out));
 }
 
 bool moment_read_formatted(rowmill_text text, const spelling *written, moment *out)
