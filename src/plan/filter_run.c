@@ -84,7 +84,8 @@ static text_origin origin_of(const filter_run *run, const filter_node *node)
 {
     if (node->kind != NODE_COLUMN)
         return COMPUTED;
-    bool is_standard = run->cells[node->input->cell].kind == TEXT_NUMBER;
+    bool is_standard =
+        !follows_spelling((text_kind)run->cells[node->input->cell].kind, node->input->type);
     return (text_origin){is_standard ? &STANDARD_SPELLING : &node->input->written,
                          (type_id)node->input->type.id};
 }

@@ -191,7 +191,7 @@ static void convert_and_store(rowmill_builder *builder, column *field, const row
     read_result read = READ_MISFIT;
     if (value != NULL)
         read = value_cast(value, type, &stored) ? READ_OK : READ_MISFIT;
-    else if (event->kind == TEXT_NUMBER)
+    else if (!follows_spelling((text_kind)event->kind, type))
         read = value_read(event->text, type, &(spelling){.decimal_mark = '.'}, &stored);
     else if (event->kind != TEXT_SOURCE)
         read = value_read(event->text, type, &field->written_as, &stored);

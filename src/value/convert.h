@@ -50,6 +50,13 @@ typedef enum {
  * who declares the type expects besides: 00420 and +7 as integers, 1 and 0 as bools. */
 read_result value_read(rowmill_text text, value_type type, const spelling *written, scalar *out);
 
+/* Whether the options and the column's other values say how to read such text as the type. A JSON
+ * number has a decimal point whatever they say, but may follow a format such as %s. */
+static inline bool follows_spelling(text_kind kind, value_type type)
+{
+    return kind != TEXT_NUMBER || type.id == TYPE_DATE || type.id == TYPE_TIMESTAMP;
+}
+
 /* Reads "true" or "false", in any case. */
 bool value_read_bool(rowmill_text text, bool *out);
 
