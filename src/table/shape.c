@@ -179,6 +179,17 @@ static void turn_leaf_into_struct(rowmill_builder *builder, column *element)
     column_choose_route(builder, text);
 }
 
+/* A row of the input leaves its shapes even if it is not kept. They must clash with later values as
+ * they would with earlier ones, or the outcome would depend on where the input is cut. */
+static void note_shape(rowmill_builder *builder, column *field, column_form form, unsigned kind)
+{
+    if (builder->state->settings.reads_input && field->form == form && !is_element(field) &&
+        field->declared == NULL && !(field->kinds & kind)) {
+        field->kinds |= (uint8_t)kind;
+        column_choose_route(builder, field);
+    }
+}
+
 bool column_make_struct(rowmill_builder *builder, column *field)
 {
     if (field->form == FORM_STRUCT)
@@ -192,6 +203,7 @@ bool column_make_struct(rowmill_builder *builder, column *field)
         reform(builder, field, FORM_STRUCT, STRING);
     else
         column_make_source(builder, field);
+    note_shape(builder, field, FORM_STRUCT, KIND_STRUCT);
     return field->form == FORM_STRUCT && !builder_has_failed(builder);
 }
 
@@ -204,6 +216,7 @@ column *column_make_list(rowmill_builder *builder, column *field)
             builder_fail(builder, field, ROWMILL_LIMIT_ERROR, "nested too deep (raise max_depth)");
         else
             make_explicit_list(builder, field);
+        note_shape(builder, field, FORM_LIST, KIND_LIST);
     }
     return field->form == FORM_LIST ? field->members.items[0] : NULL;
 }
