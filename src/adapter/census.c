@@ -176,6 +176,11 @@ bool census_append_path(const census *counts, uint32_t node, byte_buffer *path)
            path_append_step(path, counts->kind, last->name);
 }
 
+bool census_chose_rows(const census *counts)
+{
+    return !counts->is_given;
+}
+
 const row_path *census_rows(const census *counts)
 {
     return counts->rows;

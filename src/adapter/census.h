@@ -42,10 +42,19 @@ ROWMILL_MUST_CHECK rowmill_status census_finish(census *counts, rowmill_opening 
 /* After census_finish. */
 const row_path *census_rows(const census *counts);
 
-/* For `parse` to call on each element outside rows that is no row and whose parent's state may hold
- * rows: warns of a kind of record that first appears after the head. In JSON, call it for arrays of
- * objects only. `offset` is the element's, in the file. */
+/* Whether the `rows` option was left out. Only then is anything said of what is passed over. */
+bool census_chose_rows(const census *counts);
+
+/* For `parse` to call on elements outside rows: warns of a kind of record that first appears after
+ * the head. In XML, call it where the parent's state may hold rows; in JSON, for the objects of
+ * outermost arrays. `offset` is the element's, in the file. */
 void census_pass_over(const census *counts, rowmill_sink *sink, rowmill_text name, int64_t offset);
+
+/* Outside the rows, a JSON array of so many items is data whatever they are, and so is an object
+ * of so many objects. Call this for the element that makes it so. */
+enum { CENSUS_MANY = 32 };
+void census_pass_over_many(const census *counts, rowmill_sink *sink, rowmill_text name,
+                           bool is_item, int64_t offset);
 
 /* For `parse` to call on rows, with the names from the root down to the row's own: warns if a bare
  * name in `rows` matches at a path where it did not in the head. */

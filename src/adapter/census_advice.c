@@ -113,6 +113,7 @@ static bool mark_lookalikes(census *counts, uint32_t row)
 static bool mark_passed_over(census *counts)
 {
     const uint32_t row = list_largest(counts, is_row).nodes[0];
+    counts->first_row_offset = counts->nodes.items[row].first_offset;
     if (row != NO_NODE && counts->kind == TREE_XML && !mark_lookalikes(counts, row))
         return false;
     for (uint32_t i = 1; i < counts->nodes.count; i++) {
@@ -186,21 +187,48 @@ bool census_advise(census *counts, rowmill_opening *opening)
     return ok;
 }
 
+static void warn_of_name(const census *counts, rowmill_sink *sink, rowmill_text name)
+{
+    rowmill_sink_warn(sink, "rows are %s; passed over \"%.*s\" " HOW_TO_READ_MORE,
+                      row_path_source(counts->rows), TEXT_ARGS(name));
+}
+
 void census_pass_over(const census *counts, rowmill_sink *sink, rowmill_text name, int64_t offset)
 {
     if (counts->is_given || offset < (int64_t)counts->end_offset)
         return;
     const char *rows = row_path_source(counts->rows);
     const uint32_t known = name_table_find(&counts->outer_names, 0, name);
+    if (known != NAME_NOT_FOUND && (!counts->nodes.items[known].holds_rows || counts->is_followed))
+        return;
     if (known == NAME_NOT_FOUND)
-        rowmill_sink_warn(sink, "rows are %s; passed over \"%.*s\" " HOW_TO_READ_MORE, rows,
-                          TEXT_ARGS(name));
-    else if (counts->nodes.items[known].holds_rows && !counts->is_followed)
+        warn_of_name(counts, sink, name);
+    else if (name.size == 0)
+        rowmill_sink_warn(sink,
+                          "rows are %s, but the top-level array has further items (pass rows=\"/\" "
+                          "to read their other fields too)",
+                          rows);
+    else
         rowmill_sink_warn(
             sink,
             "rows are %s, but \"%.*s\", which holds them, repeats further on (name it "
             "in rows to read its other fields too)",
             rows, TEXT_ARGS(name));
+}
+
+void census_pass_over_many(const census *counts, rowmill_sink *sink, rowmill_text name,
+                           bool is_item, int64_t offset)
+{
+    const bool is_header = offset < (int64_t)counts->first_row_offset &&
+                           counts->first_row_offset < counts->head_size / 2;
+    const uint32_t known = name_table_find(&counts->outer_names, 0, name);
+    if (is_item && (known == NAME_NOT_FOUND || !counts->nodes.items[known].is_passed_over))
+        warn_of_name(counts, sink, name);
+    else if (!is_item && !is_header)
+        rowmill_sink_warn(sink,
+                          "rows are %s; passed over an object with many members, such as \"%.*s\" "
+                          "(a path in rows that ends in /* reads them)",
+                          row_path_source(counts->rows), TEXT_ARGS(name));
 }
 
 void census_check_row_path(const census *counts, rowmill_sink *sink, const rowmill_text *names,

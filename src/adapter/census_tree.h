@@ -50,6 +50,7 @@ struct census {
     bool head_is_whole;
     size_t head_size;
     size_t end_offset;
+    size_t first_row_offset;
     size_t uncounted_depth; /* Open elements for which there was no room. */
     ARRAY_OF(census_node) nodes;
     ARRAY_OF(census_frame) open;

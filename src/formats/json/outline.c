@@ -31,17 +31,27 @@ char outline_closer(const json_outline *outline)
     return innermost(outline)->kind == FRAME_OBJECT ? '}' : ']';
 }
 
+bool outline_is_in_other_record(const json_outline *outline)
+{
+    const json_frame *frames = outline->frames.items;
+    for (size_t i = 1; i < outline->frames.count; i++)
+        if (frames[i - 1].kind != FRAME_OBJECT && frames[i].kind == FRAME_OBJECT &&
+            !row_state_may_hold_rows(frames[i].rows))
+            return true;
+    return false;
+}
+
 bool outline_enter(json_outline *outline, const json_element *element, row_state rows)
 {
     if (outline->frames.count >= outline->scanner->max_depth) {
         json_give_up(outline->scanner, element->value, JSON_TOO_DEEP);
         return false;
     }
-    json_frame frame = {rows, 0, FRAME_OBJECT};
+    json_frame frame = {.rows = rows, .kind = FRAME_OBJECT};
     if (*element->value == '[') {
         /* An array in an array goes by the name that is already there. */
         frame = (json_frame){element->parent, element->name.size,
-                             element->is_root ? FRAME_ROOT_ARRAY : FRAME_NAMED_ARRAY};
+                             .kind = element->is_root ? FRAME_ROOT_ARRAY : FRAME_NAMED_ARRAY};
     }
     bool adds_name = frame.kind == FRAME_NAMED_ARRAY && !element->is_item;
     if ((adds_name && !buffer_append(&outline->names, element->name.data, element->name.size)) ||

@@ -14,7 +14,8 @@ typedef enum { FRAME_OBJECT, FRAME_NAMED_ARRAY, FRAME_ROOT_ARRAY } frame_kind;
 typedef struct {
     row_state rows; /* Of the nearest object. */
     uint64_t name_size;
-    uint64_t kind; /* frame_kind */
+    uint32_t kind;        /* frame_kind */
+    uint32_t passed_over; /* Its items or objects that hold no rows, up to CENSUS_MANY. */
 } json_frame;
 
 typedef enum { BEFORE_VALUE, BEFORE_FIRST_VALUE, AFTER_VALUE } outline_phase;
@@ -70,6 +71,9 @@ static inline void outline_pass(json_outline *outline, const char *value_end)
 
 /* The bracket that ends the innermost container, or 0 outside all. */
 char outline_closer(const json_outline *outline);
+
+/* Whether the place is inside an item of an array, and no rows can be there. */
+bool outline_is_in_other_record(const json_outline *outline);
 
 /* An element's members, as the attributes that a test in `rows` reads. */
 typedef struct {

@@ -178,12 +178,31 @@ static bool take_rows(json_parser *parser, const json_element *element)
     }
 }
 
+/* Tells the census of an element that is no row, once it is sure to be consumed. */
+static void pass_over(json_parser *parser, const json_element *element, row_state state)
+{
+    const census *counts = parser->format->counts;
+    json_outline *outline = &parser->outline;
+    if (!census_chose_rows(counts) || outline->frames.count == 0 ||
+        outline_is_in_other_record(outline))
+        return;
+    int64_t offset = parser->chunk->offset + (element->start - parser->chunk->data);
+    bool is_object = *element->value == '{';
+    if (element->is_item && is_object)
+        census_pass_over(counts, parser->sink, element->name, offset);
+    uint32_t *passed = &outline->frames.items[outline->frames.count - 1].passed_over;
+    if ((element->is_item || is_object) && !row_state_may_hold_rows(state) &&
+        *passed < CENSUS_MANY && ++*passed == CENSUS_MANY)
+        census_pass_over_many(counts, parser->sink, element->name, element->is_item, offset);
+}
+
 static bool pass_scalar(json_parser *parser, const json_element *element)
 {
     json_scalar token;
     const char *end = json_scan_scalar(&parser->scanner, element->value, &token);
     if (end == NULL)
         return stop_at_fault(parser);
+    pass_over(parser, element, 0);
     outline_pass(&parser->outline, end);
     context_tracker *context = parser->context;
     if (context == NULL)
@@ -202,13 +221,11 @@ static bool pass_scalar(json_parser *parser, const json_element *element)
 
 static bool enter_container(json_parser *parser, const json_element *element, row_state state)
 {
+    pass_over(parser, element, state);
     if (!outline_enter(&parser->outline, element, state))
         return stop_at_fault(parser);
     if (*element->value == '[')
         return true;
-    if (element->is_item && row_state_may_hold_rows(element->parent))
-        census_pass_over(parser->format->counts, parser->sink, element->name,
-                         parser->chunk->offset + (element->start - parser->chunk->data));
     return parser->context == NULL ||
            goes_on(parser, context_enter(parser->context, element->name, NULL));
 }

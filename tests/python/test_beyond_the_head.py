@@ -1,0 +1,56 @@
+"""Records and shapes that the first MiB gives no hint of."""
+
+import datetime
+import json
+
+import pytest
+
+import rowmill
+from support import read_every_way
+
+LONG = [{"text": "x" * 1000}] * 1200
+PADDING = " " * (1 << 20)
+GAP = " " * (1 << 16)
+
+
+@pytest.mark.parametrize(
+    ("document", "warning"),
+    [
+        ({"2023": {"items": LONG}, "2024": {"items": LONG[:1]}}, 'passed over "items"'),
+        ({"rows": LONG, "more": {"lost": LONG[:1]}}, 'passed over "lost"'),
+        ({"name": ["x" * 1000] * 1200, "size": [1] * 1200}, 'passed over "size"'),
+        ({"rows": LONG, "by_id": {str(i): {} for i in range(99)}}, "many members"),
+        ([{"n": 1, "items": LONG}, {"n": 2}], "the top-level array has further items"),
+    ],
+)
+def test_json_that_the_default_rows_leave_out_is_warned_of(document, warning):
+    with pytest.warns(rowmill.RowmillWarning, match=warning) as caught:
+        assert read_every_way(json.dumps(document).encode()).num_rows == 1200
+    assert len(caught) == 1
+
+
+@pytest.mark.filterwarnings("error::rowmill.RowmillWarning")
+def test_a_short_json_trailer_is_not_warned_of():
+    document = {"features": LONG, "bbox": [1, 2, 3, 4], "crs": {"properties": {"name": "x"}}}
+    assert rowmill.read(json.dumps(document).encode()).num_rows == 1200
+
+
+@pytest.mark.parametrize("shape", ["[1]", '{"k":1}'])
+@pytest.mark.parametrize("step", [1, -1])
+def test_the_shape_of_a_filtered_row_counts_wherever_the_input_is_cut(shape, step):
+    late = [f'{{"a":{shape},"z":0}}', '{"a":"x","z":1}'][::step]
+    source = ('{"z":1}\n' + PADDING + (GAP + "\n").join(late)).encode()
+    assert read_every_way(source, filter="z = 1")["a"].to_pylist() == [None, '"x"']
+
+
+def test_a_json_number_follows_the_format_of_a_declared_time():
+    table = read_every_way(
+        b'{"t":86400,"d":20240102}\n{"t":1,"d":20240103}\n',
+        types={"t": "timestamp", "d": "date"},
+        timestamp_format={"t": "%s"},
+        date_format={"d": "%Y%m%d"},
+        filter="t >= DATE '1970-01-02'",
+    )
+    assert table.to_pylist() == [
+        {"t": datetime.datetime(1970, 1, 2), "d": datetime.date(2024, 1, 2)}
+    ]
