@@ -54,19 +54,17 @@ static void end_stream(piece *part)
     part->stream = NULL;
 }
 
-/* False if there is no further stream in the piece. */
+/* False at the end of the piece, or at the zeros that may pad the file. */
 static bool begin_stream(piece *part)
 {
-    size_t padding = count_zeros(part->input);
-    part->input = (rowmill_text){part->input.data + padding, part->input.size - padding};
-    if (part->input.size == 0)
+    if (part->input.size == 0 || part->input.data[0] == '\0')
         return false;
     part->stream = calloc(1, sizeof *part->stream);
     part->failure = part->stream != NULL ? BZ2_bzDecompressInit(part->stream, 0, 0) : BZ_MEM_ERROR;
     return part->failure == BZ_OK;
 }
 
-/* Gives less than `capacity` only when the piece is used up or has failed. */
+/* Gives less than `capacity` only when the piece has no further stream or has failed. */
 static size_t decode(piece *part, char *out, size_t capacity)
 {
     size_t made = 0;
@@ -198,7 +196,11 @@ static rowmill_status pull_bzip2(reader *self, char *out, size_t capacity, size_
             return ROWMILL_OK;
         if (part->failure != BZ_OK)
             return explain(part->failure, error);
-        if (bzip2->current + 1 < bzip2->piece_count) {
+        bool is_last = bzip2->current + 1 >= bzip2->piece_count;
+        if (part->stream == NULL && part->input.size > 0)
+            return is_last ? packing_check_end(PACKING_BZIP2, part->input, self->inner, error)
+                           : packing_followed_by_garbage(PACKING_BZIP2, error);
+        if (!is_last) {
             piece *next = &bzip2->pieces[++bzip2->current];
             const char *next_end = next->input.data + next->input.size;
             if (part->stream != NULL)

@@ -18,13 +18,13 @@ static rowmill_status begin_member(gzip_reader *gzip, rowmill_error *error)
 {
     reader *inner = gzip->base.inner;
     rowmill_text rest;
-    rowmill_status status = reader_skip_zeros(inner, &rest, error);
+    rowmill_status status = reader_peek(inner, 1, &rest, error);
     if (status != ROWMILL_OK)
         return status;
-    if (rest.size == 0)
-        return inner->position > 0 ? ROWMILL_OK : packing_cut_short(PACKING_GZIP, error);
-    if (rest.data[0] != '\x1F')
-        return packing_followed_by_garbage(PACKING_GZIP, error);
+    if (rest.size == 0 && inner->position == 0)
+        return packing_cut_short(PACKING_GZIP, error);
+    if (!text_starts_with(rest, TEXT("\x1F")))
+        return packing_check_end(PACKING_GZIP, TEXT(""), inner, error);
     inflater_begin_member(gzip->state);
     gzip->is_in_member = true;
     return ROWMILL_OK;

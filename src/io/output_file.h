@@ -11,8 +11,7 @@ ROWMILL_MUST_CHECK rowmill_status output_file_open(const char *path, output_file
 ROWMILL_MUST_CHECK rowmill_status output_file_write(output_file *file, rowmill_text bytes,
                                                     rowmill_error *error);
 
-/* Both free `file`. Committing gives it its name; discarding, which accepts NULL, leaves nothing.
- */
+/* Both free `file`. Committing names it; discarding, which accepts NULL, leaves nothing. */
 ROWMILL_MUST_CHECK rowmill_status output_file_commit(output_file *file, rowmill_error *error);
 void output_file_discard(output_file *file);
 

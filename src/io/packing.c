@@ -1,7 +1,5 @@
 #include "io/packing.h"
 
-#include "base/text.h"
-
 #define BYTES(literal) literal, sizeof(literal) - 1
 
 /* Long enough that no text starts with one. A '?' stands for any byte. */
@@ -127,6 +125,26 @@ rowmill_status packing_damaged(packing kind, const char *reason, rowmill_error *
 rowmill_status packing_followed_by_garbage(packing kind, rowmill_error *error)
 {
     return packing_damaged(kind, "other bytes follow its end", error);
+}
+
+static bool is_all_zeros(rowmill_text bytes)
+{
+    for (size_t i = 0; i < bytes.size; i++)
+        if (bytes.data[i] != '\0')
+            return false;
+    return true;
+}
+
+rowmill_status packing_check_end(packing kind, rowmill_text unused, reader *input,
+                                 rowmill_error *error)
+{
+    while (is_all_zeros(unused)) {
+        rowmill_status status = reader_peek(input, 1, &unused, error);
+        if (status != ROWMILL_OK || unused.size == 0)
+            return status;
+        reader_skip(input, unused.size);
+    }
+    return packing_followed_by_garbage(kind, error);
 }
 
 rowmill_status packing_needs_package(packing kind, const char *package, rowmill_error *error)

@@ -2,7 +2,7 @@
 #ifndef IO_PACKING_H
 #define IO_PACKING_H
 
-#include "rowmill/common.h"
+#include "io/reader.h"
 
 typedef enum {
     PACKING_NONE,
@@ -31,6 +31,11 @@ packing packing_recognize(rowmill_text head, const char *name);
 
 /* The last extension of `name` that is not that of a packing; may be empty. */
 rowmill_text packing_inner_extension(const char *name);
+
+/* Reads `input` to its end, and fails unless that and the `unused` bytes before it are all zeros.
+ * Zeros at the end are padding, but between two streams they may be all that is left of a third. */
+ROWMILL_MUST_CHECK rowmill_status packing_check_end(packing kind, rowmill_text unused,
+                                                    reader *input, rowmill_error *error);
 
 /* Errors. */
 rowmill_status packing_cut_short(packing kind, rowmill_error *error);

@@ -72,16 +72,6 @@ rowmill_status reader_read(reader *input, char *out, size_t capacity, size_t *go
     return status;
 }
 
-rowmill_status reader_skip_zeros(reader *input, rowmill_text *rest, rowmill_error *error)
-{
-    for (;;) {
-        rowmill_status status = reader_peek(input, 1, rest, error);
-        if (status != ROWMILL_OK || rest->size == 0 || rest->data[0] != '\0')
-            return status;
-        reader_skip(input, count_zeros(*rest));
-    }
-}
-
 void reader_seek(reader *input, int64_t position)
 {
     input->position = position;

@@ -36,19 +36,6 @@ void reader_skip(reader *input, size_t size);
 ROWMILL_MUST_CHECK rowmill_status reader_read(reader *input, char *out, size_t capacity,
                                               size_t *got, rowmill_error *error);
 
-/* How many zero bytes `bytes` starts with. */
-static inline size_t count_zeros(rowmill_text bytes)
-{
-    size_t count = 0;
-    while (count < bytes.size && bytes.data[count] == '\0')
-        count++;
-    return count;
-}
-
-/* Passes over zero bytes, and shows what follows them. */
-ROWMILL_MUST_CHECK rowmill_status reader_skip_zeros(reader *input, rowmill_text *rest,
-                                                    rowmill_error *error);
-
 /* Makes `position` the next byte, for a reader whose pull can start anywhere. */
 void reader_seek(reader *input, int64_t position);
 

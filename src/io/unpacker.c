@@ -99,13 +99,9 @@ static rowmill_status check_only_padding_follows(unpacker *self, rowmill_error *
     const char *end = self->last_given.data + self->last_given.size;
     rowmill_text rest = text_between(end - MIN(unused, self->last_given.size), end);
     /* Unused bytes that are no longer at hand: in a tar, these are within one block. */
-    bool lost_sight = unused > rest.size && self->kind != PACKING_TAR;
-    if (!lost_sight && count_zeros(rest) == rest.size) {
-        rowmill_status status = reader_skip_zeros(inner, &rest, error);
-        if (status != ROWMILL_OK || rest.size == 0)
-            return status;
-    }
-    return packing_followed_by_garbage(self->kind, error);
+    if (unused > rest.size && self->kind != PACKING_TAR)
+        return packing_followed_by_garbage(self->kind, error);
+    return packing_check_end(self->kind, rest, inner, error);
 }
 
 static rowmill_status pull_unpacked(reader *base, char *out, size_t capacity, size_t *got,

@@ -243,6 +243,28 @@ static void zeros_may_follow_but_nothing_else(void **state)
     }
 }
 
+/* A crash leaves zeros where a stream was being appended, and later streams follow them. */
+static void a_stream_lost_to_zeros_is_an_error(void **state)
+{
+    (void)state;
+    const char zeros[64] = {0};
+    byte_buffer text = sample_text(200 * KIB, 7);
+    FOR_EACH_PACKING(kind, PACKING_LZ4)
+    {
+        byte_buffer stored = {0};
+        for (int stream = 0; stream < 5; stream++)
+            pack(kind, buffer_text(&text), &stored);
+        assert_true(buffer_append(&stored, zeros, sizeof zeros));
+        pack(kind, buffer_text(&text), &stored);
+        rowmill_source *source = source_of_bytes("in", buffer_text(&stored));
+        check_input_fails(source, 0, alone, ROWMILL_PARSE_ERROR, packing_name(kind));
+        check_input_fails(source, 0, threaded, ROWMILL_PARSE_ERROR, packing_name(kind));
+        rowmill_source_free(source);
+        buffer_free(&stored);
+    }
+    buffer_free(&text);
+}
+
 static void text_that_starts_like_a_signature_is_text(void **state)
 {
     (void)state;
@@ -291,6 +313,7 @@ int main(void)
         cmocka_unit_test(the_checksum_around_a_tar_is_reached),
         cmocka_unit_test(a_second_stream_must_be_whole),
         cmocka_unit_test(zeros_may_follow_but_nothing_else),
+        cmocka_unit_test(a_stream_lost_to_zeros_is_an_error),
         cmocka_unit_test(text_that_starts_like_a_signature_is_text),
         cmocka_unit_test(layers_are_named_and_limited),
     };
