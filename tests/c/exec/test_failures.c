@@ -104,29 +104,95 @@ static rowmill_status show_all(struct ArrowArrayStream *stream, byte_buffer *sho
     return status;
 }
 
+typedef rowmill_status (*scan_use)(rowmill_scan *scan, byte_buffer *shown, rowmill_error *error);
+
+static rowmill_status read_whole(rowmill_scan *scan, byte_buffer *shown, rowmill_error *error)
+{
+    struct ArrowArrayStream stream;
+    rowmill_status status = rowmill_scan_read(scan, &stream, error);
+    return status == ROWMILL_OK ? show_all(&stream, shown, error) : status;
+}
+
+static rowmill_status stream_frozen(rowmill_scan *scan, byte_buffer *shown, rowmill_error *error)
+{
+    struct ArrowArrayStream stream;
+    rowmill_status status = rowmill_scan_stream(scan, &stream, error);
+    return status == ROWMILL_OK ? show_all(&stream, shown, error) : status;
+}
+
+static rowmill_status stream_widening(rowmill_scan *scan, byte_buffer *shown, rowmill_error *error)
+{
+    struct ArrowArrayStream stream;
+    rowmill_status status = rowmill_scan_stream_widening(scan, &stream, error);
+    return status == ROWMILL_OK ? show_all(&stream, shown, error) : status;
+}
+
+/* Frees the options. */
+static void show_options(rowmill_options *options, byte_buffer *shown)
+{
+    is_test_code = true;
+    const char *name;
+    const char *value;
+    for (size_t i = 0; (name = rowmill_options_name_at(options, i)) != NULL; i++)
+        for (size_t j = 0; rowmill_options_get_at(options, name, j, NULL, &value); j++)
+            assert_true(buffer_print(shown, "%s=%s\n", name, value));
+    rowmill_options_free(options);
+    is_test_code = false;
+}
+
+static rowmill_status inspect(rowmill_scan *scan, byte_buffer *shown, rowmill_error *error)
+{
+    rowmill_options *findings = NULL;
+    rowmill_status status = rowmill_scan_inspect(scan, &findings, error);
+    show_options(findings, shown);
+    return status;
+}
+
+/* The pieces are not shown: a failure may leave a cut out, which is as right. */
+static rowmill_status plan_pieces(rowmill_scan *scan, byte_buffer *shown, rowmill_error *error)
+{
+    rowmill_options *pieces = NULL;
+    rowmill_options *survey = NULL;
+    rowmill_status status = rowmill_scan_partition(scan, 3, true, &pieces, error);
+    if (status == ROWMILL_OK)
+        status = rowmill_scan_survey(scan, &survey, error);
+    rowmill_options_free(pieces);
+    show_options(survey, shown);
+    return status;
+}
+
+static int64_t read_piped(void *context, void *buffer, size_t capacity)
+{
+    rowmill_text *rest = context;
+    size_t size = MIN(MIN(capacity, 16), rest->size);
+    return !fails(READ) && text_take(rest, buffer, size) ? (int64_t)size : -EIO;
+}
+
 typedef struct {
-    const char *path;
+    const char *path; /* NULL to read `piped` through a callback. */
+    rowmill_text piped;
     const rowmill_options *options;
-    rowmill_status (*open)(rowmill_scan *, struct ArrowArrayStream *, rowmill_error *);
+    scan_use use;
 } reading;
 
-static rowmill_status read_file(const void *input, byte_buffer *shown, rowmill_error *error)
+static rowmill_status use_scan(const void *input, byte_buffer *shown, rowmill_error *error)
 {
     const reading *wanted = input;
     rowmill_source *source = rowmill_source_new();
     if (source == NULL)
         return ROWMILL_OUT_OF_MEMORY;
     rowmill_scan *scan = NULL;
-    struct ArrowArrayStream stream;
-    rowmill_status status = rowmill_source_add_path(source, wanted->path, error);
+    rowmill_text rest = wanted->piped;
+    rowmill_status status =
+        wanted->path != NULL
+            ? rowmill_source_add_path(source, wanted->path, error)
+            : rowmill_source_add_callback(source, "in", read_piped, NULL, &rest, error);
     if (status != ROWMILL_OK)
         rowmill_source_free(source);
     else
         status = rowmill_scan_new(source, wanted->options, &scan, error);
     if (status == ROWMILL_OK)
-        status = wanted->open(scan, &stream, error);
-    if (status == ROWMILL_OK)
-        status = show_all(&stream, shown, error);
+        status = wanted->use(scan, shown, error);
     rowmill_scan_free(scan);
     return status;
 }
@@ -150,41 +216,79 @@ static const char *const CASES[][2] = {
     {"{\"a\":1,\"b\":[\"x\"]}\n",
      "schema[a]=int32\nschema[b]=large_list<large_string>\nschema[c]=struct<x:date>"},
     {"a=1 b=\"x y\"\na=2 c\n", "format=logfmt\ndictionary=auto\ndictionary_min_rows=1"},
+#ifdef ROWMILL_WITH_PCRE2
+    {"1 x\nbad\n2 y\n",
+     "format=regex\npattern=(?<n>\\d) (?<s>.)\nfilter=s REGEXP 'y'\non_error=skip"},
+#endif
 };
 
-static void fail_each_while_reading(resource kind, const char *tuning, bool streams)
+static void fail_each_with(resource kind, reading wanted, const char *lines, const char *tuning)
+{
+    byte_buffer all = {0};
+    assert_true(buffer_print(&all, "%s\n%s", lines, tuning));
+    rowmill_options *options = options_from_lines(all.data);
+    wanted.options = options;
+    fail_each(kind, use_scan, &wanted);
+    rowmill_options_free(options);
+    buffer_free(&all);
+}
+
+/* The cases take turns at the two uses. */
+static void fail_each_in_cases(resource kind, const char *tuning, scan_use one, scan_use other)
 {
     for (size_t i = 0; i < COUNT_OF(CASES); i++) {
         write_file("in", text_of(CASES[i][0]));
-        byte_buffer lines = {0};
-        assert_true(buffer_print(&lines, "%s\n%s", CASES[i][1], tuning));
-        rowmill_options *options = options_from_lines(lines.data);
-        reading wanted = {"in", options, rowmill_scan_read};
-        if (streams)
-            wanted.open = i % 2 == 0 ? rowmill_scan_stream : rowmill_scan_stream_widening;
-        fail_each(kind, read_file, &wanted);
-        rowmill_options_free(options);
-        buffer_free(&lines);
+        fail_each_with(kind, (reading){.path = "in", .use = i % 2 == 0 ? one : other}, CASES[i][1],
+                       tuning);
     }
 }
 
 static void a_read_survives_each_failed_allocation(void **state)
 {
     (void)state;
-    fail_each_while_reading(ALLOCATION, "threads=1", false);
+    fail_each_in_cases(ALLOCATION, "threads=1", read_whole, read_whole);
 }
 
 static void a_threaded_stream_survives_each_failed_allocation(void **state)
 {
     (void)state;
-    fail_each_while_reading(ALLOCATION, "threads=2\nchunk_size=40", true);
+    fail_each_in_cases(ALLOCATION, "threads=2\nchunk_size=40", stream_frozen, stream_widening);
 }
 
 static void each_failed_read_is_an_error_and_never_fewer_rows(void **state)
 {
     (void)state;
-    fail_each_while_reading(READ, "threads=1\nchunk_size=16", false);
-    fail_each_while_reading(READ, "threads=2\nchunk_size=16", true);
+    fail_each_in_cases(READ, "threads=1\nchunk_size=16", read_whole, read_whole);
+    fail_each_in_cases(READ, "threads=2\nchunk_size=16", stream_frozen, stream_widening);
+}
+
+static void inspecting_and_partitioning_survive_each_failure(void **state)
+{
+    (void)state;
+    fail_each_in_cases(ALLOCATION, "threads=1", inspect, plan_pieces);
+    fail_each_in_cases(READ, "threads=1", plan_pieces, inspect);
+}
+
+static void packed_files_and_pipes_survive_each_failure(void **state)
+{
+    (void)state;
+    static const struct {
+        packing packed;
+        const char *path;
+        const char *options;
+    } inputs[] = {{PACKING_GZIP, "**/i?", "threads=1\nrejects=rejects.jsonl"},
+                  {PACKING_BZIP2, NULL, "threads=2"},
+                  {PACKING_TAR, "in", "threads=1\nmember=*"},
+                  {PACKING_ZIP, NULL, "threads=1"}};
+    for (size_t i = 0; i < COUNT_OF(inputs) && can_pack(inputs[i].packed); i++) {
+        byte_buffer stored = {0};
+        pack(inputs[i].packed, TEXT("a,b\n1,caf\xE9\nshort\n"), &stored);
+        write_file("in", buffer_text(&stored));
+        reading wanted = {.path = inputs[i].path, .piped = buffer_text(&stored), .use = read_whole};
+        fail_each_with(ALLOCATION, wanted, "encoding=latin1\non_error=skip", inputs[i].options);
+        fail_each_with(READ, wanted, "encoding=latin1\non_error=skip", inputs[i].options);
+        buffer_free(&stored);
+    }
 }
 
 static rowmill_status put_row(rowmill_builder *builder, int number, rowmill_error *error)
@@ -252,6 +356,8 @@ int main(void)
         scratch_test(a_read_survives_each_failed_allocation),
         scratch_test(a_threaded_stream_survives_each_failed_allocation),
         scratch_test(each_failed_read_is_an_error_and_never_fewer_rows),
+        scratch_test(inspecting_and_partitioning_survive_each_failure),
+        scratch_test(packed_files_and_pipes_survive_each_failure),
         scratch_test(a_builder_survives_each_failed_allocation),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
