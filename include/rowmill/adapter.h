@@ -14,6 +14,8 @@
 extern "C" {
 #endif
 
+/* Raised when rowmill_adapter gains a flag, or it or rowmill_chunk a member at its end. A library
+ * takes adapters of its own version and of all earlier ones. */
 #define ROWMILL_ADAPTER_VERSION 1
 
 /* This many zero bytes can be read after the end of a head or a chunk. */
@@ -160,7 +162,8 @@ ROWMILL_API void rowmill_sink_drop_carried(rowmill_sink *sink, uint32_t level);
 /* Scan helpers. */
 
 /* Takes the next line, without its LF, CRLF or CR, and moves `position` past it. False if the chunk
- * holds no further whole line. */
+ * holds no further whole line. It reads only `data`, `size` and `ends_file`, so the chunk may be a
+ * part of a larger one. */
 ROWMILL_API bool rowmill_chunk_next_line(const rowmill_chunk *chunk, size_t *position,
                                          rowmill_text *line);
 

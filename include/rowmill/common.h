@@ -5,7 +5,8 @@
  *  - A call that fails fills `error` and leaves nothing in its outputs to be freed.
  *  - A handle is used by one thread at a time; different handles are independent.
  *  - A `_free` function accepts NULL. Text is UTF-8.
- *  - Enums only gain values, and structs only gain members at their end. */
+ *  - Enums only gain values, so treat an unknown status as a failure.
+ *  - Structs keep their size and layout, unless their comment says how they grow. */
 #ifndef ROWMILL_COMMON_H
 #define ROWMILL_COMMON_H
 
@@ -41,13 +42,13 @@ typedef enum rowmill_status {
 /* Filled by a call that fails. It owns no memory, so it can live on the stack and be copied. */
 typedef struct rowmill_error {
     rowmill_status status;
-    int system_code;    /* The errno of an I/O error, else 0. */
-    int64_t line;       /* From 1; 0 if unknown. */
-    int64_t offset;     /* In bytes of the decompressed UTF-8 input; -1 if unknown. */
-    char path[1024];    /* The input's name; empty if unknown. */
-    char column[256];   /* Empty if no column is concerned. */
-    char message[2048]; /* Where, what and what to do, with control characters escaped. */
-    int64_t reserved[8];
+    int system_code;     /* The errno of an I/O error, else 0. */
+    int64_t line;        /* From 1; 0 if unknown. */
+    int64_t offset;      /* In bytes of the decompressed UTF-8 input; -1 if unknown. */
+    char path[1024];     /* The input's name; empty if unknown. */
+    char column[256];    /* Empty if no column is concerned. */
+    char message[2048];  /* Where, what and what to do, with control characters escaped. */
+    int64_t reserved[8]; /* Zero. Later members take their room from here. */
 } rowmill_error;
 
 /* Borrowed bytes, not terminated. */
@@ -94,7 +95,11 @@ ROWMILL_API ROWMILL_MUST_CHECK rowmill_status rowmill_options_set_schema(
 ROWMILL_API ROWMILL_MUST_CHECK rowmill_status rowmill_options_put_types(
     rowmill_options *options, const struct ArrowSchema *schema, rowmill_error *error);
 
-/* The readers below return text that lives until the options are changed or freed. */
+/* The readers below take NULL as empty options, and return text that lives until the options are
+ * changed or freed. */
+
+/* The name of option `index`, in the order they were first set, or NULL past the last. */
+ROWMILL_API const char *rowmill_options_name_at(const rowmill_options *options, size_t index);
 
 /* The last value without a key, or NULL. */
 ROWMILL_API const char *rowmill_options_get(const rowmill_options *options, const char *name);

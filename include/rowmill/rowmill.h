@@ -130,6 +130,7 @@ typedef enum rowmill_figure {
     ROWMILL_PASSES = 9             /* How often the input was gone through. */
 } rowmill_figure;
 
+/* 0 for a figure that this library does not know. */
 ROWMILL_API int64_t rowmill_scan_report(rowmill_scan *scan, rowmill_figure figure);
 
 /* Warning `index` of all reads so far, or NULL past the last. It lives as long as the scan. */
@@ -141,9 +142,6 @@ ROWMILL_API const char *rowmill_scan_warning(rowmill_scan *scan, size_t index);
 ROWMILL_API ROWMILL_MUST_CHECK rowmill_status rowmill_scan_inspect(rowmill_scan *scan,
                                                                    rowmill_options **findings,
                                                                    rowmill_error *error);
-
-/* The name of option `index`, in the order they were first set, or NULL past the last. */
-ROWMILL_API const char *rowmill_options_name_at(const rowmill_options *options, size_t index);
 
 /* Reading one input from many processes. Each makes a scan of the same source and options, plus
  * the option `partition`, and so reads that piece alone. A piece fails with ROWMILL_PARSE_ERROR

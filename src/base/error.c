@@ -64,6 +64,7 @@ rowmill_status error_set_list(rowmill_error *error, rowmill_status status, const
     error->offset = -1;
     error->path[0] = '\0';
     error->column[0] = '\0';
+    memset(error->reserved, 0, sizeof error->reserved);
     return status;
 }
 

@@ -328,6 +328,9 @@ rowmill_status rowmill_options_add_adapter(rowmill_options *options, const rowmi
                                  "the adapter has version %u, and this library takes version %d "
                                  "(build it with this library's ROWMILL_ADAPTER_VERSION)",
                                  adapter->version, ROWMILL_ADAPTER_VERSION);
+    if ((adapter->flags & ~(uint32_t)ROWMILL_ADAPTER_FIXED_COLUMNS) != 0)
+        return rowmill_error_set(error, ROWMILL_PLAN_ERROR,
+                                 "the adapter sets an unknown flag (leave the other bits 0)");
     if (adapter->name == NULL || adapter->name[0] == '\0' || adapter->parse == NULL)
         return rowmill_error_set(error, ROWMILL_PLAN_ERROR,
                                  "an adapter needs a name and a parse function");

@@ -92,6 +92,7 @@ static void an_adapter_needs_a_known_version_a_name_and_a_parser(void **state)
     const rowmill_adapter adapters[] = {
         {.version = ROWMILL_ADAPTER_VERSION, .name = "x", .parse = consume_all},
         {.version = ROWMILL_ADAPTER_VERSION + 1, .name = "x", .parse = consume_all},
+        {.version = ROWMILL_ADAPTER_VERSION, .flags = 2, .name = "x", .parse = consume_all},
         {.version = ROWMILL_ADAPTER_VERSION, .parse = consume_all},
         {.version = ROWMILL_ADAPTER_VERSION, .name = "x"}};
     for (size_t i = 0; i < COUNT_OF(adapters); i++)
