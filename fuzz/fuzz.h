@@ -28,8 +28,7 @@ outcome read_plainly(rowmill_text input, const rowmill_options *options);
 void differ(const outcome *plain, rowmill_text input, const rowmill_options *options,
             rowmill_text seed);
 
-/* A parser's whole target. Four bytes choose one of its option sets, the plan and the head's size.
- */
+/* A parser's whole target. Four bytes choose an option set, the plan and the head's size. */
 int fuzz_format(const uint8_t *data, size_t size, const char *const *option_sets, size_t count);
 
 /* switches.c: set these only while no scan runs. */

@@ -92,7 +92,6 @@ static bool catalog_fill(catalog *paths, uint32_t root)
 {
     paths->entries.count = 0;
     name_table_free(&paths->index);
-    paths->index = (name_table){0};
     if (!resolve_fields(paths))
         return false;
     for (size_t i = 0; i < paths->field_count; i++) {

@@ -3,7 +3,6 @@
 #define PLAN_OPTIONS_H
 
 #include "rowmill/adapter.h"
-#include "rowmill/rowmill.h"
 
 /* NULL if memory runs out. A NULL argument gives empty options. */
 rowmill_options *options_copy(const rowmill_options *options);

@@ -88,7 +88,7 @@ static rowmill_status read_share(table_plan *plan, const rowmill_options *option
     const char *text = rowmill_options_get(options, "dictionary_max_share");
     scalar share = {.float64 = 0.05};
     if (text != NULL && (value_read(text_of(text), (value_type){.id = TYPE_FLOAT64},
-                                    &(spelling){.decimal_mark = '.'}, &share) != READ_OK ||
+                                    &STANDARD_SPELLING, &share) != READ_OK ||
                          !(share.float64 >= 0 && share.float64 <= 1)))
         return rowmill_error_set(error, ROWMILL_PLAN_ERROR,
                                  "dictionary_max_share must be from 0 to 1, not \"%.200s\"", text);

@@ -41,7 +41,7 @@ uint32_t rules_find(const struct plan_rules *rules, uint32_t from, rowmill_text 
     return from;
 }
 
-/* `path` must last as long as the rules, and end in `part`. */
+/* `path` must last as long as the rules, and the child is its last `part_size` bytes. */
 static uint32_t add_child(struct plan_rules *rules, uint32_t parent, rowmill_text path,
                           size_t part_size)
 {

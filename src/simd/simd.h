@@ -9,8 +9,7 @@
  *   simd32_...                     the same six, for 32 bytes and 32-bit masks
  *   simd_prefix_xor(mask)          bit i is the parity of bits 0 to i
  *   flag_lanes                     a register of signed words, on which C's operators work
- *   simd_flags(flags)              a bit for each word, which is 0 or, as comparisons give, all
- * ones
+ *   simd_flags(flags)              a bit for each word, which is all zeros or all ones
  *
  * All but the scalar one also define simd_lane, one register of bytes on which C's operators work:
  *
@@ -60,8 +59,7 @@ HOT_INLINE uint64_t low_bits(size_t count)
 
 HOT_INLINE void list_some_bits(uint16_t *out, uint64_t *mask, uint16_t base, unsigned count)
 {
-    /* Volatile stores keep the compiler from gathering the entries into a vector, which is slower.
-     */
+    /* Volatile keeps the compiler from gathering the entries into a vector, which is slower. */
 #pragma GCC unroll 12
     for (unsigned i = 0; i < count; i++, *mask &= *mask - 1)
         ((volatile uint16_t *)out)[i] = (uint16_t)(base + first_bit(*mask));

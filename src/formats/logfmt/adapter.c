@@ -18,7 +18,7 @@ typedef struct {
 } logfmt_parser;
 
 /* The value of a bare key, with the readable bytes that a put needs after it. */
-static const char FLAG_VALUE[ROWMILL_PADDING] = "true";
+static const char FLAG_VALUE[sizeof "true" + ROWMILL_PADDING] = "true";
 
 static bool is_usual_key(rowmill_text key)
 {
