@@ -252,6 +252,34 @@ static void check_columns_in_schema(const table_plan *plan, rowmill_error *unmat
     }
 }
 
+static bool is_named_by(const table_plan *plan, const resolution *field, name_use use)
+{
+    const demands *asked =
+        &rules_at(plan->rules, rules_find(plan->rules, NEW_PATHS, field->path))->asked;
+    return uses_include(asked->uses, use) && (field->depth == 1 || !asked->is_top_level);
+}
+
+/* Only the input tells a member from a column with a dot in its name. */
+static void check_columns_not_dropped(const catalog *paths, rowmill_error *unmatched)
+{
+    for (size_t i = 0; i < paths->field_count && unmatched->status == ROWMILL_OK; i++) {
+        const resolution *field = &paths->resolved[i];
+        uint32_t entry = name_table_find(&paths->index, AS_SPELLED, field->path);
+        if (paths->entries.items[entry].is_top_level ||
+            !is_named_by(paths->plan, field, USE_COLUMNS))
+            continue;
+        int32_t around = paths->fields[i].parent;
+        while (around >= 0 && !is_named_by(paths->plan, &paths->resolved[around], USE_DROP))
+            around = paths->fields[around].parent;
+        if (around < 0)
+            continue;
+        rowmill_error_set(unmatched, ROWMILL_PLAN_ERROR,
+                          "columns keeps it, and drop removes \"%.*s\" around it (take that out)",
+                          TEXT_ARGS(paths->resolved[around].path));
+        error_name_column(unmatched, field->path);
+    }
+}
+
 /* Each step changes the paths that the next one matches against. */
 static rowmill_status bind_in_steps(catalog *paths, rowmill_error *unmatched, rowmill_error *error)
 {
@@ -270,6 +298,8 @@ static rowmill_status bind_in_steps(catalog *paths, rowmill_error *unmatched, ro
     status = rules_index(plan, error);
     if (status == ROWMILL_OK && plan->schema != NULL)
         check_columns_in_schema(plan, unmatched);
+    if (status == ROWMILL_OK)
+        check_columns_not_dropped(paths, unmatched);
     return status == ROWMILL_OK ? rules_bind_filter(plan, error) : status;
 }
 

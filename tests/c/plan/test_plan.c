@@ -14,6 +14,16 @@ static void rename_comes_first_and_the_rest_use_new_names(void **state)
                 "use its new name, \"count\"");
 }
 
+static void a_member_of_a_dropped_struct_cannot_be_kept(void **state)
+{
+    (void)state;
+    check_error(ORDERS, "drop+=ship\ncolumns+=ship.city", ROWMILL_PLAN_ERROR,
+                "drop removes \"ship\" around it");
+    const char *dotted = "{\"s\":{\"a\":1},\"s.a\":2}\n";
+    check_table(dotted, "drop+=s\ncolumns+=s.a", "s.a:int64\n2");
+    check_table(dotted, "drop+=s\ncolumns+=s.a\nflatten=true", "s.a:int64\n2");
+}
+
 static void a_renamed_member_stays_in_its_struct(void **state)
 {
     (void)state;
@@ -196,6 +206,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(rename_comes_first_and_the_rest_use_new_names),
+        cmocka_unit_test(a_member_of_a_dropped_struct_cannot_be_kept),
         cmocka_unit_test(a_renamed_member_stays_in_its_struct),
         cmocka_unit_test(a_new_name_is_the_whole_path_when_flattened_or_selected),
         cmocka_unit_test(an_exact_name_wins_over_a_path),
