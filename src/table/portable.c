@@ -2,11 +2,14 @@
 
 /* Followed by the name, the namespace and the prefix, and then by the nodes inside it. */
 typedef struct {
-    evidence seen;
     uint32_t text_sizes[3];
     uint32_t inner_count;
-    uint8_t form, kinds, role, text_seen, shown, repeats, mixed, hidden, goes_last, spare[7];
+    evidence seen;
+    uint8_t form, kinds, role, text_seen, shown, repeats, mixed, hidden, goes_last;
 } saved_column;
+
+_Static_assert(sizeof(saved_column) == offsetof(saved_column, goes_last) + 1,
+               "padding would send stray bytes to other processes");
 
 static bool save_column(const column *field, byte_buffer *saved)
 {
@@ -14,9 +17,9 @@ static bool save_column(const column *field, byte_buffer *saved)
     bool is_list = field->form == FORM_LIST;
     column *const *inner = is_list ? field->members.items : field->fields.items;
     saved_column node = {
-        field->seen,
         {(uint32_t)texts[0].size, (uint32_t)texts[1].size, (uint32_t)texts[2].size},
         is_list ? 1 : (uint32_t)field->fields.count,
+        field->seen,
         field->form,
         field->kinds,
         (uint8_t)field->key.role,
@@ -25,8 +28,7 @@ static bool save_column(const column *field, byte_buffer *saved)
         field->repeats,
         field->mixed && field->declared == NULL,
         field->hidden,
-        field->goes_last,
-        {0}};
+        field->goes_last};
     bool ok = buffer_append(saved, &node, sizeof node);
     for (size_t i = 0; ok && i < COUNT_OF(texts); i++)
         ok = buffer_append(saved, texts[i].data, texts[i].size);
