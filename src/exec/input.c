@@ -112,6 +112,19 @@ static void describe_file(const input_file *file, const rowmill_adapter *adapter
     rowmill_opening_describe(opening, "sampled", is_all ? "false" : "true");
 }
 
+/* The first file settles the format, and a lenient one such as CSV would take any later text. */
+static void warn_of_other_format(const job *work, rowmill_opening *opening)
+{
+    if (rowmill_options_get(work->options, "format") != NULL || text_trim(opening->head).size == 0)
+        return;
+    const rowmill_adapter *likely = job_recognize(work, opening->head, opening->extension);
+    if (likely != NULL && likely != work->adapter)
+        rowmill_opening_warn(opening,
+                             "this looks like %s, but is read as %s, the format of the first file "
+                             "(read them apart, or set format)",
+                             likely->name, work->adapter->name);
+}
+
 /* Chooses `adapter` if it is NULL. */
 static rowmill_status read_header(const input_file *file, const rowmill_adapter **adapter,
                                   rowmill_options *findings, file_header *header,
@@ -134,6 +147,8 @@ static rowmill_status read_header(const input_file *file, const rowmill_adapter 
     rowmill_status status = read_head(&reading, HEAD_BYTES, error);
     if (status == ROWMILL_OK && *adapter == NULL)
         status = job_choose_adapter(work, opening->head, opening->extension, adapter, error);
+    else if (status == ROWMILL_OK)
+        warn_of_other_format(work, opening);
     if (status == ROWMILL_OK) {
         describe_file(file, *adapter, opening);
         error->status = ROWMILL_OK;

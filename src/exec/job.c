@@ -52,7 +52,7 @@ static rowmill_status find_named_adapter(const job *work, const char *name,
     return status;
 }
 
-static const rowmill_adapter *recognize(const job *work, rowmill_text head, const char *extension)
+const rowmill_adapter *job_recognize(const job *work, rowmill_text head, const char *extension)
 {
     const rowmill_adapter *best = NULL;
     const rowmill_adapter *adapter = NULL;
@@ -90,6 +90,19 @@ static rowmill_status check_option_names(const job *work, const rowmill_adapter 
     return options_check_names(work->options, lists, adapter->options != NULL ? 3 : 2, error);
 }
 
+static rowmill_status refuse_unknown_format(rowmill_text head, rowmill_error *error)
+{
+    if (!text_starts_with(head, TEXT("PAR1")) && !text_starts_with(head, TEXT("ARROW1")))
+        return rowmill_error_set(
+            error, ROWMILL_PARSE_ERROR,
+            "the format is none that rowmill knows by its first bytes (set format, or encoding)");
+    rowmill_error_set(error, ROWMILL_PARSE_ERROR,
+                      "rowmill writes Parquet and Arrow files, but does not read them (use "
+                      "pyarrow, polars or DuckDB)");
+    error->offset = 0; /* So that the binary bytes further on are not blamed. */
+    return ROWMILL_PARSE_ERROR;
+}
+
 rowmill_status job_choose_adapter(const job *work, rowmill_text head, const char *extension,
                                   const rowmill_adapter **adapter, rowmill_error *error)
 {
@@ -97,10 +110,8 @@ rowmill_status job_choose_adapter(const job *work, rowmill_text head, const char
     rowmill_status status = ROWMILL_OK;
     if (name != NULL)
         status = find_named_adapter(work, name, adapter, error);
-    else if ((*adapter = recognize(work, head, extension)) == NULL)
-        return rowmill_error_set(
-            error, ROWMILL_PARSE_ERROR,
-            "the format is none that rowmill knows by its first bytes (set format, or encoding)");
+    else if ((*adapter = job_recognize(work, head, extension)) == NULL)
+        return refuse_unknown_format(head, error);
     return *adapter != NULL ? check_option_names(work, *adapter, error) : status;
 }
 

@@ -40,8 +40,10 @@ ROWMILL_MUST_CHECK rowmill_status job_init(job *work, rowmill_source *source,
                                            const rowmill_options *options, rowmill_error *error);
 void job_free(job *work);
 
-/* The adapter that `format` names, or else the one that the first bytes and the extension suggest.
- */
+/* The adapter that the first bytes and the extension suggest, or NULL. */
+const rowmill_adapter *job_recognize(const job *work, rowmill_text head, const char *extension);
+
+/* The adapter that `format` names, or else the one that is recognized. */
 ROWMILL_MUST_CHECK rowmill_status job_choose_adapter(const job *work, rowmill_text head,
                                                      const char *extension,
                                                      const rowmill_adapter **adapter,

@@ -114,3 +114,20 @@ def test_rejects_may_not_overwrite_an_input(path):
     with pytest.raises(rowmill.PlanError, match="input"):
         rowmill.read(path.with_name("*.csv"), on_error="skip", rejects=path)
     assert path.read_bytes() == TEXT
+
+
+@pytest.mark.filterwarnings("error::rowmill.RowmillWarning")
+def test_a_later_file_of_another_format_is_warned_of(tmp_path):
+    for name, text in {"a.log": "", "b.log": "n=1 m=2\n", "c.log": "\n"}.items():
+        (tmp_path / name).write_text(text)
+    with pytest.warns(rowmill.RowmillWarning, match="b.log: this looks like logfmt, but is"):
+        rowmill.read(tmp_path / "*.log")
+    assert rowmill.read(tmp_path / "*.log", format="logfmt").num_rows == 1
+    assert rowmill.read(tmp_path / "[bc].log").num_rows == 1
+
+
+@pytest.mark.parametrize("name", ["out.parquet", "out.arrow"])
+def test_an_output_given_as_an_input_is_told_apart_from_a_wrong_encoding(tmp_path, name):
+    rowmill.scan(b"n\n-1\n").write(tmp_path / name)
+    with pytest.raises(rowmill.ParseError, match="does not read them"):
+        rowmill.read(tmp_path / name)
