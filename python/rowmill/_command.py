@@ -41,13 +41,13 @@ def _convert(arguments: argparse.Namespace, options: dict[str, Any]) -> None:
 
 def _summary(report: rowmill.Report, target: str, seconds: float) -> str:
     counts = {
-        "filtered out": report.rows_filtered,
-        "rejected": report.rows_rejected,
-        "values nulled": report.values_nulled,
-        "fields ignored": report.fields_ignored,
-        "blank rows skipped": report.blank_rows,
+        f"{report.rows_filtered:,} filtered out": report.rows_filtered,
+        f"{report.rows_rejected:,} rejected": report.rows_rejected,
+        f"{count_of(report.values_nulled, 'value')} nulled": report.values_nulled,
+        f"{count_of(report.fields_ignored, 'field')} ignored": report.fields_ignored,
+        f"{count_of(report.blank_rows, 'blank row')} skipped": report.blank_rows,
     }
-    losses = "".join(f", {count:,} {what}" for what, count in counts.items() if count)
+    losses = "".join(f", {phrase}" for phrase, count in counts.items() if count)
     megabytes = report.bytes_read / 1e6
     size = f"{megabytes:,.1f} MB" if megabytes >= 0.1 else count_of(report.bytes_read, "byte")
     return f"{count_of(report.rows_kept, 'row')} to {target}{losses} ({size} in {seconds:.2f} s)"

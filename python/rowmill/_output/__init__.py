@@ -40,7 +40,8 @@ def _write_stream(stream: Stream, sink: Sink, settings: Settings) -> None:
 
 def _warn_of_lost_rows(stream: Stream, rows: int, settings: Settings) -> None:
     if rows and settings.to in ("parquet", "csv") and not stream.has_columns():
-        warn(f"the {rows} rows have no columns, and {settings.to} cannot hold such rows")
+        subject = "the row has" if rows == 1 else f"the {rows:,} rows have"
+        warn(f"{subject} no columns, and {settings.to} cannot hold such rows")
 
 
 def _refuse_clashes(reading: Reading, target: str | Writable) -> None:
