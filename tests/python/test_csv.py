@@ -196,3 +196,29 @@ def test_sparse_columns_keep_their_nulls():
     ]
     table = read_every_way(written([[f"c{index}" for index in range(201)], *rows]))
     assert repr([list(row.values()) for row in table.to_pylist()]) == repr(rows)
+
+
+@pytest.mark.parametrize("options", [{}, {"names": ["n", "name"]}])
+def test_a_header_that_looks_like_data_is_warned_of(options):
+    with pytest.warns(rowmill.RowmillWarning, match="looks like data.*has_header"):
+        assert read_every_way(b"1,Ann\n2,Bob\n", **options).num_rows == 1
+
+
+@pytest.mark.filterwarnings("error::rowmill.RowmillWarning")
+def test_a_header_of_figures_can_be_beyond_doubt():
+    assert rowmill.read(b"1,Ann\n2,Bob\n", has_header=True).num_rows == 1
+    assert rowmill.read(b"land,2023,2024\nPeru,1,2\n").num_rows == 1
+    assert rowmill.read(b"id,0.5,0.9\n7,1,2\n").num_rows == 1
+
+
+def test_a_log_of_no_known_format_does_not_lose_its_first_line_in_silence():
+    with pytest.warns(rowmill.RowmillWarning, match="looks like data.*pattern"):
+        rowmill.read(b"Jan  1 09:00:01 host cron: start\nJan  1 09:00:02 host cron: stop\n")
+
+
+@pytest.mark.parametrize("encoding", ["UTF-16LE", "UTF-16BE"])
+def test_utf16_without_a_mark_is_told_of_encoding(tmp_path, encoding):
+    (tmp_path / "a.csv").write_text("a,b\n1,x\n", encoding)
+    with pytest.raises(rowmill.ParseError, match=f"encoding.*{encoding}"):
+        read_every_way(tmp_path / "a.csv")
+    assert rowmill.read(tmp_path / "a.csv", encoding=encoding).to_pylist() == [{"a": 1, "b": "x"}]

@@ -102,6 +102,12 @@ static rowmill_status take_header(opener *self)
                            rowmill_error_set(self->error, ROWMILL_PARSE_ERROR,
                                              "the header is not valid UTF-8 (set encoding, for "
                                              "example to cp1252)"));
+    const char *zero = memchr(text.data, '\0', text.size);
+    if (zero != NULL)
+        return place_error(self, zero,
+                           rowmill_error_set(self->error, ROWMILL_PARSE_ERROR,
+                                             "the header holds a zero byte (if the file is UTF-16, "
+                                             "set encoding to UTF-16LE or UTF-16BE)"));
     if (csv_is_malformed(record))
         return place_error(self, record->fault,
                            rowmill_error_set(self->error, ROWMILL_PARSE_ERROR,
@@ -201,6 +207,16 @@ static void report_titles(const opener *self)
     }
 }
 
+static void report_doubtful_header(const opener *self)
+{
+    const csv_layout *layout = &self->layout;
+    if (rowmill_options_get(self->opening->options, "has_header") == NULL &&
+        !layout->titles.is_likely && csv_looks_like_data(&layout->sample, layout->header))
+        rowmill_opening_warn(self->opening,
+                             "the first row is read as the header, though it looks "
+                             "like data (set has_header to choose, or pattern if this is a log)");
+}
+
 static rowmill_status open_format(opener *self)
 {
     rowmill_status status = csv_read_settings(self->opening->options, &self->settings, self->error);
@@ -227,6 +243,8 @@ static rowmill_status open_format(opener *self)
         format->width = width_without_header(self);
     report_delimiter(self);
     report_titles(self);
+    if (has_header)
+        report_doubtful_header(self);
     return status != ROWMILL_OK ? status : name_columns(self, has_header);
 }
 

@@ -58,6 +58,22 @@ static bool names_figures(const csv_sample *sample, size_t header)
     return false;
 }
 
+/* As 10:30:00 is in the line of a log, which has no cells to find figures in. */
+static bool has_time_of_day(rowmill_text row)
+{
+    for (const char *at = row.data; row.data + row.size - at >= 5; at++)
+        if (is_digit(at[0]) && at[1] == ':' && is_digit(at[2]) && is_digit(at[3]) && at[4] == ':')
+            return true;
+    return false;
+}
+
+bool csv_looks_like_data(const csv_sample *sample, size_t row)
+{
+    const csv_shape *shape = &sample->rows[row];
+    return (shape->has_amounts || has_time_of_day(text_of_row(shape))) &&
+           !names_figures(sample, row);
+}
+
 /* A header that is written several times, as joining files can leave it. */
 static csv_titles skip_copies(const csv_sample *sample)
 {

@@ -13,4 +13,7 @@ typedef struct {
 /* The sample has a row. */
 csv_titles csv_find_titles(const csv_sample *sample);
 
+/* Whether the row holds amounts or a time of day, and has no word above any column of figures. */
+bool csv_looks_like_data(const csv_sample *sample, size_t row);
+
 #endif
