@@ -146,6 +146,14 @@ static bool may_reshape(const rowmill_builder *builder, const column *field)
            !builder_has_failed(builder);
 }
 
+/* A row of the input leaves its shapes even if it is not kept. They must clash with later values as
+ * they would with earlier ones, or the outcome would depend on where the input is cut. */
+static bool has_values_or_shape(const rowmill_builder *builder, const column *field)
+{
+    return column_has_values(field) || (builder->state->settings.reads_input &&
+                                        field->form != FORM_PLAIN && !is_element(field));
+}
+
 bool column_make_source(rowmill_builder *builder, column *field)
 {
     if (field->form == FORM_SOURCE)
@@ -154,7 +162,7 @@ bool column_make_source(rowmill_builder *builder, column *field)
     if (!may_reshape(builder, field) || field->declared != NULL || (field->kinds & TEXT_PLAIN) ||
         !builder->state->settings.reads_input)
         return false;
-    builder->state->has_lost_values |= column_has_values(field);
+    builder->state->has_lost_values |= has_values_or_shape(builder, field);
     reform(builder, field, FORM_SOURCE, STRING);
     return true;
 }
@@ -179,17 +187,6 @@ static void turn_leaf_into_struct(rowmill_builder *builder, column *element)
     column_choose_route(builder, text);
 }
 
-/* A row of the input leaves its shapes even if it is not kept. They must clash with later values as
- * they would with earlier ones, or the outcome would depend on where the input is cut. */
-static void note_shape(rowmill_builder *builder, column *field, column_form form, unsigned kind)
-{
-    if (builder->state->settings.reads_input && field->form == form && !is_element(field) &&
-        field->declared == NULL && !(field->kinds & kind)) {
-        field->kinds |= (uint8_t)kind;
-        column_choose_route(builder, field);
-    }
-}
-
 bool column_make_struct(rowmill_builder *builder, column *field)
 {
     if (field->form == FORM_STRUCT)
@@ -199,24 +196,22 @@ bool column_make_struct(rowmill_builder *builder, column *field)
     bool can_lose_values = builder->state->settings.reads_input || !column_has_values(field);
     if (is_element(field) && field->form == FORM_PLAIN && can_lose_values)
         turn_leaf_into_struct(builder, field);
-    else if (field->declared == NULL && !column_has_values(field))
+    else if (field->declared == NULL && !has_values_or_shape(builder, field))
         reform(builder, field, FORM_STRUCT, STRING);
     else
         column_make_source(builder, field);
-    note_shape(builder, field, FORM_STRUCT, KIND_STRUCT);
     return field->form == FORM_STRUCT && !builder_has_failed(builder);
 }
 
 column *column_make_list(rowmill_builder *builder, column *field)
 {
     if (field->form != FORM_LIST && may_reshape(builder, field) && field->declared == NULL) {
-        if (column_has_values(field))
+        if (has_values_or_shape(builder, field))
             column_make_source(builder, field);
         else if (field->depth >= builder->state->settings.plan->max_depth)
             builder_fail(builder, field, ROWMILL_LIMIT_ERROR, "nested too deep (raise max_depth)");
         else
             make_explicit_list(builder, field);
-        note_shape(builder, field, FORM_LIST, KIND_LIST);
     }
     return field->form == FORM_LIST ? field->members.items[0] : NULL;
 }
@@ -242,7 +237,10 @@ void builder_mark_mixed(rowmill_builder *builder, column *element)
 {
     if (element->form == FORM_ALIAS)
         element = element->target;
-    if (element->mixed || element->form > FORM_STRUCT || builder_has_failed(builder))
+    /* A plain column that an element only shares takes its text as it is. */
+    bool is_plain_host = element->form == FORM_PLAIN && !is_element(element);
+    if (element->mixed || element->form > FORM_STRUCT || is_plain_host ||
+        builder_has_failed(builder))
         return;
     if (!may_reshape(builder, element)) {
         builder_add_misfit(builder, element, NULL, "it has text beside child elements");
@@ -277,7 +275,7 @@ bool column_admit_kinds(rowmill_builder *builder, column *field, unsigned kinds)
 {
     unsigned distinct = (field->kinds | kinds) & DISTINCT_KINDS;
     bool clashes = (distinct & (distinct - 1)) != 0 || (kinds & TEXT_SOURCE) != 0 ||
-                   (field->form != FORM_PLAIN && column_has_values(field));
+                   (field->form != FORM_PLAIN && has_values_or_shape(builder, field));
     bool is_frozen = builder->state->is_frozen;
     if (field->declared != NULL) {
         if (field->form != FORM_PLAIN && field->form != FORM_SOURCE)

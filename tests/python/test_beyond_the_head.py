@@ -54,3 +54,15 @@ def test_a_json_number_follows_the_format_of_a_declared_time():
     assert table.to_pylist() == [
         {"t": datetime.datetime(1970, 1, 2), "d": datetime.date(2024, 1, 2)}
     ]
+
+
+@pytest.mark.parametrize("value", [{"k": 1}, [1], [{"k": 1}]])
+@pytest.mark.parametrize("options", [{"filter": "z = 1"}, {"on_error": "skip"}])
+def test_the_first_value_of_a_late_shape_survives_a_held_back_row(value, options):
+    source = ('{"z":1}\n' + PADDING + json.dumps({"a": value, "z": 1})).encode()
+    assert read_every_way(source, **options)["a"].to_pylist() == [None, value]
+
+
+def test_mixed_content_may_share_the_column_of_an_attribute():
+    source = b'<d><r a="x"/><r><b>CO<sub>2</sub></b></r></d>'
+    assert read_every_way(source, rename={"b": "a"}).to_pydict() == {"a": ["x", "CO2"]}
