@@ -97,6 +97,11 @@ class Stream:
         """What the scan may use, for its consumer to go by."""
         self._stream = stream
         self._warnings = warnings
+        self._pulled: list[object] = []
+
+    def start(self) -> None:
+        """Pull the first batch, so that the parsers work ahead while the consumer gets ready."""
+        self._pulled.append(self._stream.pull())
 
     def schema_capsule(self) -> object:
         return self._stream.schema()
@@ -105,7 +110,7 @@ class Stream:
         return bool(_native.render_csv_header(self.schema_capsule(), False)[0])
 
     def capsules(self) -> Iterator[object]:
-        while (capsule := self._stream.pull()) is not None:
+        while (capsule := self._pulled.pop() if self._pulled else self._stream.pull()) is not None:
             self._warnings.flush()
             yield capsule
 

@@ -108,7 +108,8 @@ class Scan:
         to: parquet, arrow, arrows (the IPC stream), csv or jsonl. Default: by extension.
         compression: For Parquet snappy (default), zstd, lz4, gzip, brotli or none; for Arrow none
             (default), zstd or lz4.
-        row_group_size: The rows in a Parquet row group. Default: what fills about 32 MiB.
+        row_group_size: The rows in a Parquet row group. Default: what fills an eighth of `memory`,
+            from 4 to 32 MiB.
         verbatim: In CSV, put no ' before text that a spreadsheet would run as a formula.
         """
         write(self._begin(), path, Settings(to, compression, row_group_size, verbatim))

@@ -29,6 +29,7 @@ def write(reading: Reading, target: Path | Writable, settings: Settings) -> None
 
 def _write_stream(stream: Stream, sink: Sink, settings: Settings) -> None:
     """Each writer is imported as needed: text needs no pyarrow."""
+    stream.start()
     if settings.to == "parquet":
         from rowmill._output.parquet import write_parquet as write_format
     elif settings.to in ("arrow", "arrows"):

@@ -14,14 +14,15 @@ from rowmill._output.parquet_footer import move_footer
 from rowmill._output.settings import Settings
 from rowmill._reading import Stream
 
-_GROUP_BYTES = 32 << 20
+_SMALLEST_GROUP_BYTES, _LARGEST_GROUP_BYTES = 4 << 20, 32 << 20
 _SAMPLE_ROWS = 4096
 _VALUES_AT_A_TIME = 16384
 _MAGIC = b"PAR1"
 
 
 def write_parquet(stream: Stream, sink: Sink, settings: Settings) -> None:
-    groups = _row_groups(stream.batches(), settings.row_group_size)
+    group_bytes = min(max(stream.memory // 8, _SMALLEST_GROUP_BYTES), _LARGEST_GROUP_BYTES)
+    groups = _row_groups(stream.batches(), settings.row_group_size, group_bytes)
     first = next(groups, None) or pa.Table.from_batches([], stream.schema())
     use_dictionary = _repetitive_columns(first)
     groups = itertools.chain(iter([first]), groups)
@@ -39,7 +40,7 @@ def write_parquet(stream: Stream, sink: Sink, settings: Settings) -> None:
         )
         return file.getvalue()
 
-    encoders = max(1, min(stream.threads, stream.memory // _GROUP_BYTES))
+    encoders = max(1, min(stream.threads, stream.memory // group_bytes))
     with ThreadPoolExecutor(encoders) as pool:
         _join(_in_order(lambda group: pool.submit(encode, group), groups, encoders), sink)
 
@@ -79,8 +80,10 @@ def _join(files: Iterable[pa.Buffer], sink: Sink) -> None:
     sink.write(without_pages.getvalue()[len(_MAGIC) :].to_pybytes())
 
 
-def _row_groups(batches: Iterable[pa.RecordBatch], size: int | None) -> Iterator[pa.Table]:
-    """Tables of `size` rows or, without one, of about _GROUP_BYTES."""
+def _row_groups(
+    batches: Iterable[pa.RecordBatch], size: int | None, usual_bytes: int
+) -> Iterator[pa.Table]:
+    """Tables of `size` rows or, without one, of about `usual_bytes`."""
     waiting: list[pa.RecordBatch] = []
     rows = held = 0
     for batch in batches:
@@ -91,7 +94,7 @@ def _row_groups(batches: Iterable[pa.RecordBatch], size: int | None) -> Iterator
         waiting.append(batch)
         rows += len(batch)
         held += batch.get_total_buffer_size()
-        if size is None and held >= _GROUP_BYTES:
+        if size is None and held >= usual_bytes:
             rows = held = 0
             yield _take_all(waiting)
     if rows:
