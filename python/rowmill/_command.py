@@ -256,6 +256,8 @@ def run() -> NoReturn:
     # pyarrow works without these, but if they are installed it spends longer importing them than
     # most conversions take.
     sys.modules.update(dict.fromkeys(["numpy", "pandas"]))  # type: ignore[arg-type]
+    # pyarrow's own allocator keeps tens of megabytes for each thread, and is no faster here.
+    os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
     # Python has None for a stream that the shell closed.
     nowhere = open(os.devnull, "w")  # noqa: SIM115
     sys.stdout, sys.stderr = sys.stdout or nowhere, sys.stderr or nowhere
