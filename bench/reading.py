@@ -162,6 +162,7 @@ def compare_with_itself(
             "2 threads, MB/s": f"{figures['ours']:,.0f}",
             "Ratio": f"{figures['ratio']:.2f}",
             f"At least {SCALING_TARGET}": verdict(figures["ratio"] >= SCALING_TARGET),
+            "Serial, ms": f"{1000 * median(run['thread_seconds'] for run in two):.1f}",
             "Serial share": f"{share:.1%}",
             f"Under {SERIAL_SHARE_TARGET:.0%}": verdict(share < SERIAL_SHARE_TARGET),
         },

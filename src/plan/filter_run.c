@@ -311,7 +311,7 @@ static truths test_like(filter_run *run, const filter_node *node)
     operand values[3] = {[2] = operand_of_text(TEXT(""))};
     if (!evaluate_children(run, node, DOMAIN_TEXT, values))
         return truths_without_value(&values[0], &values[0]);
-    for (size_t i = 0; i < 2 && node->kind == NODE_ILIKE; i++) {
+    for (size_t i = 0; i < COUNT_OF(values) && node->kind == NODE_ILIKE; i++) {
         values[i] = change_case(run, values[i].text, TO_LOWER);
         if (!operand_is_value(&values[i]))
             return MAY_BE_ANYTHING;

@@ -195,3 +195,20 @@ def test_automatic_dictionaries_give_every_batch_one_schema(tmp_path):
     scan.write(tmp_path / "out.arrow")
     assert pq.read_table(tmp_path / "out.parquet")["kind"].to_pylist() == kinds
     assert pa.ipc.open_file(tmp_path / "out.arrow").read_all()["kind"].to_pylist() == kinds
+
+
+@pytest.mark.filterwarnings("ignore::rowmill.RowmillWarning")
+@pytest.mark.parametrize(
+    "condition", ["n > 7", "n IS NULL", "t = 'a\"b' OR t = ''", "t <> 'x' AND n < 1", "n >= 0"]
+)
+def test_csv_rows_judged_before_they_are_opened_fare_as_all_others(condition):
+    rng = random.Random(condition)
+    numbers = ["", "NA", "oops", '"8"', '""', *map(str, range(9))]
+    texts = ["", '""', "x", '"x"', '"a""b"', "NA", f'"{"y" * 70}"']
+    rows = (f"{rng.choice(numbers)},{i},{rng.choice(texts)}\r\n" for i in range(2000))
+    source = f"n,id,t\r\n{''.join(rows)}".encode()
+    plan = {"filter": condition, "null_values": ["NA"]}
+    # A limit makes the sink open every row.
+    screened, opened = rowmill.scan(source, **plan), rowmill.scan(source, limit=9999, **plan)
+    assert screened.to_arrow() == opened.to_arrow() == read_every_way(source, **plan)
+    assert screened.report == opened.report and 0 < screened.report.rows_kept < 2000

@@ -127,6 +127,7 @@ static void text_is_taken_as_characters(void **state)
     (void)state;
     PASSES("length(a) = 3 AND a LIKE '_t_' AND upper(a) = 'ÉTÉ' AND a ILIKE 'ÉT%'", "été", NULL);
     PASSES("a LIKE '%!%' ESCAPE '!' AND b NOT LIKE '%!%' ESCAPE '!'", "5%", "5");
+    PASSES("a ILIKE 'bX%' ESCAPE 'X' AND b NOT ILIKE 'bX%' ESCAPE 'X'", "B%", "bxy");
     PASSES("replace(trim(a), '''', '') = 'its'", "  it's ", NULL);
     PASSES("\"a \"\"b\"\"\".c REGEXP '^.\\d$' -- a comment", "é1", NULL);
 }
