@@ -38,7 +38,8 @@ static put_route choose_direct_route(const rowmill_builder *builder, column *fie
 static bool must_screen_nulls(const rowmill_builder *builder, const column *field)
 {
     text_list nulls = builder->state->settings.plan->null_values;
-    if (field->form != FORM_PLAIN || nulls.count == 0)
+    bool is_clashing = field->form == FORM_SOURCE && field->declared == NULL;
+    if ((field->form != FORM_PLAIN && !is_clashing) || nulls.count == 0)
         return false;
     if (field->direct_route == ROUTE_TEXT || field->direct_route == ROUTE_BOOL)
         return true;

@@ -104,25 +104,17 @@ static void drain(rowmill_builder *builder)
     gate->events.count = 0;
 }
 
-/* A column that holds JSON text only because its kinds clash still compares by its values. */
-static rowmill_text text_to_compare(const column *field, const row_event *event)
-{
-    rowmill_text text = event->text;
-    if (event->kind == TEXT_SOURCE && field->declared == NULL && text.size >= 2 &&
-        text.data[0] == '"' && memchr(text.data, '\\', text.size) == NULL)
-        return (rowmill_text){text.data + 1, text.size - 2};
-    return text;
-}
-
-static void fill_cell(const rowmill_builder *builder, filter_cell *cell, const column *field,
+static void fill_cell(rowmill_builder *builder, filter_cell *cell, const column *field,
                       const row_event *event)
 {
+    row_event meant;
+    event = event_by_value(builder, field, event, &meant);
     cell->state = CELL_VALUE;
     cell->kind = event->kind;
     if (event->type == EVENT_TEXT &&
         !builder_is_null_text(builder, event->text, (text_kind)event->kind)) {
         cell->value.kind = ROWMILL_TEXT;
-        cell->value.as.text = text_to_compare(field, event);
+        cell->value.as.text = event->text;
     } else if (event->type == EVENT_VALUE) {
         cell->value = *(const rowmill_value *)(const void *)event->text.data;
     } else {

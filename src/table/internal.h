@@ -103,6 +103,18 @@ void builder_apply(rowmill_builder *builder, const row_event *event);
 bool builder_apply_reversibly(rowmill_builder *builder, const row_event *event);
 bool builder_is_null_text(const rowmill_builder *builder, rowmill_text text, text_kind kind);
 
+const row_event *event_behind_source(rowmill_builder *builder, const row_event *event,
+                                     row_event *meant);
+
+/* A column that holds JSON text only because its kinds clash goes by its values, in filters and
+ * `null_values`, as it did before the clash. Gives `event`, or `meant` once it has filled that. */
+HOT_INLINE const row_event *event_by_value(rowmill_builder *builder, const column *field,
+                                           const row_event *event, row_event *meant)
+{
+    bool is_clashing = event->kind == TEXT_SOURCE && field->declared == NULL;
+    return UNLIKELY(is_clashing) ? event_behind_source(builder, event, meant) : event;
+}
+
 /* gate.c */
 
 bool gate_open(rowmill_builder *builder);

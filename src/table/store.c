@@ -1,6 +1,7 @@
 /* The general path of a put: it takes any event into any column, and widens the column to fit. */
 #include <stdio.h>
 
+#include "base/escapes.h"
 #include "table/internal.h"
 
 static void warn_of_two_writers(rowmill_builder *builder, const column *field,
@@ -96,6 +97,31 @@ bool builder_is_null_text(const rowmill_builder *builder, rowmill_text text, tex
             (trimmed.size > 0 && text_equals(trimmed, nulls.items[i])))
             return true;
     return false;
+}
+
+const row_event *event_behind_source(rowmill_builder *builder, const row_event *event,
+                                     row_event *meant)
+{
+    rowmill_text text = event->text;
+    if (text.size == 0)
+        return event;
+    *meant = *event;
+    char first = text.data[0];
+    if (first == '{') {
+        meant->type = EVENT_OPEN_STRUCT;
+    } else if (first == '-' || is_digit(first)) {
+        meant->kind = TEXT_NUMBER;
+    } else if (first == 't' || first == 'f') {
+        meant->kind = TEXT_BOOL;
+    } else if (first == '"' && text.size >= 2) {
+        meant->kind = TEXT_STRING;
+        meant->text = (rowmill_text){text.data + 1, text.size - 2};
+        char *decoded =
+            memchr(text.data, '\\', text.size) != NULL ? builder_scratch(builder, text.size) : NULL;
+        if (decoded != NULL)
+            meant->text = (rowmill_text){decoded, escapes_decode(meant->text, decoded)};
+    }
+    return meant;
 }
 
 /* Stores null for a value that the column cannot take. `why` is NULL if its shape is wrong. */
@@ -252,12 +278,20 @@ static bool store_inside(rowmill_builder *builder, column *field, const row_even
     return false;
 }
 
+static bool means_null(rowmill_builder *builder, const column *field, const row_event *event)
+{
+    if (builder->state->settings.plan->null_values.count == 0)
+        return false;
+    row_event meant;
+    event = event_by_value(builder, field, event, &meant);
+    return builder_is_null_text(builder, event->text, (text_kind)event->kind);
+}
+
 static void store_plain(rowmill_builder *builder, column *field, const row_event *event)
 {
     if (field->form != FORM_PLAIN && store_inside(builder, field, event))
         return;
-    if (event->type == EVENT_TEXT &&
-        builder_is_null_text(builder, event->text, (text_kind)event->kind)) {
+    if (event->type == EVENT_TEXT && means_null(builder, field, event)) {
         /* It is text that the element had, though none that the column keeps. */
         note_kind(builder, field, field->key.role == ROLE_ELEMENT ? event->kind : KIND_NULL);
         column_store_null(builder, field);

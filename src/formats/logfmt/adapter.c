@@ -2,6 +2,7 @@
 #include <stdlib.h>
 
 #include "adapter/line_records.h"
+#include "base/escapes.h"
 #include "formats/formats.h"
 #include "formats/logfmt/pair.h"
 
@@ -95,7 +96,7 @@ static void put_pair(logfmt_parser *parser, rowmill_sink *sink, column *field,
         char *decoded = builder_scratch(sink->builder, value.size);
         if (decoded == NULL)
             return;
-        value = (rowmill_text){decoded, logfmt_unescape(value, decoded)};
+        value = (rowmill_text){decoded, escapes_decode(value, decoded)};
     }
     builder_put_text(sink->builder, field, value, TEXT_PLAIN);
 }

@@ -14,8 +14,4 @@ typedef struct {
  * what is wrong, with `*at` at the fault. A line ending or a zero byte must stand at `end`. */
 const char *logfmt_read_pair(const char **at, const char *end, logfmt_pair *pair);
 
-/* Decodes a quoted value, which never makes it longer, and returns its size. A backslash that
- * starts no known escape stays, as in C:\Windows. */
-size_t logfmt_unescape(rowmill_text value, char *out);
-
 #endif
