@@ -126,6 +126,17 @@ static bool mark_passed_over(census *counts)
     return true;
 }
 
+/* Whether a later file would give nothing although it is not empty. */
+static bool has_all_but_rows(const census *counts)
+{
+    if (!counts->is_followed || !counts->head_is_whole || list_largest(counts, is_row).count > 0)
+        return false;
+    for (size_t i = 1; i < counts->nodes.count; i++)
+        if (counts->nodes.items[i].state == 0)
+            return true;
+    return false;
+}
+
 #define HOW_TO_READ_MORE "(name them in rows, joined by \"|\", to read them too)"
 
 static bool warn_of_passed_over(census *counts, rowmill_opening *opening, byte_buffer *text)
@@ -138,6 +149,11 @@ static bool warn_of_passed_over(census *counts, rowmill_opening *opening, byte_b
     if (list.count > 0)
         rowmill_opening_warn(opening, "rows are %s; passed over %s " HOW_TO_READ_MORE,
                              row_path_source(counts->rows), text->data);
+    else if (has_all_but_rows(counts))
+        rowmill_opening_warn(opening,
+                             "rows are %s, as in the first file, but this one has only other "
+                             "fields (set rows to read those)",
+                             row_path_source(counts->rows));
     return true;
 }
 

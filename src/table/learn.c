@@ -142,6 +142,9 @@ static bool list_fields(const column *parent, int32_t parent_index, arena *memor
     for (size_t i = 0; i < parent->fields.count; i++) {
         const column *listed = parent->fields.items[i];
         const column *keyed = keyed_column(listed);
+        /* Mixed content has no children, whatever it had before it was known to be so. */
+        if (parent->mixed && keyed->key.role == ROLE_ELEMENT)
+            continue;
         const column *inner = column_behind(keyed);
         while (inner->form == FORM_LIST)
             inner = inner->members.items[0];

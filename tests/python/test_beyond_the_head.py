@@ -83,3 +83,18 @@ def test_json_text_of_clashing_kinds_is_judged_by_its_values(padding, options, e
     late = ['{"a":1.5}', '{"a":"\\u00e9\\/"}', '{"a":"NA"}']
     source = ('{"a":{"k":1}}\n' + padding + (GAP + "\n").join(late)).encode()
     assert read_every_way(source, **options)["a"].to_pylist() == expected
+
+
+@pytest.mark.parametrize("options", [{"columns": ["a.b"]}, {"filter": "a.b = 1"}])
+def test_a_child_that_late_mixed_content_swallows_is_not_read_as_null(options):
+    source = f"<d><r><a><b>1</b></a></r>{PADDING}<r><a><b>1</b>x</a></r></d>".encode()
+    with pytest.raises(rowmill.PlanError, match=r"a\.b"):
+        read_every_way(source, rows="r", **options)
+
+
+def test_a_later_file_with_only_other_fields_is_warned_of(tmp_path):
+    for index, text in enumerate(['{"d":[{"a":1},{"a":2}]}', '{"d":[],"n":0}', '{"error":"x"}']):
+        (tmp_path / f"{index}.json").write_text(text)
+    with pytest.warns(rowmill.RowmillWarning, match=r"2\.json.*only other fields") as caught:
+        assert rowmill.read(str(tmp_path / "*.json")).num_rows == 2
+    assert len(caught) == 1
