@@ -228,3 +228,10 @@ def test_records_first_met_after_the_head_get_a_warning():
     nested = f'<osm>{nodes}<way><node id="2"/></way></osm>'.encode()
     with pytest.warns(rowmill.RowmillWarning, match="further path.*way"):
         assert read_every_way(nested, rows="node").num_rows == 100_001
+
+
+def test_a_file_without_an_element_is_not_read_in_silence():
+    with pytest.raises(rowmill.ParseError, match=":2: the file ends before its first element"):
+        read_every_way(b'<?xml version="1.0"?>\n<!DOCTYPE d>\n')
+    with pytest.warns(rowmill.RowmillWarning, match="the file is empty"):
+        assert read_every_way(b"\n", format="xml").num_rows == 0

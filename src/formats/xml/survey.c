@@ -14,6 +14,8 @@ typedef struct {
     xml_format *format;
     size_t counted_depth; /* Deeper elements are of no interest to the census. */
     size_t end_offset;    /* Of the last tag that it was told of. */
+    bool has_element;
+    bool ends_well; /* It has reached the end of the file without a fault. */
 } survey;
 
 static bool find_attribute(void *tokens, rowmill_text name, rowmill_text *value)
@@ -44,6 +46,7 @@ static void enter(survey *head)
 {
     xml_tokenizer *tokens = &head->tokens;
     size_t depth = tokens->open.count;
+    head->has_element = true;
     head->format->names_nest |= find_ancestor(tokens, depth - 1, tokens->name.written) > 0;
     if (depth > head->counted_depth || census_is_settled(head->format->census))
         return;
@@ -115,11 +118,25 @@ static void walk(survey *head)
                  (token != XML_FAULT || ++faults > MAX_FAULTS || !recover(head)))
             break;
     }
+    head->ends_well = token == XML_FILE_END && faults == 0;
     if (census_is_settled(counts))
         return;
     if (token == XML_CUT)
         enter_cut_tag(head);
     head->end_offset = (size_t)(tokens->end - tokens->start);
+}
+
+/* A file without a root may have no rows, but a prolog promises an element. */
+static rowmill_status report_no_element(rowmill_opening *opening, rowmill_error *error)
+{
+    if (text_trim(opening->head).size == 0) {
+        rowmill_opening_warn(opening, "the file is empty");
+        return ROWMILL_OK;
+    }
+    rowmill_error_set(error, ROWMILL_PARSE_ERROR,
+                      "the file ends before its first element (it may have been cut short)");
+    error->offset = (int64_t)opening->head.size - 1;
+    return ROWMILL_PARSE_ERROR;
 }
 
 rowmill_status xml_survey(xml_format *format, rowmill_opening *opening, rowmill_error *error)
@@ -137,7 +154,10 @@ rowmill_status xml_survey(xml_format *format, rowmill_opening *opening, rowmill_
     xml_tokenizer_free(&head.tokens);
     if (lacks_memory)
         return error_out_of_memory(error);
-    status = census_finish(format->census, opening, head.end_offset, error);
+    if (head.ends_well && !head.has_element)
+        status = report_no_element(opening, error);
+    if (status == ROWMILL_OK)
+        status = census_finish(format->census, opening, head.end_offset, error);
     if (status == ROWMILL_OK)
         format->rows = census_rows(format->census);
     return status;
