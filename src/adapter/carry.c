@@ -109,7 +109,7 @@ void carried_put(const carried_values *carried, rowmill_builder *builder)
 {
     for (size_t i = 0; i < carried->count; i++) {
         const carried_value *value = &carried->entries.items[i];
-        builder_put_text(builder, value->field, text_of_value(value), (text_kind)value->kind);
+        carried_put_text(builder, value->field, text_of_value(value), (text_kind)value->kind);
     }
 }
 

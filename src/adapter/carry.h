@@ -43,4 +43,14 @@ void carried_free(carried_values *carried);
 
 column *carried_find_field(rowmill_builder *builder, rowmill_text name);
 
+/* The put for such a field. The row may yet bring a field of the same name, and the builder warns
+ * of that only if their texts differ. */
+HOT_INLINE void carried_put_text(rowmill_builder *builder, column *field, rowmill_text text,
+                                 text_kind kind)
+{
+    if (!field->shared)
+        field->writer_text = text;
+    builder_put_text(builder, field, text, kind);
+}
+
 #endif

@@ -80,7 +80,7 @@ bool sink_begin_row_slowly(rowmill_sink *sink, const char *start)
     builder_begin_row(builder);
     carried_put(&state->carried, builder);
     if (state->file_field != NULL)
-        builder_put_text(builder, state->file_field, buffer_text(&state->file_name), TEXT_STRING);
+        carried_put_text(builder, state->file_field, buffer_text(&state->file_name), TEXT_STRING);
     return true;
 }
 

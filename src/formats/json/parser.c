@@ -4,6 +4,7 @@
 
 #include <stdlib.h>
 
+#include "adapter/carry.h"
 #include "formats/json/damage.h"
 #include "formats/json/format.h"
 #include "formats/json/outline.h"
@@ -121,7 +122,7 @@ static void put_tag(json_parser *parser, rowmill_text name)
     column *field = builder_find_field(builder, builder->row, &key);
     char *copy = builder_scratch(builder, name.size + 1);
     if (copy != NULL)
-        builder_put_text(builder, field,
+        carried_put_text(builder, field,
                          (rowmill_text){memcpy(copy, name.data, name.size), name.size},
                          TEXT_STRING);
 }

@@ -55,6 +55,18 @@ static void an_outer_header_returns_after_an_inner_one_of_the_same_name(void **s
 #undef NESTED
 }
 
+static void details_that_repeat_a_header_warn_only_if_they_differ(void **state)
+{
+    (void)state;
+#define BOTH(value) REPORT(GROUP(HEADER(FIELD("a", "1")) DETAILS(FIELD("a", value))))
+    check_warning(BOTH("2"), "", "two fields with this name");
+    check_warning(BOTH(""), "", "two fields with this name");
+    char *agreeing = read_every_way(TEXT(BOTH("1")), "");
+    assert_string_equal(agreeing, "a:int64\n1\n");
+    free(agreeing);
+#undef BOTH
+}
+
 static void a_nil_value_keeps_any_text_that_it_has(void **state)
 {
     (void)state;
@@ -111,6 +123,7 @@ int main(void)
         cmocka_unit_test(a_self_closing_field_is_empty),
         cmocka_unit_test(headers_are_carried_onto_the_rows_of_their_group),
         cmocka_unit_test(an_outer_header_returns_after_an_inner_one_of_the_same_name),
+        cmocka_unit_test(details_that_repeat_a_header_warn_only_if_they_differ),
         cmocka_unit_test(a_nil_value_keeps_any_text_that_it_has),
         cmocka_unit_test(subreports_are_lists_in_rows_and_in_headers),
         cmocka_unit_test(a_repeated_field_needs_a_column_only_if_it_differs),
