@@ -22,6 +22,9 @@ static void learn_fields(rowmill_builder *builder, column *parent, const column 
         const column *keyed = keyed_column(listed);
         if (parent->mixed && keyed->key.role == ROLE_ELEMENT)
             continue;
+        /* Copies are frozen only after they have learned, so they would make room for it. */
+        if (builder->state->is_frozen && keyed->resolved.unknown)
+            continue;
         size_t slots_before = builder->state->slots.count;
         /* Mixed content has no child elements for an attribute to clash with. */
         unsigned shown = parent->mixed ? keyed->shown & ~(unsigned)SHOW_AT_SIGN : keyed->shown;

@@ -98,3 +98,15 @@ def test_a_later_file_with_only_other_fields_is_warned_of(tmp_path):
     with pytest.warns(rowmill.RowmillWarning, match=r"2\.json.*only other fields") as caught:
         assert rowmill.read(str(tmp_path / "*.json")).num_rows == 2
     assert len(caught) == 1
+
+
+@pytest.mark.parametrize("threads", [1, 2])
+def test_a_stream_refuses_a_column_that_was_null_when_it_first_came(threads):
+    # The late rows lie between the windows of the sample.
+    filler = '{"z":1}' + PADDING + "\n"
+    late = '{"new":null}\n' + " " * 100_000 + '{"new":"x"}\n'
+    source = (filler * 21 + late + filler * 43).encode()
+    scan = rowmill.scan(source, threads=threads, chunk_size=1 << 14)
+    assert scan.schema.names == ["z"]
+    with pytest.raises(rowmill.SchemaError, match="new column"):
+        scan.batches().read_all()
