@@ -250,7 +250,10 @@ static rowmill_status read_locked(feed_queue *queue, int64_t offset, char *out, 
                 return rowmill_error_set(error, ROWMILL_MISUSE, "released input was read again");
             size_t count =
                 MIN(size - *got, (size_t)(MIN(block_end(block), queue->end.offset) - at));
+            /* The block stays until it is released, and the decoder must not wait for a copy. */
+            pthread_mutex_unlock(&queue->lock);
             memcpy(out + *got, block->bytes + (at - block->start.offset), count);
+            pthread_mutex_lock(&queue->lock);
             *got += count;
         } else if (queue->has_ended) {
             if (queue->failure.status != ROWMILL_OK && error != NULL)
