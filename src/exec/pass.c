@@ -65,9 +65,10 @@ static rowmill_status start(pass *trip, rowmill_error *error)
                           .waits = {pass_is_cancelled, trip},
                           .chunk_size = trip->chunk_size,
                           .logs_all_rejects = settings->writes_rejects && work->rejects != NULL};
-    /* A task holds about a chunk of input, if that is decoded, and as much again of columns. */
+    /* A task holds about a chunk of input, if that is decoded, and as much again of columns. The
+     * queue gets a quarter of the budget: the rest is for read-ahead, slabs and the consumer. */
     int64_t affordable =
-        MIN(work->memory / (4 * trip->chunk_size), MAX(MAX_QUEUED_TASKS, 4 * work->threads));
+        MIN(work->memory / (8 * trip->chunk_size), MAX(MAX_QUEUED_TASKS, 4 * work->threads));
     int workers =
         work->threads == 1 || is_one_task(trip) ? 0 : (int)MIN(work->threads, MAX(affordable, 2));
     size_t capacity = workers == 0 ? 1 : (size_t)MAX(affordable, workers + 1);
