@@ -47,6 +47,8 @@ def compare_sources(job: Job, other: str) -> object:
 
 def main(action: str, case: str, path: str, threads: str, *arguments: str) -> None:
     os.environ["POLARS_MAX_THREADS"] = os.environ["OMP_NUM_THREADS"] = threads
+    # Or the import of numpy would leave a thread spinning for the first 0.1 s of the timed run.
+    os.environ["OPENBLAS_NUM_THREADS"] = "1"
     warnings.simplefilter("ignore")
     actions = (read, convert, compare, compare_files, compare_sources)
     act = {one.__name__: one for one in actions}[action]
