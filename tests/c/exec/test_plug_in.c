@@ -5,8 +5,9 @@
 #include "rowmill/adapter.h"
 #include "support.h"
 
-/* The first line names a column. Then "[x]" starts a section, "(" and ")" enclose lines that are no
- * records, "!" is malformed, and any other line is a record. `split` knows none of this. */
+/* The first line names a column, or is "=" for the first file's. Then "[x]" starts a section, "("
+ * and ")" enclose lines that are no records, "!" is malformed, and any other line is a record.
+ * `split` knows none of this. */
 typedef struct {
     char name[16];
 } sections_format;
@@ -22,6 +23,9 @@ static rowmill_status open_sections(rowmill_opening *opening, void **format, row
         return rowmill_error_set(error, ROWMILL_PARSE_ERROR, "the first line is no name");
     }
     rowmill_text name = renamed != NULL ? text_of(renamed) : (rowmill_text){head.data, size};
+    const sections_format *first = rowmill_opening_first_format(opening);
+    if (first != NULL && text_equals(name, TEXT("=")))
+        name = text_of(first->name);
     (void)snprintf(made->name, sizeof made->name, "%.*s", TEXT_ARGS(name));
     rowmill_opening_skip(opening, size + 1);
     *format = made;
@@ -72,11 +76,17 @@ static const rowmill_adapter SECTIONS = {.version = ROWMILL_ADAPTER_VERSION,
                                          .split = rowmill_split_at_line,
                                          .parse = parse_sections};
 
-static void check(const char *input, const char *lines, const char *expected)
+static rowmill_options *sections_options(const char *lines)
 {
     rowmill_options *options = options_from_lines(lines);
     assert_int_equal(rowmill_options_add_adapter(options, &SECTIONS, NULL), ROWMILL_OK);
     assert_int_equal(rowmill_options_set(options, "format", "sections"), ROWMILL_OK);
+    return options;
+}
+
+static void check(const char *input, const char *lines, const char *expected)
+{
+    rowmill_options *options = sections_options(lines);
     rowmill_status status = ROWMILL_OK;
     char *shown = read_every_way_with(text_of(input), options, &status);
     assert_string_equal(shown, expected);
@@ -131,6 +141,29 @@ static void invalid_bytes_and_long_records_are_the_engines_to_find(void **state)
           "comment here, or raise max_record_size)\n");
 }
 
+static void later_files_see_the_format_of_the_first(void **state)
+{
+    (void)state;
+    const char *files[] = {"n\n1\n", "m\n2\n", "=\n3\n"};
+    rowmill_source *source = rowmill_source_new();
+    for (size_t i = 0; i < COUNT_OF(files); i++)
+        assert_int_equal(
+            rowmill_source_add_bytes(source, "in", text_of(files[i]), NULL, NULL, NULL),
+            ROWMILL_OK);
+    rowmill_options *options = sections_options("");
+    rowmill_scan *scan = NULL;
+    struct ArrowArrayStream table;
+    byte_buffer shown = {0};
+    assert_int_equal(rowmill_scan_new(source, options, &scan, NULL), ROWMILL_OK);
+    assert_int_equal(rowmill_scan_read(scan, &table, NULL), ROWMILL_OK);
+    assert_int_equal(render_stream(&table, &shown, NULL), ROWMILL_OK);
+    assert_true(
+        text_equals(buffer_text(&shown), TEXT("n:int64 m:int64\n1 null\nnull 2\n3 null\n")));
+    buffer_free(&shown);
+    rowmill_scan_free(scan);
+    rowmill_options_free(options);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -139,6 +172,7 @@ int main(void)
         cmocka_unit_test(its_own_options_are_known_and_others_refused),
         cmocka_unit_test(errors_get_their_place_and_follow_on_error),
         cmocka_unit_test(invalid_bytes_and_long_records_are_the_engines_to_find),
+        cmocka_unit_test(later_files_see_the_format_of_the_first),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
