@@ -104,7 +104,8 @@ static void drain(rowmill_builder *builder)
     gate->events.count = 0;
 }
 
-static void fill_cell(rowmill_builder *builder, filter_cell *cell, const column *field,
+/* False for a list, which no cell can hold. */
+static bool fill_cell(rowmill_builder *builder, filter_cell *cell, const column *field,
                       const row_event *event)
 {
     row_event meant;
@@ -120,6 +121,7 @@ static void fill_cell(rowmill_builder *builder, filter_cell *cell, const column 
     } else {
         cell->state = event->type == EVENT_OPEN_STRUCT ? CELL_NESTED : CELL_NULL;
     }
+    return event->type != EVENT_OPEN_LIST;
 }
 
 static void decide(rowmill_builder *builder, bool row_is_whole)
@@ -136,13 +138,12 @@ static void show_to_filter(rowmill_builder *builder, const column *field, const 
     struct gate_state *state = gate->state;
     filter_cell *cell = &state->cells[field->resolved.filter_input];
     bool repeats = cell->state != CELL_PENDING && field->key.role == ROLE_ELEMENT && !field->shared;
-    if (UNLIKELY(repeats || event->type == EVENT_OPEN_LIST)) {
+    state->cells_pending -= cell->state == CELL_PENDING;
+    if (UNLIKELY(!fill_cell(builder, cell, field, event) || repeats)) {
         builder_fail(builder, field, ROWMILL_PLAN_ERROR,
                      "it is a list, which a filter cannot compare (filter after reading)");
         return;
     }
-    state->cells_pending -= cell->state == CELL_PENDING;
-    fill_cell(builder, cell, field, event);
     decide(builder, state->cells_pending == 0);
     if (state->latest == VERDICT_FAIL && !state->is_open)
         gate->is_buffering = true;
@@ -229,7 +230,8 @@ bool builder_screen_out(rowmill_builder *builder, const row_event *events, size_
     clear_cells(state);
     for (size_t i = 0; i < count; i++) {
         const column *field = events[i].field;
-        fill_cell(builder, &state->cells[field->resolved.filter_input], field, &events[i]);
+        if (!fill_cell(builder, &state->cells[field->resolved.filter_input], field, &events[i]))
+            return false;
     }
     if (filter_decide(state->run, state->cells, true) != VERDICT_FAIL ||
         filter_failure(state->run, NULL) != ROWMILL_OK)

@@ -109,6 +109,8 @@ const row_event *event_behind_source(rowmill_builder *builder, const row_event *
     char first = text.data[0];
     if (first == '{') {
         meant->type = EVENT_OPEN_STRUCT;
+    } else if (first == '[') {
+        meant->type = EVENT_OPEN_LIST;
     } else if (first == '-' || is_digit(first)) {
         meant->kind = TEXT_NUMBER;
     } else if (first == 't' || first == 'f') {
