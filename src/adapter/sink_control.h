@@ -28,7 +28,8 @@ typedef struct {
     int64_t max_record_size;
     kernel_id kernel;
     bool logs_all_rejects;
-    bool overlooks_faults; /* Values that do not convert are left null, and not counted. */
+    bool overlooks_faults;   /* Values that do not convert are left null, and not counted. */
+    bool counts_all_records; /* Filtered and rejected ones use up `rows_allowed` too. */
     const char *file_column;
 } sink_settings;
 
@@ -73,6 +74,9 @@ bool saved_state_carries(rowmill_text saved);
 ROWMILL_MUST_CHECK rowmill_status sink_parse(rowmill_sink *sink, const rowmill_adapter *adapter,
                                              void *parser, rowmill_chunk *chunk, size_t stop,
                                              size_t *consumed);
+
+/* Whether `rows_allowed` is used up. */
+bool sink_has_all_rows(const rowmill_sink *sink);
 
 /* Makes the state that the parser has saved the current one. */
 void sink_advance_state(rowmill_sink *sink);

@@ -60,6 +60,15 @@ void sink_pause(rowmill_sink *sink)
         sink->stop = sink->state->chunk->data;
 }
 
+bool sink_has_all_rows(const rowmill_sink *sink)
+{
+    const struct sink_state *state = sink->state;
+    int64_t rows = sink->builder->row->length;
+    if (UNLIKELY(state->settings.counts_all_records))
+        rows += sink->builder->state->tally.rows_filtered + state->log->rows_rejected;
+    return rows >= state->rows_allowed;
+}
+
 static void close_row(rowmill_sink *sink)
 {
     sink->row_start = NULL;
@@ -71,8 +80,7 @@ bool sink_begin_row_slowly(rowmill_sink *sink, const char *start)
     struct sink_state *state = sink->state;
     rowmill_builder *builder = sink->builder;
     /* An invalid byte between rows is reported once the parser has stopped past it. */
-    if (start >= sink->stop || start > sink->valid_end ||
-        builder->row->length >= state->rows_allowed) {
+    if (start >= sink->stop || start > sink->valid_end || sink_has_all_rows(sink)) {
         state->refused_row = true;
         return false;
     }
@@ -135,7 +143,7 @@ static rowmill_status reject_record(rowmill_sink *sink, const char *start, const
     close_row(sink);
     if (sink->valid_end < start)
         return fail_at_invalid_byte(sink);
-    if (!sink->forgives || sink->builder->row->length >= state->rows_allowed)
+    if (!sink->forgives || sink_has_all_rows(sink))
         return state->error->status;
     if (end > sink->valid_end)
         validate_from(sink, end);

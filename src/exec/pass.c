@@ -64,6 +64,7 @@ static rowmill_status start(pass *trip, rowmill_error *error)
                           .schema = &trip->schema,
                           .waits = {pass_is_cancelled, trip},
                           .chunk_size = trip->chunk_size,
+                          .counts_all_records = settings->counts_all_records,
                           .logs_all_rejects = settings->writes_rejects && work->rejects != NULL};
     /* A task holds about a chunk of input, if that is decoded, and as much again of columns. The
      * queue gets a quarter of the budget: the rest is for read-ahead, slabs and the consumer. */
@@ -119,10 +120,15 @@ void pass_free(pass *trip)
     free(trip);
 }
 
+static int64_t rows_counted(const pass *trip, const int64_t *figures)
+{
+    return figures[trip->settings.counts_all_records ? ROWMILL_ROWS_READ : ROWMILL_ROWS_KEPT];
+}
+
 static int64_t rows_left(const pass *trip)
 {
     int64_t limit = trip->settings.max_rows;
-    return limit == INT64_MAX ? limit : limit - trip->figures[ROWMILL_ROWS_KEPT];
+    return limit == INT64_MAX ? limit : limit - rows_counted(trip, trip->figures);
 }
 
 static int64_t errors_left(const pass *trip)
@@ -142,7 +148,7 @@ static bool is_usable_guess(const pass *trip, const segment *piece)
 {
     return cursor_equals(&piece->start, &trip->at) && has_current_names(trip, piece) &&
            !position_is_before(trip->settings.until, piece->end.at) &&
-           piece->figures[ROWMILL_ROWS_KEPT] < rows_left(trip) &&
+           rows_counted(trip, piece->figures) < rows_left(trip) &&
            piece->log.rows_rejected + piece->log.values_nulled <= errors_left(trip);
 }
 

@@ -25,6 +25,7 @@ typedef struct {
     const cursor *from; /* NULL for the start. */
     position until;
     int64_t max_rows;
+    bool counts_all_records; /* Towards `max_rows`; else only the rows that are kept. */
     bool is_from_guessed;
     bool is_frozen;
     bool skips_values;

@@ -61,6 +61,7 @@ static rowmill_status ready_sink(segment_reader *self)
                                            .kernel = settings->work->kernel,
                                            .logs_all_rejects = settings->logs_all_rejects,
                                            .overlooks_faults = settings->overlooks_faults,
+                                           .counts_all_records = settings->counts_all_records,
                                            .file_column = settings->work->file_column});
     if (self->sink == NULL)
         return error_out_of_memory(&self->error);
@@ -251,7 +252,7 @@ static rowmill_status parse_stretch(segment_reader *self, segment *piece, const 
     } while (status == ROWMILL_OK && piece->end.at.file > file &&
              position_is_before(piece->end.at, wanted->until) &&
              piece->figures[ROWMILL_BYTES_READ] < wanted->max_bytes &&
-             !self->sink->state->is_pausing && self->sink->builder->row->length < wanted->max_rows);
+             !self->sink->state->is_pausing && !sink_has_all_rows(self->sink));
     return status;
 }
 
@@ -319,8 +320,7 @@ static segment *parse_segment(segment_reader *self, const stretch *wanted)
     arm_sink(self, piece, wanted);
     rowmill_status status = parse_stretch(self, piece, wanted);
     /* Nothing after the last wanted row is looked at, as far as users can tell. */
-    if (self->sink->builder->row->length >= wanted->max_rows && status != ROWMILL_OUT_OF_MEMORY &&
-        wanted->max_rows > 0)
+    if (sink_has_all_rows(self->sink) && status != ROWMILL_OUT_OF_MEMORY && wanted->max_rows > 0)
         status = ROWMILL_OK;
     if (status != ROWMILL_OK && (piece->error = malloc(sizeof *piece->error)) != NULL)
         *piece->error = self->error;

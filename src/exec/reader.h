@@ -13,6 +13,7 @@ typedef struct {
     int64_t chunk_size;
     bool logs_all_rejects;
     bool overlooks_faults;
+    bool counts_all_records;
     bool keeps_rows; /* Segments have no batch: the rows stay in their lesson. */
 } reader_settings;
 

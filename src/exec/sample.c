@@ -27,7 +27,7 @@ static bool is_fatal(rowmill_status status)
 static rowmill_status sample_until(rowmill_scan *scan, position until, rowmill_builder **schema,
                                    rowmill_error *error)
 {
-    int64_t max_rows = INT64_MAX;
+    int64_t good_records = INT64_MAX;
     rowmill_status status = ROWMILL_OK;
     *schema = NULL;
     for (bool is_outdated = true; is_outdated && status == ROWMILL_OK;) {
@@ -36,7 +36,9 @@ static rowmill_status sample_until(rowmill_scan *scan, position until, rowmill_b
             scan_pass_settings(scan, bound, *schema != NULL ? *schema : bound->head);
         settings.from = NULL;
         settings.until = until;
-        settings.max_rows = MIN(settings.max_rows, max_rows);
+        settings.counts_all_records = good_records < INT64_MAX;
+        if (settings.counts_all_records)
+            settings.max_rows = good_records;
         pass *trip = NULL;
         if ((status = pass_new(&settings, &trip, error)) != ROWMILL_OK) {
             builder_free(*schema);
@@ -44,9 +46,10 @@ static rowmill_status sample_until(rowmill_scan *scan, position until, rowmill_b
             break;
         }
         status = pass_finish(trip, error);
-        /* What a bad record has taught depends on how it was parsed, so stop before it. */
-        if (status != ROWMILL_OK && !is_fatal(status) && max_rows == INT64_MAX) {
-            max_rows = trip->figures[ROWMILL_ROWS_KEPT];
+        /* What a bad record has taught depends on how it was parsed, so stop before it. The rows
+         * that are kept cannot mark that place: a late clash of names changes which they are. */
+        if (status != ROWMILL_OK && !is_fatal(status) && !settings.counts_all_records) {
+            good_records = trip->figures[ROWMILL_ROWS_READ];
             status = ROWMILL_OK;
             pass_free(trip);
             continue;

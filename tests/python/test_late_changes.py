@@ -104,3 +104,14 @@ def test_a_stream_gives_the_rows_before_a_bad_record_in_its_sample():
     assert batches.read_next_batch().num_rows > 0
     with pytest.raises(rowmill.ParseError):
         batches.read_all()
+
+
+@pytest.mark.parametrize("chunk_size", [1 << 14, 1 << 22])
+@pytest.mark.parametrize("before", ['<r a="1"/>', '<r a="2"/>'])
+def test_a_sample_ends_at_the_bad_record_though_a_clash_changes_the_filter(before, chunk_size):
+    source = xml(before, before, "<r><a>1</a></r>", "<r><a>2</a><b>3</b></r>", "<r><c>4</c></q>")
+    batches = rowmill.scan(source, rows="r", filter="a = 1", chunk_size=chunk_size).batches()
+    assert batches.schema.names == ["z", "@a", "a", "b"]
+    assert batches.read_next_batch()["a"].to_pylist() == [1]
+    with pytest.raises(rowmill.ParseError):
+        batches.read_all()
