@@ -145,6 +145,9 @@ static rowmill_status reject_record(rowmill_sink *sink, const char *start, const
         return fail_at_invalid_byte(sink);
     if (!sink->forgives || sink_has_all_rows(sink))
         return state->error->status;
+    /* No `on_error` forgives this, and left for later it would be blamed on another place. */
+    if (builder_take_failure(sink->builder, state->error) != ROWMILL_OK)
+        return place_error(sink, start);
     if (end > sink->valid_end)
         validate_from(sink, end);
     return log_reject(sink, state->error->message, text_between(start, end),

@@ -118,6 +118,14 @@ static void a_name_means_another_column_at_another_depth(void **state)
                 "id:int64 cites:{id:int64}\n1 {9}\n");
 }
 
+static void a_limit_that_a_skipped_record_passes_is_reported_at_that_record(void **state)
+{
+    (void)state;
+    check_error("<d>\n<r a='1'/>\n<r a='\xFF' b='2'/>\n<r a='1'/>\n</d>",
+                "format=xml\nrows=r\nmax_columns=1\non_error=skip", ROWMILL_LIMIT_ERROR,
+                "in:3: more than 1 columns");
+}
+
 static void clashing_names_are_told_apart(void **state)
 {
     (void)state;
@@ -309,6 +317,7 @@ int main(void)
         cmocka_unit_test(a_rows_own_text_is_a_column),
         cmocka_unit_test(text_is_decoded_and_not_trimmed),
         cmocka_unit_test(a_name_means_another_column_at_another_depth),
+        cmocka_unit_test(a_limit_that_a_skipped_record_passes_is_reported_at_that_record),
         cmocka_unit_test(clashing_names_are_told_apart),
         cmocka_unit_test(options_change_the_names),
         cmocka_unit_test(nil_is_null),
