@@ -75,6 +75,9 @@ ROWMILL_MUST_CHECK rowmill_status sink_parse(rowmill_sink *sink, const rowmill_a
                                              void *parser, rowmill_chunk *chunk, size_t stop,
                                              size_t *consumed);
 
+/* Those kept, filtered and rejected in this batch. */
+int64_t sink_records_read(const rowmill_sink *sink);
+
 /* Whether `rows_allowed` is used up. */
 bool sink_has_all_rows(const rowmill_sink *sink);
 

@@ -60,12 +60,18 @@ void sink_pause(rowmill_sink *sink)
         sink->stop = sink->state->chunk->data;
 }
 
+int64_t sink_records_read(const rowmill_sink *sink)
+{
+    const rowmill_builder *builder = sink->builder;
+    return builder->row->length + builder->state->tally.rows_filtered +
+           sink->state->log->rows_rejected;
+}
+
 bool sink_has_all_rows(const rowmill_sink *sink)
 {
     const struct sink_state *state = sink->state;
-    int64_t rows = sink->builder->row->length;
-    if (UNLIKELY(state->settings.counts_all_records))
-        rows += sink->builder->state->tally.rows_filtered + state->log->rows_rejected;
+    int64_t rows = UNLIKELY(state->settings.counts_all_records) ? sink_records_read(sink)
+                                                                : sink->builder->row->length;
     return rows >= state->rows_allowed;
 }
 

@@ -285,8 +285,7 @@ static bool collect(segment_reader *self, segment *piece, bool has_failed)
     figures[ROWMILL_ROWS_KEPT] = builder->row->length;
     figures[ROWMILL_ROWS_FILTERED] = state->tally.rows_filtered;
     figures[ROWMILL_ROWS_REJECTED] = piece->log.rows_rejected;
-    figures[ROWMILL_ROWS_READ] =
-        builder->row->length + state->tally.rows_filtered + piece->log.rows_rejected;
+    figures[ROWMILL_ROWS_READ] = sink_records_read(self->sink);
     figures[ROWMILL_VALUES_NULLED] = piece->log.values_nulled;
     figures[ROWMILL_BLANK_ROWS] += self->sink->blank_rows;
     figures[ROWMILL_FIELDS_IGNORED] = state->tally.fields_ignored;
