@@ -10,37 +10,37 @@
 enum { MAX_GROWTH = 4, MAX_SEGMENTS = 8 };
 
 /* Guesses where the task starts, and where the next will, so that the two meet. */
-static bool guess_bounds(task *todo, segment_reader *self, cursor *from, position *until)
+static bool guess_bounds(task *assigned, segment_reader *self, cursor *from, position *until)
 {
-    rowmill_text state = buffer_text(&todo->assumed.state);
-    bool can_guess = todo->file != NULL && todo->assumed.is_at_record;
-    if (can_guess && until->file == todo->start.file) {
-        int64_t next = reader_split(self, todo->file, until->offset, until->offset + 1, state);
+    rowmill_text state = buffer_text(&assigned->assumed.state);
+    bool can_guess = assigned->file != NULL && assigned->assumed.is_at_record;
+    if (can_guess && until->file == assigned->start.file) {
+        int64_t next = reader_split(self, assigned->file, until->offset, until->offset + 1, state);
         until->offset = MAX(until->offset, next);
     }
-    from->at = todo->start;
-    if (todo->start.offset == 0 || !can_guess || !cursor_copy(from, &todo->assumed))
-        return todo->start.offset == 0;
-    int64_t end = until->file == todo->start.file ? todo->end.offset : INT64_MAX;
-    from->at = (position){todo->start.file,
-                          reader_split(self, todo->file, todo->start.offset, end, state)};
+    from->at = assigned->start;
+    if (assigned->start.offset == 0 || !can_guess || !cursor_copy(from, &assigned->assumed))
+        return assigned->start.offset == 0;
+    int64_t end = until->file == assigned->start.file ? assigned->end.offset : INT64_MAX;
+    from->at = (position){assigned->start.file,
+                          reader_split(self, assigned->file, assigned->start.offset, end, state)};
     return from->at.offset >= 0 && position_is_before(from->at, *until) &&
-           reader_warm_up(self, todo->file, from);
+           reader_warm_up(self, assigned->file, from);
 }
 
-void task_run(task *todo, segment_reader *self)
+void task_run(task *assigned, segment_reader *self)
 {
     cursor start = {0};
     stretch wanted = {.from = &start,
-                      .until = todo->end,
-                      .file = todo->file,
+                      .until = assigned->end,
+                      .file = assigned->file,
                       .max_rows = INT64_MAX,
                       .max_errors = INT64_MAX,
                       .is_guess = true,
-                      .max_bytes = MAX(MAX_GROWTH * todo->size, 64 * KIB)};
+                      .max_bytes = MAX(MAX_GROWTH * assigned->size, 64 * KIB)};
     self->guessed_levels = 0;
-    bool goes_on = guess_bounds(todo, self, &start, &wanted.until);
-    segment **last = &todo->segments;
+    bool goes_on = guess_bounds(assigned, self, &start, &wanted.until);
+    segment **last = &assigned->segments;
     for (int count = 0;
          goes_on && count < MAX_SEGMENTS && position_is_before(wanted.from->at, wanted.until);
          count++) {
@@ -76,15 +76,15 @@ static void *work(void *context)
             pthread_cond_wait(&team->has_task, &team->lock);
             continue;
         }
-        task *todo = &team->tasks[team->started++ % team->capacity];
-        if (team->latest.is_at_record && team->latest.at.file == todo->start.file &&
-            !cursor_copy(&todo->assumed, &team->latest))
-            todo->assumed.is_at_record = false;
+        task *assigned = &team->tasks[team->started++ % team->capacity];
+        if (team->latest.is_at_record && team->latest.at.file == assigned->start.file &&
+            !cursor_copy(&assigned->assumed, &team->latest))
+            assigned->assumed.is_at_record = false;
         pthread_mutex_unlock(&team->lock);
-        task_run(todo, &self);
+        task_run(assigned, &self);
         pthread_mutex_lock(&team->lock);
-        todo->is_done = true;
-        if (todo == &team->tasks[team->popped % team->capacity])
+        assigned->is_done = true;
+        if (assigned == &team->tasks[team->popped % team->capacity])
             pthread_cond_signal(&team->has_result);
     }
     pthread_mutex_unlock(&team->lock);

@@ -61,7 +61,7 @@ void crew_pop(crew *team);
 void crew_publish(crew *team, const cursor *verified);
 
 /* Parses a task's segments on this thread. */
-void task_run(task *todo, segment_reader *self);
+void task_run(task *assigned, segment_reader *self);
 void task_free(task *done);
 
 #endif
