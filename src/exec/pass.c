@@ -65,6 +65,7 @@ static rowmill_status start(pass *trip, rowmill_error *error)
                           .waits = {pass_is_cancelled, trip},
                           .chunk_size = trip->chunk_size,
                           .counts_all_records = settings->counts_all_records,
+                          .drops_crowded_guesses = true,
                           .logs_all_rejects = settings->writes_rejects && work->rejects != NULL};
     /* A task holds about a chunk of input, if that is decoded, and as much again of columns. The
      * queue gets a quarter of the budget: the rest is for read-ahead, slabs and the consumer. */

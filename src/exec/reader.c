@@ -273,7 +273,8 @@ static void arm_sink(segment_reader *self, segment *piece, const stretch *wanted
         expected = self->settings.chunk_size;
     struct builder_state *table = self->sink->builder->state;
     table->bears_crowding = wanted->was_crowded || table->settings.forgets_rows;
-    table->expected_input_bytes = table->bears_crowding ? 0 : MIN(expected, wanted->max_bytes);
+    table->expected_input_bytes =
+        table->bears_crowding || self->has_been_crowded ? 0 : MIN(expected, wanted->max_bytes);
 }
 
 /* Moves the rows, the figures and any lesson into the segment. False if memory runs out. */
@@ -339,6 +340,9 @@ segment *reader_parse(segment_reader *self, const stretch *wanted)
     segment *piece = parse_segment(self, wanted);
     if (piece == NULL || piece->lesson == NULL || !piece->lesson->state->is_crowded ||
         self->settings.keeps_rows)
+        return piece;
+    self->has_been_crowded = true;
+    if (wanted->is_guess && self->settings.drops_crowded_guesses)
         return piece;
     position cut = piece->end.at;
     if (piece->error != NULL)

@@ -14,7 +14,8 @@ typedef struct {
     bool logs_all_rejects;
     bool overlooks_faults;
     bool counts_all_records;
-    bool keeps_rows; /* Segments have no batch: the rows stay in their lesson. */
+    bool drops_crowded_guesses; /* They would each hold their own thousands of columns. */
+    bool keeps_rows;            /* Segments have no batch: the rows stay in their lesson. */
 } reader_settings;
 
 /* Zeroed but for its settings, it is ready. */
@@ -30,6 +31,7 @@ typedef struct {
     bool has_parser;
     window view;
     uint32_t guessed_levels;
+    bool has_been_crowded; /* Then past batches say nothing of how much room a column needs. */
     rowmill_error error;
 } segment_reader;
 
