@@ -280,13 +280,16 @@ static void packed_files_and_pipes_survive_each_failure(void **state)
                   {PACKING_BZIP2, NULL, "threads=2"},
                   {PACKING_TAR, "in", "threads=1\nmember=*"},
                   {PACKING_ZIP, NULL, "threads=1"}};
+    /* The C library converts this encoding without modules, which a cross compiler's lacks. */
+    static const uint16_t WIDE[] = u"a,b\n1,caf\xE9\nshort\n";
+    const rowmill_text text = {(const char *)WIDE, sizeof WIDE - sizeof *WIDE};
     for (size_t i = 0; i < COUNT_OF(inputs) && can_pack(inputs[i].packed); i++) {
         byte_buffer stored = {0};
-        pack(inputs[i].packed, TEXT("a,b\n1,caf\xE9\nshort\n"), &stored);
+        pack(inputs[i].packed, text, &stored);
         write_file("in", buffer_text(&stored));
         reading wanted = {.path = inputs[i].path, .piped = buffer_text(&stored), .use = read_whole};
-        fail_each_with(ALLOCATION, wanted, "encoding=latin1\non_error=skip", inputs[i].options);
-        fail_each_with(READ, wanted, "encoding=latin1\non_error=skip", inputs[i].options);
+        fail_each_with(ALLOCATION, wanted, "encoding=UCS-2LE\non_error=skip", inputs[i].options);
+        fail_each_with(READ, wanted, "encoding=UCS-2LE\non_error=skip", inputs[i].options);
         buffer_free(&stored);
     }
 }
