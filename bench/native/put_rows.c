@@ -73,7 +73,7 @@ HOT_INLINE void put_in_adapter(rowmill_builder *builder, const sample_field *row
         for (; row < end; row++)
             builder_put_text(builder, row->field, row->text, TEXT_PLAIN);
     }
-    if (builder_commit_row_quickly(builder))
+    if (builder_commit_row_fast(builder))
         return;
     row_outcome outcome = builder_judge_row(builder);
     require(outcome == ROW_FILTERED || (outcome == ROW_PASSED && builder_commit_row(builder)),

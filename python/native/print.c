@@ -8,7 +8,7 @@
 static const int64_t POWERS_OF_TEN[] = {1,      10,      100,      1000,      10000,
                                         100000, 1000000, 10000000, 100000000, 1000000000};
 
-enum { SECONDS_PER_DAY = 86400, MAX_QUICK_SCALE = 9 };
+enum { SECONDS_PER_DAY = 86400, MAX_FAST_SCALE = 9 };
 
 /* Writes at least `width` digits. */
 static char *print_padded(char *out, uint64_t value, int width)
@@ -56,7 +56,7 @@ char *print_decimal(char *out, __int128_t digits, int scale)
  * just as parsing those digits does, so equality proves the round trip. NULL for the others. */
 static char *print_short_float(char *out, double value)
 {
-    for (int scale = 1; scale <= MAX_QUICK_SCALE; scale++) {
+    for (int scale = 1; scale <= MAX_FAST_SCALE; scale++) {
         double power = (double)POWERS_OF_TEN[scale];
         double scaled = value * power;
         if (scaled >= 1e15)

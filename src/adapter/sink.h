@@ -23,8 +23,8 @@ struct rowmill_sink {
     struct sink_state *state;
 };
 
-bool sink_begin_row_slowly(rowmill_sink *sink, const char *start);
-rowmill_status sink_end_row_slowly(rowmill_sink *sink, const char *end);
+bool sink_begin_row_slow(rowmill_sink *sink, const char *start);
+rowmill_status sink_end_row_slow(rowmill_sink *sink, const char *end);
 
 /* Whether the sink would begin and end a row for this record with nothing to add or to report. */
 HOT_INLINE bool sink_takes_plainly(const rowmill_sink *sink, const char *start, const char *end)
@@ -37,7 +37,7 @@ HOT_INLINE bool sink_takes_plainly(const rowmill_sink *sink, const char *start, 
 HOT_INLINE ROWMILL_MUST_CHECK bool sink_begin_row(rowmill_sink *sink, const char *start)
 {
     if (UNLIKELY(start >= sink->stop || start > sink->valid_end || sink->has_prelude))
-        return sink_begin_row_slowly(sink, start);
+        return sink_begin_row_slow(sink, start);
     sink->row_start = start;
     builder_begin_row(sink->builder);
     return true;
@@ -47,8 +47,8 @@ HOT_INLINE ROWMILL_MUST_CHECK bool sink_begin_row(rowmill_sink *sink, const char
 HOT_INLINE ROWMILL_MUST_CHECK rowmill_status sink_end_row(rowmill_sink *sink, const char *end)
 {
     if (UNLIKELY(end > sink->valid_end || (size_t)(end - sink->row_start) > sink->max_record_size ||
-                 !builder_commit_row_quickly(sink->builder)))
-        return sink_end_row_slowly(sink, end);
+                 !builder_commit_row_fast(sink->builder)))
+        return sink_end_row_slow(sink, end);
     sink->row_start = NULL;
     return ROWMILL_OK;
 }

@@ -81,7 +81,7 @@ static void close_row(rowmill_sink *sink)
     public_calls_note_row(sink->builder->state->public_calls, false);
 }
 
-bool sink_begin_row_slowly(rowmill_sink *sink, const char *start)
+bool sink_begin_row_slow(rowmill_sink *sink, const char *start)
 {
     struct sink_state *state = sink->state;
     rowmill_builder *builder = sink->builder;
@@ -241,7 +241,7 @@ static rowmill_status keep_row(rowmill_sink *sink, rowmill_text record)
     return builder_take_failure(builder, sink->state->error);
 }
 
-rowmill_status sink_end_row_slowly(rowmill_sink *sink, const char *end)
+rowmill_status sink_end_row_slow(rowmill_sink *sink, const char *end)
 {
     rowmill_builder *builder = sink->builder;
     const char *start = sink->row_start;

@@ -88,7 +88,7 @@ static rowmill_status survey_head(rowmill_scan *scan, table_plan *plan, rowmill_
                                   rowmill_error *error)
 {
     builder_settings building = {
-        .plan = plan, .memory = pool_new(0), .reads_input = true, .ignores_filter = true};
+        .plan = plan, .memory = slab_allocator_new(0), .reads_input = true, .ignores_filter = true};
     if (building.memory == NULL)
         return error_out_of_memory(error);
     shared_schema schema;
@@ -106,7 +106,7 @@ static rowmill_status survey_head(rowmill_scan *scan, table_plan *plan, rowmill_
     if (status == ROWMILL_OK)
         status = schema_copy(plan, schema.known, head, error);
     shared_schema_free(&schema);
-    pool_free(building.memory);
+    slab_allocator_free(building.memory);
     return status;
 }
 

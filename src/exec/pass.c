@@ -48,7 +48,7 @@ static rowmill_status start(pass *trip, rowmill_error *error)
     const pass_settings *settings = &trip->settings;
     const job *work = settings->work;
     pass_size_tasks(trip);
-    trip->memory = pool_new(settings->gathers ? 0 : work->memory / 8 + 1);
+    trip->memory = slab_allocator_new(settings->gathers ? 0 : work->memory / 8 + 1);
     builder_settings building = {.plan = settings->plan,
                                  .memory = trip->memory,
                                  .reads_input = true,
@@ -117,7 +117,7 @@ void pass_free(pass *trip)
     shared_schema_free(&trip->schema);
     buffer_free(&trip->at.state);
     buffer_free(&trip->first_record.state);
-    pool_free(trip->memory);
+    slab_allocator_free(trip->memory);
     free(trip);
 }
 

@@ -37,7 +37,7 @@ typedef struct {
 
 typedef struct {
     pass_settings settings;
-    pool *memory;
+    slab_allocator *memory;
     shared_schema schema;
     int64_t chunk_size;
     int64_t longest_task; /* Of a plain file. */

@@ -1,8 +1,8 @@
 /* Arrow schemas become options: each field's name, with its type as declared.c reads it. */
 #include "base/error.h"
+#include "base/quoted.h"
 #include "plan/declared.h"
 #include "plan/options.h"
-#include "plan/quoted.h"
 
 static rowmill_status print_type(const struct ArrowSchema *field, int depth, byte_buffer *out,
                                  rowmill_error *error);

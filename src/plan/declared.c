@@ -5,7 +5,7 @@
 
 #include "base/error.h"
 #include "base/name_table.h"
-#include "plan/quoted.h"
+#include "base/quoted.h"
 #include "rowmill/adapter.h"
 
 typedef struct {

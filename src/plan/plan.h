@@ -6,8 +6,8 @@
 
 #include "base/buffer.h"
 #include "plan/declared.h"
-#include "plan/filter.h"
-#include "value/evidence.h"
+#include "plan/filter/filter.h"
+#include "value/infer.h"
 
 typedef enum { ON_ERROR_FAIL, ON_ERROR_SKIP, ON_ERROR_NULL } error_policy;
 typedef enum { INFER_AUTO, INFER_ALL, INFER_NONE } inference;

@@ -4,7 +4,7 @@
 #define PLAN_RULES_H
 
 #include "base/name_table.h"
-#include "plan/filter_tree.h"
+#include "plan/filter/tree.h"
 #include "plan/plan.h"
 
 /* The options that name columns, in the order that they are indexed. */

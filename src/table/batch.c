@@ -53,7 +53,7 @@ static bool take_members(const taking *take, column **members, size_t count, int
 
 static bool take_series(const taking *take, column *field, int64_t length, series *taken)
 {
-    pool *memory = take->builder->state->settings.memory;
+    slab_allocator *memory = take->builder->state->settings.memory;
     *taken = (series){.name = arena_copy(&take->taken->memory, field->resolved.name),
                       .form = (column_form)field->form,
                       .kinds = field->kinds,
@@ -130,7 +130,7 @@ void batch_free(batch *rows)
     free(rows);
 }
 
-static conversion conform_values(series *values, const column *field, pool *memory)
+static conversion conform_values(series *values, const column *field, slab_allocator *memory)
 {
     value_type from = values->entries.type;
     value_type to = field->entries.type;

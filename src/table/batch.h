@@ -46,6 +46,6 @@ conversion batch_conform(batch *rows, const rowmill_builder *schema);
 
 /* Makes a dictionary of each text column whose values so far suit dictionary="auto". */
 ROWMILL_MUST_CHECK bool builder_choose_dictionaries(rowmill_builder *builder);
-ROWMILL_MUST_CHECK bool series_encode_dictionary(series *text, pool *memory);
+ROWMILL_MUST_CHECK bool series_encode_dictionary(series *text, slab_allocator *memory);
 
 #endif

@@ -30,8 +30,9 @@ static put_route choose_direct_route(const rowmill_builder *builder, column *fie
     }
     if (field->is_inferred && !state->settings.reads_input)
         return ROUTE_GENERAL;
-    return (put_route)quick_choose(field->entries.type, field->is_inferred ? &field->seen : NULL,
-                                   &field->written_as, &field->bounds);
+    return (put_route)fast_parser_choose(field->entries.type,
+                                         field->is_inferred ? &field->seen : NULL,
+                                         &field->written_as, &field->bounds);
 }
 
 /* Whether the column's quick store could take a text that means null. */

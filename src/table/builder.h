@@ -84,10 +84,10 @@ HOT_INLINE bool builder_rejects_row(const rowmill_builder *builder)
 bool builder_screen_out(rowmill_builder *builder, const row_event *events, size_t count);
 
 /* The general paths behind put.h. */
-void builder_put_text_slowly(rowmill_builder *builder, column *field, rowmill_text text,
-                             text_kind kind);
-bool builder_nest_slowly(rowmill_builder *builder, column *field, event_type type);
-column *builder_open_list_slowly(rowmill_builder *builder, column *field);
+void builder_put_text_slow(rowmill_builder *builder, column *field, rowmill_text text,
+                           text_kind kind);
+bool builder_nest_slow(rowmill_builder *builder, column *field, event_type type);
+column *builder_open_list_slow(rowmill_builder *builder, column *field);
 void builder_fill_missing(rowmill_builder *builder, column *parent);
 void builder_prepare_row(rowmill_builder *builder);
 

@@ -8,7 +8,7 @@
 
 #include "plan/plan.h"
 #include "table/vector.h"
-#include "value/quick.h"
+#include "value/parse_fast.h"
 
 typedef enum {
     ROLE_MEMBER,    /* A second put replaces the first. */
@@ -38,12 +38,12 @@ typedef enum {
 
 /* What a put does first. All that is unusual about a column is folded into this one byte. */
 typedef enum {
-    ROUTE_GENERAL = QUICK_NONE,
-    ROUTE_BOOL = QUICK_BOOL,
-    ROUTE_INT64 = QUICK_INT64,
-    ROUTE_FLOAT64 = QUICK_FLOAT64,
-    ROUTE_DATE = QUICK_DATE,
-    ROUTE_TIMESTAMP = QUICK_TIMESTAMP,
+    ROUTE_GENERAL = FAST_NONE,
+    ROUTE_BOOL = FAST_BOOL,
+    ROUTE_INT64 = FAST_INT64,
+    ROUTE_FLOAT64 = FAST_FLOAT64,
+    ROUTE_DATE = FAST_DATE,
+    ROUTE_TIMESTAMP = FAST_TIMESTAMP,
     ROUTE_TEXT,
     ROUTE_STRUCT,
     ROUTE_LIST,
@@ -67,7 +67,7 @@ struct column {
     uint8_t route; /* put_route */
     uint8_t kinds; /* Of all that was put. */
     uint8_t form;  /* column_form */
-    quick_bounds bounds;
+    fast_bounds bounds;
     column *scope;
     uint64_t *written_word; /* Its word and bit in its parent's dirty mask. */
     uint64_t written_bit;

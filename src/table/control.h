@@ -10,7 +10,7 @@ typedef enum { FILTER_ADAPTIVELY, FILTER_BY_BUFFERING, FILTER_BY_PUSHING } filte
 
 typedef struct {
     const table_plan *plan; /* Outlives the builder. */
-    pool *memory;           /* May be NULL. */
+    slab_allocator *memory; /* May be NULL. */
 
     /* Its rows come from an input that can be read again. Then text has its type inferred, and a
      * column that cannot widen without the earlier text drops its values. */

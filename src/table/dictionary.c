@@ -33,7 +33,7 @@ bool builder_choose_dictionaries(rowmill_builder *builder)
     return true;
 }
 
-static bool encode(series *text, pool *memory, name_table *known, vector *indices)
+static bool encode(series *text, slab_allocator *memory, name_table *known, vector *indices)
 {
     int64_t capacity = 0;
     int32_t *index = (int32_t *)(void *)indices->values.data;
@@ -61,7 +61,7 @@ static bool encode(series *text, pool *memory, name_table *known, vector *indice
     return true;
 }
 
-bool series_encode_dictionary(series *text, pool *memory)
+bool series_encode_dictionary(series *text, slab_allocator *memory)
 {
     name_table known = {0};
     vector indices = vector_of((value_type){.id = TYPE_INT32});

@@ -263,7 +263,7 @@ static rowmill_status leave(rowmill_builder *builder, event_type closing)
     if (column_behind(field)->form == other)
         return ROWMILL_MISUSE;
     calls->open.count--;
-    builder_nest_slowly(builder, field, closing);
+    builder_nest_slow(builder, field, closing);
     return status_of(builder);
 }
 

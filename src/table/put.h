@@ -39,36 +39,35 @@ HOT_INLINE bool column_store_text(column *field, rowmill_text text)
 }
 
 /* False for a route that has no quick reader. */
-HOT_INLINE bool store_fixed_quickly(void *values, int64_t index, put_route route,
-                                    quick_bounds bounds, rowmill_text text)
+HOT_INLINE bool store_fixed_fast(void *values, int64_t index, put_route route, fast_bounds bounds,
+                                 rowmill_text text)
 {
     switch (route) {
     case ROUTE_INT64:
-        return quick_int64(text, bounds, (int64_t *)values + index);
+        return parse_fast_int64(text, bounds, (int64_t *)values + index);
     case ROUTE_FLOAT64:
-        return quick_float64(text, bounds, (double *)values + index);
+        return parse_fast_float64(text, bounds, (double *)values + index);
     case ROUTE_TIMESTAMP:
-        return quick_timestamp(text, bounds, (int64_t *)values + index);
+        return parse_fast_timestamp(text, bounds, (int64_t *)values + index);
     case ROUTE_DATE:
-        return quick_date(text, (int32_t *)values + index);
+        return parse_fast_date(text, (int32_t *)values + index);
     case ROUTE_BOOL:
-        return quick_bool(text, (bool *)values + index);
+        return parse_fast_bool(text, (bool *)values + index);
     default:
         return false;
     }
 }
 
 /* Stores the open entry, if `route` can do so without learning anything. */
-HOT_INLINE bool column_store_quickly(column *field, put_route route, rowmill_text text)
+HOT_INLINE bool column_store_fast(column *field, put_route route, rowmill_text text)
 {
     if (route == ROUTE_TEXT)
         return column_store_text(field, text);
-    return store_fixed_quickly(field->entries.values.data, field->scope->length, route,
-                               field->bounds, text);
+    return store_fixed_fast(field->entries.values.data, field->scope->length, route, field->bounds,
+                            text);
 }
 
-HOT_INLINE bool gate_buffer_quickly(row_gate *gate, column *field, rowmill_text text,
-                                    text_kind kind)
+HOT_INLINE bool gate_buffer_fast(row_gate *gate, column *field, rowmill_text text, text_kind kind)
 {
     if (!gate->is_buffering || gate->events.count == gate->events.capacity)
         return false;
@@ -98,14 +97,13 @@ HOT_INLINE void list_count_item(column *list)
 }
 
 /* Puts the field for the first time in its row, if `route` can do so without learning anything. */
-HOT_INLINE bool column_put_quickly(column *field, put_route route, rowmill_text text,
-                                   text_kind kind)
+HOT_INLINE bool column_put_fast(column *field, put_route route, rowmill_text text, text_kind kind)
 {
     /* Read before the store, which the compiler must assume to change anything. */
     uint64_t *word = field->written_word;
     uint64_t bit = field->written_bit;
     if (UNLIKELY((*word & bit) != 0 || !column_knows_kind(field, kind) ||
-                 !column_store_quickly(field, route, text)))
+                 !column_store_fast(field, route, text)))
         return false;
     *word |= bit;
     return true;
@@ -117,9 +115,9 @@ HOT_INLINE void builder_put_text_by(rowmill_builder *builder, column *field, put
 {
     if (route == ROUTE_SKIP)
         return;
-    if (UNLIKELY(route == ROUTE_BUFFER ? !gate_buffer_quickly(&builder->gate, field, text, kind)
-                                       : !column_put_quickly(field, route, text, kind)))
-        builder_put_text_slowly(builder, field, text, kind);
+    if (UNLIKELY(route == ROUTE_BUFFER ? !gate_buffer_fast(&builder->gate, field, text, kind)
+                                       : !column_put_fast(field, route, text, kind)))
+        builder_put_text_slow(builder, field, text, kind);
 }
 
 /* Puts valid text into a field of the innermost open struct, or appends it as a list's item. Text
@@ -176,14 +174,14 @@ HOT_INLINE bool builder_open_struct(rowmill_builder *builder, column *field)
         return true;
     }
     return item_is_ready(field, ROUTE_STRUCT) ||
-           builder_nest_slowly(builder, field, EVENT_OPEN_STRUCT);
+           builder_nest_slow(builder, field, EVENT_OPEN_STRUCT);
 }
 
 HOT_INLINE void builder_close_struct(rowmill_builder *builder, column *field)
 {
     bool is_item = item_is_ready(field, ROUTE_STRUCT);
     if (UNLIKELY(field->route != ROUTE_STRUCT && !is_item)) {
-        builder_nest_slowly(builder, field, EVENT_CLOSE_STRUCT);
+        builder_nest_slow(builder, field, EVENT_CLOSE_STRUCT);
         return;
     }
     builder_complete(builder, field);
@@ -198,7 +196,7 @@ HOT_INLINE column *builder_open_list(rowmill_builder *builder, column *field)
     if (LIKELY(field->route == ROUTE_LIST && !column_is_written(field)))
         *field->written_word |= field->written_bit;
     else if (!item_is_ready(field, ROUTE_LIST))
-        return builder_open_list_slowly(builder, field);
+        return builder_open_list_slow(builder, field);
     list_mark_end(field);
     return field->members.items[0];
 }
@@ -208,7 +206,7 @@ HOT_INLINE void builder_close_list(rowmill_builder *builder, column *field)
     if (item_is_ready(field, ROUTE_LIST))
         list_count_item(field->scope);
     else if (UNLIKELY(field->route != ROUTE_LIST))
-        builder_nest_slowly(builder, field, EVENT_CLOSE_LIST);
+        builder_nest_slow(builder, field, EVENT_CLOSE_LIST);
 }
 
 HOT_INLINE void builder_begin_row(rowmill_builder *builder)
@@ -218,7 +216,7 @@ HOT_INLINE void builder_begin_row(rowmill_builder *builder)
 }
 
 /* Ends a row unless it needs care. */
-HOT_INLINE bool builder_commit_row_quickly(rowmill_builder *builder)
+HOT_INLINE bool builder_commit_row_fast(rowmill_builder *builder)
 {
     if (UNLIKELY(builder->needs_care))
         return false;

@@ -7,7 +7,7 @@
 #define TABLE_RUN_H
 
 #include "table/put.h"
-#include "value/quick_words.h"
+#include "value/parse_lanes.h"
 
 /* So that a word has a bit for each. */
 enum { RUN_ROWS = 64 };
@@ -54,14 +54,15 @@ HOT_INLINE uint64_t run_find_nulls(const run_cells *cells)
 HOT_INLINE uint64_t run_store_words(column *field, put_route route, const run_cells *cells)
 {
     char *values = field->entries.values.data + field->scope->length * (int64_t)sizeof(uint64_t);
-    quick_bounds bounds = field->bounds;
+    fast_bounds bounds = field->bounds;
     size_t count = cells->count;
     uint64_t done = 0;
     for (size_t at = 0; at < count; at += WORD_LANES) {
         word_lanes words = (word_lanes)load_flags(cells->words + at), numbers;
         flag_lanes sizes = load_flags(cells->sizes + at);
-        flag_lanes read = route == ROUTE_INT64 ? quick_int64_each(words, sizes, bounds, &numbers)
-                                               : quick_float64_each(words, sizes, bounds, &numbers);
+        flag_lanes read = route == ROUTE_INT64
+                              ? parse_fast_int64_each(words, sizes, bounds, &numbers)
+                              : parse_fast_float64_each(words, sizes, bounds, &numbers);
         numbers &= (word_lanes)read;
         if (LIKELY(at + WORD_LANES <= count))
             memcpy(values + at * sizeof(uint64_t), &numbers, sizeof numbers);
@@ -77,11 +78,11 @@ HOT_INLINE size_t run_store_by(column *field, put_route route, const run_cells *
 {
     void *values = field->entries.values.data;
     int64_t first = field->scope->length;
-    quick_bounds bounds = field->bounds;
+    fast_bounds bounds = field->bounds;
     for (; rows != 0; rows &= rows - 1) {
         unsigned row = lowest_bit(rows);
         rowmill_text text = {cells->texts[row], (size_t)cells->sizes[row]};
-        if (UNLIKELY(!store_fixed_quickly(values, first + row, route, bounds, text)))
+        if (UNLIKELY(!store_fixed_fast(values, first + row, route, bounds, text)))
             return row;
     }
     return cells->count;

@@ -5,7 +5,7 @@
 
 enum { FIRST_CAPACITY = 16, MAX_NEW_CELLS = 8 << 20 };
 
-static pool *memory_of(const rowmill_builder *builder)
+static slab_allocator *memory_of(const rowmill_builder *builder)
 {
     return builder->state->settings.memory;
 }

@@ -307,7 +307,7 @@ static void store_plain(rowmill_builder *builder, column *field, const row_event
         vector_mark_valid(&field->entries, field->scope->length, field->scope->length + 1);
     }
     if (event->type == EVENT_TEXT &&
-        column_store_quickly(field, (put_route)field->direct_route, event->text))
+        column_store_fast(field, (put_route)field->direct_route, event->text))
         return;
     if (field->text_seen != SOME_TEXT && !note_text(builder, field, event)) {
         refuse_unknown(builder, field, event);
@@ -421,7 +421,7 @@ bool builder_apply_reversibly(rowmill_builder *builder, const row_event *event)
     column *field = event->field;
     put_route route = (put_route)field->ungated_route;
     if (event->type == EVENT_TEXT)
-        return column_put_quickly(field, route, event->text, (text_kind)event->kind);
+        return column_put_fast(field, route, event->text, (text_kind)event->kind);
     if (route != ROUTE_STRUCT)
         return false;
     if (event->type == EVENT_CLOSE_STRUCT) {
@@ -442,15 +442,15 @@ HOT_INLINE void submit(rowmill_builder *builder, row_event event)
         builder_apply(builder, &event);
 }
 
-void builder_put_text_slowly(rowmill_builder *builder, column *field, rowmill_text text,
-                             text_kind kind)
+void builder_put_text_slow(rowmill_builder *builder, column *field, rowmill_text text,
+                           text_kind kind)
 {
     put_route route = (put_route)field->direct_route;
     if (gate_pushes(&builder->gate, field) &&
-        column_put_quickly(field, (put_route)field->ungated_route, text, kind))
+        column_put_fast(field, (put_route)field->ungated_route, text, kind))
         gate_count_push(&builder->gate);
     else if (item_is_ready(field, route) && column_knows_kind(field, kind) &&
-             column_store_quickly(field, route, text))
+             column_store_fast(field, route, text))
         list_count_item(field->scope);
     else
         submit(builder, (row_event){field, text, EVENT_TEXT, (uint8_t)kind});
@@ -473,7 +473,7 @@ void builder_put_value(rowmill_builder *builder, column *field, const rowmill_va
            (row_event){field, {(const char *)copy, sizeof *copy}, EVENT_VALUE, TEXT_PLAIN});
 }
 
-bool builder_nest_slowly(rowmill_builder *builder, column *field, event_type type)
+bool builder_nest_slow(rowmill_builder *builder, column *field, event_type type)
 {
     if (!column_is_wanted(field))
         return true;
@@ -487,7 +487,7 @@ bool builder_nest_slowly(rowmill_builder *builder, column *field, event_type typ
     return true;
 }
 
-column *builder_open_list_slowly(rowmill_builder *builder, column *field)
+column *builder_open_list_slow(rowmill_builder *builder, column *field)
 {
     column *stored = field->form == FORM_ALIAS ? field->target : field;
     column *item =
@@ -495,6 +495,6 @@ column *builder_open_list_slowly(rowmill_builder *builder, column *field)
     if (builder_has_failed(builder))
         return builder->state->nowhere;
     if (item != NULL)
-        builder_nest_slowly(builder, field, EVENT_OPEN_LIST);
+        builder_nest_slow(builder, field, EVENT_OPEN_LIST);
     return item;
 }

@@ -35,7 +35,7 @@ static size_t bitmap_bytes(int64_t length)
     return (size_t)length / 8 + 1;
 }
 
-static bool reserve_validity(vector *entries, pool *memory, int64_t capacity)
+static bool reserve_validity(vector *entries, slab_allocator *memory, int64_t capacity)
 {
     size_t kept = entries->validity.capacity;
     if (!block_grow(&entries->validity, memory, bitmap_bytes(capacity), kept))
@@ -44,7 +44,7 @@ static bool reserve_validity(vector *entries, pool *memory, int64_t capacity)
     return true;
 }
 
-bool vector_reserve(vector *entries, pool *memory, int64_t length, int64_t capacity)
+bool vector_reserve(vector *entries, slab_allocator *memory, int64_t length, int64_t capacity)
 {
     if (entries->validity.data != NULL && !reserve_validity(entries, memory, capacity))
         return false;
@@ -60,12 +60,13 @@ bool vector_reserve(vector *entries, pool *memory, int64_t length, int64_t capac
     return true;
 }
 
-bool vector_allow_nulls(vector *entries, pool *memory, int64_t capacity)
+bool vector_allow_nulls(vector *entries, slab_allocator *memory, int64_t capacity)
 {
     return entries->validity.data != NULL || reserve_validity(entries, memory, capacity);
 }
 
-bool vector_start_with_nulls(vector *entries, pool *memory, int64_t count, int64_t capacity)
+bool vector_start_with_nulls(vector *entries, slab_allocator *memory, int64_t count,
+                             int64_t capacity)
 {
     if (!vector_allow_nulls(entries, memory, capacity))
         return false;
@@ -76,7 +77,7 @@ bool vector_start_with_nulls(vector *entries, pool *memory, int64_t count, int64
     return true;
 }
 
-bool vector_store_text(vector *entries, pool *memory, int64_t index, rowmill_text text,
+bool vector_store_text(vector *entries, slab_allocator *memory, int64_t index, rowmill_text text,
                        size_t expected_chars)
 {
     int32_t *offset = vector_offsets(entries) + index;
@@ -93,7 +94,7 @@ bool vector_store_text(vector *entries, pool *memory, int64_t index, rowmill_tex
     return true;
 }
 
-static bool copy_block(const block *from, size_t size, pool *memory, block *to)
+static bool copy_block(const block *from, size_t size, slab_allocator *memory, block *to)
 {
     if (from->data == NULL || size == 0)
         return true;
@@ -108,7 +109,7 @@ static size_t char_bytes(const vector *entries, int64_t length)
     return entries->chars.data == NULL ? 0 : (size_t)vector_extent(entries, length);
 }
 
-bool vector_copy(const vector *entries, pool *memory, int64_t length, vector *copy)
+bool vector_copy(const vector *entries, slab_allocator *memory, int64_t length, vector *copy)
 {
     *copy = (vector){
         .type = entries->type, .width = entries->width, .has_offsets = entries->has_offsets};
@@ -157,8 +158,8 @@ rowmill_value vector_value(const vector *entries, int64_t index, char spare[VALU
     return value_from_scalar(entries->type, &stored, spare);
 }
 
-static conversion convert_entry(const vector *from, vector *to, pool *memory, int64_t index,
-                                int64_t capacity, const spelling *written)
+static conversion convert_entry(const vector *from, vector *to, slab_allocator *memory,
+                                int64_t index, int64_t capacity, const spelling *written)
 {
     char spare[VALUE_TEXT_CAPACITY];
     rowmill_value value = {.kind = ROWMILL_NULL};
@@ -190,7 +191,7 @@ static conversion convert_entry(const vector *from, vector *to, pool *memory, in
     return CONVERTED;
 }
 
-conversion vector_convert(vector *entries, pool *memory, int64_t length, int64_t capacity,
+conversion vector_convert(vector *entries, slab_allocator *memory, int64_t length, int64_t capacity,
                           value_type type, const spelling *written)
 {
     vector converted = vector_of(type);

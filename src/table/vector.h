@@ -6,8 +6,8 @@
 #include <assert.h>
 
 #include "base/compiler.h"
-#include "base/pool.h"
-#include "value/evidence.h"
+#include "base/slab_allocator.h"
+#include "value/infer.h"
 
 /* Text is copied in whole vectors, so this much after it must be readable and writable. */
 enum { COPY_SLACK = 64 };
@@ -41,28 +41,29 @@ void vector_free(vector *entries);
  */
 
 /* Makes room for `capacity` entries, keeping `length`. */
-ROWMILL_MUST_CHECK bool vector_reserve(vector *entries, pool *memory, int64_t length,
+ROWMILL_MUST_CHECK bool vector_reserve(vector *entries, slab_allocator *memory, int64_t length,
                                        int64_t capacity);
 
 /* Gives it a validity bitmap for `capacity` entries, if it has none. */
-ROWMILL_MUST_CHECK bool vector_allow_nulls(vector *entries, pool *memory, int64_t capacity);
+ROWMILL_MUST_CHECK bool vector_allow_nulls(vector *entries, slab_allocator *memory,
+                                           int64_t capacity);
 
 /* Makes the first `count` entries of a vector that has room for them null. */
-ROWMILL_MUST_CHECK bool vector_start_with_nulls(vector *entries, pool *memory, int64_t count,
-                                                int64_t capacity);
+ROWMILL_MUST_CHECK bool vector_start_with_nulls(vector *entries, slab_allocator *memory,
+                                                int64_t count, int64_t capacity);
 
 /* Writes entry `index`, the last, of a string vector. Its text must stay within MAX_CHARS. */
-ROWMILL_MUST_CHECK bool vector_store_text(vector *entries, pool *memory, int64_t index,
+ROWMILL_MUST_CHECK bool vector_store_text(vector *entries, slab_allocator *memory, int64_t index,
                                           rowmill_text text, size_t expected_chars);
 
-ROWMILL_MUST_CHECK bool vector_copy(const vector *entries, pool *memory, int64_t length,
+ROWMILL_MUST_CHECK bool vector_copy(const vector *entries, slab_allocator *memory, int64_t length,
                                     vector *copy);
 
 typedef enum { CONVERTED, CONVERSION_LOSSY, CONVERSION_OUT_OF_MEMORY } conversion;
 
 /* Converts `length` entries to another type, in which text is read as `written` and any value can
  * be printed. Unless it gives CONVERTED, the vector is unchanged. */
-conversion vector_convert(vector *entries, pool *memory, int64_t length, int64_t capacity,
+conversion vector_convert(vector *entries, slab_allocator *memory, int64_t length, int64_t capacity,
                           value_type type, const spelling *written);
 
 void vector_mark_valid(vector *entries, int64_t from, int64_t to);

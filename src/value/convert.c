@@ -4,8 +4,8 @@
 
 #include "base/text.h"
 #include "value/calendar.h"
-#include "value/moment.h"
-#include "value/real.h"
+#include "value/datetime.h"
+#include "value/float.h"
 
 static bool is_integer_type(value_type type)
 {
@@ -50,12 +50,12 @@ static bool store_numeral(const numeral *number, value_type type, scalar *out)
 }
 
 /* A type without a zone cannot keep both the instant and the clock of a time with an offset. */
-static bool store_moment(const moment *when, value_type type, scalar *out)
+static bool store_datetime(const datetime *when, value_type type, scalar *out)
 {
     if (when->offset != 0 && !type.utc)
         return false;
     if (type.id != TYPE_DATE)
-        return moment_to_units(when, type.unit, &out->int64);
+        return datetime_to_units(when, type.unit, &out->int64);
     int64_t days = when->seconds / SECONDS_PER_DAY;
     out->int32 = (int32_t)days;
     return out->int32 == days && when->seconds % SECONDS_PER_DAY == 0 && when->nanoseconds == 0;
@@ -107,13 +107,14 @@ static read_result read_number(rowmill_text text, value_type type, const spellin
     return fit_or_misfit(fits != 0 && comma_is_known && store_numeral(&number.as[1], type, out));
 }
 
-static read_result read_moment(rowmill_text text, value_type type, const spelling *written,
-                               scalar *out)
+static read_result read_datetime(rowmill_text text, value_type type, const spelling *written,
+                                 scalar *out)
 {
-    moment when;
-    if ((written->ruled_out & SPELLED_BY_FORMAT) || !moment_read_formatted(text, written, &when)) {
-        moment_readings readings;
-        unsigned fits = moment_read(text, written, &readings)
+    datetime when;
+    if ((written->ruled_out & SPELLED_BY_FORMAT) ||
+        !datetime_read_formatted(text, written, &when)) {
+        datetime_readings readings;
+        unsigned fits = datetime_read(text, written, &readings)
                             ? readings.fits & ~(unsigned)written->ruled_out
                             : 0;
         if (fits == 0)
@@ -122,7 +123,8 @@ static read_result read_moment(rowmill_text text, value_type type, const spellin
             return READ_AMBIGUOUS;
         when = readings.as[fits == SPELLED_MONTH_FIRST];
     }
-    return fit_or_misfit((when.zoned || !written->needs_offset) && store_moment(&when, type, out));
+    return fit_or_misfit((when.zoned || !written->needs_offset) &&
+                         store_datetime(&when, type, out));
 }
 
 read_result value_read(rowmill_text text, value_type type, const spelling *written, scalar *out)
@@ -130,15 +132,16 @@ read_result value_read(rowmill_text text, value_type type, const spelling *writt
     text = text_trim(text);
     if (text.size == 0)
         return READ_BLANK;
-    moment clock;
+    datetime clock;
     switch (type.id) {
     case TYPE_BOOL:
         return fit_or_misfit(read_declared_bool(text, &out->boolean));
     case TYPE_TIME:
-        return fit_or_misfit(moment_read_clock(text, &clock) && store_moment(&clock, type, out));
+        return fit_or_misfit(datetime_read_clock(text, &clock) &&
+                             store_datetime(&clock, type, out));
     case TYPE_DATE:
     case TYPE_TIMESTAMP:
-        return read_moment(text, type, written, out);
+        return read_datetime(text, type, written, out);
     default:
         return read_number(text, type, written, out);
     }
@@ -227,9 +230,9 @@ bool value_cast(const rowmill_value *value, value_type type, scalar *out)
         return to_number && cast_decimal(value, type, out);
     case ROWMILL_DATE:
     case ROWMILL_TIMESTAMP: {
-        moment when = moment_from_value(value);
+        datetime when = datetime_from_value(value);
         return (type.id == TYPE_DATE || type.id == TYPE_TIMESTAMP) &&
-               store_moment(&when, type, out);
+               store_datetime(&when, type, out);
     }
     default:
         return false;
@@ -254,7 +257,7 @@ static rowmill_value integer_value(value_type type, const scalar *stored)
 
 static rowmill_value timestamp_value(int64_t count, value_type type)
 {
-    moment when = moment_from_units(count, type.unit);
+    datetime when = datetime_from_units(count, type.unit);
     return (rowmill_value){ROWMILL_TIMESTAMP,
                            .as.timestamp = {when.seconds, when.nanoseconds, type.utc}};
 }

@@ -3,8 +3,8 @@
 
 #include "base/text.h"
 #include "value/calendar.h"
-#include "value/moment.h"
-#include "value/real.h"
+#include "value/datetime.h"
+#include "value/float.h"
 
 static char *print_bytes(char *out, const char *bytes, size_t size)
 {
@@ -79,7 +79,7 @@ static char *print_date(char *out, int64_t days)
     return print_field(out, "-", rest - DAYS_FROM_MARCH[month] + 1);
 }
 
-static char *print_moment(char *out, moment when)
+static char *print_datetime(char *out, datetime when)
 {
     int64_t clock = 0;
     out = print_date(out, divide_down(when.seconds, SECONDS_PER_DAY, &clock));
@@ -108,7 +108,7 @@ static char *print_value(char *out, const rowmill_value *value)
     case ROWMILL_DECIMAL:
         return print_decimal(out, value_decimal_digits(value), (unsigned)value->as.decimal.scale);
     default:
-        return print_moment(out, moment_from_value(value));
+        return print_datetime(out, datetime_from_value(value));
     }
 }
 

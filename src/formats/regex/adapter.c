@@ -3,8 +3,8 @@
 
 #include "adapter/line_records.h"
 #include "base/error.h"
+#include "base/regex.h"
 #include "formats/formats.h"
-#include "plan/regex.h"
 
 /* Every repeat is possessive, so a line is matched or refused in one pass. */
 #define IN_QUOTES "[^\"\\\\]*+(?:\\\\.[^\"\\\\]*+)*+"

@@ -62,7 +62,7 @@ void xml_put_attributes(xml_parser *parser, column *parent, const xml_attribute 
         column *field = find_field(parser, parent, &attribute->name, ROLE_ATTRIBUTE);
         if (UNLIKELY(column_wants_source(field))) {
             xml_do_not_learn(reader);
-            builder_put_text_slowly(reader->builder, field, attribute->text.source, TEXT_SOURCE);
+            builder_put_text_slow(reader->builder, field, attribute->text.source, TEXT_SOURCE);
         } else {
             xml_use(reader, field, &attribute->text, USE_PUT);
         }

@@ -6,7 +6,7 @@
 #include <stdlib.h>
 
 #include "support.h"
-#include "value/evidence.h"
+#include "value/infer.h"
 
 enum { SAMPLE_CAPACITY = 96 };
 

@@ -1,25 +1,25 @@
 #include "support.h"
-#include "value/quick_words.h"
+#include "value/parse_lanes.h"
 
 static const char ALPHABET[] = "0019-.,/:\xB5";
 
 /* Returns how many of the two readers took the text. */
-static int check_against_quick(const char *bytes, size_t size, quick_bounds bounds)
+static int check_against_quick(const char *bytes, size_t size, fast_bounds bounds)
 {
     rowmill_text text = {bytes, size};
     word_lanes words = {load_word(bytes)}, integers, reals;
     flag_lanes sizes = {(int64_t)size};
-    quick_bounds whole = {.integer_digits = bounds.integer_digits};
-    bool is_integer = quick_int64_each(words, sizes, whole, &integers)[0] != 0;
-    bool is_real = quick_float64_each(words, sizes, bounds, &reals)[0] != 0;
+    fast_bounds whole = {.integer_digits = bounds.integer_digits};
+    bool is_integer = parse_fast_int64_each(words, sizes, whole, &integers)[0] != 0;
+    bool is_real = parse_fast_float64_each(words, sizes, bounds, &reals)[0] != 0;
     if (is_integer) {
         int64_t expected = 0;
-        assert_true(quick_int64(text, whole, &expected));
+        assert_true(parse_fast_int64(text, whole, &expected));
         assert_int_equal(integers[0], expected);
     }
     if (is_real) {
         double expected = 0;
-        assert_true(quick_float64(text, bounds, &expected));
+        assert_true(parse_fast_float64(text, bounds, &expected));
         assert_int_equal(reals[0], load_word(&expected));
     }
     return is_integer + is_real;
@@ -36,9 +36,9 @@ static void lanes_read_only_what_the_quick_readers_read_alike(void **state)
         uint64_t bits = seed >> 8;
         for (size_t at = 0; at < 10; at++, bits /= 24)
             bytes[at] = (char)(bits % 24 < 10 ? ALPHABET[bits % 24] : (char)('0' + bits % 24 % 10));
-        quick_bounds bounds = {.integer_digits = (uint8_t)(round % 11),
-                               .scale = (uint8_t)(round % 13),
-                               .mark = (uint8_t)(round % 7 == 0 ? 0 : ".,"[round % 2] ^ '0')};
+        fast_bounds bounds = {.integer_digits = (uint8_t)(round % 11),
+                              .scale = (uint8_t)(round % 13),
+                              .mark = (uint8_t)(round % 7 == 0 ? 0 : ".,"[round % 2] ^ '0')};
         taken += check_against_quick(bytes, bits % 10, bounds);
     }
     assert_true(taken > 100000);

@@ -1,21 +1,21 @@
 #include "samples.h"
-#include "value/quick.h"
+#include "value/parse_fast.h"
 
 enum { READABLE_SIZE = 32 };
 
-static bool call_reader(quick_reader reader, quick_bounds bounds, rowmill_text text, scalar *out)
+static bool call_reader(fast_parser reader, fast_bounds bounds, rowmill_text text, scalar *out)
 {
     switch (reader) {
-    case QUICK_BOOL:
-        return quick_bool(text, &out->boolean);
-    case QUICK_INT64:
-        return quick_int64(text, bounds, &out->int64);
-    case QUICK_FLOAT64:
-        return quick_float64(text, bounds, &out->float64);
-    case QUICK_DATE:
-        return quick_date(text, &out->int32);
-    case QUICK_TIMESTAMP:
-        return quick_timestamp(text, bounds, &out->int64);
+    case FAST_BOOL:
+        return parse_fast_bool(text, &out->boolean);
+    case FAST_INT64:
+        return parse_fast_int64(text, bounds, &out->int64);
+    case FAST_FLOAT64:
+        return parse_fast_float64(text, bounds, &out->float64);
+    case FAST_DATE:
+        return parse_fast_date(text, &out->int32);
+    case FAST_TIMESTAMP:
+        return parse_fast_timestamp(text, bounds, &out->int64);
     default:
         return false;
     }
@@ -23,12 +23,12 @@ static bool call_reader(quick_reader reader, quick_bounds bounds, rowmill_text t
 
 /* Reads a copy that is followed by `filler` up to the last byte that may be read. What is accepted
  * must be what the general path gives, and must teach nothing. */
-static bool read_quickly(value_type type, const evidence *seen, spelling written, rowmill_text text,
-                         char filler)
+static bool read_fast(value_type type, const evidence *seen, spelling written, rowmill_text text,
+                      char filler)
 {
     spelling in_column = seen != NULL ? narrowed(seen, written) : written;
-    quick_bounds bounds;
-    quick_reader reader = quick_choose(type, seen, &in_column, &bounds);
+    fast_bounds bounds;
+    fast_parser reader = fast_parser_choose(type, seen, &in_column, &bounds);
     size_t size = MAX(text.size, READABLE_SIZE);
     char *copy = malloc(size);
     if (copy == NULL)
@@ -67,15 +67,15 @@ static void quick_readers_agree_with_the_general_path(void **state)
         value_type type = evidence_type(&seen);
         for (int i = 0; type.id != TYPE_STRING && i < 20; i++) {
             rowmill_text text = roll_sample(&seed, i < 16 ? shapes : PICK(&seed, SHAPES), 3, bytes);
-            accepted[type.id] += read_quickly(type, &seen, written, text, PICK(&seed, FILLERS));
-            read_quickly(type, NULL, written, text, PICK(&seed, FILLERS));
-            read_quickly(type, NULL, narrowed(&seen, written), text, PICK(&seed, FILLERS));
+            accepted[type.id] += read_fast(type, &seen, written, text, PICK(&seed, FILLERS));
+            read_fast(type, NULL, written, text, PICK(&seed, FILLERS));
+            read_fast(type, NULL, narrowed(&seen, written), text, PICK(&seed, FILLERS));
         }
     }
-    static const type_id QUICK_TYPES[] = {TYPE_BOOL, TYPE_INT64, TYPE_FLOAT64, TYPE_DATE,
-                                          TYPE_TIMESTAMP};
-    for (size_t i = 0; i < COUNT_OF(QUICK_TYPES); i++)
-        assert_true(accepted[QUICK_TYPES[i]] > 2000);
+    static const type_id FAST_TYPES[] = {TYPE_BOOL, TYPE_INT64, TYPE_FLOAT64, TYPE_DATE,
+                                         TYPE_TIMESTAMP};
+    for (size_t i = 0; i < COUNT_OF(FAST_TYPES); i++)
+        assert_true(accepted[FAST_TYPES[i]] > 2000);
 }
 
 static const struct {
@@ -113,16 +113,16 @@ static void usual_values_are_read_quickly_and_any_changed_byte_rightly(void **st
         evidence_observe(&seen, text_of(USUAL[i].seen), TEXT_PLAIN, &any);
         value_type type = evidence_type(&seen);
         rowmill_text text = text_of(USUAL[i].text);
-        if (!read_quickly(type, &seen, any, text, '1'))
+        if (!read_fast(type, &seen, any, text, '1'))
             fail_msg("%s is declined", text.data);
         for (size_t at = 0; at < text.size; at++) {
             char changed[READABLE_SIZE];
             memcpy(changed, text.data, text.size);
             for (int byte = 0; byte < 256; byte++) {
                 changed[at] = (char)byte;
-                read_quickly(type, &seen, any, (rowmill_text){changed, text.size}, '1');
+                read_fast(type, &seen, any, (rowmill_text){changed, text.size}, '1');
             }
-            read_quickly(type, &seen, any, (rowmill_text){text.data, at}, text.data[at]);
+            read_fast(type, &seen, any, (rowmill_text){text.data, at}, text.data[at]);
         }
     }
 }

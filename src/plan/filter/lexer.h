@@ -1,6 +1,6 @@
 /* The words and marks of a filter. */
-#ifndef PLAN_FILTER_TOKEN_H
-#define PLAN_FILTER_TOKEN_H
+#ifndef PLAN_FILTER_LEXER_H
+#define PLAN_FILTER_LEXER_H
 
 #include "base/text.h"
 

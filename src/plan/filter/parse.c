@@ -3,9 +3,9 @@
 
 #include "base/error.h"
 #include "base/name_table.h"
-#include "plan/filter_token.h"
-#include "plan/filter_tree.h"
-#include "plan/quoted.h"
+#include "base/quoted.h"
+#include "plan/filter/lexer.h"
+#include "plan/filter/tree.h"
 
 /* Bounds the recursion here and in all that walks the tree. */
 enum { MAX_NESTING = 200 };

@@ -6,7 +6,7 @@
 #include <stdlib.h>
 
 #include "base/error.h"
-#include "plan/filter_shortcut.h"
+#include "plan/filter/fast_compare.h"
 
 /* Unicode's space separators, which trim removes. */
 #define SPACES                                                                                   \
@@ -377,7 +377,7 @@ static __attribute__((noinline)) truths test_generally(filter_run *run, const fi
 
 HOT_INLINE truths test_inline(filter_run *run, const filter_node *node)
 {
-    truths result = node->shortcuts != 0 ? compare_quickly(node, run->cells, run->row_is_whole) : 0;
+    truths result = node->shortcuts != 0 ? compare_fast(node, run->cells, run->row_is_whole) : 0;
     return LIKELY(result != 0) ? result : test(run, node);
 }
 

@@ -1,10 +1,10 @@
-#include "plan/operand.h"
+#include "plan/filter/operand.h"
 
 #include <math.h>
 
 #include "value/calendar.h"
+#include "value/float.h"
 #include "value/number.h"
-#include "value/real.h"
 
 const spelling STANDARD_SPELLING = {.decimal_mark = '.'};
 

@@ -1,6 +1,6 @@
 /* Text in SQL's quotes, inside which the quote itself is doubled. */
-#ifndef PLAN_QUOTED_H
-#define PLAN_QUOTED_H
+#ifndef BASE_QUOTED_H
+#define BASE_QUOTED_H
 
 #include "base/buffer.h"
 

@@ -3,11 +3,11 @@
 #ifndef PLAN_FILTER_TREE_H
 #define PLAN_FILTER_TREE_H
 
-#include "plan/filter.h"
-#include "plan/letters.h"
-#include "plan/operand.h"
-#include "plan/regex.h"
-#include "value/quick.h"
+#include "base/regex.h"
+#include "plan/filter/filter.h"
+#include "plan/filter/operand.h"
+#include "plan/filter/string_functions.h"
+#include "value/parse_fast.h"
 
 /* SQL's truth values as bits, so that a set of them says what a condition may still be. */
 typedef unsigned truths;
@@ -75,9 +75,9 @@ struct filter_node {
     bool needs_any; /* One child that compares true is enough, as for IN. */
     uint8_t shortcuts;
     uint32_t cell;
-    quick_bounds integer_bounds;
-    quick_bounds real_bounds;
-    quick_bounds time_bounds;
+    fast_bounds integer_bounds;
+    fast_bounds float_bounds;
+    fast_bounds time_bounds;
     operand *sorted; /* The literals of a long IN list. */
     size_t sorted_count;
 

@@ -1,4 +1,4 @@
-#include "base/pool.h"
+#include "base/slab_allocator.h"
 
 #include <pthread.h>
 #include <stdlib.h>
@@ -18,7 +18,7 @@
 #define SMALLEST_CARVED ((size_t)512)
 
 struct slab {
-    pool *owner;
+    slab_allocator *owner;
     struct slab *next_spare;
     char *bytes;
     size_t size;
@@ -26,14 +26,14 @@ struct slab {
     size_t users; /* Its blocks, and one more while it is being carved. */
 };
 
-struct pool {
+struct slab_allocator {
     pthread_mutex_t lock;
     struct slab *carved;
     struct slab *spares;
     size_t slab_bytes;
     size_t spares_allowed;
     size_t bytes_asked;
-    size_t users; /* Its slabs in use, and one more until pool_free. */
+    size_t users; /* Its slabs in use, and one more until slab_allocator_free. */
 };
 
 static size_t round_up(size_t size, size_t unit)
@@ -41,7 +41,7 @@ static size_t round_up(size_t size, size_t unit)
     return (size + unit - 1) & ~(unit - 1);
 }
 
-static struct slab *slab_map(pool *owner, size_t size)
+static struct slab *slab_map(slab_allocator *owner, size_t size)
 {
     struct slab *slab = malloc(sizeof *slab);
     if (slab == NULL)
@@ -69,7 +69,7 @@ static void slab_unmap(struct slab *slab)
 
 /* The next three are called with the lock held. */
 
-static struct slab *slab_acquire(pool *memory, size_t size)
+static struct slab *slab_acquire(slab_allocator *memory, size_t size)
 {
     struct slab *slab = size == memory->slab_bytes ? memory->spares : NULL;
     if (slab != NULL) {
@@ -87,7 +87,7 @@ static void slab_leave(struct slab *slab)
 {
     if (slab == NULL || --slab->users > 0)
         return;
-    pool *memory = slab->owner;
+    slab_allocator *memory = slab->owner;
     memory->users--;
     if (slab->size != memory->slab_bytes || memory->spares_allowed == 0) {
         slab_unmap(slab);
@@ -98,7 +98,7 @@ static void slab_leave(struct slab *slab)
     memory->spares_allowed--;
 }
 
-static struct slab *slab_with_room(pool *memory, size_t size)
+static struct slab *slab_with_room(slab_allocator *memory, size_t size)
 {
     size_t slab_bytes = memory->slab_bytes;
     if (memory->carved != NULL && size <= slab_bytes - memory->carved->used)
@@ -114,7 +114,7 @@ static struct slab *slab_with_room(pool *memory, size_t size)
     return fresh;
 }
 
-static void unlock_or_destroy(pool *memory)
+static void unlock_or_destroy(slab_allocator *memory)
 {
     bool is_unused = memory->users == 0;
     pthread_mutex_unlock(&memory->lock);
@@ -124,9 +124,9 @@ static void unlock_or_destroy(pool *memory)
     }
 }
 
-pool *pool_new(int64_t spare_bytes)
+slab_allocator *slab_allocator_new(int64_t spare_bytes)
 {
-    pool *memory = calloc(1, sizeof *memory);
+    slab_allocator *memory = calloc(1, sizeof *memory);
     if (memory == NULL)
         return NULL;
     pthread_mutex_init(&memory->lock, NULL);
@@ -136,7 +136,7 @@ pool *pool_new(int64_t spare_bytes)
     return memory;
 }
 
-void pool_free(pool *memory)
+void slab_allocator_free(slab_allocator *memory)
 {
     if (memory == NULL)
         return;
@@ -153,7 +153,7 @@ void pool_free(pool *memory)
     unlock_or_destroy(memory);
 }
 
-static block block_allocate(pool *memory, size_t size)
+static block block_allocate(slab_allocator *memory, size_t size)
 {
     block fresh = {.capacity = size};
     if (memory != NULL && size >= SMALLEST_CARVED) {
@@ -171,7 +171,7 @@ static block block_allocate(pool *memory, size_t size)
     return fresh.slab != NULL ? fresh : (block){aligned_alloc(ALIGNMENT, size), size, NULL};
 }
 
-bool block_grow(block *grown, pool *memory, size_t capacity, size_t kept)
+bool block_grow(block *grown, slab_allocator *memory, size_t capacity, size_t kept)
 {
     if (capacity <= grown->capacity)
         return true;
@@ -190,7 +190,7 @@ void block_free(block *freed)
     if (freed->slab == NULL) {
         free(freed->data);
     } else {
-        pool *memory = freed->slab->owner;
+        slab_allocator *memory = freed->slab->owner;
         pthread_mutex_lock(&memory->lock);
         slab_leave(freed->slab);
         unlock_or_destroy(memory);

@@ -1,4 +1,4 @@
-#include "value/moment.h"
+#include "value/datetime.h"
 
 #include "base/text.h"
 #include "value/calendar.h"
@@ -23,7 +23,7 @@ typedef struct {
     const char *at;
     const char *end;
     bool loose; /* Something was written as ISO 8601 would not. */
-} moment_scanner;
+} datetime_scanner;
 
 typedef struct {
     unsigned year;
@@ -34,24 +34,24 @@ typedef struct {
     bool mail_like;    /* The day and then the month's name. */
 } written_date;
 
-static moment_scanner scanner_of(rowmill_text text)
+static datetime_scanner scanner_of(rowmill_text text)
 {
-    return (moment_scanner){.at = text.data, .end = text.data + text.size};
+    return (datetime_scanner){.at = text.data, .end = text.data + text.size};
 }
 
-HOT_INLINE char peek(const moment_scanner *scan)
+HOT_INLINE char peek(const datetime_scanner *scan)
 {
     return (char)(scan->at < scan->end ? *scan->at : '\0');
 }
 
-HOT_INLINE bool take_byte(moment_scanner *scan, char byte)
+HOT_INLINE bool take_byte(datetime_scanner *scan, char byte)
 {
     bool found = peek(scan) == byte;
     scan->at += found;
     return found;
 }
 
-static bool take_spaces(moment_scanner *scan)
+static bool take_spaces(datetime_scanner *scan)
 {
     const char *start = scan->at;
     while (take_byte(scan, ' '))
@@ -60,7 +60,7 @@ static bool take_spaces(moment_scanner *scan)
 }
 
 /* Reads at most `limit` digits and returns how many. */
-HOT_INLINE unsigned take_number(moment_scanner *scan, unsigned limit, unsigned *value)
+HOT_INLINE unsigned take_number(datetime_scanner *scan, unsigned limit, unsigned *value)
 {
     unsigned count = 0;
     for (*value = 0; count < limit && is_digit(peek(scan)); count++)
@@ -68,14 +68,14 @@ HOT_INLINE unsigned take_number(moment_scanner *scan, unsigned limit, unsigned *
     return count;
 }
 
-HOT_INLINE bool take_one_or_two_digits(moment_scanner *scan, unsigned *value)
+HOT_INLINE bool take_one_or_two_digits(datetime_scanner *scan, unsigned *value)
 {
     unsigned count = take_number(scan, 2, value);
     scan->loose |= count == 1;
     return count > 0;
 }
 
-static rowmill_text peek_word(const moment_scanner *scan)
+static rowmill_text peek_word(const datetime_scanner *scan)
 {
     const char *end = scan->at;
     while (end < scan->end && ascii_lower(*end) >= 'a' && ascii_lower(*end) <= 'z')
@@ -83,7 +83,7 @@ static rowmill_text peek_word(const moment_scanner *scan)
     return text_between(scan->at, end);
 }
 
-static bool take_word(moment_scanner *scan, const char *word)
+static bool take_word(datetime_scanner *scan, const char *word)
 {
     if (ascii_lower(peek(scan)) != word[0] ||
         !text_equals_ignoring_case(peek_word(scan), text_of(word)))
@@ -93,7 +93,7 @@ static bool take_word(moment_scanner *scan, const char *word)
 }
 
 /* Takes a name, or at least three letters of it, and returns its place from 1; else 0. */
-static unsigned take_name(moment_scanner *scan, const char *const *names, unsigned count)
+static unsigned take_name(datetime_scanner *scan, const char *const *names, unsigned count)
 {
     rowmill_text word = peek_word(scan);
     for (unsigned i = 0; word.size >= 3 && i < count; i++) {
@@ -107,19 +107,19 @@ static unsigned take_name(moment_scanner *scan, const char *const *names, unsign
     return 0;
 }
 
-static bool take_month_name(moment_scanner *scan, written_date *date)
+static bool take_month_name(datetime_scanner *scan, written_date *date)
 {
     date->month = take_name(scan, MONTHS, COUNT_OF(MONTHS));
     return date->month != 0;
 }
 
-static bool take_year(moment_scanner *scan, written_date *date)
+static bool take_year(datetime_scanner *scan, written_date *date)
 {
     return take_number(scan, 4, &date->year) == 4;
 }
 
 /* "31, 2024", after the month's name. */
-static bool take_day_and_year(moment_scanner *scan, written_date *date)
+static bool take_day_and_year(datetime_scanner *scan, written_date *date)
 {
     take_byte(scan, '.');
     if (!take_spaces(scan) || !take_one_or_two_digits(scan, &date->day))
@@ -129,7 +129,7 @@ static bool take_day_and_year(moment_scanner *scan, written_date *date)
 }
 
 /* "-12-31" or "/12/31" */
-static bool take_after_year(moment_scanner *scan, written_date *date)
+static bool take_after_year(datetime_scanner *scan, written_date *date)
 {
     char mark = peek(scan);
     scan->loose |= mark != '-';
@@ -139,7 +139,7 @@ static bool take_after_year(moment_scanner *scan, written_date *date)
 }
 
 /* ".12.2024", "/Dec/2024" or " Dec 2024" */
-static bool take_after_day(moment_scanner *scan, written_date *date)
+static bool take_after_day(datetime_scanner *scan, written_date *date)
 {
     char mark = peek(scan);
     if (mark != '/' && mark != '.' && mark != '-' && mark != ' ')
@@ -152,7 +152,7 @@ static bool take_after_day(moment_scanner *scan, written_date *date)
            take_year(scan, date);
 }
 
-static bool take_date(moment_scanner *scan, written_date *date)
+static bool take_date(datetime_scanner *scan, written_date *date)
 {
     if (!is_digit(peek(scan))) {
         date->weekday = take_name(scan, WEEKDAYS, COUNT_OF(WEEKDAYS));
@@ -173,7 +173,7 @@ static bool take_date(moment_scanner *scan, written_date *date)
     return (count == 1 || count == 2) && take_after_day(scan, date);
 }
 
-static bool take_fraction(moment_scanner *scan, moment *out)
+static bool take_fraction(datetime_scanner *scan, datetime *out)
 {
     unsigned digits = 0;
     unsigned count = take_number(scan, 9, &digits);
@@ -184,9 +184,9 @@ static bool take_fraction(moment_scanner *scan, moment *out)
 }
 
 /* Applies AM or PM, if one follows. */
-static bool take_half_of_day(moment_scanner *scan, unsigned *hour)
+static bool take_half_of_day(datetime_scanner *scan, unsigned *hour)
 {
-    moment_scanner ahead = *scan;
+    datetime_scanner ahead = *scan;
     take_spaces(&ahead);
     bool afternoon = take_word(&ahead, "pm");
     if (!afternoon && !take_word(&ahead, "am"))
@@ -199,7 +199,7 @@ static bool take_half_of_day(moment_scanner *scan, unsigned *hour)
     return true;
 }
 
-static bool take_clock(moment_scanner *scan, moment *out)
+static bool take_clock(datetime_scanner *scan, datetime *out)
 {
     unsigned hour = 0;
     unsigned minute = 0;
@@ -221,7 +221,7 @@ static bool take_clock(moment_scanner *scan, moment *out)
 }
 
 /* "+01", "+0100" or "+01:00" */
-static bool take_offset(moment_scanner *scan, moment *out)
+static bool take_offset(datetime_scanner *scan, datetime *out)
 {
     bool west = take_byte(scan, '-');
     unsigned hours = 0;
@@ -234,7 +234,7 @@ static bool take_offset(moment_scanner *scan, moment *out)
     return hours < 24 && minutes < 60;
 }
 
-static bool take_zone(moment_scanner *scan, bool mail_like, moment *out)
+static bool take_zone(datetime_scanner *scan, bool mail_like, datetime *out)
 {
     out->zoned = true;
     if (take_word(scan, "z"))
@@ -253,7 +253,7 @@ static bool take_zone(moment_scanner *scan, bool mail_like, moment *out)
 }
 
 /* All that follows a date. */
-static bool take_time(moment_scanner *scan, const written_date *date, moment *out)
+static bool take_time(datetime_scanner *scan, const written_date *date, datetime *out)
 {
     const char *start = scan->at;
     bool after_t = take_byte(scan, 'T') || take_byte(scan, 't');
@@ -279,7 +279,7 @@ static bool take_time(moment_scanner *scan, const written_date *date, moment *ou
 }
 
 /* Moves a time of day to a date. */
-static bool add_date(const written_date *date, unsigned month, unsigned day, moment *out)
+static bool add_date(const written_date *date, unsigned month, unsigned day, datetime *out)
 {
     if (!is_date(date->year, month, day))
         return false;
@@ -292,18 +292,18 @@ static bool add_date(const written_date *date, unsigned month, unsigned day, mom
     return weekday + 1 == date->weekday;
 }
 
-bool moment_read(rowmill_text text, const spelling *written, moment_readings *out)
+bool datetime_read(rowmill_text text, const spelling *written, datetime_readings *out)
 {
-    moment_scanner scan = scanner_of(text);
+    datetime_scanner scan = scanner_of(text);
     written_date date = {0};
-    moment time = {0};
+    datetime time = {0};
     if (!take_date(&scan, &date) || (scan.at < scan.end && !take_time(&scan, &date, &time)))
         return false;
     if (date.either_order &&
         (time.has_clock ? written->timestamp_format : written->date_format) != NULL)
         return false;
 
-    *out = (moment_readings){.as = {time, time}, .iso = !scan.loose};
+    *out = (datetime_readings){.as = {time, time}, .iso = !scan.loose};
     if (add_date(&date, date.month, date.day, &out->as[0]))
         out->fits = date.either_order ? SPELLED_DAY_FIRST : ORDER_SPELLINGS;
     if (!date.either_order)
@@ -314,33 +314,33 @@ bool moment_read(rowmill_text text, const spelling *written, moment_readings *ou
     return out->fits != 0;
 }
 
-bool moment_read_clock(rowmill_text text, moment *out)
+bool datetime_read_clock(rowmill_text text, datetime *out)
 {
-    moment_scanner scan = scanner_of(text);
-    *out = (moment){0};
+    datetime_scanner scan = scanner_of(text);
+    *out = (datetime){0};
     return take_clock(&scan, out) && scan.at == scan.end;
 }
 
-size_t moment_read_fraction(rowmill_text text, moment *out)
+size_t datetime_read_fraction(rowmill_text text, datetime *out)
 {
-    moment_scanner scan = scanner_of(text);
+    datetime_scanner scan = scanner_of(text);
     return take_fraction(&scan, out) ? (size_t)(scan.at - text.data) : 0;
 }
 
-size_t moment_read_zone(rowmill_text text, moment *out)
+size_t datetime_read_zone(rowmill_text text, datetime *out)
 {
-    moment_scanner scan = scanner_of(text);
+    datetime_scanner scan = scanner_of(text);
     return take_zone(&scan, false, out) ? (size_t)(scan.at - text.data) : 0;
 }
 
-moment moment_from_value(const rowmill_value *value)
+datetime datetime_from_value(const rowmill_value *value)
 {
     if (value->kind == ROWMILL_DATE)
-        return (moment){.seconds = (int64_t)value->as.days * SECONDS_PER_DAY};
-    return (moment){.seconds = value->as.timestamp.seconds,
-                    .nanoseconds = value->as.timestamp.nanoseconds,
-                    .has_clock = true,
-                    .zoned = value->as.timestamp.utc};
+        return (datetime){.seconds = (int64_t)value->as.days * SECONDS_PER_DAY};
+    return (datetime){.seconds = value->as.timestamp.seconds,
+                      .nanoseconds = value->as.timestamp.nanoseconds,
+                      .has_clock = true,
+                      .zoned = value->as.timestamp.utc};
 }
 
 static int32_t units_per_second(time_unit unit)
@@ -353,7 +353,7 @@ static int32_t nanoseconds_per_unit(time_unit unit)
     return units_per_second(UNIT_NANO - unit);
 }
 
-bool moment_to_units(const moment *when, time_unit unit, int64_t *out)
+bool datetime_to_units(const datetime *when, time_unit unit, int64_t *out)
 {
     __int128_t count = (__int128_t)when->seconds * units_per_second(unit) +
                        when->nanoseconds / nanoseconds_per_unit(unit);
@@ -361,11 +361,11 @@ bool moment_to_units(const moment *when, time_unit unit, int64_t *out)
     return *out == count && when->nanoseconds % nanoseconds_per_unit(unit) == 0;
 }
 
-moment moment_from_units(int64_t count, time_unit unit)
+datetime datetime_from_units(int64_t count, time_unit unit)
 {
     int64_t rest = 0;
     int64_t seconds = divide_down(count, units_per_second(unit), &rest);
-    return (moment){.seconds = seconds,
-                    .nanoseconds = (int32_t)rest * nanoseconds_per_unit(unit),
-                    .has_clock = true};
+    return (datetime){.seconds = seconds,
+                      .nanoseconds = (int32_t)rest * nanoseconds_per_unit(unit),
+                      .has_clock = true};
 }

@@ -1,4 +1,4 @@
-#include "plan/letters.h"
+#include "plan/filter/string_functions.h"
 
 #include <wctype.h>
 

@@ -1,6 +1,6 @@
 /* Regular expressions, for the filter and the regex format. The only place that uses PCRE2. */
-#ifndef PLAN_REGEX_H
-#define PLAN_REGEX_H
+#ifndef BASE_REGEX_H
+#define BASE_REGEX_H
 
 #include "base/text.h"
 

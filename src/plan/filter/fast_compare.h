@@ -1,9 +1,9 @@
 /* Comparisons of a column's text with a few literals, straight from the bytes. Each gives what the
  * evaluator would, or else 0 to leave it to the evaluator. */
-#ifndef PLAN_FILTER_SHORTCUT_H
-#define PLAN_FILTER_SHORTCUT_H
+#ifndef PLAN_FILTER_FAST_COMPARE_H
+#define PLAN_FILTER_FAST_COMPARE_H
 
-#include "plan/filter_tree.h"
+#include "plan/filter/tree.h"
 #include "value/calendar.h"
 
 /* Text of this size has too few digits for two numbers to share a double. */
@@ -22,7 +22,7 @@ HOT_INLINE bool padded_equals(rowmill_text a, rowmill_text b)
     return ((load_word(a.data + at) ^ load_word(b.data + at)) & tail) == 0;
 }
 
-HOT_INLINE truths compare_text_quickly(const filter_node *node, rowmill_text text)
+HOT_INLINE truths compare_text_fast(const filter_node *node, rowmill_text text)
 {
     const filter_node *literal = node->first->next;
     bool seeks_equal = literal->accepts == ORDER_EQUAL;
@@ -32,7 +32,7 @@ HOT_INLINE truths compare_text_quickly(const filter_node *node, rowmill_text tex
     return truth_of(!seeks_equal);
 }
 
-HOT_INLINE truths compare_integer_quickly(const filter_node *node, __int128_t integer)
+HOT_INLINE truths compare_integer_fast(const filter_node *node, __int128_t integer)
 {
     for (const filter_node *literal = node->first->next; literal != NULL; literal = literal->next) {
         ordering order = ORDER_OF(integer, literal->value.digits);
@@ -43,7 +43,7 @@ HOT_INLINE truths compare_integer_quickly(const filter_node *node, __int128_t in
 }
 
 /* Rounding keeps order, so only equal doubles can hide a difference. */
-HOT_INLINE truths compare_real_quickly(const filter_node *node, double real, size_t text_size)
+HOT_INLINE truths compare_real_fast(const filter_node *node, double real, size_t text_size)
 {
     for (const filter_node *literal = node->first->next; literal != NULL; literal = literal->next) {
         ordering order = ORDER_OF(real, literal->real);
@@ -56,33 +56,33 @@ HOT_INLINE truths compare_real_quickly(const filter_node *node, double real, siz
     return truth_of(!node->needs_any);
 }
 
-static inline truths compare_number_quickly(const filter_node *node, rowmill_text text)
+static inline truths compare_number_fast(const filter_node *node, rowmill_text text)
 {
     int64_t integer;
     double real;
     if ((node->shortcuts & SHORTCUT_INTEGER) != 0 &&
-        quick_int64(text, node->integer_bounds, &integer))
-        return compare_integer_quickly(node, integer);
-    if ((node->shortcuts & SHORTCUT_REAL) != 0 && quick_float64(text, node->real_bounds, &real))
-        return compare_real_quickly(node, real, text.size);
+        parse_fast_int64(text, node->integer_bounds, &integer))
+        return compare_integer_fast(node, integer);
+    if ((node->shortcuts & SHORTCUT_REAL) != 0 &&
+        parse_fast_float64(text, node->float_bounds, &real))
+        return compare_real_fast(node, real, text.size);
     return 0;
 }
 
-static inline truths compare_instant_quickly(const filter_node *node, rowmill_text text)
+static inline truths compare_instant_fast(const filter_node *node, rowmill_text text)
 {
     int32_t days;
     int64_t microseconds;
-    if (node->shortcuts == SHORTCUT_DATE && quick_date(text, &days))
-        return compare_integer_quickly(node,
-                                       (__int128_t)days * SECONDS_PER_DAY * NANOSECONDS_PER_SECOND);
+    if (node->shortcuts == SHORTCUT_DATE && parse_fast_date(text, &days))
+        return compare_integer_fast(node,
+                                    (__int128_t)days * SECONDS_PER_DAY * NANOSECONDS_PER_SECOND);
     if (node->shortcuts == SHORTCUT_TIMESTAMP &&
-        quick_timestamp(text, node->time_bounds, &microseconds))
-        return compare_integer_quickly(node, (__int128_t)microseconds * 1000);
+        parse_fast_timestamp(text, node->time_bounds, &microseconds))
+        return compare_integer_fast(node, (__int128_t)microseconds * 1000);
     return 0;
 }
 
-HOT_INLINE truths compare_quickly(const filter_node *node, const filter_cell *cells,
-                                  bool row_is_whole)
+HOT_INLINE truths compare_fast(const filter_node *node, const filter_cell *cells, bool row_is_whole)
 {
     const filter_cell *cell = &cells[node->cell];
     if (cell->state == CELL_PENDING)
@@ -90,9 +90,9 @@ HOT_INLINE truths compare_quickly(const filter_node *node, const filter_cell *ce
     if (cell->state != CELL_VALUE || cell->value.kind != ROWMILL_TEXT)
         return 0;
     if (node->shortcuts >= SHORTCUT_DATE)
-        return compare_instant_quickly(node, cell->value.as.text);
-    return node->shortcuts == SHORTCUT_TEXT ? compare_text_quickly(node, cell->value.as.text)
-                                            : compare_number_quickly(node, cell->value.as.text);
+        return compare_instant_fast(node, cell->value.as.text);
+    return node->shortcuts == SHORTCUT_TEXT ? compare_text_fast(node, cell->value.as.text)
+                                            : compare_number_fast(node, cell->value.as.text);
 }
 
 #endif

@@ -1,4 +1,4 @@
-#include "plan/quoted.h"
+#include "base/quoted.h"
 
 const char *quoted_end(const char *start, const char *end)
 {

@@ -6,7 +6,7 @@
 
 #include "base/text.h"
 #include "value/calendar.h"
-#include "value/moment.h"
+#include "value/datetime.h"
 
 enum { MAX_FORMATTED_SIZE = 255, MAX_EPOCH_DIGITS = 11 };
 
@@ -49,7 +49,7 @@ static const char *match_pattern(format_reader *reader)
     return strptime_l(reader->text, reader->pattern, &reader->fields, reader->locale);
 }
 
-static size_t read_epoch(const char *text, moment *out)
+static size_t read_epoch(const char *text, datetime *out)
 {
     size_t size = 0;
     for (; size < MAX_EPOCH_DIGITS && is_digit(text[size]); size++)
@@ -58,14 +58,14 @@ static size_t read_epoch(const char *text, moment *out)
     return size;
 }
 
-static bool read_directive(format_reader *reader, char directive, moment *out)
+static bool read_directive(format_reader *reader, char directive, datetime *out)
 {
     const char *rest = match_pattern(reader);
     if (rest == NULL)
         return false;
-    size_t size = directive == 'f'   ? moment_read_fraction(text_of(rest), out)
+    size_t size = directive == 'f'   ? datetime_read_fraction(text_of(rest), out)
                   : directive == 's' ? read_epoch(rest, out)
-                                     : moment_read_zone(text_of(rest), out);
+                                     : datetime_read_zone(text_of(rest), out);
     out->has_clock = true;
     return size > 0 && extend_pattern(reader, rest, size);
 }
@@ -99,7 +99,7 @@ static int hour_of_day(const format_reader *reader)
     return (hour >= 12) == (strcasestr(reader->text, "pm") != NULL) ? hour : -1;
 }
 
-static bool add_fields(const format_reader *reader, moment *out)
+static bool add_fields(const format_reader *reader, datetime *out)
 {
     const struct tm *fields = &reader->fields;
     unsigned year = (unsigned)fields->tm_year + 1900;
@@ -116,7 +116,7 @@ static bool add_fields(const format_reader *reader, moment *out)
     return true;
 }
 
-static bool read_by_format(format_reader *reader, const char *format, moment *out)
+static bool read_by_format(format_reader *reader, const char *format, datetime *out)
 {
     reader->pattern[0] = '\0';
     reader->pattern_size = 0;
@@ -133,7 +133,7 @@ static bool read_by_format(format_reader *reader, const char *format, moment *ou
     return rest != NULL && *rest == '\0' && (has_any(reader, "s") || add_fields(reader, out));
 }
 
-bool moment_read_formatted(rowmill_text text, const spelling *written, moment *out)
+bool datetime_read_formatted(rowmill_text text, const spelling *written, datetime *out)
 {
     if ((written->date_format == NULL && written->timestamp_format == NULL) ||
         text.size > MAX_FORMATTED_SIZE || memchr(text.data, '\0', text.size) != NULL)
@@ -144,10 +144,10 @@ bool moment_read_formatted(rowmill_text text, const spelling *written, moment *o
     /* The C locale is built in: asking for it allocates nothing. */
     reader.locale = newlocale(LC_ALL_MASK, "C", (locale_t)0);
 
-    *out = (moment){0};
+    *out = (datetime){0};
     bool found = written->date_format != NULL && read_by_format(&reader, written->date_format, out);
     if (!found && written->timestamp_format != NULL) {
-        *out = (moment){.has_clock = true};
+        *out = (datetime){.has_clock = true};
         found = read_by_format(&reader, written->timestamp_format, out);
     }
     freelocale(reader.locale);

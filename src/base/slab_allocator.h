@@ -1,11 +1,11 @@
 /* Memory for columns. Fresh small pages are slow to touch, so blocks are carved from slabs of huge
  * pages, and a slab whose blocks have all been freed is used again. */
-#ifndef BASE_POOL_H
-#define BASE_POOL_H
+#ifndef BASE_SLAB_ALLOCATOR_H
+#define BASE_SLAB_ALLOCATOR_H
 
 #include "rowmill/common.h"
 
-typedef struct pool pool;
+typedef struct slab_allocator slab_allocator;
 
 /* Aligned to 64 bytes. A zeroed struct is empty. */
 typedef struct {
@@ -16,14 +16,15 @@ typedef struct {
 
 /* Keeps about `spare_bytes` of free slabs: give 0 if most blocks will outlast the pool. NULL if
  * memory runs out. */
-pool *pool_new(int64_t spare_bytes);
+slab_allocator *slab_allocator_new(int64_t spare_bytes);
 
 /* Blocks stay valid, and can be freed later on any thread. */
-void pool_free(pool *memory);
+void slab_allocator_free(slab_allocator *memory);
 
 /* Moves to a block of at least `capacity` bytes, keeping the first `kept`. With a NULL pool it uses
  * the C allocator. False, with the block unchanged, if memory runs out. */
-ROWMILL_MUST_CHECK bool block_grow(block *grown, pool *memory, size_t capacity, size_t kept);
+ROWMILL_MUST_CHECK bool block_grow(block *grown, slab_allocator *memory, size_t capacity,
+                                   size_t kept);
 void block_free(block *freed);
 
 #endif

@@ -1,16 +1,16 @@
 /* The quick readers of short numbers, for a register of them at once. For *_kernel.c files.
  *
  * Each lane does what quick.h does with one word, and accepts nothing that it would decline. */
-#ifndef VALUE_QUICK_WORDS_H
-#define VALUE_QUICK_WORDS_H
+#ifndef VALUE_PARSE_LANES_H
+#define VALUE_PARSE_LANES_H
 
 #include "simd/simd.h"
-#include "value/quick.h"
+#include "value/parse_fast.h"
 
 typedef uint16_t pair_lanes __attribute__((vector_size(sizeof(flag_lanes))));
 typedef uint32_t four_lanes __attribute__((vector_size(sizeof(flag_lanes))));
 typedef uint64_t word_lanes __attribute__((vector_size(sizeof(flag_lanes))));
-typedef double real_lanes __attribute__((vector_size(sizeof(flag_lanes))));
+typedef double float_lanes __attribute__((vector_size(sizeof(flag_lanes))));
 
 enum { WORD_LANES = sizeof(flag_lanes) / sizeof(uint64_t) };
 
@@ -42,15 +42,15 @@ HOT_INLINE word_lanes eight_digits_each(word_lanes digits)
 }
 
 /* Below 2^52, an integer is the low bits of its sum with that as a double. */
-HOT_INLINE real_lanes reals_of(word_lanes integers)
+HOT_INLINE float_lanes reals_of(word_lanes integers)
 {
-    return (real_lanes)(integers | 0x4330000000000000) - 0x1p52;
+    return (float_lanes)(integers | 0x4330000000000000) - 0x1p52;
 }
 
 /* Each takes the first eight bytes and the size of some texts, and flags those that it has read. */
 
-HOT_INLINE flag_lanes quick_int64_each(word_lanes words, flag_lanes sizes, quick_bounds bounds,
-                                       word_lanes *out)
+HOT_INLINE flag_lanes parse_fast_int64_each(word_lanes words, flag_lanes sizes, fast_bounds bounds,
+                                            word_lanes *out)
 {
     number_lanes numbers = split_signs(words, sizes);
     word_lanes magnitude = eight_digits_each(numbers.digits);
@@ -60,8 +60,8 @@ HOT_INLINE flag_lanes quick_int64_each(word_lanes words, flag_lanes sizes, quick
            ((flag_lanes)magnitude < (int64_t)INTEGER_POWERS[MIN(bounds.integer_digits, 8)]);
 }
 
-HOT_INLINE flag_lanes quick_float64_each(word_lanes words, flag_lanes sizes, quick_bounds bounds,
-                                         word_lanes *out)
+HOT_INLINE flag_lanes parse_fast_float64_each(word_lanes words, flag_lanes sizes,
+                                              fast_bounds bounds, word_lanes *out)
 {
     number_lanes numbers = split_signs(words, sizes);
     word_lanes others = numbers.others, is_whole = (word_lanes)(others == 0);
@@ -74,13 +74,13 @@ HOT_INLINE flag_lanes quick_float64_each(word_lanes words, flag_lanes sizes, qui
     word_lanes digits = eight_digits_each(numbers.digits - mark + (before_mark << 8) - before_mark);
     /* Read as digits, a 1 in the place of the mark is ten to the power of the scale. */
     word_lanes power = eight_digits_each(mark_bit) - is_whole;
-    real_lanes magnitude = reals_of(digits) / reals_of(power);
+    float_lanes magnitude = reals_of(digits) / reals_of(power);
     *out = (word_lanes)magnitude | numbers.negative << 63;
 
     flag_lanes has_needless_zero = ((numbers.loaded & 0xF0FF) == 0) & (numbers.count > 1);
     return numbers.fits & has_only_mark & ~has_needless_zero &
            ((flag_lanes)power <= (int64_t)INTEGER_POWERS[MIN(bounds.scale, 8)]) &
-           (magnitude < REAL_POWERS[MIN(bounds.integer_digits, 8)]);
+           (magnitude < FLOAT_POWERS[MIN(bounds.integer_digits, 8)]);
 }
 
 #endif

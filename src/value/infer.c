@@ -1,10 +1,10 @@
-#include "value/evidence.h"
+#include "value/infer.h"
 
 #include <math.h>
 
 #include "base/text.h"
-#include "value/moment.h"
-#include "value/real.h"
+#include "value/datetime.h"
+#include "value/float.h"
 
 _Static_assert(_Alignof(evidence) == 1, "evidence has no padding");
 
@@ -86,11 +86,11 @@ static number_evidence weigh_float64(double value)
 {
     double magnitude = fabs(value);
     for (int scale = 0; scale <= MAX_EXACT_POWER; scale++) {
-        double scaled = magnitude * REAL_POWERS[scale];
-        if (!(scaled < REAL_POWERS[SAFE_DIGITS]))
+        double scaled = magnitude * FLOAT_POWERS[scale];
+        if (!(scaled < FLOAT_POWERS[SAFE_DIGITS]))
             break;
         int64_t digits = (int64_t)(2 * scaled + 1) / 2;
-        if ((double)digits / REAL_POWERS[scale] == magnitude)
+        if ((double)digits / FLOAT_POWERS[scale] == magnitude)
             return (number_evidence){
                 NO_INT64, clamp_digits(count_digits((__uint128_t)digits) - scale), (uint8_t)scale};
     }
@@ -109,13 +109,13 @@ static number_evidence weigh_number_value(const rowmill_value *value)
                              clamp_digits(value->as.decimal.scale)};
 }
 
-static bool is_beyond(const moment *when, int64_t units_per_second, int32_t units)
+static bool is_beyond(const datetime *when, int64_t units_per_second, int32_t units)
 {
     __int128_t count = (__int128_t)when->seconds * units_per_second + units;
     return count != (int64_t)count;
 }
 
-static uint8_t weigh_moment(const moment *when)
+static uint8_t weigh_datetime(const datetime *when)
 {
     return (uint8_t)((when->zoned ? TIME_ZONED : TIME_NAIVE) |
                      (when->has_clock ? TIME_HAS_CLOCK : 0) |
@@ -142,19 +142,19 @@ static bool weigh_as_number(rowmill_text text, const spelling *written, const ev
     return true;
 }
 
-static bool weigh_as_moment(rowmill_text text, const spelling *written, bool iso_only,
-                            evidence *one)
+static bool weigh_as_datetime(rowmill_text text, const spelling *written, bool iso_only,
+                              evidence *one)
 {
-    moment_readings readings;
-    if (!moment_read(text, written, &readings) || (iso_only && !readings.iso))
+    datetime_readings readings;
+    if (!datetime_read(text, written, &readings) || (iso_only && !readings.iso))
         return false;
     one->families = SAW_TIME;
     one->ruled_out = (uint8_t)(ORDER_SPELLINGS & ~readings.fits);
     one->facts |= readings.differ ? DATES_DIFFER : 0;
     if (readings.fits & SPELLED_DAY_FIRST)
-        one->times = weigh_moment(&readings.as[0]);
+        one->times = weigh_datetime(&readings.as[0]);
     if (readings.fits == SPELLED_MONTH_FIRST || readings.differ)
-        one->times |= weigh_moment(&readings.as[1]);
+        one->times |= weigh_datetime(&readings.as[1]);
     return true;
 }
 
@@ -163,17 +163,17 @@ static evidence weigh_text(rowmill_text text, text_kind kind, const spelling *wr
 {
     static const spelling AS_IN_JSON = {.decimal_mark = '.'};
     evidence one = {.families = SAW_TEXT, .facts = FORMAT_MISSED};
-    moment when;
+    datetime when;
     if ((kind == TEXT_PLAIN || kind == TEXT_STRING) && !(seen->facts & FORMAT_MISSED) &&
-        moment_read_formatted(text, written, &when)) {
+        datetime_read_formatted(text, written, &when)) {
         one.facts = 0;
-        one.formatted_times = weigh_moment(&when);
+        one.formatted_times = weigh_datetime(&when);
     }
     bool truth = false;
     if (kind == TEXT_STRING)
-        weigh_as_moment(text, written, true, &one);
+        weigh_as_datetime(text, written, true, &one);
     else if (weigh_as_number(text, kind == TEXT_NUMBER ? &AS_IN_JSON : written, seen, &one) ||
-             weigh_as_moment(text, written, false, &one))
+             weigh_as_datetime(text, written, false, &one))
         return one;
     else if (value_read_bool(text, &truth))
         one.families = SAW_BOOL;
@@ -210,9 +210,9 @@ bool evidence_observe_value(evidence *seen, const rowmill_value *value)
         break;
     case ROWMILL_DATE:
     case ROWMILL_TIMESTAMP: {
-        moment when = moment_from_value(value);
+        datetime when = datetime_from_value(value);
         one.families = SAW_TIME;
-        one.times = weigh_moment(&when);
+        one.times = weigh_datetime(&when);
         break;
     }
     default:

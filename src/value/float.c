@@ -1,4 +1,4 @@
-#include "value/real.h"
+#include "value/float.h"
 
 #include <float.h>
 #include <inttypes.h>
@@ -33,8 +33,8 @@ static double nearest_magnitude(const numeral *number)
     double value = 0;
     if (number->digit_count <= MAX_WORD_DIGITS &&
         (number->digits == 0 ||
-         real_from_exact_operands(number->digits, number->exponent, &value) ||
-         real_from_product(number->digits, number->exponent, &value) != REAL_UNDECIDED))
+         float_from_exact_operands(number->digits, number->exponent, &value) ||
+         float_from_product(number->digits, number->exponent, &value) != FLOAT_UNDECIDED))
         return value;
     char spelled[SPELLED_CAPACITY];
     return strtod(spell(number, spelled), NULL);
@@ -56,7 +56,7 @@ bool numeral_to_float32(const numeral *number, float *out)
 {
     float magnitude = 0;
     if (number->digit_count <= FLT_DIG + 1 && llabs(number->exponent) <= MAX_EXACT_FLOAT32_POWER) {
-        float power = (float)REAL_POWERS[llabs(number->exponent)];
+        float power = (float)FLOAT_POWERS[llabs(number->exponent)];
         float digits = (float)number->digits;
         magnitude = number->exponent < 0 ? digits / power : digits * power;
     } else {
@@ -105,10 +105,10 @@ bool numeral_fits_float64(const numeral *number)
     if (number->digit_count <= SAFE_DIGITS && llabs(whole_digits) <= -DBL_MIN_10_EXP - 1)
         return true;
     double nearest = 0;
-    real_outcome outcome = number->digit_count <= MAX_WORD_DIGITS
-                               ? real_from_product(number->digits, number->exponent, &nearest)
-                               : REAL_UNDECIDED;
-    return outcome == REAL_PRINTS_BACK || (outcome != REAL_LOSES_DIGITS && prints_back(number));
+    float_outcome outcome = number->digit_count <= MAX_WORD_DIGITS
+                                ? float_from_product(number->digits, number->exponent, &nearest)
+                                : FLOAT_UNDECIDED;
+    return outcome == FLOAT_PRINTS_BACK || (outcome != FLOAT_LOSES_DIGITS && prints_back(number));
 }
 
 numeral numeral_from_float64(double value, char digits[ROUND_TRIP_DIGITS])

@@ -1,9 +1,9 @@
 /* The values that a filter computes with: how they are read, compared and combined. */
-#ifndef PLAN_OPERAND_H
-#define PLAN_OPERAND_H
+#ifndef PLAN_FILTER_OPERAND_H
+#define PLAN_FILTER_OPERAND_H
 
 #include "base/text.h"
-#include "value/evidence.h"
+#include "value/infer.h"
 
 /* What an expression gives, or what a comparison reads its sides as. */
 typedef enum {

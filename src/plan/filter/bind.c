@@ -4,7 +4,7 @@
 #include <stdlib.h>
 
 #include "base/error.h"
-#include "plan/filter_tree.h"
+#include "plan/filter/tree.h"
 
 /* An IN list with more literals than this is searched by halves. */
 enum { MAX_SHORT_LIST = 8 };
@@ -111,16 +111,16 @@ static unsigned shortcuts_of_column(filter_node *node, const filter_input *input
     type_id id = (type_id)input->type.id;
     unsigned shortcuts = id == TYPE_STRING ? SHORTCUT_TEXT : 0;
     if ((input->is_declared ? id == TYPE_INT64 : id != TYPE_FLOAT64) &&
-        quick_choose((value_type){.id = TYPE_INT64}, NULL, &input->written,
-                     &node->integer_bounds) == QUICK_INT64)
+        fast_parser_choose((value_type){.id = TYPE_INT64}, NULL, &input->written,
+                           &node->integer_bounds) == FAST_INT64)
         shortcuts |= SHORTCUT_INTEGER;
     if ((!input->is_declared || id == TYPE_FLOAT64) &&
-        quick_choose((value_type){.id = TYPE_FLOAT64}, NULL, &input->written, &node->real_bounds) ==
-            QUICK_FLOAT64)
+        fast_parser_choose((value_type){.id = TYPE_FLOAT64}, NULL, &input->written,
+                           &node->float_bounds) == FAST_FLOAT64)
         shortcuts |= SHORTCUT_REAL;
-    quick_reader own = quick_choose(input->type, NULL, &input->written, &node->time_bounds);
-    if (own == QUICK_DATE || own == QUICK_TIMESTAMP)
-        shortcuts |= own == QUICK_DATE ? SHORTCUT_DATE : SHORTCUT_TIMESTAMP;
+    fast_parser own = fast_parser_choose(input->type, NULL, &input->written, &node->time_bounds);
+    if (own == FAST_DATE || own == FAST_TIMESTAMP)
+        shortcuts |= own == FAST_DATE ? SHORTCUT_DATE : SHORTCUT_TIMESTAMP;
     return shortcuts;
 }
 

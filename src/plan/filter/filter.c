@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 #include "base/error.h"
-#include "plan/filter_tree.h"
+#include "plan/filter/tree.h"
 
 /* How much of the expression an error shows. */
 enum { EXCERPT_BYTES = 24 };

@@ -1,4 +1,4 @@
-#include "plan/regex.h"
+#include "base/regex.h"
 
 #include <stdlib.h>
 

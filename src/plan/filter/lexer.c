@@ -1,6 +1,6 @@
-#include "plan/filter_token.h"
+#include "plan/filter/lexer.h"
 
-#include "plan/quoted.h"
+#include "base/quoted.h"
 
 static bool starts_word(char byte)
 {

@@ -1,7 +1,7 @@
 /* Type inference. Evidence sums up the values of a column, and joining it is commutative,
  * associative and idempotent: so the type does not depend on how the input was cut. */
-#ifndef VALUE_EVIDENCE_H
-#define VALUE_EVIDENCE_H
+#ifndef VALUE_INFER_H
+#define VALUE_INFER_H
 
 #include "value/convert.h"
 

@@ -1,12 +1,12 @@
-#include "value/quick.h"
+#include "value/parse_fast.h"
 
 #include "base/text.h"
-#include "value/real.h"
+#include "value/float.h"
 
-_Static_assert(sizeof(quick_bounds) == 4, "a column keeps its bounds in one register");
+_Static_assert(sizeof(fast_bounds) == 4, "a column keeps its bounds in one register");
 
 /* After a sign, a word that starts inside such a text ends within the 32 bytes that may be read. */
-enum { MAX_QUICK_SIZE = 24 };
+enum { MAX_FAST_SIZE = 24 };
 
 /* Appends one or more digits to `value`, which must have room for them. */
 HOT_INLINE bool append_digits(const char *at, size_t count, uint64_t *value)
@@ -23,7 +23,7 @@ HOT_INLINE bool append_digits(const char *at, size_t count, uint64_t *value)
     return faults == 0;
 }
 
-bool quick_long_int64(rowmill_text text, quick_bounds bounds, int64_t *out)
+bool parse_fast_long_int64(rowmill_text text, fast_bounds bounds, int64_t *out)
 {
     uint64_t negative = text.data[0] == '-';
     size_t count = text.size - negative;
@@ -32,7 +32,7 @@ bool quick_long_int64(rowmill_text text, quick_bounds bounds, int64_t *out)
         !append_digits(text.data + negative, count, &magnitude))
         return false;
     *out = (int64_t)((magnitude ^ -negative) + negative);
-    return magnitude <= (bounds.flags & QUICK_BEYOND_FLOAT64 ? INT64_MAX : MAX_EXACT_INTEGER);
+    return magnitude <= (bounds.flags & FAST_BEYOND_FLOAT64 ? INT64_MAX : MAX_EXACT_INTEGER);
 }
 
 /* Takes an exponent such as e-05 off the end of a text, if a letter is there; false if it is none.
@@ -82,13 +82,14 @@ HOT_INLINE bool read_mantissa(rowmill_text text, uint8_t mark, uint64_t *digits,
 
 HOT_INLINE bool round_digits(uint64_t digits, int64_t exponent, bool may_lose, double *out)
 {
-    if (digits < INTEGER_POWERS[SAFE_DIGITS] && real_from_exact_operands(digits, exponent, out))
+    if (digits < INTEGER_POWERS[SAFE_DIGITS] && float_from_exact_operands(digits, exponent, out))
         return true;
-    real_outcome outcome = digits != 0 ? real_from_product(digits, exponent, out) : REAL_UNDECIDED;
-    return outcome == REAL_PRINTS_BACK || (may_lose && outcome != REAL_UNDECIDED);
+    float_outcome outcome =
+        digits != 0 ? float_from_product(digits, exponent, out) : FLOAT_UNDECIDED;
+    return outcome == FLOAT_PRINTS_BACK || (may_lose && outcome != FLOAT_UNDECIDED);
 }
 
-bool quick_long_float64(rowmill_text text, quick_bounds bounds, double *out)
+bool parse_fast_long_float64(rowmill_text text, fast_bounds bounds, double *out)
 {
     static const double SIGNS[] = {1, -1};
     size_t negative = text.data[0] == '-';
@@ -96,32 +97,32 @@ bool quick_long_float64(rowmill_text text, quick_bounds bounds, double *out)
     int64_t exponent = 0;
     uint64_t digits = 0;
     size_t places = 0;
-    if (rest.size - 1 >= MAX_QUICK_SIZE || !take_exponent(&rest, &exponent) ||
+    if (rest.size - 1 >= MAX_FAST_SIZE || !take_exponent(&rest, &exponent) ||
         !read_mantissa(rest, bounds.mark, &digits, &places))
         return false;
     int64_t scale = (int64_t)places - exponent;
     double magnitude = 0;
-    if (!round_digits(digits, -scale, bounds.flags & QUICK_ROUNDS, &magnitude))
+    if (!round_digits(digits, -scale, bounds.flags & FAST_ROUNDS, &magnitude))
         return false;
     *out = magnitude * SIGNS[negative];
-    return (bounds.flags & QUICK_ANY_MAGNITUDE) ||
-           (scale <= bounds.scale && magnitude < REAL_POWERS[bounds.integer_digits]);
+    return (bounds.flags & FAST_ANY_MAGNITUDE) ||
+           (scale <= bounds.scale && magnitude < FLOAT_POWERS[bounds.integer_digits]);
 }
 
-static quick_bounds int64_bounds(number_evidence numbers)
+static fast_bounds int64_bounds(number_evidence numbers)
 {
-    return (quick_bounds){.integer_digits = MIN(numbers.integer_digits, MAX_WORD_DIGITS),
-                          .flags = numbers.facts & NO_FLOAT64 ? QUICK_BEYOND_FLOAT64 : 0,
-                          .small_size = numbers.integer_digits <= 4 ? numbers.integer_digits : 0};
+    return (fast_bounds){.integer_digits = MIN(numbers.integer_digits, MAX_WORD_DIGITS),
+                         .flags = numbers.facts & NO_FLOAT64 ? FAST_BEYOND_FLOAT64 : 0,
+                         .small_size = numbers.integer_digits <= 4 ? numbers.integer_digits : 0};
 }
 
-static quick_bounds float64_bounds(number_evidence numbers, bool inferred, const spelling *written)
+static fast_bounds float64_bounds(number_evidence numbers, bool inferred, const spelling *written)
 {
     unsigned possible = number_spellings_allowed(written) & ~(unsigned)written->ruled_out;
-    quick_bounds bounds = {.integer_digits = MIN(numbers.integer_digits, MAX_EXACT_POWER),
-                           .scale = numbers.scale,
-                           .flags = inferred ? 0 : QUICK_ROUNDS,
-                           .mark = (possible == SPELLED_COMMA ? ',' : '.') ^ '0'};
+    fast_bounds bounds = {.integer_digits = MIN(numbers.integer_digits, MAX_EXACT_POWER),
+                          .scale = numbers.scale,
+                          .flags = inferred ? 0 : FAST_ROUNDS,
+                          .mark = (possible == SPELLED_COMMA ? ',' : '.') ^ '0'};
     /* The first mark in a column teaches it the spelling. */
     if (inferred && !(written->ruled_out & NUMBER_SPELLINGS))
         bounds.mark = 0;
@@ -129,7 +130,7 @@ static quick_bounds float64_bounds(number_evidence numbers, bool inferred, const
     if (possible == NUMBER_SPELLINGS && written->separator == SEPARATED_BY_SEMICOLONS)
         bounds.scale = MIN(bounds.scale, 2);
     if (bounds.scale == TOO_MANY_DIGITS)
-        bounds.flags |= QUICK_ANY_MAGNITUDE;
+        bounds.flags |= FAST_ANY_MAGNITUDE;
     return bounds;
 }
 
@@ -139,33 +140,33 @@ static bool reads_iso_first(const spelling *written)
            (written->ruled_out & SPELLED_BY_FORMAT);
 }
 
-quick_reader quick_choose(value_type type, const evidence *seen, const spelling *written,
-                          quick_bounds *bounds)
+fast_parser fast_parser_choose(value_type type, const evidence *seen, const spelling *written,
+                               fast_bounds *bounds)
 {
-    *bounds = (quick_bounds){0};
+    *bounds = (fast_bounds){0};
     spelling narrowed = *written;
     number_evidence numbers = {NO_FLOAT64, TOO_MANY_DIGITS, TOO_MANY_DIGITS};
     if (seen != NULL) {
         if (!type_equals(type, evidence_type(seen)) || !(seen->facts & FORMAT_MISSED))
-            return QUICK_NONE;
+            return FAST_NONE;
         evidence_narrow_spelling(seen, &narrowed);
         numbers = seen->numbers[(seen->ruled_out & SPELLED_POINT) != 0];
     }
     switch (type.id) {
     case TYPE_BOOL:
-        return QUICK_BOOL;
+        return FAST_BOOL;
     case TYPE_INT64:
         *bounds = int64_bounds(numbers);
-        return QUICK_INT64;
+        return FAST_INT64;
     case TYPE_FLOAT64:
         *bounds = float64_bounds(numbers, seen != NULL, &narrowed);
-        return QUICK_FLOAT64;
+        return FAST_FLOAT64;
     case TYPE_DATE:
-        return reads_iso_first(&narrowed) ? QUICK_DATE : QUICK_NONE;
+        return reads_iso_first(&narrowed) ? FAST_DATE : FAST_NONE;
     case TYPE_TIMESTAMP:
-        bounds->flags = type.utc ? QUICK_ZONED : 0;
-        return type.unit == UNIT_MICRO && reads_iso_first(&narrowed) ? QUICK_TIMESTAMP : QUICK_NONE;
+        bounds->flags = type.utc ? FAST_ZONED : 0;
+        return type.unit == UNIT_MICRO && reads_iso_first(&narrowed) ? FAST_TIMESTAMP : FAST_NONE;
     default:
-        return QUICK_NONE;
+        return FAST_NONE;
     }
 }

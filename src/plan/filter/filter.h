@@ -1,6 +1,6 @@
 /* The filter: a compiled WHERE expression, and its one evaluator. */
-#ifndef PLAN_FILTER_H
-#define PLAN_FILTER_H
+#ifndef PLAN_FILTER_FILTER_H
+#define PLAN_FILTER_FILTER_H
 
 #include "value/convert.h"
 

@@ -1,7 +1,7 @@
 /* UTF-8 text taken as characters. All of it is safe on invalid bytes. A result whose `data` is NULL
  * means that memory ran out. */
-#ifndef PLAN_LETTERS_H
-#define PLAN_LETTERS_H
+#ifndef PLAN_FILTER_STRING_FUNCTIONS_H
+#define PLAN_FILTER_STRING_FUNCTIONS_H
 
 #include <locale.h>
 
