@@ -32,11 +32,11 @@ static bool is_cancelled(void *context)
 static rowmill_status open_content(feed *input, content_address address, rowmill_error *error)
 {
     const feed_settings *settings = &input->settings;
-    io_host host = {.is_cancelled = is_cancelled,
-                    .context = input,
-                    .run_tasks = run_tasks_on_threads,
-                    .threads = settings->threads,
-                    .memory = settings->read_ahead};
+    executor_hooks host = {.is_cancelled = is_cancelled,
+                           .context = input,
+                           .run_tasks = run_tasks_on_threads,
+                           .threads = settings->threads,
+                           .memory = settings->read_ahead};
     rowmill_status status = content_open(&input->text, address, settings->encoding, &host, error);
     if (status != ROWMILL_OK)
         return status;
@@ -71,7 +71,7 @@ void feed_close(feed *input)
     if (input == NULL)
         return;
     feed_queue_free(input->queue);
-    reader_close(input->text.stack.top);
+    byte_stream_close(input->text.stack.top);
     pthread_mutex_destroy(&input->lock);
     free(input);
 }

@@ -6,7 +6,7 @@
 #ifndef EXEC_FEED_H
 #define EXEC_FEED_H
 
-#include "io/source.h"
+#include "io/source/source.h"
 #include "simd/kernel.h"
 
 typedef struct feed feed;

@@ -167,7 +167,7 @@ static void decode_some(feed_queue *queue)
         size_t room = (size_t)(block_end(queue->last) - end.offset);
         queue->is_decoding = true;
         pthread_mutex_unlock(&queue->lock);
-        if (reader_read(queue->text->stack.top, out, room, &got, failure) == ROWMILL_OK)
+        if (byte_stream_read(queue->text->stack.top, out, room, &got, failure) == ROWMILL_OK)
             line_mark_advance(&end, queue->settings.kernel, (rowmill_text){out, got});
         else
             error_name_file(failure, queue->name,

@@ -5,7 +5,7 @@
 #include "adapter/sink_control.h"
 #include "base/error.h"
 #include "exec/job.h"
-#include "io/whole_file.h"
+#include "io/file/small_file.h"
 
 /* The bytes at the end of `text` that start a character and do not finish it. */
 static size_t cut_character_size(rowmill_text text)
@@ -141,7 +141,7 @@ static rowmill_status read_header(const input_file *file, const rowmill_adapter 
                                  .max_columns = work->max_columns,
                                  .max_record_size = work->max_record_size,
                                  .inspecting = findings != NULL,
-                                 .read_file = whole_file_read,
+                                 .read_file = small_file_read,
                                  .extend_head = extend_head,
                                  .findings = findings};
     rowmill_status status = read_head(&reading, HEAD_BYTES, error);

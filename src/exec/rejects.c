@@ -47,7 +47,7 @@ static bool append_line(byte_buffer *out, const reject *entry)
 
 rowmill_status rejects_open(rejects_report *report, const char *path, rowmill_error *error)
 {
-    return path == NULL ? ROWMILL_OK : output_file_open(path, &report->file, error);
+    return path == NULL ? ROWMILL_OK : atomic_file_open(path, &report->file, error);
 }
 
 static bool describe(byte_buffer *out, const reject *entry)
@@ -69,19 +69,19 @@ rowmill_status rejects_add(rejects_report *report, const reject_log *log, rowmil
     for (size_t i = 0; i < log->rejects.count; i++)
         if (!append_line(&report->lines, &log->rejects.items[i]))
             return error_out_of_memory(error);
-    return output_file_write(report->file, buffer_text(&report->lines), error);
+    return atomic_file_write(report->file, buffer_text(&report->lines), error);
 }
 
 rowmill_status rejects_commit(rejects_report *report, rowmill_error *error)
 {
-    output_file *file = report->file;
+    atomic_file *file = report->file;
     report->file = NULL;
-    return file == NULL ? ROWMILL_OK : output_file_commit(file, error);
+    return file == NULL ? ROWMILL_OK : atomic_file_commit(file, error);
 }
 
 void rejects_free(rejects_report *report)
 {
-    output_file_discard(report->file);
+    atomic_file_discard(report->file);
     buffer_free(&report->lines);
     buffer_free(&report->first);
 }

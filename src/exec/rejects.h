@@ -3,11 +3,11 @@
 #define EXEC_REJECTS_H
 
 #include "adapter/sink_control.h"
-#include "io/output_file.h"
+#include "io/file/atomic_file.h"
 
 /* A zeroed struct is empty, and writes no file. */
 typedef struct {
-    output_file *file;
+    atomic_file *file;
     byte_buffer lines;
     byte_buffer first; /* Its place and its reason. */
 } rejects_report;

@@ -84,7 +84,7 @@ rowmill_status scan_list_inputs(rowmill_scan *scan, rowmill_error *error)
         return ROWMILL_OK;
     rowmill_status status = source_select_members(
         work->source, rowmill_options_get(work->options, "member"),
-        &(io_host){.is_cancelled = is_cancelled, .context = &scan->progress}, error);
+        &(executor_hooks){.is_cancelled = is_cancelled, .context = &scan->progress}, error);
     if (status != ROWMILL_OK)
         return status;
     size_t count = source_count(work->source);

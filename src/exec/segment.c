@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "io/source.h"
+#include "io/source/source.h"
 
 bool cursor_copy(cursor *to, const cursor *from)
 {

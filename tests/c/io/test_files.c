@@ -4,8 +4,8 @@
 #include <stdio.h>
 #include <unistd.h>
 
-#include "io/output_file.h"
-#include "io/whole_file.h"
+#include "io/file/atomic_file.h"
+#include "io/file/small_file.h"
 #include "rowmill/adapter.h"
 #include "support/samples.h"
 
@@ -141,7 +141,7 @@ static void a_named_pipe_is_read_and_replayed(void **state)
 static void check_file(const char *path, const char *expected)
 {
     byte_buffer contents = {0};
-    assert_int_equal(whole_file_read(path, 100, &contents, NULL), ROWMILL_OK);
+    assert_int_equal(small_file_read(path, 100, &contents, NULL), ROWMILL_OK);
     assert_string_equal(contents.data, expected);
     buffer_free(&contents);
 }
@@ -151,22 +151,22 @@ static void an_output_appears_whole_or_not_at_all(void **state)
     (void)state;
     write_file("out", TEXT("old"));
     assert_int_equal(symlink("out", "link"), 0);
-    output_file *file = NULL;
-    assert_int_equal(output_file_open("out", &file, NULL), ROWMILL_OK);
-    assert_int_equal(output_file_write(file, TEXT("lost"), NULL), ROWMILL_OK);
-    output_file_discard(file);
-    assert_int_equal(output_file_open("link", &file, NULL), ROWMILL_OK);
-    assert_int_equal(output_file_write(file, TEXT("new"), NULL), ROWMILL_OK);
+    atomic_file *file = NULL;
+    assert_int_equal(atomic_file_open("out", &file, NULL), ROWMILL_OK);
+    assert_int_equal(atomic_file_write(file, TEXT("lost"), NULL), ROWMILL_OK);
+    atomic_file_discard(file);
+    assert_int_equal(atomic_file_open("link", &file, NULL), ROWMILL_OK);
+    assert_int_equal(atomic_file_write(file, TEXT("new"), NULL), ROWMILL_OK);
     check_file("out", "old");
-    assert_int_equal(output_file_commit(file, NULL), ROWMILL_OK);
+    assert_int_equal(atomic_file_commit(file, NULL), ROWMILL_OK);
     check_file("out", "new");
     glob_t hidden;
     assert_int_equal(glob(".[!.]*", 0, NULL, &hidden), GLOB_NOMATCH);
 
     rowmill_error error;
-    assert_int_equal(output_file_open("none/out", &file, &error), ROWMILL_IO_ERROR);
+    assert_int_equal(atomic_file_open("none/out", &file, &error), ROWMILL_IO_ERROR);
     assert_int_equal(error.system_code, ENOENT);
-    assert_int_equal(output_file_open(".", &file, &error), ROWMILL_IO_ERROR);
+    assert_int_equal(atomic_file_open(".", &file, &error), ROWMILL_IO_ERROR);
     assert_int_equal(error.system_code, EISDIR);
 }
 
@@ -175,9 +175,9 @@ static void a_whole_file_has_a_limit(void **state)
     (void)state;
     write_file("a.dtd", TEXT("12345"));
     byte_buffer contents = {0};
-    assert_int_equal(whole_file_read("a.dtd", 5, &contents, NULL), ROWMILL_OK);
-    assert_int_equal(whole_file_read("a.dtd", 4, &contents, NULL), ROWMILL_LIMIT_ERROR);
-    assert_int_equal(whole_file_read("b.dtd", 4, &contents, NULL), ROWMILL_IO_ERROR);
+    assert_int_equal(small_file_read("a.dtd", 5, &contents, NULL), ROWMILL_OK);
+    assert_int_equal(small_file_read("a.dtd", 4, &contents, NULL), ROWMILL_LIMIT_ERROR);
+    assert_int_equal(small_file_read("b.dtd", 4, &contents, NULL), ROWMILL_IO_ERROR);
     buffer_free(&contents);
 }
 

@@ -7,7 +7,7 @@ static const feed_settings alone = {0};
 static rowmill_source *choose(rowmill_source *source, const char *pattern)
 {
     rowmill_error error;
-    if (source_select_members(source, pattern, &(io_host){0}, &error) != ROWMILL_OK)
+    if (source_select_members(source, pattern, &(executor_hooks){0}, &error) != ROWMILL_OK)
         fail_msg("%s", error.message);
     return source;
 }
@@ -17,7 +17,7 @@ static void check_choice_fails(rowmill_text stored, const char *pattern, rowmill
 {
     rowmill_source *source = source_of_bytes("in", stored);
     rowmill_error error;
-    assert_int_equal(source_select_members(source, pattern, &(io_host){0}, &error), status);
+    assert_int_equal(source_select_members(source, pattern, &(executor_hooks){0}, &error), status);
     assert_contains(error.message, part_of_message);
     assert_string_equal(error.path, "in");
     rowmill_source_free(source);

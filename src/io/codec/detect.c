@@ -1,0 +1,155 @@
+#include "io/codec/detect.h"
+
+#define BYTES(literal) literal, sizeof(literal) - 1
+
+/* Long enough that no text starts with one. A '?' stands for any byte. */
+static const struct {
+    packing kind;
+    size_t offset;
+    rowmill_text bytes;
+} signatures[] = {
+    /* First, since a tar archive starts with a file name, which may be anything. */
+    {PACKING_TAR, 257, {BYTES("ustar\0")}},
+    {PACKING_TAR, 257, {BYTES("ustar  \0")}},
+    {PACKING_GZIP, 0, {BYTES("\x1F\x8B")}},
+    {PACKING_BZIP2, 0, {BYTES("BZh?1AY&SY")}},
+    {PACKING_BZIP2, 0, {BYTES("BZh?\x17\x72\x45\x38\x50\x90")}},
+    {PACKING_ZSTD, 0, {BYTES("\x28\xB5\x2F\xFD")}},
+    {PACKING_ZSTD, 0, {BYTES("\x50\x2A\x4D\x18")}}, /* The skippable frame that pzstd writes. */
+    {PACKING_LZ4, 0, {BYTES("\x04\x22\x4D\x18")}},
+    {PACKING_LZ4, 0, {BYTES("\x02\x21\x4C\x18")}},
+    {PACKING_XZ, 0, {BYTES("\xFD\x37zXZ\0")}},
+    {PACKING_ZIP, 0, {BYTES("PK\3\4")}},
+    {PACKING_ZIP, 0, {BYTES("PK\5\6")}},
+    {PACKING_ZIP, 0, {BYTES("PK\7\10")}},
+    {PACKING_7Z, 0, {BYTES("7z\xBC\xAF\x27\x1C")}},
+};
+
+static const struct {
+    packing kind;
+    const char *extension;
+} extensions[] = {
+    {PACKING_GZIP, "gz"},   {PACKING_GZIP, "gzip"},  {PACKING_GZIP, "tgz"}, {PACKING_GZIP, "bgz"},
+    {PACKING_BZIP2, "bz2"}, {PACKING_BZIP2, "tbz2"}, {PACKING_ZSTD, "zst"}, {PACKING_ZSTD, "zstd"},
+    {PACKING_LZ4, "lz4"},   {PACKING_XZ, "xz"},      {PACKING_XZ, "txz"},   {PACKING_ZIP, "zip"},
+    {PACKING_7Z, "7z"},     {PACKING_TAR, "tar"},
+};
+
+const char *packing_name(packing kind)
+{
+    static const char *const names[] = {"", "gzip", "bz2", "zstd", "lz4", "xz", "zip", "7z", "tar"};
+    return names[kind];
+}
+
+/* Takes the last extension off `name`. Empty if there is none. */
+static rowmill_text take_extension(rowmill_text *name)
+{
+    size_t start = name->size;
+    while (start > 0 && name->data[start - 1] != '.' && name->data[start - 1] != '/')
+        start--;
+    if (start == 0 || name->data[start - 1] != '.')
+        return TEXT("");
+    rowmill_text extension = {name->data + start, name->size - start};
+    name->size = start - 1;
+    return extension;
+}
+
+static packing packing_of_extension(rowmill_text extension)
+{
+    for (size_t i = 0; i < COUNT_OF(extensions); i++)
+        if (text_equals_ignoring_case(extension, text_of(extensions[i].extension)))
+            return extensions[i].kind;
+    return PACKING_NONE;
+}
+
+rowmill_text packing_inner_extension(const char *name)
+{
+    rowmill_text rest = text_of(name);
+    for (;;) {
+        rowmill_text extension = take_extension(&rest);
+        if (packing_of_extension(extension) == PACKING_NONE)
+            return extension;
+    }
+}
+
+static bool agrees_so_far(rowmill_text head, size_t offset, rowmill_text signature)
+{
+    for (size_t i = 0; i < signature.size && offset + i < head.size; i++)
+        if (signature.data[i] != '?' && signature.data[i] != head.data[offset + i])
+            return false;
+    return true;
+}
+
+/* The oldest tar headers have no signature, but all hold the sum of their bytes, in octal. */
+static bool has_tar_checksum(rowmill_text head)
+{
+    enum { SUM_START = 148, SUM_END = 156 };
+    if (head.size < PACKING_HEAD_SIZE || head.data[PACKING_HEAD_SIZE - 1] != '\0')
+        return false;
+    unsigned stated = 0;
+    unsigned sum = 0;
+    for (size_t i = 0; i < PACKING_HEAD_SIZE; i++) {
+        bool is_in_sum = i >= SUM_START && i < SUM_END;
+        if (is_in_sum && is_digit(head.data[i]))
+            stated = stated * 8 + (unsigned)(head.data[i] - '0');
+        sum += is_in_sum ? ' ' : (unsigned char)head.data[i];
+    }
+    return stated == sum;
+}
+
+packing packing_recognize(rowmill_text head, const char *name)
+{
+    rowmill_text whole_name = text_of(name);
+    packing named = packing_of_extension(take_extension(&whole_name));
+    for (size_t i = 0; i < COUNT_OF(signatures); i++) {
+        bool is_whole = head.size >= signatures[i].offset + signatures[i].bytes.size;
+        if ((is_whole || signatures[i].kind == named) &&
+            agrees_so_far(head, signatures[i].offset, signatures[i].bytes))
+            return signatures[i].kind;
+    }
+    return has_tar_checksum(head) ? PACKING_TAR : PACKING_NONE;
+}
+
+rowmill_status packing_cut_short(packing kind, rowmill_error *error)
+{
+    return rowmill_error_set(error, ROWMILL_PARSE_ERROR, "the %s data is truncated",
+                             packing_name(kind));
+}
+
+rowmill_status packing_damaged(packing kind, const char *reason, rowmill_error *error)
+{
+    return rowmill_error_set(error, ROWMILL_PARSE_ERROR, "the %s data is corrupt: %s",
+                             packing_name(kind), reason);
+}
+
+rowmill_status packing_followed_by_garbage(packing kind, rowmill_error *error)
+{
+    return packing_damaged(kind, "other bytes follow its end", error);
+}
+
+static bool is_all_zeros(rowmill_text bytes)
+{
+    for (size_t i = 0; i < bytes.size; i++)
+        if (bytes.data[i] != '\0')
+            return false;
+    return true;
+}
+
+rowmill_status packing_check_end(packing kind, rowmill_text unused, byte_stream *input,
+                                 rowmill_error *error)
+{
+    while (is_all_zeros(unused)) {
+        rowmill_status status = byte_stream_peek(input, 1, &unused, error);
+        if (status != ROWMILL_OK || unused.size == 0)
+            return status;
+        byte_stream_skip(input, unused.size);
+    }
+    return packing_followed_by_garbage(kind, error);
+}
+
+rowmill_status packing_needs_package(packing kind, const char *package, rowmill_error *error)
+{
+    return rowmill_error_set(error, ROWMILL_PLAN_ERROR,
+                             "this build cannot read %s: install %s and build rowmill again",
+                             packing_name(kind), package);
+}
