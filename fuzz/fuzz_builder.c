@@ -1,7 +1,7 @@
 /* The input is a script of calls to a builder, misuse included. It is run under both of the
  * filter's strategies, which must give the same rows and errors. */
 #include "fuzz.h"
-#include "table/public.h"
+#include "table/api/api_state.h"
 
 static const char *const NAMES[] = {"a", "b", "c", "s", "l", "A", "s.a", "_text", "", "\xFF"};
 
@@ -225,7 +225,7 @@ static byte_buffer play(rowmill_text script, const rowmill_options *options,
     while (self.script.size > 0) {
         rowmill_status status = CHOOSE(&self.script, CALLS)(&self);
         assert_int_not_equal(status, ROWMILL_OUT_OF_MEMORY);
-        if (!self.builder->state->public_calls->row_is_open)
+        if (!self.builder->state->api->row_is_open)
             assert_true(builder_is_sound(self.builder));
     }
     finish(&self);

@@ -4,8 +4,8 @@
 #include <stdlib.h>
 #include <sys/types.h>
 
-#include "table/control.h"
-#include "table/put.h"
+#include "table/row/builder_owner.h"
+#include "table/row/put.h"
 
 enum {
     DENSE_COLUMNS = 16,
@@ -66,7 +66,7 @@ HOT_INLINE void put_in_adapter(rowmill_builder *builder, const sample_field *row
 {
     builder_begin_row(builder);
     const sample_field *end = row + count;
-    if (builder->gate.is_on) {
+    if (builder->row_filter.is_on) {
         for (; row < end && !builder_rejects_row(builder); row++)
             builder_put_text(builder, row->field, row->text, TEXT_PLAIN);
     } else {

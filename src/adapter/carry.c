@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "table/control.h"
+#include "table/row/builder_owner.h"
 
 typedef struct {
     uint64_t name_size;

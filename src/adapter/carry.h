@@ -2,7 +2,7 @@
 #ifndef ADAPTER_CARRY_H
 #define ADAPTER_CARRY_H
 
-#include "table/put.h"
+#include "table/row/put.h"
 
 typedef struct {
     uint32_t level;

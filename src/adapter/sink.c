@@ -3,13 +3,13 @@
 
 #include "adapter/sink_control.h"
 #include "base/error.h"
-#include "table/public.h"
+#include "table/api/api_state.h"
 
 rowmill_sink *sink_new(rowmill_builder *builder, const sink_settings *settings)
 {
     rowmill_sink *sink = calloc(1, sizeof *sink);
     struct sink_state *state = calloc(1, sizeof *state);
-    if (sink == NULL || state == NULL || !public_calls_allow(builder)) {
+    if (sink == NULL || state == NULL || !api_state_allow(builder)) {
         free(sink);
         free(state);
         builder_free(builder);
@@ -29,8 +29,8 @@ rowmill_builder *sink_free(rowmill_sink *sink)
     if (sink == NULL)
         return NULL;
     rowmill_builder *builder = sink->builder;
-    public_calls_free(builder->state->public_calls);
-    builder->state->public_calls = NULL;
+    api_state_free(builder->state->api);
+    builder->state->api = NULL;
     buffer_free(&sink->state->parser_state);
     buffer_free(&sink->state->next_parser_state);
     buffer_free(&sink->state->file_name);

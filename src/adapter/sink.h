@@ -1,5 +1,5 @@
 /* The sink as built-in adapters see it: the calls of rowmill/adapter.h, with those made for each
- * row inlined. Fields go to sink->builder, through table/put.h.
+ * row inlined. Fields go to sink->builder, through table/row/put.h.
  *
  * The engine checks UTF-8 and `max_record_size`, when a row ends and between rows. So a parser must
  * survive invalid bytes, but need not look for them. */
@@ -8,7 +8,7 @@
 
 #include "rowmill/adapter.h"
 #include "simd/kernel.h"
-#include "table/put.h"
+#include "table/row/put.h"
 
 struct rowmill_sink {
     rowmill_builder *builder;

@@ -4,7 +4,7 @@
 
 #include "adapter/carry.h"
 #include "adapter/sink.h"
-#include "table/control.h"
+#include "table/row/builder_owner.h"
 
 /* A record that `on_error` skipped, or a value that it nulled. */
 typedef struct {

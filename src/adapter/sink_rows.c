@@ -4,7 +4,7 @@
 
 #include "adapter/sink_control.h"
 #include "base/error.h"
-#include "table/public.h"
+#include "table/api/api_state.h"
 
 /* A copy in the log for every bad value would be quadratic in the size of the record. */
 enum { MAX_RECORD_COPIES = 100 };
@@ -78,7 +78,7 @@ bool sink_has_all_rows(const rowmill_sink *sink)
 static void close_row(rowmill_sink *sink)
 {
     sink->row_start = NULL;
-    public_calls_note_row(sink->builder->state->public_calls, false);
+    api_state_note_row(sink->builder->state->api, false);
 }
 
 bool sink_begin_row_slow(rowmill_sink *sink, const char *start)
@@ -102,7 +102,7 @@ bool rowmill_sink_begin_row(rowmill_sink *sink, const char *start)
 {
     sink_abort_row(sink);
     bool is_open = sink_begin_row(sink, start);
-    public_calls_note_row(sink->builder->state->public_calls, is_open);
+    api_state_note_row(sink->builder->state->api, is_open);
     return is_open;
 }
 
@@ -271,13 +271,13 @@ rowmill_status sink_end_row_slow(rowmill_sink *sink, const char *end)
 
 rowmill_status rowmill_sink_end_row(rowmill_sink *sink, const char *end)
 {
-    struct public_state *calls = sink->builder->state->public_calls;
+    struct api_state *calls = sink->builder->state->api;
     if (sink->row_start == NULL || calls->open.count > 0 || !is_in_chunk(sink, end) ||
         end < sink->row_start)
         return rowmill_error_set(
             sink->state->error, ROWMILL_MISUSE,
             "the adapter ended a row that is not open, or has an open struct or list");
-    public_calls_note_row(calls, false);
+    api_state_note_row(calls, false);
     return sink_end_row(sink, end);
 }
 

@@ -31,7 +31,7 @@ static int code_of(const rowmill_error *error)
 static int get_schema(struct ArrowArrayStream *stream, struct ArrowSchema *schema)
 {
     arrow_stream *self = stream->private_data;
-    if (layout_export(self->supplier.row, schema))
+    if (output_field_export(self->supplier.row, schema))
         return 0;
     error_out_of_memory(&self->error);
     return ENOMEM;

@@ -2,11 +2,11 @@
 #ifndef EXEC_ARROW_STREAM_H
 #define EXEC_ARROW_STREAM_H
 
-#include "table/layout.h"
+#include "table/batch/output_schema.h"
 
 typedef struct {
     void *context;
-    const layout_field *row;
+    const output_field *row;
 
     /* Leaves `array` released at the end. It is not called again after that or a failure. */
     rowmill_status (*next)(void *context, struct ArrowArray *array, rowmill_error *error);

@@ -15,7 +15,7 @@ typedef ARRAY_OF(placed_batch) batch_list;
 
 typedef struct {
     rowmill_scan *scan; /* Whose plan the layout refers to. */
-    layout shown;
+    output_schema shown;
     batch_list batches;
     size_t next;
 } table;
@@ -49,11 +49,11 @@ static rowmill_status gather(pass *trip, batch_list *batches, rowmill_error *err
 }
 
 /* Sets `stale` to how many batches there are up to the last that cannot be widened. */
-static rowmill_status conform_all(const batch_list *batches, const rowmill_builder *schema,
-                                  size_t *stale, rowmill_error *error)
+static rowmill_status cast_all(const batch_list *batches, const rowmill_builder *schema,
+                               size_t *stale, rowmill_error *error)
 {
     for (*stale = batches->count; *stale > 0; --*stale) {
-        conversion result = batch_conform(batches->items[*stale - 1].rows, schema);
+        conversion result = batch_cast(batches->items[*stale - 1].rows, schema);
         if (result == CONVERSION_OUT_OF_MEMORY)
             return error_out_of_memory(error);
         if (result == CONVERSION_LOSSY)
@@ -66,12 +66,12 @@ static rowmill_status conform_all(const batch_list *batches, const rowmill_build
 static rowmill_status compare_layouts(const rowmill_builder *a, const rowmill_builder *b,
                                       bool *is_same, rowmill_error *error)
 {
-    layout first = {0};
-    layout second = {0};
-    bool ok = layout_make(a, &first) && layout_make(b, &second);
-    *is_same &= ok && layout_equals(&first.row, &second.row);
-    layout_free(&first);
-    layout_free(&second);
+    output_schema first = {0};
+    output_schema second = {0};
+    bool ok = output_schema_make(a, &first) && output_schema_make(b, &second);
+    *is_same &= ok && output_field_equals(&first.row, &second.row);
+    output_schema_free(&first);
+    output_schema_free(&second);
     return ok ? ROWMILL_OK : error_out_of_memory(error);
 }
 
@@ -101,7 +101,7 @@ static rowmill_status read_again(table *self, const binding *bound, size_t stale
     if (status == ROWMILL_OK)
         status = gather(trip, &fresh, error);
     if (status == ROWMILL_OK)
-        status = conform_all(&fresh, bound->settled, &still_stale, error);
+        status = cast_all(&fresh, bound->settled, &still_stale, error);
     *is_whole =
         status == ROWMILL_OK && still_stale == 0 && trip->figures[ROWMILL_ROWS_KEPT] == rows;
     if (*is_whole)
@@ -144,7 +144,7 @@ static rowmill_status try_read(table *self, bool *is_whole, rowmill_error *error
     size_t stale = 0;
     *is_whole = !is_outdated;
     if (status == ROWMILL_OK && !is_outdated)
-        status = conform_all(&self->batches, bound->settled, &stale, error);
+        status = cast_all(&self->batches, bound->settled, &stale, error);
     if (status == ROWMILL_OK && stale > 0)
         status = read_again(self, bound, stale, is_whole, error);
     return status;
@@ -158,7 +158,7 @@ static rowmill_status read_table(table *self, rowmill_error *error)
         free_batches(&self->batches);
         status = try_read(self, &is_whole, error);
     }
-    if (status == ROWMILL_OK && !layout_make(scan->bound->settled, &self->shown))
+    if (status == ROWMILL_OK && !output_schema_make(scan->bound->settled, &self->shown))
         return error_out_of_memory(error);
     return status;
 }
@@ -177,7 +177,7 @@ static void release_table(void *context)
 {
     table *self = context;
     free_batches(&self->batches);
-    layout_free(&self->shown);
+    output_schema_free(&self->shown);
     rowmill_scan_free(self->scan);
     free(self);
 }

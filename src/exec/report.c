@@ -1,7 +1,7 @@
 /* A scan's figures and warnings. */
 #include "base/error.h"
 #include "exec/scan.h"
-#include "table/layout.h"
+#include "table/batch/output_schema.h"
 
 int64_t rowmill_scan_report(rowmill_scan *scan, rowmill_figure figure)
 {

@@ -4,7 +4,7 @@
 
 #include "adapter/sink_control.h"
 #include "rowmill/rowmill.h"
-#include "table/batch.h"
+#include "table/batch/batch.h"
 
 /* Offset 0 is before a file's header, and the end of a file is offset 0 of the next. */
 typedef struct {

@@ -6,7 +6,7 @@
 #include <pthread.h>
 #include <stdatomic.h>
 
-#include "table/control.h"
+#include "table/row/builder_owner.h"
 
 typedef struct {
     pthread_mutex_t lock;

@@ -13,16 +13,17 @@ typedef struct {
     binding *bound;
     bool may_widen;
     pass *trip;
-    layout promised;
-    layout current; /* The same columns, by their slots in the pass's schema. */
+    output_schema promised;
+    output_schema current; /* The same columns, by their slots in the pass's schema. */
     unsigned current_version;
     segment *failed; /* Whose rows have been given, and whose error is next. */
 } stream;
 
-static const char *first_difference(const layout_field *before, const layout_field *after)
+static const char *first_difference(const output_field *before, const output_field *after)
 {
     for (size_t i = 0; i < after->member_count; i++)
-        if (i >= before->member_count || !layout_equals(&before->members[i], &after->members[i]))
+        if (i >= before->member_count ||
+            !output_field_equals(&before->members[i], &after->members[i]))
             return after->members[i].name.data;
     return NULL;
 }
@@ -48,13 +49,13 @@ static rowmill_status refresh_layout(stream *self, bool *keeps_promise, rowmill_
 {
     const shared_schema *schema = &self->trip->schema;
     *keeps_promise = true;
-    if (self->current.row.form == LAYOUT_STRUCT && self->current_version == schema->version)
+    if (self->current.row.form == OUTPUT_STRUCT && self->current_version == schema->version)
         return ROWMILL_OK;
-    layout_free(&self->current);
+    output_schema_free(&self->current);
     self->current_version = schema->version;
-    if (!layout_make(schema->known, &self->current))
+    if (!output_schema_make(schema->known, &self->current))
         return error_out_of_memory(error);
-    *keeps_promise = layout_equals(&self->promised.row, &self->current.row) &&
+    *keeps_promise = output_field_equals(&self->promised.row, &self->current.row) &&
                      !(self->may_widen && schema->has_lost_values);
     return ROWMILL_OK;
 }
@@ -83,7 +84,7 @@ static rowmill_status export_rows(stream *self, segment *piece, struct ArrowArra
     if (status != ROWMILL_OK || (keeps_promise && piece->rows->rows.length == 0))
         return status;
     conversion result =
-        keeps_promise ? batch_conform(piece->rows, self->trip->schema.known) : CONVERSION_LOSSY;
+        keeps_promise ? batch_cast(piece->rows, self->trip->schema.known) : CONVERSION_LOSSY;
     if (result == CONVERSION_LOSSY)
         return piece->error != NULL ? ROWMILL_OK : break_promise(self, error);
     batch *rows = piece->rows;
@@ -125,8 +126,8 @@ static void release_stream(void *context)
     stream *self = context;
     segment_free(self->failed);
     pass_free(self->trip);
-    layout_free(&self->promised);
-    layout_free(&self->current);
+    output_schema_free(&self->promised);
+    output_schema_free(&self->current);
     rowmill_scan_free(self->scan);
     free(self);
 }
@@ -140,7 +141,7 @@ static rowmill_status start(stream *self, const rowmill_builder *schema, rowmill
     /* A user's schema holds the columns by its own declarations, also those yet to be seen. */
     settings.is_frozen = !self->may_widen && self->bound->plan->schema == NULL;
     scan_count_pass(scan);
-    if (!layout_make(schema, &self->promised))
+    if (!output_schema_make(schema, &self->promised))
         return error_out_of_memory(error);
     return pass_new(&settings, &self->trip, error);
 }
@@ -212,13 +213,13 @@ rowmill_status rowmill_scan_schema(rowmill_scan *scan, struct ArrowSchema *schem
 {
     rowmill_error spare;
     error = error != NULL ? error : &spare;
-    layout shown = {0};
+    output_schema shown = {0};
     pthread_mutex_lock(&scan->lock);
     rowmill_status status = scan_freeze(scan, error);
-    if (status == ROWMILL_OK &&
-        !(layout_make(scan->bound->frozen, &shown) && layout_export(&shown.row, schema)))
+    if (status == ROWMILL_OK && !(output_schema_make(scan->bound->frozen, &shown) &&
+                                  output_field_export(&shown.row, schema)))
         status = error_out_of_memory(error);
     pthread_mutex_unlock(&scan->lock);
-    layout_free(&shown);
+    output_schema_free(&shown);
     return status;
 }

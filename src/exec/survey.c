@@ -1,7 +1,7 @@
 /* Surveys: what the pieces of an input show of its schema, and uniting that. */
 #include "base/error.h"
 #include "exec/token.h"
-#include "table/portable.h"
+#include "table/schema/serialize.h"
 
 /* A survey is whether there were any records, as one byte, and then the columns. */
 static rowmill_status learn_survey(const rowmill_scan *scan, rowmill_builder *schema,

@@ -2,8 +2,8 @@
 #ifndef TABLE_INTERNAL_H
 #define TABLE_INTERNAL_H
 
-#include "table/control.h"
-#include "table/put.h"
+#include "table/row/builder_owner.h"
+#include "table/row/put.h"
 
 /* builder.c */
 
@@ -85,7 +85,7 @@ bool column_adopt_evidence(rowmill_builder *builder, column *field, const eviden
 /* storage.c */
 
 /* Replaces the column's entries by as many nulls, in a vector of this kind. */
-void column_replace_entries(rowmill_builder *builder, column *field, vector empty);
+void column_replace_entries(rowmill_builder *builder, column *field, column_buffers empty);
 bool column_add_member(rowmill_builder *builder, column *parent, column *member);
 bool column_clear_members(rowmill_builder *builder, column *parent);
 bool scope_grow(rowmill_builder *builder, column *scope);
@@ -117,28 +117,28 @@ HOT_INLINE const row_event *event_by_value(rowmill_builder *builder, const colum
 
 /* gate.c */
 
-bool gate_open(rowmill_builder *builder);
-void gate_close(row_gate *gate);
-void gate_begin_row(row_gate *gate, filter_strategy strategy);
-void gate_accept(rowmill_builder *builder, const row_event *event);
+bool row_filter_open(rowmill_builder *builder);
+void row_filter_close(row_filter *self);
+void row_filter_begin_row(row_filter *self, filter_strategy strategy);
+void row_filter_accept(rowmill_builder *builder, const row_event *event);
 
 /* Whether the gate would now let a put that teaches the field nothing straight through. */
-HOT_INLINE bool gate_pushes(const row_gate *gate, const column *field)
+HOT_INLINE bool row_filter_pushes(const row_filter *self, const column *field)
 {
-    return field->route == ROUTE_BUFFER && !gate->is_buffering;
+    return field->route == ROUTE_BUFFER && !self->is_buffering;
 }
 
-HOT_INLINE void gate_count_push(row_gate *gate)
+HOT_INLINE void row_filter_count_push(row_filter *self)
 {
-    gate->has_pushed = true;
-    gate->events_applied++;
+    self->has_pushed = true;
+    self->events_applied++;
 }
 
 /* Decides the whole row, and applies what has waited if it passes. */
-bool gate_pass_row(rowmill_builder *builder);
+bool row_filter_pass_row(rowmill_builder *builder);
 
 /* Tells the gate that a column of the filter can be put twice through an alias. */
-void gate_distrust_verdicts(row_gate *gate);
+void row_filter_distrust_verdicts(row_filter *self);
 
 /* Whether the new columns may have room for so many rows. If not, the builder fails as crowded. */
 bool builder_affords_new_columns(rowmill_builder *builder, int64_t row_capacity);

@@ -6,7 +6,7 @@
 /* A run that ends early wastes the work on its later rows, so a stretch gets few such tries. */
 enum { SHORTEST_RUN = 4, MOST_FAILED_RUNS = 2 };
 
-enum { MOST_SCREENED_FIELDS = 8 };
+enum { MAX_PREFILTER_FIELDS = 8 };
 
 HOT_INLINE rowmill_text field_text(const char *base, const uint16_t *bounds, size_t index)
 {
@@ -52,10 +52,10 @@ HOT_INLINE void put_fields(rowmill_builder *builder, const csv_target *target,
 }
 
 /* Whether the filter has rejected the row by its deciding fields alone. */
-HOT_INLINE bool screen_out(const csv_parser *parser, const char *base, const uint16_t *bounds,
-                           bool has_quotes, char quote)
+HOT_INLINE bool prefilter(const csv_parser *parser, const char *base, const uint16_t *bounds,
+                          bool has_quotes, char quote)
 {
-    row_event events[MOST_SCREENED_FIELDS];
+    row_event events[MAX_PREFILTER_FIELDS];
     size_t count = 0;
     if (parser->deciding_count > COUNT_OF(events) ||
         parser->shape_epoch != parser->sink->builder->shape_epoch)
@@ -71,7 +71,7 @@ HOT_INLINE bool screen_out(const csv_parser *parser, const char *base, const uin
         }
         events[count++] = (row_event){parser->targets[i].field, text, EVENT_TEXT, TEXT_PLAIN};
     }
-    return builder_screen_out(parser->sink->builder, events, count);
+    return builder_prefilter(parser->sink->builder, events, count);
 }
 
 /* `last` is its last entry in `bounds`. A row of only delimiters has fewer bytes than fields. */
@@ -148,8 +148,8 @@ HOT_INLINE rowmill_status put_row(csv_parser *parser, const char *base, size_t r
         return csv_parse_record(parser);
     /* The row before may have ended in CRLF. */
     bounds[0] = (uint16_t)(start - base);
-    if (builder->gate.screens && sink_takes_plainly(parser->sink, start, end) &&
-        screen_out(parser, base, bounds, has_quotes, quote)) {
+    if (builder->row_filter.prefilters && sink_takes_plainly(parser->sink, start, end) &&
+        prefilter(parser, base, bounds, has_quotes, quote)) {
         parser->at = after_line_end(end);
         return ROWMILL_OK;
     }

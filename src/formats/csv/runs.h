@@ -4,7 +4,7 @@
 
 #include "formats/csv/parser.h"
 #include "formats/csv/unquote.h"
-#include "table/run.h"
+#include "table/row/put_columnwise.h"
 
 /* Rows that all have `step` entries in `bounds`. */
 typedef struct {
@@ -45,7 +45,7 @@ HOT_INLINE rowmill_text next_field(column_walk *walk)
 HOT_INLINE size_t store_texts(column *field, column_walk walk, size_t count, bool has_quotes,
                               char quote, uint64_t *nulls)
 {
-    int32_t *offsets = vector_offsets(&field->entries) + field->scope->length;
+    int32_t *offsets = buffers_offsets(&field->entries) + field->scope->length;
     char *chars = field->entries.chars.data;
     size_t used = (size_t)offsets[0], capacity = field->entries.chars.capacity, row = 0;
     uint64_t empty = 0;
@@ -88,7 +88,7 @@ HOT_INLINE bool run_can_start(const csv_parser *parser, const csv_run *run)
         const column *field = parser->targets[i].field;
         column_walk walk = walk_column(run, parser->targets[i].index);
         if (!column_takes_runs(field) ||
-            (field->ungated_route == ROUTE_GENERAL && next_field(&walk).size > 0))
+            (field->unfiltered_route == ROUTE_GENERAL && next_field(&walk).size > 0))
             return false;
     }
     return true;
@@ -104,7 +104,7 @@ HOT_INLINE size_t put_run(csv_parser *parser, const csv_run *run, bool has_quote
         column *field = target->field;
         column_walk walk = walk_column(run, target->index);
         size_t stored =
-            field->ungated_route == ROUTE_TEXT
+            field->unfiltered_route == ROUTE_TEXT
                 ? store_texts(field, walk, cells.count, has_quotes, quote, &target->nulls)
                 : store_values(field, walk, &cells, has_quotes, quote, &target->nulls);
         cells.count = MIN(stored, run_room_for_nulls(field, target->nulls));

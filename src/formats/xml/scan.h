@@ -4,7 +4,7 @@
 
 #include "formats/xml/syntax.h"
 #include "simd/simd.h"
-#include "table/vector.h"
+#include "table/column/buffers.h"
 
 /* A *stop* is a byte that ends the text or may not stand for itself: in content ">" may close
  * "]]>", and in an attribute whitespace is normalised. */

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 #include "support.h"
-#include "table/control.h"
+#include "table/row/builder_owner.h"
 
 enum { MAX_FIELDS = 200, MAX_ROWS = 90, CELL_SIZE = 96, KEY = 0 };
 

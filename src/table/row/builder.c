@@ -36,7 +36,7 @@ static put_route choose_direct_route(const rowmill_builder *builder, column *fie
 }
 
 /* Whether the column's quick store could take a text that means null. */
-static bool must_screen_nulls(const rowmill_builder *builder, const column *field)
+static bool must_check_nulls(const rowmill_builder *builder, const column *field)
 {
     text_list nulls = builder->state->settings.plan->null_values;
     bool is_clashing = field->form == FORM_SOURCE && field->declared == NULL;
@@ -59,15 +59,15 @@ void column_choose_route(const rowmill_builder *builder, column *field)
     bool is_diverted = builder_has_failed(builder) || builder->state->refused != NULL;
     field->direct_route = (uint8_t)choose_direct_route(builder, field);
     if (field->form == FORM_SKIPPED && !field->resolved.unknown)
-        field->ungated_route = ROUTE_SKIP;
+        field->unfiltered_route = ROUTE_SKIP;
     else if (is_diverted || field->direct_route == ROUTE_GENERAL || field->shared ||
-             must_screen_nulls(builder, field))
-        field->ungated_route = ROUTE_GENERAL;
+             must_check_nulls(builder, field))
+        field->unfiltered_route = ROUTE_GENERAL;
     else
-        field->ungated_route = column_is_item(field) ? ROUTE_ITEM : field->direct_route;
+        field->unfiltered_route = column_is_item(field) ? ROUTE_ITEM : field->direct_route;
 
-    field->route = field->ungated_route;
-    if (builder->gate.is_on && field->route != ROUTE_SKIP)
+    field->route = field->unfiltered_route;
+    if (builder->row_filter.is_on && field->route != ROUTE_SKIP)
         field->route = is_diverted || field->hidden || field->form == FORM_ALIAS ||
                                field->resolved.filter_input >= 0
                            ? ROUTE_GENERAL
@@ -113,7 +113,7 @@ rowmill_builder *builder_new(const builder_settings *settings)
     builder->state = state;
     state->settings = *settings;
     state->newest_columns_row = -1;
-    if (gate_open(builder) && make_row(builder))
+    if (row_filter_open(builder) && make_row(builder))
         return builder;
     builder_free(builder);
     return NULL;
@@ -126,7 +126,7 @@ void builder_free(rowmill_builder *builder)
     struct builder_state *state = builder->state;
     for (size_t slot = 0; slot < state->slots.count; slot++) {
         column *field = state->slots.items[slot];
-        vector_free(&field->entries);
+        buffers_free(&field->entries);
         free(field->written);
         free(field->members.items);
         free(field->fields.items);
@@ -137,7 +137,7 @@ void builder_free(rowmill_builder *builder)
     name_table_free(&state->by_name);
     arena_free(&state->names);
     warnings_free(&state->warnings);
-    gate_close(&builder->gate);
+    row_filter_close(&builder->row_filter);
     arena_free(&builder->scratch);
     free(state);
     free(builder);
@@ -183,8 +183,8 @@ void builder_prepare_row(rowmill_builder *builder)
     if (builder->row->length >= builder->row->capacity)
         scope_grow(builder, builder->row);
     builder->needs_care |= builder->state->settings.forgets_rows;
-    if (builder->gate.is_on) {
-        gate_begin_row(&builder->gate, builder->state->settings.strategy);
+    if (builder->row_filter.is_on) {
+        row_filter_begin_row(&builder->row_filter, builder->state->settings.strategy);
         builder->needs_care = true;
     }
 }
@@ -193,8 +193,8 @@ static void close_row(rowmill_builder *builder)
 {
     builder->state->faults.count = 0;
     builder->state->fields_ignored_in_row = 0;
-    builder->gate.is_buffering = false;
-    builder->gate.so_far = VERDICT_UNDECIDED;
+    builder->row_filter.is_buffering = false;
+    builder->row_filter.so_far = VERDICT_UNDECIDED;
     builder->needs_care = builder_has_failed(builder) || builder->state->is_full ||
                           builder->state->settings.forgets_rows;
 }
@@ -203,7 +203,8 @@ static void drop_row(rowmill_builder *builder)
 {
     if (builder->state->refused != NULL)
         builder_stop_refusing(builder);
-    if ((!builder->gate.is_on || builder->gate.has_pushed) && !builder->state->is_broken)
+    if ((!builder->row_filter.is_on || builder->row_filter.has_pushed) &&
+        !builder->state->is_broken)
         column_rewind(builder->row);
     builder->state->rows_gone++;
     close_row(builder);
@@ -253,7 +254,8 @@ void builder_retry_row(rowmill_builder *builder)
 
 row_outcome builder_judge_row(rowmill_builder *builder)
 {
-    bool passes = !builder->gate.is_on || builder_has_failed(builder) || gate_pass_row(builder);
+    bool passes =
+        !builder->row_filter.is_on || builder_has_failed(builder) || row_filter_pass_row(builder);
     if (builder_has_failed(builder)) {
         builder_abort_row(builder);
         return ROW_FAILED;

@@ -17,7 +17,7 @@ static size_t expected_size(const rowmill_builder *builder, float density)
     return (size_t)MIN(size * 1.06 + 3 * __builtin_sqrt(size), (double)MAX_CHARS);
 }
 
-static size_t bytes_reserved(const vector *entries)
+static size_t bytes_reserved(const column_buffers *entries)
 {
     return entries->values.capacity + entries->chars.capacity;
 }
@@ -45,7 +45,7 @@ static bool reserve_members(rowmill_builder *builder, column *parent, int64_t ca
     for (size_t i = 0; i < parent->members.count; i++) {
         column *member = parent->members.items[i];
         size_t before = bytes_reserved(&member->entries);
-        if (!vector_reserve(&member->entries, memory_of(builder), member->scope->length, capacity))
+        if (!buffers_reserve(&member->entries, memory_of(builder), member->scope->length, capacity))
             return false;
         note_growth(builder, member, before);
         if (member->form == FORM_STRUCT && !reserve_members(builder, member, capacity))
@@ -90,19 +90,19 @@ bool scope_grow(rowmill_builder *builder, column *scope)
     return true;
 }
 
-void column_replace_entries(rowmill_builder *builder, column *field, vector empty)
+void column_replace_entries(rowmill_builder *builder, column *field, column_buffers empty)
 {
     size_t before = bytes_reserved(&field->entries);
-    vector_free(&field->entries);
+    buffers_free(&field->entries);
     field->entries = empty;
     const column *scope = field->scope;
     if (scope->capacity == 0)
         return;
     /* The open entry is null too, in case its struct is already closed. A first put always takes
      * the general path, which makes it valid again. */
-    if (!vector_reserve(&field->entries, memory_of(builder), 0, scope->capacity) ||
-        !vector_start_with_nulls(&field->entries, memory_of(builder),
-                                 MIN(scope->length + 1, scope->capacity), scope->capacity)) {
+    if (!buffers_reserve(&field->entries, memory_of(builder), 0, scope->capacity) ||
+        !buffers_start_with_nulls(&field->entries, memory_of(builder),
+                                  MIN(scope->length + 1, scope->capacity), scope->capacity)) {
         builder_run_out_of_memory(builder);
         builder->state->is_broken = true;
     }
@@ -155,7 +155,7 @@ bool column_add_member(rowmill_builder *builder, column *parent, column *member)
 
 COLD static bool allow_nulls(rowmill_builder *builder, column *field)
 {
-    if (vector_allow_nulls(&field->entries, memory_of(builder), field->scope->capacity))
+    if (buffers_allow_nulls(&field->entries, memory_of(builder), field->scope->capacity))
         return true;
     builder_run_out_of_memory(builder);
     return false;
@@ -165,7 +165,7 @@ HOT_INLINE void store_null(rowmill_builder *builder, column *field, int64_t inde
 {
     if (UNLIKELY(field->entries.validity.data == NULL) && !allow_nulls(builder, field))
         return;
-    vector_store_null(&field->entries, index);
+    buffers_store_null(&field->entries, index);
     if (field->form == FORM_STRUCT)
         for (size_t i = 0; i < field->members.count; i++)
             column_store_null(builder, field->members.items[i]);
@@ -201,14 +201,14 @@ void builder_fill_missing(rowmill_builder *builder, column *parent)
 void column_store_string(rowmill_builder *builder, column *field, rowmill_text text)
 {
     int64_t index = field->scope->length;
-    if ((size_t)vector_extent(&field->entries, index) + text.size > MAX_CHARS) {
+    if ((size_t)buffers_extent(&field->entries, index) + text.size > MAX_CHARS) {
         builder_fail(builder, field, ROWMILL_LIMIT_ERROR,
                      "more text than the 2 GiB that a column of one Arrow batch holds");
         return;
     }
     size_t before = bytes_reserved(&field->entries);
     size_t expected = expected_size(builder, field->char_density);
-    if (!vector_store_text(&field->entries, memory_of(builder), index, text, expected))
+    if (!buffers_store_text(&field->entries, memory_of(builder), index, text, expected))
         builder_run_out_of_memory(builder);
     else if (bytes_reserved(&field->entries) != before)
         note_growth(builder, field, before);
@@ -220,13 +220,13 @@ static void rewind_from(column *field, int64_t from)
     const column *scope = field->scope;
     if (from >= scope->capacity)
         return;
-    vector_mark_valid(&field->entries, from, MIN(scope->length + 1, scope->capacity));
+    buffers_mark_valid(&field->entries, from, MIN(scope->length + 1, scope->capacity));
     if (field->form == FORM_STRUCT) {
         clear_mask(field);
         for (size_t i = 0; i < field->members.count; i++)
             rewind_from(field->members.items[i], from);
     } else if (field->form == FORM_LIST) {
-        int64_t first_item = vector_offsets(&field->entries)[from];
+        int64_t first_item = buffers_offsets(&field->entries)[from];
         rewind_from(field->members.items[0], first_item);
         field->length = first_item;
     }
@@ -273,7 +273,7 @@ static bool members_are_sound(const rowmill_builder *builder, const column *pare
             member->entries.values.capacity < room || !members_are_sound(builder, member))
             return false;
         if (member->form == FORM_LIST &&
-            vector_extent(&member->entries, scope->length) != member->length)
+            buffers_extent(&member->entries, scope->length) != member->length)
             return false;
         if (parent->form == FORM_STRUCT && !builder->state->has_renamed &&
             builder_find_member(builder, parent, member->resolved.name) != named)

@@ -1,8 +1,8 @@
 /* What a builder knows, as bytes for another process that runs the same version of the library. */
-#ifndef TABLE_PORTABLE_H
-#define TABLE_PORTABLE_H
+#ifndef TABLE_SCHEMA_SERIALIZE_H
+#define TABLE_SCHEMA_SERIALIZE_H
 
-#include "table/control.h"
+#include "table/row/builder_owner.h"
 
 /* False if memory runs out. */
 ROWMILL_MUST_CHECK bool builder_save_schema(const rowmill_builder *builder, byte_buffer *saved);

@@ -1,11 +1,11 @@
-#include "table/layout.h"
+#include "table/batch/output_schema.h"
 
 #include <stdio.h>
 #include <stdlib.h>
 
 #include "table/internal.h"
 
-typedef ARRAY_OF(layout_field) field_list;
+typedef ARRAY_OF(output_field) field_list;
 
 typedef struct {
     const rowmill_builder *schema;
@@ -36,12 +36,12 @@ static rowmill_text join_text(drafting *draft, rowmill_text first, char separato
     return text_between(joined, end);
 }
 
-static void push(drafting *draft, field_list *list, layout_field field)
+static void push(drafting *draft, field_list *list, output_field field)
 {
     draft->out_of_memory |= !ARRAY_PUSH(list, field);
 }
 
-static void set_members(drafting *draft, layout_field *parent, const layout_field *members,
+static void set_members(drafting *draft, output_field *parent, const output_field *members,
                         size_t count)
 {
     parent->members = arena_allocate(draft->memory, count * sizeof *members);
@@ -51,19 +51,19 @@ static void set_members(drafting *draft, layout_field *parent, const layout_fiel
         memcpy(parent->members, members, count * sizeof *members);
 }
 
-static layout_field list_of(drafting *draft, layout_field item, rowmill_slot slot)
+static output_field list_of(drafting *draft, output_field item, rowmill_slot slot)
 {
-    layout_field list = {.name = item.name, .path = item.path, .form = LAYOUT_LIST, .slot = slot};
+    output_field list = {.name = item.name, .path = item.path, .form = OUTPUT_LIST, .slot = slot};
     item.name = TEXT("item");
     set_members(draft, &list, &item, 1);
     return list;
 }
 
 /* A column that the input has not shown. `declared` may be NULL. */
-static layout_field draft_absent(drafting *draft, rowmill_text name, rowmill_text path,
+static output_field draft_absent(drafting *draft, rowmill_text name, rowmill_text path,
                                  const declared_type *declared, bool dictionary)
 {
-    layout_field field = {.name = name, .path = path, .slot = NO_SLOT, .dictionary = dictionary};
+    output_field field = {.name = name, .path = path, .slot = NO_SLOT, .dictionary = dictionary};
     if (declared == NULL)
         return field;
     if (declared->form == DECLARED_LIST) {
@@ -77,7 +77,7 @@ static layout_field draft_absent(drafting *draft, rowmill_text name, rowmill_tex
                  draft_absent(draft, keep_text(draft, member->name),
                               join_text(draft, path, '.', member->name), member, false));
         }
-        field.form = LAYOUT_STRUCT;
+        field.form = OUTPUT_STRUCT;
         field.dictionary = false;
         set_members(draft, &field, members.items, members.count);
         free(members.items);
@@ -108,7 +108,7 @@ bool column_is_shown(const column *field)
     return !(parent->mixed && keyed->key.role == ROLE_ELEMENT);
 }
 
-static bool draft_column(drafting *draft, const column *field, layout_field *drafted);
+static bool draft_column(drafting *draft, const column *field, output_field *drafted);
 
 /* The column that an option calls `name`: a member of `parent` or, in the row, one at that path. */
 static void draft_named(drafting *draft, const column *parent, rowmill_text name, field_list *list)
@@ -119,7 +119,7 @@ static void draft_named(drafting *draft, const column *parent, rowmill_text name
     if (field == NULL && slot != NAME_NOT_FOUND)
         field = draft->schema->state->slots.items[slot];
 
-    layout_field drafted;
+    output_field drafted;
     if (field != NULL && column_is_shown(field) && draft_column(draft, field, &drafted)) {
         for (const column *above = field->parent; above != parent; above = above->parent)
             if (above->form == FORM_LIST)
@@ -148,7 +148,7 @@ static void draft_members(drafting *draft, const column *parent, field_list *lis
     for (int last = 0; last < 2; last++) {
         for (size_t i = 0; i < parent->fields.count; i++) {
             const column *field = parent->fields.items[i];
-            layout_field drafted;
+            output_field drafted;
             if (field->goes_last == last && column_is_shown(field) &&
                 draft_column(draft, field, &drafted))
                 push(draft, list, drafted);
@@ -166,39 +166,39 @@ static bool has_field(const column *parent, bool only_attributes)
     return false;
 }
 
-static bool draft_struct(drafting *draft, const column *field, layout_field *drafted)
+static bool draft_struct(drafting *draft, const column *field, output_field *drafted)
 {
     field_list members = {0};
     draft_members(draft, field, &members);
     bool has_only_text = members.count == 1 && field->text_member != NULL &&
                          members.items[0].slot == field->text_member->slot;
     bool is_declared_plain = field->declared != NULL && field->declared->form == DECLARED_PLAIN;
-    layout_field named = *drafted;
+    output_field named = *drafted;
     if (has_only_text && (is_declared_plain || (field->mixed && !has_field(field, true)))) {
         *drafted = members.items[0];
     } else if (members.count == 0 && is_declared_plain) {
         *drafted = draft_absent(draft, named.name, named.path, field->declared,
                                 field->resolved.dictionary);
     } else {
-        drafted->form = members.count > 0 ? LAYOUT_STRUCT : LAYOUT_EMPTY_STRUCT;
+        drafted->form = members.count > 0 ? OUTPUT_STRUCT : OUTPUT_EMPTY_STRUCT;
         set_members(draft, drafted, members.items, members.count);
     }
     drafted->name = named.name;
     drafted->path = named.path;
     free(members.items);
     /* A struct whose fields were all dropped goes with them. */
-    return drafted->form != LAYOUT_EMPTY_STRUCT || !has_field(field, false);
+    return drafted->form != OUTPUT_EMPTY_STRUCT || !has_field(field, false);
 }
 
-static bool draft_column(drafting *draft, const column *field, layout_field *drafted)
+static bool draft_column(drafting *draft, const column *field, output_field *drafted)
 {
-    *drafted = (layout_field){.name = keep_text(draft, field->resolved.name),
+    *drafted = (output_field){.name = keep_text(draft, field->resolved.name),
                               .path = keep_text(draft, field->resolved.path),
                               .slot = field->slot};
     if (field->form == FORM_STRUCT)
         return draft_struct(draft, field, drafted);
     if (field->form == FORM_LIST) {
-        layout_field item;
+        output_field item;
         if (!draft_column(draft, field->members.items[0], &item))
             return false;
         *drafted = list_of(draft, item, field->slot);
@@ -222,9 +222,9 @@ static void index_paths(drafting *draft, const column *parent)
     }
 }
 
-static void flatten_into(drafting *draft, const layout_field *field, field_list *flat)
+static void flatten_into(drafting *draft, const output_field *field, field_list *flat)
 {
-    if (field->form != LAYOUT_STRUCT) {
+    if (field->form != OUTPUT_STRUCT) {
         push(draft, flat, *field);
         return;
     }
@@ -267,7 +267,7 @@ static void order_into(drafting *draft, field_list *list, field_list *ordered)
         uint32_t exact = is_rest ? NAME_NOT_FOUND : name_table_find(&unplaced, 0, name);
         for (size_t at = exact == NAME_NOT_FOUND ? 0 : exact; at < list->count && at <= exact;
              at++) {
-            const layout_field *field = &list->items[at];
+            const output_field *field = &list->items[at];
             if ((is_rest || at == exact || is_inside_path(field->name, name)) &&
                 name_table_find(&unplaced, 0, field->name) != NAME_NOT_FOUND) {
                 push(draft, ordered, *field);
@@ -278,14 +278,14 @@ static void order_into(drafting *draft, field_list *list, field_list *ordered)
     name_table_free(&unplaced);
 }
 
-static drafting start_draft(const rowmill_builder *schema, layout *made)
+static drafting start_draft(const rowmill_builder *schema, output_schema *made)
 {
-    *made = (layout){.row = {.name = TEXT(""), .form = LAYOUT_STRUCT, .slot = ROWMILL_ROW}};
+    *made = (output_schema){.row = {.name = TEXT(""), .form = OUTPUT_STRUCT, .slot = ROWMILL_ROW}};
     return (drafting){
         .schema = schema, .plan = schema->state->settings.plan, .memory = &made->memory};
 }
 
-bool layout_make(const rowmill_builder *schema, layout *made)
+bool output_schema_make(const rowmill_builder *schema, output_schema *made)
 {
     drafting draft = start_draft(schema, made);
     const table_plan *plan = draft.plan;
@@ -309,28 +309,28 @@ bool layout_make(const rowmill_builder *schema, layout *made)
     return !draft.out_of_memory;
 }
 
-bool layout_make_for(const rowmill_builder *schema, const column *field, layout *made)
+bool output_schema_make_for(const rowmill_builder *schema, const column *field, output_schema *made)
 {
     drafting draft = start_draft(schema, made);
-    layout_field drafted;
+    output_field drafted;
     if (column_is_shown(field) && draft_column(&draft, field, &drafted))
         set_members(&draft, &made->row, &drafted, 1);
     return !draft.out_of_memory;
 }
 
-void layout_free(layout *freed)
+void output_schema_free(output_schema *freed)
 {
     arena_free(&freed->memory);
-    *freed = (layout){0};
+    *freed = (output_schema){0};
 }
 
-bool layout_equals(const layout_field *a, const layout_field *b)
+bool output_field_equals(const output_field *a, const output_field *b)
 {
     if (!text_equals(a->name, b->name) || a->form != b->form || !type_equals(a->type, b->type) ||
         a->dictionary != b->dictionary || a->member_count != b->member_count)
         return false;
     for (size_t i = 0; i < a->member_count; i++)
-        if (!layout_equals(&a->members[i], &b->members[i]))
+        if (!output_field_equals(&a->members[i], &b->members[i]))
             return false;
     return true;
 }

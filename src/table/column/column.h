@@ -3,11 +3,11 @@
  * A column has no length of its own. It has an entry for each row of its *scope*, which is the
  * table or the nearest list around it, and the open entry is at scope->length. So all columns are
  * equally long by construction, and a second put overwrites the first. */
-#ifndef TABLE_COLUMN_H
-#define TABLE_COLUMN_H
+#ifndef TABLE_COLUMN_COLUMN_H
+#define TABLE_COLUMN_COLUMN_H
 
 #include "plan/plan.h"
-#include "table/vector.h"
+#include "table/column/buffers.h"
 #include "value/parse_fast.h"
 
 typedef enum {
@@ -71,9 +71,9 @@ struct column {
     column *scope;
     uint64_t *written_word; /* Its word and bit in its parent's dirty mask. */
     uint64_t written_bit;
-    vector entries;
-    uint8_t ungated_route; /* What `route` would be without the gate. */
-    uint8_t direct_route;  /* The route of the store itself, past list, alias and `null_values`. */
+    column_buffers entries;
+    uint8_t unfiltered_route; /* What `route` would be without the gate. */
+    uint8_t direct_route; /* The route of the store itself, past list, alias and `null_values`. */
 
     /* Of a scope: its rows or items, and how many its columns have room for. */
     int64_t length;

@@ -12,9 +12,9 @@
 enum { ROWS_PER_CHOICE = 256, LATE_PERCENT = 80, PASSING_PERCENT = 80 };
 
 /* Screening spares a rejected row the row protocol, and has a kept row judged twice. */
-enum { SCREENING_PERCENT = 50 };
+enum { PREFILTER_PERCENT = 50 };
 
-struct gate_state {
+struct row_filter_state {
     filter_run *run; /* NULL if the gate only guards against aborted rows. */
     filter_cell *cells;
     size_t cell_count;
@@ -32,76 +32,76 @@ struct gate_state {
     int64_t decided_after;
 };
 
-bool gate_open(rowmill_builder *builder)
+bool row_filter_open(rowmill_builder *builder)
 {
     const builder_settings *settings = &builder->state->settings;
     const filter *compiled = settings->ignores_filter ? NULL : settings->plan->filter;
     bool guards_aborts = !settings->reads_input || settings->plan->on_error != ON_ERROR_FAIL;
     if (compiled == NULL && !guards_aborts)
         return true;
-    struct gate_state *state = builder->gate.state = calloc(1, sizeof *state);
+    struct row_filter_state *state = builder->row_filter.state = calloc(1, sizeof *state);
     if (state == NULL)
         return false;
-    builder->gate.is_on = true;
-    builder->gate.filters = compiled != NULL;
+    builder->row_filter.is_on = true;
+    builder->row_filter.filters = compiled != NULL;
     state->guards_aborts = guards_aborts;
     state->trusts_verdicts = true;
     state->pushes = compiled == NULL;
     if (compiled == NULL)
         return true;
-    builder->gate.screens = settings->strategy == FILTER_ADAPTIVELY;
+    builder->row_filter.prefilters = settings->strategy == FILTER_ADAPTIVELY;
     state->cell_count = filter_input_count(compiled);
     state->cells = calloc(state->cell_count + 1, sizeof *state->cells);
     state->run = filter_run_new(compiled);
     return state->cells != NULL && state->run != NULL;
 }
 
-void gate_close(row_gate *gate)
+void row_filter_close(row_filter *self)
 {
-    if (gate->state != NULL) {
-        filter_run_free(gate->state->run);
-        free(gate->state->cells);
+    if (self->state != NULL) {
+        filter_run_free(self->state->run);
+        free(self->state->cells);
     }
-    free(gate->state);
-    free(gate->events.items);
+    free(self->state);
+    free(self->events.items);
 }
 
-void gate_distrust_verdicts(row_gate *gate)
+void row_filter_distrust_verdicts(row_filter *self)
 {
-    gate->state->trusts_verdicts = false;
+    self->state->trusts_verdicts = false;
 }
 
-static void clear_cells(struct gate_state *state)
+static void clear_cells(struct row_filter_state *state)
 {
     for (size_t i = 0; i < state->cell_count; i++)
         state->cells[i].state = CELL_PENDING;
 }
 
-void gate_begin_row(row_gate *gate, filter_strategy strategy)
+void row_filter_begin_row(row_filter *self, filter_strategy strategy)
 {
-    struct gate_state *state = gate->state;
+    struct row_filter_state *state = self->state;
     clear_cells(state);
     state->cells_pending = state->cell_count;
     state->latest = VERDICT_UNDECIDED;
     state->is_open = false;
-    gate->events_applied = 0;
+    self->events_applied = 0;
     state->decided_after = -1;
-    gate->events.count = 0;
-    gate->is_buffering =
+    self->events.count = 0;
+    self->is_buffering =
         strategy == FILTER_ADAPTIVELY ? !state->pushes : strategy == FILTER_BY_BUFFERING;
-    gate->has_pushed = false;
+    self->has_pushed = false;
 }
 
 static void drain(rowmill_builder *builder)
 {
-    row_gate *gate = &builder->gate;
-    gate->is_buffering = false;
-    gate->has_pushed = true;
-    for (size_t i = 0; i < gate->events.count; i++)
-        if (!builder_apply_reversibly(builder, &gate->events.items[i]))
-            builder_apply(builder, &gate->events.items[i]);
-    gate->events_applied += (int64_t)gate->events.count;
-    gate->events.count = 0;
+    row_filter *self = &builder->row_filter;
+    self->is_buffering = false;
+    self->has_pushed = true;
+    for (size_t i = 0; i < self->events.count; i++)
+        if (!builder_apply_reversibly(builder, &self->events.items[i]))
+            builder_apply(builder, &self->events.items[i]);
+    self->events_applied += (int64_t)self->events.count;
+    self->events.count = 0;
 }
 
 /* False for a list, which no cell can hold. */
@@ -126,16 +126,16 @@ static bool fill_cell(rowmill_builder *builder, filter_cell *cell, const column 
 
 static void decide(rowmill_builder *builder, bool row_is_whole)
 {
-    struct gate_state *state = builder->gate.state;
+    struct row_filter_state *state = builder->row_filter.state;
     state->latest = filter_decide(state->run, state->cells, row_is_whole);
     if (state->trusts_verdicts)
-        builder->gate.so_far = state->latest;
+        builder->row_filter.so_far = state->latest;
 }
 
 static void show_to_filter(rowmill_builder *builder, const column *field, const row_event *event)
 {
-    row_gate *gate = &builder->gate;
-    struct gate_state *state = gate->state;
+    row_filter *self = &builder->row_filter;
+    struct row_filter_state *state = self->state;
     filter_cell *cell = &state->cells[field->resolved.filter_input];
     bool repeats = cell->state != CELL_PENDING && field->key.role == ROLE_ELEMENT && !field->shared;
     state->cells_pending -= cell->state == CELL_PENDING;
@@ -146,19 +146,19 @@ static void show_to_filter(rowmill_builder *builder, const column *field, const 
     }
     decide(builder, state->cells_pending == 0);
     if (state->latest == VERDICT_FAIL && !state->is_open)
-        gate->is_buffering = true;
+        self->is_buffering = true;
     if (state->latest != VERDICT_PASS || state->decided_after >= 0)
         return;
-    state->decided_after = gate->events_applied + (int64_t)gate->events.count;
+    state->decided_after = self->events_applied + (int64_t)self->events.count;
     if (!state->guards_aborts) {
         drain(builder);
         state->is_open = true;
     }
 }
 
-void gate_accept(rowmill_builder *builder, const row_event *event)
+void row_filter_accept(rowmill_builder *builder, const row_event *event)
 {
-    row_gate *gate = &builder->gate;
+    row_filter *self = &builder->row_filter;
     const column *field = column_behind(event->field);
     /* A filtered row shows the columns that it is first to have, so it must show these too. */
     if (UNLIKELY(field->hidden) && builder->state->settings.reads_input &&
@@ -170,42 +170,42 @@ void gate_accept(rowmill_builder *builder, const row_event *event)
         if (!field->resolved.kept && !field->resolved.unknown && event->type <= EVENT_NULL)
             return;
     }
-    if (!gate->is_buffering) {
-        gate_count_push(gate);
+    if (!self->is_buffering) {
+        row_filter_count_push(self);
         if (builder_apply_reversibly(builder, event))
             return;
-        if (gate->state->is_open) {
+        if (self->state->is_open) {
             builder_apply(builder, event);
             return;
         }
-        gate->is_buffering = true;
+        self->is_buffering = true;
     }
-    if (!ARRAY_PUSH(&gate->events, *event))
+    if (!ARRAY_PUSH(&self->events, *event))
         builder_run_out_of_memory(builder);
 }
 
 static void adapt_strategy(rowmill_builder *builder, bool passed)
 {
-    row_gate *gate = &builder->gate;
-    struct gate_state *state = gate->state;
+    row_filter *self = &builder->row_filter;
+    struct row_filter_state *state = self->state;
     if (passed) {
         state->rows_passed++;
-        state->events += gate->events_applied;
+        state->events += self->events_applied;
         state->events_deciding +=
-            state->decided_after < 0 ? gate->events_applied : state->decided_after + 1;
+            state->decided_after < 0 ? self->events_applied : state->decided_after + 1;
     }
     if (++state->rows < ROWS_PER_CHOICE)
         return;
     state->pushes = state->rows_passed * 100 >= state->rows * PASSING_PERCENT &&
                     state->events_deciding * 100 >= state->events * LATE_PERCENT;
-    gate->screens = builder->state->settings.strategy == FILTER_ADAPTIVELY &&
-                    state->rows_passed * 100 < state->rows * SCREENING_PERCENT;
+    self->prefilters = builder->state->settings.strategy == FILTER_ADAPTIVELY &&
+                       state->rows_passed * 100 < state->rows * PREFILTER_PERCENT;
     state->rows = state->rows_passed = state->events = state->events_deciding = 0;
 }
 
-bool gate_pass_row(rowmill_builder *builder)
+bool row_filter_pass_row(rowmill_builder *builder)
 {
-    struct gate_state *state = builder->gate.state;
+    struct row_filter_state *state = builder->row_filter.state;
     if (state->run != NULL) {
         if (state->cells_pending > 0 || state->latest == VERDICT_UNDECIDED)
             decide(builder, true);
@@ -222,9 +222,9 @@ bool gate_pass_row(rowmill_builder *builder)
     return passes;
 }
 
-bool builder_screen_out(rowmill_builder *builder, const row_event *events, size_t count)
+bool builder_prefilter(rowmill_builder *builder, const row_event *events, size_t count)
 {
-    struct gate_state *state = builder->gate.state;
+    struct row_filter_state *state = builder->row_filter.state;
     if (UNLIKELY(!state->trusts_verdicts || builder->needs_care))
         return false;
     clear_cells(state);

@@ -1,10 +1,10 @@
 /* The table builder as its owner sees it: making one, ending rows, and what it has learned.
  *
  * A builder without rows serves as a schema: it is what the input has shown so far. */
-#ifndef TABLE_CONTROL_H
-#define TABLE_CONTROL_H
+#ifndef TABLE_ROW_BUILDER_OWNER_H
+#define TABLE_ROW_BUILDER_OWNER_H
 
-#include "table/builder.h"
+#include "table/row/builder.h"
 
 typedef enum { FILTER_ADAPTIVELY, FILTER_BY_BUFFERING, FILTER_BY_PUSHING } filter_strategy;
 
@@ -82,7 +82,7 @@ struct builder_state {
 
     int64_t expected_input_bytes;
     int64_t bytes_reserved;
-    struct public_state *public_calls;
+    struct api_state *api;
 };
 
 /* NULL if memory runs out. */

@@ -4,15 +4,15 @@
 
 #include "base/error.h"
 #include "plan/options.h"
-#include "table/layout.h"
-#include "table/public.h"
+#include "table/api/api_state.h"
+#include "table/batch/output_schema.h"
 
 /* A bare builder has no input to measure its batches by, so each counts as this much. */
 enum { NOMINAL_INPUT_BYTES = 1 };
 
 static bool is_owned(const rowmill_builder *builder)
 {
-    return builder->state->public_calls->own_plan != NULL;
+    return builder->state->api->own_plan != NULL;
 }
 
 static rowmill_status refuse_unowned(rowmill_error *error)
@@ -31,14 +31,14 @@ rowmill_status rowmill_builder_new(const rowmill_options *options, int64_t row_c
     if (status != ROWMILL_OK)
         return status;
     rowmill_builder *made = builder_new(&(builder_settings){.plan = plan});
-    if (made == NULL || !public_calls_allow(made)) {
+    if (made == NULL || !api_state_allow(made)) {
         builder_free(made);
         plan_free(plan);
         return error_out_of_memory(error);
     }
-    made->state->public_calls->own_plan = plan;
-    made->state->public_calls->options = options_copy(options);
-    if (made->state->public_calls->options == NULL) {
+    made->state->api->own_plan = plan;
+    made->state->api->options = options_copy(options);
+    if (made->state->api->options == NULL) {
         rowmill_builder_free(made);
         return error_out_of_memory(error);
     }
@@ -52,30 +52,30 @@ void rowmill_builder_free(rowmill_builder *builder)
 {
     if (builder == NULL || !is_owned(builder))
         return;
-    struct public_state *calls = builder->state->public_calls;
+    struct api_state *calls = builder->state->api;
     builder_free(builder);
-    public_calls_free(calls);
+    api_state_free(calls);
 }
 
 rowmill_status rowmill_builder_begin_row(rowmill_builder *builder)
 {
-    struct public_state *calls = builder->state->public_calls;
+    struct api_state *calls = builder->state->api;
     if (calls->row_is_open || !is_owned(builder))
         return ROWMILL_MISUSE;
     builder_keep_columns(builder);
     builder_begin_row(builder);
     if (builder_has_failed(builder))
         return builder_take_failure(builder, NULL);
-    public_calls_note_row(calls, true);
+    api_state_note_row(calls, true);
     return ROWMILL_OK;
 }
 
 void rowmill_builder_abort_row(rowmill_builder *builder)
 {
-    struct public_state *calls = builder->state->public_calls;
+    struct api_state *calls = builder->state->api;
     if (!calls->row_is_open || !is_owned(builder))
         return;
-    public_calls_note_row(calls, false);
+    api_state_note_row(calls, false);
     builder_abort_row(builder);
     builder_take_failure(builder, NULL);
 }
@@ -101,7 +101,7 @@ static rowmill_status settle_faults(rowmill_builder *builder, rowmill_error *err
 
 rowmill_status rowmill_builder_end_row(rowmill_builder *builder, rowmill_error *error)
 {
-    struct public_state *calls = builder->state->public_calls;
+    struct api_state *calls = builder->state->api;
     if (!is_owned(builder))
         return refuse_unowned(error);
     if (!calls->row_is_open)
@@ -114,7 +114,7 @@ rowmill_status rowmill_builder_end_row(rowmill_builder *builder, rowmill_error *
         rowmill_builder_abort_row(builder);
         return ROWMILL_OK;
     }
-    public_calls_note_row(calls, false);
+    api_state_note_row(calls, false);
     if (builder_judge_row(builder) == ROW_PASSED)
         return settle_faults(builder, error);
     if (builder->state->tally.values_uncompared > 0)
@@ -142,7 +142,7 @@ static bool has_path(const rowmill_builder *builder, rowmill_text path)
 static void add_named_columns(rowmill_builder *builder)
 {
     static const char *const naming[] = {"order", "types", "dictionary"};
-    const rowmill_options *options = builder->state->public_calls->options;
+    const rowmill_options *options = builder->state->api->options;
     const char *key = NULL;
     const char *value = NULL;
     for (size_t i = 0; i < COUNT_OF(naming); i++) {
@@ -156,14 +156,14 @@ static void add_named_columns(rowmill_builder *builder)
     }
 }
 
-static rowmill_status hand_over(rowmill_builder *builder, column *only, const layout_field *shown,
+static rowmill_status hand_over(rowmill_builder *builder, column *only, const output_field *shown,
                                 struct ArrowSchema *schema, struct ArrowArray *array,
                                 rowmill_error *error)
 {
-    if (!layout_export(shown, schema))
+    if (!output_field_export(shown, schema))
         return error_out_of_memory(error);
     batch *rows = builder_take_rows(builder, NOMINAL_INPUT_BYTES, only);
-    if (rows != NULL && batch_conform(rows, builder) != CONVERTED) {
+    if (rows != NULL && batch_cast(rows, builder) != CONVERTED) {
         batch_free(rows);
         rows = NULL;
     }
@@ -196,14 +196,14 @@ rowmill_status rowmill_builder_finish(rowmill_builder *builder, struct ArrowSche
     if (status != ROWMILL_OK)
         return status;
     add_named_columns(builder);
-    layout shown = {0};
+    output_schema shown = {0};
     if (builder_has_failed(builder))
         status = builder_take_failure(builder, error);
-    else if (!layout_make(builder, &shown))
+    else if (!output_schema_make(builder, &shown))
         status = error_out_of_memory(error);
     else
         status = hand_over(builder, NULL, &shown.row, schema, array, error);
-    layout_free(&shown);
+    output_schema_free(&shown);
     return status;
 }
 
@@ -216,7 +216,7 @@ static void forget(rowmill_builder *builder, column *field)
         column_start(builder, field);
         return;
     }
-    vector empty = field->entries;
+    column_buffers empty = field->entries;
     empty.values = empty.chars = empty.validity = (block){0};
     column_replace_entries(builder, field, empty);
     field->length = field->capacity = 0;
@@ -250,8 +250,8 @@ rowmill_status rowmill_builder_take_column(rowmill_builder *builder, rowmill_tex
     column *field = builder_find_member(builder, builder->row, name);
     if (field != NULL && field->parent->repeats)
         field = field->parent;
-    layout shown = {0};
-    if (field != NULL && !layout_make_for(builder, field, &shown))
+    output_schema shown = {0};
+    if (field != NULL && !output_schema_make_for(builder, field, &shown))
         status = error_out_of_memory(error);
     else if (field == NULL || shown.row.member_count == 0)
         status = rowmill_error_set(error, ROWMILL_PLAN_ERROR, "there is no column \"%.*s\"",
@@ -260,14 +260,14 @@ rowmill_status rowmill_builder_take_column(rowmill_builder *builder, rowmill_tex
         status = hand_over(builder, field, shown.row.members, schema, array, error);
     if (field != NULL && status == ROWMILL_OK)
         forget(builder, field);
-    layout_free(&shown);
+    output_schema_free(&shown);
     return status;
 }
 
 static void measure(const column *field, int64_t *used, int64_t *reserved)
 {
-    const vector *entries = &field->entries;
-    *used += (int64_t)vector_bytes_used(entries, field->scope->length);
+    const column_buffers *entries = &field->entries;
+    *used += (int64_t)buffers_bytes_used(entries, field->scope->length);
     *reserved +=
         (int64_t)(entries->values.capacity + entries->chars.capacity + entries->validity.capacity);
     for (size_t i = 0; i < field->members.count; i++)

@@ -1,4 +1,4 @@
-#include "table/portable.h"
+#include "table/schema/serialize.h"
 
 /* Followed by the name, the namespace and the prefix, and then by the nodes inside it. */
 typedef struct {

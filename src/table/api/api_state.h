@@ -1,10 +1,10 @@
 /* What the public builder functions keep beside the builder itself. */
-#ifndef TABLE_PUBLIC_H
-#define TABLE_PUBLIC_H
+#ifndef TABLE_API_API_STATE_H
+#define TABLE_API_API_STATE_H
 
 #include "table/internal.h"
 
-struct public_state {
+struct api_state {
     table_plan *own_plan;     /* NULL if the builder is a sink's. */
     rowmill_options *options; /* Likewise. */
     bool row_is_open;
@@ -16,11 +16,11 @@ struct public_state {
 };
 
 /* Lets the public row protocol work on a builder. False if memory runs out. */
-ROWMILL_MUST_CHECK bool public_calls_allow(rowmill_builder *builder);
-void public_calls_free(struct public_state *calls);
+ROWMILL_MUST_CHECK bool api_state_allow(rowmill_builder *builder);
+void api_state_free(struct api_state *calls);
 
 /* Tells the public functions that the builder's owner has opened a row, or closed it. */
-static inline void public_calls_note_row(struct public_state *calls, bool is_open)
+static inline void api_state_note_row(struct api_state *calls, bool is_open)
 {
     calls->row_is_open = is_open;
     calls->open.count = 0;

@@ -1,7 +1,7 @@
 /* Appending one builder to another. Its rows go through the row protocol, so that columns unite and
  * widen exactly as if they had been put here. */
-#include "table/layout.h"
-#include "table/public.h"
+#include "table/api/api_state.h"
+#include "table/batch/output_schema.h"
 
 static void copy_entry(rowmill_builder *builder, column *field, const column *from, int64_t index);
 
@@ -21,7 +21,7 @@ static void copy_plain(rowmill_builder *builder, column *field, const column *fr
     char *spare = builder_scratch(builder, VALUE_TEXT_CAPACITY);
     if (spare == NULL)
         return;
-    rowmill_value value = vector_value(&from->entries, index, spare);
+    rowmill_value value = buffers_value(&from->entries, index, spare);
     if (value.kind != ROWMILL_TEXT)
         builder_put_value(builder, field, &value);
     else
@@ -33,7 +33,7 @@ static void copy_plain(rowmill_builder *builder, column *field, const column *fr
 static void copy_entry(rowmill_builder *builder, column *field, const column *from, int64_t index)
 {
     column *item = NULL;
-    if (!vector_is_valid(&from->entries, index)) {
+    if (!buffers_is_valid(&from->entries, index)) {
         if (!column_behind(field)->parent->repeats)
             builder_put_null(builder, field);
     } else if (from->form != FORM_STRUCT && from->form != FORM_LIST) {
@@ -44,7 +44,7 @@ static void copy_entry(rowmill_builder *builder, column *field, const column *fr
     } else if (from->form == FORM_LIST &&
                (item = field->parent->repeats ? field : builder_open_list(builder, field)) !=
                    NULL) {
-        const int32_t *offset = vector_offsets(&from->entries) + index;
+        const int32_t *offset = buffers_offsets(&from->entries) + index;
         for (int64_t at = offset[0]; at < offset[1]; at++)
             copy_entry(builder, item, from->members.items[0], at);
         if (item != field)

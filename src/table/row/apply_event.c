@@ -74,7 +74,7 @@ HOT_INLINE bool claim(rowmill_builder *builder, column *field, const row_event *
     }
     if (UNLIKELY(list->length >= list->capacity) && !scope_grow(builder, list))
         return false;
-    vector_mark_valid(&field->entries, list->length, list->length + 1);
+    buffers_mark_valid(&field->entries, list->length, list->length + 1);
     return true;
 }
 
@@ -200,7 +200,7 @@ static bool widen_for(rowmill_builder *builder, column *field, const row_event *
         return true;
     if (!column_adopt_evidence(builder, field, &seen))
         return false;
-    vector_mark_valid(&field->entries, field->scope->length, field->scope->length + 1);
+    buffers_mark_valid(&field->entries, field->scope->length, field->scope->length + 1);
     return true;
 }
 
@@ -224,7 +224,7 @@ static void convert_and_store(rowmill_builder *builder, column *field, const row
     else if (event->kind != TEXT_SOURCE)
         read = value_read(event->text, type, &field->written_as, &stored);
     if (read == READ_OK)
-        vector_store_scalar(&field->entries, field->scope->length, &stored);
+        buffers_store_scalar(&field->entries, field->scope->length, &stored);
     else if (read == READ_BLANK)
         column_store_null(builder, field);
     else
@@ -304,7 +304,7 @@ static void store_plain(rowmill_builder *builder, column *field, const row_event
             refuse(builder, field, event, NULL);
             return;
         }
-        vector_mark_valid(&field->entries, field->scope->length, field->scope->length + 1);
+        buffers_mark_valid(&field->entries, field->scope->length, field->scope->length + 1);
     }
     if (event->type == EVENT_TEXT &&
         column_store_fast(field, (put_route)field->direct_route, event->text))
@@ -419,7 +419,7 @@ void builder_apply(rowmill_builder *builder, const row_event *event)
 bool builder_apply_reversibly(rowmill_builder *builder, const row_event *event)
 {
     column *field = event->field;
-    put_route route = (put_route)field->ungated_route;
+    put_route route = (put_route)field->unfiltered_route;
     if (event->type == EVENT_TEXT)
         return column_put_fast(field, route, event->text, (text_kind)event->kind);
     if (route != ROUTE_STRUCT)
@@ -436,8 +436,8 @@ bool builder_apply_reversibly(rowmill_builder *builder, const row_event *event)
 
 HOT_INLINE void submit(rowmill_builder *builder, row_event event)
 {
-    if (builder->gate.is_on)
-        gate_accept(builder, &event);
+    if (builder->row_filter.is_on)
+        row_filter_accept(builder, &event);
     else
         builder_apply(builder, &event);
 }
@@ -446,9 +446,9 @@ void builder_put_text_slow(rowmill_builder *builder, column *field, rowmill_text
                            text_kind kind)
 {
     put_route route = (put_route)field->direct_route;
-    if (gate_pushes(&builder->gate, field) &&
-        column_put_fast(field, (put_route)field->ungated_route, text, kind))
-        gate_count_push(&builder->gate);
+    if (row_filter_pushes(&builder->row_filter, field) &&
+        column_put_fast(field, (put_route)field->unfiltered_route, text, kind))
+        row_filter_count_push(&builder->row_filter);
     else if (item_is_ready(field, route) && column_knows_kind(field, kind) &&
              column_store_fast(field, route, text))
         list_count_item(field->scope);

@@ -6,12 +6,12 @@
  *
  * Text that is put must stay valid until the row ends, and COPY_SLACK bytes after it must be
  * readable: true of chunks, of builder_scratch and of any arena. */
-#ifndef TABLE_BUILDER_H
-#define TABLE_BUILDER_H
+#ifndef TABLE_ROW_BUILDER_H
+#define TABLE_ROW_BUILDER_H
 
 #include "base/name_table.h"
 #include "base/warnings.h"
-#include "table/column.h"
+#include "table/column/column.h"
 
 typedef enum {
     EVENT_TEXT,
@@ -35,18 +35,18 @@ typedef struct {
 typedef struct {
     bool is_on;
     bool filters;      /* Else it only guards against rows that are aborted. */
-    bool screens;      /* The filter rejects so many rows that builder_screen_out pays. */
+    bool prefilters;   /* The filter rejects so many rows that builder_prefilter pays. */
     bool is_buffering; /* Events of the open row wait in `events`. */
     bool has_pushed;   /* Some are in the columns, and must be popped if the row is rejected. */
     verdict so_far;
     ARRAY_OF(row_event) events;
     int64_t events_applied; /* Of the open row. */
-    struct gate_state *state;
-} row_gate;
+    struct row_filter_state *state;
+} row_filter;
 
 struct rowmill_builder {
     column *row; /* The parent of the row's fields. */
-    row_gate gate;
+    row_filter row_filter;
     bool needs_care; /* The open row cannot simply be committed. */
 
     /* Rises whenever column_is_wanted, column_wants_source or column_is_mixed changes for some
@@ -76,12 +76,12 @@ char *builder_scratch(rowmill_builder *builder, size_t size);
  * An adapter that can promise this may skim to the end of the row, and must still end it. */
 HOT_INLINE bool builder_rejects_row(const rowmill_builder *builder)
 {
-    return builder->gate.so_far == VERDICT_FAIL;
+    return builder->row_filter.so_far == VERDICT_FAIL;
 }
 
 /* Between flat rows, and only while gate.screens: judges a row without opening it, by the events of
  * all its fields that the filter reads. True if that has filtered it; else put it as usual. */
-bool builder_screen_out(rowmill_builder *builder, const row_event *events, size_t count);
+bool builder_prefilter(rowmill_builder *builder, const row_event *events, size_t count);
 
 /* The general paths behind put.h. */
 void builder_put_text_slow(rowmill_builder *builder, column *field, rowmill_text text,

@@ -1,4 +1,4 @@
-#include "table/batch.h"
+#include "table/batch/batch.h"
 
 #include <assert.h>
 #include <stdlib.h>
@@ -11,7 +11,7 @@ typedef struct {
     bool copies; /* So few rows that the buffers are better kept for the next batch. */
 } taking;
 
-static void pack_bools(series *taken)
+static void pack_bools(batch_column *taken)
 {
     if (taken->form != FORM_PLAIN || taken->entries.type.id != TYPE_BOOL)
         return;
@@ -31,39 +31,39 @@ void builder_note_sizes(rowmill_builder *builder, int64_t input_bytes)
         field->entry_density = (float)field->length / (float)input_bytes;
         if (field->entries.chars.data != NULL)
             field->char_density =
-                (float)vector_extent(&field->entries, field->scope->length) / (float)input_bytes;
+                (float)buffers_extent(&field->entries, field->scope->length) / (float)input_bytes;
     }
 }
 
-static bool take_series(const taking *take, column *field, int64_t length, series *taken);
+static bool take_column(const taking *take, column *field, int64_t length, batch_column *taken);
 
 static bool take_members(const taking *take, column **members, size_t count, int64_t length,
-                         series *parent)
+                         batch_column *parent)
 {
-    parent->members = arena_allocate(&take->taken->memory, count * sizeof(series));
+    parent->members = arena_allocate(&take->taken->memory, count * sizeof(batch_column));
     if (parent->members == NULL)
         return false;
     for (size_t i = 0; i < count; i++) {
-        parent->members[parent->member_count++] = (series){0};
-        if (!take_series(take, members[i], length, &parent->members[i]))
+        parent->members[parent->member_count++] = (batch_column){0};
+        if (!take_column(take, members[i], length, &parent->members[i]))
             return false;
     }
     return true;
 }
 
-static bool take_series(const taking *take, column *field, int64_t length, series *taken)
+static bool take_column(const taking *take, column *field, int64_t length, batch_column *taken)
 {
     slab_allocator *memory = take->builder->state->settings.memory;
-    *taken = (series){.name = arena_copy(&take->taken->memory, field->resolved.name),
-                      .form = (column_form)field->form,
-                      .kinds = field->kinds,
-                      .repeats = field->repeats,
-                      .mixed = field->mixed,
-                      .seen = field->seen,
-                      .length = length,
-                      .null_count = vector_count_nulls(&field->entries, length)};
+    *taken = (batch_column){.name = arena_copy(&take->taken->memory, field->resolved.name),
+                            .form = (column_form)field->form,
+                            .kinds = field->kinds,
+                            .repeats = field->repeats,
+                            .mixed = field->mixed,
+                            .seen = field->seen,
+                            .length = length,
+                            .null_count = buffers_count_nulls(&field->entries, length)};
     if (take->copies) {
-        if (!vector_copy(&field->entries, memory, length, &taken->entries))
+        if (!buffers_copy(&field->entries, memory, length, &taken->entries))
             return false;
         block_free(&field->entries.validity);
     } else {
@@ -73,7 +73,7 @@ static bool take_series(const taking *take, column *field, int64_t length, serie
     pack_bools(taken);
     bool is_text = field->form == FORM_SOURCE ||
                    (field->form == FORM_PLAIN && field->entries.type.id == TYPE_STRING);
-    if (is_text && column_is_dictionary(field) && !series_encode_dictionary(taken, memory))
+    if (is_text && column_is_dictionary(field) && !batch_column_encode_dictionary(taken, memory))
         return false;
 
     int64_t inner_length = field->form == FORM_LIST ? field->length : length;
@@ -95,7 +95,8 @@ batch *builder_take_rows(rowmill_builder *builder, int64_t input_bytes, column *
     /* A scrap of input says little about the next batch. */
     if (only == NULL && (input_bytes >= 64 * KIB || !state->settings.reads_input))
         builder_note_sizes(builder, input_bytes);
-    take.taken->rows = (series){.form = FORM_STRUCT, .kinds = KIND_STRUCT, .length = row->length};
+    take.taken->rows =
+        (batch_column){.form = FORM_STRUCT, .kinds = KIND_STRUCT, .length = row->length};
     if (!take_members(&take, only != NULL ? &only : row->members.items,
                       only != NULL ? 1 : row->members.count, row->length, &take.taken->rows)) {
         state->is_broken = true;
@@ -113,24 +114,24 @@ batch *builder_take_rows(rowmill_builder *builder, int64_t input_bytes, column *
     return take.taken;
 }
 
-static void series_free(series *freed)
+static void batch_column_free(batch_column *freed)
 {
-    vector_free(&freed->entries);
-    vector_free(&freed->dictionary);
+    buffers_free(&freed->entries);
+    buffers_free(&freed->dictionary);
     for (size_t i = 0; i < freed->member_count; i++)
-        series_free(&freed->members[i]);
+        batch_column_free(&freed->members[i]);
 }
 
 void batch_free(batch *rows)
 {
     if (rows == NULL)
         return;
-    series_free(&rows->rows);
+    batch_column_free(&rows->rows);
     arena_free(&rows->memory);
     free(rows);
 }
 
-static conversion conform_values(series *values, const column *field, slab_allocator *memory)
+static conversion cast_values(batch_column *values, const column *field, slab_allocator *memory)
 {
     value_type from = values->entries.type;
     value_type to = field->entries.type;
@@ -142,18 +143,18 @@ static conversion conform_values(series *values, const column *field, slab_alloc
         return CONVERSION_LOSSY;
     if (type_equals(from, to))
         return CONVERTED;
-    conversion result = vector_convert(&values->entries, memory, values->length, values->length, to,
-                                       &field->written_as);
+    conversion result = buffers_convert(&values->entries, memory, values->length, values->length,
+                                        to, &field->written_as);
     if (result == CONVERTED) {
         values->seen = field->seen;
-        values->null_count = vector_count_nulls(&values->entries, values->length);
+        values->null_count = buffers_count_nulls(&values->entries, values->length);
         pack_bools(values);
     }
     return result;
 }
 
-static conversion conform(batch *rows, series *values, const column *field,
-                          const rowmill_builder *schema)
+static conversion cast(batch *rows, batch_column *values, const column *field,
+                       const rowmill_builder *schema)
 {
     /* A null that was spelled out would be an item of a repeated element's list. */
     if (values->kinds == 0 || (values->kinds == KIND_NULL && !field->repeats))
@@ -162,27 +163,27 @@ static conversion conform(batch *rows, series *values, const column *field,
         return CONVERSION_LOSSY;
     rows->by_slot[field->slot] = values;
     if (field->form == FORM_PLAIN)
-        return conform_values(values, field, schema->state->settings.memory);
+        return cast_values(values, field, schema->state->settings.memory);
     if (field->form == FORM_LIST)
-        return conform(rows, &values->members[0], field->members.items[0], schema);
+        return cast(rows, &values->members[0], field->members.items[0], schema);
     for (size_t i = 0; i < values->member_count; i++) {
         const column *member = builder_find_member(schema, field, values->members[i].name);
         if (member == NULL)
             continue;
-        conversion result = conform(rows, &values->members[i],
-                                    member->parent->repeats ? member->parent : member, schema);
+        conversion result = cast(rows, &values->members[i],
+                                 member->parent->repeats ? member->parent : member, schema);
         if (result != CONVERTED)
             return result;
     }
     return CONVERTED;
 }
 
-conversion batch_conform(batch *rows, const rowmill_builder *schema)
+conversion batch_cast(batch *rows, const rowmill_builder *schema)
 {
-    size_t size = schema->state->slots.count * sizeof(const series *);
+    size_t size = schema->state->slots.count * sizeof(const batch_column *);
     rows->by_slot = arena_allocate(&rows->memory, size);
     if (rows->by_slot == NULL)
         return CONVERSION_OUT_OF_MEMORY;
     memset(rows->by_slot, 0, size);
-    return conform(rows, &rows->rows, schema->row, schema);
+    return cast(rows, &rows->rows, schema->row, schema);
 }

@@ -3,10 +3,10 @@
  *
  * Values are written past the last row, where they mean nothing until builder_commit_run. A column
  * that cannot store one quickly ends the run before that row, which then goes the usual way. */
-#ifndef TABLE_RUN_H
-#define TABLE_RUN_H
+#ifndef TABLE_ROW_PUT_COLUMNWISE_H
+#define TABLE_ROW_PUT_COLUMNWISE_H
 
-#include "table/put.h"
+#include "table/row/put.h"
 #include "value/parse_lanes.h"
 
 /* So that a word has a bit for each. */
@@ -24,7 +24,7 @@ typedef struct {
 HOT_INLINE size_t builder_room_for_run(const rowmill_builder *builder, size_t column_count)
 {
     const column *row = builder->row;
-    if (builder->needs_care || builder->gate.filters || column_count != row->members.count)
+    if (builder->needs_care || builder->row_filter.filters || column_count != row->members.count)
         return 0;
     return (size_t)MIN(row->capacity - row->length, RUN_ROWS);
 }
@@ -90,10 +90,10 @@ HOT_INLINE size_t run_store_by(column *field, put_route route, const run_cells *
 
 HOT_INLINE void run_store_nulls(column *field, size_t count)
 {
-    vector *entries = &field->entries;
+    column_buffers *entries = &field->entries;
     int64_t first = field->scope->length;
     if (entries->has_offsets) {
-        int32_t *offsets = vector_offsets(entries) + first, end = offsets[0];
+        int32_t *offsets = buffers_offsets(entries) + first, end = offsets[0];
         for (size_t row = 1; row <= count; row++)
             offsets[row] = end;
     } else if (entries->width > 0) {
@@ -105,15 +105,15 @@ HOT_INLINE void run_store_nulls(column *field, size_t count)
 HOT_INLINE size_t run_store_values(column *field, const run_cells *cells, uint64_t nulls)
 {
     uint64_t rows = low_bits(cells->count) & ~nulls;
-    if (field->ungated_route == ROUTE_INT64)
+    if (field->unfiltered_route == ROUTE_INT64)
         return run_store_by(field, ROUTE_INT64, cells,
                             rows & ~run_store_words(field, ROUTE_INT64, cells));
-    if (field->ungated_route == ROUTE_FLOAT64)
+    if (field->unfiltered_route == ROUTE_FLOAT64)
         return run_store_by(field, ROUTE_FLOAT64, cells,
                             rows & ~run_store_words(field, ROUTE_FLOAT64, cells));
     if (nulls != 0)
         run_store_nulls(field, cells->count);
-    switch (field->ungated_route) {
+    switch (field->unfiltered_route) {
     case ROUTE_TIMESTAMP:
         return run_store_by(field, ROUTE_TIMESTAMP, cells, rows);
     case ROUTE_DATE:

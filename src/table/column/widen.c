@@ -26,10 +26,10 @@ static void reform(rowmill_builder *builder, column *field, column_form form, va
     field->form = (uint8_t)form;
     if (form == FORM_STRUCT) {
         column_clear_members(builder, field);
-        column_replace_entries(builder, field, vector_of_structs());
+        column_replace_entries(builder, field, buffers_of_structs());
     } else {
         column_replace_entries(builder, field,
-                               form == FORM_LIST ? vector_of_lists() : vector_of(type));
+                               form == FORM_LIST ? buffers_of_lists() : buffers_of(type));
     }
     column_choose_route(builder, field);
 }
@@ -53,7 +53,7 @@ static void make_explicit_list(rowmill_builder *builder, column *list)
 static void move_to_scope(rowmill_builder *builder, column *field, column *scope)
 {
     field->scope = scope;
-    vector_free(&field->entries);
+    buffers_free(&field->entries);
     if (field->form == FORM_LIST) {
         field->length = field->capacity = 0;
         scope = field;
@@ -84,7 +84,7 @@ static bool wrap_in_list(rowmill_builder *builder, column *item)
     for (size_t i = 0; i < parent->fields.count; i++)
         if (parent->fields.items[i] == item)
             parent->fields.items[i] = list;
-    column_replace_entries(builder, list, vector_of_lists());
+    column_replace_entries(builder, list, buffers_of_lists());
 
     builder->state->has_lost_values |= item->kinds != 0;
     item->parent = list;
@@ -314,11 +314,11 @@ bool column_adopt_evidence(rowmill_builder *builder, column *field, const eviden
     state->has_learned = true;
     conversion result = keeps_values ? CONVERTED : CONVERSION_LOSSY;
     if (keeps_values && !is_same)
-        result = vector_convert(&field->entries, state->settings.memory, field->scope->length,
-                                field->scope->capacity, type, &field->written_as);
+        result = buffers_convert(&field->entries, state->settings.memory, field->scope->length,
+                                 field->scope->capacity, type, &field->written_as);
     if (result == CONVERSION_LOSSY && state->settings.reads_input) {
         state->has_lost_values = true;
-        column_replace_entries(builder, field, vector_of(type));
+        column_replace_entries(builder, field, buffers_of(type));
     } else if (result != CONVERTED) {
         field->seen = before;
         if (result == CONVERSION_OUT_OF_MEMORY)

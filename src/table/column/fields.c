@@ -219,7 +219,7 @@ static void make_alias(rowmill_builder *builder, column *field, column *target)
         target->writer = target;
     target->shared = true;
     if (target->resolved.filter_input >= 0)
-        gate_distrust_verdicts(&builder->gate);
+        row_filter_distrust_verdicts(&builder->row_filter);
     column_choose_route(builder, target);
 }
 
@@ -386,7 +386,7 @@ void column_retire(rowmill_builder *builder, column *field)
         name_table_remove(&state->by_key, key_scope(parent, SCOPE_NAMESAKES, 0), field->key.name);
         free_name(builder, field);
     }
-    vector_free(&field->entries);
+    buffers_free(&field->entries);
     field->members.count = field->fields.count = 0;
     field->written_word = &state->no_mask;
     field->written_bit = 0;

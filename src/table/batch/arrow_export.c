@@ -2,7 +2,7 @@
 #include <stdatomic.h>
 #include <stdlib.h>
 
-#include "table/layout.h"
+#include "table/batch/output_schema.h"
 
 /* What the nodes of one export share. A consumer may move any child out and release it later. */
 typedef struct {
@@ -43,11 +43,11 @@ static void release_schema(struct ArrowSchema *schema)
     exported_leave(schema->private_data);
 }
 
-static const char *format_of(const layout_field *field, arena *memory)
+static const char *format_of(const output_field *field, arena *memory)
 {
-    if (field->form == LAYOUT_STRUCT)
+    if (field->form == OUTPUT_STRUCT)
         return "+s";
-    if (field->form == LAYOUT_LIST)
+    if (field->form == OUTPUT_LIST)
         return field->large ? "+L" : "+l";
     if (field->dictionary)
         return "i";
@@ -64,7 +64,7 @@ static const char *format_of(const layout_field *field, arena *memory)
     return format;
 }
 
-static bool fill_schema(exported *shared, const layout_field *field, struct ArrowSchema *schema)
+static bool fill_schema(exported *shared, const output_field *field, struct ArrowSchema *schema)
 {
     arena *memory = &shared->memory;
     size_t count = field->member_count;
@@ -87,10 +87,10 @@ static bool fill_schema(exported *shared, const layout_field *field, struct Arro
     if (!field->dictionary)
         return true;
     schema->dictionary = nodes;
-    return fill_schema(shared, &(layout_field){.name = TEXT("")}, nodes);
+    return fill_schema(shared, &(output_field){.name = TEXT("")}, nodes);
 }
 
-bool layout_export(const layout_field *field, struct ArrowSchema *schema)
+bool output_field_export(const output_field *field, struct ArrowSchema *schema)
 {
     exported *shared = exported_new(NULL);
     if (shared == NULL)
@@ -122,15 +122,15 @@ static void *zeros(exported *shared, int64_t length)
     return NULL;
 }
 
-static const void *widen_offsets(exported *shared, const series *values)
+static const void *widen_offsets(exported *shared, const batch_column *values)
 {
     int64_t *offsets = zeros(shared, values->length);
     for (int64_t i = 1; offsets != NULL && i <= values->length; i++)
-        offsets[i] = vector_offsets(&values->entries)[i];
+        offsets[i] = buffers_offsets(&values->entries)[i];
     return offsets;
 }
 
-static bool spell_empty_structs(exported *shared, const series *values, const void **buffers)
+static bool spell_empty_structs(exported *shared, const batch_column *values, const void **buffers)
 {
     int32_t *offsets = zeros(shared, values->length);
     char *chars = zeros(shared, values->length);
@@ -139,7 +139,7 @@ static bool spell_empty_structs(exported *shared, const series *values, const vo
     for (int64_t i = 0; i < values->length; i++) {
         chars[2 * i] = '{';
         chars[2 * i + 1] = '}';
-        offsets[i + 1] = offsets[i] + 2 * vector_is_valid(&values->entries, i);
+        offsets[i + 1] = offsets[i] + 2 * buffers_is_valid(&values->entries, i);
     }
     buffers[1] = offsets;
     buffers[2] = chars;
@@ -147,13 +147,13 @@ static bool spell_empty_structs(exported *shared, const series *values, const vo
 }
 
 /* Fills the buffers from `values`, or with nulls if that is NULL. */
-static bool fill_buffers(exported *shared, const layout_field *field, const series *values,
+static bool fill_buffers(exported *shared, const output_field *field, const batch_column *values,
                          struct ArrowArray *array)
 {
     const void **buffers = array->buffers;
     bool is_text =
-        field->form != LAYOUT_LIST && field->type.id == TYPE_STRING && !field->dictionary;
-    array->n_buffers = field->form == LAYOUT_STRUCT ? 1 : 2 + is_text;
+        field->form != OUTPUT_LIST && field->type.id == TYPE_STRING && !field->dictionary;
+    array->n_buffers = field->form == OUTPUT_STRUCT ? 1 : 2 + is_text;
     if (values == NULL || values->length == 0) {
         array->null_count = array->length;
         buffers[0] = buffers[1] = buffers[2] = zeros(shared, array->length);
@@ -161,21 +161,21 @@ static bool fill_buffers(exported *shared, const layout_field *field, const seri
     }
     array->null_count = values->null_count;
     buffers[0] = values->null_count > 0 ? values->entries.validity.data : NULL;
-    if (field->form == LAYOUT_STRUCT)
+    if (field->form == OUTPUT_STRUCT)
         return true;
-    if (field->form == LAYOUT_EMPTY_STRUCT)
+    if (field->form == OUTPUT_EMPTY_STRUCT)
         return spell_empty_structs(shared, values, buffers);
     buffers[1] = field->large ? widen_offsets(shared, values) : values->entries.values.data;
     buffers[2] = values->entries.chars.data != NULL ? values->entries.chars.data : buffers[1];
     return buffers[1] != NULL;
 }
 
-static const series *series_of(const exported *shared, const layout_field *field)
+static const batch_column *batch_column_of(const exported *shared, const output_field *field)
 {
     return field->slot == NO_SLOT ? NULL : shared->rows->by_slot[field->slot];
 }
 
-static bool fill_array(exported *shared, const layout_field *field, const series *values,
+static bool fill_array(exported *shared, const output_field *field, const batch_column *values,
                        int64_t length, struct ArrowArray *array)
 {
     arena *memory = &shared->memory;
@@ -191,31 +191,31 @@ static bool fill_array(exported *shared, const layout_field *field, const series
     if (nodes == NULL || array->buffers == NULL || array->children == NULL ||
         !fill_buffers(shared, field, values, array))
         return false;
-    if (field->form == LAYOUT_LIST)
+    if (field->form == OUTPUT_LIST)
         length = values == NULL ? 0 : values->members[0].length;
     for (size_t i = 0; i < count; i++) {
-        const layout_field *member = &field->members[i];
+        const output_field *member = &field->members[i];
         array->children[array->n_children++] = &nodes[i];
-        if (!fill_array(shared, member, series_of(shared, member), length, &nodes[i]))
+        if (!fill_array(shared, member, batch_column_of(shared, member), length, &nodes[i]))
             return false;
     }
     if (!field->dictionary)
         return true;
-    series words = {0};
+    batch_column words = {0};
     if (values != NULL)
-        words = (series){.entries = values->dictionary, .length = values->dictionary_length};
+        words = (batch_column){.entries = values->dictionary, .length = values->dictionary_length};
     array->dictionary = nodes;
-    return fill_array(shared, &(layout_field){0}, &words, words.length, nodes);
+    return fill_array(shared, &(output_field){0}, &words, words.length, nodes);
 }
 
-bool batch_export(batch *rows, const layout_field *field, struct ArrowArray *array)
+bool batch_export(batch *rows, const output_field *field, struct ArrowArray *array)
 {
     exported *shared = exported_new(rows);
     if (shared == NULL) {
         batch_free(rows);
         return false;
     }
-    if (fill_array(shared, field, series_of(shared, field), rows->rows.length, array))
+    if (fill_array(shared, field, batch_column_of(shared, field), rows->rows.length, array))
         return true;
     release_array(array);
     return false;

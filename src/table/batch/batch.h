@@ -1,11 +1,11 @@
 /* A batch: the rows taken out of a builder, on their way to Arrow. */
-#ifndef TABLE_BATCH_H
-#define TABLE_BATCH_H
+#ifndef TABLE_BATCH_BATCH_H
+#define TABLE_BATCH_BATCH_H
 
-#include "table/control.h"
+#include "table/row/builder_owner.h"
 
 /* One column's entries, and what the column knew when they were taken. */
-typedef struct series {
+typedef struct batch_column {
     rowmill_text name;
     column_form form;
     unsigned kinds;
@@ -14,20 +14,20 @@ typedef struct series {
     evidence seen;
     int64_t length;
     int64_t null_count;
-    vector entries; /* With bools packed into bits, and dictionary indices for its text. */
+    column_buffers entries; /* With bools packed into bits, and dictionary indices for its text. */
     bool is_dictionary;
-    vector dictionary;
+    column_buffers dictionary;
     int64_t dictionary_length;
-    struct series *members;
+    struct batch_column *members;
     size_t member_count;
-} series;
+} batch_column;
 
 typedef struct {
-    series rows;
+    batch_column rows;
     arena memory;
 
-    /* Set by batch_conform: for each slot of the schema, its series, or NULL if it is all null. */
-    const series **by_slot;
+    /* Set by batch_cast: for each slot of the schema, its series, or NULL if it is all null. */
+    const batch_column **by_slot;
 } batch;
 
 /* Moves the rows out of a builder that has no open row; they came from this much input. If `only`
@@ -40,12 +40,12 @@ void batch_free(batch *rows);
 
 /* Widens the batch to a schema that has learned from its builder. CONVERSION_LOSSY means that its
  * rows must be read again. */
-conversion batch_conform(batch *rows, const rowmill_builder *schema);
+conversion batch_cast(batch *rows, const rowmill_builder *schema);
 
 /* dictionary.c */
 
 /* Makes a dictionary of each text column whose values so far suit dictionary="auto". */
 ROWMILL_MUST_CHECK bool builder_choose_dictionaries(rowmill_builder *builder);
-ROWMILL_MUST_CHECK bool series_encode_dictionary(series *text, slab_allocator *memory);
+ROWMILL_MUST_CHECK bool batch_column_encode_dictionary(batch_column *text, slab_allocator *memory);
 
 #endif

@@ -1,8 +1,8 @@
 /* The builder's hot path, inlined into built-in adapters. builder.h has the rules. */
-#ifndef TABLE_PUT_H
-#define TABLE_PUT_H
+#ifndef TABLE_ROW_PUT_H
+#define TABLE_ROW_PUT_H
 
-#include "table/builder.h"
+#include "table/row/builder.h"
 
 /* A field that is not put is null anyway: this is for a null that the source spells out. */
 void builder_put_null(rowmill_builder *builder, column *field);
@@ -29,7 +29,7 @@ HOT_INLINE void copy_with_slack(char *out, rowmill_text text)
 
 HOT_INLINE bool column_store_text(column *field, rowmill_text text)
 {
-    int32_t *offset = vector_offsets(&field->entries) + field->scope->length;
+    int32_t *offset = buffers_offsets(&field->entries) + field->scope->length;
     size_t start = (size_t)offset[0];
     if (UNLIKELY(start + text.size + COPY_SLACK > field->entries.chars.capacity))
         return false;
@@ -67,11 +67,12 @@ HOT_INLINE bool column_store_fast(column *field, put_route route, rowmill_text t
                             text);
 }
 
-HOT_INLINE bool gate_buffer_fast(row_gate *gate, column *field, rowmill_text text, text_kind kind)
+HOT_INLINE bool row_filter_buffer_fast(row_filter *self, column *field, rowmill_text text,
+                                       text_kind kind)
 {
-    if (!gate->is_buffering || gate->events.count == gate->events.capacity)
+    if (!self->is_buffering || self->events.count == self->events.capacity)
         return false;
-    gate->events.items[gate->events.count++] = (row_event){field, text, EVENT_TEXT, (uint8_t)kind};
+    self->events.items[self->events.count++] = (row_event){field, text, EVENT_TEXT, (uint8_t)kind};
     return true;
 }
 
@@ -85,7 +86,7 @@ HOT_INLINE bool item_is_ready(const column *item, put_route route)
 /* Ends the open entry of a list at the items that it has so far. */
 HOT_INLINE void list_mark_end(column *list)
 {
-    vector_offsets(&list->entries)[list->scope->length + 1] = (int32_t)list->length;
+    buffers_offsets(&list->entries)[list->scope->length + 1] = (int32_t)list->length;
 }
 
 HOT_INLINE void list_count_item(column *list)
@@ -115,8 +116,9 @@ HOT_INLINE void builder_put_text_by(rowmill_builder *builder, column *field, put
 {
     if (route == ROUTE_SKIP)
         return;
-    if (UNLIKELY(route == ROUTE_BUFFER ? !gate_buffer_fast(&builder->gate, field, text, kind)
-                                       : !column_put_fast(field, route, text, kind)))
+    if (UNLIKELY(route == ROUTE_BUFFER
+                     ? !row_filter_buffer_fast(&builder->row_filter, field, text, kind)
+                     : !column_put_fast(field, route, text, kind)))
         builder_put_text_slow(builder, field, text, kind);
 }
 
@@ -135,7 +137,7 @@ HOT_INLINE char *column_borrow_text(column *field, put_route route, text_kind ki
 {
     if (route != ROUTE_TEXT || column_is_written(field) || !column_knows_kind(field, kind))
         return NULL;
-    size_t start = (size_t)vector_offsets(&field->entries)[field->scope->length];
+    size_t start = (size_t)buffers_offsets(&field->entries)[field->scope->length];
     if (start + COPY_SLACK > field->entries.chars.capacity)
         return NULL;
     *room = field->entries.chars.capacity - COPY_SLACK - start;
@@ -152,7 +154,7 @@ HOT_INLINE char *builder_borrow_text(column *field, text_kind kind, size_t *room
 
 HOT_INLINE void builder_commit_text(column *field, size_t size)
 {
-    int32_t *offset = vector_offsets(&field->entries) + field->scope->length;
+    int32_t *offset = buffers_offsets(&field->entries) + field->scope->length;
     offset[1] = offset[0] + (int32_t)size;
     *field->written_word |= field->written_bit;
 }
@@ -211,7 +213,7 @@ HOT_INLINE void builder_close_list(rowmill_builder *builder, column *field)
 
 HOT_INLINE void builder_begin_row(rowmill_builder *builder)
 {
-    if (UNLIKELY(builder->row->length >= builder->row->capacity || builder->gate.is_on))
+    if (UNLIKELY(builder->row->length >= builder->row->capacity || builder->row_filter.is_on))
         builder_prepare_row(builder);
 }
 

@@ -1,11 +1,11 @@
 /* The row protocol of rowmill/builder.h: it checks each call and hands it to the builder. */
 #include <stdlib.h>
 
-#include "table/public.h"
+#include "table/api/api_state.h"
 
-static struct public_state *calls_of(const rowmill_builder *builder)
+static struct api_state *calls_of(const rowmill_builder *builder)
 {
-    return builder->state->public_calls;
+    return builder->state->api;
 }
 
 static rowmill_status status_of(const rowmill_builder *builder)
@@ -17,7 +17,7 @@ static rowmill_status status_of(const rowmill_builder *builder)
 
 static column *innermost(const rowmill_builder *builder)
 {
-    const struct public_state *calls = calls_of(builder);
+    const struct api_state *calls = calls_of(builder);
     return calls->open.count == 0 ? builder->row : calls->open.items[calls->open.count - 1];
 }
 
@@ -52,16 +52,16 @@ static column *find_field(rowmill_builder *builder, column *parent, rowmill_text
 /* Text that goes straight into its column needs no padded copy on the way. */
 HOT_INLINE bool store_text_at_once(rowmill_builder *builder, column *field, rowmill_text text)
 {
-    bool is_pushed = gate_pushes(&builder->gate, field);
+    bool is_pushed = row_filter_pushes(&builder->row_filter, field);
     size_t room = 0;
-    char *out = column_borrow_text(field, is_pushed ? field->ungated_route : field->route,
+    char *out = column_borrow_text(field, is_pushed ? field->unfiltered_route : field->route,
                                    TEXT_PLAIN, &room);
     if (out == NULL || text.size > room || text.size == 0)
         return false;
     memcpy(out, text.data, text.size);
     builder_commit_text(field, text.size);
     if (is_pushed)
-        gate_count_push(&builder->gate);
+        row_filter_count_push(&builder->row_filter);
     return true;
 }
 
@@ -103,7 +103,7 @@ static rowmill_status put(rowmill_builder *builder, column *field, const rowmill
 static rowmill_status put_named(rowmill_builder *builder, rowmill_text name, field_role role,
                                 const rowmill_value *value)
 {
-    struct public_state *calls = calls_of(builder);
+    struct api_state *calls = calls_of(builder);
     column *parent = innermost(builder);
     if (!calls->row_is_open || column_behind(parent)->form == FORM_LIST)
         return ROWMILL_MISUSE;
@@ -182,7 +182,7 @@ rowmill_status rowmill_builder_find_repeating_slot(rowmill_builder *builder, row
 
 bool rowmill_builder_predict(const rowmill_builder *builder, rowmill_text *name, rowmill_slot *slot)
 {
-    const struct public_state *calls = calls_of(builder);
+    const struct api_state *calls = calls_of(builder);
     const column *field = calls->puts_in_row < calls->predicted.count
                               ? calls->predicted.items[calls->puts_in_row]
                               : NULL;
@@ -255,7 +255,7 @@ rowmill_status rowmill_builder_begin_list(rowmill_builder *builder, rowmill_slot
 
 static rowmill_status leave(rowmill_builder *builder, event_type closing)
 {
-    struct public_state *calls = calls_of(builder);
+    struct api_state *calls = calls_of(builder);
     if (calls->open.count == 0)
         return ROWMILL_MISUSE;
     column *field = innermost(builder);
@@ -277,13 +277,13 @@ rowmill_status rowmill_builder_end_list(rowmill_builder *builder)
     return leave(builder, EVENT_CLOSE_LIST);
 }
 
-bool public_calls_allow(rowmill_builder *builder)
+bool api_state_allow(rowmill_builder *builder)
 {
-    builder->state->public_calls = calloc(1, sizeof(struct public_state));
-    return builder->state->public_calls != NULL;
+    builder->state->api = calloc(1, sizeof(struct api_state));
+    return builder->state->api != NULL;
 }
 
-void public_calls_free(struct public_state *calls)
+void api_state_free(struct api_state *calls)
 {
     if (calls == NULL)
         return;

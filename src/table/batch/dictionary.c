@@ -1,5 +1,5 @@
 /* Dictionaries are made from finished text, so a rejected row can leave nothing in one. */
-#include "table/batch.h"
+#include "table/batch/batch.h"
 #include "table/internal.h"
 
 static bool suits_dictionary(const table_plan *plan, const column *field, bool *suits)
@@ -9,9 +9,9 @@ static bool suits_dictionary(const table_plan *plan, const column *field, bool *
     bool ok = true;
     *suits = plan_suits_dictionary(plan, length, 1);
     for (int64_t i = 0; i < length && ok && *suits; i++) {
-        if (!vector_is_valid(&field->entries, i))
+        if (!buffers_is_valid(&field->entries, i))
             continue;
-        ok = name_table_set(&distinct, 0, vector_text(&field->entries, i), 0);
+        ok = name_table_set(&distinct, 0, buffers_text(&field->entries, i), 0);
         *suits = plan_suits_dictionary(plan, length, (int64_t)distinct.count);
     }
     name_table_free(&distinct);
@@ -33,25 +33,26 @@ bool builder_choose_dictionaries(rowmill_builder *builder)
     return true;
 }
 
-static bool encode(series *text, slab_allocator *memory, name_table *known, vector *indices)
+static bool encode(batch_column *text, slab_allocator *memory, name_table *known,
+                   column_buffers *indices)
 {
     int64_t capacity = 0;
     int32_t *index = (int32_t *)(void *)indices->values.data;
     for (int64_t i = 0; i < text->length; i++) {
         index[i] = 0;
-        if (!vector_is_valid(&text->entries, i))
+        if (!buffers_is_valid(&text->entries, i))
             continue;
-        rowmill_text value = vector_text(&text->entries, i);
+        rowmill_text value = buffers_text(&text->entries, i);
         uint32_t found = name_table_find(known, 0, value);
         if (found == NAME_NOT_FOUND) {
             int64_t count = text->dictionary_length;
             if (count == capacity) {
                 capacity = 2 * capacity + 64;
-                if (!vector_reserve(&text->dictionary, memory, count, capacity))
+                if (!buffers_reserve(&text->dictionary, memory, count, capacity))
                     return false;
             }
             found = (uint32_t)count;
-            if (!vector_store_text(&text->dictionary, memory, count, value, 0) ||
+            if (!buffers_store_text(&text->dictionary, memory, count, value, 0) ||
                 !name_table_set(known, 0, value, found))
                 return false;
             text->dictionary_length++;
@@ -61,21 +62,21 @@ static bool encode(series *text, slab_allocator *memory, name_table *known, vect
     return true;
 }
 
-bool series_encode_dictionary(series *text, slab_allocator *memory)
+bool batch_column_encode_dictionary(batch_column *text, slab_allocator *memory)
 {
     name_table known = {0};
-    vector indices = vector_of((value_type){.id = TYPE_INT32});
-    text->dictionary = vector_of(text->entries.type);
-    bool ok =
-        vector_reserve(&indices, memory, 0, text->length) && encode(text, memory, &known, &indices);
+    column_buffers indices = buffers_of((value_type){.id = TYPE_INT32});
+    text->dictionary = buffers_of(text->entries.type);
+    bool ok = buffers_reserve(&indices, memory, 0, text->length) &&
+              encode(text, memory, &known, &indices);
     name_table_free(&known);
     if (!ok) {
-        vector_free(&indices);
+        buffers_free(&indices);
         return false;
     }
     indices.validity = text->entries.validity;
     text->entries.validity = (block){0};
-    vector_free(&text->entries);
+    buffers_free(&text->entries);
     text->entries = indices;
     text->is_dictionary = true;
     return true;
