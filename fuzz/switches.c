@@ -2,14 +2,14 @@
 #include <stdlib.h>
 
 #include "adapter/predict.h"
-#include "exec/scan.h"
+#include "exec/scan/scan.h"
 #include "formats/csv/parser.h"
 #include "fuzz.h"
 
 #define WRAPS(name) __typeof__(name) __real_##name, __wrap_##name
 
 WRAPS(predictor_end_gap);
-WRAPS(reader_parse);
+WRAPS(segment_parser_parse);
 WRAPS(scan_sample_start);
 rowmill_status __real_csv_parse_stretch_scalar(csv_parser *parser);
 
@@ -33,13 +33,13 @@ rowmill_status __wrap_csv_parse_stretch_scalar(csv_parser *parser)
     return takes_general_path ? csv_parse_record(parser) : __real_csv_parse_stretch_scalar(parser);
 }
 
-segment *__wrap_reader_parse(segment_reader *self, const stretch *wanted)
+parsed_segment *__wrap_segment_parser_parse(segment_parser *self, const parse_range *wanted)
 {
-    stretch shortened = *wanted;
+    parse_range shortened = *wanted;
     bool surveys_head = self->settings.keeps_rows;
     if (surveys_head)
         shortened.max_bytes = MIN(wanted->max_bytes, head_bytes);
-    return __real_reader_parse(self, &shortened);
+    return __real_segment_parser_parse(self, &shortened);
 }
 
 rowmill_status __wrap_scan_sample_start(rowmill_scan *scan, int64_t bytes, rowmill_builder **schema,

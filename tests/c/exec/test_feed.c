@@ -3,23 +3,24 @@
 #include <stdatomic.h>
 #include <unistd.h>
 
-#include "exec/feed_threads.h"
+#include "exec/input/thread.h"
 #include "support/samples.h"
 
 enum { PIECE = 30000, OVERLAP = 500 };
 
 typedef struct {
-    feed *input;
+    decoded_input *input;
     rowmill_text text;
     atomic_int mismatches;
 } shared_read;
 
-static bool reads_as(feed *input, rowmill_text text, size_t offset)
+static bool reads_as(decoded_input *input, rowmill_text text, size_t offset)
 {
     char bytes[PIECE + OVERLAP];
     size_t got;
     rowmill_text expected = {text.data + offset, MIN(sizeof bytes, text.size - offset)};
-    return feed_read(input, (int64_t)offset, bytes, sizeof bytes, &got, NULL) == ROWMILL_OK &&
+    return decoded_input_read(input, (int64_t)offset, bytes, sizeof bytes, &got, NULL) ==
+               ROWMILL_OK &&
            text_equals((rowmill_text){bytes, got}, expected);
 }
 
@@ -38,14 +39,14 @@ static void threads_read_overlapping_ranges_out_of_order(void **state)
     pack(PACKING_GZIP, buffer_text(&text), &stored);
     rowmill_source *source = source_of_bytes("in", buffer_text(&stored));
     for (int threads = 0; threads <= 1; threads++) {
-        feed_settings settings = {.threads = threads, .read_ahead = 100 * KIB};
+        decoded_input_settings settings = {.threads = threads, .read_ahead = 100 * KIB};
         shared_read read = {open_feed(source, 0, settings), buffer_text(&text), 0};
         run_tasks_on_threads(4, read_piece, &read, COUNT);
         assert_int_equal(read.mismatches, 0);
-        assert_in_range(feed_stored_offset(read.input, COUNT * PIECE / 2), stored.size / 4,
+        assert_in_range(decoded_input_stored_offset(read.input, COUNT * PIECE / 2), stored.size / 4,
                         stored.size * 3 / 4);
-        assert_int_equal(feed_stored_offset(read.input, COUNT * PIECE), stored.size);
-        feed_close(read.input);
+        assert_int_equal(decoded_input_stored_offset(read.input, COUNT * PIECE), stored.size);
+        decoded_input_close(read.input);
     }
     rowmill_source_free(source);
     buffer_free(&stored);
@@ -64,16 +65,17 @@ static void lines_are_known_after_a_release_far_ahead(void **state)
     rowmill_source *sources[] = {source_of_bytes("in", buffer_text(&text)),
                                  source_of_trickle("in", buffer_text(&text), 9001)};
     for (size_t i = 0; i < COUNT_OF(sources); i++) {
-        feed *input = open_feed(sources[i], 0, (feed_settings){.threads = 1});
+        decoded_input *input = open_feed(sources[i], 0, (decoded_input_settings){.threads = 1});
         for (int64_t boundary = 768 * KIB; boundary < 2 * MIB; boundary += 256 * KIB) {
-            feed_release(input, boundary - 5);
+            decoded_input_release(input, boundary - 5);
             assert_true(reads_as(input, buffer_text(&text), (size_t)boundary - 5));
             for (int64_t at = boundary - 5; at < boundary + 5; at++)
-                assert_int_equal(feed_line_at(input, at), 1 + at / 5 * 3 + lines_before[at % 5]);
+                assert_int_equal(decoded_input_line_at(input, at),
+                                 1 + at / 5 * 3 + lines_before[at % 5]);
         }
         /* Only a plain file can go back; the other has let go of what it skipped. */
-        assert_int_equal(feed_line_at(input, 5), i == 0 ? 4 : 0);
-        feed_close(input);
+        assert_int_equal(decoded_input_line_at(input, 5), i == 0 ? 4 : 0);
+        decoded_input_close(input);
         rowmill_source_free(sources[i]);
     }
     buffer_free(&text);
@@ -114,16 +116,17 @@ static void decoding_stays_near_the_reader(void **state)
     endless bytes = {.limit = INT64_MAX};
     rowmill_source *source = source_of_endless(&bytes);
     source_stop_spooling(source);
-    feed *input = open_feed(source, 0, (feed_settings){.threads = 1, .read_ahead = MIB});
+    decoded_input *input =
+        open_feed(source, 0, (decoded_input_settings){.threads = 1, .read_ahead = MIB});
     char byte;
     size_t got;
-    assert_int_equal(feed_read(input, MIB, &byte, 1, &got, NULL), ROWMILL_OK);
+    assert_int_equal(decoded_input_read(input, MIB, &byte, 1, &got, NULL), ROWMILL_OK);
     while (bytes.given < 2 * MIB)
         usleep(1000);
     usleep(20000);
-    feed_close(input);
+    decoded_input_close(input);
     assert_true(bytes.given < 3 * MIB);
-    check_input_fails(source, 0, (feed_settings){0}, ROWMILL_IO_ERROR, "only once");
+    check_input_fails(source, 0, (decoded_input_settings){0}, ROWMILL_IO_ERROR, "only once");
     rowmill_source_free(source);
     assert_int_equal(bytes.releases, 1);
 }
@@ -133,16 +136,17 @@ static void a_failed_read_keeps_the_good_bytes_and_repeats(void **state)
     (void)state;
     endless bytes = {.limit = MIB + 10};
     rowmill_source *source = source_of_endless(&bytes);
-    feed *input = open_feed(source, 0, (feed_settings){.threads = 1});
+    decoded_input *input = open_feed(source, 0, (decoded_input_settings){.threads = 1});
     for (int round = 0; round < 2; round++) {
         char out[100];
         size_t got;
         rowmill_error error;
-        assert_int_equal(feed_read(input, MIB, out, sizeof out, &got, &error), ROWMILL_IO_ERROR);
+        assert_int_equal(decoded_input_read(input, MIB, out, sizeof out, &got, &error),
+                         ROWMILL_IO_ERROR);
         assert_int_equal(got, 10);
         assert_int_equal(error.system_code, ECONNRESET);
     }
-    feed_close(input);
+    decoded_input_close(input);
     rowmill_source_free(source);
 }
 
@@ -151,12 +155,12 @@ static void a_spool_replays_and_then_goes_on(void **state)
     (void)state;
     byte_buffer text = sample_text(4 * MIB, 2);
     rowmill_source *source = source_of_trickle("in", buffer_text(&text), 65536);
-    feed *input = open_feed(source, 0, (feed_settings){0});
+    decoded_input *input = open_feed(source, 0, (decoded_input_settings){0});
     assert_true(reads_as(input, buffer_text(&text), 3 * MIB));
-    feed_close(input);
+    decoded_input_close(input);
     source_stop_spooling(source);
-    check_input(source, 0, (feed_settings){.threads = 1}, buffer_text(&text));
-    check_input_fails(source, 0, (feed_settings){0}, ROWMILL_IO_ERROR, "only once");
+    check_input(source, 0, (decoded_input_settings){.threads = 1}, buffer_text(&text));
+    check_input_fails(source, 0, (decoded_input_settings){0}, ROWMILL_IO_ERROR, "only once");
     rowmill_source_free(source);
     buffer_free(&text);
 }
@@ -178,18 +182,18 @@ static void a_stalled_pipe_gives_what_it_has_and_can_be_left(void **state)
         rowmill_source *source = rowmill_source_new();
         assert_int_equal(rowmill_source_add_descriptor(source, "in", ends[0], NULL), ROWMILL_OK);
         atomic_bool is_cancelled = false;
-        feed_settings settings = {.threads = threads,
-                                  .read_ahead = MIB,
-                                  .is_cancelled = is_set,
-                                  .context = &is_cancelled};
-        feed *input = open_feed(source, 0, settings);
+        decoded_input_settings settings = {.threads = threads,
+                                           .read_ahead = MIB,
+                                           .is_cancelled = is_set,
+                                           .context = &is_cancelled};
+        decoded_input *input = open_feed(source, 0, settings);
         assert_true(reads_as(input, buffer_text(&text), text.size - PIECE - OVERLAP));
         is_cancelled = true;
         char byte;
         size_t got;
-        assert_int_equal(feed_read(input, (int64_t)text.size, &byte, 1, &got, NULL),
+        assert_int_equal(decoded_input_read(input, (int64_t)text.size, &byte, 1, &got, NULL),
                          ROWMILL_CANCELLED);
-        feed_close(input);
+        decoded_input_close(input);
         rowmill_source_free(source);
         close(ends[0]);
         close(ends[1]);

@@ -4,8 +4,8 @@
     for (packing kind = PACKING_GZIP; (kind) <= (last); (kind)++) \
         if (can_pack(kind))
 
-static const feed_settings alone = {0};
-static const feed_settings threaded = {.threads = 3, .read_ahead = 16 * MIB};
+static const decoded_input_settings alone = {0};
+static const decoded_input_settings threaded = {.threads = 3, .read_ahead = 16 * MIB};
 
 static void check_every_way(rowmill_text stored, rowmill_text expected, size_t step)
 {
@@ -291,10 +291,10 @@ static void layers_are_named_and_limited(void **state)
             continue;
         rowmill_source *source = source_of_bytes("v1.0/Data.CSV.GZ.gz", buffer_text(&stored));
         feed *input = open_feed(source, 0, alone);
-        assert_string_equal(feed_compression(input), "gzip, gzip");
-        assert_string_equal(feed_extension(input), "csv");
-        assert_int_equal(feed_size(input), -1);
-        feed_close(input);
+        assert_string_equal(decoded_input_compression(input), "gzip, gzip");
+        assert_string_equal(decoded_input_extension(input), "csv");
+        assert_int_equal(decoded_input_size(input), -1);
+        decoded_input_close(input);
         rowmill_source_free(source);
     }
     check_refused(buffer_text(&stored), "compressed more than 4 times");

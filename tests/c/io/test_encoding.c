@@ -4,7 +4,7 @@ static void check_decoded(rowmill_text stored, const char *option, const char *e
 {
     rowmill_source *sources[] = {source_of_bytes("in", stored), source_of_trickle("in", stored, 1)};
     for (size_t i = 0; i < COUNT_OF(sources); i++) {
-        check_input(sources[i], 0, (feed_settings){.encoding = option}, text_of(expected));
+        check_input(sources[i], 0, (decoded_input_settings){.encoding = option}, text_of(expected));
         rowmill_source_free(sources[i]);
     }
 }
@@ -13,7 +13,8 @@ static void check_refused(rowmill_text stored, const char *option, rowmill_statu
                           const char *part_of_message)
 {
     rowmill_source *source = source_of_bytes("in", stored);
-    check_input_fails(source, 0, (feed_settings){.encoding = option}, status, part_of_message);
+    check_input_fails(source, 0, (decoded_input_settings){.encoding = option}, status,
+                      part_of_message);
     rowmill_source_free(source);
 }
 
@@ -68,10 +69,10 @@ static void utf8_is_read_in_place(void **state)
     const char *const names[] = {NULL, "utf8", "UTF-8", "utf-8-sig", "US-ASCII", "ascii"};
     rowmill_source *source = source_of_bytes("in", TEXT("\xEF\xBB\xBFxyz"));
     for (size_t i = 0; i < COUNT_OF(names); i++) {
-        feed *input = open_feed(source, 0, (feed_settings){.encoding = names[i]});
-        assert_int_equal(feed_size(input), 3);
-        assert_null(feed_encoding(input));
-        feed_close(input);
+        feed *input = open_feed(source, 0, (decoded_input_settings){.encoding = names[i]});
+        assert_int_equal(decoded_input_size(input), 3);
+        assert_null(decoded_input_encoding(input));
+        decoded_input_close(input);
     }
     rowmill_source_free(source);
 }
@@ -87,8 +88,8 @@ static void characters_may_straddle_every_boundary(void **state)
         assert_true(buffer_append(&expected, "😀€", 7));
     }
     rowmill_source *source = source_of_trickle("in", buffer_text(&stored), 1001);
-    check_input(source, 0, (feed_settings){0}, buffer_text(&expected));
-    check_input(source, 0, (feed_settings){.threads = 1}, buffer_text(&expected));
+    check_input(source, 0, (decoded_input_settings){0}, buffer_text(&expected));
+    check_input(source, 0, (decoded_input_settings){.threads = 1}, buffer_text(&expected));
     rowmill_source_free(source);
     buffer_free(&expected);
     buffer_free(&stored);
@@ -100,8 +101,9 @@ static void invalid_bytes_are_placed(void **state)
     rowmill_source *source = source_of_bytes("in", TEXT("\x80\r\nb\x81z"));
     byte_buffer text = {0};
     rowmill_error error;
-    assert_int_equal(drain(source, 0, (feed_settings){.encoding = "cp1252"}, &text, &error),
-                     ROWMILL_PARSE_ERROR);
+    assert_int_equal(
+        drain(source, 0, (decoded_input_settings){.encoding = "cp1252"}, &text, &error),
+        ROWMILL_PARSE_ERROR);
     assert_true(text_equals(buffer_text(&text), TEXT("€\r\nb")));
     assert_int_equal(error.offset, 6);
     assert_int_equal(error.line, 2);

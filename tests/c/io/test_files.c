@@ -9,7 +9,7 @@
 #include "rowmill/adapter.h"
 #include "support/samples.h"
 
-static const feed_settings alone = {0};
+static const decoded_input_settings alone = {0};
 
 static rowmill_source *source_of_path(const char *path)
 {
@@ -103,9 +103,10 @@ static void a_file_that_shrinks_is_an_error(void **state)
     char bytes[16];
     size_t got;
     rowmill_error error;
-    assert_int_equal(feed_read(input, 0, bytes, sizeof bytes, &got, &error), ROWMILL_IO_ERROR);
+    assert_int_equal(decoded_input_read(input, 0, bytes, sizeof bytes, &got, &error),
+                     ROWMILL_IO_ERROR);
     assert_contains(error.message, "a.csv: the file has changed");
-    feed_close(input);
+    decoded_input_close(input);
     rowmill_source_free(source);
 }
 
@@ -119,8 +120,8 @@ static void a_file_that_is_replaced_is_an_error(void **state)
     feed *input = open_feed(source, 0, alone);
     write_file("b.csv", TEXT("a\n2\n"));
     assert_int_equal(rename("b.csv", "a.csv"), 0);
-    assert_int_equal(feed_check_unchanged(input, NULL), ROWMILL_IO_ERROR);
-    feed_close(input);
+    assert_int_equal(decoded_input_check_unchanged(input, NULL), ROWMILL_IO_ERROR);
+    decoded_input_close(input);
     check_input_fails(source, 0, alone, ROWMILL_IO_ERROR, "replaced");
     rowmill_source_free(source);
 }

@@ -2,7 +2,7 @@
 
 #include "support/samples.h"
 
-static const feed_settings alone = {0};
+static const decoded_input_settings alone = {0};
 
 static rowmill_source *choose(rowmill_source *source, const char *pattern)
 {
@@ -70,9 +70,9 @@ static void the_only_member_may_be_compressed_and_lie_among_litter(void **state)
     rowmill_source *source = source_of_bytes("in.zip", buffer_text(&stored));
     check_input(source, 0, alone, TEXT("{}\n"));
     feed *input = open_feed(source, 0, alone);
-    assert_string_equal(feed_extension(input), "jsonl");
-    assert_string_equal(feed_compression(input), "zip, gzip");
-    feed_close(input);
+    assert_string_equal(decoded_input_extension(input), "jsonl");
+    assert_string_equal(decoded_input_compression(input), "zip, gzip");
+    decoded_input_close(input);
     rowmill_source_free(source);
     buffer_free(&stored);
     buffer_free(&inner);

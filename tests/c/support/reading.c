@@ -1,7 +1,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "exec/scan.h"
+#include "exec/scan/scan.h"
 #include "support/reading.h"
 
 rowmill_scan *scan_of(rowmill_text input, const rowmill_options *options, rowmill_error *error)
@@ -18,9 +18,9 @@ rowmill_scan *tuned_scan_of(rowmill_text input, const rowmill_options *options, 
 {
     rowmill_scan *scan = scan_of(input, options, error);
     if (scan != NULL) {
-        scan->work.kernel = tuned.kernel;
-        scan->work.threads = tuned.threads;
-        scan->work.chunk_size = tuned.chunk_size;
+        scan->config.kernel = tuned.kernel;
+        scan->config.threads = tuned.threads;
+        scan->config.chunk_size = tuned.chunk_size;
         scan->strategy = (filter_strategy)(tuned.chunk_size % 3);
     }
     return scan;

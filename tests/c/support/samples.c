@@ -161,34 +161,35 @@ rowmill_source *source_of_trickle(const char *name, rowmill_text bytes, size_t s
     return source;
 }
 
-feed *open_feed(rowmill_source *source, size_t index, feed_settings settings)
+decoded_input *open_feed(rowmill_source *source, size_t index, decoded_input_settings settings)
 {
-    feed *input = NULL;
+    decoded_input *input = NULL;
     rowmill_error error;
-    if (feed_open(source, index, &settings, &input, &error) != ROWMILL_OK)
+    if (decoded_input_open(source, index, &settings, &input, &error) != ROWMILL_OK)
         fail_msg("%s", error.message);
     return input;
 }
 
-rowmill_status drain(rowmill_source *source, size_t index, feed_settings settings,
+rowmill_status drain(rowmill_source *source, size_t index, decoded_input_settings settings,
                      byte_buffer *text, rowmill_error *error)
 {
     enum { STEP = 50000 };
     text->size = 0;
-    feed *input = NULL;
-    rowmill_status status = feed_open(source, index, &settings, &input, error);
+    decoded_input *input = NULL;
+    rowmill_status status = decoded_input_open(source, index, &settings, &input, error);
     for (size_t got = STEP; status == ROWMILL_OK && got == STEP; text->size += got) {
         assert_true(buffer_reserve(text, STEP));
-        feed_release(input, (int64_t)text->size);
-        status = feed_read(input, (int64_t)text->size, text->data + text->size, STEP, &got, error);
+        decoded_input_release(input, (int64_t)text->size);
+        status = decoded_input_read(input, (int64_t)text->size, text->data + text->size, STEP, &got,
+                                    error);
     }
     if (status == ROWMILL_OK)
-        status = feed_check_unchanged(input, error);
-    feed_close(input);
+        status = decoded_input_check_unchanged(input, error);
+    decoded_input_close(input);
     return status;
 }
 
-void check_input(rowmill_source *source, size_t index, feed_settings settings,
+void check_input(rowmill_source *source, size_t index, decoded_input_settings settings,
                  rowmill_text expected)
 {
     byte_buffer text = {0};
@@ -200,7 +201,7 @@ void check_input(rowmill_source *source, size_t index, feed_settings settings,
     buffer_free(&text);
 }
 
-void check_input_fails(rowmill_source *source, size_t index, feed_settings settings,
+void check_input_fails(rowmill_source *source, size_t index, decoded_input_settings settings,
                        rowmill_status status, const char *part_of_message)
 {
     byte_buffer text = {0};

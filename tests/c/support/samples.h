@@ -2,7 +2,7 @@
 #ifndef TESTS_SAMPLES_H
 #define TESTS_SAMPLES_H
 
-#include "exec/feed.h"
+#include "exec/input/decoded_input.h"
 #include "support.h"
 
 /* Lines of uneven length that compress about threefold, to exactly `size` bytes. */
@@ -24,15 +24,15 @@ void pack_members(packing kind, const sample_member *members, size_t count, byte
 rowmill_source *source_of_bytes(const char *name, rowmill_text bytes);
 rowmill_source *source_of_trickle(const char *name, rowmill_text bytes, size_t step);
 
-feed *open_feed(rowmill_source *source, size_t index, feed_settings settings);
+decoded_input *open_feed(rowmill_source *source, size_t index, decoded_input_settings settings);
 
 /* Replaces `text` with all that an input gives before it ends or fails. */
-rowmill_status drain(rowmill_source *source, size_t index, feed_settings settings,
+rowmill_status drain(rowmill_source *source, size_t index, decoded_input_settings settings,
                      byte_buffer *text, rowmill_error *error);
 
-void check_input(rowmill_source *source, size_t index, feed_settings settings,
+void check_input(rowmill_source *source, size_t index, decoded_input_settings settings,
                  rowmill_text expected);
-void check_input_fails(rowmill_source *source, size_t index, feed_settings settings,
+void check_input_fails(rowmill_source *source, size_t index, decoded_input_settings settings,
                        rowmill_status status, const char *part_of_message);
 
 void assert_contains(const char *text, const char *part);

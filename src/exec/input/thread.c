@@ -1,0 +1,47 @@
+#include "exec/input/thread.h"
+
+#include <signal.h>
+#include <stdatomic.h>
+
+#include "base/compiler.h"
+
+enum { MAX_HELPERS = 255 };
+
+typedef struct {
+    io_task task;
+    void *context;
+    size_t count;
+    atomic_size_t next;
+} task_list;
+
+bool start_thread(pthread_t *thread, void *(*run)(void *), void *argument)
+{
+    sigset_t all;
+    sigset_t previous;
+    sigfillset(&all);
+    pthread_sigmask(SIG_SETMASK, &all, &previous);
+    bool has_started = pthread_create(thread, NULL, run, argument) == 0;
+    pthread_sigmask(SIG_SETMASK, &previous, NULL);
+    return has_started;
+}
+
+static void *work_through(void *argument)
+{
+    task_list *tasks = argument;
+    for (size_t index = tasks->next++; index < tasks->count; index = tasks->next++)
+        tasks->task(tasks->context, index);
+    return NULL;
+}
+
+void run_tasks_on_threads(int threads, io_task task, void *context, size_t count)
+{
+    task_list tasks = {.task = task, .context = context, .count = count};
+    pthread_t helpers[MAX_HELPERS];
+    size_t wanted = MIN(MIN((size_t)threads, count), MAX_HELPERS + 1);
+    size_t started = 0;
+    while (started + 1 < wanted && start_thread(&helpers[started], work_through, &tasks))
+        started++;
+    work_through(&tasks);
+    while (started > 0)
+        pthread_join(helpers[--started], NULL);
+}

@@ -1,0 +1,162 @@
+/* A scan's figures and warnings. */
+#include "base/error.h"
+#include "exec/scan/scan.h"
+#include "table/batch/output_schema.h"
+
+int64_t rowmill_scan_report(rowmill_scan *scan, rowmill_figure figure)
+{
+    pthread_mutex_lock(&scan->report_lock);
+    int64_t value = (unsigned)figure < FIGURE_COUNT ? scan->figures[figure] : 0;
+    pthread_mutex_unlock(&scan->report_lock);
+    return value;
+}
+
+const char *rowmill_scan_warning(rowmill_scan *scan, size_t index)
+{
+    pthread_mutex_lock(&scan->report_lock);
+    const char *warning = index < scan->warnings.count ? scan->warnings.items[index] : NULL;
+    pthread_mutex_unlock(&scan->report_lock);
+    return warning;
+}
+
+void scan_start_report(rowmill_scan *scan)
+{
+    pthread_mutex_lock(&scan->report_lock);
+    memset(scan->figures, 0, sizeof scan->figures);
+    pthread_mutex_unlock(&scan->report_lock);
+}
+
+void scan_count_pass(rowmill_scan *scan)
+{
+    pthread_mutex_lock(&scan->report_lock);
+    scan->figures[ROWMILL_PASSES]++;
+    pthread_mutex_unlock(&scan->report_lock);
+}
+
+void scan_report_figures(rowmill_scan *scan, const read_pass *pass)
+{
+    pthread_mutex_lock(&scan->report_lock);
+    memcpy(scan->figures, pass->figures, ROWMILL_PASSES * sizeof scan->figures[0]);
+    pthread_mutex_unlock(&scan->report_lock);
+}
+
+rowmill_status scan_warn(rowmill_scan *scan, rowmill_error *error, const char *pattern, ...)
+{
+    va_list arguments;
+    va_start(arguments, pattern);
+    pthread_mutex_lock(&scan->report_lock);
+    bool is_added = warnings_add_list(&scan->warnings, pattern, arguments);
+    pthread_mutex_unlock(&scan->report_lock);
+    va_end(arguments);
+    return is_added ? ROWMILL_OK : error_out_of_memory(error);
+}
+
+static rowmill_status warn_of_doubts(rowmill_scan *scan, const column *parent, rowmill_error *error)
+{
+    rowmill_status status = ROWMILL_OK;
+    for (size_t i = 0; i < parent->members.count && status == ROWMILL_OK; i++) {
+        const column *field = parent->members.items[i];
+        const char *doubt = field->form == FORM_PLAIN ? evidence_doubt(&field->seen) : NULL;
+        if (parent->form == FORM_STRUCT && !column_is_shown(field))
+            continue;
+        if (doubt != NULL)
+            status = scan_warn(scan, error, "column \"%.*s\" stays text: %s",
+                               TEXT_ARGS(field->resolved.path), doubt);
+        else
+            status = warn_of_doubts(scan, field, error);
+    }
+    return status;
+}
+
+rowmill_status scan_warn_of_schema(rowmill_scan *scan, const rowmill_builder *schema,
+                                   rowmill_error *error)
+{
+    const warning_list *warnings = &schema->state->warnings;
+    rowmill_status status = ROWMILL_OK;
+    for (size_t i = 0; i < warnings->count && status == ROWMILL_OK; i++)
+        status = scan_warn(scan, error, "%s", warnings->items[i]);
+    return status == ROWMILL_OK && !scan->withholds_doubts
+               ? warn_of_doubts(scan, schema->row, error)
+               : status;
+}
+
+static const char *plural(int64_t count)
+{
+    return count == 1 ? "" : "s";
+}
+
+static rowmill_status warn_of_figures(rowmill_scan *scan, const read_pass *pass,
+                                      rowmill_error *error)
+{
+    long long rejected = pass->figures[ROWMILL_ROWS_REJECTED];
+    long long nulled = pass->figures[ROWMILL_VALUES_NULLED];
+    long long uncompared = pass->figures[ROWMILL_VALUES_UNCOMPARED];
+    const char *first = pass->rejects.first.data;
+    rowmill_status status = ROWMILL_OK;
+    if (rejected > 0 && nulled > 0)
+        status = scan_warn(scan, error,
+                           "skipped %lld record%s and nulled %lld value%s; the first is at %s",
+                           rejected, plural(rejected), nulled, plural(nulled), first);
+    else if (rejected > 0)
+        status = scan_warn(scan, error, "skipped %lld record%s; the first is at %s", rejected,
+                           plural(rejected), first);
+    else if (nulled > 0)
+        status = scan_warn(scan, error, "nulled %lld value%s; the first is at %s", nulled,
+                           plural(nulled), first);
+    if (status == ROWMILL_OK && uncompared > 0)
+        status = scan_warn(scan, error,
+                           "the filter could not read %lld value%s as its comparison needs, and "
+                           "took %s as null (try types or null_values)",
+                           uncompared, plural(uncompared), uncompared == 1 ? "it" : "them");
+    return status;
+}
+
+static rowmill_status explain_no_records(rowmill_scan *scan, rowmill_error *error)
+{
+    const scan_config *config = &scan->config;
+    if (config->adapter->explain_no_records == NULL)
+        return ROWMILL_OK;
+    rowmill_error explanation;
+    rowmill_error_set(&explanation, ROWMILL_OK, "%s", "");
+    rowmill_status status =
+        config->adapter->explain_no_records(config->first_header.format, &explanation);
+    if (status == ROWMILL_OK)
+        return explanation.message[0] == '\0' ? status
+                                              : scan_warn(scan, error, "%s", explanation.message);
+    *error = explanation;
+    error_name_file(error, source_name(config->source, 0), 0);
+    return status;
+}
+
+static rowmill_status check_partition_end(const rowmill_scan *scan, const read_pass *pass,
+                                          rowmill_error *error)
+{
+    if (cursor_equals(&pass->at, &scan->until) ||
+        pass->figures[ROWMILL_ROWS_KEPT] >= pass->settings.max_rows)
+        return ROWMILL_OK;
+    rowmill_error_set(
+        error, ROWMILL_PARSE_ERROR,
+        "this partition does not end where the next was guessed to begin, at byte %lld, so rows "
+        "would be lost or doubled (" EXACT_PLANNING_CURE ")",
+        (long long)scan->until.at.offset);
+    error->offset = scan->until.at.offset;
+    error_name_file(error,
+                    source_name(scan->config.source,
+                                MIN(scan->until.at.file, source_count(scan->config.source) - 1)),
+                    0);
+    return ROWMILL_PARSE_ERROR;
+}
+
+rowmill_status scan_conclude_pass(rowmill_scan *scan, const read_pass *pass, rowmill_error *error)
+{
+    scan_report_figures(scan, pass);
+    rowmill_status status = scan_warn_of_schema(scan, pass->schema.known, error);
+    if (status == ROWMILL_OK)
+        status = warn_of_figures(scan, pass, error);
+    if (status == ROWMILL_OK && scan->is_partition)
+        return check_partition_end(scan, pass, error);
+    if (status == ROWMILL_OK && pass->figures[ROWMILL_ROWS_READ] == 0 &&
+        pass->settings.max_rows > 0)
+        return explain_no_records(scan, error);
+    return status;
+}
