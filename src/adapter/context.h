@@ -7,7 +7,7 @@
 #ifndef ADAPTER_CONTEXT_H
 #define ADAPTER_CONTEXT_H
 
-#include "adapter/opening.h"
+#include "adapter/open_context.h"
 #include "adapter/row_path.h"
 #include "adapter/sink.h"
 

@@ -2,7 +2,7 @@
 #ifndef ADAPTER_SINK_CONTROL_H
 #define ADAPTER_SINK_CONTROL_H
 
-#include "adapter/carry.h"
+#include "adapter/carried_values.h"
 #include "adapter/sink.h"
 #include "table/row/builder_owner.h"
 

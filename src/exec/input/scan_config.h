@@ -4,7 +4,7 @@
 
 #include <stdatomic.h>
 
-#include "adapter/opening.h"
+#include "adapter/open_context.h"
 #include "exec/input/decoded_input.h"
 
 /* What the adapter made of a file's head. */

@@ -3,7 +3,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "adapter/opening.h"
+#include "adapter/open_context.h"
 #include "base/error.h"
 #include "formats/csv/detect.h"
 #include "formats/csv/names.h"

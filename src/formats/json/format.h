@@ -2,8 +2,8 @@
 #ifndef FORMATS_JSON_FORMAT_H
 #define FORMATS_JSON_FORMAT_H
 
-#include "adapter/census.h"
 #include "adapter/context.h"
+#include "adapter/row_detection/count_paths.h"
 
 enum { JSON_LEAD_CAPACITY = 64 };
 

@@ -4,7 +4,7 @@
 
 #include <stdlib.h>
 
-#include "adapter/carry.h"
+#include "adapter/carried_values.h"
 #include "formats/json/damage.h"
 #include "formats/json/format.h"
 #include "formats/json/outline.h"

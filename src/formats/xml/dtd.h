@@ -3,7 +3,7 @@
 #ifndef FORMATS_XML_DTD_H
 #define FORMATS_XML_DTD_H
 
-#include "adapter/opening.h"
+#include "adapter/open_context.h"
 
 typedef struct xml_dtd xml_dtd;
 

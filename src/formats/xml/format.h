@@ -2,8 +2,8 @@
 #ifndef FORMATS_XML_FORMAT_H
 #define FORMATS_XML_FORMAT_H
 
-#include "adapter/census.h"
 #include "adapter/context.h"
+#include "adapter/row_detection/count_paths.h"
 #include "formats/xml/record.h"
 
 typedef enum { PART_ATTRIBUTE, PART_CHILD, PART_TEXT } part_kind;

@@ -1,7 +1,7 @@
 /* What a bad record may leave behind. */
 #include <stdlib.h>
 
-#include "adapter/opening.h"
+#include "adapter/open_context.h"
 #include "support.h"
 
 /* The rows that a stream gives before it fails to parse. */

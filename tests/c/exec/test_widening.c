@@ -1,7 +1,7 @@
 /* What comes after the head: late values, late columns and late shapes. */
 #include <stdlib.h>
 
-#include "adapter/opening.h"
+#include "adapter/open_context.h"
 #include "support.h"
 
 typedef struct {

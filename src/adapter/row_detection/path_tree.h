@@ -1,8 +1,8 @@
 /* The census from inside: census.c counts, census_choice.c chooses and census_advice.c explains. */
-#ifndef ADAPTER_CENSUS_TREE_H
-#define ADAPTER_CENSUS_TREE_H
+#ifndef ADAPTER_ROW_DETECTION_PATH_TREE_H
+#define ADAPTER_ROW_DETECTION_PATH_TREE_H
 
-#include "adapter/census.h"
+#include "adapter/row_detection/count_paths.h"
 #include "base/name_table.h"
 
 /* Node 0 is the document, which is no one's child; so as a result, 0 means none. */

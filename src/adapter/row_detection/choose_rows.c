@@ -1,5 +1,5 @@
 /* Choosing the rows of a file from the census of its head. */
-#include "adapter/census_tree.h"
+#include "adapter/row_detection/path_tree.h"
 #include "base/error.h"
 
 static void mark_nested_repeats(census *counts)

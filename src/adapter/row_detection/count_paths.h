@@ -3,10 +3,10 @@
  * In `open`: census_new; census_enter and census_leave for each element of the head, until it ends,
  * is malformed or census_is_settled; census_finish. The format keeps the census, which then no
  * longer changes. row_path.h says what the elements of JSON are. */
-#ifndef ADAPTER_CENSUS_H
-#define ADAPTER_CENSUS_H
+#ifndef ADAPTER_ROW_DETECTION_COUNT_PATHS_H
+#define ADAPTER_ROW_DETECTION_COUNT_PATHS_H
 
-#include "adapter/opening.h"
+#include "adapter/open_context.h"
 #include "adapter/row_path.h"
 
 typedef struct census census;

@@ -1,4 +1,4 @@
-#include "adapter/opening.h"
+#include "adapter/open_context.h"
 
 #include <stdio.h>
 

@@ -1,4 +1,4 @@
-#include "adapter/carry.h"
+#include "adapter/carried_values.h"
 
 #include <stdlib.h>
 

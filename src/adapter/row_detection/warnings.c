@@ -2,7 +2,7 @@
  */
 #include <stdlib.h>
 
-#include "adapter/census_tree.h"
+#include "adapter/row_detection/path_tree.h"
 #include "base/error.h"
 
 enum { MAX_LISTED = 12 };

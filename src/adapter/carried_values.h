@@ -1,6 +1,6 @@
 /* Values from outside the rows, such as group headers, that every row gets. */
-#ifndef ADAPTER_CARRY_H
-#define ADAPTER_CARRY_H
+#ifndef ADAPTER_CARRIED_VALUES_H
+#define ADAPTER_CARRIED_VALUES_H
 
 #include "table/row/put.h"
 

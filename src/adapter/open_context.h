@@ -1,6 +1,6 @@
 /* What an adapter's `open` works with. Built-in adapters may use the members directly. */
-#ifndef ADAPTER_OPENING_H
-#define ADAPTER_OPENING_H
+#ifndef ADAPTER_OPEN_CONTEXT_H
+#define ADAPTER_OPEN_CONTEXT_H
 
 #include "base/warnings.h"
 #include "rowmill/adapter.h"

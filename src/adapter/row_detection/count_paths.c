@@ -1,7 +1,7 @@
 /* Counting the elements of the head by path. */
 #include <stdlib.h>
 
-#include "adapter/census_tree.h"
+#include "adapter/row_detection/path_tree.h"
 #include "base/error.h"
 
 enum { MAX_NODES = 1 << 16, MAX_COUNTED_DEPTH = 48 };
