@@ -29,16 +29,16 @@ typedef struct {
     bool holds_rows;
     bool is_cut; /* Open at the end of the head. */
     bool is_passed_over;
-} census_node;
+} path_node;
 
 typedef struct {
     uint32_t node;
     uint32_t previous_child;
     size_t offset;
     row_state state;
-} census_frame;
+} path_frame;
 
-struct census {
+struct row_detector {
     tree_kind kind;
     row_path *rows;   /* Until the choice: the option's, the first file's, or NULL. */
     bool is_given;    /* By the option. */
@@ -52,8 +52,8 @@ struct census {
     size_t end_offset;
     size_t first_row_offset;
     size_t uncounted_depth; /* Open elements for which there was no room. */
-    ARRAY_OF(census_node) nodes;
-    ARRAY_OF(census_frame) open;
+    ARRAY_OF(path_node) nodes;
+    ARRAY_OF(path_frame) open;
     name_table children;    /* By parent. */
     name_table outer_names; /* Of the nodes that hold rows or have been warned of. */
     name_table row_names;
@@ -61,23 +61,24 @@ struct census {
 };
 
 /* Closes the open elements. */
-void census_close_all(census *counts, size_t end_offset);
+void row_detector_close_all(row_detector *detector, size_t end_offset);
 
 /* The state of an element at `node`, given its parent's. */
-row_state census_step(const census *counts, const census_node *node, row_state parent,
-                      const attribute_lookup *attributes);
+row_state row_detector_step(const row_detector *detector, const path_node *node, row_state parent,
+                            const attribute_lookup *attributes);
 
 /* Whether the node is a repeated path that no other holds. */
-static inline bool node_is_outermost_repeat(const census_node *node)
+static inline bool node_is_outermost_repeat(const path_node *node)
 {
     return node->repeats && !node->is_inside_repeat;
 }
 
 /* Whether an element of the head would be the parent of rows, if it had the right child. */
-bool census_has_parent_of_rows(const census *counts);
+bool row_detector_has_parent_of_rows(const row_detector *detector);
 
 /* These return false if memory runs out. */
-ROWMILL_MUST_CHECK bool census_append_path(const census *counts, uint32_t node, byte_buffer *path);
-ROWMILL_MUST_CHECK bool census_advise(census *counts, rowmill_opening *opening);
+ROWMILL_MUST_CHECK bool row_detector_append_path(const row_detector *detector, uint32_t node,
+                                                 byte_buffer *path);
+ROWMILL_MUST_CHECK bool row_detector_advise(row_detector *detector, rowmill_opening *opening);
 
 #endif

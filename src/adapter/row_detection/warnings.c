@@ -13,15 +13,15 @@ typedef struct {
     bool has_more;
 } shortlist;
 
-typedef bool node_test(const census *counts, const census_node *node);
+typedef bool node_test(const row_detector *detector, const path_node *node);
 
 /* Those that pass the test and cover the most bytes, largest first. */
-static shortlist list_largest(const census *counts, node_test *passes)
+static shortlist list_largest(const row_detector *detector, node_test *passes)
 {
-    const census_node *nodes = counts->nodes.items;
+    const path_node *nodes = detector->nodes.items;
     shortlist list = {0};
-    for (uint32_t i = 1; i < counts->nodes.count; i++) {
-        if (!passes(counts, &nodes[i]))
+    for (uint32_t i = 1; i < detector->nodes.count; i++) {
+        if (!passes(detector, &nodes[i]))
             continue;
         size_t place = list.count;
         for (; place > 0 && nodes[list.nodes[place - 1]].bytes < nodes[i].bytes; place--)
@@ -35,190 +35,196 @@ static shortlist list_largest(const census *counts, node_test *passes)
     return list;
 }
 
-static bool append_list(const census *counts, const shortlist *list, byte_buffer *text)
+static bool append_list(const row_detector *detector, const shortlist *list, byte_buffer *text)
 {
     for (size_t i = 0; i < list->count; i++)
         if ((i > 0 && !buffer_print(text, ", ")) ||
-            !census_append_path(counts, list->nodes[i], text))
+            !row_detector_append_path(detector, list->nodes[i], text))
             return false;
     return !list->has_more || buffer_print(text, " and more");
 }
 
-static bool is_row(const census *counts, const census_node *node)
+static bool is_row(const row_detector *detector, const path_node *node)
 {
-    (void)counts;
+    (void)detector;
     return node->rows > 0;
 }
 
-static bool is_passed_over(const census *counts, const census_node *node)
+static bool is_passed_over(const row_detector *detector, const path_node *node)
 {
-    (void)counts;
+    (void)detector;
     return node->is_passed_over;
 }
 
-static bool is_candidate(const census *counts, const census_node *node)
+static bool is_candidate(const row_detector *detector, const path_node *node)
 {
     if (node->rows > 0 || node->is_passed_over)
         return true;
-    if (counts->kind == TREE_JSON)
+    if (detector->kind == TREE_JSON)
         return node->depth == 1
                    ? node->repeats
                    : node->is_item && node->objects > 0 && (node->bytes > 0 || node->depth == 2);
     return node->repeats || (node->depth == 2 && !node->is_inside_repeat);
 }
 
-static bool is_outer(const census *counts, const census_node *node)
+static bool is_outer(const row_detector *detector, const path_node *node)
 {
-    return node->depth <= 2 || is_candidate(counts, node);
+    return node->depth <= 2 || is_candidate(detector, node);
 }
 
-static bool has_row_name(const census *counts, const census_node *node, const census_node *row)
+static bool has_row_name(const row_detector *detector, const path_node *node, const path_node *row)
 {
-    return text_equals(path_local_name(counts->kind, node->name),
-                       path_local_name(counts->kind, row->name));
+    return text_equals(path_local_name(detector->kind, node->name),
+                       path_local_name(detector->kind, row->name));
 }
 
 /* Whether elements outside the rows look like records, rather than like the file's header. */
-static bool is_other_record(const census *counts, const census_node *node, const census_node *row)
+static bool is_other_record(const row_detector *detector, const path_node *node,
+                            const path_node *row)
 {
     if (node->rows > 0 || node->holds_rows || node->is_inside_row || node->is_inside_repeat)
         return false;
-    const bool is_sibling = counts->nodes.items[node->parent].holds_rows || node->depth == 1;
+    const bool is_sibling = detector->nodes.items[node->parent].holds_rows || node->depth == 1;
     const bool is_sizeable = node->bytes >= row->bytes / 10;
-    if (counts->kind == TREE_JSON)
+    if (detector->kind == TREE_JSON)
         return node->is_item && node->objects > 0 && node->bytes > 0 && (is_sibling || is_sizeable);
     if (is_sibling)
         return node->repeats || node->first_offset > row->first_offset;
-    return (node->repeats && is_sizeable) || has_row_name(counts, node, row);
+    return (node->repeats && is_sizeable) || has_row_name(detector, node, row);
 }
 
 /* A single element before the first row is a record if most of its fields are the rows' too. */
-static bool mark_lookalikes(census *counts, uint32_t row)
+static bool mark_lookalikes(row_detector *detector, uint32_t row)
 {
-    census_node *nodes = counts->nodes.items;
-    uint32_t *shared = calloc(counts->nodes.count, sizeof *shared);
+    path_node *nodes = detector->nodes.items;
+    uint32_t *shared = calloc(detector->nodes.count, sizeof *shared);
     if (shared == NULL)
         return false;
-    for (size_t i = 1; i < counts->nodes.count; i++) {
-        census_node *holder = &nodes[nodes[i].parent];
+    for (size_t i = 1; i < detector->nodes.count; i++) {
+        path_node *holder = &nodes[nodes[i].parent];
         if (holder->depth == nodes[row].depth && holder->parent == nodes[row].parent &&
             holder->rows == 0 &&
-            name_table_find(&counts->children, row, nodes[i].name) != NAME_NOT_FOUND)
+            name_table_find(&detector->children, row, nodes[i].name) != NAME_NOT_FOUND)
             holder->is_passed_over |= ++shared[nodes[i].parent] * 2 >= holder->child_kinds;
     }
     free(shared);
     return true;
 }
 
-static bool mark_passed_over(census *counts)
+static bool mark_passed_over(row_detector *detector)
 {
-    const uint32_t row = list_largest(counts, is_row).nodes[0];
-    counts->first_row_offset = counts->nodes.items[row].first_offset;
-    if (row != NO_NODE && counts->kind == TREE_XML && !mark_lookalikes(counts, row))
+    const uint32_t row = list_largest(detector, is_row).nodes[0];
+    detector->first_row_offset = detector->nodes.items[row].first_offset;
+    if (row != NO_NODE && detector->kind == TREE_XML && !mark_lookalikes(detector, row))
         return false;
-    for (uint32_t i = 1; i < counts->nodes.count; i++) {
-        census_node *node = &counts->nodes.items[i];
-        node->is_passed_over |= is_other_record(counts, node, &counts->nodes.items[row]);
+    for (uint32_t i = 1; i < detector->nodes.count; i++) {
+        path_node *node = &detector->nodes.items[i];
+        node->is_passed_over |= is_other_record(detector, node, &detector->nodes.items[row]);
         if ((node->is_passed_over || node->holds_rows) &&
-            !name_table_set(&counts->outer_names, 0, node->name, i))
+            !name_table_set(&detector->outer_names, 0, node->name, i))
             return false;
     }
     return true;
 }
 
 /* Whether a later file would give nothing although it is not empty. */
-static bool has_all_but_rows(const census *counts)
+static bool has_all_but_rows(const row_detector *detector)
 {
-    if (!counts->is_followed || !counts->head_is_whole || list_largest(counts, is_row).count > 0)
+    if (!detector->is_followed || !detector->head_is_whole ||
+        list_largest(detector, is_row).count > 0)
         return false;
-    for (size_t i = 1; i < counts->nodes.count; i++)
-        if (counts->nodes.items[i].state == 0)
+    for (size_t i = 1; i < detector->nodes.count; i++)
+        if (detector->nodes.items[i].state == 0)
             return true;
     return false;
 }
 
 #define HOW_TO_READ_MORE "(name them in rows, joined by \"|\", to read them too)"
 
-static bool warn_of_passed_over(census *counts, rowmill_opening *opening, byte_buffer *text)
+static bool warn_of_passed_over(row_detector *detector, rowmill_opening *opening, byte_buffer *text)
 {
-    if (!mark_passed_over(counts))
+    if (!mark_passed_over(detector))
         return false;
-    const shortlist list = list_largest(counts, is_passed_over);
-    if (!append_list(counts, &list, text))
+    const shortlist list = list_largest(detector, is_passed_over);
+    if (!append_list(detector, &list, text))
         return false;
     if (list.count > 0)
         rowmill_opening_warn(opening, "rows are %s; passed over %s " HOW_TO_READ_MORE,
-                             row_path_source(counts->rows), text->data);
-    else if (has_all_but_rows(counts))
+                             row_path_source(detector->rows), text->data);
+    else if (has_all_but_rows(detector))
         rowmill_opening_warn(opening,
                              "rows are %s, as in the first file, but this one has only other "
                              "fields (set rows to read those)",
-                             row_path_source(counts->rows));
+                             row_path_source(detector->rows));
     return true;
 }
 
-static bool warn_of_several_paths(census *counts, rowmill_opening *opening, byte_buffer *text)
+static bool warn_of_several_paths(row_detector *detector, rowmill_opening *opening,
+                                  byte_buffer *text)
 {
-    const census_node *nodes = counts->nodes.items;
-    const shortlist list = list_largest(counts, is_row);
+    const path_node *nodes = detector->nodes.items;
+    const shortlist list = list_largest(detector, is_row);
     bool is_ambiguous = false;
-    for (uint32_t i = 1; i < counts->nodes.count; i++)
-        if (nodes[i].rows > 0 && !name_table_set(&counts->row_names, 0, nodes[i].name, i))
+    for (uint32_t i = 1; i < detector->nodes.count; i++)
+        if (nodes[i].rows > 0 && !name_table_set(&detector->row_names, 0, nodes[i].name, i))
             return false;
     for (size_t i = 0; i < list.count; i++)
         for (size_t j = 0; j < i; j++)
             is_ambiguous |= nodes[list.nodes[i]].parent != nodes[list.nodes[j]].parent &&
-                            has_row_name(counts, &nodes[list.nodes[i]], &nodes[list.nodes[j]]);
-    if (!is_ambiguous || !row_path_floats(counts->rows))
+                            has_row_name(detector, &nodes[list.nodes[i]], &nodes[list.nodes[j]]);
+    if (!is_ambiguous || !row_path_floats(detector->rows))
         return true;
-    if (!append_list(counts, &list, text))
+    if (!append_list(detector, &list, text))
         return false;
     rowmill_opening_warn(opening,
                          "rows \"%s\" matched %zu paths: %s (give a path to read just one)",
-                         row_path_source(counts->rows), list.count, text->data);
+                         row_path_source(detector->rows), list.count, text->data);
     return true;
 }
 
-static bool offer_candidates(const census *counts, rowmill_opening *opening, byte_buffer *path)
+static bool offer_candidates(const row_detector *detector, rowmill_opening *opening,
+                             byte_buffer *path)
 {
-    const shortlist list = list_largest(counts, is_candidate);
-    rowmill_opening_describe(opening, "rows", row_path_source(counts->rows));
+    const shortlist list = list_largest(detector, is_candidate);
+    rowmill_opening_describe(opening, "rows", row_path_source(detector->rows));
     for (size_t i = 0; i < list.count; i++) {
-        const census_node *node = &counts->nodes.items[list.nodes[i]];
+        const path_node *node = &detector->nodes.items[list.nodes[i]];
         path->size = 0;
-        if (!census_append_path(counts, list.nodes[i], path))
+        if (!row_detector_append_path(detector, list.nodes[i], path))
             return false;
         rowmill_opening_offer_rows(opening, path->data, node->bytes > 0 ? node->count : 0);
     }
     return true;
 }
 
-bool census_advise(census *counts, rowmill_opening *opening)
+bool row_detector_advise(row_detector *detector, rowmill_opening *opening)
 {
     byte_buffer text = {0};
-    const bool ok = (counts->is_given ? warn_of_several_paths(counts, opening, &text)
-                                      : warn_of_passed_over(counts, opening, &text)) &&
-                    (!counts->inspecting || offer_candidates(counts, opening, &text));
+    const bool ok = (detector->is_given ? warn_of_several_paths(detector, opening, &text)
+                                        : warn_of_passed_over(detector, opening, &text)) &&
+                    (!detector->inspecting || offer_candidates(detector, opening, &text));
     buffer_free(&text);
     return ok;
 }
 
-static void warn_of_name(const census *counts, rowmill_sink *sink, rowmill_text name)
+static void warn_of_name(const row_detector *detector, rowmill_sink *sink, rowmill_text name)
 {
     rowmill_sink_warn(sink, "rows are %s; passed over \"%.*s\" " HOW_TO_READ_MORE,
-                      row_path_source(counts->rows), TEXT_ARGS(name));
+                      row_path_source(detector->rows), TEXT_ARGS(name));
 }
 
-void census_pass_over(const census *counts, rowmill_sink *sink, rowmill_text name, int64_t offset)
+void row_detector_pass_over(const row_detector *detector, rowmill_sink *sink, rowmill_text name,
+                            int64_t offset)
 {
-    if (counts->is_given || offset < (int64_t)counts->end_offset)
+    if (detector->is_given || offset < (int64_t)detector->end_offset)
         return;
-    const char *rows = row_path_source(counts->rows);
-    const uint32_t known = name_table_find(&counts->outer_names, 0, name);
-    if (known != NAME_NOT_FOUND && (!counts->nodes.items[known].holds_rows || counts->is_followed))
+    const char *rows = row_path_source(detector->rows);
+    const uint32_t known = name_table_find(&detector->outer_names, 0, name);
+    if (known != NAME_NOT_FOUND &&
+        (!detector->nodes.items[known].holds_rows || detector->is_followed))
         return;
     if (known == NAME_NOT_FOUND)
-        warn_of_name(counts, sink, name);
+        warn_of_name(detector, sink, name);
     else if (name.size == 0)
         rowmill_sink_warn(sink,
                           "rows are %s, but the top-level array has further items (pass rows=\"/\" "
@@ -232,46 +238,46 @@ void census_pass_over(const census *counts, rowmill_sink *sink, rowmill_text nam
             rows, TEXT_ARGS(name));
 }
 
-void census_pass_over_many(const census *counts, rowmill_sink *sink, rowmill_text name,
-                           bool is_item, int64_t offset)
+void row_detector_pass_over_many(const row_detector *detector, rowmill_sink *sink,
+                                 rowmill_text name, bool is_item, int64_t offset)
 {
-    const bool is_header = offset < (int64_t)counts->first_row_offset &&
-                           counts->first_row_offset < counts->head_size / 2;
-    const uint32_t known = name_table_find(&counts->outer_names, 0, name);
-    if (is_item && (known == NAME_NOT_FOUND || !counts->nodes.items[known].is_passed_over))
-        warn_of_name(counts, sink, name);
+    const bool is_header = offset < (int64_t)detector->first_row_offset &&
+                           detector->first_row_offset < detector->head_size / 2;
+    const uint32_t known = name_table_find(&detector->outer_names, 0, name);
+    if (is_item && (known == NAME_NOT_FOUND || !detector->nodes.items[known].is_passed_over))
+        warn_of_name(detector, sink, name);
     else if (!is_item && !is_header)
         rowmill_sink_warn(sink,
                           "rows are %s; passed over an object with many members, such as \"%.*s\" "
                           "(a path in rows that ends in /* reads them)",
-                          row_path_source(counts->rows), TEXT_ARGS(name));
+                          row_path_source(detector->rows), TEXT_ARGS(name));
 }
 
-void census_check_row_path(const census *counts, rowmill_sink *sink, const rowmill_text *names,
-                           size_t depth)
+void row_detector_check_row_path(const row_detector *detector, rowmill_sink *sink,
+                                 const rowmill_text *names, size_t depth)
 {
-    if (!row_path_floats(counts->rows))
+    if (!row_path_floats(detector->rows))
         return;
     uint32_t node = DOCUMENT_NODE;
     for (size_t i = 0; i < depth && node != NAME_NOT_FOUND; i++)
-        node = name_table_find(&counts->children, node, names[i]);
-    if ((node != NAME_NOT_FOUND && counts->nodes.items[node].rows > 0) ||
-        name_table_find(&counts->row_names, 0, names[depth - 1]) == NAME_NOT_FOUND)
+        node = name_table_find(&detector->children, node, names[i]);
+    if ((node != NAME_NOT_FOUND && detector->nodes.items[node].rows > 0) ||
+        name_table_find(&detector->row_names, 0, names[depth - 1]) == NAME_NOT_FOUND)
         return;
     rowmill_sink_warn(sink,
                       "rows \"%s\" matched a further path, inside \"%.*s\" (give a path to read "
                       "just one)",
-                      row_path_source(counts->rows), TEXT_ARGS(names[depth > 1 ? depth - 2 : 0]));
+                      row_path_source(detector->rows), TEXT_ARGS(names[depth > 1 ? depth - 2 : 0]));
 }
 
 /* The name in the head that the path's last one is a slip for, or empty. */
-static rowmill_text find_near_name(const census *counts)
+static rowmill_text find_near_name(const row_detector *detector)
 {
-    const rowmill_text wanted = row_path_last_name(counts->rows);
+    const rowmill_text wanted = row_path_last_name(detector->rows);
     rowmill_text nearest = TEXT("");
     size_t least = wanted.size / 3 + 1;
-    for (size_t i = 1; i < counts->nodes.count; i++) {
-        const rowmill_text name = path_local_name(counts->kind, counts->nodes.items[i].name);
+    for (size_t i = 1; i < detector->nodes.count; i++) {
+        const rowmill_text name = path_local_name(detector->kind, detector->nodes.items[i].name);
         if (text_equals(name, wanted))
             return TEXT("");
         const size_t distance = text_distance(wanted, name);
@@ -283,18 +289,20 @@ static rowmill_text find_near_name(const census *counts)
     return nearest;
 }
 
-rowmill_status census_explain_no_rows(const census *counts, rowmill_error *error)
+rowmill_status row_detector_explain_no_rows(const row_detector *detector, rowmill_error *error)
 {
-    if (!counts->is_given || counts->nodes.count == 1 || list_largest(counts, is_row).count > 0)
+    if (!detector->is_given || detector->nodes.count == 1 ||
+        list_largest(detector, is_row).count > 0)
         return ROWMILL_OK;
-    const rowmill_text near = find_near_name(counts);
-    const shortlist list = list_largest(counts, is_outer);
+    const rowmill_text near = find_near_name(detector);
+    const shortlist list = list_largest(detector, is_outer);
     byte_buffer advice = {0};
-    rowmill_status status = census_has_parent_of_rows(counts) ? ROWMILL_OK : ROWMILL_PLAN_ERROR;
+    rowmill_status status =
+        row_detector_has_parent_of_rows(detector) ? ROWMILL_OK : ROWMILL_PLAN_ERROR;
     if ((near.size == 0 || buffer_print(&advice, "did you mean \"%.*s\"? ", TEXT_ARGS(near))) &&
-        buffer_print(&advice, "candidates: ") && append_list(counts, &list, &advice))
+        buffer_print(&advice, "candidates: ") && append_list(detector, &list, &advice))
         rowmill_error_set(error, status, "rows \"%s\" matches nothing; %s",
-                          row_path_source(counts->rows), advice.data);
+                          row_path_source(detector->rows), advice.data);
     else
         status = error_out_of_memory(error);
     buffer_free(&advice);

@@ -28,7 +28,7 @@ static int recognize(rowmill_text head)
 static void close_format(void *any_format)
 {
     json_format *format = any_format;
-    census_free(format->counts);
+    row_detector_free(format->counts);
     context_paths_free(format->context);
     free(format);
 }
@@ -48,7 +48,7 @@ static rowmill_status open_format(rowmill_opening *opening, void **opened, rowmi
 
 static rowmill_status explain_no_records(const void *format, rowmill_error *error)
 {
-    return census_explain_no_rows(((const json_format *)format)->counts, error);
+    return row_detector_explain_no_rows(((const json_format *)format)->counts, error);
 }
 
 const rowmill_adapter JSON_ADAPTER = {

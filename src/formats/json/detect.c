@@ -49,29 +49,32 @@ static bool find_layout(const rowmill_opening *opening, json_scanner *scanner, j
 }
 
 /* Tells the census of an element, and goes into it or past it. False where the head gives out. */
-static bool count_element(census *counts, json_outline *outline, const json_element *element,
+static bool count_element(row_detector *counts, json_outline *outline, const json_element *element,
                           const char *head, bool looks_inside)
 {
     bool is_object = *element->value == '{';
-    unsigned flags = (element->is_item ? CENSUS_ITEM : 0U) | (is_object ? 0U : CENSUS_SCALAR);
+    unsigned flags =
+        (element->is_item ? ELEMENT_IS_ITEM : 0U) | (is_object ? 0U : ELEMENT_IS_SCALAR);
     json_members members = {outline, element->value, false};
     attribute_lookup attributes = outline_attributes(&members);
-    if (census_enter(counts, element->name, flags, &attributes, (size_t)(element->start - head)) &&
+    if (row_detector_enter(counts, element->name, flags, &attributes,
+                           (size_t)(element->start - head)) &&
         is_object && looks_inside)
         return outline_enter(outline, element, 0);
     const char *end = json_skip_value(outline->scanner, element->value, outline->frames.count);
     if (end == NULL)
         return false;
     outline_pass(outline, end);
-    census_leave(counts, (size_t)(end - head));
+    row_detector_leave(counts, (size_t)(end - head));
     return true;
 }
 
-static void take_census(census *counts, json_outline *outline, const char *head, bool looks_inside)
+static void take_census(row_detector *counts, json_outline *outline, const char *head,
+                        bool looks_inside)
 {
     outline_rewind(outline, head);
     /* Without looking inside, two values tell all there is to know. */
-    for (size_t seen = 0; !census_is_settled(counts) && (looks_inside || seen < 2);) {
+    for (size_t seen = 0; !row_detector_is_settled(counts) && (looks_inside || seen < 2);) {
         json_element element;
         outline_event event = outline_next(outline, &element);
         size_t offset = (size_t)(outline->at - head);
@@ -82,9 +85,9 @@ static void take_census(census *counts, json_outline *outline, const char *head,
             !count_element(counts, outline, &element, head, looks_inside))
             return;
         if (event == OUTLINE_EMPTY_ARRAY)
-            (void)census_enter(counts, element.name, CENSUS_ITEM, NULL, offset);
+            (void)row_detector_enter(counts, element.name, ELEMENT_IS_ITEM, NULL, offset);
         if (event == OUTLINE_EMPTY_ARRAY || event == OUTLINE_OBJECT_END)
-            census_leave(counts, offset);
+            row_detector_leave(counts, offset);
     }
 }
 
@@ -160,10 +163,10 @@ static rowmill_status choose_rows(rowmill_opening *opening, json_outline *outlin
     take_census(format->counts, outline, head,
                 !roots_are_rows || (has_several && opening->inspecting));
     rowmill_status status =
-        census_finish(format->counts, opening, (size_t)(outline->at - head), error);
+        row_detector_finish(format->counts, opening, (size_t)(outline->at - head), error);
     if (status != ROWMILL_OK)
         return status;
-    format->rows = census_rows(format->counts);
+    format->rows = row_detector_rows(format->counts);
     roots_are_rows = row_state_is_row(row_path_start(format->rows));
     format->expects_one_root = is_automatic && !roots_are_rows;
     if (!roots_are_rows || !format->is_sequence)
@@ -175,8 +178,8 @@ rowmill_status json_survey(rowmill_opening *opening, json_format *format, rowmil
 {
     const json_format *first = opening->first_format;
     format->max_depth = (size_t)opening->max_depth;
-    rowmill_status status = census_new(opening, TREE_JSON, first != NULL ? first->counts : NULL,
-                                       &format->counts, error);
+    rowmill_status status = row_detector_new(
+        opening, TREE_JSON, first != NULL ? first->counts : NULL, &format->counts, error);
     if (status == ROWMILL_OK)
         status = context_paths_compile(opening, TREE_JSON, &format->context, error);
     if (status != ROWMILL_OK)

@@ -8,7 +8,7 @@
 enum { JSON_LEAD_CAPACITY = 64 };
 
 typedef struct {
-    census *counts;
+    row_detector *counts;
     const row_path *rows;
     context_paths *context; /* Or NULL. */
     size_t max_depth;

@@ -15,7 +15,7 @@ typedef struct {
     row_state rows; /* Of the nearest object. */
     uint64_t name_size;
     uint32_t kind;        /* frame_kind */
-    uint32_t passed_over; /* Its items or objects that hold no rows, up to CENSUS_MANY. */
+    uint32_t passed_over; /* Its items or objects that hold no rows, up to MANY_ITEMS. */
 } json_frame;
 
 typedef enum { BEFORE_VALUE, BEFORE_FIRST_VALUE, AFTER_VALUE } outline_phase;

@@ -182,19 +182,19 @@ static bool take_rows(json_parser *parser, const json_element *element)
 /* Tells the census of an element that is no row, once it is sure to be consumed. */
 static void pass_over(json_parser *parser, const json_element *element, row_state state)
 {
-    const census *counts = parser->format->counts;
+    const row_detector *counts = parser->format->counts;
     json_outline *outline = &parser->outline;
-    if (!census_chose_rows(counts) || outline->frames.count == 0 ||
+    if (!row_detector_chose_rows(counts) || outline->frames.count == 0 ||
         outline_is_in_other_record(outline))
         return;
     int64_t offset = parser->chunk->offset + (element->start - parser->chunk->data);
     bool is_object = *element->value == '{';
     if (element->is_item && is_object)
-        census_pass_over(counts, parser->sink, element->name, offset);
+        row_detector_pass_over(counts, parser->sink, element->name, offset);
     uint32_t *passed = &outline->frames.items[outline->frames.count - 1].passed_over;
     if ((element->is_item || is_object) && !row_state_may_hold_rows(state) &&
-        *passed < CENSUS_MANY && ++*passed == CENSUS_MANY)
-        census_pass_over_many(counts, parser->sink, element->name, element->is_item, offset);
+        *passed < MANY_ITEMS && ++*passed == MANY_ITEMS)
+        row_detector_pass_over_many(counts, parser->sink, element->name, element->is_item, offset);
 }
 
 static bool pass_scalar(json_parser *parser, const json_element *element)

@@ -16,7 +16,7 @@ static void close_format(void *opened)
 {
     xml_format *format = opened;
     xml_document_close(&format->document);
-    census_free(format->census);
+    row_detector_free(format->row_detector);
     context_paths_free(format->context);
     free(format->pivots.items);
     arena_free(&format->texts);
@@ -59,7 +59,7 @@ static rowmill_status open_format(rowmill_opening *opening, void **opened, rowmi
 static rowmill_status explain_no_records(const void *opened, rowmill_error *error)
 {
     const xml_format *format = opened;
-    return census_explain_no_rows(format->census, error);
+    return row_detector_explain_no_rows(format->row_detector, error);
 }
 
 static bool may_be_row(const xml_reader *reader, rowmill_text name)
@@ -111,7 +111,8 @@ static rowmill_status check_path(xml_parser *parser)
         if (!ARRAY_PUSH(&parser->path, tokens->open.items[i].name))
             return ROWMILL_OUT_OF_MEMORY;
     }
-    census_check_row_path(parser->format->census, parser->reader.sink, parser->path.items, depth);
+    row_detector_check_row_path(parser->format->row_detector, parser->reader.sink,
+                                parser->path.items, depth);
     return ROWMILL_OK;
 }
 
@@ -157,8 +158,8 @@ static void take_start_tag(xml_parser *parser)
     xml_innermost(tokens)->mark = state;
     parser->path.count = 0;
     if (row_state_may_hold_rows(parent))
-        census_pass_over(format->census, reader->sink, tokens->name.written,
-                         tokens->offset + (tokens->tag - tokens->start));
+        row_detector_pass_over(format->row_detector, reader->sink, tokens->name.written,
+                               tokens->offset + (tokens->tag - tokens->start));
     if (parser->context != NULL)
         xml_reader_check(reader, enter_context(parser, &attributes));
 }

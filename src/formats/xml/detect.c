@@ -48,23 +48,23 @@ static void enter(survey *head)
     size_t depth = tokens->open.count;
     head->has_element = true;
     head->format->names_nest |= find_ancestor(tokens, depth - 1, tokens->name.written) > 0;
-    if (depth > head->counted_depth || census_is_settled(head->format->census))
+    if (depth > head->counted_depth || row_detector_is_settled(head->format->row_detector))
         return;
     attribute_lookup attributes = xml_attribute_lookup(tokens);
     xml_innermost(tokens)->mark = true;
-    if (!census_enter(head->format->census, tokens->name.written, 0, &attributes,
-                      (size_t)(tokens->tag - tokens->start)))
+    if (!row_detector_enter(head->format->row_detector, tokens->name.written, 0, &attributes,
+                            (size_t)(tokens->tag - tokens->start)))
         head->counted_depth = depth;
 }
 
 static void leave(survey *head)
 {
     xml_tokenizer *tokens = &head->tokens;
-    if (!xml_closed(tokens)->mark || census_is_settled(head->format->census))
+    if (!xml_closed(tokens)->mark || row_detector_is_settled(head->format->row_detector))
         return;
     head->counted_depth = SIZE_MAX;
     head->end_offset = (size_t)(tokens->at - tokens->start);
-    census_leave(head->format->census, head->end_offset);
+    row_detector_leave(head->format->row_detector, head->end_offset);
 }
 
 /* The rows must be found in spite of a malformed one, which `on_error` may skip. So an end tag
@@ -98,16 +98,17 @@ static void enter_cut_tag(survey *head)
     rowmill_text name;
     if (tokens->tag != NULL && tokens->open.count < head->counted_depth &&
         xml_find_start_tag(tokens->tag, tokens->end, &name) == tokens->tag)
-        census_enter(head->format->census, name, 0, NULL, (size_t)(tokens->tag - tokens->start));
+        row_detector_enter(head->format->row_detector, name, 0, NULL,
+                           (size_t)(tokens->tag - tokens->start));
 }
 
 static void walk(survey *head)
 {
     xml_tokenizer *tokens = &head->tokens;
-    const census *counts = head->format->census;
+    const row_detector *counts = head->format->row_detector;
     size_t faults = 0;
     xml_token token = XML_START;
-    while (tokens->at - tokens->start < LEAST_SURVEYED || !census_is_settled(counts)) {
+    while (tokens->at - tokens->start < LEAST_SURVEYED || !row_detector_is_settled(counts)) {
         xml_release_text(tokens);
         token = xml_next(tokens);
         if (token == XML_START)
@@ -119,7 +120,7 @@ static void walk(survey *head)
             break;
     }
     head->ends_well = token == XML_FILE_END && faults == 0;
-    if (census_is_settled(counts))
+    if (row_detector_is_settled(counts))
         return;
     if (token == XML_CUT)
         enter_cut_tag(head);
@@ -143,7 +144,8 @@ rowmill_status xml_survey(xml_format *format, rowmill_opening *opening, rowmill_
 {
     const xml_format *first = opening->first_format;
     rowmill_status status =
-        census_new(opening, TREE_XML, first != NULL ? first->census : NULL, &format->census, error);
+        row_detector_new(opening, TREE_XML, first != NULL ? first->row_detector : NULL,
+                         &format->row_detector, error);
     if (status != ROWMILL_OK)
         return status;
     survey head = {.format = format, .counted_depth = SIZE_MAX};
@@ -157,8 +159,8 @@ rowmill_status xml_survey(xml_format *format, rowmill_opening *opening, rowmill_
     if (head.ends_well && !head.has_element)
         status = report_no_element(opening, error);
     if (status == ROWMILL_OK)
-        status = census_finish(format->census, opening, head.end_offset, error);
+        status = row_detector_finish(format->row_detector, opening, head.end_offset, error);
     if (status == ROWMILL_OK)
-        format->rows = census_rows(format->census);
+        format->rows = row_detector_rows(format->row_detector);
     return status;
 }

@@ -22,7 +22,7 @@ typedef struct {
 
 typedef struct {
     xml_document document;
-    census *census;
+    row_detector *row_detector;
     const row_path *rows;
     context_paths *context; /* NULL without the option. */
     ARRAY_OF(xml_pivot) pivots;
