@@ -32,7 +32,7 @@ test-c: build
 	cmake --build build/sanitized
 	ctest --test-dir build/sanitized -j $(JOBS) --output-on-failure
 
-THREAD_TESTS := test_feed test_lifetimes test_plug_in test_widening
+THREAD_TESTS := test_decoded_input test_lifetimes test_plug_in test_widening
 test-threads:
 	@scripts/setup build test
 	$(CONFIGURE) -B build/threads -DROWMILL_TESTS=ON -DROWMILL_SANITIZE=thread \
@@ -47,7 +47,7 @@ test-arm:
 	scripts/unpack-arm-libraries build/arm-libraries
 	$(CONFIGURE) -B build/arm -DROWMILL_TESTS=ON --toolchain cmake/arm64.cmake
 	cmake --build build/arm
-	ctest --test-dir build/arm -j $(JOBS) --output-on-failure -E test_encoding
+	ctest --test-dir build/arm -j $(JOBS) --output-on-failure -E test_charset
 
 test-python: build
 	@scripts/setup test

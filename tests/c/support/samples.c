@@ -161,7 +161,8 @@ rowmill_source *source_of_trickle(const char *name, rowmill_text bytes, size_t s
     return source;
 }
 
-decoded_input *open_feed(rowmill_source *source, size_t index, decoded_input_settings settings)
+decoded_input *open_decoded_input(rowmill_source *source, size_t index,
+                                  decoded_input_settings settings)
 {
     decoded_input *input = NULL;
     rowmill_error error;

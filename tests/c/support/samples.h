@@ -24,7 +24,8 @@ void pack_members(packing kind, const sample_member *members, size_t count, byte
 rowmill_source *source_of_bytes(const char *name, rowmill_text bytes);
 rowmill_source *source_of_trickle(const char *name, rowmill_text bytes, size_t step);
 
-decoded_input *open_feed(rowmill_source *source, size_t index, decoded_input_settings settings);
+decoded_input *open_decoded_input(rowmill_source *source, size_t index,
+                                  decoded_input_settings settings);
 
 /* Replaces `text` with all that an input gives before it ends or fails. */
 rowmill_status drain(rowmill_source *source, size_t index, decoded_input_settings settings,

@@ -290,7 +290,7 @@ static void layers_are_named_and_limited(void **state)
         if (depth != 2)
             continue;
         rowmill_source *source = source_of_bytes("v1.0/Data.CSV.GZ.gz", buffer_text(&stored));
-        feed *input = open_feed(source, 0, alone);
+        decoded_input *input = open_decoded_input(source, 0, alone);
         assert_string_equal(decoded_input_compression(input), "gzip, gzip");
         assert_string_equal(decoded_input_extension(input), "csv");
         assert_int_equal(decoded_input_size(input), -1);

@@ -98,7 +98,7 @@ static void a_file_that_shrinks_is_an_error(void **state)
     (void)state;
     write_file("a.csv", TEXT("a\n1\n2\n"));
     rowmill_source *source = source_of_path("a.csv");
-    feed *input = open_feed(source, 0, alone);
+    decoded_input *input = open_decoded_input(source, 0, alone);
     assert_int_equal(truncate("a.csv", 4), 0);
     char bytes[16];
     size_t got;
@@ -117,7 +117,7 @@ static void a_file_that_is_replaced_is_an_error(void **state)
     rowmill_source *source = source_of_path("a.csv");
     write_file("a.csv", TEXT("a\n1\n"));
     check_input(source, 0, alone, TEXT("a\n1\n"));
-    feed *input = open_feed(source, 0, alone);
+    decoded_input *input = open_decoded_input(source, 0, alone);
     write_file("b.csv", TEXT("a\n2\n"));
     assert_int_equal(rename("b.csv", "a.csv"), 0);
     assert_int_equal(decoded_input_check_unchanged(input, NULL), ROWMILL_IO_ERROR);

@@ -69,7 +69,8 @@ static void utf8_is_read_in_place(void **state)
     const char *const names[] = {NULL, "utf8", "UTF-8", "utf-8-sig", "US-ASCII", "ascii"};
     rowmill_source *source = source_of_bytes("in", TEXT("\xEF\xBB\xBFxyz"));
     for (size_t i = 0; i < COUNT_OF(names); i++) {
-        feed *input = open_feed(source, 0, (decoded_input_settings){.encoding = names[i]});
+        decoded_input *input =
+            open_decoded_input(source, 0, (decoded_input_settings){.encoding = names[i]});
         assert_int_equal(decoded_input_size(input), 3);
         assert_null(decoded_input_encoding(input));
         decoded_input_close(input);

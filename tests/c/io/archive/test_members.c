@@ -69,7 +69,7 @@ static void the_only_member_may_be_compressed_and_lie_among_litter(void **state)
     pack_members(PACKING_ZIP, members, COUNT_OF(members), &stored);
     rowmill_source *source = source_of_bytes("in.zip", buffer_text(&stored));
     check_input(source, 0, alone, TEXT("{}\n"));
-    feed *input = open_feed(source, 0, alone);
+    decoded_input *input = open_decoded_input(source, 0, alone);
     assert_string_equal(decoded_input_extension(input), "jsonl");
     assert_string_equal(decoded_input_compression(input), "zip, gzip");
     decoded_input_close(input);

@@ -40,7 +40,7 @@ static void threads_read_overlapping_ranges_out_of_order(void **state)
     rowmill_source *source = source_of_bytes("in", buffer_text(&stored));
     for (int threads = 0; threads <= 1; threads++) {
         decoded_input_settings settings = {.threads = threads, .read_ahead = 100 * KIB};
-        shared_read read = {open_feed(source, 0, settings), buffer_text(&text), 0};
+        shared_read read = {open_decoded_input(source, 0, settings), buffer_text(&text), 0};
         run_tasks_on_threads(4, read_piece, &read, COUNT);
         assert_int_equal(read.mismatches, 0);
         assert_in_range(decoded_input_stored_offset(read.input, COUNT * PIECE / 2), stored.size / 4,
@@ -65,7 +65,8 @@ static void lines_are_known_after_a_release_far_ahead(void **state)
     rowmill_source *sources[] = {source_of_bytes("in", buffer_text(&text)),
                                  source_of_trickle("in", buffer_text(&text), 9001)};
     for (size_t i = 0; i < COUNT_OF(sources); i++) {
-        decoded_input *input = open_feed(sources[i], 0, (decoded_input_settings){.threads = 1});
+        decoded_input *input =
+            open_decoded_input(sources[i], 0, (decoded_input_settings){.threads = 1});
         for (int64_t boundary = 768 * KIB; boundary < 2 * MIB; boundary += 256 * KIB) {
             decoded_input_release(input, boundary - 5);
             assert_true(reads_as(input, buffer_text(&text), (size_t)boundary - 5));
@@ -117,7 +118,7 @@ static void decoding_stays_near_the_reader(void **state)
     rowmill_source *source = source_of_endless(&bytes);
     source_stop_spooling(source);
     decoded_input *input =
-        open_feed(source, 0, (decoded_input_settings){.threads = 1, .read_ahead = MIB});
+        open_decoded_input(source, 0, (decoded_input_settings){.threads = 1, .read_ahead = MIB});
     char byte;
     size_t got;
     assert_int_equal(decoded_input_read(input, MIB, &byte, 1, &got, NULL), ROWMILL_OK);
@@ -136,7 +137,7 @@ static void a_failed_read_keeps_the_good_bytes_and_repeats(void **state)
     (void)state;
     endless bytes = {.limit = MIB + 10};
     rowmill_source *source = source_of_endless(&bytes);
-    decoded_input *input = open_feed(source, 0, (decoded_input_settings){.threads = 1});
+    decoded_input *input = open_decoded_input(source, 0, (decoded_input_settings){.threads = 1});
     for (int round = 0; round < 2; round++) {
         char out[100];
         size_t got;
@@ -155,7 +156,7 @@ static void a_spool_replays_and_then_goes_on(void **state)
     (void)state;
     byte_buffer text = sample_text(4 * MIB, 2);
     rowmill_source *source = source_of_trickle("in", buffer_text(&text), 65536);
-    decoded_input *input = open_feed(source, 0, (decoded_input_settings){0});
+    decoded_input *input = open_decoded_input(source, 0, (decoded_input_settings){0});
     assert_true(reads_as(input, buffer_text(&text), 3 * MIB));
     decoded_input_close(input);
     source_stop_spooling(source);
@@ -186,7 +187,7 @@ static void a_stalled_pipe_gives_what_it_has_and_can_be_left(void **state)
                                            .read_ahead = MIB,
                                            .is_cancelled = is_set,
                                            .context = &is_cancelled};
-        decoded_input *input = open_feed(source, 0, settings);
+        decoded_input *input = open_decoded_input(source, 0, settings);
         assert_true(reads_as(input, buffer_text(&text), text.size - PIECE - OVERLAP));
         is_cancelled = true;
         char byte;
