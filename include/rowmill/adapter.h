@@ -16,7 +16,7 @@ extern "C" {
 
 /* Raised when rowmill_adapter gains a flag, or it or rowmill_chunk a member at its end. A library
  * takes adapters of its own version and of all earlier ones. */
-#define ROWMILL_ADAPTER_VERSION 1
+#define ROWMILL_ADAPTER_VERSION 2
 
 /* This many zero bytes can be read after the end of a head or a chunk. */
 #define ROWMILL_PADDING 128
@@ -37,7 +37,11 @@ typedef struct rowmill_chunk {
 
 enum {
     /* Every file's columns are known once it is open, so an unknown name is refused at once. */
-    ROWMILL_ADAPTER_FIXED_COLUMNS = 1
+    ROWMILL_ADAPTER_FIXED_COLUMNS = 1,
+
+    /* The adapter may call rowmill_sink_carry at any place in a file. Partitions are therefore
+     * found by parsing the file, and never guessed with `split`. This flag is new in version 2. */
+    ROWMILL_ADAPTER_CARRIES_VALUES = 2
 };
 
 /* `version`, `name` and `parse` are required. Callbacks may run on any thread, and several parsers

@@ -301,6 +301,7 @@ static const char *const OPTIONS[] = {"rows", "field_names", "values", "dtd", NU
 
 const rowmill_adapter CRYSTAL_ADAPTER = {
     .version = ROWMILL_ADAPTER_VERSION,
+    .flags = ROWMILL_ADAPTER_CARRIES_VALUES, /* A group header may come anywhere. */
     .name = "crystal",
     .extensions = EXTENSIONS,
     .options = OPTIONS,
