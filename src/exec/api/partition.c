@@ -115,7 +115,7 @@ static rowmill_status find_cut(rowmill_scan *scan, segment_parser *self, positio
     const scan_config *config = &scan->config;
     input_file *file = NULL;
     rowmill_status status =
-        input_open(config, wanted.file, self->settings.waits, 0, 0, &file, error);
+        input_open(config, wanted.file, self->settings.cancel, 0, 0, &file, error);
     if (status != ROWMILL_OK)
         return status;
     cursor place = {.at = {wanted.file, 0}};
@@ -132,7 +132,7 @@ static rowmill_status find_cut(rowmill_scan *scan, segment_parser *self, positio
     if (status == ROWMILL_OK && !add_cut(cuts, &place, !is_exact && place.at.offset > 0))
         status = error_out_of_memory(error);
     buffer_free(&place.state);
-    input_leave(file);
+    input_release(file);
     return status;
 }
 
@@ -145,7 +145,7 @@ static rowmill_status find_cuts(rowmill_scan *scan, int64_t count, bool is_exact
                                                scan->bound->head, false, error);
     segment_parser self = {.settings = {.config = config,
                                         .schema = &schema,
-                                        .waits = scan_interrupter(scan),
+                                        .cancel = scan_cancel_check(scan),
                                         .chunk_size = HEAD_BYTES}};
     int64_t total = scan->progress.bytes_total;
     count = MIN(count, total);

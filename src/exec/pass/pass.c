@@ -62,7 +62,7 @@ static rowmill_status start(read_pass *pass, rowmill_error *error)
     pass->own_parser.settings = (segment_parser_settings){
         .config = config,
         .schema = &pass->schema,
-        .waits = {pass_is_cancelled, pass},
+        .cancel = {pass_is_cancelled, pass},
         .chunk_size = pass->chunk_size,
         .counts_all_records = settings->counts_all_records,
         .drops_crowded_guesses = true,
@@ -104,7 +104,7 @@ void pass_stop(read_pass *pass)
     worker_pool_stop(&pass->workers);
     segment_parser_free(&pass->own_parser);
     pass->own_parser = (segment_parser){0};
-    input_leave(pass->dispatched_file);
+    input_release(pass->dispatched_file);
     pass->dispatched_file = NULL;
     pass->has_ended = true;
 }

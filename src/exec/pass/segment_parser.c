@@ -28,7 +28,7 @@ static rowmill_builder *drop_sink(segment_parser *self)
 static void drop_file(segment_parser *self)
 {
     drop_parser(self);
-    input_leave(self->file);
+    input_release(self->file);
     self->file = NULL;
 }
 
@@ -74,7 +74,7 @@ static rowmill_status ready_file(segment_parser *self, position at, input_file *
     if (open_file != NULL && open_file->index == at.file) {
         if (self->file != open_file) {
             drop_file(self);
-            self->file = input_share(open_file);
+            self->file = input_retain(open_file);
         }
         self->owns_file = false;
         return ROWMILL_OK;
@@ -85,7 +85,7 @@ static rowmill_status ready_file(segment_parser *self, position at, input_file *
     drop_file(self);
     self->owns_file = true;
     self->released = 0;
-    return input_open(self->settings.config, at.file, self->settings.waits, 0, 0, &self->file,
+    return input_open(self->settings.config, at.file, self->settings.cancel, 0, 0, &self->file,
                       &self->error);
 }
 
@@ -119,7 +119,7 @@ void segment_place(parsed_segment *segment, const input_file *file)
         entry->line = entry->offset < 0 ? 0 : decoded_input_line_at(file->bytes, entry->offset);
     }
     if (segment->error != NULL)
-        input_place_error(file, segment->error);
+        input_locate_error(file, segment->error);
 }
 
 static void pass_header(segment_parser *self, parsed_segment *segment)
@@ -159,7 +159,7 @@ static rowmill_status parse_window(segment_parser *self, parsed_segment *segment
         MAX(size, MIN(2 * (int64_t)*cut, config->max_record_size + WINDOW_BYTES) + 4 * (*cut > 0));
 
     rowmill_error read_error;
-    if (window_read(&self->view, self->file, offset, (size_t)size, &read_error) != ROWMILL_OK)
+    if (window_read(&self->view, self->file->bytes, offset, (size_t)size, &read_error) != ROWMILL_OK)
         return error_out_of_memory(&self->error);
     rowmill_chunk chunk = {
         self->view.bytes.data, self->view.bytes.size, offset, self->view.ends_file, {0}};
@@ -203,7 +203,7 @@ static rowmill_status parse_in_file(segment_parser *self, parsed_segment *segmen
     segment->end.is_at_record = false;
     while (status == ROWMILL_OK && segment->end.at.file == self->file->index &&
            !segment->end.is_at_record) {
-        if (settings->waits.is_cancelled(settings->waits.context))
+        if (settings->cancel.is_cancelled(settings->cancel.context))
             return rowmill_error_set(&self->error, ROWMILL_CANCELLED, "the read was cancelled");
         if (segment->end.at.offset - patience >= stop || (is_guess && (int64_t)cut > patience))
             break;
@@ -367,7 +367,7 @@ int64_t segment_parser_split(segment_parser *self, input_file *file, int64_t off
     const rowmill_adapter *adapter = self->settings.config->adapter;
     for (offset = MAX(offset, file->header->header_bytes + 1); offset < end;
          offset += SPLIT_BYTES / 2) {
-        if (window_read(&self->view, file, offset - 1, SPLIT_BYTES, NULL) != ROWMILL_OK)
+        if (window_read(&self->view, file->bytes, offset - 1, SPLIT_BYTES, NULL) != ROWMILL_OK)
             break;
         rowmill_text bytes = buffer_text(&self->view.bytes);
         size_t found = bytes.size < 2

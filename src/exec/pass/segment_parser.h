@@ -2,14 +2,16 @@
 #ifndef EXEC_PASS_SEGMENT_PARSER_H
 #define EXEC_PASS_SEGMENT_PARSER_H
 
-#include "exec/input/scan_config.h"
+#include "adapter/open_context.h"
+#include "exec/input/input_file.h"
+#include "exec/input/window.h"
 #include "exec/pass/segment.h"
 #include "exec/pass/shared_schema.h"
 
 typedef struct {
     const scan_config *config;
     shared_schema *schema;
-    interrupter waits;
+    cancel_check cancel;
     int64_t chunk_size;
     bool logs_all_rejects;
     bool overlooks_faults;
@@ -29,7 +31,7 @@ typedef struct {
     int64_t released;
     void *parser;
     bool has_parser;
-    window view;
+    input_window view;
     uint32_t guessed_levels;
     bool has_been_crowded; /* Then past batches say nothing of how much room a column needs. */
     rowmill_error error;

@@ -62,7 +62,7 @@ static size_t end_of_small_files(const read_pass *pass)
 
 static void leave_dispatched_file(read_pass *pass)
 {
-    input_leave(pass->dispatched_file);
+    input_release(pass->dispatched_file);
     pass->dispatched_file = NULL;
 }
 
@@ -70,7 +70,7 @@ static rowmill_status open_dispatched_file(read_pass *pass, rowmill_error *error
 {
     const scan_config *config = pass->settings.config;
     size_t index = pass->next_task.file;
-    rowmill_status status = input_open(config, index, (interrupter){pass_is_cancelled, pass},
+    rowmill_status status = input_open(config, index, (cancel_check){pass_is_cancelled, pass},
                                        config->threads > 1 ? config->threads : 0,
                                        2 * pass->chunk_size, &pass->dispatched_file, error);
     if (status != ROWMILL_OK)
@@ -91,7 +91,7 @@ static rowmill_status cut_range(read_pass *pass, task *next, rowmill_error *erro
 {
     position start = pass->next_task;
     int64_t size = decoded_input_size(pass->dispatched_file->bytes);
-    next->file = input_share(pass->dispatched_file);
+    next->file = input_retain(pass->dispatched_file);
     next->size = size_task(pass, size - start.offset);
     next->end = (position){start.file, start.offset + next->size};
     if (size >= 0 && next->end.offset + pass->chunk_size / 4 >= size)
@@ -125,7 +125,7 @@ rowmill_status pass_dispatch(read_pass *pass, rowmill_error *error)
                 status = cut_range(pass, &next, error);
         }
         if (status != ROWMILL_OK) {
-            input_leave(next.file);
+            input_release(next.file);
             leave_dispatched_file(pass);
             return worker_pool_front(&pass->workers) == NULL || status == ROWMILL_CANCELLED
                        ? status

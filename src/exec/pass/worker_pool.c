@@ -71,7 +71,7 @@ static void *run_worker(void *context)
 {
     worker_pool *workers = context;
     segment_parser self = {.settings = workers->settings};
-    self.settings.waits = (interrupter){is_stopping, workers};
+    self.settings.cancel = (cancel_check){is_stopping, workers};
     pthread_mutex_lock(&workers->lock);
     while (!workers->is_stopping) {
         if (workers->started == workers->pushed) {
@@ -156,7 +156,7 @@ void task_free(task *done)
 {
     segment_free(done->segments);
     buffer_free(&done->assumed.state);
-    input_leave(done->file);
+    input_release(done->file);
 }
 
 void worker_pool_pop(worker_pool *workers)

@@ -97,7 +97,7 @@ static rowmill_status survey_head(rowmill_scan *scan, table_plan *plan, rowmill_
     rowmill_status status = shared_schema_init(&schema, &building, NULL, false, error);
     segment_parser self = {.settings = {.config = &scan->config,
                                         .schema = &schema,
-                                        .waits = scan_interrupter(scan),
+                                        .cancel = scan_cancel_check(scan),
                                         .chunk_size = HEAD_BYTES,
                                         .overlooks_faults = true,
                                         .keeps_rows = true}};
@@ -207,7 +207,7 @@ rowmill_status scan_prepare(rowmill_scan *scan, rowmill_error *error)
     binding *bound = NULL;
     rowmill_status status = scan_list_inputs(scan, error);
     if (status == ROWMILL_OK && config->adapter == NULL)
-        status = input_open_first(config, scan_interrupter(scan), NULL, error);
+        status = input_open_first(config, scan_cancel_check(scan), NULL, error);
     if (status == ROWMILL_OK)
         status = bind_to_head(scan, &bound, error);
     if (status == ROWMILL_OK && bound->unmatched != NULL &&

@@ -12,9 +12,9 @@ static rowmill_status is_seekable(rowmill_scan *scan, size_t index, bool *seekab
 {
     input_file *file = NULL;
     rowmill_status status =
-        input_open(&scan->config, index, scan_interrupter(scan), 0, 0, &file, error);
+        input_open(&scan->config, index, scan_cancel_check(scan), 0, 0, &file, error);
     *seekable = status == ROWMILL_OK && decoded_input_size(file->bytes) >= 0;
-    input_leave(file);
+    input_release(file);
     return status;
 }
 
@@ -90,7 +90,7 @@ static rowmill_status sample_window(segment_parser *self, position start, rowmil
     const scan_config *config = self->settings.config;
     task sample = {.size = WINDOW_SAMPLE_BYTES};
     rowmill_status status =
-        input_open(config, start.file, self->settings.waits, 0, 0, &sample.file, error);
+        input_open(config, start.file, self->settings.cancel, 0, 0, &sample.file, error);
     if (status != ROWMILL_OK)
         return is_fatal(status) ? status : ROWMILL_OK;
     if (decoded_input_size(sample.file->bytes) < 0 || config->adapter->split == NULL ||
@@ -124,7 +124,7 @@ static rowmill_status sample_windows(rowmill_scan *scan, rowmill_builder **sampl
                            bound->head, false, error);
     segment_parser self = {.settings = {.config = &scan->config,
                                         .schema = &schema,
-                                        .waits = scan_interrupter(scan),
+                                        .cancel = scan_cancel_check(scan),
                                         .chunk_size = WINDOW_SAMPLE_BYTES,
                                         .overlooks_faults = true}};
     int64_t last_start = scan->progress.bytes_total - WINDOW_SAMPLE_BYTES;

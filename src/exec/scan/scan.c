@@ -4,18 +4,6 @@
 
 #include "base/error.h"
 
-static rowmill_status check_plan(scan_config *config, rowmill_error *error)
-{
-    table_plan *plan = NULL;
-    rowmill_status status = plan_new(config->options, &plan, error);
-    if (status != ROWMILL_OK)
-        return status;
-    config->max_depth = plan->max_depth;
-    config->max_columns = plan->max_columns;
-    plan_free(plan);
-    return ROWMILL_OK;
-}
-
 rowmill_status rowmill_scan_new(rowmill_source *source, const rowmill_options *options,
                                 rowmill_scan **scan, rowmill_error *error)
 {
@@ -27,8 +15,6 @@ rowmill_status rowmill_scan_new(rowmill_source *source, const rowmill_options *o
     *made = (rowmill_scan){
         .users = 1, .lock = PTHREAD_MUTEX_INITIALIZER, .report_lock = PTHREAD_MUTEX_INITIALIZER};
     rowmill_status status = scan_config_init(&made->config, source, options, error);
-    if (status == ROWMILL_OK)
-        status = check_plan(&made->config, error);
     if (status == ROWMILL_OK)
         *scan = made;
     else
@@ -72,9 +58,9 @@ static bool is_cancelled(void *context)
     return meter->report != NULL && !meter->report(meter->context, 0, meter->bytes_total);
 }
 
-interrupter scan_interrupter(rowmill_scan *scan)
+cancel_check scan_cancel_check(rowmill_scan *scan)
 {
-    return (interrupter){is_cancelled, &scan->progress};
+    return (cancel_check){is_cancelled, &scan->progress};
 }
 
 rowmill_status scan_list_inputs(rowmill_scan *scan, rowmill_error *error)
@@ -130,7 +116,7 @@ rowmill_status rowmill_scan_inspect(rowmill_scan *scan, rowmill_options **findin
     pthread_mutex_lock(&scan->lock);
     rowmill_status status = scan_list_inputs(scan, error);
     if (status == ROWMILL_OK)
-        status = input_open_first(&scan->config, scan_interrupter(scan), found, error);
+        status = input_open_first(&scan->config, scan_cancel_check(scan), found, error);
     pthread_mutex_unlock(&scan->lock);
     if (status == ROWMILL_OK)
         *findings = found;

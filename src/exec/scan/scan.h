@@ -51,7 +51,7 @@ struct rowmill_scan {
 rowmill_scan *scan_share(rowmill_scan *scan);
 
 /* For waits outside a pass, on the caller's thread. */
-interrupter scan_interrupter(rowmill_scan *scan);
+cancel_check scan_cancel_check(rowmill_scan *scan);
 
 /* The settings of a pass over all that the scan reads. */
 pass_settings scan_pass_settings(const rowmill_scan *scan, const binding *bound,

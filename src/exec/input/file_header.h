@@ -1,0 +1,26 @@
+/* What an adapter's `open` found in the first bytes of one file. */
+#ifndef EXEC_INPUT_FILE_HEADER_H
+#define EXEC_INPUT_FILE_HEADER_H
+
+#include "base/warnings.h"
+#include "rowmill/adapter.h"
+#include "value/convert.h"
+
+typedef struct {
+    void *format;         /* The adapter's own data, which all parsers of the file share. */
+    int64_t header_bytes; /* Parsing starts after these. */
+    int64_t blank_rows;   /* How many of them lie within the header. */
+    field_separator separator;
+    warning_list warnings;
+} file_header;
+
+/* `adapter` is the one that opened the file. It may be NULL if the header is zeroed. */
+static inline void file_header_free(file_header *header, const rowmill_adapter *adapter)
+{
+    if (header->format != NULL && adapter->close != NULL)
+        adapter->close(header->format);
+    warnings_free(&header->warnings);
+    *header = (file_header){0};
+}
+
+#endif

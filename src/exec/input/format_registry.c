@@ -1,0 +1,119 @@
+#include "exec/input/format_registry.h"
+
+#include "base/buffer.h"
+#include "base/error.h"
+#include "formats/formats.h"
+#include "plan/options.h"
+#include "plan/plan.h"
+
+/* What a matching extension adds to the score that an adapter gives itself. */
+enum { EXTENSION_SCORE = 50 };
+
+static const char *const SCAN_OPTIONS[] = {
+    "format", "encoding",   "member",          "file_column", "rejects", "max_errors",  "threads",
+    "memory", "chunk_size", "max_record_size", "partition",   "survey",  "name_prefix", NULL};
+
+static const rowmill_adapter *const BUILT_IN[] = {&XML_ADAPTER, &CRYSTAL_ADAPTER, &JSON_ADAPTER,
+                                                  &CSV_ADAPTER, &LOGFMT_ADAPTER,  &REGEX_ADAPTER};
+
+/* Returns NULL past the last adapter. Plug-ins come first, newest first, so that one can take over
+ * the name of a built-in format. */
+static const rowmill_adapter *adapter_at(const rowmill_options *options, size_t index)
+{
+    size_t plug_ins = 0;
+    while (options_adapter_at(options, plug_ins) != NULL)
+        plug_ins++;
+    if (index < plug_ins)
+        return options_adapter_at(options, plug_ins - 1 - index);
+    return index - plug_ins < COUNT_OF(BUILT_IN) ? BUILT_IN[index - plug_ins] : NULL;
+}
+
+static bool is_listed(const char *const *names, const char *name)
+{
+    for (; names != NULL && *names != NULL; names++)
+        if (strcmp(*names, name) == 0)
+            return true;
+    return false;
+}
+
+static rowmill_status find_named_adapter(const rowmill_options *options, const char *name,
+                                         const rowmill_adapter **found, rowmill_error *error)
+{
+    for (size_t i = 0; (*found = adapter_at(options, i)) != NULL; i++)
+        if (text_equals_ignoring_case(text_of((*found)->name), text_of(name)))
+            return ROWMILL_OK;
+    byte_buffer names = {0};
+    bool ok = true;
+    for (size_t i = 0; ok && adapter_at(options, i) != NULL; i++)
+        ok = buffer_print(&names, "%s%s", i > 0 ? ", " : "", adapter_at(options, i)->name);
+    rowmill_status status = ok ? rowmill_error_set(error, ROWMILL_PLAN_ERROR,
+                                                   "format: \"%s\" is none of %s", name, names.data)
+                               : error_out_of_memory(error);
+    buffer_free(&names);
+    return status;
+}
+
+const rowmill_adapter *format_recognize(const rowmill_options *options, rowmill_text head,
+                                        const char *extension)
+{
+    const rowmill_adapter *best = NULL;
+    const rowmill_adapter *adapter = NULL;
+    int best_score = 0;
+    if (options_has(options, "pattern"))
+        return &REGEX_ADAPTER;
+    for (size_t i = 0; (adapter = adapter_at(options, i)) != NULL; i++) {
+        int score = (adapter->recognize != NULL ? adapter->recognize(head) : 0) +
+                    (is_listed(adapter->extensions, extension) ? EXTENSION_SCORE : 0);
+        if (score > best_score) {
+            best = adapter;
+            best_score = score;
+        }
+    }
+    return best;
+}
+
+static rowmill_status check_option_names(const rowmill_options *options,
+                                         const rowmill_adapter *adapter, rowmill_error *error)
+{
+    const char *name = NULL;
+    for (size_t i = 0; (name = rowmill_options_name_at(options, i)) != NULL; i++) {
+        if (is_listed(SCAN_OPTIONS, name) || is_listed(PLAN_OPTIONS, name) ||
+            is_listed(adapter->options, name))
+            continue;
+        const rowmill_adapter *other = NULL;
+        for (size_t at = 0; (other = adapter_at(options, at)) != NULL; at++)
+            if (is_listed(other->options, name))
+                return rowmill_error_set(error, ROWMILL_PLAN_ERROR,
+                                         "%s is an option of the %s format, but the input is read "
+                                         "as %s (leave it out, or set format)",
+                                         name, other->name, adapter->name);
+    }
+    const char *const *lists[] = {SCAN_OPTIONS, PLAN_OPTIONS, adapter->options};
+    return options_check_names(options, lists, adapter->options != NULL ? 3 : 2, error);
+}
+
+static rowmill_status refuse_unknown_format(rowmill_text head, rowmill_error *error)
+{
+    if (!text_starts_with(head, TEXT("PAR1")) && !text_starts_with(head, TEXT("ARROW1")))
+        return rowmill_error_set(
+            error, ROWMILL_PARSE_ERROR,
+            "the format is none that rowmill knows by its first bytes (set format, or encoding)");
+    rowmill_error_set(error, ROWMILL_PARSE_ERROR,
+                      "rowmill writes Parquet and Arrow files, but does not read them (use "
+                      "pyarrow, polars or DuckDB)");
+    error->offset = 0; /* Otherwise the error would be put down to invalid UTF-8 further on. */
+    return ROWMILL_PARSE_ERROR;
+}
+
+rowmill_status format_choose(const rowmill_options *options, rowmill_text head,
+                             const char *extension, const rowmill_adapter **adapter,
+                             rowmill_error *error)
+{
+    const char *name = rowmill_options_get(options, "format");
+    rowmill_status status = ROWMILL_OK;
+    if (name != NULL)
+        status = find_named_adapter(options, name, adapter, error);
+    else if ((*adapter = format_recognize(options, head, extension)) == NULL)
+        return refuse_unknown_format(head, error);
+    return *adapter != NULL ? check_option_names(options, *adapter, error) : status;
+}

@@ -1,0 +1,22 @@
+/* A window is a copy of some bytes of an input, followed by the zeros that adapters are promised.
+ */
+#ifndef EXEC_INPUT_WINDOW_H
+#define EXEC_INPUT_WINDOW_H
+
+#include "base/buffer.h"
+#include "exec/input/decoded_input.h"
+
+/* A zeroed struct is empty. Free `bytes` afterwards. */
+typedef struct {
+    byte_buffer bytes;
+    bool ends_file;
+    rowmill_status failure; /* How the read failed after the good bytes in `bytes`, if it did. */
+} input_window;
+
+/* Reads up to `size` bytes, and leaves out a last character that would be cut in two. It fails only
+ * if memory runs out. A failure of the input goes into window->failure and `error`, so that the
+ * rows before it can still be parsed. */
+ROWMILL_MUST_CHECK rowmill_status window_read(input_window *window, decoded_input *input,
+                                              int64_t offset, size_t size, rowmill_error *error);
+
+#endif
