@@ -1,4 +1,11 @@
-/* A file that appears whole or not at all. */
+/* Output that appears whole or not at all.
+ *
+ * Bytes go to a temporary file in the output's folder, which takes the output's name on commit. A
+ * symbolic link is followed. A file that is replaced must be writable, and passes on its
+ * permissions and, where the system allows, its owner and group.
+ *
+ * Some outputs cannot be replaced, so they are written directly and nothing can be taken back: a
+ * pipe, a device, and any name for one of the process's descriptors, such as /dev/stdout. */
 #ifndef IO_FILE_ATOMIC_FILE_H
 #define IO_FILE_ATOMIC_FILE_H
 
@@ -8,11 +15,29 @@ typedef struct atomic_file atomic_file;
 
 ROWMILL_MUST_CHECK rowmill_status atomic_file_open(const char *path, atomic_file **file,
                                                    rowmill_error *error);
+
+/* Writes directly, through a duplicate of `descriptor`. `name` appears in messages. */
+ROWMILL_MUST_CHECK rowmill_status atomic_file_open_descriptor(int descriptor, const char *name,
+                                                              atomic_file **file,
+                                                              rowmill_error *error);
+
+/* The absolute path that a commit gives the file, or NULL if the output is written directly. */
+const char *atomic_file_final_path(const atomic_file *file);
+
+/* Writes all the bytes. It waits for a slow reader, even on a non-blocking descriptor. */
 ROWMILL_MUST_CHECK rowmill_status atomic_file_write(atomic_file *file, rowmill_text bytes,
                                                     rowmill_error *error);
 
-/* Both free `file`. Committing names it; discarding, which accepts NULL, leaves nothing. */
+/* One step of atomic_file_write, for a caller that must act on signals while it waits. It removes
+ * from `bytes` what it has written, which may be nothing. */
+ROWMILL_MUST_CHECK rowmill_status atomic_file_write_some(atomic_file *file, rowmill_text *bytes,
+                                                         rowmill_error *error);
+
+/* Gives the file its name, after syncing it to disk if it replaces another. Frees `file`, on
+ * failure too. */
 ROWMILL_MUST_CHECK rowmill_status atomic_file_commit(atomic_file *file, rowmill_error *error);
+
+/* Removes the temporary file and frees `file`, which may be NULL. */
 void atomic_file_discard(atomic_file *file);
 
 #endif
