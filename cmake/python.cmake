@@ -5,7 +5,7 @@ find_package(Python 3.11 REQUIRED COMPONENTS Interpreter Development.Module)
 file(GLOB native_sources CONFIGURE_DEPENDS python/native/*.c)
 add_library(rowmill_python MODULE ${native_sources} ${ROWMILL_OBJECTS})
 target_compile_definitions(rowmill_python PRIVATE Py_LIMITED_API=0x030B0000)
-target_include_directories(rowmill_python PRIVATE include)
+target_include_directories(rowmill_python PRIVATE include src)
 target_link_libraries(rowmill_python PRIVATE Python::Module $<LINK_ONLY:rowmill_dependencies>)
 set_target_properties(rowmill_python PROPERTIES PREFIX "" OUTPUT_NAME _native SUFFIX .abi3.so)
 

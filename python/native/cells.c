@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "print.h"
+#include "value/print.h"
 
 /* By how the Arrow format string starts. */
 static const struct {
@@ -119,13 +119,6 @@ rowmill_text cell_text(const cells *column, int64_t row)
     return (rowmill_text){size != 0 ? (const char *)column->array->buffers[2] + start : "", size};
 }
 
-static char *print_any_float(char *out, double value, bool single_precision)
-{
-    if (isfinite(value))
-        return print_float(out, value, single_precision);
-    return stpcpy(out, isnan(value) ? "NaN" : value < 0 ? "-Infinity" : "Infinity");
-}
-
 char *cell_print(char *out, const cells *column, int64_t row)
 {
     __int128_t digits;
@@ -136,7 +129,8 @@ char *cell_print(char *out, const cells *column, int64_t row)
         return print_unsigned(out, (uint64_t)integer_at(column, row) &
                                        UINT64_MAX >> (64 - 8 * column->width));
     case CELL_FLOAT:
-        return print_any_float(out, float_at(column, row), column->width == 4);
+        return column->width == 4 ? print_float32(out, (float)float_at(column, row))
+                                  : print_float64(out, float_at(column, row));
     case CELL_DECIMAL:
         memcpy(&digits, (const char *)column->array->buffers[1] + row * 16, sizeof digits);
         return print_decimal(out, digits, column->digits);

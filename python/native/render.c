@@ -1,10 +1,8 @@
 /* Batches as CSV and JSON Lines. */
 #include "native.h"
 
-#include <locale.h>
-
 #include "cells.h"
-#include "print.h"
+#include "value/print.h"
 
 /* Growing text. Once memory has run out it takes no more. */
 typedef struct {
@@ -271,16 +269,8 @@ typedef void (*row_renderer)(renderer *self, const cells *batch, int64_t row);
 
 static void put_rows(renderer *self, const cells *batch, row_renderer put_row)
 {
-    locale_t plain = newlocale(LC_ALL_MASK, "C", NULL);
-    if (plain == NULL) {
-        self->out.failed = true;
-        return;
-    }
-    locale_t before = uselocale(plain);
     for (int64_t row = 0; row < batch->array->length && !self->out.failed; row++)
         put_row(self, batch, row);
-    uselocale(before);
-    freelocale(plain);
 }
 
 /* Frees the renderer, and gives its text and its count of guarded cells. */
