@@ -323,12 +323,14 @@ rowmill_status options_check_names(const rowmill_options *options, const char *c
 rowmill_status rowmill_options_add_adapter(rowmill_options *options, const rowmill_adapter *adapter,
                                            rowmill_error *error)
 {
+    const uint32_t known_flags = ROWMILL_ADAPTER_FIXED_COLUMNS | ROWMILL_ADAPTER_CARRIES_VALUES;
     if (adapter->version == 0 || adapter->version > ROWMILL_ADAPTER_VERSION)
-        return rowmill_error_set(error, ROWMILL_PLAN_ERROR,
-                                 "the adapter has version %u, and this library takes version %d "
-                                 "(build it with this library's ROWMILL_ADAPTER_VERSION)",
-                                 adapter->version, ROWMILL_ADAPTER_VERSION);
-    if ((adapter->flags & ~(uint32_t)ROWMILL_ADAPTER_FIXED_COLUMNS) != 0)
+        return rowmill_error_set(
+            error, ROWMILL_PLAN_ERROR,
+            "the adapter has version %u, and this library takes versions up to %d "
+            "(build it with this library's ROWMILL_ADAPTER_VERSION)",
+            adapter->version, ROWMILL_ADAPTER_VERSION);
+    if ((adapter->flags & ~known_flags) != 0)
         return rowmill_error_set(error, ROWMILL_PLAN_ERROR,
                                  "the adapter sets an unknown flag (leave the other bits 0)");
     if (adapter->name == NULL || adapter->name[0] == '\0' || adapter->parse == NULL)

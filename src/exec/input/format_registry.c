@@ -3,15 +3,11 @@
 #include "base/buffer.h"
 #include "base/error.h"
 #include "formats/formats.h"
+#include "plan/option_list.h"
 #include "plan/options.h"
-#include "plan/plan.h"
 
 /* What a matching extension adds to the score that an adapter gives itself. */
 enum { EXTENSION_SCORE = 50 };
-
-static const char *const SCAN_OPTIONS[] = {
-    "format", "encoding",   "member",          "file_column", "rejects", "max_errors",  "threads",
-    "memory", "chunk_size", "max_record_size", "partition",   "survey",  "name_prefix", NULL};
 
 static const rowmill_adapter *const BUILT_IN[] = {&XML_ADAPTER, &CRYSTAL_ADAPTER, &JSON_ADAPTER,
                                                   &CSV_ADAPTER, &LOGFMT_ADAPTER,  &REGEX_ADAPTER};
@@ -75,10 +71,10 @@ const rowmill_adapter *format_recognize(const rowmill_options *options, rowmill_
 static rowmill_status check_option_names(const rowmill_options *options,
                                          const rowmill_adapter *adapter, rowmill_error *error)
 {
+    const unsigned scopes = SCOPE_TABLE | SCOPE_SCAN | SCOPE_PARTITION;
     const char *name = NULL;
     for (size_t i = 0; (name = rowmill_options_name_at(options, i)) != NULL; i++) {
-        if (is_listed(SCAN_OPTIONS, name) || is_listed(PLAN_OPTIONS, name) ||
-            is_listed(adapter->options, name))
+        if (option_list_has(scopes, adapter->options, name))
             continue;
         const rowmill_adapter *other = NULL;
         for (size_t at = 0; (other = adapter_at(options, at)) != NULL; at++)
@@ -88,8 +84,7 @@ static rowmill_status check_option_names(const rowmill_options *options,
                                          "as %s (leave it out, or set format)",
                                          name, other->name, adapter->name);
     }
-    const char *const *lists[] = {SCAN_OPTIONS, PLAN_OPTIONS, adapter->options};
-    return options_check_names(options, lists, adapter->options != NULL ? 3 : 2, error);
+    return option_list_check_names(options, scopes, adapter->options, error);
 }
 
 static rowmill_status refuse_unknown_format(rowmill_text head, rowmill_error *error)

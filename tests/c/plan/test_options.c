@@ -1,3 +1,4 @@
+#include "plan/option_list.h"
 #include "plan/options.h"
 #include "support.h"
 
@@ -70,8 +71,8 @@ static void a_wrong_word_or_name_is_told_the_right_ones(void **state)
     assert_int_equal(rowmill_options_get_bool(options, "flaten", &truth, &error),
                      ROWMILL_PLAN_ERROR);
     assert_string_equal(error.message, "flaten must be false or true, not \"maybe\"");
-    const char *const *lists[] = {(const char *const[]){"filter", "flatten", NULL}};
-    assert_int_equal(options_check_names(options, lists, 1, &error), ROWMILL_PLAN_ERROR);
+    assert_int_equal(option_list_check_names(options, SCOPE_TABLE, NULL, &error),
+                     ROWMILL_PLAN_ERROR);
     assert_non_null(strstr(error.message, "\"flatten\""));
     rowmill_options_free(options);
 }
@@ -92,7 +93,7 @@ static void an_adapter_needs_a_known_version_a_name_and_a_parser(void **state)
     const rowmill_adapter adapters[] = {
         {.version = ROWMILL_ADAPTER_VERSION, .name = "x", .parse = consume_all},
         {.version = ROWMILL_ADAPTER_VERSION + 1, .name = "x", .parse = consume_all},
-        {.version = ROWMILL_ADAPTER_VERSION, .flags = 2, .name = "x", .parse = consume_all},
+        {.version = ROWMILL_ADAPTER_VERSION, .flags = 1U << 31, .name = "x", .parse = consume_all},
         {.version = ROWMILL_ADAPTER_VERSION, .parse = consume_all},
         {.version = ROWMILL_ADAPTER_VERSION, .name = "x"}};
     for (size_t i = 0; i < COUNT_OF(adapters); i++)

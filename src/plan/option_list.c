@@ -1,0 +1,121 @@
+#include "plan/option_list.h"
+
+#include "base/text.h"
+
+static const option_spec OPTIONS[] = {
+    {"rename", OPTION_MAPPING, SCOPE_TABLE},
+    {"drop", OPTION_LIST, SCOPE_TABLE},
+    {"columns", OPTION_LIST, SCOPE_TABLE},
+    {"order", OPTION_LIST, SCOPE_TABLE},
+    {"flatten", OPTION_FLAG, SCOPE_TABLE},
+    {"types", OPTION_MAPPING, SCOPE_TABLE},
+    {"date_format", OPTION_PATTERNS, SCOPE_TABLE},
+    {"timestamp_format", OPTION_PATTERNS, SCOPE_TABLE},
+    {"schema", OPTION_PATH, SCOPE_TABLE},
+    {"on_unknown", OPTION_TEXT, SCOPE_TABLE},
+    {"infer", OPTION_TEXT, SCOPE_TABLE},
+    {"dictionary", OPTION_LIST_OR_AUTO, SCOPE_TABLE},
+    {"dictionary_min_rows", OPTION_NUMBER, SCOPE_TABLE},
+    {"dictionary_max_values", OPTION_NUMBER, SCOPE_TABLE},
+    {"dictionary_max_share", OPTION_NUMBER, SCOPE_TABLE},
+    {"filter", OPTION_TEXT, SCOPE_TABLE},
+    {"limit", OPTION_NUMBER, SCOPE_TABLE},
+    {"null_values", OPTION_LIST, SCOPE_TABLE},
+    {"on_error", OPTION_TEXT, SCOPE_TABLE},
+    {"decimal_comma", OPTION_FLAG, SCOPE_TABLE},
+    {"thousands", OPTION_CHARACTER, SCOPE_TABLE},
+    {"max_depth", OPTION_NUMBER, SCOPE_TABLE},
+    {"max_columns", OPTION_NUMBER, SCOPE_TABLE},
+
+    {"format", OPTION_TEXT, SCOPE_SCAN},
+    {"encoding", OPTION_TEXT, SCOPE_SCAN},
+    {"member", OPTION_TEXT, SCOPE_SCAN},
+    {"file_column", OPTION_TEXT, SCOPE_SCAN},
+    {"rejects", OPTION_PATH, SCOPE_SCAN},
+    {"max_errors", OPTION_NUMBER, SCOPE_SCAN},
+    {"threads", OPTION_NUMBER, SCOPE_SCAN},
+    {"memory", OPTION_SIZE, SCOPE_SCAN},
+    {"chunk_size", OPTION_SIZE, SCOPE_SCAN},
+    {"max_record_size", OPTION_SIZE, SCOPE_SCAN},
+
+    {"partition", OPTION_TEXT, SCOPE_PARTITION},
+    {"survey", OPTION_LIST, SCOPE_PARTITION},
+    {"name_prefix", OPTION_TEXT, SCOPE_PARTITION},
+
+    {"rows", OPTION_TEXT, SCOPE_FORMAT},
+    {"context", OPTION_MAPPING, SCOPE_FORMAT},
+    {"pivot", OPTION_MAPPING, SCOPE_FORMAT},
+    {"delimiter", OPTION_CHARACTER, SCOPE_FORMAT},
+    {"quote_char", OPTION_CHARACTER, SCOPE_FORMAT},
+    {"escape_char", OPTION_CHARACTER, SCOPE_FORMAT},
+    {"has_header", OPTION_FLAG, SCOPE_FORMAT},
+    {"names", OPTION_LIST, SCOPE_FORMAT},
+    {"skip_rows", OPTION_NUMBER, SCOPE_FORMAT},
+    {"skip_footer", OPTION_NUMBER, SCOPE_FORMAT},
+    {"pad_rows", OPTION_FLAG, SCOPE_FORMAT},
+    {"comment_prefix", OPTION_TEXT, SCOPE_FORMAT},
+    {"dtd", OPTION_PATH, SCOPE_FORMAT},
+    {"attribute_prefix", OPTION_TEXT, SCOPE_FORMAT},
+    {"keep_namespaces", OPTION_FLAG, SCOPE_FORMAT},
+    {"field_names", OPTION_TEXT, SCOPE_FORMAT},
+    {"values", OPTION_TEXT, SCOPE_FORMAT},
+    {"pattern", OPTION_TEXT, SCOPE_FORMAT},
+};
+
+const option_spec *option_list_at(size_t index)
+{
+    return index < COUNT_OF(OPTIONS) ? &OPTIONS[index] : NULL;
+}
+
+typedef struct {
+    const char *name;
+    size_t distance;
+} nearest_name;
+
+static void keep_nearer(nearest_name *nearest, const char *name, const char *known)
+{
+    size_t distance = text_distance(text_of(name), text_of(known));
+    if (distance < nearest->distance)
+        *nearest = (nearest_name){known, distance};
+}
+
+/* NULL if the name is too long to compare. */
+static const char *find_nearest(unsigned scopes, const char *const *extra_names, const char *name)
+{
+    nearest_name nearest = {NULL, SIZE_MAX};
+    for (size_t i = 0; i < COUNT_OF(OPTIONS); i++)
+        if ((OPTIONS[i].scope & scopes) != 0)
+            keep_nearer(&nearest, name, OPTIONS[i].name);
+    for (; extra_names != NULL && *extra_names != NULL; extra_names++)
+        keep_nearer(&nearest, name, *extra_names);
+    return nearest.name;
+}
+
+bool option_list_has(unsigned scopes, const char *const *extra_names, const char *name)
+{
+    for (size_t i = 0; i < COUNT_OF(OPTIONS); i++)
+        if ((OPTIONS[i].scope & scopes) != 0 && strcmp(OPTIONS[i].name, name) == 0)
+            return true;
+    for (; extra_names != NULL && *extra_names != NULL; extra_names++)
+        if (strcmp(*extra_names, name) == 0)
+            return true;
+    return false;
+}
+
+rowmill_status option_list_check_names(const rowmill_options *options, unsigned scopes,
+                                       const char *const *extra_names, rowmill_error *error)
+{
+    const char *name = NULL;
+    for (size_t i = 0; (name = rowmill_options_name_at(options, i)) != NULL; i++) {
+        if (option_list_has(scopes, extra_names, name))
+            continue;
+        const char *nearest = find_nearest(scopes, extra_names, name);
+        if (nearest == NULL)
+            return rowmill_error_set(error, ROWMILL_PLAN_ERROR, "\"%.200s\" is not an option",
+                                     name);
+        return rowmill_error_set(error, ROWMILL_PLAN_ERROR,
+                                 "\"%.200s\" is not an option here (the nearest is \"%s\")", name,
+                                 nearest);
+    }
+    return ROWMILL_OK;
+}
