@@ -2,6 +2,8 @@
  * filter's strategies, which must give the same rows and errors. */
 #include "fuzz.h"
 #include "table/api/api_state.h"
+#include "table/column/builder_state.h"
+#include "table/column/storage.h"
 
 static const char *const NAMES[] = {"a", "b", "c", "s", "l", "A", "s.a", "_text", "", "\xFF"};
 

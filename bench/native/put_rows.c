@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <sys/types.h>
 
-#include "table/row/builder_owner.h"
+#include "table/row/builder.h"
 #include "table/row/put.h"
 
 enum {

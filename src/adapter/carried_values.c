@@ -2,8 +2,6 @@
 
 #include <stdlib.h>
 
-#include "table/row/builder_owner.h"
-
 typedef struct {
     uint64_t name_size;
     uint64_t text_size;

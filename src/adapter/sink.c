@@ -16,9 +16,10 @@ rowmill_sink *sink_new(rowmill_builder *builder, const sink_settings *settings)
         return NULL;
     }
     state->settings = *settings;
+    state->api = api_state_of(builder);
     *sink = (rowmill_sink){.builder = builder,
                            .max_record_size = (size_t)settings->max_record_size,
-                           .forgives = builder->state->settings.plan->on_error != ON_ERROR_FAIL,
+                           .forgives = builder_plan(builder)->on_error != ON_ERROR_FAIL,
                            .kernel = settings->kernel,
                            .state = state};
     return sink;
@@ -29,8 +30,7 @@ rowmill_builder *sink_free(rowmill_sink *sink)
     if (sink == NULL)
         return NULL;
     rowmill_builder *builder = sink->builder;
-    api_state_free(builder->state->api);
-    builder->state->api = NULL;
+    api_state_remove(builder);
     buffer_free(&sink->state->parser_state);
     buffer_free(&sink->state->next_parser_state);
     buffer_free(&sink->state->file_name);
@@ -38,6 +38,13 @@ rowmill_builder *sink_free(rowmill_sink *sink)
     free(sink->state);
     free(sink);
     return builder;
+}
+
+void sink_pause(rowmill_sink *sink)
+{
+    sink->state->is_pausing = true;
+    if (sink->state->chunk != NULL)
+        sink->stop = sink->state->chunk->data;
 }
 
 rowmill_builder *rowmill_sink_builder(rowmill_sink *sink)

@@ -4,7 +4,7 @@
 
 #include "adapter/carried_values.h"
 #include "adapter/sink.h"
-#include "table/row/builder_owner.h"
+#include "table/row/builder.h"
 
 /* A record that `on_error` skipped, or a value that it nulled. */
 typedef struct {
@@ -46,6 +46,7 @@ struct sink_state {
     bool refused_row; /* The parse stopped at the start of a record. */
     bool is_pausing;  /* Because the batch should end there. */
 
+    struct api_state *api; /* The builder owns it. */
     const rowmill_chunk *chunk;
     byte_buffer parser_state;
     byte_buffer next_parser_state;

@@ -53,18 +53,10 @@ static rowmill_status place_error(rowmill_sink *sink, const char *at)
     return sink->state->error->status;
 }
 
-void sink_pause(rowmill_sink *sink)
-{
-    sink->state->is_pausing = true;
-    if (sink->state->chunk != NULL)
-        sink->stop = sink->state->chunk->data;
-}
-
 int64_t sink_records_read(const rowmill_sink *sink)
 {
     const rowmill_builder *builder = sink->builder;
-    return builder->row->length + builder->state->tally.rows_filtered +
-           sink->state->log->rows_rejected;
+    return builder->row->length + builder_count_filtered(builder) + sink->state->log->rows_rejected;
 }
 
 bool sink_has_all_rows(const rowmill_sink *sink)
@@ -78,7 +70,7 @@ bool sink_has_all_rows(const rowmill_sink *sink)
 static void close_row(rowmill_sink *sink)
 {
     sink->row_start = NULL;
-    api_state_note_row(sink->builder->state->api, false);
+    api_state_note_row(sink->state->api, false);
 }
 
 bool sink_begin_row_slow(rowmill_sink *sink, const char *start)
@@ -102,7 +94,7 @@ bool rowmill_sink_begin_row(rowmill_sink *sink, const char *start)
 {
     sink_abort_row(sink);
     bool is_open = sink_begin_row(sink, start);
-    api_state_note_row(sink->builder->state->api, is_open);
+    api_state_note_row(sink->state->api, is_open);
     return is_open;
 }
 
@@ -206,12 +198,12 @@ rowmill_status error_record_too_large(rowmill_error *error, int64_t max_record_s
 }
 
 /* Reports the faults of a row that has passed the filter; ROWMILL_OK if they are forgiven. */
-static rowmill_status account_for_faults(rowmill_sink *sink, rowmill_text record, bool skips)
+static rowmill_status account_for_faults(rowmill_sink *sink, const cell_fault *faults, size_t count,
+                                         rowmill_text record, bool skips)
 {
     struct sink_state *state = sink->state;
-    const struct builder_state *table = sink->builder->state;
-    for (size_t i = 0; i < table->faults.count; i++) {
-        const cell_fault *fault = &table->faults.items[i];
+    for (size_t i = 0; i < count; i++) {
+        const cell_fault *fault = &faults[i];
         fault_describe(fault, state->error);
         /* Text that was decoded, or carried, has no place of its own. */
         rowmill_status status =
@@ -228,9 +220,12 @@ static rowmill_status account_for_faults(rowmill_sink *sink, rowmill_text record
 static rowmill_status keep_row(rowmill_sink *sink, rowmill_text record)
 {
     rowmill_builder *builder = sink->builder;
-    if (builder->state->faults.count > 0 && !sink->state->settings.overlooks_faults) {
-        bool skips = builder->state->settings.plan->on_error != ON_ERROR_NULL;
-        rowmill_status status = account_for_faults(sink, record, skips);
+    size_t fault_count = 0;
+    const cell_fault *faults =
+        builder->may_have_faults ? builder_row_faults(builder, &fault_count) : NULL;
+    if (fault_count > 0 && !sink->state->settings.overlooks_faults) {
+        bool skips = builder_plan(builder)->on_error != ON_ERROR_NULL;
+        rowmill_status status = account_for_faults(sink, faults, fault_count, record, skips);
         if (status != ROWMILL_OK || skips) {
             builder_abort_row(builder);
             return status;
@@ -264,14 +259,14 @@ rowmill_status sink_end_row_slow(rowmill_sink *sink, const char *end)
         status = keep_row(sink, text_between(start, end));
         break;
     }
-    if (UNLIKELY(builder->state->is_full))
+    if (UNLIKELY(builder->needs_care) && builder_is_full(builder))
         sink_pause(sink);
     return status;
 }
 
 rowmill_status rowmill_sink_end_row(rowmill_sink *sink, const char *end)
 {
-    struct api_state *calls = sink->builder->state->api;
+    struct api_state *calls = sink->state->api;
     if (sink->row_start == NULL || calls->open.count > 0 || !is_in_chunk(sink, end) ||
         end < sink->row_start)
         return rowmill_error_set(

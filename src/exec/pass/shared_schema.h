@@ -6,7 +6,11 @@
 #include <pthread.h>
 #include <stdatomic.h>
 
-#include "table/row/builder_owner.h"
+#include "table/column/builder_state.h"
+#include "table/column/faults.h"
+#include "table/column/fields.h"
+#include "table/row/builder.h"
+#include "table/schema/merge.h"
 
 typedef struct {
     pthread_mutex_t lock;

@@ -2,6 +2,7 @@
  * widen exactly as if they had been put here. */
 #include "table/api/api_state.h"
 #include "table/batch/output_schema.h"
+#include "table/row/put.h"
 
 static void copy_entry(rowmill_builder *builder, column *field, const column *from, int64_t index);
 

@@ -2,6 +2,8 @@
 #include <stdlib.h>
 
 #include "table/api/api_state.h"
+#include "table/column/builder_state.h"
+#include "table/row/put.h"
 
 static struct api_state *calls_of(const rowmill_builder *builder)
 {
@@ -275,21 +277,4 @@ rowmill_status rowmill_builder_end_struct(rowmill_builder *builder)
 rowmill_status rowmill_builder_end_list(rowmill_builder *builder)
 {
     return leave(builder, EVENT_CLOSE_LIST);
-}
-
-bool api_state_allow(rowmill_builder *builder)
-{
-    builder->state->api = calloc(1, sizeof(struct api_state));
-    return builder->state->api != NULL;
-}
-
-void api_state_free(struct api_state *calls)
-{
-    if (calls == NULL)
-        return;
-    plan_free(calls->own_plan);
-    rowmill_options_free(calls->options);
-    free(calls->open.items);
-    free(calls->predicted.items);
-    free(calls);
 }

@@ -6,6 +6,11 @@
 #include "plan/options.h"
 #include "table/api/api_state.h"
 #include "table/batch/output_schema.h"
+#include "table/column/builder_state.h"
+#include "table/column/name_index.h"
+#include "table/column/put_route.h"
+#include "table/row/builder.h"
+#include "table/row/put.h"
 
 /* A bare builder has no input to measure its batches by, so each counts as this much. */
 enum { NOMINAL_INPUT_BYTES = 1 };

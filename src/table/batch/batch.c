@@ -3,7 +3,10 @@
 #include <assert.h>
 #include <stdlib.h>
 
-#include "table/internal.h"
+#include "table/column/builder_state.h"
+#include "table/column/faults.h"
+#include "table/column/name_index.h"
+#include "table/column/storage.h"
 
 typedef struct {
     rowmill_builder *builder;

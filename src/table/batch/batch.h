@@ -2,7 +2,7 @@
 #ifndef TABLE_BATCH_BATCH_H
 #define TABLE_BATCH_BATCH_H
 
-#include "table/row/builder_owner.h"
+#include "table/row/builder.h"
 
 /* One column's entries, and what the column knew when they were taken. */
 typedef struct batch_column {

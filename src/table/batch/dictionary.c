@@ -1,6 +1,6 @@
 /* Dictionaries are made from finished text, so a rejected row can leave nothing in one. */
 #include "table/batch/batch.h"
-#include "table/internal.h"
+#include "table/column/builder_state.h"
 
 static bool suits_dictionary(const table_plan *plan, const column *field, bool *suits)
 {

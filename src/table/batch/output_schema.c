@@ -3,7 +3,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "table/internal.h"
+#include "table/column/builder_state.h"
+#include "table/column/name_index.h"
 
 typedef ARRAY_OF(output_field) field_list;
 

@@ -1,32 +1,12 @@
 /* From a field's key to its column: the name index, clashes, and what the plan says. */
-#include <stdlib.h>
+#include "table/column/fields.h"
 
-#include "table/internal.h"
-
-/* Scopes of state->by_key beside those of whole keys, which use the bits of a role. */
-enum { SCOPE_NAMESAKES = 6, SCOPE_SPACES = 7, ROLE_BITS = 3 };
-
-static uint64_t key_scope(const column *parent, unsigned role, uint32_t space)
-{
-    return (uint64_t)parent->slot << 32 | (uint64_t)space << ROLE_BITS | role;
-}
-
-static column *look_up(const rowmill_builder *builder, const name_table *table, uint64_t scope,
-                       rowmill_text name)
-{
-    uint32_t slot = name_table_find(table, scope, name);
-    return slot == NAME_NOT_FOUND ? NULL : builder->state->slots.items[slot];
-}
-
-column *builder_find_member(const rowmill_builder *builder, const column *parent, rowmill_text name)
-{
-    return look_up(builder, &builder->state->by_name, parent->slot, name);
-}
-
-static uint32_t find_space(const struct builder_state *state, rowmill_text space)
-{
-    return space.size == 0 ? 0 : name_table_find(&state->by_key, SCOPE_SPACES, space);
-}
+#include "table/column/builder_state.h"
+#include "table/column/faults.h"
+#include "table/column/name_index.h"
+#include "table/column/put_route.h"
+#include "table/column/storage.h"
+#include "table/column/widen.h"
 
 column *column_new(rowmill_builder *builder, column *parent)
 {
@@ -111,18 +91,6 @@ static unsigned shown_by_plan(rowmill_builder *builder, const column *parent, co
     return 0;
 }
 
-static column *owner_of(const column *field)
-{
-    return field->parent->repeats ? field->parent->parent : field->parent;
-}
-
-static void free_name(rowmill_builder *builder, const column *field)
-{
-    const column *parent = owner_of(field);
-    if (builder_find_member(builder, parent, field->resolved.name) == field)
-        name_table_remove(&builder->state->by_name, parent->slot, field->resolved.name);
-}
-
 /* The column keeps its old name here, and takes the new one in every builder that learns of it. */
 static void show_more(rowmill_builder *builder, column *field, unsigned shown)
 {
@@ -130,7 +98,7 @@ static void show_more(rowmill_builder *builder, column *field, unsigned shown)
     if ((shown & ~field->shown) == 0 || state->is_frozen)
         return;
     field->shown |= (uint8_t)shown;
-    free_name(builder, field);
+    name_index_remove_name(builder, field);
     state->has_learned = state->has_lost_values = state->has_renamed = true;
 }
 
@@ -190,26 +158,6 @@ static bool resolve(rowmill_builder *builder, const column *parent, const field_
     return true;
 }
 
-static bool remember_key(rowmill_builder *builder, const column *parent, const field_key *key,
-                         const column *field, field_key *copy)
-{
-    struct builder_state *state = builder->state;
-    *copy =
-        (field_key){arena_copy(&state->names, key->name), key->role,
-                    arena_copy(&state->names, key->space), arena_copy(&state->names, key->prefix)};
-    bool ok = copy->name.data != NULL && copy->space.data != NULL && copy->prefix.data != NULL;
-    uint32_t space = find_space(state, key->space);
-    if (ok && space == NAME_NOT_FOUND) {
-        space = ++state->space_count;
-        ok = name_table_set(&state->by_key, SCOPE_SPACES, copy->space, space);
-    }
-    if (ok && name_table_set(&state->by_key, key_scope(parent, key->role, space), copy->name,
-                             field->slot))
-        return true;
-    builder_run_out_of_memory(builder);
-    return false;
-}
-
 static void make_alias(rowmill_builder *builder, column *field, column *target)
 {
     field->form = FORM_ALIAS;
@@ -219,14 +167,14 @@ static void make_alias(rowmill_builder *builder, column *field, column *target)
         target->writer = target;
     target->shared = true;
     if (target->resolved.filter_input >= 0)
-        row_filter_distrust_verdicts(&builder->row_filter);
+        builder->row_filter.trusts_verdicts = false;
     column_choose_route(builder, target);
 }
 
 static void make_stored(rowmill_builder *builder, column *parent, column *field)
 {
     struct builder_state *state = builder->state;
-    if (!name_table_set(&state->by_name, parent->slot, field->resolved.name, field->slot)) {
+    if (!name_index_add_name(builder, parent, field)) {
         builder_run_out_of_memory(builder);
         state->is_broken = true;
     } else if (column_add_member(builder, parent, field)) {
@@ -267,8 +215,7 @@ static column *add_field(rowmill_builder *builder, column *parent, const field_k
                          unsigned shown)
 {
     struct builder_state *state = builder->state;
-    uint64_t namesakes = key_scope(parent, SCOPE_NAMESAKES, 0);
-    column *namesake = look_up(builder, &state->by_key, namesakes, key->name);
+    column *namesake = name_index_find_namesake(builder, parent, key->name);
     shown |= shown_by_plan(builder, parent, key);
     shown |= meet_namesakes(builder, key, namesake);
 
@@ -280,7 +227,7 @@ static column *add_field(rowmill_builder *builder, column *parent, const field_k
         return NULL;
     column *target = resolved.wanted ? builder_find_member(builder, parent, resolved.name) : NULL;
     if (target != NULL && (key->role == ROLE_RESOLVED || target->key.role == ROLE_RESOLVED))
-        return remember_key(builder, parent, key, target, &(field_key){0}) ? target : NULL;
+        return name_index_add_key(builder, parent, key, target, &(field_key){0}) ? target : NULL;
     if (state->is_frozen && resolved.kept && (target == NULL || namesake != NULL)) {
         resolved.unknown = true;
         resolved.kept = resolved.wanted = false;
@@ -291,7 +238,7 @@ static column *add_field(rowmill_builder *builder, column *parent, const field_k
         return NULL;
 
     column *field = column_new(builder, parent);
-    if (field == NULL || !remember_key(builder, parent, key, field, &field->key))
+    if (field == NULL || !name_index_add_key(builder, parent, key, field, &field->key))
         return NULL;
     field->resolved = resolved;
     field->shown = (uint8_t)shown;
@@ -300,8 +247,7 @@ static column *add_field(rowmill_builder *builder, column *parent, const field_k
         parent->text_member = field;
     field->has_element_namesake =
         key->role == ROLE_ELEMENT || (namesake != NULL && namesake->has_element_namesake);
-    if (!ARRAY_PUSH(&parent->fields, field) ||
-        !name_table_set(&state->by_key, namesakes, field->key.name, field->slot)) {
+    if (!ARRAY_PUSH(&parent->fields, field) || !name_index_add_namesake(builder, parent, field)) {
         builder_run_out_of_memory(builder);
         state->is_broken = true;
     } else if (!resolved.wanted) {
@@ -315,22 +261,12 @@ static column *add_field(rowmill_builder *builder, column *parent, const field_k
     return field;
 }
 
-HOT_INLINE column *find_known_field(const rowmill_builder *builder, const column *parent,
-                                    const field_key *key)
-{
-    const struct builder_state *state = builder->state;
-    uint32_t space = find_space(state, key->space);
-    if (space == NAME_NOT_FOUND)
-        return NULL;
-    return look_up(builder, &state->by_key, key_scope(parent, key->role, space), key->name);
-}
-
 column *builder_find_shown_field(rowmill_builder *builder, column *parent, const field_key *key,
                                  unsigned shown)
 {
     if (parent->form == FORM_ALIAS)
         parent = parent->target;
-    column *field = find_known_field(builder, parent, key);
+    column *field = name_index_find(builder, parent, key);
     if (field != NULL) {
         show_more(builder, field, shown);
         return field;
@@ -340,7 +276,7 @@ column *builder_find_shown_field(rowmill_builder *builder, column *parent, const
         text_find_invalid_utf8(key->prefix) == key->prefix.size &&
         column_make_struct(builder, parent)) {
         /* Becoming a struct may have made the text field. */
-        field = find_known_field(builder, parent, key);
+        field = name_index_find(builder, parent, key);
         if (field == NULL)
             field = add_field(builder, parent, key, shown);
     }
@@ -349,7 +285,7 @@ column *builder_find_shown_field(rowmill_builder *builder, column *parent, const
 
 column *builder_find_field(rowmill_builder *builder, column *parent, const field_key *key)
 {
-    column *field = find_known_field(builder, parent, key);
+    column *field = name_index_find(builder, parent, key);
     return LIKELY(field != NULL) ? field : builder_find_shown_field(builder, parent, key, 0);
 }
 
@@ -357,7 +293,7 @@ bool builder_wants_name(rowmill_builder *builder, const column *parent, rowmill_
 {
     const field_key key = {.name = name, .role = ROLE_MEMBER};
     parent = column_behind(parent);
-    const column *field = find_known_field(builder, parent, &key);
+    const column *field = name_index_find(builder, parent, &key);
     if (field != NULL || parent->form == FORM_SKIPPED)
         return field != NULL && column_is_wanted(field);
     return plan_wants(builder, parent, &key, 0);
@@ -378,14 +314,7 @@ void column_retire(rowmill_builder *builder, column *field)
         column_retire(builder, field->fields.items[i]);
     if (field->form == FORM_LIST)
         column_retire(builder, field->members.items[0]);
-    const column *parent = owner_of(field);
-    if (parent->form == FORM_STRUCT && !field->repeats) {
-        uint32_t space = find_space(state, field->key.space);
-        name_table_remove(&state->by_key, key_scope(parent, field->key.role, space),
-                          field->key.name);
-        name_table_remove(&state->by_key, key_scope(parent, SCOPE_NAMESAKES, 0), field->key.name);
-        free_name(builder, field);
-    }
+    name_index_remove(builder, field);
     buffers_free(&field->entries);
     field->members.count = field->fields.count = 0;
     field->written_word = &state->no_mask;
@@ -394,4 +323,9 @@ void column_retire(rowmill_builder *builder, column *field)
     field->form = FORM_SKIPPED;
     field->resolved.unknown = false;
     column_choose_route(builder, field);
+}
+
+void builder_keep_columns(rowmill_builder *builder)
+{
+    builder->state->newest_columns_row = -1;
 }

@@ -1,7 +1,11 @@
 /* The columns' memory: growing it, the dirty masks, null-filling and rewinding. */
+#include "table/column/storage.h"
+
 #include <stdlib.h>
 
-#include "table/internal.h"
+#include "table/column/builder_state.h"
+#include "table/column/faults.h"
+#include "table/column/name_index.h"
 
 enum { FIRST_CAPACITY = 16, MAX_NEW_CELLS = 8 << 20 };
 

@@ -1,5 +1,11 @@
 /* How a column widens: to another type, a struct, a list or source text. */
-#include "table/internal.h"
+#include "table/column/widen.h"
+
+#include "table/column/builder_state.h"
+#include "table/column/faults.h"
+#include "table/column/fields.h"
+#include "table/column/put_route.h"
+#include "table/column/storage.h"
 
 /* The kinds that a format tells apart, and that one typed column cannot mix. */
 enum { DISTINCT_KINDS = TEXT_STRING | TEXT_NUMBER | TEXT_BOOL };

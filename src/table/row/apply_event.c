@@ -1,8 +1,16 @@
 /* The general path of a put: it takes any event into any column, and widens the column to fit. */
+#include "table/row/apply_event.h"
+
 #include <stdio.h>
 
 #include "base/escapes.h"
-#include "table/internal.h"
+#include "table/column/builder_state.h"
+#include "table/column/faults.h"
+#include "table/column/fields.h"
+#include "table/column/put_route.h"
+#include "table/column/storage.h"
+#include "table/column/store_fast.h"
+#include "table/column/widen.h"
 
 static void warn_of_two_writers(rowmill_builder *builder, const column *field,
                                 const row_event *event)
@@ -100,30 +108,31 @@ bool builder_is_null_text(const rowmill_builder *builder, rowmill_text text, tex
 }
 
 const row_event *event_behind_source(rowmill_builder *builder, const row_event *event,
-                                     row_event *meant)
+                                     row_event *decoded_event)
 {
     rowmill_text text = event->text;
     if (text.size == 0)
         return event;
-    *meant = *event;
+    *decoded_event = *event;
     char first = text.data[0];
     if (first == '{') {
-        meant->type = EVENT_OPEN_STRUCT;
+        decoded_event->type = EVENT_OPEN_STRUCT;
     } else if (first == '[') {
-        meant->type = EVENT_OPEN_LIST;
+        decoded_event->type = EVENT_OPEN_LIST;
     } else if (first == '-' || is_digit(first)) {
-        meant->kind = TEXT_NUMBER;
+        decoded_event->kind = TEXT_NUMBER;
     } else if (first == 't' || first == 'f') {
-        meant->kind = TEXT_BOOL;
+        decoded_event->kind = TEXT_BOOL;
     } else if (first == '"' && text.size >= 2) {
-        meant->kind = TEXT_STRING;
-        meant->text = (rowmill_text){text.data + 1, text.size - 2};
+        decoded_event->kind = TEXT_STRING;
+        decoded_event->text = (rowmill_text){text.data + 1, text.size - 2};
         char *decoded =
             memchr(text.data, '\\', text.size) != NULL ? builder_scratch(builder, text.size) : NULL;
         if (decoded != NULL)
-            meant->text = (rowmill_text){decoded, escapes_decode(meant->text, decoded)};
+            decoded_event->text =
+                (rowmill_text){decoded, escapes_decode(decoded_event->text, decoded)};
     }
-    return meant;
+    return decoded_event;
 }
 
 /* Stores null for a value that the column cannot take. `why` is NULL if its shape is wrong. */
@@ -284,8 +293,8 @@ static bool means_null(rowmill_builder *builder, const column *field, const row_
 {
     if (builder->state->settings.plan->null_values.count == 0)
         return false;
-    row_event meant;
-    event = event_by_value(builder, field, event, &meant);
+    row_event decoded_event;
+    event = event_by_value(builder, field, event, &decoded_event);
     return builder_is_null_text(builder, event->text, (text_kind)event->kind);
 }
 
@@ -432,69 +441,4 @@ bool builder_apply_reversibly(rowmill_builder *builder, const row_event *event)
     if (opens)
         *field->written_word |= field->written_bit;
     return opens;
-}
-
-HOT_INLINE void submit(rowmill_builder *builder, row_event event)
-{
-    if (builder->row_filter.is_on)
-        row_filter_accept(builder, &event);
-    else
-        builder_apply(builder, &event);
-}
-
-void builder_put_text_slow(rowmill_builder *builder, column *field, rowmill_text text,
-                           text_kind kind)
-{
-    put_route route = (put_route)field->direct_route;
-    if (row_filter_pushes(&builder->row_filter, field) &&
-        column_put_fast(field, (put_route)field->unfiltered_route, text, kind))
-        row_filter_count_push(&builder->row_filter);
-    else if (item_is_ready(field, route) && column_knows_kind(field, kind) &&
-             column_store_fast(field, route, text))
-        list_count_item(field->scope);
-    else
-        submit(builder, (row_event){field, text, EVENT_TEXT, (uint8_t)kind});
-}
-
-void builder_put_null(rowmill_builder *builder, column *field)
-{
-    if (column_is_wanted(field))
-        submit(builder, (row_event){.field = field, .type = EVENT_NULL});
-}
-
-void builder_put_value(rowmill_builder *builder, column *field, const rowmill_value *value)
-{
-    rowmill_value *copy =
-        column_is_wanted(field) ? (void *)builder_scratch(builder, sizeof *copy) : NULL;
-    if (copy == NULL)
-        return;
-    *copy = *value;
-    submit(builder,
-           (row_event){field, {(const char *)copy, sizeof *copy}, EVENT_VALUE, TEXT_PLAIN});
-}
-
-bool builder_nest_slow(rowmill_builder *builder, column *field, event_type type)
-{
-    if (!column_is_wanted(field))
-        return true;
-    column *stored = field->form == FORM_ALIAS ? field->target : field;
-    /* An element has no other way to be put, so its misfit is left for the event to report. */
-    if (type == EVENT_OPEN_STRUCT && stored->form != FORM_STRUCT && stored->form != FORM_SKIPPED &&
-        !column_make_struct(builder, stored) && !builder_has_failed(builder) &&
-        (stored->form == FORM_SOURCE || stored->key.role != ROLE_ELEMENT))
-        return false;
-    submit(builder, (row_event){.field = field, .type = (uint8_t)type});
-    return true;
-}
-
-column *builder_open_list_slow(rowmill_builder *builder, column *field)
-{
-    column *stored = field->form == FORM_ALIAS ? field->target : field;
-    column *item =
-        stored->form == FORM_SKIPPED ? builder->state->nowhere : column_make_list(builder, stored);
-    if (builder_has_failed(builder))
-        return builder->state->nowhere;
-    if (item != NULL)
-        builder_nest_slow(builder, field, EVENT_OPEN_LIST);
-    return item;
 }

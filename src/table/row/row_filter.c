@@ -3,9 +3,14 @@
  * It has two ways. Buffering keeps events as unconverted slices. Pushing stores them at once and
  * pops them on rejection, but only while that undoes them whole: the first event that would teach
  * a column something starts buffering. So both leave the same table. */
+#include "table/row/row_filter.h"
+
 #include <stdlib.h>
 
-#include "table/internal.h"
+#include "table/column/builder_state.h"
+#include "table/column/faults.h"
+#include "table/column/put_route.h"
+#include "table/row/apply_event.h"
 
 /* Pushing saves a kept row its trip through the buffer, and costs a rejected row its conversions.
  * So it pays only where the verdict comes late and nearly all rows pass. */
@@ -21,7 +26,6 @@ struct row_filter_state {
     size_t cells_pending;
     verdict latest;
     bool guards_aborts;
-    bool trusts_verdicts;
     bool is_open; /* The row has passed, and its events go straight through. */
 
     bool pushes;
@@ -45,7 +49,7 @@ bool row_filter_open(rowmill_builder *builder)
     builder->row_filter.is_on = true;
     builder->row_filter.filters = compiled != NULL;
     state->guards_aborts = guards_aborts;
-    state->trusts_verdicts = true;
+    builder->row_filter.trusts_verdicts = true;
     state->pushes = compiled == NULL;
     if (compiled == NULL)
         return true;
@@ -64,11 +68,6 @@ void row_filter_close(row_filter *self)
     }
     free(self->state);
     free(self->events.items);
-}
-
-void row_filter_distrust_verdicts(row_filter *self)
-{
-    self->state->trusts_verdicts = false;
 }
 
 static void clear_cells(struct row_filter_state *state)
@@ -128,7 +127,7 @@ static void decide(rowmill_builder *builder, bool row_is_whole)
 {
     struct row_filter_state *state = builder->row_filter.state;
     state->latest = filter_decide(state->run, state->cells, row_is_whole);
-    if (state->trusts_verdicts)
+    if (builder->row_filter.trusts_verdicts)
         builder->row_filter.so_far = state->latest;
 }
 
@@ -225,7 +224,7 @@ bool row_filter_pass_row(rowmill_builder *builder)
 bool builder_prefilter(rowmill_builder *builder, const row_event *events, size_t count)
 {
     struct row_filter_state *state = builder->row_filter.state;
-    if (UNLIKELY(!state->trusts_verdicts || builder->needs_care))
+    if (UNLIKELY(!builder->row_filter.trusts_verdicts || builder->needs_care))
         return false;
     clear_cells(state);
     for (size_t i = 0; i < count; i++) {

@@ -1,7 +1,13 @@
 /* Uniting what builders have seen. Learning the same things in any grouping, but in file order,
  * gives the same schema. */
+#include "table/schema/merge.h"
 #include "base/error.h"
-#include "table/internal.h"
+#include "table/column/builder_state.h"
+#include "table/column/faults.h"
+#include "table/column/fields.h"
+#include "table/column/name_index.h"
+#include "table/column/put_route.h"
+#include "table/column/widen.h"
 
 static void learn_column(rowmill_builder *builder, column *field, const column *model);
 

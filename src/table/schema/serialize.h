@@ -2,7 +2,8 @@
 #ifndef TABLE_SCHEMA_SERIALIZE_H
 #define TABLE_SCHEMA_SERIALIZE_H
 
-#include "table/row/builder_owner.h"
+#include "table/row/builder.h"
+#include "table/schema/merge.h"
 
 /* False if memory runs out. */
 ROWMILL_MUST_CHECK bool builder_save_schema(const rowmill_builder *builder, byte_buffer *saved);

@@ -2,7 +2,7 @@
 #include <stdlib.h>
 
 #include "support.h"
-#include "table/row/builder_owner.h"
+#include "table/column/storage.h"
 
 #define OK(call) assert_int_equal(call, ROWMILL_OK)
 

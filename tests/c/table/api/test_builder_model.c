@@ -3,7 +3,8 @@
 #include <stdlib.h>
 
 #include "support.h"
-#include "table/row/builder_owner.h"
+#include "table/column/builder_state.h"
+#include "table/column/storage.h"
 
 enum { MAX_FIELDS = 200, MAX_ROWS = 90, CELL_SIZE = 96, KEY = 0 };
 

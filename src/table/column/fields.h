@@ -1,0 +1,40 @@
+/* Finds the column for a field of the source, and creates it the first time. */
+#ifndef TABLE_COLUMN_FIELDS_H
+#define TABLE_COLUMN_FIELDS_H
+
+#include "table/column/builder_types.h"
+
+/* Finds or creates the field of `parent`, which costs one hash look-up once the field is known. The
+ * key is copied. `parent` becomes a struct, but is not opened. It never returns NULL: a field that
+ * has no column, such as one inside an unwanted parent, gets a column that is not wanted. */
+column *builder_find_field(rowmill_builder *builder, column *parent, const field_key *key);
+
+/* Does the same, and qualifies the field's name with at least the SHOW_ bits in `shown`. */
+column *builder_find_shown_field(rowmill_builder *builder, column *parent, const field_key *key,
+                                 unsigned shown);
+
+/* Finds or creates the ROLE_TEXT field of an element. Do not put empty text there, unless the
+ * element has mixed content. */
+column *builder_find_text_field(rowmill_builder *builder, column *element);
+
+/* Answers as column_is_wanted would for the member with this name, without creating its column. */
+bool builder_wants_name(rowmill_builder *builder, const column *parent, rowmill_text name);
+
+/* Keeps the columns created so far visible, even if the next row is aborted. */
+void builder_keep_columns(rowmill_builder *builder);
+
+/* Creates a column that has a slot and stores nothing. If memory runs out, it fails the row and
+ * returns NULL. */
+column *column_new(rowmill_builder *builder, column *parent);
+
+/* Makes the field and everything inside it store nothing, and frees their names. */
+void column_retire(rowmill_builder *builder, column *field);
+
+/* Returns the field's name with the qualifiers that the SHOW_ bits select, such as "@id" or
+ * "dc:title". The name lives in `memory`, and its data is NULL if that runs out. */
+rowmill_text field_shown_name(const field_key *key, unsigned shown, arena *memory);
+
+/* Returns the SHOW_ bits that would change the name of this field. */
+unsigned field_may_show(const field_key *key);
+
+#endif

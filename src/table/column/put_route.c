@@ -1,0 +1,96 @@
+#include "table/column/put_route.h"
+
+#include "table/column/builder_state.h"
+
+static put_route choose_direct_route(const rowmill_builder *builder, column *field)
+{
+    const struct builder_state *state = builder->state;
+    if (!column_has_values(field) || field->hidden)
+        return ROUTE_GENERAL;
+    switch ((column_form)field->form) {
+    case FORM_STRUCT:
+        return ROUTE_STRUCT;
+    case FORM_LIST:
+        return ROUTE_LIST;
+    case FORM_SOURCE:
+        return ROUTE_TEXT;
+    case FORM_PLAIN:
+        break;
+    default:
+        return ROUTE_GENERAL;
+    }
+    bool may_be_struct_text = field->key.role == ROLE_ELEMENT || field->key.role == ROLE_TEXT;
+    if (may_be_struct_text && field->text_seen != SOME_TEXT)
+        return ROUTE_GENERAL;
+    if (field->entries.type.id == TYPE_STRING) {
+        bool is_settled = !field->is_inferred || evidence_is_settled_string(&field->seen);
+        return is_settled ? ROUTE_TEXT : ROUTE_GENERAL;
+    }
+    if (field->is_inferred && !state->settings.reads_input)
+        return ROUTE_GENERAL;
+    return (put_route)fast_parser_choose(field->entries.type,
+                                         field->is_inferred ? &field->seen : NULL,
+                                         &field->written_as, &field->bounds);
+}
+
+/* Whether the column's quick store could take a text that means null. */
+static bool must_check_nulls(const rowmill_builder *builder, const column *field)
+{
+    text_list nulls = builder->state->settings.plan->null_values;
+    bool is_clashing = field->form == FORM_SOURCE && field->declared == NULL;
+    if ((field->form != FORM_PLAIN && !is_clashing) || nulls.count == 0)
+        return false;
+    if (field->direct_route == ROUTE_TEXT || field->direct_route == ROUTE_BOOL)
+        return true;
+    /* Every number and date has a digit. */
+    for (size_t i = 0; i < nulls.count; i++)
+        for (size_t at = 0; at < nulls.items[i].size; at++)
+            if (is_digit(nulls.items[i].data[at]))
+                return true;
+    return false;
+}
+
+void column_choose_route(const rowmill_builder *builder, column *field)
+{
+    if (field == builder->row)
+        return;
+    bool is_diverted = builder_has_failed(builder) || builder->state->refused != NULL;
+    field->direct_route = (uint8_t)choose_direct_route(builder, field);
+    if (field->form == FORM_SKIPPED && !field->resolved.unknown)
+        field->unfiltered_route = ROUTE_SKIP;
+    else if (is_diverted || field->direct_route == ROUTE_GENERAL || field->shared ||
+             must_check_nulls(builder, field))
+        field->unfiltered_route = ROUTE_GENERAL;
+    else
+        field->unfiltered_route = column_is_item(field) ? ROUTE_ITEM : field->direct_route;
+
+    field->route = field->unfiltered_route;
+    if (builder->row_filter.is_on && field->route != ROUTE_SKIP)
+        field->route = is_diverted || field->hidden || field->form == FORM_ALIAS ||
+                               field->resolved.filter_input >= 0
+                           ? ROUTE_GENERAL
+                           : ROUTE_BUFFER;
+}
+
+void builder_choose_routes(rowmill_builder *builder)
+{
+    for (size_t slot = 0; slot < builder->state->slots.count; slot++)
+        column_choose_route(builder, builder->state->slots.items[slot]);
+}
+
+void builder_stop_refusing(rowmill_builder *builder)
+{
+    builder->state->refused = NULL;
+    builder_choose_routes(builder);
+}
+
+void column_reveal(rowmill_builder *builder, column *field)
+{
+    struct builder_state *state = builder->state;
+    field->hidden = false;
+    if (field->parent->repeats)
+        field->parent->hidden = false;
+    field->revealed_in_row = state->latest_revealing_row = builder_row_number(builder) + 1;
+    state->has_learned = true;
+    column_choose_route(builder, field);
+}

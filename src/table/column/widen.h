@@ -1,0 +1,35 @@
+/* Widens a column so that it can hold a new value: to another type, a struct, a list or source
+ * text. A function that returns false or NULL could not give the column that form. */
+#ifndef TABLE_COLUMN_WIDEN_H
+#define TABLE_COLUMN_WIDEN_H
+
+#include "table/column/builder_types.h"
+
+/* Gives a column the form that the plan declares for it, or makes it plain. The column is new, or
+ * is to be treated as new: it loses its values and all that they have shown. */
+void column_start(rowmill_builder *builder, column *field);
+
+bool column_make_struct(rowmill_builder *builder, column *field);
+
+/* Returns the column of the list's items. */
+column *column_make_list(rowmill_builder *builder, column *field);
+
+/* Makes an element that occurs twice in one row the item of a new list. */
+bool column_make_repeated(rowmill_builder *builder, column *field);
+
+/* Makes the column hold the source text of its values, because no one type holds them all. */
+bool column_make_source(rowmill_builder *builder, column *field);
+
+/* Records that an element has text beside child elements. The input is then read again with
+ * column_is_mixed true, so the rest of this occurrence only has to be well nested. */
+void builder_mark_mixed(rowmill_builder *builder, column *element);
+
+/* Prepares the column for plain values of these text_kind bits. If they conflict with its earlier
+ * values, the column changes to source text. */
+bool column_admit_kinds(rowmill_builder *builder, column *field, unsigned kinds);
+
+/* Replaces the column's evidence by `seen`, which includes it, and converts the column to the type
+ * that `seen` calls for. */
+bool column_adopt_evidence(rowmill_builder *builder, column *field, const evidence *seen);
+
+#endif

@@ -1,0 +1,85 @@
+#include "table/row/put_slow.h"
+
+#include "table/column/builder_state.h"
+#include "table/column/faults.h"
+#include "table/column/storage.h"
+#include "table/column/store_fast.h"
+#include "table/column/widen.h"
+#include "table/row/apply_event.h"
+#include "table/row/row_filter.h"
+
+void builder_prepare_row(rowmill_builder *builder)
+{
+    if (builder->row->length >= builder->row->capacity)
+        scope_grow(builder, builder->row);
+    builder->needs_care |= builder->state->settings.forgets_rows;
+    if (builder->row_filter.is_on) {
+        row_filter_begin_row(&builder->row_filter, builder->state->settings.strategy);
+        builder->needs_care = true;
+    }
+}
+
+HOT_INLINE void submit(rowmill_builder *builder, row_event event)
+{
+    if (builder->row_filter.is_on)
+        row_filter_accept(builder, &event);
+    else
+        builder_apply(builder, &event);
+}
+
+void builder_put_text_slow(rowmill_builder *builder, column *field, rowmill_text text,
+                           text_kind kind)
+{
+    put_route route = (put_route)field->direct_route;
+    if (row_filter_pushes(&builder->row_filter, field) &&
+        column_put_fast(field, (put_route)field->unfiltered_route, text, kind))
+        row_filter_count_push(&builder->row_filter);
+    else if (item_is_ready(field, route) && column_knows_kind(field, kind) &&
+             column_store_fast(field, route, text))
+        list_count_item(field->scope);
+    else
+        submit(builder, (row_event){field, text, EVENT_TEXT, (uint8_t)kind});
+}
+
+void builder_put_null(rowmill_builder *builder, column *field)
+{
+    if (column_is_wanted(field))
+        submit(builder, (row_event){.field = field, .type = EVENT_NULL});
+}
+
+void builder_put_value(rowmill_builder *builder, column *field, const rowmill_value *value)
+{
+    rowmill_value *copy =
+        column_is_wanted(field) ? (void *)builder_scratch(builder, sizeof *copy) : NULL;
+    if (copy == NULL)
+        return;
+    *copy = *value;
+    submit(builder,
+           (row_event){field, {(const char *)copy, sizeof *copy}, EVENT_VALUE, TEXT_PLAIN});
+}
+
+bool builder_nest_slow(rowmill_builder *builder, column *field, event_type type)
+{
+    if (!column_is_wanted(field))
+        return true;
+    column *stored = field->form == FORM_ALIAS ? field->target : field;
+    /* An element has no other way to be put, so its misfit is left for the event to report. */
+    if (type == EVENT_OPEN_STRUCT && stored->form != FORM_STRUCT && stored->form != FORM_SKIPPED &&
+        !column_make_struct(builder, stored) && !builder_has_failed(builder) &&
+        (stored->form == FORM_SOURCE || stored->key.role != ROLE_ELEMENT))
+        return false;
+    submit(builder, (row_event){.field = field, .type = (uint8_t)type});
+    return true;
+}
+
+column *builder_open_list_slow(rowmill_builder *builder, column *field)
+{
+    column *stored = field->form == FORM_ALIAS ? field->target : field;
+    column *item =
+        stored->form == FORM_SKIPPED ? builder->state->nowhere : column_make_list(builder, stored);
+    if (builder_has_failed(builder))
+        return builder->state->nowhere;
+    if (item != NULL)
+        builder_nest_slow(builder, field, EVENT_OPEN_LIST);
+    return item;
+}

@@ -1,0 +1,55 @@
+/* The row filter keeps a row from changing the table until the row is known to stay. A builder has
+ * one if its plan has a filter, or if it must be able to abort a row and carry on. */
+#ifndef TABLE_ROW_ROW_FILTER_H
+#define TABLE_ROW_ROW_FILTER_H
+
+#include "table/column/builder_types.h"
+
+/* Sets up builder->row_filter, if the builder needs it. Returns false if memory runs out. */
+bool row_filter_open(rowmill_builder *builder);
+void row_filter_close(row_filter *self);
+
+void row_filter_begin_row(row_filter *self, filter_strategy strategy);
+
+/* Takes the next event of the open row, and either applies it or buffers it. */
+void row_filter_accept(rowmill_builder *builder, const row_event *event);
+
+/* Decides whether the finished row passes. If it does, this applies the buffered events. */
+bool row_filter_pass_row(rowmill_builder *builder);
+
+/* Evaluates the filter on a flat row without opening the row. `events` holds every field of the row
+ * that the filter reads. Returns true if the row is rejected and has been counted; otherwise put
+ * the row as usual. Call it only between rows, and while row_filter.prefilters is set. */
+bool builder_prefilter(rowmill_builder *builder, const row_event *events, size_t count);
+
+/* Whether the filter rejects the open row whatever follows, provided that no field is put twice.
+ * An adapter that can promise this may skip to the end of the row, but must still end it. */
+HOT_INLINE bool builder_rejects_row(const rowmill_builder *builder)
+{
+    return builder->row_filter.so_far == VERDICT_FAIL;
+}
+
+/* Buffers a put of text. Returns false if the row is not being buffered or the buffer is full. */
+HOT_INLINE bool row_filter_buffer_fast(row_filter *self, column *field, rowmill_text text,
+                                       text_kind kind)
+{
+    if (!self->is_buffering || self->events.count == self->events.capacity)
+        return false;
+    self->events.items[self->events.count++] = (row_event){field, text, EVENT_TEXT, (uint8_t)kind};
+    return true;
+}
+
+/* Whether a value that fits the field's current type may be stored directly, without
+ * row_filter_accept. A caller that stores one must call row_filter_count_push. */
+HOT_INLINE bool row_filter_pushes(const row_filter *self, const column *field)
+{
+    return field->route == ROUTE_BUFFER && !self->is_buffering;
+}
+
+HOT_INLINE void row_filter_count_push(row_filter *self)
+{
+    self->has_pushed = true;
+    self->events_applied++;
+}
+
+#endif
