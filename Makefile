@@ -1,14 +1,15 @@
-# Each target installs what it lacks: Debian packages, and Python ones into .venv.
+# Each target installs the Debian packages that it needs, and the Python ones into .venv.
 BIN := .venv/bin
 JOBS := $(shell nproc)
 CONFIGURE := cmake -S . -G Ninja --log-level=WARNING
 C_FILES = $(shell find $(wildcard include src python tests examples fuzz bench) -name '*.[ch]')
 FILE := examples/orders.xml
 
-.PHONY: build demo test test-c test-threads test-arm test-python test-slow test-install test-spark bench fuzz lint format wheel clean
+.PHONY: build demo test test-all test-c test-threads test-arm test-python test-released test-slow \
+    test-install test-spark bench fuzz lint format wheel clean
 .NOTPARALLEL:
 
-# The libraries, installed into build/prefix, and the package and command, usable from .venv.
+# Installs the libraries into build/prefix, and makes the package and command usable from .venv.
 build:
 	@scripts/setup build
 	$(CONFIGURE) -B build/release -DROWMILL_PYTHON=ON -DPython_EXECUTABLE="$(CURDIR)/$(BIN)/python"
@@ -22,6 +23,11 @@ demo: export FILE := $(FILE)
 
 test: test-c test-threads test-python
 
+# Runs everything that CI runs, and then the tests that take too long for it.
+test-all:
+	.ci/run
+	$(MAKE) test-slow test-arm test-install
+
 test-c: build
 	@scripts/setup test
 	$(CONFIGURE) -B build/release -DROWMILL_TESTS=ON
@@ -31,6 +37,7 @@ test-c: build
 	    -DROWMILL_SANITIZE=address,undefined -DCMAKE_BUILD_TYPE=Debug -DCMAKE_C_FLAGS_DEBUG="-Og -g1"
 	cmake --build build/sanitized
 	ctest --test-dir build/sanitized -j $(JOBS) --output-on-failure
+	$(BIN)/python scripts/check_layers.py build/release
 
 THREAD_TESTS := test_decoded_input test_lifetimes test_plug_in test_widening
 test-threads:
@@ -41,7 +48,7 @@ test-threads:
 	ctest --test-dir build/threads -j $(JOBS) --output-on-failure \
 	    -R '^($(subst $() ,|,$(THREAD_TESTS)))$$'
 
-# The cross compiler's C library has no iconv modules, so the tests of encodings stay out.
+# The cross compiler's C library has no iconv modules, so the tests of encodings are left out.
 test-arm:
 	@scripts/setup build arm
 	scripts/unpack-arm-libraries build/arm-libraries
@@ -51,7 +58,19 @@ test-arm:
 
 test-python: build
 	@scripts/setup test
-	$(BIN)/pytest -q -n $(JOBS)
+	$(BIN)/pytest -q -n $(JOBS) tests/python tests/scripts
+
+# Programs written against release 0.1 must keep working. They are kept outside the repository.
+RELEASED := ../shared/released-0.1
+ifeq ($(wildcard $(RELEASED)),)
+test-released:
+	@echo "Skipped test-released: $(RELEASED) does not exist."
+else
+test-released: build
+	@scripts/setup test
+	$(RELEASED)/build.sh . build/released
+	$(BIN)/python $(RELEASED)/compat.py
+endif
 
 # Needs about 3 GB of memory.
 test-slow: build
