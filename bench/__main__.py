@@ -1,7 +1,8 @@
-"""Runs the benchmarks. Name suites, cases or both; by default, all.
+"""Runs the benchmarks of the suites and cases that you name, or all of them.
 
 `quick` times rowmill alone and saves nothing. `report` rewrites docs/performance.md and its chart
-from the saved results, as does any run of the standard size and repeats.
+from the saved results, as does any run of the standard size and repeats. Results are saved
+beside the inputs, in results/SUITE.json, and a run replaces only the cases that it measured.
 """
 
 import argparse
@@ -74,7 +75,7 @@ def results_file(session: Session, suite: str) -> Path:
 
 
 def run_case(session: Session, name: str, suite: ModuleType, case: str) -> bool:
-    """Shows and saves what it finds. A failure is noted in the results, and stops no other case."""
+    """Prints and saves the findings. A failure is recorded, and does not stop other cases."""
     start, succeeded = time.perf_counter(), True
     findings: list[Finding] = []
     try:

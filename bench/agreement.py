@@ -1,4 +1,4 @@
-"""Checks that a peer's table holds the same values as rowmill's, floats to the bit."""
+"""Checks that a peer's table holds the same values as rowmill's. Floats must match exactly."""
 
 from pathlib import Path
 from typing import Any
@@ -36,14 +36,14 @@ def difference(ours: pa.Table, theirs: pa.Table, schema: pa.Schema) -> str | Non
 
 
 def crxml_difference(job: Job) -> str | None:
-    """It builds text columns, named after the report's objects."""
+    """crxml builds text columns, named after the report's objects."""
     ours = rowmill_read(job, field_names="object", infer="none")()
     fields = pa.schema((f"Field{number}", pa.string()) for number in range(1, 11))
     return difference(ours, as_table(READERS["crxml"](job)()), fields)
 
 
 def compare_readers(job: Job, peers: list[str]) -> dict[str, str | None]:
-    """What is wrong with each peer's table, if anything."""
+    """Returns what is wrong with each peer's table, or None if it agrees."""
     ours = rowmill_read(job)()
     ours.validate(full=True)
     if job.path.suffix == ".xml":

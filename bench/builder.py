@@ -1,4 +1,10 @@
-"""Instructions and allocations of the table builder, counted by callgrind."""
+"""Counts the instructions and allocations of the table builder.
+
+callgrind counts 20,000 rows after 5,000 others have warmed the builder up. The count includes the
+loop, beginning and ending rows, and growing buffers. The adapter's path is compiled for AVX2.
+An allocation counts as growth if its row enlarged the columns, and otherwise as steady. There
+should be no steady allocations.
+"""
 
 import re
 import tempfile
@@ -19,6 +25,9 @@ SHAPES = {"dense": "16 of 16 columns", "sparse": "8 of 128 columns"}
 FILTERED_COLUMNS = {"first": "column_0", "last": "column_15"}
 STRATEGIES = ["adaptive", "buffering", "pushing"]
 PUT_TARGET = 40
+PUT_MET = f"At most {PUT_TARGET}"
+PUT_TABLE = "The builder: short texts"
+FILTER_TABLE = "The builder: a filter that keeps 1% of rows of 16 fields"
 # callgrind counts an instruction for each byte of `rep movsb`, so memcpy and memset must avoid it.
 NO_REP_PREFIX = {
     "GLIBC_TUNABLES": ":".join(
@@ -36,18 +45,15 @@ def puts(session: Session) -> Iterator[Line]:
         for way, way_text in WAYS.items():
             per_field, cells = count(session, way, shape)
             has_target = (way, shape) == ("adapter", "dense")
-            cells[f"At most {PUT_TARGET}"] = verdict(per_field <= PUT_TARGET) if has_target else ""
-            yield Line("The builder: short texts", {"Put": way_text, "Row": shape_text, **cells})
+            cells[PUT_MET] = verdict(per_field <= PUT_TARGET) if has_target else ""
+            yield Line(PUT_TABLE, {"Put": way_text, "Row": shape_text, **cells})
 
 
 def filters(session: Session) -> Iterator[Line]:
     for place, column in FILTERED_COLUMNS.items():
         for strategy in STRATEGIES:
             _, cells = count(session, "adapter", "dense", column, strategy)
-            yield Line(
-                "The builder: a filter that keeps 1% of rows of 16 fields",
-                {"Filter's column": place, "Strategy": strategy, **cells},
-            )
+            yield Line(FILTER_TABLE, {"Filter's column": place, "Strategy": strategy, **cells})
 
 
 def count(session: Session, *arguments: str) -> tuple[float, dict[str, str]]:

@@ -1,4 +1,4 @@
-"""The chart of reading speeds: for each workload, rowmill and the fastest of those it raced."""
+"""Draws the reading speed of rowmill and of its fastest peer for each workload."""
 
 from dataclasses import replace
 from pathlib import Path
@@ -18,7 +18,7 @@ def draw(ratios: list[Ratio], path: Path) -> None:
     works = list(dict.fromkeys(ratio.work for ratio in ratios))
     widest = max(max(ratio.ours, ratio.theirs) for ratio in ratios)
     with matplotlib.rc_context(STYLE):
-        # On a background of its own it reads the same on a light page and a dark one.
+        # With its own background, the chart looks the same on a light page and a dark one.
         figure = Figure((10, 1 + 0.46 * len(works)), layout="constrained", facecolor=PAPER)
         for threads, axes in enumerate(figure.subplots(1, 2, sharey=True), 1):
             draw_panel(axes, [closest_race(ratios, work, threads) for work in works])
@@ -30,7 +30,7 @@ def draw(ratios: list[Ratio], path: Path) -> None:
 
 
 def closest_race(ratios: list[Ratio], work: str, threads: int) -> Ratio | None:
-    """Against the fastest peer with at most this many threads."""
+    """Returns the ratio against the fastest peer that uses at most this many threads."""
     races = [ratio for ratio in ratios if ratio.work == work and ratio.threads <= threads]
     ours = next((race.ours for race in races if race.threads == threads), None)
     if ours is None:

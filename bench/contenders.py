@@ -6,6 +6,9 @@
   xml2arrow-bytes   from the file's bytes rather than its path
 
 A contender does its imports and set-up, and returns the part that is timed.
+
+Some peers do less work than rowmill. xml2arrow leaves dates and times as text, and crxml leaves
+every column as text. lxml and pandas do not copy group headers onto the rows of `crystal`.
 """
 
 from collections.abc import Callable, Iterator
@@ -18,7 +21,7 @@ from typing import Any
 from bench.rows import long_name
 from bench.schemas import FILTERS, SCHEMAS, Schema, arrow_schema, translate
 
-Timed = Callable[[], Any]  # Returns something with one len() per row, unless it writes a file.
+Timed = Callable[[], Any]  # Returns a table whose len() is its rows, unless it writes a file.
 
 CODEC = "snappy"
 
@@ -257,7 +260,7 @@ def lxml_read(job: Job) -> Timed:
 
 
 def xml2arrow_mapping(job: Job) -> dict[str, Any]:
-    """It has no types for dates and times, so it is spared converting them."""
+    """xml2arrow has no types for dates and times, so it does not have to convert them."""
     if job.workload in ("posts", "shuffled"):
         root, paths = "/posts", [f"/posts/row/@{name}" for name in job.schema]
     else:

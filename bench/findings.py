@@ -1,4 +1,4 @@
-"""What a suite yields. Findings with the same `table` are shown together, under that heading."""
+"""The results that a suite yields. Those with the same `table` are shown under that heading."""
 
 from dataclasses import dataclass
 
@@ -7,7 +7,7 @@ RUN_ONCE = "Other peers and settings, run once"
 
 @dataclass(frozen=True)
 class Ratio:
-    """rowmill's speed over another's. Speeds are in MB/s."""
+    """rowmill's speed divided by another program's. Speeds are in MB/s."""
 
     table: str
     work: str
@@ -18,13 +18,13 @@ class Ratio:
     ratio: float
     target: float | None = None
     runs: int = 1
-    is_peer: bool = True  # Rather than a floor, or rowmill itself.
+    is_peer: bool = True  # False for a baseline that does less work, such as bare ISA-L.
     is_charted: bool = False
 
 
 @dataclass(frozen=True)
 class Line:
-    """A row of any other table."""
+    """A row of a table that does not hold ratios."""
 
     table: str
     cells: dict[str, str]
@@ -46,3 +46,9 @@ def verdict(is_met: bool) -> str:
 
 def describe_threads(threads: int) -> str:
     return f"{threads} thread{'s' * (threads > 1)}"
+
+
+def markdown_table(rows: list[dict[str, str]]) -> str:
+    names = list({name: None for row in rows for name in row})
+    lines = [names, ["---"] * len(names), *([row.get(name, "") for name in names] for row in rows)]
+    return "\n".join(f"| {' | '.join(line)} |" for line in lines)

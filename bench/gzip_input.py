@@ -1,4 +1,4 @@
-"""Reading a gzip file on two threads, beside ISA-L doing nothing but inflate it."""
+"""Compares reading a gzip file on two threads with ISA-L, which only decompresses it."""
 
 import gzip
 import shutil

@@ -1,4 +1,9 @@
-"""Peak memory and time of streaming an input, and one ten times its size, under one budget."""
+"""Measures the peak memory and time of streaming an input, and one ten times its size.
+
+The large input repeats the body of the small one. A peak depends on how full the queues ever get,
+which a short run may not show: `crystal` at 200 MB makes only three row groups. The Parquet footer
+also grows with the output, by about 100 bytes on disk for each column of a row group.
+"""
 
 import gzip
 import os
@@ -20,6 +25,10 @@ MIB = 1 << 20
 CEILINGS = {"command": 400e6, "C library": (BUDGET_MIB + 16) * MIB}
 GROWTH_TARGET = 1.1
 TIME_TARGET = 11
+TABLE = f"Memory, with a budget of {BUDGET_MIB} MiB"
+GROWTH_MET = "Grows under 10%"
+CEILING_MET = "Under it"
+TIME_MET = f"At most {TIME_TARGET}"
 
 
 def run(session: Session, case: str) -> Iterator[Finding]:
@@ -76,16 +85,16 @@ def describe(session: Session, work: str, program: str, small: list[Run], big: R
     slowdown = big["seconds"] / median(run["seconds"] for run in small)
     highest = max(run["peak"] for run in [*small, big])
     return Line(
-        f"Memory, with a budget of {BUDGET_MIB} MiB",
+        TABLE,
         {
             "Work": work,
             "Through": program,
             f"Peak for {session.megabytes:g} MB": f"{small_peak / MIB:.0f} MiB",
             f"Peak for {session.megabytes * FACTOR:g} MB": f"{big['peak'] / MIB:.0f} MiB",
-            "Grows under 10%": verdict(growth <= GROWTH_TARGET),
+            GROWTH_MET: verdict(growth <= GROWTH_TARGET),
             "Ceiling": f"{ceiling / MIB:.0f} MiB",
-            "Under it": verdict(highest <= ceiling),
+            CEILING_MET: verdict(highest <= ceiling),
             "Time ratio": f"{slowdown:.1f}",
-            f"At most {TIME_TARGET}": verdict(slowdown <= TIME_TARGET),
+            TIME_MET: verdict(slowdown <= TIME_TARGET),
         },
     )

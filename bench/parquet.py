@@ -1,4 +1,4 @@
-"""Converting to Parquet: the whole process, start-up included, on two threads with one codec."""
+"""Times the whole process of converting to Parquet, on two threads and with the same codec."""
 
 import sys
 import tempfile

@@ -1,4 +1,12 @@
-"""Reading each workload into a table, beside its peers, at one thread and two."""
+"""Compares rowmill with its peers at reading each workload into a table, on one thread and two.
+
+Before any timing, each peer's values must equal rowmill's on a 10 MB sample. Each setting of each
+peer then runs once, and the fastest must also agree on the whole input. Where there is a target,
+that fastest peer then alternates with rowmill. A setting that runs only once has a noisier figure.
+
+`make bench` installs every peer but crxml, which is measured if it is installed in .venv. It is the
+only XML peer with threads, so the others show their speed on one thread beside rowmill's on two.
+"""
 
 from collections.abc import Collection, Generator, Iterator
 from dataclasses import dataclass, replace
@@ -14,20 +22,24 @@ from bench.workloads import megabytes_of
 THREADS = (1, 2)
 SCALING_TARGET = 1.6
 SERIAL_SHARE_TARGET = 0.03
+SCALING_TABLE = "Two threads against one"
+SCALING_MET = f"At least {SCALING_TARGET}"
+SERIAL_SHARE_MET = f"Under {SERIAL_SHARE_TARGET:.0%}"
+KERNEL_TABLE = "AVX2 beside AVX-512, on one thread"
 
 DECLARED = ("pyarrow-schema", "polars-schema", "polars-tuned", "duckdb-schema")
 EVERY_SETTING = ("pyarrow", "polars", "duckdb", *DECLARED)
 FILTERING = ("polars-tuned", "duckdb-schema")
 XML2ARROW = ("xml2arrow", "xml2arrow-bytes")
-SLOW = ("lxml", "pandas")
+SLOW = ("lxml", "pandas")  # These are so slow that they run only once, on the sample.
 
 
 @dataclass(frozen=True)
 class Contest:
-    peers: tuple[str, ...]  # The fastest of these is raced.
+    peers: tuple[str, ...]  # The fastest of these alternates with rowmill.
     target: float | None = None
     peer_threads: tuple[int, ...] = THREADS
-    expat_target: float | None = None  # For XML.
+    expat_target: float | None = None  # Only XML is compared with bare expat.
     compares_kernels: bool = False
 
 
@@ -92,7 +104,7 @@ def speed_on_sample(session: Session, case: str, peer: str) -> float:
 
 
 def compare(case: str, path: Path, peers: Collection[str]) -> dict[str, str]:
-    """What is wrong with the tables that differ from ours."""
+    """Returns what is wrong with each peer's table that differs from ours."""
     verdicts = execute(worker("compare", case, path, max(THREADS), *peers))
     return {peer: verdicts[peer] for peer in peers if verdicts[peer]}
 
@@ -103,7 +115,7 @@ def require_agreement(case: str, path: Path, peers: Collection[str]) -> None:
 
 
 def admit(case: str, path: Path, peers: list[str]) -> Generator[Note, None, list[str]]:
-    """Returns the peers whose tables agree with ours, and notes why the others are out."""
+    """Returns the peers whose tables agree with ours, and notes why the others are left out."""
     installed = [peer for peer in peers if find_spec(peer.partition("-")[0])]
     for peer in (peer for peer in peers if peer not in installed):
         yield Note(f"{case}: {peer} is not installed, so no ratio against it was measured.")
@@ -118,7 +130,11 @@ def admit(case: str, path: Path, peers: list[str]) -> Generator[Note, None, list
 def screen(
     session: Session, case: str, path: Path, peers: list[str], contest: Contest
 ) -> Generator[Note, None, dict[int, dict[str, Run]]]:
-    """Runs each setting once. One that needs far more CPU time on two threads cannot win on one."""
+    """Runs each setting once, on two threads and then on one.
+
+    A setting that needs far more CPU time than the best on two threads cannot win on one, so it is
+    not run there.
+    """
     screened = {}
     for threads in sorted(contest.peer_threads, reverse=True):
         runs = screened[threads] = {}
@@ -153,24 +169,27 @@ def compare_with_itself(
 ) -> Iterator[Line]:
     one, two = runs["rowmill", 1], runs["rowmill", 2]
     figures = paired(megabytes, two, one)
+    # The calling thread samples the input, joins the chunks and hands over the table. Most of its
+    # time goes to the start of a read: listing the files, choosing the rows, inferring the schema
+    # and the first page faults.
     share = median(b["thread_seconds"] / a["seconds"] for a, b in zip(one, two, strict=True))
     yield Line(
-        "Two threads against one",
+        SCALING_TABLE,
         {
             "Work": case,
             "1 thread, MB/s": f"{figures['theirs']:,.0f}",
             "2 threads, MB/s": f"{figures['ours']:,.0f}",
             "Ratio": f"{figures['ratio']:.2f}",
-            f"At least {SCALING_TARGET}": verdict(figures["ratio"] >= SCALING_TARGET),
+            SCALING_MET: verdict(figures["ratio"] >= SCALING_TARGET),
             "Serial, ms": f"{1000 * median(run['thread_seconds'] for run in two):.1f}",
             "Serial share": f"{share:.1%}",
-            f"Under {SERIAL_SHARE_TARGET:.0%}": verdict(share < SERIAL_SHARE_TARGET),
+            SERIAL_SHARE_MET: verdict(share < SERIAL_SHARE_TARGET),
         },
     )
     if ("avx2", 1) in runs:
         figures = paired(megabytes, runs["avx2", 1], one)
         yield Line(
-            "AVX2 beside AVX-512, on one thread",
+            KERNEL_TABLE,
             {
                 "Work": case,
                 "AVX2, MB/s": f"{figures['ours']:,.0f}",

@@ -1,4 +1,4 @@
-"""Saved results, and the tables of docs/performance.md."""
+"""Saves results, formats them in full for the terminal, and updates docs/performance.md."""
 
 import json
 from collections.abc import Iterable
@@ -6,7 +6,8 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-from bench.findings import RUN_ONCE, Finding, Line, Note, Ratio, describe_threads, verdict
+from bench import summary
+from bench.findings import RUN_ONCE, Finding, Line, Note, Ratio, markdown_table, verdict
 from bench.session import ROOT
 
 PAGE = ROOT / "docs/performance.md"
@@ -14,7 +15,8 @@ CHART = PAGE.with_suffix(".svg")
 BEGIN, END = "<!-- begin results -->", "<!-- end results -->"
 KINDS = {kind.__name__: kind for kind in (Ratio, Line, Note)}
 
-Result = dict[str, Any]  # Of one case: `setting`, as label and text, and `findings`.
+# The result of one case has `setting`, which maps labels to texts, and `findings`.
+Result = dict[str, Any]
 
 
 def load(path: Path) -> dict[str, Result]:
@@ -45,12 +47,6 @@ def cells_of(finding: Ratio | Line) -> dict[str, str]:
     return cells
 
 
-def markdown_table(rows: list[dict[str, str]]) -> str:
-    names = list({name: None for row in rows for name in row})
-    lines = [names, ["---"] * len(names), *([row.get(name, "") for name in names] for row in rows)]
-    return "\n".join(f"| {' | '.join(line)} |" for line in lines)
-
-
 def bullets(texts: Iterable[str]) -> str:
     return "\n".join(f"- {text}" for text in dict.fromkeys(texts))
 
@@ -71,27 +67,21 @@ def render(titled: dict[str, str]) -> str:
     return "\n\n".join(f"### {title}\n\n{body}" for title, body in titled.items())
 
 
-def defeats(ratios: list[Ratio]) -> str:
-    lost = bullets(
-        f"{one.work}, {describe_threads(one.threads)}: {one.against} reaches {one.theirs:,.0f} MB/s"
-        f" and rowmill {one.ours:,.0f}."
-        for one in ratios
-        if one.is_peer and one.ratio < 1
-    )
-    return lost or "In none of the cases measured."
+def write_page(results: list[Result], findings: list[Finding], has_chart: bool) -> None:
+    """Replaces the part of the page between its markers."""
+    chart = [f"![Reading speed of rowmill and its fastest peers]({CHART.name})"] * has_chart
+    settings = [f"{label}: {text}." for one in results for label, text in one["setting"].items()]
+    parts = [*chart, bullets(settings + summary.remarks(findings)), *summary.tables(findings)]
+    before, _, rest = PAGE.read_text().partition(BEGIN)
+    PAGE.write_text("\n\n".join([before + BEGIN, *parts, END + rest.partition(END)[2]]))
 
 
 def publish(results: list[Result]) -> None:
-    """Rewrites the page between its markers, and draws its chart."""
+    """Rewrites the results in docs/performance.md, and draws its chart."""
     from bench.chart import draw
 
     findings = [KINDS[kind](**fields) for one in results for kind, fields in one["findings"]]
-    ratios = [finding for finding in findings if isinstance(finding, Ratio)]
-    parts = []
-    if charted := [ratio for ratio in ratios if ratio.is_charted]:
+    charted = [one for one in findings if isinstance(one, Ratio) and one.is_charted]
+    if charted:
         draw(charted, CHART)
-        parts.append(f"![Reading speed of rowmill and its fastest peers]({CHART.name})")
-    parts.append(bullets(f"{k}: {text}." for one in results for k, text in one["setting"].items()))
-    parts.append(render({"Where a peer wins": defeats(ratios), **sections(findings)}))
-    before, _, rest = PAGE.read_text().partition(BEGIN)
-    PAGE.write_text("\n\n".join([before + BEGIN, *parts, END + rest.partition(END)[2]]))
+    write_page(results, findings, has_chart=bool(charted))

@@ -1,4 +1,4 @@
-"""What each workload holds, for the peers that are told and for checking their tables."""
+"""The schema of each workload, used to declare types to peers and to check their tables."""
 
 from collections.abc import Callable
 from typing import Any

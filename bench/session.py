@@ -1,4 +1,4 @@
-"""The method: cached inputs, fresh pinned processes, and interleaved pairs."""
+"""Runs timed programs in alternation, each as a fresh, pinned process with its input cached."""
 
 import json
 import os
@@ -19,7 +19,8 @@ STANDARD_REPEATS = 7
 SAMPLE_MEGABYTES = 10
 
 Key = TypeVar("Key", bound=Hashable)
-Run = dict[str, Any]  # What the process printed, with `seconds` its whole life unless it said.
+# The JSON that a process printed. If that has no `seconds`, they are the process's whole run time.
+Run = dict[str, Any]
 
 
 class Failure(Exception):
@@ -67,7 +68,7 @@ def cached(path: Path, make: Callable[[Path], None]) -> Path:
         unfinished = path.with_name(path.name + ".unfinished")
         make(unfinished)
         unfinished.rename(path)
-        os.sync()  # Or writing back would compete with the first runs.
+        os.sync()  # Otherwise writing to disk would compete with the first runs.
     for name in files_of(path):
         with name.open("rb") as file:
             while file.read(1 << 20):
@@ -101,7 +102,7 @@ class Session:
         return execute(entrant)
 
     def race(self, entrants: Mapping[Key, Entrant]) -> dict[Key, list[Run]]:
-        """Runs them in turn, `repeats` times, so that the runs of one round make pairs."""
+        """Runs the entrants in turn, `repeats` times, so that the runs of one round make pairs."""
         runs: dict[Key, list[Run]] = {key: [] for key in entrants}
         for _ in range(self.repeats):
             for key, entrant in entrants.items():
@@ -117,7 +118,7 @@ def speed(megabytes: float, runs: list[Run]) -> float:
 
 
 def paired(megabytes: float, ours: list[Run], theirs: list[Run]) -> dict[str, Any]:
-    """The figures of a Ratio."""
+    """Returns the speeds and the median ratio, as keyword arguments for a Ratio."""
     ratios = [other["seconds"] / one["seconds"] for one, other in zip(ours, theirs, strict=True)]
     return {
         "ours": speed(megabytes, ours),

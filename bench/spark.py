@@ -1,4 +1,4 @@
-"""On Spark: rowmill's data source beside Spark's own XML source.
+"""Compares rowmill's Spark data source with Spark's own XML source.
 
 Both run in one warm session of two cores, and hand every column of every row to the `noop` sink.
 Run as a program (CASE SAMPLE PATH REPEATS), this prints their timings as JSON.
@@ -20,7 +20,7 @@ from bench.workloads import megabytes_of
 ROW_TAGS = {"orders": "order", "posts": "row"}
 CASES = list(ROW_TAGS)
 CORES = 2
-MOST_REPEATS = 3  # Spark's own source takes long.
+MOST_REPEATS = 3  # Spark's own source is slow.
 TARGET = 5
 WORKS = ("types inferred", "schema given")
 

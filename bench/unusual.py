@@ -1,4 +1,4 @@
-"""Reading workloads that punish tuning to the usual ones. The target is to be the fastest."""
+"""Reads files that would expose tuning to the usual workloads. The target is to be the fastest."""
 
 from collections.abc import Iterator
 

@@ -1,4 +1,4 @@
-"""One run in a fresh process: `worker ACTION CASE PATH THREADS ARGUMENT...` prints JSON."""
+"""`worker ACTION CASE PATH THREADS ARGUMENT...` does one run in a fresh process and prints JSON."""
 
 import json
 import os
@@ -47,7 +47,7 @@ def compare_sources(job: Job, other: str) -> object:
 
 def main(action: str, case: str, path: str, threads: str, *arguments: str) -> None:
     os.environ["POLARS_MAX_THREADS"] = os.environ["OMP_NUM_THREADS"] = threads
-    # Or the import of numpy would leave a thread spinning for the first 0.1 s of the timed run.
+    # Otherwise importing numpy would leave a thread spinning for the first 0.1 s of the timed run.
     os.environ["OPENBLAS_NUM_THREADS"] = "1"
     warnings.simplefilter("ignore")
     actions = (read, convert, compare, compare_files, compare_sources)

@@ -27,6 +27,7 @@ class Workload:
 
 
 WORKLOADS = {
+    # A Crystal Reports export of invoice lines, in groups with headers.
     "crystal": Workload(
         ".xml",
         rows.crystal_row,
@@ -34,28 +35,40 @@ WORKLOADS = {
         "</CrystalReport>\n",
         rows.crystal_groups,
     ),
+    # Stack Exchange posts, whose fields are attributes with long escaped text.
     "posts": Workload(".xml", rows.posts_row, XML_DECLARATION + "<posts>\n", "</posts>\n"),
+    # Indented elements, of which some are optional and one is nested.
     "orders": Workload(".xml", rows.orders_row, XML_DECLARATION + "<orders>\n", "</orders>\n"),
+    # `orders` with CRLF, tabs, single quotes and long prefixed names.
     "respelled": Workload(
         ".xml",
         rows.respelled_row,
         rows.respell(XML_DECLARATION + '<orders xmlns:commerce="urn:example:commerce">\n'),
         rows.respell("</orders>\n"),
     ),
+    # `posts` with the order and spacing of attributes random on every row.
     "shuffled": Workload(".xml", rows.shuffled_row, XML_DECLARATION + "<posts>\n", "</posts>\n"),
+    # Taxi trips in 18 columns, mostly numbers and times.
     "trips": Workload(".csv", rows.trips_row, rows.TRIPS_HEADER),
+    # Quoted text with commas, quotes and line breaks.
     "reviews": Workload(".csv", rows.reviews_row, rows.REVIEWS_HEADER),
+    # Web events with optional keys and a nested object.
     "events": Workload(".jsonl", rows.events_row),
+    # 500 columns, of which a row has 20 to 40.
     "sparse": Workload(".jsonl", rows.sparse_row),
+    # Objects and lists, seven levels deep.
     "nested": Workload(".jsonl", rows.nested_row),
+    # Ten floats of 17 digits on each row.
     "floats": Workload(".csv", rows.floats_row, ",".join(["id", *rows.FLOAT_COLUMNS]) + "\n"),
+    # Text in six scripts, almost none of it ASCII.
     "multilingual": Workload(".csv", rows.multilingual_row, "id,author,title,text\n"),
+    # `trips` as 5,000 files of 20 KB.
     "files": Workload("", rows.trips_row, rows.TRIPS_HEADER),
 }
 
 
 def batches(workload: Workload, megabytes: float) -> Iterator[list[bytes]]:
-    """Rows without end, with ids from 1."""
+    """Yields batches of rows forever. Their ids count up from 1."""
     fake = Faker(seed=1)
     pool_size = min(POOL_SIZE, max(BATCH_ROWS, int(megabytes * 1000)))
     pool = [workload.row(fake).encode().split(rows.ID.encode()) for _ in range(pool_size)]

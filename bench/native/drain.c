@@ -1,4 +1,4 @@
-/* The library alone: `drain FILE MEMORY` streams a file within a budget, and counts its rows. */
+/* `drain FILE MEMORY` streams a file through the C library within a budget, and counts its rows. */
 #include <inttypes.h>
 #include <stdio.h>
 

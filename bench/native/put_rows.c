@@ -61,7 +61,7 @@ HOT_INLINE void require(bool condition, const char *what)
     }
 }
 
-/* As a built-in adapter does it, skimming a row once the filter has rejected it. */
+/* Puts fields as a built-in adapter does, skipping the rest of a row that the filter rejects. */
 HOT_INLINE void put_in_adapter(rowmill_builder *builder, const sample_field *row, size_t count)
 {
     builder_begin_row(builder);
