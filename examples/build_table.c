@@ -1,4 +1,4 @@
-/* Rows to Arrow with the table builder alone.
+/* Builds an Arrow table from rows in memory, using only the table builder.
  *
  *     cc build_table.c $(pkg-config --cflags --libs rowmill) -o build_table */
 #include <stdio.h>
@@ -9,7 +9,7 @@
 typedef struct {
     const char *sensor;
     double celsius;
-    const char *note; /* Or NULL. */
+    const char *note; /* NULL if the reading has no note. */
 } reading;
 
 static const reading READINGS[] = {
@@ -32,7 +32,7 @@ static rowmill_status add_reading(rowmill_builder *builder, const reading *row,
         status = rowmill_builder_put_text(builder, text("sensor"), text(row->sensor));
     if (status == ROWMILL_OK)
         status = rowmill_builder_put(builder, text("celsius"), &celsius);
-    /* A column that comes late is null in the rows before. */
+    /* A column that first appears in a later row is null in the earlier rows. */
     if (status == ROWMILL_OK && row->note != NULL)
         status = rowmill_builder_put_text(builder, text("note"), text(row->note));
     if (status != ROWMILL_OK)
@@ -42,14 +42,14 @@ static rowmill_status add_reading(rowmill_builder *builder, const reading *row,
 
 static rowmill_status make_builder(rowmill_builder **builder, rowmill_error *error)
 {
-    rowmill_options *plan = rowmill_options_new();
+    rowmill_options *options = rowmill_options_new();
     rowmill_status status = ROWMILL_OK;
-    if (plan == NULL || rowmill_options_put(plan, "rename", "sensor", "room") != ROWMILL_OK ||
-        rowmill_options_set(plan, "filter", "celsius > 20") != ROWMILL_OK)
+    if (options == NULL || rowmill_options_put(options, "rename", "sensor", "room") != ROWMILL_OK ||
+        rowmill_options_set(options, "filter", "celsius > 20") != ROWMILL_OK)
         status = rowmill_error_set(error, ROWMILL_OUT_OF_MEMORY, "out of memory");
     else
-        status = rowmill_builder_new(plan, 0, builder, error);
-    rowmill_options_free(plan);
+        status = rowmill_builder_new(options, 0, builder, error);
+    rowmill_options_free(options);
     return status;
 }
 
@@ -71,7 +71,7 @@ int main(void)
         return 1;
     }
 
-    /* Any Arrow library can take these two structs over. */
+    /* Any Arrow library can take ownership of these two structs. */
     printf("%lld rows\n", (long long)table.length);
     for (int64_t i = 0; i < schema.n_children; i++)
         printf("%s: format %s, %lld null\n", schema.children[i]->name, schema.children[i]->format,

@@ -22,7 +22,8 @@ static size_t split(const void *format, rowmill_text bytes, rowmill_text state)
     return found == bytes.size ? found : found + 1;
 }
 
-/* Moves `position` past the blank line that ends a record. False if the chunk cuts the record. */
+/* Moves `position` past the blank line that ends a record. Returns false if the chunk ends before
+ * the record does. */
 static bool skip_record(const rowmill_chunk *chunk, size_t *position)
 {
     rowmill_text line;
@@ -49,7 +50,7 @@ static rowmill_status put_field(rowmill_builder *builder, rowmill_text field, si
                                        (rowmill_text){field.data + start, field.size - start});
 }
 
-/* `unfolded` has room for the whole record. */
+/* Continued lines are joined in `unfolded`, which must have room for the whole record. */
 static rowmill_status parse_record(rowmill_sink *sink, const rowmill_chunk *record, char *unfolded)
 {
     const char *end = record->data + record->size;
