@@ -61,6 +61,7 @@ test-python: build
 	$(BIN)/pytest -q -n $(JOBS) tests/python tests/scripts
 
 # Programs written against release 0.1 must keep working. They are kept outside the repository.
+# compat.py compiles a plug-in, and needs CPATH because only an installed package carries headers.
 RELEASED := ../shared/released-0.1
 ifeq ($(wildcard $(RELEASED)),)
 test-released:
@@ -69,7 +70,7 @@ else
 test-released: build
 	@scripts/setup test
 	$(RELEASED)/build.sh . build/released
-	$(BIN)/python $(RELEASED)/compat.py
+	CPATH="$(CURDIR)/build/prefix/include" $(BIN)/python $(RELEASED)/compat.py
 endif
 
 # Needs about 3 GB of memory.
