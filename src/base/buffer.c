@@ -65,25 +65,25 @@ struct arena_block {
     char bytes[];
 };
 
-void *arena_allocate(arena *memory, size_t size)
+void *arena_allocate(arena *allocator, size_t size)
 {
     size = (size + 7) & ~(size_t)7;
-    struct arena_block *block = memory->block;
-    if (block == NULL || size > block->capacity - memory->used) {
+    struct arena_block *block = allocator->block;
+    if (block == NULL || size > block->capacity - allocator->used) {
         size_t capacity = MAX(size, block == NULL ? 1024 : block->capacity * 2);
         block = malloc(sizeof *block + capacity + ROWMILL_PADDING);
         if (block == NULL)
             return NULL;
-        *block = (struct arena_block){memory->block, capacity};
-        *memory = (arena){block, 0};
+        *block = (struct arena_block){allocator->block, capacity};
+        *allocator = (arena){block, 0};
     }
-    memory->used += size;
-    return block->bytes + memory->used - size;
+    allocator->used += size;
+    return block->bytes + allocator->used - size;
 }
 
-rowmill_text arena_copy(arena *memory, rowmill_text text)
+rowmill_text arena_copy(arena *allocator, rowmill_text text)
 {
-    char *copy = arena_allocate(memory, text.size + 1);
+    char *copy = arena_allocate(allocator, text.size + 1);
     if (copy == NULL)
         return (rowmill_text){NULL, 0};
     if (text.size > 0)
@@ -92,19 +92,19 @@ rowmill_text arena_copy(arena *memory, rowmill_text text)
     return (rowmill_text){copy, text.size};
 }
 
-void arena_clear(arena *memory)
+void arena_clear(arena *allocator)
 {
-    memory->used = 0;
-    while (memory->block != NULL && memory->block->older != NULL) {
-        struct arena_block *older = memory->block->older;
-        memory->block->older = older->older;
+    allocator->used = 0;
+    while (allocator->block != NULL && allocator->block->older != NULL) {
+        struct arena_block *older = allocator->block->older;
+        allocator->block->older = older->older;
         free(older);
     }
 }
 
-void arena_free(arena *memory)
+void arena_free(arena *allocator)
 {
-    arena_clear(memory);
-    free(memory->block);
-    memory->block = NULL;
+    arena_clear(allocator);
+    free(allocator->block);
+    allocator->block = NULL;
 }

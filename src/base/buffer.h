@@ -1,4 +1,5 @@
-/* Growing memory. Zeroed structs are empty; a false or NULL result means that memory ran out. */
+/* Growable buffers, arrays and arenas. A zeroed struct is empty. A result of false or NULL means
+ * that memory ran out. */
 #ifndef BASE_BUFFER_H
 #define BASE_BUFFER_H
 
@@ -13,7 +14,7 @@ typedef struct {
 /* Makes room for `extra` more bytes. */
 ROWMILL_MUST_CHECK bool buffer_reserve(byte_buffer *buffer, size_t extra);
 
-/* Both leave a terminator after the bytes, outside `size`. */
+/* Both write a zero byte after the data, which `size` does not count. */
 ROWMILL_MUST_CHECK bool buffer_append(byte_buffer *buffer, const void *bytes, size_t size);
 ROWMILL_MUST_CHECK ROWMILL_PRINTF(2, 3) bool buffer_print(byte_buffer *buffer, const char *pattern,
                                                           ...);
@@ -24,7 +25,7 @@ static inline rowmill_text buffer_text(const byte_buffer *buffer)
     return (rowmill_text){buffer->data != NULL ? buffer->data : "", buffer->size};
 }
 
-/* A growing array of any type. Free its `items`. */
+/* A growable array of any type. The owner frees `items`. */
 #define ARRAY_OF(type)   \
     struct {             \
         type *items;     \
@@ -44,20 +45,21 @@ static inline rowmill_text buffer_text(const byte_buffer *buffer)
 ROWMILL_MUST_CHECK bool array_grow(void *items_pointer, size_t *capacity, size_t needed,
                                    size_t item_size);
 
-/* Memory that never moves and is freed all at once. */
+/* An allocator whose allocations never move, and are all freed at once. */
 typedef struct {
     struct arena_block *block;
     size_t used;
 } arena;
 
-/* Aligned to 8 bytes and not zeroed; ROWMILL_PADDING bytes after it can be read. */
-void *arena_allocate(arena *memory, size_t size);
+/* The result is aligned to 8 bytes and is not zeroed. The ROWMILL_PADDING bytes after it may be
+ * read. */
+void *arena_allocate(arena *allocator, size_t size);
 
-/* A terminated copy; `data` is NULL if memory runs out. */
-rowmill_text arena_copy(arena *memory, rowmill_text text);
+/* Returns a zero-terminated copy, whose `data` is NULL if memory runs out. */
+rowmill_text arena_copy(arena *allocator, rowmill_text text);
 
-/* Forgets every allocation and keeps the largest block. */
-void arena_clear(arena *memory);
-void arena_free(arena *memory);
+/* Discards every allocation, but keeps the largest block for reuse. */
+void arena_clear(arena *allocator);
+void arena_free(arena *allocator);
 
 #endif

@@ -5,7 +5,8 @@
 
 #include "base/text.h"
 
-/* How many bytes at the start of `text` make one character that is safe in a terminal; else 0. */
+/* Returns the size of the first character of `text` if it is safe to print in a terminal, and 0
+ * otherwise. */
 static size_t printable_size(rowmill_text text)
 {
     unsigned char lead = (unsigned char)text.data[0];
@@ -56,7 +57,7 @@ rowmill_status error_set_list(rowmill_error *error, rowmill_status status, const
 {
     if (error == NULL)
         return status;
-    /* The message comes first, since its arguments may point into the old error. */
+    /* The message is written first, since its arguments may point into the old error. */
     write_message(error, pattern, arguments);
     error->status = status;
     error->system_code = 0;

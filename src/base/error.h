@@ -1,4 +1,4 @@
-/* Filling errors. Every function here accepts a NULL error. */
+/* Filling in a rowmill_error. Every function here accepts a NULL error. */
 #ifndef BASE_ERROR_H
 #define BASE_ERROR_H
 
@@ -6,7 +6,8 @@
 
 #include "rowmill/common.h"
 
-/* Messages may quote input freely: control characters and invalid bytes are escaped here. */
+/* Works like rowmill_error_set, with a va_list. A message may safely quote input, because control
+ * characters and invalid UTF-8 are escaped here. */
 ROWMILL_PRINTF(3, 0)
 rowmill_status error_set_list(rowmill_error *error, rowmill_status status, const char *pattern,
                               va_list arguments);
@@ -17,11 +18,12 @@ static inline rowmill_status error_out_of_memory(rowmill_error *error)
     return ROWMILL_OUT_OF_MEMORY;
 }
 
-/* An I/O error: "path: cannot `action`: reason". */
+/* Sets an I/O error for the errno `code`, with the message "path: cannot action: reason". */
 rowmill_status error_from_system(rowmill_error *error, int code, const char *action,
                                  const char *path);
 
-/* Each records a part of the place and puts it before the message, so name the column first. */
+/* Each records where the error occurred, and prefixes that to the message. Name the column before
+ * the file, so that the file comes first. An error that already names a file keeps it. */
 void error_name_column(rowmill_error *error, rowmill_text column);
 void error_name_file(rowmill_error *error, const char *path, int64_t line);
 

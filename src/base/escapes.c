@@ -1,6 +1,7 @@
 #include "base/escapes.h"
 
-/* The number in an escape such as \u00e9 at the start of `text`, or UINT32_MAX. */
+/* Returns the number in an escape such as \u00e9 at the start of `text`, or UINT32_MAX if there is
+ * no such escape. */
 static uint32_t read_hex(rowmill_text text, char letter, size_t digit_count)
 {
     if (text.size < 2 + digit_count || text.data[0] != '\\' || text.data[1] != letter)
@@ -15,7 +16,8 @@ static uint32_t read_hex(rowmill_text text, char letter, size_t digit_count)
     return number;
 }
 
-/* The size of the escape at the start of `text`, or 0 if it stands for no character. */
+/* Decodes the escape at the start of `text` and returns its size, or 0 if it is not a valid
+ * character. */
 static size_t read_escape(rowmill_text text, uint32_t *code_point)
 {
     static const char LETTERS[] = "\"\\/bfnrt";

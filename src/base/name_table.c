@@ -16,7 +16,8 @@ HOT_INLINE uint64_t fold_multiply(uint64_t a, uint64_t b)
     return (uint64_t)product ^ (uint64_t)(product >> 64);
 }
 
-/* The last up to 8 bytes, by loads that overlap rather than pass the end. */
+/* Loads the last 8 bytes, or all of a shorter name. The loads overlap so as not to read past the
+ * end. */
 HOT_INLINE uint64_t load_tail(rowmill_text name)
 {
     const unsigned char *bytes = (const unsigned char *)name.data;
@@ -43,7 +44,7 @@ HOT_INLINE uint32_t hash_name(uint64_t seed, uint64_t scope, rowmill_text name)
     return (uint32_t)(hash * 0x9E3779B97F4A7C15U >> 32) | 0x80000000U;
 }
 
-/* The entry that holds the name, or the free one where it would go. */
+/* Returns the entry that holds the name, or the free entry where it would go. */
 HOT_INLINE struct name_entry *probe(const name_table *table, uint32_t hash, uint64_t scope,
                                     rowmill_text name)
 {
@@ -63,7 +64,7 @@ uint32_t name_table_find(const name_table *table, uint64_t scope, rowmill_text n
     return entry->hash == 0 ? NAME_NOT_FOUND : entry->value;
 }
 
-/* A seed that no input can foresee keeps chosen names from colliding. */
+/* The seed is unpredictable, so that an input cannot be crafted to make its names collide. */
 static uint64_t fresh_seed(const void *address)
 {
     struct timespec now;
@@ -111,7 +112,7 @@ void name_table_remove(name_table *table, uint64_t scope, rowmill_text name)
         return;
     entry->hash = 0;
     table->count--;
-    /* The entries after it may have probed past it, so they are placed again. */
+    /* The following entries may have probed past this one, so they are inserted again. */
     for (size_t at = (size_t)(entry - table->entries) + 1;; at++) {
         struct name_entry *next = &table->entries[at & (table->capacity - 1)];
         struct name_entry moved = *next;

@@ -1,4 +1,5 @@
-/* A hash table from a name within a numbered scope to a number. A zeroed struct is empty. */
+/* A hash table that maps a name within a numbered scope to a number. It uses open addressing with
+ * linear probing. A zeroed struct is empty. */
 #ifndef BASE_NAME_TABLE_H
 #define BASE_NAME_TABLE_H
 
@@ -13,9 +14,11 @@ typedef struct {
     uint64_t seed;
 } name_table;
 
+/* Returns the name's value, or NAME_NOT_FOUND. */
 uint32_t name_table_find(const name_table *table, uint64_t scope, rowmill_text name);
 
-/* Adds or replaces. The name is borrowed for as long as it is in the table. */
+/* Adds the name or replaces its value. The table borrows the name's bytes for as long as it holds
+ * the name. Returns false if memory runs out. */
 ROWMILL_MUST_CHECK bool name_table_set(name_table *table, uint64_t scope, rowmill_text name,
                                        uint32_t value);
 void name_table_remove(name_table *table, uint64_t scope, rowmill_text name);

@@ -9,13 +9,13 @@
 #define PCRE2_CODE_UNIT_WIDTH 8
 #include <pcre2.h>
 
-/* The steps that one search may take: a fixed allowance, and more for longer text. */
+/* A search may take a fixed number of steps, plus some for each byte of the text. */
 enum { MATCH_STEPS = 10000000, MATCH_STEPS_PER_BYTE = 16 };
 
 struct regex {
     pcre2_code *code;
     uint32_t group_count;
-    rowmill_text names[]; /* By the number of the group; they point into `code`. */
+    rowmill_text names[]; /* These are indexed by group number, and point into `code`. */
 };
 
 struct regex_matcher {
@@ -37,7 +37,7 @@ static rowmill_status refuse(const char *option, int code, size_t offset, rowmil
                              option, offset, (const char *)reason);
 }
 
-/* Each entry of PCRE2's table is a big-endian group number and a terminated name. */
+/* Each entry of PCRE2's name table is a big-endian group number and a zero-terminated name. */
 static void read_names(regex *compiled)
 {
     uint32_t count;
@@ -61,7 +61,7 @@ rowmill_status regex_new(const char *option, rowmill_text pattern, regex **compi
         pcre2_compile((PCRE2_SPTR)pattern.data, pattern.size, flags, &failure, &offset, NULL);
     if (code == NULL)
         return refuse(option, failure, offset, error);
-    /* Where this fails, pcre2_match interprets the pattern. */
+    /* If JIT compilation fails, pcre2_match interprets the pattern instead. */
     pcre2_jit_compile(code, PCRE2_JIT_COMPLETE);
 
     uint32_t group_count;
@@ -106,7 +106,8 @@ regex_matcher *regex_matcher_new(size_t group_count)
         return NULL;
     }
     matcher->bounds = pcre2_get_ovector_pointer(matcher->match);
-    /* Only the part in use takes memory. NULL, as without JIT, means the default stack. */
+    /* Only the part of the stack that is used takes memory. If this gives NULL, as it does without
+     * JIT, PCRE2 uses its default stack. */
     matcher->stack = pcre2_jit_stack_create(32 * KIB, 64 * MIB, NULL);
     pcre2_jit_stack_assign(matcher->context, NULL, matcher->stack);
     return matcher;
@@ -146,7 +147,7 @@ rowmill_text regex_group(const regex_matcher *matcher, size_t group)
 
 #else
 
-/* No expression can be made, so the rest is only ever given NULL to free. */
+/* Without PCRE2, regex_new always fails, so the other functions never get a real expression. */
 #pragma GCC diagnostic ignored "-Wunused-parameter"
 
 rowmill_status regex_new(const char *option, rowmill_text pattern, regex **compiled,

@@ -1,18 +1,19 @@
-/* Regular expressions, for the filter and the regex format. The only place that uses PCRE2. */
+/* Regular expressions, for the filter and the regex format. No other file uses PCRE2 directly. */
 #ifndef BASE_REGEX_H
 #define BASE_REGEX_H
 
 #include "base/text.h"
 
-/* Immutable, and shared by all threads. */
+/* A compiled expression never changes, so all threads may share it. */
 typedef struct regex regex;
 
-/* One thread's working memory, for any expression with at most its number of groups. */
+/* The working memory for searches. Each thread needs its own, which serves any expression with at
+ * most the number of groups that it was made for. */
 typedef struct regex_matcher regex_matcher;
 
 typedef enum { REGEX_MATCHES, REGEX_DIFFERS, REGEX_GAVE_UP, REGEX_OUT_OF_MEMORY } regex_result;
 
-/* For REGEX_GAVE_UP. */
+/* The message to show for REGEX_GAVE_UP. */
 #define REGEX_ADVICE \
     "the regular expression passed its match limit (avoid repeats within repeats, such as (a+)+)"
 
@@ -21,18 +22,19 @@ ROWMILL_MUST_CHECK rowmill_status regex_new(const char *option, rowmill_text pat
                                             regex **compiled, rowmill_error *error);
 void regex_free(regex *compiled);
 
-/* Groups are numbered from 1. One without a name has an empty one. */
+/* Groups are numbered from 1. The name of an unnamed group is empty. */
 size_t regex_group_count(const regex *compiled);
 rowmill_text regex_group_name(const regex *compiled, size_t group);
 
-/* NULL if memory runs out. */
+/* Returns NULL if memory runs out. */
 regex_matcher *regex_matcher_new(size_t group_count);
 void regex_matcher_free(regex_matcher *matcher);
 
 /* Looks for a match anywhere in `text`, which may be invalid UTF-8. */
 regex_result regex_search(const regex *compiled, regex_matcher *matcher, rowmill_text text);
 
-/* What a group of the latest match holds; `data` is NULL if it took no part. */
+/* Returns the text that a group captured in the latest match. Its `data` is NULL if the group did
+ * not take part. */
 rowmill_text regex_group(const regex_matcher *matcher, size_t group);
 
 #endif

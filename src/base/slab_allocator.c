@@ -5,35 +5,39 @@
 #include <sys/mman.h>
 
 #include "base/compiler.h"
+#include "base/lock.h"
 
 #define ALIGNMENT ((size_t)64)
 #define HUGE_PAGE ((size_t)(2 * MIB))
 
-/* The end of a slab that the next block does not fit is wasted, so slabs that stay are larger. */
+/* The end of a slab is wasted when the next block does not fit there. Slabs that will not be reused
+ * are therefore larger, which wastes a smaller share. */
 #define RECYCLED_SLAB_BYTES ((size_t)(4 * MIB))
-#define LASTING_SLAB_BYTES ((size_t)(64 * MIB))
+#define LONG_LIVED_SLAB_BYTES ((size_t)(64 * MIB))
 
-/* A small table is not worth a huge page, nor a small block a lock. */
+/* A small table is not worth a huge page, and a small block is not worth taking the lock. Both use
+ * the C library's allocator. */
 #define BYTES_BEFORE_SLABS ((size_t)(512 * KIB))
-#define SMALLEST_CARVED ((size_t)512)
+#define MIN_SLAB_BLOCK_BYTES ((size_t)512)
 
+/* The owner's lock guards `next_spare`, `used` and `references`. The other fields never change. */
 struct slab {
     slab_allocator *owner;
     struct slab *next_spare;
     char *bytes;
     size_t size;
     size_t used;
-    size_t users; /* Its blocks, and one more while it is being carved. */
+    size_t references; /* One for each block, and one more while it is the current slab. */
 };
 
 struct slab_allocator {
-    pthread_mutex_t lock;
-    struct slab *carved;
+    pthread_mutex_t lock; /* Any thread may allocate and free blocks. This guards all the fields. */
+    struct slab *current; /* The slab that new blocks are cut from, or NULL. */
     struct slab *spares;
     size_t slab_bytes;
-    size_t spares_allowed;
+    size_t spares_allowed; /* How many more free slabs may be kept. */
     size_t bytes_asked;
-    size_t users; /* Its slabs in use, and one more until slab_allocator_free. */
+    size_t references; /* One for each slab in use, and one more until slab_allocator_free. */
 };
 
 static size_t round_up(size_t size, size_t unit)
@@ -67,115 +71,124 @@ static void slab_unmap(struct slab *slab)
     free(slab);
 }
 
-/* The next three are called with the lock held. */
-
-static struct slab *slab_acquire(slab_allocator *memory, size_t size)
+static struct slab *slab_acquire(slab_allocator *allocator, size_t size)
 {
-    struct slab *slab = size == memory->slab_bytes ? memory->spares : NULL;
+    ASSERT_LOCKED(&allocator->lock);
+    struct slab *slab = size == allocator->slab_bytes ? allocator->spares : NULL;
     if (slab != NULL) {
-        memory->spares = slab->next_spare;
-        memory->spares_allowed++;
+        allocator->spares = slab->next_spare;
+        allocator->spares_allowed++;
         slab->used = 0;
     } else {
-        slab = slab_map(memory, size);
+        slab = slab_map(allocator, size);
     }
-    memory->users += slab != NULL;
+    allocator->references += slab != NULL;
     return slab;
 }
 
-static void slab_leave(struct slab *slab)
+/* Drops one reference to the slab, which may be NULL. The last makes it a spare, or unmaps it. */
+static void slab_release(struct slab *slab)
 {
-    if (slab == NULL || --slab->users > 0)
+    if (slab == NULL)
         return;
-    slab_allocator *memory = slab->owner;
-    memory->users--;
-    if (slab->size != memory->slab_bytes || memory->spares_allowed == 0) {
+    slab_allocator *allocator = slab->owner;
+    ASSERT_LOCKED(&allocator->lock);
+    assert(slab->references > 0);
+    if (--slab->references > 0)
+        return;
+    allocator->references--;
+    if (slab->size != allocator->slab_bytes || allocator->spares_allowed == 0) {
         slab_unmap(slab);
         return;
     }
-    slab->next_spare = memory->spares;
-    memory->spares = slab;
-    memory->spares_allowed--;
+    slab->next_spare = allocator->spares;
+    allocator->spares = slab;
+    allocator->spares_allowed--;
 }
 
-static struct slab *slab_with_room(slab_allocator *memory, size_t size)
+/* A large block that does not fit the current slab gets a slab of its own. */
+static struct slab *slab_with_room(slab_allocator *allocator, size_t size)
 {
-    size_t slab_bytes = memory->slab_bytes;
-    if (memory->carved != NULL && size <= slab_bytes - memory->carved->used)
-        return memory->carved;
+    ASSERT_LOCKED(&allocator->lock);
+    size_t slab_bytes = allocator->slab_bytes;
+    if (allocator->current != NULL && size <= slab_bytes - allocator->current->used)
+        return allocator->current;
     if (size > slab_bytes / 2)
-        return slab_acquire(memory, MAX(slab_bytes, round_up(size, HUGE_PAGE)));
-    struct slab *fresh = slab_acquire(memory, slab_bytes);
+        return slab_acquire(allocator, MAX(slab_bytes, round_up(size, HUGE_PAGE)));
+    struct slab *fresh = slab_acquire(allocator, slab_bytes);
     if (fresh != NULL) {
-        slab_leave(memory->carved);
-        memory->carved = fresh;
-        fresh->users = 1;
+        slab_release(allocator->current);
+        allocator->current = fresh;
+        fresh->references = 1;
     }
     return fresh;
 }
 
-static void unlock_or_destroy(slab_allocator *memory)
+static void unlock_or_destroy(slab_allocator *allocator)
 {
-    bool is_unused = memory->users == 0;
-    pthread_mutex_unlock(&memory->lock);
+    ASSERT_LOCKED(&allocator->lock);
+    bool is_unused = allocator->references == 0;
+    pthread_mutex_unlock(&allocator->lock);
     if (is_unused) {
-        pthread_mutex_destroy(&memory->lock);
-        free(memory);
+        pthread_mutex_destroy(&allocator->lock);
+        free(allocator);
     }
 }
 
 slab_allocator *slab_allocator_new(int64_t spare_bytes)
 {
-    slab_allocator *memory = calloc(1, sizeof *memory);
-    if (memory == NULL)
+    slab_allocator *allocator = calloc(1, sizeof *allocator);
+    if (allocator == NULL)
         return NULL;
-    pthread_mutex_init(&memory->lock, NULL);
-    memory->slab_bytes = spare_bytes > 0 ? RECYCLED_SLAB_BYTES : LASTING_SLAB_BYTES;
-    memory->spares_allowed = ((size_t)spare_bytes + memory->slab_bytes - 1) / memory->slab_bytes;
-    memory->users = 1;
-    return memory;
+    pthread_mutex_init(&allocator->lock, NULL);
+    allocator->slab_bytes = spare_bytes > 0 ? RECYCLED_SLAB_BYTES : LONG_LIVED_SLAB_BYTES;
+    allocator->spares_allowed =
+        ((size_t)spare_bytes + allocator->slab_bytes - 1) / allocator->slab_bytes;
+    allocator->references = 1;
+    return allocator;
 }
 
-void slab_allocator_free(slab_allocator *memory)
+void slab_allocator_free(slab_allocator *allocator)
 {
-    if (memory == NULL)
+    if (allocator == NULL)
         return;
-    pthread_mutex_lock(&memory->lock);
-    slab_leave(memory->carved);
-    memory->carved = NULL;
-    memory->spares_allowed = 0;
-    while (memory->spares != NULL) {
-        struct slab *spare = memory->spares;
-        memory->spares = spare->next_spare;
+    pthread_mutex_lock(&allocator->lock);
+    slab_release(allocator->current);
+    allocator->current = NULL;
+    allocator->spares_allowed = 0;
+    while (allocator->spares != NULL) {
+        struct slab *spare = allocator->spares;
+        allocator->spares = spare->next_spare;
         slab_unmap(spare);
     }
-    memory->users--;
-    unlock_or_destroy(memory);
+    allocator->references--;
+    unlock_or_destroy(allocator);
 }
 
-static block block_allocate(slab_allocator *memory, size_t size)
+static block block_allocate(slab_allocator *allocator, size_t size)
 {
     block fresh = {.capacity = size};
-    if (memory != NULL && size >= SMALLEST_CARVED) {
-        pthread_mutex_lock(&memory->lock);
-        memory->bytes_asked += size;
-        if (memory->bytes_asked > BYTES_BEFORE_SLABS)
-            fresh.slab = slab_with_room(memory, size);
+    if (allocator != NULL && size >= MIN_SLAB_BLOCK_BYTES) {
+        pthread_mutex_lock(&allocator->lock);
+        allocator->bytes_asked += size;
+        if (allocator->bytes_asked > BYTES_BEFORE_SLABS)
+            fresh.slab = slab_with_room(allocator, size);
         if (fresh.slab != NULL) {
+            assert(size <= fresh.slab->size - fresh.slab->used);
             fresh.data = fresh.slab->bytes + fresh.slab->used;
             fresh.slab->used += size;
-            fresh.slab->users++;
+            fresh.slab->references++;
         }
-        pthread_mutex_unlock(&memory->lock);
+        pthread_mutex_unlock(&allocator->lock);
     }
     return fresh.slab != NULL ? fresh : (block){aligned_alloc(ALIGNMENT, size), size, NULL};
 }
 
-bool block_grow(block *grown, slab_allocator *memory, size_t capacity, size_t kept)
+bool block_grow(block *grown, slab_allocator *allocator, size_t capacity, size_t kept)
 {
     if (capacity <= grown->capacity)
         return true;
-    block fresh = block_allocate(memory, round_up(capacity, ALIGNMENT));
+    block fresh = block_allocate(allocator, round_up(capacity, ALIGNMENT));
     if (fresh.slab == NULL && fresh.data == NULL)
         return false;
     if (kept > 0)
@@ -190,10 +203,10 @@ void block_free(block *freed)
     if (freed->slab == NULL) {
         free(freed->data);
     } else {
-        slab_allocator *memory = freed->slab->owner;
-        pthread_mutex_lock(&memory->lock);
-        slab_leave(freed->slab);
-        unlock_or_destroy(memory);
+        slab_allocator *allocator = freed->slab->owner;
+        pthread_mutex_lock(&allocator->lock);
+        slab_release(freed->slab);
+        unlock_or_destroy(allocator);
     }
     *freed = (block){0};
 }

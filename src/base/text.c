@@ -43,7 +43,7 @@ size_t rowmill_text_find(rowmill_text text, rowmill_text needle)
     return found == NULL ? text.size : (size_t)(found - text.data);
 }
 
-/* The size of the multi-byte sequence at `bytes`, or 0 if it is invalid or cut short. */
+/* Returns the size of the multi-byte sequence at `bytes`, or 0 if it is invalid or incomplete. */
 static size_t sequence_size(const unsigned char *bytes, size_t available)
 {
     unsigned lead = bytes[0];

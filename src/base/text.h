@@ -1,11 +1,11 @@
-/* Borrowed text. */
+/* Helpers for rowmill_text, which borrows its bytes and need not be zero-terminated. */
 #ifndef BASE_TEXT_H
 #define BASE_TEXT_H
 
 #include "base/compiler.h"
 #include "rowmill/common.h"
 
-/* For "%.*s". */
+/* Expands to the arguments for "%.*s", and limits the text to 200 bytes. */
 #define TEXT_ARGS(text) (int)MIN((text).size, 200), (text).data
 
 #define TEXT(literal) ((rowmill_text){literal, sizeof(literal) - 1})
@@ -45,7 +45,7 @@ static inline char ascii_lower(char byte)
     return (char)(byte >= 'A' && byte <= 'Z' ? byte + ('a' - 'A') : byte);
 }
 
-/* Removes the first `size` bytes of a text that has them, and returns them. */
+/* Removes and returns the first `size` bytes. The text must have that many. */
 static inline rowmill_text text_take_text(rowmill_text *text, size_t size)
 {
     rowmill_text taken = {text->data, size};
@@ -53,7 +53,8 @@ static inline rowmill_text text_take_text(rowmill_text *text, size_t size)
     return taken;
 }
 
-/* The same into `out`; false if the text is too short. */
+/* Removes the first `size` bytes and copies them to `out`. Returns false if the text is too
+ * short. */
 static inline bool text_take(rowmill_text *text, void *out, size_t size)
 {
     if (text->size < size)
@@ -65,16 +66,18 @@ static inline bool text_take(rowmill_text *text, void *out, size_t size)
 rowmill_text text_trim(rowmill_text text);
 bool text_equals_ignoring_case(rowmill_text a, rowmill_text b);
 
-/* A terminated copy for the caller to free, or NULL if memory runs out. */
+/* Returns a zero-terminated copy for the caller to free, or NULL if memory runs out. */
 char *text_copy(rowmill_text text);
 
-/* The index of the first byte that starts no whole, valid UTF-8 sequence, or text.size. */
+/* Returns the index of the first invalid or incomplete UTF-8 sequence, or text.size if there is
+ * none. */
 size_t text_find_invalid_utf8(rowmill_text text);
 
 /* Writes a code point as 1 to 4 bytes and returns how many. */
 size_t utf8_encode(uint32_t code_point, char *out);
 
-/* The edits between two names, case aside, for suggesting the nearest; SIZE_MAX for long ones. */
+/* Returns the edit distance between two names, ignoring case, for suggesting the nearest name.
+ * Returns SIZE_MAX if either is very long. */
 size_t text_distance(rowmill_text a, rowmill_text b);
 
 #endif

@@ -1,4 +1,5 @@
-/* Distinct warnings, in the order they were first given. A zeroed struct is empty. */
+/* A list of distinct warnings, in the order in which they were first added. A zeroed struct is
+ * empty. */
 #ifndef BASE_WARNINGS_H
 #define BASE_WARNINGS_H
 
@@ -6,7 +7,7 @@
 
 #include "base/buffer.h"
 
-/* Past this many, one more says that the rest are left out. */
+/* After this many warnings, a last one says that the rest are left out. */
 enum { MAX_WARNINGS = 100 };
 
 typedef ARRAY_OF(char *) warning_list;

@@ -1,4 +1,5 @@
-/* Bytes that come in order, with look-ahead. Decoders are readers stacked on other readers. */
+/* A sequential stream of bytes, with look-ahead. A decoder is a stream that reads from an inner
+ * stream, so streams form a stack. Only one thread at a time may use a stream. */
 #ifndef IO_BYTE_STREAM_H
 #define IO_BYTE_STREAM_H
 
@@ -8,51 +9,53 @@ enum { MIN_PULL_SIZE = 64 };
 
 typedef struct byte_stream byte_stream;
 
-/* The first member of each kind of reader, which calloc allocates. */
+/* Each kind of stream is a struct, allocated with calloc, that has this as its first member. */
 struct byte_stream {
-    /* Sets `got`, which starts as 0 and stays so only at the end or on failure. Gives what it has
-     * and does not wait for more. `capacity` is at least MIN_PULL_SIZE and fits 31 bits. */
+    /* Produces the next bytes and sets `got`, which is 0 on entry and stays 0 only at the end or on
+     * failure. It returns the bytes that are available, without waiting to fill `out`. `capacity`
+     * is at least MIN_PULL_SIZE and fits in 31 bits. */
     rowmill_status (*pull)(byte_stream *self, char *out, size_t capacity, size_t *got,
                            rowmill_error *error);
-    void (*close)(byte_stream *self); /* Frees what the kind owns, but not itself. May be NULL. */
-    byte_stream *inner;               /* Closed with it. May be NULL. */
+    /* Frees what the stream owns, but not the struct. May be NULL. */
+    void (*close)(byte_stream *self);
+    byte_stream *inner; /* Is closed together with this stream. May be NULL. */
 
-    int64_t position; /* Of the next byte that is read or skipped. */
-    byte_buffer ahead;
-    size_t ahead_used;
-    size_t pull_size; /* Grows, so that a glance at a file costs little. */
+    int64_t position;  /* The offset of the next byte to be read or skipped. */
+    byte_buffer ahead; /* Bytes that were pulled for a peek. */
+    size_t ahead_used; /* How many of those have since been read or skipped. */
+    size_t pull_size;  /* Starts small, so that peeking at the start of a file is cheap. */
     bool has_ended;
 };
 
-/* Shows at least `wanted` bytes, or all that are left. They stay valid until the next call that is
- * not byte_stream_skip. */
-ROWMILL_MUST_CHECK rowmill_status byte_stream_peek(byte_stream *input, size_t wanted,
+/* Sets `bytes` to at least `wanted` bytes, or all that are left, without consuming them. They stay
+ * valid until the next call other than byte_stream_skip. */
+ROWMILL_MUST_CHECK rowmill_status byte_stream_peek(byte_stream *stream, size_t wanted,
                                                    rowmill_text *bytes, rowmill_error *error);
 
-/* Passes over bytes that a peek has shown. */
-void byte_stream_skip(byte_stream *input, size_t size);
+/* Consumes bytes that a peek has returned. */
+void byte_stream_skip(byte_stream *stream, size_t size);
 
-/* Gives at least one byte, or none at the end. */
-ROWMILL_MUST_CHECK rowmill_status byte_stream_read(byte_stream *input, char *out, size_t capacity,
+/* Reads at least one byte, unless the stream has ended. */
+ROWMILL_MUST_CHECK rowmill_status byte_stream_read(byte_stream *stream, char *out, size_t capacity,
                                                    size_t *got, rowmill_error *error);
 
-/* Makes `position` the next byte, for a reader whose pull can start anywhere. */
-void byte_stream_seek(byte_stream *input, int64_t position);
+/* Moves to `position`. The stream's pull function must be able to start at any offset. */
+void byte_stream_seek(byte_stream *stream, int64_t position);
 
-/* Where the next pull starts. */
-static inline int64_t byte_stream_pull_position(const byte_stream *input)
+/* Returns the offset at which the next pull starts. */
+static inline int64_t byte_stream_pull_position(const byte_stream *stream)
 {
-    return input->position + (int64_t)(input->ahead.size - input->ahead_used);
+    return stream->position + (int64_t)(stream->ahead.size - stream->ahead_used);
 }
 
-/* Puts `outer` on top of the stack, whose top it becomes. */
+/* Makes `outer` read from the stream at `top`, and makes it the new top of the stack. */
 static inline void byte_stream_push(byte_stream **top, byte_stream *outer)
 {
     outer->inner = *top;
     *top = outer;
 }
 
-/* Accepts NULL. */
-void byte_stream_close(byte_stream *input);
+/* Closes and frees the stream and all the streams below it. Accepts NULL. */
+void byte_stream_close(byte_stream *stream);
 
 #endif

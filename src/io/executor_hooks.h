@@ -1,4 +1,5 @@
-/* What reading needs from the engine, which owns the threads. A zeroed struct offers nothing. */
+/* Callbacks through which the I/O layer checks for cancellation and borrows threads, which belong
+ * to the executor. A zeroed struct means no cancellation and no threads. */
 #ifndef IO_EXECUTOR_HOOKS_H
 #define IO_EXECUTOR_HOOKS_H
 
@@ -9,14 +10,15 @@ enum { CANCEL_INTERVAL_MS = 100 };
 typedef void (*io_task)(void *context, size_t index);
 
 typedef struct {
-    /* Asked at that interval while a read waits or works. */
+    /* Is called every CANCEL_INTERVAL_MS while a read is waiting or working. May be NULL. */
     bool (*is_cancelled)(void *context);
     void *context;
 
-    /* Calls `task` with each index below `count`, on up to `threads` threads, and waits. */
+    /* Calls `task` once for each index below `count`, on up to `threads` threads, and returns when
+     * all the calls have finished. */
     void (*run_tasks)(int threads, io_task task, void *context, size_t count);
     int threads;
-    int64_t memory; /* About how many bytes tasks may decode ahead. */
+    int64_t read_ahead_bytes; /* Roughly how many bytes the tasks may decode in advance. */
 } executor_hooks;
 
 static inline rowmill_status fail_as_cancelled(rowmill_error *error)
@@ -24,9 +26,10 @@ static inline rowmill_status fail_as_cancelled(rowmill_error *error)
     return rowmill_error_set(error, ROWMILL_CANCELLED, "the read was cancelled");
 }
 
-static inline rowmill_status host_check_cancelled(const executor_hooks *host, rowmill_error *error)
+static inline rowmill_status hooks_check_cancelled(const executor_hooks *hooks,
+                                                   rowmill_error *error)
 {
-    if (host->is_cancelled == NULL || !host->is_cancelled(host->context))
+    if (hooks->is_cancelled == NULL || !hooks->is_cancelled(hooks->context))
         return ROWMILL_OK;
     return fail_as_cancelled(error);
 }

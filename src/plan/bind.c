@@ -1,39 +1,51 @@
-/* Matching the names in a plan to the fields of an input. */
+/* Binding happens in three steps, because each changes the paths that the next must match:
+ *
+ *     1. The keys of `rename` are matched against the paths in the input.
+ *     2. The columns of `schema` are matched against the renamed paths.
+ *     3. All other names are matched against the resulting paths, and the declared ones.
+ *
+ * Each step fills a catalog with the paths as they then stand, and indexes the rules again. */
+#include "plan/bind.h"
+
 #include <stdlib.h>
 
 #include "base/error.h"
+#include "plan/filter/filter.h"
+#include "plan/resolve.h"
 #include "plan/rules.h"
 
-/* The scopes of catalog.index. */
+/* The catalog's index holds each path twice, under these scopes. */
 enum { AS_SPELLED, IN_LOWER_CASE };
 
 typedef struct {
     rowmill_text path;
-    rowmill_text source_path; /* `data` is NULL if only a declared type has this path. */
-    uint32_t lists_around;
-    bool is_top_level;
-    bool is_nested;
-    bool has_twin; /* Another path differs from it only in case. */
+    /* The path before `rename`. Its `data` is NULL if the path is only declared, and not in the
+     * input. */
+    rowmill_text source_path;
+    uint32_t lists_around; /* How many lists the path goes through. */
+    bool is_top_level;     /* Some field of the row has this path. */
+    bool is_nested;        /* Some member of a struct has this path. */
+    bool has_case_variant; /* Another path differs from it only in case. */
 } catalog_entry;
 
-/* The paths that names may match, either before or after `rename`. */
+/* The paths that a name in the options may match, either before or after `rename`. */
 typedef struct {
     table_plan *plan;
     const known_field *fields;
     size_t field_count;
-    resolution *resolved; /* Of each field. */
+    resolution *resolved; /* One for each field. */
     ARRAY_OF(catalog_entry) entries;
     name_table index;
-    locale_t letters;
-    arena memory;
-} catalog;
+    locale_t locale;
+    arena allocator;
+} path_catalog;
 
-static void catalog_free(catalog *paths)
+static void catalog_free(path_catalog *catalog)
 {
-    free(paths->entries.items);
-    name_table_free(&paths->index);
-    letters_close(paths->letters);
-    arena_free(&paths->memory);
+    free(catalog->entries.items);
+    name_table_free(&catalog->index);
+    string_locale_close(catalog->locale);
+    arena_free(&catalog->allocator);
 }
 
 static rowmill_text name_under_plan(const table_plan *plan, const resolution *parent,
@@ -45,38 +57,41 @@ static rowmill_text name_under_plan(const table_plan *plan, const resolution *pa
     return field->name;
 }
 
-static bool resolve_fields(catalog *paths)
+static bool resolve_fields(path_catalog *catalog)
 {
-    paths->resolved = arena_allocate(&paths->memory, paths->field_count * sizeof *paths->resolved);
-    if (paths->resolved == NULL)
+    catalog->resolved =
+        arena_allocate(&catalog->allocator, catalog->field_count * sizeof *catalog->resolved);
+    if (catalog->resolved == NULL)
         return false;
-    resolution row = plan_resolve_row(paths->plan);
-    for (size_t i = 0; i < paths->field_count; i++) {
-        const known_field *field = &paths->fields[i];
-        const resolution *parent = field->parent < 0 ? &row : &paths->resolved[field->parent];
-        if (!plan_resolve(paths->plan, parent, name_under_plan(paths->plan, parent, field), true,
-                          &paths->memory, &paths->resolved[i]))
+    resolution row = plan_resolve_row(catalog->plan);
+    for (size_t i = 0; i < catalog->field_count; i++) {
+        const known_field *field = &catalog->fields[i];
+        const resolution *parent = field->parent < 0 ? &row : &catalog->resolved[field->parent];
+        if (!plan_resolve(catalog->plan, parent, name_under_plan(catalog->plan, parent, field),
+                          true, &catalog->allocator, &catalog->resolved[i]))
             return false;
     }
     return true;
 }
 
-/* NULL if memory runs out. */
-static catalog_entry *catalog_add(catalog *paths, rowmill_text path)
+/* Returns the entry for `path`, adding it if it is new. Returns NULL if memory runs out. */
+static catalog_entry *catalog_add(path_catalog *catalog, rowmill_text path)
 {
-    uint32_t index = name_table_find(&paths->index, AS_SPELLED, path);
-    if (index < paths->entries.count)
-        return &paths->entries.items[index];
-    index = (uint32_t)paths->entries.count;
-    rowmill_text lower = letters_change_case(paths->letters, path, TO_LOWER, &paths->memory);
+    uint32_t index = name_table_find(&catalog->index, AS_SPELLED, path);
+    if (index < catalog->entries.count)
+        return &catalog->entries.items[index];
+    index = (uint32_t)catalog->entries.count;
+    rowmill_text lower = string_change_case(catalog->locale, path, TO_LOWER, &catalog->allocator);
     if (lower.data == NULL)
         return NULL;
-    bool has_twin = name_table_find(&paths->index, IN_LOWER_CASE, lower) != NAME_NOT_FOUND;
-    if (!ARRAY_PUSH(&paths->entries, (catalog_entry){.path = path, .has_twin = has_twin}) ||
-        !name_table_set(&paths->index, AS_SPELLED, path, index) ||
-        !name_table_set(&paths->index, IN_LOWER_CASE, lower, index))
+    bool has_case_variant =
+        name_table_find(&catalog->index, IN_LOWER_CASE, lower) != NAME_NOT_FOUND;
+    if (!ARRAY_PUSH(&catalog->entries,
+                    (catalog_entry){.path = path, .has_case_variant = has_case_variant}) ||
+        !name_table_set(&catalog->index, AS_SPELLED, path, index) ||
+        !name_table_set(&catalog->index, IN_LOWER_CASE, lower, index))
         return NULL;
-    return &paths->entries.items[index];
+    return &catalog->entries.items[index];
 }
 
 static uint32_t count_lists_around(const known_field *fields, size_t index)
@@ -87,60 +102,65 @@ static uint32_t count_lists_around(const known_field *fields, size_t index)
     return count;
 }
 
-/* Lists the fields' paths in one of the two trees, under the rules as they stand. */
-static bool catalog_fill(catalog *paths, uint32_t root)
+/* Fills the catalog with the fields' paths under the current rules. `root` chooses between the
+ * paths before and after `rename`. */
+static bool catalog_fill(path_catalog *catalog, uint32_t root)
 {
-    paths->entries.count = 0;
-    name_table_free(&paths->index);
-    if (!resolve_fields(paths))
+    catalog->entries.count = 0;
+    name_table_free(&catalog->index);
+    if (!resolve_fields(catalog))
         return false;
-    for (size_t i = 0; i < paths->field_count; i++) {
-        const resolution *field = &paths->resolved[i];
+    for (size_t i = 0; i < catalog->field_count; i++) {
+        const resolution *field = &catalog->resolved[i];
         catalog_entry *entry =
-            catalog_add(paths, root == NEW_PATHS ? field->path : field->source_path);
+            catalog_add(catalog, root == NEW_PATHS ? field->path : field->source_path);
         if (entry == NULL)
             return false;
         entry->source_path = field->source_path;
-        entry->lists_around = count_lists_around(paths->fields, i);
+        entry->lists_around = count_lists_around(catalog->fields, i);
         entry->is_top_level |= field->depth == 1;
         entry->is_nested |= field->depth > 1 && !text_equals(field->path, field->name);
     }
     return true;
 }
 
-static bool is_declared_path(const demands *asked)
+static bool is_declared_path(const path_settings *settings)
 {
-    return asked->frozen != NULL || asked->member != NULL || uses_include(asked->leads, USE_SCHEMA);
+    return settings->type_in_schema != NULL || settings->member != NULL ||
+           uses_include(settings->inner_uses, USE_SCHEMA);
 }
 
-static bool catalog_add_declared(catalog *paths)
+static bool catalog_add_declared(path_catalog *catalog)
 {
-    const struct plan_rules *rules = paths->plan->rules;
+    const struct plan_rules *rules = catalog->plan->rules;
     for (size_t i = ROOT_COUNT; i < rules->nodes.count; i++)
-        if (is_declared_path(&rules->nodes.items[i].asked) &&
-            catalog_add(paths, rules->nodes.items[i].path) == NULL)
+        if (is_declared_path(&rules->nodes.items[i].settings) &&
+            catalog_add(catalog, rules->nodes.items[i].path) == NULL)
             return false;
     return true;
 }
 
-/* Sets `found` to what `name` means, or NULL. False if memory runs out. */
-static bool catalog_find(catalog *paths, rowmill_text name, const catalog_entry **found)
+/* Sets `found` to the entry that matches `name` exactly, or else to the only one that matches it
+ * ignoring case, or else to NULL. Returns false if memory runs out. */
+static bool catalog_find(path_catalog *catalog, rowmill_text name, const catalog_entry **found)
 {
     *found = NULL;
-    uint32_t index = name_table_find(&paths->index, AS_SPELLED, name);
-    if (index >= paths->entries.count) {
-        rowmill_text lower = letters_change_case(paths->letters, name, TO_LOWER, &paths->memory);
+    uint32_t index = name_table_find(&catalog->index, AS_SPELLED, name);
+    if (index >= catalog->entries.count) {
+        rowmill_text lower =
+            string_change_case(catalog->locale, name, TO_LOWER, &catalog->allocator);
         if (lower.data == NULL)
             return false;
-        index = name_table_find(&paths->index, IN_LOWER_CASE, lower);
-        if (index >= paths->entries.count || paths->entries.items[index].has_twin)
+        index = name_table_find(&catalog->index, IN_LOWER_CASE, lower);
+        if (index >= catalog->entries.count || catalog->entries.items[index].has_case_variant)
             return true;
     }
-    *found = &paths->entries.items[index];
+    *found = &catalog->entries.items[index];
     return true;
 }
 
-/* A member's own name counts too, since users forget the struct around it. */
+/* The name is also compared with the last part of the path, since users often leave out the
+ * enclosing struct. */
 static size_t distance_to(rowmill_text name, rowmill_text path)
 {
     const char *dot = memrchr(path.data, '.', path.size);
@@ -151,12 +171,12 @@ static size_t distance_to(rowmill_text name, rowmill_text path)
     return MIN(whole, last);
 }
 
-static const catalog_entry *find_nearest(const catalog *paths, rowmill_text name)
+static const catalog_entry *find_nearest(const path_catalog *catalog, rowmill_text name)
 {
     const catalog_entry *nearest = NULL;
     size_t least = SIZE_MAX;
-    for (size_t i = 0; paths->entries.items != NULL && i < paths->entries.count; i++) {
-        const catalog_entry *entry = &paths->entries.items[i];
+    for (size_t i = 0; catalog->entries.items != NULL && i < catalog->entries.count; i++) {
+        const catalog_entry *entry = &catalog->entries.items[i];
         if (entry->source_path.data != NULL && text_equals(entry->source_path, name))
             return entry;
         size_t distance = distance_to(name, entry->path);
@@ -168,14 +188,16 @@ static const catalog_entry *find_nearest(const catalog *paths, rowmill_text name
     return nearest;
 }
 
-static void report_unmatched(const catalog *paths, const reference *named, rowmill_error *error)
+static void report_unmatched(const path_catalog *catalog, const name_reference *reference,
+                             rowmill_error *error)
 {
-    const char *option = USE_NAMES[named->use];
-    const catalog_entry *nearest = find_nearest(paths, named->spelled);
+    const char *option = USE_NAMES[reference->use];
+    const catalog_entry *nearest = find_nearest(catalog, reference->spelled);
     if (nearest == NULL)
         rowmill_error_set(error, ROWMILL_PLAN_ERROR,
                           "%s names it, but the input has no such column", option);
-    else if (nearest->source_path.data != NULL && text_equals(nearest->source_path, named->spelled))
+    else if (nearest->source_path.data != NULL &&
+             text_equals(nearest->source_path, reference->spelled))
         rowmill_error_set(error, ROWMILL_PLAN_ERROR,
                           "%s names it, but rename comes first (use its new name, \"%.*s\")",
                           option, TEXT_ARGS(nearest->path));
@@ -184,34 +206,34 @@ static void report_unmatched(const catalog *paths, const reference *named, rowmi
                           "%s names it, but the input has no such column (did you mean "
                           "\"%.*s\"?%s)",
                           option, TEXT_ARGS(nearest->path),
-                          named->use == USE_FILTER ? " Text goes in single quotes." : "");
-    error_name_column(error, named->spelled);
+                          reference->use == USE_FILTER ? " Text goes in single quotes." : "");
+    error_name_column(error, reference->spelled);
 }
 
-/* Binds either the keys of `rename` or the names that follow it. The first name that matches
- * nothing fills `unmatched`. */
-static bool bind_references(catalog *paths, uint32_t root, rowmill_error *unmatched)
+/* Binds the keys of `rename` if `root` is SOURCE_PATHS, and all other names otherwise. The first
+ * name that matches nothing is reported in `unmatched`. Returns false if memory runs out. */
+static bool bind_references(path_catalog *catalog, uint32_t root, rowmill_error *unmatched)
 {
-    struct plan_rules *rules = paths->plan->rules;
+    struct plan_rules *rules = catalog->plan->rules;
     for (size_t i = 0; i < rules->references.count; i++) {
-        reference *named = &rules->references.items[i];
+        name_reference *reference = &rules->references.items[i];
         const catalog_entry *found;
-        if ((named->use == USE_RENAME) != (root == SOURCE_PATHS))
+        if ((reference->use == USE_RENAME) != (root == SOURCE_PATHS))
             continue;
-        if (!catalog_find(paths, named->spelled, &found))
+        if (!catalog_find(catalog, reference->spelled, &found))
             return false;
         if (found == NULL) {
             if (unmatched->status == ROWMILL_OK)
-                report_unmatched(paths, named, unmatched);
+                report_unmatched(catalog, reference, unmatched);
             continue;
         }
-        named->lists_around = named->use == USE_SCHEMA ? found->lists_around : 0;
-        named->is_top_level = found->is_top_level && found->is_nested &&
-                              (root == SOURCE_PATHS || !paths->plan->flatten);
-        if (!text_equals(found->path, named->spelled))
-            named->bound = arena_copy(&rules->memory, found->path);
-        if (named->bound.data == NULL) {
-            named->bound = named->spelled;
+        reference->lists_around = reference->use == USE_SCHEMA ? found->lists_around : 0;
+        reference->is_top_level = found->is_top_level && found->is_nested &&
+                                  (root == SOURCE_PATHS || !catalog->plan->flatten);
+        if (!text_equals(found->path, reference->spelled))
+            reference->bound = arena_copy(&rules->allocator, found->path);
+        if (reference->bound.data == NULL) {
+            reference->bound = reference->spelled;
             return false;
         }
     }
@@ -219,21 +241,22 @@ static bool bind_references(catalog *paths, uint32_t root, rowmill_error *unmatc
 }
 
 /* A field that differs only in case from a column of `schema` takes that column's name. */
-static bool bind_schema(catalog *paths)
+static bool bind_schema(path_catalog *catalog)
 {
-    struct plan_rules *rules = paths->plan->rules;
+    struct plan_rules *rules = catalog->plan->rules;
     for (size_t i = 0; i < rules->references.count; i++) {
-        reference *named = &rules->references.items[i];
+        name_reference *reference = &rules->references.items[i];
         const catalog_entry *found;
-        if (named->use != USE_SCHEMA)
+        if (reference->use != USE_SCHEMA)
             continue;
-        if (!catalog_find(paths, named->spelled, &found))
+        if (!catalog_find(catalog, reference->spelled, &found))
             return false;
-        if (found == NULL || !(found->is_top_level || paths->plan->flatten) ||
-            rules_at(rules, rules_find(rules, NEW_PATHS, found->path))->asked.frozen != NULL)
+        if (found == NULL || !(found->is_top_level || catalog->plan->flatten) ||
+            rules_at(rules, rules_find(rules, NEW_PATHS, found->path))->settings.type_in_schema !=
+                NULL)
             continue;
-        named->source = arena_copy(&rules->memory, found->source_path);
-        if (named->source.data == NULL)
+        reference->source = arena_copy(&rules->allocator, found->source_path);
+        if (reference->source.data == NULL)
             return false;
     }
     return true;
@@ -244,7 +267,7 @@ static void check_columns_in_schema(const table_plan *plan, rowmill_error *unmat
     for (size_t i = 0; i < plan->columns.count && unmatched->status == ROWMILL_OK; i++) {
         rowmill_text path = plan->columns.items[i];
         if (is_declared_path(
-                &rules_at(plan->rules, rules_find(plan->rules, NEW_PATHS, path))->asked))
+                &rules_at(plan->rules, rules_find(plan->rules, NEW_PATHS, path))->settings))
             continue;
         rowmill_error_set(unmatched, ROWMILL_PLAN_ERROR,
                           "columns names it, but schema does not (add it there)");
@@ -254,56 +277,65 @@ static void check_columns_in_schema(const table_plan *plan, rowmill_error *unmat
 
 static bool is_named_by(const table_plan *plan, const resolution *field, name_use use)
 {
-    const demands *asked =
-        &rules_at(plan->rules, rules_find(plan->rules, NEW_PATHS, field->path))->asked;
-    return uses_include(asked->uses, use) && (field->depth == 1 || !asked->is_top_level);
+    const path_settings *settings =
+        &rules_at(plan->rules, rules_find(plan->rules, NEW_PATHS, field->path))->settings;
+    return uses_include(settings->uses, use) && (field->depth == 1 || !settings->is_top_level);
 }
 
-/* Only the input tells a member from a column with a dot in its name. */
-static void check_columns_not_dropped(const catalog *paths, rowmill_error *unmatched)
+/* Reports a member that `columns` keeps while `drop` removes a struct around it. This cannot be
+ * checked earlier, because only the input shows whether "a.b" is a member of "a" or a column with a
+ * dot in its name. */
+static void check_columns_not_dropped(const path_catalog *catalog, rowmill_error *unmatched)
 {
-    for (size_t i = 0; i < paths->field_count && unmatched->status == ROWMILL_OK; i++) {
-        const resolution *field = &paths->resolved[i];
-        uint32_t entry = name_table_find(&paths->index, AS_SPELLED, field->path);
-        if (paths->entries.items[entry].is_top_level ||
-            !is_named_by(paths->plan, field, USE_COLUMNS))
+    for (size_t i = 0; i < catalog->field_count && unmatched->status == ROWMILL_OK; i++) {
+        const resolution *field = &catalog->resolved[i];
+        uint32_t entry = name_table_find(&catalog->index, AS_SPELLED, field->path);
+        if (catalog->entries.items[entry].is_top_level ||
+            !is_named_by(catalog->plan, field, USE_COLUMNS))
             continue;
-        int32_t around = paths->fields[i].parent;
-        while (around >= 0 && !is_named_by(paths->plan, &paths->resolved[around], USE_DROP))
-            around = paths->fields[around].parent;
+        int32_t around = catalog->fields[i].parent;
+        while (around >= 0 && !is_named_by(catalog->plan, &catalog->resolved[around], USE_DROP))
+            around = catalog->fields[around].parent;
         if (around < 0)
             continue;
         rowmill_error_set(unmatched, ROWMILL_PLAN_ERROR,
                           "columns keeps it, and drop removes \"%.*s\" around it (take that out)",
-                          TEXT_ARGS(paths->resolved[around].path));
+                          TEXT_ARGS(catalog->resolved[around].path));
         error_name_column(unmatched, field->path);
     }
 }
 
-/* Each step changes the paths that the next one matches against. */
-static rowmill_status bind_in_steps(catalog *paths, rowmill_error *unmatched, rowmill_error *error)
+static rowmill_status bind_in_steps(path_catalog *catalog, rowmill_error *unmatched,
+                                    rowmill_error *error)
 {
-    table_plan *plan = paths->plan;
-    if (!catalog_fill(paths, SOURCE_PATHS) || !bind_references(paths, SOURCE_PATHS, unmatched))
+    table_plan *plan = catalog->plan;
+    if (!catalog_fill(catalog, SOURCE_PATHS) || !bind_references(catalog, SOURCE_PATHS, unmatched))
         return error_out_of_memory(error);
     rowmill_status status = rules_index(plan, error);
-    if (status == ROWMILL_OK && plan->schema != NULL)
-        status = catalog_fill(paths, NEW_PATHS) && bind_schema(paths) ? rules_index(plan, error)
-                                                                      : error_out_of_memory(error);
     if (status != ROWMILL_OK)
         return status;
-    if (!catalog_fill(paths, NEW_PATHS) || !catalog_add_declared(paths) ||
-        !bind_references(paths, NEW_PATHS, unmatched))
+
+    if (plan->schema != NULL) {
+        if (!catalog_fill(catalog, NEW_PATHS) || !bind_schema(catalog))
+            return error_out_of_memory(error);
+        status = rules_index(plan, error);
+        if (status != ROWMILL_OK)
+            return status;
+    }
+
+    if (!catalog_fill(catalog, NEW_PATHS) || !catalog_add_declared(catalog) ||
+        !bind_references(catalog, NEW_PATHS, unmatched))
         return error_out_of_memory(error);
     status = rules_index(plan, error);
-    if (status == ROWMILL_OK && plan->schema != NULL)
+    if (status != ROWMILL_OK)
+        return status;
+    if (plan->schema != NULL)
         check_columns_in_schema(plan, unmatched);
-    if (status == ROWMILL_OK)
-        check_columns_not_dropped(paths, unmatched);
-    return status == ROWMILL_OK ? rules_bind_filter(plan, error) : status;
+    check_columns_not_dropped(catalog, unmatched);
+    return rules_bind_filter(plan, error);
 }
 
-static bool means_the_same(const reference *a, const reference *b)
+static bool means_the_same(const name_reference *a, const name_reference *b)
 {
     return text_equals(a->bound, b->bound) && text_equals(a->source, b->source) &&
            a->is_top_level == b->is_top_level && a->lists_around == b->lists_around;
@@ -312,12 +344,12 @@ static bool means_the_same(const reference *a, const reference *b)
 rowmill_status plan_bind_names(table_plan *plan, const known_field *fields, size_t count,
                                bool *changed, rowmill_error *error)
 {
-    reference *references = plan->rules->references.items;
+    name_reference *references = plan->rules->references.items;
     size_t reference_count = plan->rules->references.count;
     *changed = false;
     if (reference_count == 0)
         return ROWMILL_OK;
-    reference *before = malloc(reference_count * sizeof *before);
+    name_reference *before = malloc(reference_count * sizeof *before);
     if (before == NULL)
         return error_out_of_memory(error);
     for (size_t i = 0; i < reference_count; i++) {
@@ -327,13 +359,13 @@ rowmill_status plan_bind_names(table_plan *plan, const known_field *fields, size
         references[i].is_top_level = false;
         references[i].lists_around = 0;
     }
-    catalog paths = {
-        .plan = plan, .fields = fields, .field_count = count, .letters = letters_open()};
+    path_catalog catalog = {
+        .plan = plan, .fields = fields, .field_count = count, .locale = string_locale_open()};
     rowmill_error unmatched = {0};
-    rowmill_status status = bind_in_steps(&paths, &unmatched, error);
+    rowmill_status status = bind_in_steps(&catalog, &unmatched, error);
     for (size_t i = 0; i < reference_count; i++)
         *changed |= !means_the_same(&before[i], &references[i]);
-    catalog_free(&paths);
+    catalog_free(&catalog);
     free(before);
     if (status != ROWMILL_OK)
         return status;
@@ -342,25 +374,27 @@ rowmill_status plan_bind_names(table_plan *plan, const known_field *fields, size
     return unmatched.status;
 }
 
-/* Evidence is gathered before names are bound, so it knows nothing of a column's own format. */
+/* Records the evidence of a field that is declared or that the filter reads. A column with its own
+ * date format is left out, because the evidence was gathered before names were bound, and so
+ * without that format. */
 static void note_evidence(struct plan_rules *rules, const resolution *field, const evidence *seen)
 {
     uint32_t node = rules_find(rules, NEW_PATHS, field->path);
-    if (node != NAME_NOT_FOUND && !has_own_format(&rules->nodes.items[node].asked) &&
+    if (node != NAME_NOT_FOUND && !has_own_format(&rules->nodes.items[node].settings) &&
         (field->filter_input >= 0 || field->declared != NULL))
         evidence_join(&rules->nodes.items[node].seen, seen);
 }
 
-static rowmill_status note_field(const catalog *paths, size_t index, rowmill_error *error)
+static rowmill_status note_field(const path_catalog *catalog, size_t index, rowmill_error *error)
 {
-    const known_field *fields = paths->fields;
-    const resolution *field = &paths->resolved[index];
+    const known_field *fields = catalog->fields;
+    const resolution *field = &catalog->resolved[index];
     if (field->filter_input >= 0 &&
         (fields[index].is_list || count_lists_around(fields, index) > 0))
         return filter_refuse_list(field->path, error);
-    note_evidence(paths->plan->rules, field, &fields[index].seen);
+    note_evidence(catalog->plan->rules, field, &fields[index].seen);
     if (fields[index].parent >= 0 && text_equals(fields[index].name, TEXT("_text")))
-        note_evidence(paths->plan->rules, &paths->resolved[fields[index].parent],
+        note_evidence(catalog->plan->rules, &catalog->resolved[fields[index].parent],
                       &fields[index].seen);
     return ROWMILL_OK;
 }
@@ -374,10 +408,10 @@ rowmill_status plan_bind_spellings(table_plan *plan, const known_field *fields, 
         return ROWMILL_OK;
     for (size_t i = 0; i < rules->nodes.count; i++)
         rules->nodes.items[i].seen = (evidence){0};
-    catalog paths = {.plan = plan, .fields = fields, .field_count = count};
-    rowmill_status status = resolve_fields(&paths) ? ROWMILL_OK : error_out_of_memory(error);
+    path_catalog catalog = {.plan = plan, .fields = fields, .field_count = count};
+    rowmill_status status = resolve_fields(&catalog) ? ROWMILL_OK : error_out_of_memory(error);
     for (size_t i = 0; status == ROWMILL_OK && i < count; i++)
-        status = note_field(&paths, i, error);
-    catalog_free(&paths);
+        status = note_field(&catalog, i, error);
+    catalog_free(&catalog);
     return status == ROWMILL_OK ? rules_bind_filter(plan, error) : status;
 }

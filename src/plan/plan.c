@@ -1,11 +1,13 @@
-/* Reading a plan from options. */
+#include "plan/plan.h"
+
 #include <stdlib.h>
 
 #include "base/error.h"
+#include "plan/filter/parse.h"
 #include "plan/options.h"
 #include "plan/rules.h"
 
-/* However few the rows, dictionary="auto" allows this many distinct values. */
+/* dictionary="auto" allows this many distinct values regardless of dictionary_max_share. */
 enum { DICTIONARY_FLOOR = 16 };
 
 const char *const PLAN_OPTIONS[] = {"rename",
@@ -46,16 +48,21 @@ static rowmill_status read_choices(table_plan *plan, const rowmill_options *opti
     int on_error = ON_ERROR_FAIL;
     int infer = INFER_AUTO;
     rowmill_status status = rowmill_options_get_bool(options, "flatten", &plan->flatten, error);
-    if (status == ROWMILL_OK)
-        status = options_get_choice(options, "on_unknown", ON_UNKNOWN, &on_unknown, error);
-    if (status == ROWMILL_OK)
-        status = options_get_choice(options, "on_error", ON_ERROR, &on_error, error);
-    if (status == ROWMILL_OK)
-        status = options_get_choice(options, "infer", INFER, &infer, error);
+    if (status != ROWMILL_OK)
+        return status;
+    status = options_get_choice(options, "on_unknown", ON_UNKNOWN, &on_unknown, error);
+    if (status != ROWMILL_OK)
+        return status;
+    status = options_get_choice(options, "on_error", ON_ERROR, &on_error, error);
+    if (status != ROWMILL_OK)
+        return status;
+    status = options_get_choice(options, "infer", INFER, &infer, error);
+    if (status != ROWMILL_OK)
+        return status;
     plan->ignores_unknown = on_unknown == 1;
     plan->on_error = (error_policy)on_error;
     plan->infer = (inference)infer;
-    return status;
+    return ROWMILL_OK;
 }
 
 static rowmill_status read_counts(table_plan *plan, const rowmill_options *options,
@@ -64,22 +71,24 @@ static rowmill_status read_counts(table_plan *plan, const rowmill_options *optio
     const struct {
         const char *name;
         int64_t *count;
-        int64_t usual;
+        int64_t default_count;
     } counts[] = {{"limit", &plan->limit, INT64_MAX},
                   {"max_columns", &plan->max_columns, 10000},
                   {"max_depth", &plan->max_depth, 256},
                   {"dictionary_min_rows", &plan->rules->dictionary_min_rows, 512},
                   {"dictionary_max_values", &plan->rules->dictionary_max_values, 256}};
-    rowmill_status status = ROWMILL_OK;
-    for (size_t i = 0; status == ROWMILL_OK && i < COUNT_OF(counts); i++) {
-        *counts[i].count = counts[i].usual;
-        status = rowmill_options_get_count(options, counts[i].name, counts[i].count, error);
+    for (size_t i = 0; i < COUNT_OF(counts); i++) {
+        *counts[i].count = counts[i].default_count;
+        rowmill_status status =
+            rowmill_options_get_count(options, counts[i].name, counts[i].count, error);
+        if (status != ROWMILL_OK)
+            return status;
     }
-    /* Columns are walked recursively, and this many levels fit a thread's stack. */
+    /* Columns are visited recursively, and this many levels fit on a thread's stack. */
     enum { DEEPEST = 2000 };
-    if (status == ROWMILL_OK && plan->max_depth > DEEPEST)
+    if (plan->max_depth > DEEPEST)
         return rowmill_error_set(error, ROWMILL_PLAN_ERROR, "max_depth can be at most %d", DEEPEST);
-    return status;
+    return ROWMILL_OK;
 }
 
 static rowmill_status read_share(table_plan *plan, const rowmill_options *options,
@@ -98,7 +107,7 @@ static rowmill_status read_share(table_plan *plan, const rowmill_options *option
 
 static bool is_one_separator(rowmill_text text)
 {
-    return text.size > 0 && text_find_invalid_utf8(text) == text.size && letters_count(text) == 1 &&
+    return text.size > 0 && text_find_invalid_utf8(text) == text.size && string_length(text) == 1 &&
            !is_digit(text.data[0]) && strchr("+-eE", text.data[0]) == NULL;
 }
 
@@ -130,14 +139,14 @@ static rowmill_status read_number_spelling(table_plan *plan, const rowmill_optio
 static rowmill_status read_null_values(table_plan *plan, const rowmill_options *options,
                                        rowmill_error *error)
 {
-    arena *memory = &plan->rules->memory;
+    arena *allocator = &plan->rules->allocator;
     rowmill_text *texts =
-        arena_allocate(memory, options_count(options, "null_values") * sizeof *texts);
+        arena_allocate(allocator, options_count(options, "null_values") * sizeof *texts);
     if (texts == NULL)
         return error_out_of_memory(error);
     size_t count = 0;
     for (const char *text; rowmill_options_get_at(options, "null_values", count, NULL, &text);) {
-        texts[count] = arena_copy(memory, text_of(text));
+        texts[count] = arena_copy(allocator, text_of(text));
         if (texts[count++].data == NULL)
             return error_out_of_memory(error);
     }
@@ -145,11 +154,11 @@ static rowmill_status read_null_values(table_plan *plan, const rowmill_options *
     return ROWMILL_OK;
 }
 
-static rowmill_status add_reference(struct plan_rules *rules, reference named, rowmill_text name,
-                                    rowmill_error *error)
+static rowmill_status add_reference(struct plan_rules *rules, name_reference reference,
+                                    rowmill_text name, rowmill_error *error)
 {
-    named.spelled = named.bound = arena_copy(&rules->memory, name);
-    return named.spelled.data != NULL && ARRAY_PUSH(&rules->references, named)
+    reference.spelled = reference.bound = arena_copy(&rules->allocator, name);
+    return reference.spelled.data != NULL && ARRAY_PUSH(&rules->references, reference)
                ? ROWMILL_OK
                : error_out_of_memory(error);
 }
@@ -157,18 +166,19 @@ static rowmill_status add_reference(struct plan_rules *rules, reference named, r
 static rowmill_status read_type(struct plan_rules *rules, name_use use, const char *name,
                                 const char *text, rowmill_error *error)
 {
-    declared_type *type = arena_allocate(&rules->memory, sizeof *type);
+    declared_type *type = arena_allocate(&rules->allocator, sizeof *type);
     if (type == NULL)
         return error_out_of_memory(error);
-    rowmill_status status = declared_parse(text_of(text), &rules->memory, type, error);
+    rowmill_status status = declared_parse(text_of(text), &rules->allocator, type, error);
     if (status == ROWMILL_PLAN_ERROR)
         error_name_column(error, text_of(name));
     if (status != ROWMILL_OK)
         return status;
-    return add_reference(rules, (reference){.use = use, .type = type}, text_of(name), error);
+    return add_reference(rules, (name_reference){.use = use, .type = type}, text_of(name), error);
 }
 
-/* A format without a `name` is for all columns. */
+/* Reads one entry of `rename`, `date_format` or `timestamp_format`. A format whose `name` is NULL
+ * applies to all columns. */
 static rowmill_status read_text(struct plan_rules *rules, name_use use, const char *name,
                                 const char *text, rowmill_error *error)
 {
@@ -176,11 +186,12 @@ static rowmill_status read_text(struct plan_rules *rules, name_use use, const ch
         return rowmill_error_set(error, ROWMILL_PLAN_ERROR,
                                  "%s: \"%.200s\" is not a strptime pattern, such as %%d.%%m.%%Y",
                                  USE_NAMES[use], text);
-    rowmill_text value = arena_copy(&rules->memory, text_of(text));
+    rowmill_text value = arena_copy(&rules->allocator, text_of(text));
     if (value.data == NULL)
         return error_out_of_memory(error);
     if (name != NULL)
-        return add_reference(rules, (reference){.use = use, .value = value}, text_of(name), error);
+        return add_reference(rules, (name_reference){.use = use, .value = value}, text_of(name),
+                             error);
     if (use == USE_DATE_FORMAT)
         rules->written.date_format = value.data;
     else
@@ -204,7 +215,7 @@ static rowmill_status read_entry(struct plan_rules *rules, name_use use, const c
                                  "%s is a list of names, so \"%.200s\" can have no value",
                                  USE_NAMES[use], key);
     if (!is_mapping)
-        return add_reference(rules, (reference){.use = use}, text_of(value), error);
+        return add_reference(rules, (name_reference){.use = use}, text_of(value), error);
     return use == USE_RENAME ? read_text(rules, use, key, value, error)
                              : read_type(rules, use, key, value, error);
 }
@@ -222,7 +233,7 @@ static rowmill_status read_filter(table_plan *plan, const rowmill_options *optio
     rowmill_status status = filter_parse(text_of(expression), &rules->filter, error);
     plan->filter = rules->filter;
     for (size_t i = 0; status == ROWMILL_OK && i < rules->filter->inputs.count; i++)
-        status = add_reference(rules, (reference){.use = USE_FILTER},
+        status = add_reference(rules, (name_reference){.use = USE_FILTER},
                                rules->filter->inputs.items[i]->name, error);
     return status;
 }
@@ -262,13 +273,16 @@ static rowmill_status read_plan(table_plan *plan, const rowmill_options *options
     for (int i = 0; i < ROOT_COUNT; i++)
         if (!ARRAY_PUSH(&plan->rules->nodes, (rule){0}))
             return error_out_of_memory(error);
-    rowmill_status status = ROWMILL_OK;
-    for (size_t i = 0; status == ROWMILL_OK && i < COUNT_OF(READERS); i++)
-        status = READERS[i](plan, options, error);
+    for (size_t i = 0; i < COUNT_OF(READERS); i++) {
+        rowmill_status status = READERS[i](plan, options, error);
+        if (status != ROWMILL_OK)
+            return status;
+    }
     plan->names_columns = plan->rules->references.count > 0;
-    if (status == ROWMILL_OK)
-        status = rules_index(plan, error);
-    return status == ROWMILL_OK ? rules_bind_filter(plan, error) : status;
+    rowmill_status status = rules_index(plan, error);
+    if (status != ROWMILL_OK)
+        return status;
+    return rules_bind_filter(plan, error);
 }
 
 rowmill_status plan_new(const rowmill_options *options, table_plan **plan, rowmill_error *error)
@@ -291,7 +305,7 @@ void plan_free(table_plan *plan)
         name_table_free(&plan->rules->children);
         free(plan->rules->nodes.items);
         free(plan->rules->references.items);
-        arena_free(&plan->rules->memory);
+        arena_free(&plan->rules->allocator);
         free(plan->rules);
     }
     free(plan);

@@ -1,13 +1,22 @@
-/* The inside of a plan: the names that its options use, and an index from paths to what is asked
- * of them. */
+/* The internals of a plan: the column names that its options use, and an index from each path to
+ * its settings.
+ *
+ * Each name in an option is a reference. Binding may change which path a reference means, so the
+ * index is rebuilt from the references by rules_index. It is a tree with one level for each dotted
+ * part of a path. For columns=["a.b"] and drop=["c"] it is:
+ *
+ *     NEW_PATHS -+- a          inner_uses: columns
+ *                |  `- b       uses: columns
+ *                `- c          uses: drop
+ */
 #ifndef PLAN_RULES_H
 #define PLAN_RULES_H
 
 #include "base/name_table.h"
 #include "plan/filter/tree.h"
-#include "plan/plan.h"
+#include "plan/table_plan.h"
 
-/* The options that name columns, in the order that they are indexed. */
+/* The options that name columns, in the order in which they are indexed. */
 typedef enum {
     USE_DROP,
     USE_COLUMNS,
@@ -24,53 +33,58 @@ typedef enum {
 
 extern const char *const USE_NAMES[USE_COUNT];
 
-/* One name in one option. */
+/* One occurrence of a column's name in an option. */
 typedef struct {
     name_use use;
-    rowmill_text spelled;
+    rowmill_text spelled; /* The name as the user wrote it. */
+    /* The path that it matches in the input. Until then, it equals `spelled`. */
     rowmill_text bound;
-    bool is_top_level;         /* A field of the row has this name, and a nested one this path. */
-    uint32_t lists_around;     /* How many lists its path goes through. */
-    rowmill_text value;        /* The new name, or the format. */
-    const declared_type *type; /* From `types` or `schema`. */
-    rowmill_text source;       /* A field that takes this name of `schema`; else `data` is NULL. */
-} reference;
-
-/* What the references ask of one path. */
-typedef struct {
-    uint16_t uses;  /* A bit for each name_use that names it, */
-    uint16_t leads; /* and for each that names something inside it. */
+    /* A top-level and a nested field share this path, and it means the former. */
     bool is_top_level;
-    bool is_in_list;
+    uint32_t lists_around;     /* How many lists its path goes through. */
+    rowmill_text value;        /* The new name for `rename`, or the date or timestamp format. */
+    const declared_type *type; /* The type for `types` or `schema`. */
+    /* For `schema`, the source path of the field that is renamed to this column. If there is none,
+     * `data` is NULL. */
+    rowmill_text source;
+} name_reference;
+
+/* The combined settings of all the references to one path. */
+typedef struct {
+    uint16_t uses;       /* Has a bit for each name_use that names this path. */
+    uint16_t inner_uses; /* Has a bit for each name_use that names a path inside this one. */
+    bool is_top_level;   /* These settings are for the top-level field, not a nested one. */
+    bool is_in_list;     /* It is a member of a declared struct that is inside a list. */
     uint32_t lists_around;
-    int filter_input;
+    int filter_input; /* The index of its filter cell, if the filter reads it. */
     rowmill_text new_name;
     const char *date_format;
     const char *timestamp_format;
-    const declared_type *given;  /* By `types`. */
-    const declared_type *frozen; /* As a column of `schema`. */
-    const declared_type *member; /* As a member of a declared struct. */
-} demands;
+    const declared_type *type_in_types;  /* Its type in `types`. */
+    const declared_type *type_in_schema; /* Its type as a column of `schema`. */
+    const declared_type *member;         /* Its type as a member of a declared struct. */
+} path_settings;
 
-/* A node in a tree of paths, with one level for each part between dots. */
+/* A node in a tree of paths. */
 typedef struct {
     rowmill_text path;
     uint32_t parent;
-    demands asked; /* Made anew by each rules_index; the rest stays. */
-    bool became_dictionary;
-    evidence seen;
+    path_settings settings; /* rules_index rebuilds this, and leaves the other fields alone. */
+    bool became_dictionary; /* dictionary="auto" has chosen it. */
+    evidence seen;          /* What its values have shown, as recorded by plan_bind_spellings. */
 } rule;
 
-/* The two trees' roots. Paths before `rename` have a tree of their own. */
+/* The indices of the two root nodes. Paths before `rename` have a tree of their own. */
 enum { NEW_PATHS, SOURCE_PATHS, ROOT_COUNT };
 
 struct plan_rules {
-    arena memory; /* Never cleared, so that resolutions outlive a new binding. */
-    ARRAY_OF(reference) references;
+    /* Is never cleared, so that earlier resolutions stay valid after a new binding. */
+    arena allocator;
+    ARRAY_OF(name_reference) references;
     ARRAY_OF(rule) nodes;
-    name_table children; /* From a node and a part to the node below. */
+    name_table children; /* Maps a node's index and one part of a path to the child node. */
     filter *filter;
-    spelling written;
+    spelling written; /* The spelling that the options give all columns. */
     bool has_schema;
     int64_t dictionary_min_rows;
     int64_t dictionary_max_values;
@@ -82,32 +96,35 @@ static inline bool uses_include(uint16_t uses, name_use use)
     return (uses >> use & 1) != 0;
 }
 
-static inline bool has_own_format(const demands *asked)
+static inline bool has_own_format(const path_settings *settings)
 {
-    return asked->date_format != NULL || asked->timestamp_format != NULL;
+    return settings->date_format != NULL || settings->timestamp_format != NULL;
 }
 
-/* The node at `path` below `from`. Both `from` and the result may be NAME_NOT_FOUND. */
-uint32_t rules_find(const struct plan_rules *rules, uint32_t from, rowmill_text path);
+/* Returns the node at `path` below the node `ancestor`. Both that and the result may be
+ * NAME_NOT_FOUND. */
+uint32_t rules_find(const struct plan_rules *rules, uint32_t ancestor, rowmill_text path);
 
-/* The same, making it if need be; NAME_NOT_FOUND if memory runs out. */
-uint32_t rules_add(struct plan_rules *rules, uint32_t from, rowmill_text path);
+/* Works like rules_find, but adds any missing nodes. Returns NAME_NOT_FOUND if memory runs out. */
+uint32_t rules_add(struct plan_rules *rules, uint32_t ancestor, rowmill_text path);
 
-/* Gives an empty rule for NAME_NOT_FOUND. */
+/* Returns the rule at `node`, or an empty rule for NAME_NOT_FOUND. */
 const rule *rules_at(const struct plan_rules *rules, uint32_t node);
 
-/* Indexes the references as they are bound, and sets the plan's lists of names and its schema.
- * References that clash are a plan error, though the index is whole. */
+/* Rebuilds the index from the references as they are now bound, and sets the plan's `columns`,
+ * `order` and `schema`. Conflicting references are a plan error, but the index is still
+ * completed. */
 ROWMILL_MUST_CHECK rowmill_status rules_index(table_plan *plan, rowmill_error *error);
 
-/* Tells the filter what the rules now say of its columns. */
+/* Gives the filter the current types and spellings of its columns, and binds it again. */
 ROWMILL_MUST_CHECK rowmill_status rules_bind_filter(table_plan *plan, rowmill_error *error);
 
-/* The spelling that the options give a path of this type, which may be NULL. */
-spelling rules_spelling(const struct plan_rules *rules, const demands *asked,
+/* Returns the spelling that the options give a path whose declared type is `item`, which may be
+ * NULL. */
+spelling rules_spelling(const struct plan_rules *rules, const path_settings *settings,
                         const declared_type *item);
 
-/* `parent`, a dot and `name`; `data` is NULL if memory runs out. */
-rowmill_text path_join(rowmill_text parent, rowmill_text name, arena *memory);
+/* Joins `parent` and `name` with a dot. The result's `data` is NULL if memory runs out. */
+rowmill_text path_join(rowmill_text parent, rowmill_text name, arena *allocator);
 
 #endif

@@ -43,7 +43,7 @@ HOT_INLINE void store_widened(uint16_t *out, __m256i places, uint16_t base)
     _mm512_storeu_si512(out, _mm512_add_epi16(wide, _mm512_set1_epi16((short)base)));
 }
 
-/* simd_list_bits. */
+/* Implements simd_list_bits, by compressing the byte indices 0 to 63 under the mask. */
 HOT_INLINE void compress_places(uint16_t *out, uint64_t mask, uint16_t base)
 {
     const __m512i all = _mm512_set_epi64(0x3F3E3D3C3B3A3938, 0x3736353433323130, 0x2F2E2D2C2B2A2928,

@@ -11,7 +11,7 @@ HOT_INLINE unsigned simd_flags(flag_lanes flags)
     return (unsigned)((flags[0] & 1) | (flags[1] & 2));
 }
 
-/* Each step doubles the run of lower bits that a bit has summed. */
+/* Each step doubles the number of lower bits that have been XORed into each bit. */
 HOT_INLINE uint64_t simd_prefix_xor(uint64_t mask)
 {
     mask ^= mask << 1;

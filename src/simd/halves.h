@@ -1,4 +1,4 @@
-/* The 64-byte primitives of simd.h, from the 32-byte ones, which must be defined first. */
+/* Builds the 64-byte primitives of simd.h from the 32-byte ones, which must be defined first. */
 #ifndef SIMD_HALVES_H
 #define SIMD_HALVES_H
 

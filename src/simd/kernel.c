@@ -12,7 +12,7 @@ const char *kernel_name(kernel_id kernel)
 #if defined(__x86_64__)
 #include <cpuid.h>
 
-/* Not every compiler's __builtin_cpu_supports knows this one. */
+/* Not every compiler's __builtin_cpu_supports knows LZCNT. */
 static bool has_lzcnt(void)
 {
     unsigned eax, ebx, ecx, edx;

@@ -1,16 +1,18 @@
-/* The instruction sets that hot code is built for.
+/* A kernel is a version of the hot code that is compiled for one instruction set.
  *
- * A file named *_kernel.c is compiled once for each, with KERNEL_NAME set, and names what it
- * defines KERNEL(name). Other code declares and picks the versions:
+ * A file named *_kernel.c is compiled once for each instruction set, with KERNEL_NAME defined, and
+ * wraps the names of its functions in KERNEL(name). Other code declares all the versions, and picks
+ * one at run time:
  *
  *     KERNEL_DECLARE(size_t, count_lines, (rowmill_text text));
- *     KERNEL_PICK(count_lines, kernel)(text); */
+ *     KERNEL_PICK(count_lines, kernel)(text);
+ */
 #ifndef SIMD_KERNEL_H
 #define SIMD_KERNEL_H
 
 #include "rowmill/common.h"
 
-/* Slowest first. */
+/* The kernels are listed from the slowest to the fastest. */
 typedef enum { KERNEL_SCALAR, KERNEL_NEON, KERNEL_AVX2, KERNEL_AVX512, KERNEL_COUNT } kernel_id;
 
 #define KERNEL(name) KERNEL_EXPAND(name, KERNEL_NAME)
@@ -35,10 +37,12 @@ typedef enum { KERNEL_SCALAR, KERNEL_NEON, KERNEL_AVX2, KERNEL_AVX512, KERNEL_CO
 const char *kernel_name(kernel_id kernel);
 bool kernel_is_supported(kernel_id kernel);
 
-/* The one that ROWMILL_KERNEL names, else the fastest that this processor runs. */
+/* Chooses the kernel that the environment variable ROWMILL_KERNEL names, or else the fastest that
+ * this processor supports. */
 ROWMILL_MUST_CHECK rowmill_status kernel_choose(kernel_id *kernel, rowmill_error *error);
 
-/* As text_find_invalid_utf8. Neither reads past the end of the text. */
+/* Gives the same result as text_find_invalid_utf8, and likewise never reads past the end of the
+ * text. */
 KERNEL_DECLARE(size_t, find_invalid_utf8, (rowmill_text text));
 
 /* Counts each LF, and each CR that no LF follows within the text. */

@@ -1,6 +1,7 @@
 #include "simd/simd.h"
 
-/* Counts every CR, and every LF but those after a CR: a CRLF is one either way. */
+/* Counts every CR, and every LF that does not follow a CR. A CRLF thus counts once, without looking
+ * ahead into the next block. */
 HOT_INLINE unsigned count_in_block(const char *bytes, uint64_t *follows_return)
 {
     simd64 block = simd64_load(bytes);

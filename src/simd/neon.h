@@ -10,7 +10,8 @@
 typedef uint8x16x2_t simd32;
 typedef uint8x16_t simd_lane;
 
-/* Each byte that is all ones keeps the bit of its place, and neighbours are summed thrice. */
+/* NEON has no movemask. Each byte that is all ones is reduced to the bit for its position, and
+ * three pairwise additions then combine each eight bytes into one. */
 HOT_INLINE uint32_t mask_of_lanes(uint8x16_t low, uint8x16_t high)
 {
     const uint8x16_t places = {1, 2, 4, 8, 16, 32, 64, 128, 1, 2, 4, 8, 16, 32, 64, 128};

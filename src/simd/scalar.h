@@ -25,7 +25,8 @@ HOT_INLINE void simd32_store(char *out, simd32 data)
     memcpy(out, &data, sizeof data);
 }
 
-/* The product moves bit 8i + 7 to bit 56 + i, and no two of its terms meet. */
+/* The multiplication moves bit 8i + 7 to bit 56 + i. No two of its partial products share a bit, so
+ * nothing carries. */
 HOT_INLINE uint32_t simd32_high(simd32 data)
 {
     uint32_t mask = 0;
@@ -34,7 +35,8 @@ HOT_INLINE uint32_t simd32_high(simd32 data)
     return mask;
 }
 
-/* Adding 128 - limit to its low seven bits sets the high bit of a byte that reaches the limit. */
+/* Adding 128 - limit to a byte's low seven bits sets its high bit if the byte is at least the
+ * limit. */
 HOT_INLINE uint32_t simd32_below(simd32 data, uint8_t limit)
 {
     for (unsigned i = 0; i < 4; i++)

@@ -37,7 +37,7 @@ HOT_INLINE unsigned count_bits(uint64_t mask)
     return (unsigned)__builtin_popcountll(mask);
 }
 
-/* The index of the lowest set bit, or 64 if there is none. */
+/* Returns the index of the lowest set bit, or 64 if there is none. */
 HOT_INLINE unsigned first_bit(uint64_t mask)
 {
 #if defined(__BMI__)
@@ -47,7 +47,7 @@ HOT_INLINE unsigned first_bit(uint64_t mask)
 #endif
 }
 
-/* The lowest `count` bits, from none to all 64. */
+/* Returns a mask of the lowest `count` bits, where `count` is from 0 to 64. */
 HOT_INLINE uint64_t low_bits(size_t count)
 {
 #if defined(__BMI2__)
@@ -65,20 +65,22 @@ HOT_INLINE void list_some_bits(uint16_t *out, uint64_t *mask, uint16_t base, uns
         ((volatile uint16_t *)out)[i] = (uint16_t)(base + first_bit(*mask));
 }
 
-/* Writes `base` plus the index of each set bit, in order, and may write up to 64 entries in all. */
+/* Writes `base` plus the index of each set bit, in order. It may write further meaningless entries,
+ * up to 64 in all. */
 HOT_INLINE void simd_list_bits(uint16_t *out, uint64_t mask, uint16_t base)
 {
 #if defined(KERNEL_IS_AVX512)
     compress_places(out, mask, base);
 #else
-    /* Fixed runs, whose spare entries do no harm, leave few branches to predict. */
+    /* Writing a fixed number of entries at a time leaves few branches to predict, and the extra
+     * entries do no harm. */
     list_some_bits(out, &mask, base, 4);
     for (out += 4; mask != 0; out += 12)
         list_some_bits(out, &mask, base, 12);
 #endif
 }
 
-/* Whether the first `size` bytes, at most 64, are equal. It may read 64 from both. */
+/* Returns whether the first `size` bytes, at most 64, are equal. It may read 64 bytes from both. */
 HOT_INLINE bool simd64_same_start(const char *a, const char *b, size_t size)
 {
     return (simd64_differ(simd64_load(a), simd64_load(b)) & low_bits(size)) == 0;

@@ -1,5 +1,6 @@
-/* Validates UTF-8 by the lookup method of Keiser and Lemire. Vectors only pass over what is
- * certainly valid: the plain function takes both ends, and places any fault. */
+/* Validates UTF-8 by the lookup method of Keiser and Lemire. The vector code only skips text that
+ * is certainly valid. The scalar function checks both ends of the text, and finds the exact
+ * position of any error. */
 #include "base/text.h"
 #include "simd/simd.h"
 
@@ -14,8 +15,9 @@ size_t KERNEL(find_invalid_utf8)(rowmill_text text)
 
 enum { STRIDE = 128, LOOK_BACK = 3 };
 
-/* The ways in which a pair of bytes can be wrong. Each is a condition on the first byte's two
- * nibbles and the second's high one, so it is the bit that three tables have in common. */
+/* These are the ways in which a pair of bytes can be invalid. Each depends on three nibbles: both
+ * of the first byte, and the high one of the second. Each nibble indexes a table, and an error's
+ * bit is set in all three results only if the pair has that error. */
 enum {
     CUT_SHORT = 1,     /* C0..FF, then no continuation */
     NO_LEAD = 2,       /* 00..7F 80..BF */
@@ -57,17 +59,18 @@ HOT_INLINE simd_lane load_lane(const char *bytes)
     return lane;
 }
 
-/* Not 0 for each byte that cannot follow the three before it. */
-HOT_INLINE simd_lane find_faults(const char *bytes)
+/* Returns a nonzero value for each byte that may not follow the three bytes before it. */
+HOT_INLINE simd_lane find_errors(const char *bytes)
 {
     simd_lane first = load_lane(bytes - 1);
-    simd_lane faults = simd_lookup(BY_FIRST_HIGH, first >> 4) &
+    simd_lane errors = simd_lookup(BY_FIRST_HIGH, first >> 4) &
                        simd_lookup(BY_FIRST_LOW, first & 15) &
                        simd_lookup(BY_SECOND_HIGH, load_lane(bytes) >> 4);
-    /* The high bit is left in a lead of E0 or more two bytes back, or of F0 or more three back. */
+    /* The high bit is set if this must be the third or fourth byte of a sequence, because the byte
+     * two back is at least E0, or the byte three back is at least F0. */
     simd_lane must_continue = simd_excess(load_lane(bytes - 2), 0xE0 - 0x80) |
                               simd_excess(load_lane(bytes - 3), 0xF0 - 0x80);
-    return faults ^ (must_continue & CONTINUES);
+    return errors ^ (must_continue & CONTINUES);
 }
 
 HOT_INLINE bool stride_is_valid(const char *bytes)
@@ -77,10 +80,10 @@ HOT_INLINE bool stride_is_valid(const char *bytes)
         all |= load_lane(bytes + at);
     if (LIKELY(!simd_any(all & 0x80)))
         return true;
-    simd_lane faults = {0};
+    simd_lane errors = {0};
     for (size_t at = 0; at < STRIDE; at += sizeof(simd_lane))
-        faults |= find_faults(bytes + at);
-    return !simd_any(faults);
+        errors |= find_errors(bytes + at);
+    return !simd_any(errors);
 }
 
 size_t KERNEL(find_invalid_utf8)(rowmill_text text)
@@ -95,7 +98,7 @@ size_t KERNEL(find_invalid_utf8)(rowmill_text text)
     size_t at = start;
     while (text.size - at >= STRIDE && stride_is_valid(text.data + at))
         at += STRIDE;
-    /* The last sequence may be unfinished: go back to its lead. */
+    /* The last sequence may be incomplete, so the scalar check restarts at its first byte. */
     do
         at--;
     while ((text.data[at] & 0xC0) == 0x80);

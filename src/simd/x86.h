@@ -1,4 +1,4 @@
-/* What AVX2 and AVX-512 share: see simd.h. */
+/* The primitives of simd.h that AVX2 and AVX-512 share. */
 #ifndef SIMD_X86_H
 #define SIMD_X86_H
 
@@ -29,7 +29,8 @@ HOT_INLINE uint32_t simd32_equal(simd32 data, char byte)
     return simd32_high(_mm256_cmpeq_epi8(data, _mm256_set1_epi8(byte)));
 }
 
-/* Adding 128 - limit, without wrapping, sets the high bit of all but the bytes below the limit. */
+/* A saturating addition of 128 - limit sets the high bit of every byte that is not below the
+ * limit. */
 HOT_INLINE uint32_t simd32_below(simd32 data, uint8_t limit)
 {
     return ~simd32_high(_mm256_adds_epu8(data, _mm256_set1_epi8((char)(128 - limit))));
@@ -40,7 +41,7 @@ HOT_INLINE uint32_t simd32_differ(simd32 a, simd32 b)
     return ~simd32_high(_mm256_cmpeq_epi8(a, b));
 }
 
-/* Multiplying by all ones without carries adds each bit to all those above it. */
+/* A carry-less multiplication by all ones XORs each bit into all the bits above it. */
 HOT_INLINE uint64_t simd_prefix_xor(uint64_t mask)
 {
     __m128i bits = _mm_cvtsi64_si128((long long)mask);

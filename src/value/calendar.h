@@ -1,4 +1,5 @@
-/* The Gregorian calendar. Years are counted from March here, so that a leap day comes last. */
+/* The Gregorian calendar. The arithmetic starts each year in March, so that a leap day is the last
+ * day of its year. */
 #ifndef VALUE_CALENDAR_H
 #define VALUE_CALENDAR_H
 
@@ -9,18 +10,18 @@
 enum {
     SECONDS_PER_DAY = 86400,
     NANOSECONDS_PER_SECOND = 1000000000,
-    DAYS_BEFORE_1970 = 719468, /* From 0000-03-01. */
-    /* The whole years that a timestamp[ns] holds. */
+    DAYS_BEFORE_1970 = 719468, /* The days from 0000-03-01 to 1970-01-01. */
+    /* The first and last years that lie wholly within the range of timestamp[ns]. */
     FIRST_NANOSECOND_YEAR = 1678,
     LAST_NANOSECOND_YEAR = 2261
 };
 
-/* By month, from 1. */
+/* Both tables are indexed by month, with January at 1. */
 static const uint8_t DAYS_IN_MONTH[13] = {0, 31, 28, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31};
 static const uint16_t DAYS_FROM_MARCH[13] = {0,   306, 337, 0,   31,  61, 92,
                                              122, 153, 184, 214, 245, 275};
 
-/* Whether there is such a day in a year that is no leap year. */
+/* Returns whether this day exists in a year that is not a leap year. */
 HOT_INLINE bool is_common_day(unsigned month, unsigned day)
 {
     return month <= 12 && day - 1 < DAYS_IN_MONTH[month];
@@ -35,7 +36,7 @@ static inline bool is_date(unsigned year, unsigned month, unsigned day)
     return is_common_day(month, day);
 }
 
-/* The days from 1970-01-01 to a valid date. */
+/* Returns the number of days from 1970-01-01 to a valid date. */
 HOT_INLINE int32_t days_since_1970(unsigned year, unsigned month, unsigned day)
 {
     unsigned years = year - (month < 3);

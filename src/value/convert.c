@@ -6,6 +6,7 @@
 #include "value/calendar.h"
 #include "value/datetime.h"
 #include "value/float.h"
+#include "value/strptime.h"
 
 static bool is_integer_type(value_type type)
 {
@@ -17,8 +18,8 @@ static bool is_float_type(value_type type)
     return type.id == TYPE_FLOAT32 || type.id == TYPE_FLOAT64;
 }
 
-/* Stores an integer, or the digits of a decimal. The first bytes of the widest member are those of
- * every narrower one. */
+/* Stores an integer, or the digits of a decimal, and returns whether it fits the type. Writing the
+ * widest member sets every narrower one too, since the machine is little-endian. */
 static bool store_scaled(__int128_t value, value_type type, scalar *out)
 {
     out->decimal = value;
@@ -49,7 +50,8 @@ static bool store_numeral(const numeral *number, value_type type, scalar *out)
     return numeral_to_scaled(number, type.scale, &scaled) && store_scaled(scaled, type, out);
 }
 
-/* A type without a zone cannot keep both the instant and the clock of a time with an offset. */
+/* A time with a nonzero offset does not fit a type without a zone, which would lose either the
+ * instant or the local time. */
 static bool store_datetime(const datetime *when, value_type type, scalar *out)
 {
     if (when->offset != 0 && !type.utc)
@@ -165,7 +167,7 @@ const char *value_read_advice(read_result result, value_type type)
                       "timestamp[us,UTC]";
 }
 
-/* To an integer or a decimal type. */
+/* Converts digits with `scale` decimal places to an integer or a decimal type. */
 static bool cast_scaled(__int128_t digits, unsigned scale, value_type type, scalar *out)
 {
     if (scale > type.scale) {

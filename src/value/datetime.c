@@ -8,11 +8,12 @@ static const char *const MONTHS[] = {"january",   "february", "march",    "april
                                      "may",       "june",     "july",     "august",
                                      "september", "october",  "november", "december"};
 
-/* From that of 1970-01-01. */
+/* The list starts on Thursday, as 1970-01-01 did. */
 static const char *const WEEKDAYS[] = {"thursday", "friday",  "saturday", "sunday",
                                        "monday",   "tuesday", "wednesday"};
 
-/* These mean other things elsewhere, so they count only in the dates of RFC 2822. */
+/* These abbreviations are ambiguous in general, so they are accepted only in the mail dates of RFC
+ * 2822. */
 static const struct {
     const char *name;
     int hours;
@@ -22,16 +23,21 @@ static const struct {
 typedef struct {
     const char *at;
     const char *end;
-    bool loose; /* Something was written as ISO 8601 would not. */
+    bool is_non_iso; /* Some part of the text is not in ISO 8601 form. */
 } datetime_scanner;
+
+typedef enum {
+    DATE_FIXED_ORDER,  /* The year comes first, or the month is a name. */
+    DATE_EITHER_ORDER, /* As in 01/02/2024, the day and the month may be the other way round. */
+    DATE_AS_IN_MAIL    /* As in 31 Dec 2024, after which a zone of RFC 2822 may follow. */
+} date_form;
 
 typedef struct {
     unsigned year;
     unsigned month;
     unsigned day;
-    unsigned weekday;  /* From 1, or 0 if none is written. */
-    bool either_order; /* Day and month may be the other way round. */
-    bool mail_like;    /* The day and then the month's name. */
+    unsigned weekday; /* Its position in WEEKDAYS, from 1, or 0 if none is written. */
+    date_form form;
 } written_date;
 
 static datetime_scanner scanner_of(rowmill_text text)
@@ -39,246 +45,252 @@ static datetime_scanner scanner_of(rowmill_text text)
     return (datetime_scanner){.at = text.data, .end = text.data + text.size};
 }
 
-HOT_INLINE char peek(const datetime_scanner *scan)
+HOT_INLINE char peek(const datetime_scanner *scanner)
 {
-    return (char)(scan->at < scan->end ? *scan->at : '\0');
+    return (char)(scanner->at < scanner->end ? *scanner->at : '\0');
 }
 
-HOT_INLINE bool take_byte(datetime_scanner *scan, char byte)
+HOT_INLINE bool take_byte(datetime_scanner *scanner, char byte)
 {
-    bool found = peek(scan) == byte;
-    scan->at += found;
+    bool found = peek(scanner) == byte;
+    scanner->at += found;
     return found;
 }
 
-static bool take_spaces(datetime_scanner *scan)
+static bool take_spaces(datetime_scanner *scanner)
 {
-    const char *start = scan->at;
-    while (take_byte(scan, ' '))
+    const char *start = scanner->at;
+    while (take_byte(scanner, ' '))
         continue;
-    return scan->at > start;
+    return scanner->at > start;
 }
 
 /* Reads at most `limit` digits and returns how many. */
-HOT_INLINE unsigned take_number(datetime_scanner *scan, unsigned limit, unsigned *value)
+HOT_INLINE unsigned take_number(datetime_scanner *scanner, unsigned limit, unsigned *value)
 {
     unsigned count = 0;
-    for (*value = 0; count < limit && is_digit(peek(scan)); count++)
-        *value = *value * 10 + (unsigned)(*scan->at++ - '0');
+    for (*value = 0; count < limit && is_digit(peek(scanner)); count++)
+        *value = *value * 10 + (unsigned)(*scanner->at++ - '0');
     return count;
 }
 
-HOT_INLINE bool take_one_or_two_digits(datetime_scanner *scan, unsigned *value)
+HOT_INLINE bool take_one_or_two_digits(datetime_scanner *scanner, unsigned *value)
 {
-    unsigned count = take_number(scan, 2, value);
-    scan->loose |= count == 1;
+    unsigned count = take_number(scanner, 2, value);
+    scanner->is_non_iso |= count == 1;
     return count > 0;
 }
 
-static rowmill_text peek_word(const datetime_scanner *scan)
+static rowmill_text peek_word(const datetime_scanner *scanner)
 {
-    const char *end = scan->at;
-    while (end < scan->end && ascii_lower(*end) >= 'a' && ascii_lower(*end) <= 'z')
+    const char *end = scanner->at;
+    while (end < scanner->end && ascii_lower(*end) >= 'a' && ascii_lower(*end) <= 'z')
         end++;
-    return text_between(scan->at, end);
+    return text_between(scanner->at, end);
 }
 
-static bool take_word(datetime_scanner *scan, const char *word)
+static bool take_word(datetime_scanner *scanner, const char *word)
 {
-    if (ascii_lower(peek(scan)) != word[0] ||
-        !text_equals_ignoring_case(peek_word(scan), text_of(word)))
+    if (ascii_lower(peek(scanner)) != word[0] ||
+        !text_equals_ignoring_case(peek_word(scanner), text_of(word)))
         return false;
-    scan->at += strlen(word);
+    scanner->at += strlen(word);
     return true;
 }
 
-/* Takes a name, or at least three letters of it, and returns its place from 1; else 0. */
-static unsigned take_name(datetime_scanner *scan, const char *const *names, unsigned count)
+/* Consumes one of `names`, or at least its first three letters, and returns its position from 1.
+ * Returns 0 if there is none. */
+static unsigned take_name(datetime_scanner *scanner, const char *const *names, unsigned count)
 {
-    rowmill_text word = peek_word(scan);
+    rowmill_text word = peek_word(scanner);
     for (unsigned i = 0; word.size >= 3 && i < count; i++) {
         if (names[i][0] != ascii_lower(word.data[0]) || strlen(names[i]) < word.size ||
             !text_equals_ignoring_case(word, (rowmill_text){names[i], word.size}))
             continue;
-        scan->at += word.size;
-        scan->loose = true;
+        scanner->at += word.size;
+        scanner->is_non_iso = true;
         return i + 1;
     }
     return 0;
 }
 
-static bool take_month_name(datetime_scanner *scan, written_date *date)
+static bool take_month_name(datetime_scanner *scanner, written_date *date)
 {
-    date->month = take_name(scan, MONTHS, COUNT_OF(MONTHS));
+    date->month = take_name(scanner, MONTHS, COUNT_OF(MONTHS));
     return date->month != 0;
 }
 
-static bool take_year(datetime_scanner *scan, written_date *date)
+static bool take_year(datetime_scanner *scanner, written_date *date)
 {
-    return take_number(scan, 4, &date->year) == 4;
+    return take_number(scanner, 4, &date->year) == 4;
 }
 
-/* "31, 2024", after the month's name. */
-static bool take_day_and_year(datetime_scanner *scan, written_date *date)
+/* Consumes what follows a month's name, such as " 31, 2024". */
+static bool take_day_and_year(datetime_scanner *scanner, written_date *date)
 {
-    take_byte(scan, '.');
-    if (!take_spaces(scan) || !take_one_or_two_digits(scan, &date->day))
+    take_byte(scanner, '.');
+    if (!take_spaces(scanner) || !take_one_or_two_digits(scanner, &date->day))
         return false;
-    take_byte(scan, ',');
-    return take_spaces(scan) && take_year(scan, date);
+    take_byte(scanner, ',');
+    return take_spaces(scanner) && take_year(scanner, date);
 }
 
-/* "-12-31" or "/12/31" */
-static bool take_after_year(datetime_scanner *scan, written_date *date)
+/* Consumes what follows a year, such as "-12-31" or "/12/31". */
+static bool take_after_year(datetime_scanner *scanner, written_date *date)
 {
-    char mark = peek(scan);
-    scan->loose |= mark != '-';
-    return (mark == '-' || mark == '/') && take_byte(scan, mark) &&
-           take_one_or_two_digits(scan, &date->month) && take_byte(scan, mark) &&
-           take_one_or_two_digits(scan, &date->day);
+    char mark = peek(scanner);
+    scanner->is_non_iso |= mark != '-';
+    return (mark == '-' || mark == '/') && take_byte(scanner, mark) &&
+           take_one_or_two_digits(scanner, &date->month) && take_byte(scanner, mark) &&
+           take_one_or_two_digits(scanner, &date->day);
 }
 
-/* ".12.2024", "/Dec/2024" or " Dec 2024" */
-static bool take_after_day(datetime_scanner *scan, written_date *date)
+/* Consumes what follows a day, such as ".12.2024", "/Dec/2024" or " Dec 2024". */
+static bool take_after_day(datetime_scanner *scanner, written_date *date)
 {
-    char mark = peek(scan);
+    char mark = peek(scanner);
     if (mark != '/' && mark != '.' && mark != '-' && mark != ' ')
         return false;
-    scan->at++;
-    scan->loose = true;
-    date->either_order = mark != ' ' && take_one_or_two_digits(scan, &date->month);
-    date->mail_like = !date->either_order && mark == ' ';
-    return (date->either_order || take_month_name(scan, date)) && take_byte(scan, mark) &&
-           take_year(scan, date);
+    scanner->at++;
+    scanner->is_non_iso = true;
+    if (mark == ' ')
+        date->form = DATE_AS_IN_MAIL;
+    else if (take_one_or_two_digits(scanner, &date->month))
+        date->form = DATE_EITHER_ORDER;
+    return (date->form == DATE_EITHER_ORDER || take_month_name(scanner, date)) &&
+           take_byte(scanner, mark) && take_year(scanner, date);
 }
 
-static bool take_date(datetime_scanner *scan, written_date *date)
+static bool take_date(datetime_scanner *scanner, written_date *date)
 {
-    if (!is_digit(peek(scan))) {
-        date->weekday = take_name(scan, WEEKDAYS, COUNT_OF(WEEKDAYS));
+    if (!is_digit(peek(scanner))) {
+        date->weekday = take_name(scanner, WEEKDAYS, COUNT_OF(WEEKDAYS));
         if (date->weekday != 0) {
-            take_byte(scan, ',');
-            take_spaces(scan);
+            take_byte(scanner, ',');
+            take_spaces(scanner);
         }
-        if (take_month_name(scan, date))
-            return take_day_and_year(scan, date);
+        if (take_month_name(scanner, date))
+            return take_day_and_year(scanner, date);
     }
     unsigned first = 0;
-    unsigned count = take_number(scan, 4, &first);
+    unsigned count = take_number(scanner, 4, &first);
     if (count == 4) {
         date->year = first;
-        return take_after_year(scan, date);
+        return take_after_year(scanner, date);
     }
     date->day = first;
-    return (count == 1 || count == 2) && take_after_day(scan, date);
+    return (count == 1 || count == 2) && take_after_day(scanner, date);
 }
 
-static bool take_fraction(datetime_scanner *scan, datetime *out)
+static bool take_fraction(datetime_scanner *scanner, datetime *out)
 {
     unsigned digits = 0;
-    unsigned count = take_number(scan, 9, &digits);
+    unsigned count = take_number(scanner, 9, &digits);
     out->nanoseconds = (int32_t)(digits * INTEGER_POWERS[9 - count]);
-    while (take_byte(scan, '0'))
+    while (take_byte(scanner, '0'))
         continue;
-    return count > 0 && !is_digit(peek(scan));
+    return count > 0 && !is_digit(peek(scanner));
 }
 
 /* Applies AM or PM, if one follows. */
-static bool take_half_of_day(datetime_scanner *scan, unsigned *hour)
+static bool take_half_of_day(datetime_scanner *scanner, unsigned *hour)
 {
-    datetime_scanner ahead = *scan;
+    datetime_scanner ahead = *scanner;
     take_spaces(&ahead);
     bool afternoon = take_word(&ahead, "pm");
     if (!afternoon && !take_word(&ahead, "am"))
         return true;
-    *scan = ahead;
-    scan->loose = true;
+    *scanner = ahead;
+    scanner->is_non_iso = true;
     if (*hour < 1 || *hour > 12)
         return false;
     *hour = *hour % 12 + (afternoon ? 12 : 0);
     return true;
 }
 
-static bool take_clock(datetime_scanner *scan, datetime *out)
+static bool take_clock(datetime_scanner *scanner, datetime *out)
 {
     unsigned hour = 0;
     unsigned minute = 0;
     unsigned second = 0;
-    if (!take_one_or_two_digits(scan, &hour) || !take_byte(scan, ':') ||
-        take_number(scan, 2, &minute) != 2)
+    if (!take_one_or_two_digits(scanner, &hour) || !take_byte(scanner, ':') ||
+        take_number(scanner, 2, &minute) != 2)
         return false;
-    if (take_byte(scan, ':')) {
-        if (take_number(scan, 2, &second) != 2)
+    if (take_byte(scanner, ':')) {
+        if (take_number(scanner, 2, &second) != 2)
             return false;
-        if ((take_byte(scan, '.') || take_byte(scan, ',')) && !take_fraction(scan, out))
+        if ((take_byte(scanner, '.') || take_byte(scanner, ',')) && !take_fraction(scanner, out))
             return false;
     }
-    if (scan->at < scan->end && !take_half_of_day(scan, &hour))
+    if (scanner->at < scanner->end && !take_half_of_day(scanner, &hour))
         return false;
     out->seconds = (hour * 60 + minute) * 60 + second;
     out->has_clock = true;
     return hour < 24 && minute < 60 && second < 60;
 }
 
-/* "+01", "+0100" or "+01:00" */
-static bool take_offset(datetime_scanner *scan, datetime *out)
+/* Consumes an offset such as "+01", "+0100" or "+01:00". */
+static bool take_offset(datetime_scanner *scanner, datetime *out)
 {
-    bool west = take_byte(scan, '-');
+    bool west = take_byte(scanner, '-');
     unsigned hours = 0;
     unsigned minutes = 0;
-    if ((!west && !take_byte(scan, '+')) || take_number(scan, 2, &hours) != 2)
+    if ((!west && !take_byte(scanner, '+')) || take_number(scanner, 2, &hours) != 2)
         return false;
-    if ((take_byte(scan, ':') || is_digit(peek(scan))) && take_number(scan, 2, &minutes) != 2)
+    if ((take_byte(scanner, ':') || is_digit(peek(scanner))) &&
+        take_number(scanner, 2, &minutes) != 2)
         return false;
     out->offset = (int32_t)(hours * 60 + minutes) * (west ? -60 : 60);
     return hours < 24 && minutes < 60;
 }
 
-static bool take_zone(datetime_scanner *scan, bool mail_like, datetime *out)
+static bool take_zone(datetime_scanner *scanner, bool mail_like, datetime *out)
 {
     out->zoned = true;
-    if (take_word(scan, "z"))
+    if (take_word(scanner, "z"))
         return true;
-    if (take_word(scan, "utc") || take_word(scan, "gmt") || take_word(scan, "ut")) {
-        scan->loose = true;
-        return (peek(scan) != '+' && peek(scan) != '-') || take_offset(scan, out);
+    if (take_word(scanner, "utc") || take_word(scanner, "gmt") || take_word(scanner, "ut")) {
+        scanner->is_non_iso = true;
+        return (peek(scanner) != '+' && peek(scanner) != '-') || take_offset(scanner, out);
     }
     for (size_t i = 0; mail_like && i < COUNT_OF(MAIL_ZONES); i++) {
-        if (take_word(scan, MAIL_ZONES[i].name)) {
+        if (take_word(scanner, MAIL_ZONES[i].name)) {
             out->offset = MAIL_ZONES[i].hours * 3600;
             return true;
         }
     }
-    return take_offset(scan, out);
+    return take_offset(scanner, out);
 }
 
-/* All that follows a date. */
-static bool take_time(datetime_scanner *scan, const written_date *date, datetime *out)
+/* Consumes everything after a date: a separator, a time of day and perhaps a zone. */
+static bool take_time(datetime_scanner *scanner, const written_date *date, datetime *out)
 {
-    const char *start = scan->at;
-    bool after_t = take_byte(scan, 'T') || take_byte(scan, 't');
-    bool as_in_web_log = !date->either_order && scan->loose && !after_t && take_byte(scan, ':');
+    const char *start = scanner->at;
+    bool after_t = take_byte(scanner, 'T') || take_byte(scanner, 't');
+    bool as_in_web_log = date->form != DATE_EITHER_ORDER && scanner->is_non_iso && !after_t &&
+                         take_byte(scanner, ':');
     if (!after_t && !as_in_web_log) {
-        take_byte(scan, ',');
-        if (!take_spaces(scan))
+        take_byte(scanner, ',');
+        if (!take_spaces(scanner))
             return false;
     }
-    scan->loose |= scan->at - start > 1;
+    scanner->is_non_iso |= scanner->at - start > 1;
 
-    const char *clock = scan->at;
-    if (!take_clock(scan, out))
+    const char *clock = scanner->at;
+    if (!take_clock(scanner, out))
         return false;
-    if (scan->at == scan->end)
+    if (scanner->at == scanner->end)
         return true;
-    bool lacks_seconds = text_between(clock, scan->at).size <= strlen("10:00");
-    scan->loose |= take_spaces(scan);
-    /* 10:00-12:00 is more likely a span of time than a zone. */
-    if (lacks_seconds && !after_t && peek(scan) == '-' && !date->mail_like)
+    bool lacks_seconds = text_between(clock, scanner->at).size <= strlen("10:00");
+    scanner->is_non_iso |= take_spaces(scanner);
+    /* 10:00-12:00 is more likely a range of times than a time with an offset. */
+    if (lacks_seconds && !after_t && peek(scanner) == '-' && date->form != DATE_AS_IN_MAIL)
         return false;
-    return take_zone(scan, date->mail_like, out) && scan->at == scan->end;
+    return take_zone(scanner, date->form == DATE_AS_IN_MAIL, out) && scanner->at == scanner->end;
 }
 
-/* Moves a time of day to a date. */
+/* Adds a date to the time of day in `out`. Returns false if the date does not exist, or contradicts
+ * the weekday that was written. */
 static bool add_date(const written_date *date, unsigned month, unsigned day, datetime *out)
 {
     if (!is_date(date->year, month, day))
@@ -294,19 +306,20 @@ static bool add_date(const written_date *date, unsigned month, unsigned day, dat
 
 bool datetime_read(rowmill_text text, const spelling *written, datetime_readings *out)
 {
-    datetime_scanner scan = scanner_of(text);
+    datetime_scanner scanner = scanner_of(text);
     written_date date = {0};
     datetime time = {0};
-    if (!take_date(&scan, &date) || (scan.at < scan.end && !take_time(&scan, &date, &time)))
+    if (!take_date(&scanner, &date) ||
+        (scanner.at < scanner.end && !take_time(&scanner, &date, &time)))
         return false;
-    if (date.either_order &&
-        (time.has_clock ? written->timestamp_format : written->date_format) != NULL)
+    bool either_order = date.form == DATE_EITHER_ORDER;
+    if (either_order && (time.has_clock ? written->timestamp_format : written->date_format) != NULL)
         return false;
 
-    *out = (datetime_readings){.as = {time, time}, .iso = !scan.loose};
+    *out = (datetime_readings){.as = {time, time}, .iso = !scanner.is_non_iso};
     if (add_date(&date, date.month, date.day, &out->as[0]))
-        out->fits = date.either_order ? SPELLED_DAY_FIRST : ORDER_SPELLINGS;
-    if (!date.either_order)
+        out->fits = either_order ? SPELLED_DAY_FIRST : ORDER_SPELLINGS;
+    if (!either_order)
         out->as[1] = out->as[0];
     else if (add_date(&date, date.day, date.month, &out->as[1]))
         out->fits |= SPELLED_MONTH_FIRST;
@@ -316,21 +329,21 @@ bool datetime_read(rowmill_text text, const spelling *written, datetime_readings
 
 bool datetime_read_clock(rowmill_text text, datetime *out)
 {
-    datetime_scanner scan = scanner_of(text);
+    datetime_scanner scanner = scanner_of(text);
     *out = (datetime){0};
-    return take_clock(&scan, out) && scan.at == scan.end;
+    return take_clock(&scanner, out) && scanner.at == scanner.end;
 }
 
 size_t datetime_read_fraction(rowmill_text text, datetime *out)
 {
-    datetime_scanner scan = scanner_of(text);
-    return take_fraction(&scan, out) ? (size_t)(scan.at - text.data) : 0;
+    datetime_scanner scanner = scanner_of(text);
+    return take_fraction(&scanner, out) ? (size_t)(scanner.at - text.data) : 0;
 }
 
 size_t datetime_read_zone(rowmill_text text, datetime *out)
 {
-    datetime_scanner scan = scanner_of(text);
-    return take_zone(&scan, false, out) ? (size_t)(scan.at - text.data) : 0;
+    datetime_scanner scanner = scanner_of(text);
+    return take_zone(&scanner, false, out) ? (size_t)(scanner.at - text.data) : 0;
 }
 
 datetime datetime_from_value(const rowmill_value *value)

@@ -1,43 +1,45 @@
-/* The syntax of dates and times. */
+/* Parsing dates and times in the built-in spellings. */
 #ifndef VALUE_DATETIME_H
 #define VALUE_DATETIME_H
 
-#include "value/convert.h"
+#include "value/spelling.h"
+#include "value/type.h"
 
-/* A date, a timestamp, or a time of day as one on 1970-01-01. */
+/* A date, a timestamp or a time of day. A time of day is held as that time on 1970-01-01. */
 typedef struct {
-    int64_t seconds; /* Since 1970, in UTC if it is zoned. */
+    int64_t seconds; /* Seconds since 1970, which are in UTC if `zoned` is set. */
     int32_t nanoseconds;
-    int32_t offset; /* Seconds east of UTC, as written. */
-    bool has_clock;
+    int32_t offset; /* The offset that was written, in seconds east of UTC. */
+    bool has_clock; /* A time of day was written, and not just a date. */
     bool zoned;
 } datetime;
 
+/* The possible meanings of one text. */
 typedef struct {
-    datetime as[2]; /* By the spelling: day first, month first. */
-    unsigned fits;  /* ORDER_SPELLINGS; both, if the text leaves no choice. */
-    bool differ;    /* Both fit, and give different days. */
-    bool iso;
+    datetime as[2]; /* The value with the day first, and the value with the month first. */
+    unsigned fits;  /* Which of ORDER_SPELLINGS fit. Both do if the order is not in question. */
+    bool differ;    /* Both spellings fit, and give different days. */
+    bool iso;       /* The text is in ISO 8601 form. */
 } datetime_readings;
 
-/* Each reads the whole of a trimmed text. */
-
-/* The built-in spellings, whatever is ruled out. Where a format is given, that alone may say
- * whether day or month comes first. */
+/* Reads the whole of a trimmed text in each built-in spelling, ignoring written->ruled_out. If the
+ * user gave a format, text such as 01/02/2024 is rejected here, because only the format may then
+ * say whether the day or the month comes first. */
 bool datetime_read(rowmill_text text, const spelling *written, datetime_readings *out);
 
-/* By date_format or timestamp_format, if they are given. */
-bool datetime_read_formatted(rowmill_text text, const spelling *written, datetime *out);
+/* Reads the whole of a trimmed text as a time of day. */
 bool datetime_read_clock(rowmill_text text, datetime *out);
 
-/* These read from the start of the text, and return how many bytes; 0 if it is no such thing. */
+/* These read a fraction of a second, or a zone, from the start of the text. They return the number
+ * of bytes read, or 0 if the text does not start with one. */
 size_t datetime_read_fraction(rowmill_text text, datetime *out);
 size_t datetime_read_zone(rowmill_text text, datetime *out);
 
-/* Of a date or a timestamp. */
+/* The value must be a date or a timestamp. */
 datetime datetime_from_value(const rowmill_value *value);
 
-/* The count of units since 1970; false if it is not whole or does not fit. */
+/* Computes the number of units since 1970. Returns false if that is not a whole number, or does not
+ * fit. */
 bool datetime_to_units(const datetime *when, time_unit unit, int64_t *out);
 datetime datetime_from_units(int64_t count, time_unit unit);
 

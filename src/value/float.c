@@ -9,21 +9,21 @@
 #include "base/text.h"
 
 enum {
-    /* No double, and no point halfway between two, has so many significant digits. */
+    /* No double, and no point halfway between two doubles, has this many significant digits. */
     MAX_DECIDING_DIGITS = 770,
-    SPELLED_CAPACITY = MAX_DECIDING_DIGITS + 32,
+    PRINTED_CAPACITY = MAX_DECIDING_DIGITS + 32,
     MAX_EXACT_FLOAT32_POWER = 10
 };
 
-/* The magnitude for strtod, with no decimal mark for a locale to misread. The last significant
- * digit is never 0, so one digit can stand for all that are left out. */
-static const char *spell(const numeral *number, char out[SPELLED_CAPACITY])
+/* Prints the magnitude for strtod, without a decimal mark, which the locale could misread. If
+ * digits are cut off, they are not all zeros, so a final 1 in their place rounds the same way. */
+static const char *print_for_strtod(const numeral *number, char out[PRINTED_CAPACITY])
 {
     size_t count = (size_t)MIN(number->digit_count, MAX_DECIDING_DIGITS);
     int64_t left_out = number->digit_count - (int64_t)count;
     out[0] = '0';
     numeral_copy_digits(number, count, out + 1);
-    snprintf(out + 1 + count, SPELLED_CAPACITY - 1 - count, "%de%" PRId64, left_out > 0,
+    snprintf(out + 1 + count, PRINTED_CAPACITY - 1 - count, "%de%" PRId64, left_out > 0,
              number->exponent + left_out - 1);
     return out;
 }
@@ -36,8 +36,8 @@ static double nearest_magnitude(const numeral *number)
          float_from_exact_operands(number->digits, number->exponent, &value) ||
          float_from_product(number->digits, number->exponent, &value) != FLOAT_UNDECIDED))
         return value;
-    char spelled[SPELLED_CAPACITY];
-    return strtod(spell(number, spelled), NULL);
+    char printed[PRINTED_CAPACITY];
+    return strtod(print_for_strtod(number, printed), NULL);
 }
 
 static bool is_in_range(const numeral *number, double magnitude)
@@ -60,17 +60,17 @@ bool numeral_to_float32(const numeral *number, float *out)
         float digits = (float)number->digits;
         magnitude = number->exponent < 0 ? digits / power : digits * power;
     } else {
-        char spelled[SPELLED_CAPACITY];
-        magnitude = strtof(spell(number, spelled), NULL);
+        char printed[PRINTED_CAPACITY];
+        magnitude = strtof(print_for_strtod(number, printed), NULL);
     }
     *out = number->negative ? -magnitude : magnitude;
     return is_in_range(number, magnitude);
 }
 
-/* Rounds a magnitude to `count` digits, which are kept in `digits`. */
+/* Rounds a magnitude to `count` digits. The result points into `digits`. */
 static numeral round_to_digits(double magnitude, int count, char *digits)
 {
-    char printed[SPELLED_CAPACITY];
+    char printed[PRINTED_CAPACITY];
     snprintf(printed, sizeof printed, "%.*e", count - 1, magnitude);
     numeral_copy_digits(&(numeral){.first_digit = printed}, (size_t)count, digits);
     numeral number;
@@ -94,8 +94,9 @@ COLD static bool prints_back(const numeral *number)
     numeral printed = round_to_digits(magnitude, (int)count, digits);
     if (printed.exponent == number->exponent && memcmp(own, digits, count) == 0)
         return true;
-    /* Doubles are denser below a power of two, so the nearest digits may belong to another double.
-     * Then those of the number are the only ones of their length that read back. */
+    /* Doubles are denser just below a power of two, so the nearest digits may read back as a
+     * different double. In that case the number's own digits are the only ones of their length that
+     * read back. */
     return nearest_magnitude(&printed) != magnitude;
 }
 

@@ -5,12 +5,14 @@
 #include "base/text.h"
 #include "value/datetime.h"
 #include "value/float.h"
+#include "value/strptime.h"
 
 _Static_assert(_Alignof(evidence) == 1, "evidence has no padding");
 
 static const value_type STRING = {.id = TYPE_STRING};
 
-/* Joining. What can no longer matter is dropped, so that more of it is no change. */
+/* Joining. Facts that can no longer affect the type are dropped, so that further facts of that kind
+ * do not count as a change. */
 
 static number_evidence join_numbers(number_evidence a, number_evidence b)
 {
@@ -63,8 +65,9 @@ static uint8_t integer_facts(__int128_t value)
                      (wide_magnitude(value) > MAX_EXACT_INTEGER ? NO_FLOAT64 : 0));
 }
 
-/* `known` spares the test for a float64, which can be slow, when its answer is of no use. */
-static number_evidence weigh_numeral(const numeral *number, number_evidence known)
+/* `known` is the column's evidence so far. If it already rules out float64, the test for that type,
+ * which can be slow, is skipped. */
+static number_evidence evidence_of_numeral(const numeral *number, number_evidence known)
 {
     int64_t integer_digits = number->digit_count + number->exponent;
     number_evidence one = {0, clamp_digits(integer_digits), clamp_digits(number->scale)};
@@ -81,8 +84,8 @@ static number_evidence weigh_numeral(const numeral *number, number_evidence know
     return one;
 }
 
-/* Only a double with a short decimal form may join decimals. */
-static number_evidence weigh_float64(double value)
+/* A double may share a decimal column only if it has a short decimal form. */
+static number_evidence evidence_of_float64(double value)
 {
     double magnitude = fabs(value);
     for (int scale = 0; scale <= MAX_EXACT_POWER; scale++) {
@@ -97,10 +100,10 @@ static number_evidence weigh_float64(double value)
     return (number_evidence){NO_INT64, TOO_MANY_DIGITS, TOO_MANY_DIGITS};
 }
 
-static number_evidence weigh_number_value(const rowmill_value *value)
+static number_evidence evidence_of_number_value(const rowmill_value *value)
 {
     if (value->kind == ROWMILL_FLOAT64)
-        return weigh_float64(value->as.float64);
+        return evidence_of_float64(value->as.float64);
     if (value->kind == ROWMILL_INT64)
         return (number_evidence){integer_facts(value->as.int64),
                                  clamp_digits(count_digits(wide_magnitude(value->as.int64))), 0};
@@ -115,7 +118,7 @@ static bool is_beyond(const datetime *when, int64_t units_per_second, int32_t un
     return count != (int64_t)count;
 }
 
-static uint8_t weigh_datetime(const datetime *when)
+static uint8_t evidence_of_datetime(const datetime *when)
 {
     return (uint8_t)((when->zoned ? TIME_ZONED : TIME_NAIVE) |
                      (when->has_clock ? TIME_HAS_CLOCK : 0) |
@@ -124,8 +127,8 @@ static uint8_t weigh_datetime(const datetime *when)
                      (is_beyond(when, 1000000, when->nanoseconds / 1000) ? TIME_BEYOND_MICRO : 0));
 }
 
-static bool weigh_as_number(rowmill_text text, const spelling *written, const evidence *seen,
-                            evidence *one)
+static bool observe_as_number(rowmill_text text, const spelling *written, const evidence *seen,
+                              evidence *one)
 {
     number_readings number;
     if (!number_read(text, written, &number))
@@ -136,14 +139,14 @@ static bool weigh_as_number(rowmill_text text, const spelling *written, const ev
     for (unsigned i = 0; i < COUNT_OF(number.as); i++) {
         if (!(number.fits & ((unsigned)SPELLED_POINT << i)))
             continue;
-        one->numbers[i] = weigh_numeral(&number.as[i], seen->numbers[i]);
+        one->numbers[i] = evidence_of_numeral(&number.as[i], seen->numbers[i]);
         one->families |= number.as[i].code_like ? SAW_TEXT : 0;
     }
     return true;
 }
 
-static bool weigh_as_datetime(rowmill_text text, const spelling *written, bool iso_only,
-                              evidence *one)
+static bool observe_as_datetime(rowmill_text text, const spelling *written, bool iso_only,
+                                evidence *one)
 {
     datetime_readings readings;
     if (!datetime_read(text, written, &readings) || (iso_only && !readings.iso))
@@ -152,14 +155,14 @@ static bool weigh_as_datetime(rowmill_text text, const spelling *written, bool i
     one->ruled_out = (uint8_t)(ORDER_SPELLINGS & ~readings.fits);
     one->facts |= readings.differ ? DATES_DIFFER : 0;
     if (readings.fits & SPELLED_DAY_FIRST)
-        one->times = weigh_datetime(&readings.as[0]);
+        one->times = evidence_of_datetime(&readings.as[0]);
     if (readings.fits == SPELLED_MONTH_FIRST || readings.differ)
-        one->times |= weigh_datetime(&readings.as[1]);
+        one->times |= evidence_of_datetime(&readings.as[1]);
     return true;
 }
 
-static evidence weigh_text(rowmill_text text, text_kind kind, const spelling *written,
-                           const evidence *seen)
+static evidence evidence_of_text(rowmill_text text, text_kind kind, const spelling *written,
+                                 const evidence *seen)
 {
     static const spelling AS_IN_JSON = {.decimal_mark = '.'};
     evidence one = {.families = SAW_TEXT, .facts = FORMAT_MISSED};
@@ -167,13 +170,13 @@ static evidence weigh_text(rowmill_text text, text_kind kind, const spelling *wr
     if ((kind == TEXT_PLAIN || kind == TEXT_STRING) && !(seen->facts & FORMAT_MISSED) &&
         datetime_read_formatted(text, written, &when)) {
         one.facts = 0;
-        one.formatted_times = weigh_datetime(&when);
+        one.formatted_times = evidence_of_datetime(&when);
     }
     bool truth = false;
     if (kind == TEXT_STRING)
-        weigh_as_datetime(text, written, true, &one);
-    else if (weigh_as_number(text, kind == TEXT_NUMBER ? &AS_IN_JSON : written, seen, &one) ||
-             weigh_as_datetime(text, written, false, &one))
+        observe_as_datetime(text, written, true, &one);
+    else if (observe_as_number(text, kind == TEXT_NUMBER ? &AS_IN_JSON : written, seen, &one) ||
+             observe_as_datetime(text, written, false, &one))
         return one;
     else if (value_read_bool(text, &truth))
         one.families = SAW_BOOL;
@@ -188,7 +191,7 @@ bool evidence_observe(evidence *seen, rowmill_text text, text_kind kind, const s
         return evidence_observe_string(seen);
     if (trimmed.size == 0)
         return false;
-    evidence one = weigh_text(trimmed, kind, written, seen);
+    evidence one = evidence_of_text(trimmed, kind, written, seen);
     return evidence_join(seen, &one);
 }
 
@@ -212,17 +215,17 @@ bool evidence_observe_value(evidence *seen, const rowmill_value *value)
     case ROWMILL_TIMESTAMP: {
         datetime when = datetime_from_value(value);
         one.families = SAW_TIME;
-        one.times = weigh_datetime(&when);
+        one.times = evidence_of_datetime(&when);
         break;
     }
     default:
         one.families = SAW_NUMBER;
-        one.numbers[0] = one.numbers[1] = weigh_number_value(value);
+        one.numbers[0] = one.numbers[1] = evidence_of_number_value(value);
     }
     return evidence_join(seen, &one);
 }
 
-/* Conclusions. */
+/* Deriving the type and the spelling from the evidence. */
 
 static value_type type_of_numbers(number_evidence numbers)
 {
@@ -254,7 +257,8 @@ static bool follows_format(const evidence *seen)
     return seen->formatted_times != 0 && type_of_times(seen->formatted_times).id != TYPE_STRING;
 }
 
-/* The type in a spelling that still fits, whether or not that is known to be the right one. */
+/* Returns the type under a spelling that still fits, even if that spelling is not known to be the
+ * right one. */
 static value_type possible_type(const evidence *seen)
 {
     if (follows_format(seen))
@@ -305,7 +309,8 @@ const char *evidence_doubt(const evidence *seen)
                : "day or month may come first in its dates (set date_format)";
 }
 
-/* Values that contradict every spelling of a kind leave each to be read on its own. */
+/* If the values contradict both spellings of a pair, neither is ruled out, and each value is read
+ * on its own. */
 static uint16_t unless_all(unsigned ruled_out, unsigned spellings)
 {
     return (uint16_t)((ruled_out & spellings) == spellings ? 0 : ruled_out & spellings);
@@ -322,7 +327,7 @@ void evidence_narrow_spelling(const evidence *seen, spelling *written)
         written->ruled_out |= SPELLED_BY_FORMAT;
     if (!has_unproven_comma(seen))
         written->ruled_out |= unless_all(seen->ruled_out, NUMBER_SPELLINGS);
-    /* The numbers of JSON have a point, whatever the options say. */
+    /* Numbers in JSON have a decimal point, whatever the options say. */
     if ((written->ruled_out & SPELLED_COMMA) &&
         number_spellings_allowed(written) == SPELLED_COMMA) {
         written->decimal_mark = '.';
@@ -330,8 +335,8 @@ void evidence_narrow_spelling(const evidence *seen, spelling *written)
     }
 }
 
-/* A column is typed only while all the spellings that fit agree, so its values keep their meaning.
- * But a double has forgotten the digits that a decimal would keep. */
+/* A column has a type only while all the spellings that fit agree, so stored values keep their
+ * meaning. The exception is float64, which no longer has the digits that a decimal would keep. */
 bool evidence_keeps_values(const evidence *before, const evidence *after)
 {
     type_id from = evidence_type(before).id;

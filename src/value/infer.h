@@ -1,70 +1,83 @@
-/* Type inference. Evidence sums up the values of a column, and joining it is commutative,
- * associative and idempotent: so the type does not depend on how the input was cut. */
+/* Type inference. Evidence is a small summary of a column's values, from which its type follows:
+ *
+ *     value -> evidence of one value -> evidence_join -> evidence_type
+ *
+ * Joining is commutative, associative and idempotent. So workers can gather evidence separately,
+ * and the type does not depend on how the input was split among them. */
 #ifndef VALUE_INFER_H
 #define VALUE_INFER_H
 
 #include "value/convert.h"
 
+/* The families of values that a column has had. */
 enum { SAW_TEXT = 1, SAW_BOOL = 2, SAW_NUMBER = 4, SAW_TIME = 8 };
 
+/* Facts about a column's spellings. */
 enum {
-    NUMBERS_DIFFER = 1, /* Both spellings fit so far, and disagree on some value. */
-    DATES_DIFFER = 2,
-    COMMA_PROVEN = 4, /* Some value can hardly be anything but a number with a decimal comma. */
-    FORMAT_MISSED = 8 /* Some value follows neither date_format nor timestamp_format. */
+    NUMBERS_DIFFER = 1, /* Both number spellings fit so far, and they disagree on some value. */
+    DATES_DIFFER = 2,   /* The same holds for day-first and month-first dates. */
+    COMMA_PROVEN = 4,   /* Some value is almost certainly a number with a decimal comma. */
+    FORMAT_MISSED = 8   /* Some value follows neither date_format nor timestamp_format. */
 };
 
+/* Facts that hold for at least one of a column's dates and timestamps. */
 enum {
-    TIME_NAIVE = 1,
+    TIME_NAIVE = 1, /* It has no zone. */
     TIME_ZONED = 2,
     TIME_HAS_CLOCK = 4,
-    TIME_NEEDS_NANO = 8,
-    TIME_BEYOND_NANO = 16,
-    TIME_BEYOND_MICRO = 32
+    TIME_NEEDS_NANO = 8,   /* It has digits below a microsecond. */
+    TIME_BEYOND_NANO = 16, /* It is outside the range of timestamp[ns]. */
+    TIME_BEYOND_MICRO = 32 /* It is outside the range of timestamp[us]. */
 };
 
+/* Each says that some number does not fit that type without loss. */
 enum { NO_INT64 = 1, NO_FLOAT64 = 2 };
 enum { TOO_MANY_DIGITS = MAX_DECIMAL_DIGITS + 1 };
 
 typedef struct {
     uint8_t facts;          /* NO_INT64, NO_FLOAT64 */
-    uint8_t integer_digits; /* Both are TOO_MANY_DIGITS once no decimal can hold the values. */
-    uint8_t scale;
+    uint8_t integer_digits; /* The most digits seen before the decimal mark. */
+    uint8_t scale; /* The most after it. Both become TOO_MANY_DIGITS if no decimal type fits. */
 } number_evidence;
 
-/* Zeroed, it has seen nothing. Plain bytes without padding, so that it can be compared and sent.
- * Its members are for this folder alone. */
+/* A zeroed struct has seen no values. It consists of plain bytes without padding, so that it can be
+ * compared and serialized as it is. Only this folder may use its members. */
 typedef struct {
     uint8_t families;  /* SAW_TEXT... */
-    uint8_t ruled_out; /* Spellings, each by a value that fits the other of its pair. */
+    uint8_t ruled_out; /* The spellings that failed on a value that the opposite spelling fits. */
     uint8_t facts;     /* NUMBERS_DIFFER... */
-    uint8_t times;     /* TIME_NAIVE..., in the built-in spellings and by the formats. */
-    uint8_t formatted_times;
-    number_evidence numbers[2]; /* With a point, and with a comma. */
+    uint8_t times;     /* TIME_NAIVE..., for the values as read in the built-in spellings. */
+    uint8_t formatted_times;    /* The same, for the values as read by the user's formats. */
+    number_evidence numbers[2]; /* The numbers as read with a decimal point, and with a comma. */
 } evidence;
 
-/* Each returns whether the evidence changed. Blank text teaches nothing, unless it is a
- * TEXT_STRING. `written->ruled_out` plays no part. */
+/* Each of these adds to the evidence, and returns whether it changed. Blank text adds nothing,
+ * unless it is a TEXT_STRING or TEXT_SOURCE. `written->ruled_out` is ignored. */
 bool evidence_observe(evidence *seen, rowmill_text text, text_kind kind, const spelling *written);
 bool evidence_observe_value(evidence *seen, const rowmill_value *value);
-bool evidence_observe_string(evidence *seen); /* Text that stays text, whatever it looks like. */
+/* Adds text that must stay text, whatever it looks like. */
+bool evidence_observe_string(evidence *seen);
 bool evidence_join(evidence *seen, const evidence *other);
 
-/* The narrowest type that holds every value without loss; string if there is none or no value. */
+/* Returns the narrowest type that holds every value without loss. That is string if no other type
+ * does, or if there are no values. */
 value_type evidence_type(const evidence *seen);
 
-/* Whether the type is string and no further value can change that. */
+/* Returns whether the type is string, and no further value can change that. */
 bool evidence_is_settled_string(const evidence *seen);
 
-/* Narrows `written` to the spellings that fit the values, ignoring those that fit none. value_read
- * then reads every observed value as evidence_type(). */
+/* Narrows `written` to the spellings that fit the values. If the values contradict both spellings
+ * of a pair, neither is ruled out. Afterwards value_read can read every observed value as
+ * evidence_type(). */
 void evidence_narrow_spelling(const evidence *seen, spelling *written);
 
-/* If the type is string only because two spellings fit: why, and the option that decides. */
+/* If the type is string only because two spellings both fit, this returns a message that says so
+ * and names the option that decides. Otherwise it returns NULL. */
 const char *evidence_doubt(const evidence *seen);
 
-/* Whether values stored under `before`, which is not of type string, become through value_cast
- * exactly what their text would give under `after`, a later state of the same evidence. */
+/* Returns whether values that were stored under `before` can be converted by value_cast, with
+ * exactly the result that reading their text under `after` would give. `after` is a later state of
+ * the same evidence, and the type of `before` must not be string. */
 bool evidence_keeps_values(const evidence *before, const evidence *after);
 
 #endif

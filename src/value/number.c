@@ -3,87 +3,88 @@
 #include "base/text.h"
 #include "value/digits.h"
 
-/* Beyond the size of any text, so that no run of zeros makes up for an exponent that was cut. */
+/* Exponents are clamped to this. It exceeds the size of any text, so no run of zeros can bring a
+ * clamped number back into range. */
 #define MAX_EXPONENT ((int64_t)1 << 56)
 
 typedef struct {
     const char *at;
     const char *end;
-    uint64_t digits; /* From the first significant digit on, with trailing zeros. */
+    uint64_t digits; /* The digits from the first significant one on, including trailing zeros. */
     int64_t digit_count;
 } number_scanner;
 
-HOT_INLINE bool take_byte(number_scanner *scan, char byte)
+HOT_INLINE bool take_byte(number_scanner *scanner, char byte)
 {
-    bool found = scan->at < scan->end && *scan->at == byte;
-    scan->at += found;
+    bool found = scanner->at < scanner->end && *scanner->at == byte;
+    scanner->at += found;
     return found;
 }
 
-HOT_INLINE int64_t take_digits(number_scanner *scan, numeral *number)
+HOT_INLINE int64_t take_digits(number_scanner *scanner, numeral *number)
 {
-    const char *start = scan->at;
-    if (scan->digit_count == 0) {
-        while (take_byte(scan, '0'))
+    const char *start = scanner->at;
+    if (scanner->digit_count == 0) {
+        while (take_byte(scanner, '0'))
             continue;
-        number->first_digit = scan->at;
+        number->first_digit = scanner->at;
     }
-    for (; scan->at < scan->end && is_digit(*scan->at); scan->at++) {
-        scan->digits = scan->digits * 10 + (uint64_t)(*scan->at - '0');
-        scan->digit_count++;
-        if (*scan->at != '0') {
-            number->digits = scan->digits;
-            number->digit_count = scan->digit_count;
+    for (; scanner->at < scanner->end && is_digit(*scanner->at); scanner->at++) {
+        scanner->digits = scanner->digits * 10 + (uint64_t)(*scanner->at - '0');
+        scanner->digit_count++;
+        if (*scanner->at != '0') {
+            number->digits = scanner->digits;
+            number->digit_count = scanner->digit_count;
         }
     }
-    return scan->at - start;
+    return scanner->at - start;
 }
 
-HOT_INLINE bool take_thousands(number_scanner *scan, const char *thousands)
+HOT_INLINE bool take_thousands(number_scanner *scanner, const char *thousands)
 {
-    const char *start = scan->at;
-    while (*thousands != '\0' && take_byte(scan, *thousands))
+    const char *start = scanner->at;
+    while (*thousands != '\0' && take_byte(scanner, *thousands))
         thousands++;
     if (*thousands != '\0')
-        scan->at = start;
-    return scan->at > start;
+        scanner->at = start;
+    return scanner->at > start;
 }
 
-HOT_INLINE bool take_exponent(number_scanner *scan, int64_t *exponent)
+HOT_INLINE bool take_exponent(number_scanner *scanner, int64_t *exponent)
 {
-    bool negative = take_byte(scan, '-');
+    bool negative = take_byte(scanner, '-');
     if (!negative)
-        take_byte(scan, '+');
-    const char *start = scan->at;
-    for (; scan->at < scan->end && is_digit(*scan->at); scan->at++)
-        *exponent = MIN(*exponent * 10 + (*scan->at - '0'), MAX_EXPONENT);
+        take_byte(scanner, '+');
+    const char *start = scanner->at;
+    for (; scanner->at < scanner->end && is_digit(*scanner->at); scanner->at++)
+        *exponent = MIN(*exponent * 10 + (*scanner->at - '0'), MAX_EXPONENT);
     *exponent = negative ? -*exponent : *exponent;
-    return scan->at > start;
+    return scanner->at > start;
 }
 
 static bool parse(rowmill_text text, char mark, const char *thousands, numeral *number)
 {
-    number_scanner scan = {.at = text.data, .end = text.data + text.size};
-    *number = (numeral){.negative = take_byte(&scan, '-')};
-    bool has_plus = !number->negative && take_byte(&scan, '+');
+    number_scanner scanner = {.at = text.data, .end = text.data + text.size};
+    *number = (numeral){.negative = take_byte(&scanner, '-')};
+    bool has_plus = !number->negative && take_byte(&scanner, '+');
 
-    int64_t whole_digits = take_digits(&scan, number);
-    int64_t leading_zeros = whole_digits - scan.digit_count;
+    int64_t whole_digits = take_digits(&scanner, number);
+    int64_t leading_zeros = whole_digits - scanner.digit_count;
     bool may_group = whole_digits >= 1 && whole_digits <= 3 && leading_zeros == 0;
-    for (; may_group && take_thousands(&scan, thousands); number->grouped = true)
-        if (take_digits(&scan, number) != 3)
+    for (; may_group && take_thousands(&scanner, thousands); number->grouped = true)
+        if (take_digits(&scanner, number) != 3)
             return false;
 
-    bool has_mark = take_byte(&scan, mark);
-    int64_t places = has_mark ? take_digits(&scan, number) : 0;
+    bool has_mark = take_byte(&scanner, mark);
+    int64_t places = has_mark ? take_digits(&scanner, number) : 0;
     int64_t exponent = 0;
-    bool has_exponent = !number->grouped && (take_byte(&scan, 'e') || take_byte(&scan, 'E'));
-    if ((has_exponent && !take_exponent(&scan, &exponent)) || scan.at != scan.end)
+    bool has_exponent = !number->grouped && (take_byte(&scanner, 'e') || take_byte(&scanner, 'E'));
+    if ((has_exponent && !take_exponent(&scanner, &exponent)) || scanner.at != scanner.end)
         return false;
 
     number->scale = places - exponent;
     if (number->digit_count > 0)
-        number->exponent = scan.digit_count - number->digit_count - number->scale;
+        number->exponent = scanner.digit_count - number->digit_count - number->scale;
     number->integral = !has_mark && !has_exponent;
     number->code_like =
         has_plus || (leading_zeros > 0 && whole_digits > 1) || (has_mark && places == 0);
@@ -115,7 +116,9 @@ static bool is_ip_address(const numeral *number)
     return groups == 0 && count == 4;
 }
 
-/* Between commas 1,2 may be a list, and 1.100.200 may be a version or an address anywhere. */
+/* Returns whether text that fits only the decimal comma is likely to be a number. In a
+ * comma-separated file, 1,2 may be a list. In any file, 1.100.200 may be a version or an IP
+ * address. */
 static bool is_usual_in_file(const numeral *with_comma, field_separator separator)
 {
     if (with_comma->integral)
@@ -148,7 +151,8 @@ bool number_read(rowmill_text text, const spelling *written, number_readings *ou
         out->fits = NUMBER_SPELLINGS;
         return true;
     }
-    /* Only where semicolons suggest it can the point of 1.613 separate thousands. */
+    /* The point in 1.613 is taken as a possible thousands separator only in a file that is
+     * separated by semicolons. */
     if (out->fits != 0 && !point->integral && written->separator != SEPARATED_BY_SEMICOLONS)
         return true;
     if (!(allowed & SPELLED_COMMA) ||

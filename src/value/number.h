@@ -1,43 +1,49 @@
-/* The syntax of numbers, with a decimal point or a decimal comma. */
+/* Parsing numbers, with a decimal point or a decimal comma. */
 #ifndef VALUE_NUMBER_H
 #define VALUE_NUMBER_H
 
-#include "value/convert.h"
+#include "value/spelling.h"
+#include "value/type.h"
 
-/* Its value is its significant digits, as an integer, times ten to the `exponent`. */
+/* A number as it was written. Its value is its significant digits, read as an integer, times ten to
+ * the power `exponent`. */
 typedef struct {
-    const char *first_digit; /* The first significant one; marks may stand among the rest. */
-    uint64_t digits;         /* All of them, if there are at most MAX_WORD_DIGITS. */
-    int64_t digit_count;     /* Without leading and trailing zeros: 0 for zero. */
+    const char *first_digit; /* Points at the first significant digit. Separators may follow it. */
+    uint64_t digits;         /* The significant digits, if there are at most MAX_WORD_DIGITS. */
+    int64_t digit_count;     /* Leading and trailing zeros do not count, so this is 0 for zero. */
     int64_t exponent;
-    int64_t scale; /* Decimal places as written, less the written exponent. */
+    int64_t scale; /* The decimal places that were written, minus the written exponent. */
     bool negative;
-    bool integral;  /* Written with neither fraction nor exponent. */
-    bool grouped;   /* Written with thousands separators. */
-    bool code_like; /* 00420, +49 or 5., which only a declared type makes a number. */
+    bool integral; /* It has neither a fraction nor an exponent. */
+    bool grouped;  /* It has thousands separators. */
+    /* It looks like a code (00420, +49, 5.), so it is never inferred as a number. */
+    bool code_like;
 } numeral;
 
+/* The possible meanings of one text. */
 typedef struct {
-    numeral as[2];     /* By the spelling: with a point, with a comma. */
-    unsigned fits;     /* NUMBER_SPELLINGS */
-    bool differ;       /* Both fit, and give different values. */
-    bool proves_comma; /* Only the comma fits, and the text is unlikely to be something else. */
+    numeral as[2]; /* The value with a decimal point, and the value with a decimal comma. */
+    unsigned fits; /* Which of NUMBER_SPELLINGS fit. */
+    bool differ;   /* Both spellings fit, and give different values. */
+    /* Only the comma fits, and the text is unlikely to be anything but a number. */
+    bool proves_comma;
 } number_readings;
 
-/* Reads trimmed text in each spelling that the options and the separator allow, whatever is ruled
- * out. False if none fits. */
+/* Reads trimmed text in each spelling that the options and the file's separator allow, ignoring
+ * written->ruled_out. Returns false if none fits. */
 bool number_read(rowmill_text text, const spelling *written, number_readings *out);
 
-/* Reads text in the syntax of JSON. */
+/* Reads a number with a decimal point and no thousands separators, as in JSON. */
 bool number_read_plain(rowmill_text text, numeral *out);
 
-/* Which of NUMBER_SPELLINGS the options allow. */
+/* Returns those of NUMBER_SPELLINGS that the options allow. */
 unsigned number_spellings_allowed(const spelling *written);
 
 /* Copies the first `count` significant digits. */
 void numeral_copy_digits(const numeral *number, size_t count, char *out);
 
-/* The value times ten to the `scale`; false unless that is an integer of at most 38 digits. */
+/* Computes the value times ten to the power `scale`. Returns false unless that is an integer of at
+ * most 38 digits. */
 bool numeral_to_scaled(const numeral *number, unsigned scale, __int128_t *out);
 
 #endif

@@ -5,7 +5,8 @@
 
 _Static_assert(sizeof(fast_bounds) == 4, "a column keeps its bounds in one register");
 
-/* After a sign, a word that starts inside such a text ends within the 32 bytes that may be read. */
+/* With this limit, a word that starts anywhere in the text after its sign ends within the 32 bytes
+ * that may be read. */
 enum { MAX_FAST_SIZE = 24 };
 
 /* Appends one or more digits to `value`, which must have room for them. */
@@ -13,14 +14,14 @@ HOT_INLINE bool append_digits(const char *at, size_t count, uint64_t *value)
 {
     size_t taken = (count - 1) % 8 + 1;
     uint64_t digits = first_digits(load_digits(at), taken);
-    uint64_t faults = non_digits(digits);
+    uint64_t mismatches = non_digits(digits);
     *value = *value * INTEGER_POWERS[taken] + eight_digits(digits);
     for (; taken < count; taken += 8) {
         digits = load_digits(at + taken);
-        faults |= non_digits(digits);
+        mismatches |= non_digits(digits);
         *value = *value * INTEGER_POWERS[8] + eight_digits(digits);
     }
-    return faults == 0;
+    return mismatches == 0;
 }
 
 bool parse_fast_long_int64(rowmill_text text, fast_bounds bounds, int64_t *out)
@@ -35,8 +36,9 @@ bool parse_fast_long_int64(rowmill_text text, fast_bounds bounds, int64_t *out)
     return magnitude <= (bounds.flags & FAST_BEYOND_FLOAT64 ? INT64_MAX : MAX_EXACT_INTEGER);
 }
 
-/* Takes an exponent such as e-05 off the end of a text, if a letter is there; false if it is none.
- * Of the bytes of a number, only a letter has the bit 0x40. */
+/* Removes an exponent such as e-05 from the end of the text, if its last eight bytes include a
+ * letter. Returns false if that letter does not start a valid exponent. Among the bytes of a
+ * number, only a letter has the bit 0x40. */
 HOT_INLINE bool take_exponent(rowmill_text *text, int64_t *exponent)
 {
     const char *end = text->data + text->size;
@@ -58,7 +60,8 @@ HOT_INLINE bool take_exponent(rowmill_text *text, int64_t *exponent)
     return at == end && at > start;
 }
 
-/* Digits with at most one mark among them, as an integer and the count of its decimal places. */
+/* Reads digits with at most one decimal mark among them, as an integer and a count of decimal
+ * places. */
 HOT_INLINE bool read_mantissa(rowmill_text text, uint8_t mark, uint64_t *digits, size_t *places)
 {
     size_t whole = 0;
@@ -123,10 +126,10 @@ static fast_bounds float64_bounds(number_evidence numbers, bool inferred, const 
                           .scale = numbers.scale,
                           .flags = inferred ? 0 : FAST_ROUNDS,
                           .mark = (possible == SPELLED_COMMA ? ',' : '.') ^ '0'};
-    /* The first mark in a column teaches it the spelling. */
+    /* The first decimal mark in a column changes its evidence, so it must take the general path. */
     if (inferred && !(written->ruled_out & NUMBER_SPELLINGS))
         bounds.mark = 0;
-    /* With three places, as in 1.613, the point may be one of thousands. */
+    /* With three decimal places, as in 1.613, the point may be a thousands separator. */
     if (possible == NUMBER_SPELLINGS && written->separator == SEPARATED_BY_SEMICOLONS)
         bounds.scale = MIN(bounds.scale, 2);
     if (bounds.scale == TOO_MANY_DIGITS)

@@ -1,9 +1,11 @@
-/* Inline readers for the usual spelling of each type.
+/* Inline parsers for the usual spelling of each type.
  *
- * A quick reader accepts only text that would teach its column's evidence nothing, and gives what
- * value_read gives. It may decline any text; the caller then takes the general path. Each may read
- * up to 32 bytes from the start of the text, whatever its size, and may write to `out` when it
- * declines. */
+ * A fast parser accepts only text that would leave its column's evidence unchanged, so the caller
+ * can skip type inference for that value. It gives the same result as value_read. It may decline
+ * any text, and the caller then takes the general path.
+ *
+ * Each parser may read up to 32 bytes from the start of the text, whatever its size, and may write
+ * to `out` even when it declines. */
 #ifndef VALUE_PARSE_FAST_H
 #define VALUE_PARSE_FAST_H
 
@@ -22,29 +24,33 @@ typedef enum {
     FAST_TIMESTAMP
 } fast_parser;
 
+/* The flags of fast_bounds. Each names values that the parser may accept. */
 enum {
     FAST_BEYOND_FLOAT64 = 1, /* Integers above 2^53. */
     FAST_ANY_MAGNITUDE = 2,  /* Floats of any size and scale. */
-    FAST_ROUNDS = 4,         /* Floats that lose digits. */
-    FAST_ZONED = 8           /* Timestamps with a zone, and no others. */
+    FAST_ROUNDS = 4,         /* Floats that lose digits when they are rounded. */
+    FAST_ZONED = 8           /* Timestamps with a zone, instead of those without one. */
 };
 
-/* What a column has already seen, and so may take quickly. */
+/* The range of values that a column has already seen, within which a fast parser may accept
+ * text. */
 typedef struct {
     uint8_t integer_digits;
     uint8_t flags;
     union {
-        uint8_t scale;      /* Of floats. */
-        uint8_t small_size; /* Of integers: their digits, if that is at most 4, else 0. */
+        uint8_t scale; /* For floats, the most decimal places. */
+        /* For integers, integer_digits if that is at most 4, and otherwise 0. */
+        uint8_t small_size;
     };
-    uint8_t mark; /* The decimal mark as load_digits gives it, or 0 for none. */
+    uint8_t mark; /* The decimal mark as load_digits gives it, or 0 if no mark is accepted. */
 } fast_bounds;
 
-/* The reader for a column of `type`. `seen` is NULL if the type is declared or frozen by a user. */
+/* Chooses the parser and its bounds for a column of `type`. `seen` is NULL if the user gave the
+ * type, so that it is not inferred. */
 fast_parser fast_parser_choose(value_type type, const evidence *seen, const spelling *written,
                                fast_bounds *bounds);
 
-/* Numbers of more than a word, and those with an exponent. */
+/* These out-of-line parsers take numbers of more than eight bytes, and those with an exponent. */
 bool parse_fast_long_int64(rowmill_text text, fast_bounds bounds, int64_t *out);
 bool parse_fast_long_float64(rowmill_text text, fast_bounds bounds, double *out);
 
@@ -59,13 +65,15 @@ HOT_INLINE bool parse_fast_bool(rowmill_text text, bool *out)
     return first_digits(lower_case, text.size) == load_word(WORDS[is_false]);
 }
 
-/* Neither 007 nor -0 is an integer. One comparison, so that a mere 0 takes no branch of its own. */
+/* Neither 007 nor -0 is inferred as an integer. The test is a single comparison, so that a plain 0
+ * needs no branch of its own. */
 HOT_INLINE bool starts_with_needless_zero(uint64_t digits, size_t text_size)
 {
     return byte_at(digits, 0) < (unsigned)(text_size > 1);
 }
 
-/* One to four digits without a sign: load_digits and non_digits on half a word. */
+/* Parses one to four digits without a sign. It does what load_digits and non_digits do, on half a
+ * word. */
 HOT_INLINE bool parse_fast_small_int64(rowmill_text text, int64_t *out)
 {
     uint32_t loaded = (uint32_t)load_word(text.data) ^ 0x30303030;
@@ -77,7 +85,7 @@ HOT_INLINE bool parse_fast_small_int64(rowmill_text text, int64_t *out)
 
 HOT_INLINE bool parse_fast_int64(rowmill_text text, fast_bounds bounds, int64_t *out)
 {
-    /* The branch follows the column, not the length of each value. */
+    /* This branch depends on the column rather than on each value's length, so it predicts well. */
     if (text.size - 1 < bounds.small_size && LIKELY(parse_fast_small_int64(text, out)))
         return true;
     uint64_t negative = text.data[0] == '-';
@@ -92,13 +100,13 @@ HOT_INLINE bool parse_fast_int64(rowmill_text text, fast_bounds bounds, int64_t 
            magnitude < INTEGER_POWERS[bounds.integer_digits];
 }
 
-/* How to read a word whose decimal mark is in a certain byte. */
+/* The constants for parsing a word whose decimal mark is in a given byte. */
 typedef struct {
-    uint64_t mark_bit;    /* The lowest of that byte. */
-    uint64_t before_mark; /* The bytes of the integer part. */
-    uint64_t limits;      /* For bytes_above: 9, but 0 for the mark. */
+    uint64_t mark_bit;    /* The lowest bit of that byte. */
+    uint64_t before_mark; /* A mask of the bytes of the integer part. */
+    uint64_t limits;      /* The limits for bytes_above: 9 for each digit, and 0 for the mark. */
     uint64_t scale;
-    double divisors[4]; /* By the sign; padded so that an entry is 64 bytes. */
+    double divisors[4]; /* Indexed by the sign. The last two only pad an entry to 64 bytes. */
 } mark_place;
 
 #define MARK_PLACE(byte, power)                                                          \
@@ -110,7 +118,7 @@ typedef struct {
         }                                                                                \
     }
 
-/* A mark may not come last, so that place stands for a number without one. */
+/* A number may not end in its mark, so the last entry is used for numbers without one. */
 static const mark_place MARK_PLACES[8] = {
     MARK_PLACE(0, 1e7), MARK_PLACE(1, 1e6), MARK_PLACE(2, 1e5), MARK_PLACE(3, 1e4),
     MARK_PLACE(4, 1e3), MARK_PLACE(5, 1e2), MARK_PLACE(6, 1e1), {0, 0, EACH_BYTE(9), 0, {1, -1}}};
@@ -122,42 +130,47 @@ HOT_INLINE bool parse_fast_float64(rowmill_text text, fast_bounds bounds, double
     if (UNLIKELY(count - 1 >= 8))
         return parse_fast_long_float64(text, bounds, out);
     uint64_t loaded = load_digits(text.data + negative);
-    if (UNLIKELY((loaded & 0xF0FF) == 0) && count > 1) /* A zero before a digit. */
+    /* The text starts with a zero and another digit. */
+    if (UNLIKELY((loaded & 0xF0FF) == 0) && count > 1)
         return false;
 
-    /* Both marks lack the bit that is 0x10 in every digit, so load_digits has set it. */
+    /* Every ASCII digit has the bit 0x10, and neither '.' nor ',' does. load_digits flips that bit,
+     * so here it is set for the mark and for no digit. */
     uint64_t word = first_digits(loaded, count);
     const mark_place *place = &MARK_PLACES[lowest_bit((word & EACH_BYTE(0x10)) | 1ULL << 63) / 8];
     word ^= place->mark_bit * bounds.mark;
     if (UNLIKELY(bytes_above(word, place->limits) != 0))
         return parse_fast_long_float64(text, bounds, out);
 
-    /* Adding 255 times the digits before the mark moves them up a byte, over it. */
+    /* Adding 255 times the digits before the mark moves them up one byte, which closes the gap that
+     * the mark left. */
     uint64_t digits = eight_digits(word + (word & place->before_mark) * 255);
     *out = (double)(int64_t)digits / place->divisors[negative];
     return place->scale <= bounds.scale && fabs(*out) < FLOAT_POWERS[bounds.integer_digits];
 }
 
-/* Compares eight bytes with a model of zeros and marks, and the digits with those of `greatest`.
- * Gives the digit_pairs, and adds bits to `faults` if they do not match. */
+/* Checks eight bytes against `model`, such as "00:00:00", in which a zero stands for a digit no
+ * greater than the one in `greatest`. Returns the digit_pairs, and sets bits in `mismatches` if the
+ * check fails. */
 HOT_INLINE uint64_t match_fields(const char *text, const char model[8], const char greatest[8],
-                                 uint64_t *faults)
+                                 uint64_t *mismatches)
 {
     uint64_t digits = load_word(text) ^ load_word(model);
-    *faults |= bytes_above(digits, load_word(greatest) ^ load_word(model));
+    *mismatches |= bytes_above(digits, load_word(greatest) ^ load_word(model));
     return digit_pairs(digits);
 }
 
-/* YYYY-MM-DD. Leap days, and years that would tell against nanoseconds, are declined. */
+/* Parses YYYY-MM-DD. It declines leap days, and years outside the range of timestamp[ns], which
+ * would change the evidence. */
 HOT_INLINE bool parse_fast_days(const char *text, int32_t *out)
 {
-    uint64_t faults = 0;
-    unsigned century = byte_at(match_fields(text, "0000-00-", "9999-99-", &faults), 0);
-    uint64_t fields = match_fields(text + 2, "00-00-00", "99-99-99", &faults);
+    uint64_t mismatches = 0;
+    unsigned century = byte_at(match_fields(text, "0000-00-", "9999-99-", &mismatches), 0);
+    uint64_t fields = match_fields(text + 2, "00-00-00", "99-99-99", &mismatches);
     unsigned year = century * 100 + byte_at(fields, 0);
     unsigned month = byte_at(fields, 3);
     unsigned day = byte_at(fields, 6);
-    if (UNLIKELY(faults != 0 || year < FIRST_NANOSECOND_YEAR || year > LAST_NANOSECOND_YEAR ||
+    if (UNLIKELY(mismatches != 0 || year < FIRST_NANOSECOND_YEAR || year > LAST_NANOSECOND_YEAR ||
                  !is_common_day(month, day)))
         return false;
     *out = days_since_1970(year, month, day);
@@ -169,7 +182,7 @@ HOT_INLINE bool parse_fast_date(rowmill_text text, int32_t *out)
     return text.size == strlen("YYYY-MM-DD") && parse_fast_days(text.data, out);
 }
 
-/* Takes Z, or an offset such as +01:00, off the end of a text of at least eight bytes. */
+/* Removes a final Z, or an offset such as +01:00, from a text of at least eight bytes. */
 HOT_INLINE bool parse_fast_zone(rowmill_text *text, int64_t *offset)
 {
     if (text->data[text->size - 1] == 'Z') {
@@ -186,7 +199,7 @@ HOT_INLINE bool parse_fast_zone(rowmill_text *text, int64_t *offset)
            (sign == '+' || sign == '-');
 }
 
-/* A point and one to six digits. */
+/* Parses a point followed by one to six digits. */
 HOT_INLINE bool parse_fast_microseconds(const char *text, size_t size, int64_t *out)
 {
     if (size < 2 || size > 7)
@@ -208,10 +221,10 @@ HOT_INLINE bool parse_fast_timestamp(rowmill_text text, fast_bounds bounds, int6
         return false;
 
     int32_t days = 0;
-    uint64_t faults = 0;
-    uint64_t fields = match_fields(text.data + 11, "00:00:00", "29:59:59", &faults);
+    uint64_t mismatches = 0;
+    uint64_t fields = match_fields(text.data + 11, "00:00:00", "29:59:59", &mismatches);
     unsigned clock = (byte_at(fields, 0) * 60 + byte_at(fields, 3)) * 60 + byte_at(fields, 6);
-    if (UNLIKELY(faults != 0 || clock >= SECONDS_PER_DAY ||
+    if (UNLIKELY(mismatches != 0 || clock >= SECONDS_PER_DAY ||
                  (text.data[10] != 'T' && text.data[10] != ' ') ||
                  !parse_fast_days(text.data, &days)))
         return false;

@@ -1,6 +1,8 @@
-/* The quick readers of short numbers, for a register of them at once. For *_kernel.c files.
+/* Vector versions of the fast parsers, which parse a whole register of short numbers at once. Only
+ * *_kernel.c files include this.
  *
- * Each lane does what quick.h does with one word, and accepts nothing that it would decline. */
+ * Each lane does what parse_fast.h does with one word, and accepts nothing that it would
+ * decline. */
 #ifndef VALUE_PARSE_LANES_H
 #define VALUE_PARSE_LANES_H
 
@@ -15,12 +17,12 @@ typedef double float_lanes __attribute__((vector_size(sizeof(flag_lanes))));
 enum { WORD_LANES = sizeof(flag_lanes) / sizeof(uint64_t) };
 
 typedef struct {
-    word_lanes negative; /* All ones or 0. */
-    word_lanes loaded;   /* As load_digits gives them, after the sign. */
-    word_lanes digits;   /* As first_digits gives them. */
-    word_lanes others;   /* As non_digits marks them. */
-    flag_lanes count;
-    flag_lanes fits;
+    word_lanes negative; /* All ones if the number has a minus sign, and otherwise 0. */
+    word_lanes loaded;   /* The bytes after the sign, as load_digits gives them. */
+    word_lanes digits;   /* The same bytes, as first_digits gives them. */
+    word_lanes others;   /* The bytes that non_digits marks. */
+    flag_lanes count;    /* The size without the sign. */
+    flag_lanes fits;     /* All ones if the text fits in a word and is more than a sign. */
 } number_lanes;
 
 HOT_INLINE number_lanes split_signs(word_lanes words, flag_lanes sizes)
@@ -41,13 +43,15 @@ HOT_INLINE word_lanes eight_digits_each(word_lanes digits)
     return ((word_lanes)(fours * 10000) & UINT32_MAX) + ((word_lanes)fours >> 32);
 }
 
-/* Below 2^52, an integer is the low bits of its sum with that as a double. */
-HOT_INLINE float_lanes reals_of(word_lanes integers)
+/* Converts integers below 2^52. Such an integer, placed in the mantissa of the double 2^52, gives
+ * exactly their sum. */
+HOT_INLINE float_lanes to_doubles(word_lanes integers)
 {
     return (float_lanes)(integers | 0x4330000000000000) - 0x1p52;
 }
 
-/* Each takes the first eight bytes and the size of some texts, and flags those that it has read. */
+/* Each parser takes the first eight bytes and the size of one text in each lane. It returns all
+ * ones in the lanes that it has parsed. */
 
 HOT_INLINE flag_lanes parse_fast_int64_each(word_lanes words, flag_lanes sizes, fast_bounds bounds,
                                             word_lanes *out)
@@ -72,9 +76,9 @@ HOT_INLINE flag_lanes parse_fast_float64_each(word_lanes words, flag_lanes sizes
 
     word_lanes before_mark = numbers.digits & (mark_bit - 1) & ~is_whole;
     word_lanes digits = eight_digits_each(numbers.digits - mark + (before_mark << 8) - before_mark);
-    /* Read as digits, a 1 in the place of the mark is ten to the power of the scale. */
+    /* A word with a 1 at the mark's position, read as digits, is ten to the power of the scale. */
     word_lanes power = eight_digits_each(mark_bit) - is_whole;
-    float_lanes magnitude = reals_of(digits) / reals_of(power);
+    float_lanes magnitude = to_doubles(digits) / to_doubles(power);
     *out = (word_lanes)magnitude | numbers.negative << 63;
 
     flag_lanes has_needless_zero = ((numbers.loaded & 0xF0FF) == 0) & (numbers.count > 1);

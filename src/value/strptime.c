@@ -1,12 +1,14 @@
-/* Dates and times by a strptime pattern. strptime has no %f, drops what %Z reads, and reads %s in
- * the local zone. So these and %z are read here, and become literal text in the pattern. */
+/* The C library's strptime has no %f, discards what %Z reads, and reads %s in the local zone. So
+ * this file reads those directives and %z itself. At each of them it matches the pattern so far,
+ * parses the text that follows, and puts that text into the pattern as a literal. */
+#include "value/strptime.h"
+
 #include <locale.h>
 #include <stdio.h>
 #include <time.h>
 
 #include "base/text.h"
 #include "value/calendar.h"
-#include "value/datetime.h"
 
 enum { MAX_FORMATTED_SIZE = 255, MAX_EPOCH_DIGITS = 11 };
 
@@ -16,7 +18,7 @@ typedef struct {
     size_t pattern_size;
     locale_t locale;
     struct tm fields;
-    uint64_t directives; /* A bit for each letter that the format has after a %. */
+    uint64_t directives; /* Has a bit for each letter that follows a % in the format. */
 } format_reader;
 
 static uint64_t directive_bit(char letter)
@@ -70,7 +72,8 @@ static bool read_directive(format_reader *reader, char directive, datetime *out)
     return size > 0 && extend_pattern(reader, rest, size);
 }
 
-/* %Y would take the 24 of 31/12/24 for the first century. */
+/* Rejects a year of fewer than four digits, since %Y would read the 24 of 31/12/24 as the year
+ * 24. */
 static bool has_whole_year(const format_reader *reader, unsigned year)
 {
     if (year >= 1000)
@@ -80,7 +83,8 @@ static bool has_whole_year(const format_reader *reader, unsigned year)
     return strstr(reader->text, digits) != NULL;
 }
 
-/* strptime matches ISO weeks and their years, and other weeks without a weekday, but drops them. */
+/* strptime matches ISO weeks, ISO years, and other weeks without a weekday, but then ignores them.
+ * Returns whether the date depends on such a field, and so would be wrong. */
 static bool drops_week(const format_reader *reader)
 {
     if (has_any(reader, "Gg") && !has_any(reader, "YyFDcx"))
@@ -89,8 +93,8 @@ static bool drops_week(const format_reader *reader)
            (has_any(reader, "V") || (has_any(reader, "UW") && !has_any(reader, "aAuw")));
 }
 
-/* strptime applies %p to %I alone, and takes %I without it for the morning. Gives -1 for an hour
- * that contradicts its AM or PM. */
+/* strptime applies %p only to %I, and takes %I without %p to be in the morning. This keeps a plain
+ * 12 as noon, and returns -1 for an hour that contradicts its AM or PM. */
 static int hour_of_day(const format_reader *reader)
 {
     int hour = MAX(reader->fields.tm_hour, 0);
@@ -141,7 +145,7 @@ bool datetime_read_formatted(rowmill_text text, const spelling *written, datetim
     format_reader reader;
     memcpy(reader.text, text.data, text.size);
     reader.text[text.size] = '\0';
-    /* The C locale is built in: asking for it allocates nothing. */
+    /* The C locale is built in, so asking for it allocates nothing. */
     reader.locale = newlocale(LC_ALL_MASK, "C", (locale_t)0);
 
     *out = (datetime){0};

@@ -1,8 +1,8 @@
-/* One open input as decompressed UTF-8, without leading byte order marks, read by offset.
+/* One open input, as decompressed UTF-8 without leading byte order marks, which is read by offset.
  *
- * A plain file is read where asked. Any other input is decoded front to back, and what has been
- * decoded is held until it is released. Every function but decoded_input_close may be called from
- * several threads at once. */
+ * A plain file, which needs no decoding, is read directly at the requested offset. Any other input
+ * is decoded from front to back, and the decoded bytes stay in memory until they are released.
+ * Several threads may call these functions at once, except for decoded_input_close. */
 #ifndef EXEC_INPUT_DECODED_INPUT_H
 #define EXEC_INPUT_DECODED_INPUT_H
 
@@ -12,13 +12,13 @@
 typedef struct decoded_input decoded_input;
 
 typedef struct {
-    const char *encoding; /* The option, or NULL for what a BOM or an XML declaration says. */
+    const char *encoding; /* If NULL, a byte order mark or an XML declaration decides. */
     kernel_id kernel;
-    int threads;        /* That may decode ahead; with 0, decoded_input_read decodes. */
+    int threads;        /* How many threads may decode ahead. If 0, decoded_input_read decodes. */
     int64_t read_ahead; /* How many decoded bytes they may hold beyond the furthest read. */
 
-    /* Asked about ten times a second by each thread that waits for input; true ends that wait with
-     * ROWMILL_CANCELLED. May be NULL. */
+    /* Each thread that waits for input calls this about ten times a second. If it returns true, the
+     * wait ends with ROWMILL_CANCELLED. May be NULL. */
     bool (*is_cancelled)(void *context);
     void *context;
 } decoded_input_settings;
@@ -27,37 +27,40 @@ ROWMILL_MUST_CHECK rowmill_status decoded_input_open(rowmill_source *source, siz
                                                      const decoded_input_settings *settings,
                                                      decoded_input **opened, rowmill_error *error);
 
-/* Stops its threads promptly. Accepts NULL. */
+/* Stops the decoding threads promptly, and frees the input. Accepts NULL. */
 void decoded_input_close(decoded_input *input);
 
-/* The decoded size of an input that is read where asked, else -1. */
+/* Returns the size of a plain file's text, or -1 for any other input. */
 int64_t decoded_input_size(const decoded_input *input);
 
-/* Copies up to `size` bytes from `offset`, which has not been released, and sets `got`. Fewer than
- * asked with ROWMILL_OK is the end of the input. On failure `got` still counts the good bytes
- * before the fault, and the same read fails in the same way again. */
+/* Copies up to `size` bytes from `offset`, which must not have been released, and sets `got`. A
+ * short read with ROWMILL_OK means that the input has ended. On failure, `got` still counts the
+ * good bytes before the error, and repeating the read gives the same error. */
 ROWMILL_MUST_CHECK rowmill_status decoded_input_read(decoded_input *input, int64_t offset,
                                                      char *out, size_t size, size_t *got,
                                                      rowmill_error *error);
 
-/* Nothing before `offset` will be asked for again. It may lie beyond all that was read. */
+/* Promises that nothing before `offset` will be read again. The offset may be beyond all that has
+ * been read. */
 void decoded_input_release(decoded_input *input, int64_t offset);
 
-/* The line, from 1, of an offset that has been read and not released; 0 if it cannot be told. Calls
- * with rising offsets take linear time in all. */
+/* Returns the line number, from 1, of an offset that has been read and not released, or 0 if it
+ * cannot be determined. A series of calls with rising offsets takes linear time in total. */
 int64_t decoded_input_line_at(decoded_input *input, int64_t offset);
 
-/* About how many stored bytes gave the decoded bytes before `offset`, for progress. */
+/* Estimates how many stored bytes were decoded to reach `offset`, for reporting progress. */
 int64_t decoded_input_stored_offset(decoded_input *input, int64_t offset);
 
 /* Fails if the file has changed or been replaced since its source first opened it. */
 ROWMILL_MUST_CHECK rowmill_status decoded_input_check_unchanged(decoded_input *input,
                                                                 rowmill_error *error);
 
-/* The format's extension in lower case, past those of compression and archives; may be empty. */
+/* Returns the file extension in lower case, ignoring those of compressions and archives: "csv" for
+ * data.CSV.gz. It may be empty. */
 const char *decoded_input_extension(const decoded_input *input);
 
-/* For `inspect`: such as "gzip" and "UTF-16LE", or NULL for none and for UTF-8. */
+/* These return names for `inspect`, such as "gzip" and "UTF-16LE". They return NULL for no
+ * compression and for UTF-8. */
 const char *decoded_input_compression(const decoded_input *input);
 const char *decoded_input_encoding(const decoded_input *input);
 

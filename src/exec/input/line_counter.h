@@ -1,31 +1,32 @@
-/* Counting the lines of a text that comes in pieces. */
+/* Counting the lines of a text that arrives in chunks. LF, CR and CRLF each end a line. */
 #ifndef EXEC_INPUT_LINE_COUNTER_H
 #define EXEC_INPUT_LINE_COUNTER_H
 
 #include "simd/kernel.h"
 
-/* A place in the text. A zeroed struct is its start. */
+/* A position in the text, with the count of lines before it. A zeroed struct is the start. */
 typedef struct {
     int64_t offset;
     int64_t line_ends;
     bool follows_cr;
-} line_mark;
+} line_counter;
 
-/* Moves the mark over the bytes that follow it. */
-static inline void line_mark_advance(line_mark *mark, kernel_id kernel, rowmill_text bytes)
+/* Advances the counter over `bytes`, which must be the text at its position. */
+static inline void line_counter_advance(line_counter *counter, kernel_id kernel, rowmill_text bytes)
 {
     if (bytes.size == 0)
         return;
-    bool completes_crlf = mark->follows_cr && bytes.data[0] == '\n';
-    mark->line_ends += KERNEL_PICK(count_line_ends, kernel)(bytes) - completes_crlf;
-    mark->follows_cr = bytes.data[bytes.size - 1] == '\r';
-    mark->offset += (int64_t)bytes.size;
+    bool completes_crlf = counter->follows_cr && bytes.data[0] == '\n';
+    counter->line_ends += KERNEL_PICK(count_line_ends, kernel)(bytes) - completes_crlf;
+    counter->follows_cr = bytes.data[bytes.size - 1] == '\r';
+    counter->offset += (int64_t)bytes.size;
 }
 
-/* The line, from 1, of the byte at the mark. An LF is on the line of the CR before it. */
-static inline int64_t line_mark_line(const line_mark *mark, bool is_at_lf)
+/* Returns the line number, from 1, of the byte at the counter's position. The LF of a CRLF is on
+ * the same line as its CR. */
+static inline int64_t line_counter_line(const line_counter *counter, bool is_at_lf)
 {
-    return mark->line_ends + !(mark->follows_cr && is_at_lf);
+    return counter->line_ends + !(counter->follows_cr && is_at_lf);
 }
 
 #endif

@@ -1,3 +1,15 @@
+/* The decoded bytes are held in a linked list of blocks, from the first byte that has not been
+ * released to a little past the last byte that a reader has requested:
+ *
+ *     first                                          last
+ *     [ block ] -> [ block ] -> [ block ] -> [ block       ]
+ *         ^ released               ^ wanted         ^ end
+ *
+ * Only one thread decodes at a time. At first that is whichever reader needs more bytes. Once the
+ * input proves longer than a block, a background thread takes over if the settings allow one, and
+ * keeps `end` about settings.read_ahead bytes past `wanted`. Both decoding and copying happen with
+ * the lock released. That is safe because the bytes before `end` never change, and a block is not
+ * recycled until it has been released. */
 #include "exec/input/read_ahead.h"
 
 #include <errno.h>
@@ -6,6 +18,7 @@
 #include <time.h>
 
 #include "base/error.h"
+#include "base/lock.h"
 #include "exec/input/line_counter.h"
 #include "exec/input/thread.h"
 
@@ -13,50 +26,55 @@ enum { BLOCK_SIZE = 256 * KIB };
 
 typedef struct decoded_block {
     struct decoded_block *next;
-    line_mark start;
-    int64_t stored_start;
+    line_counter start;   /* The offset and line count of its first byte. */
+    int64_t stored_start; /* How many stored bytes had been consumed by then. */
     char bytes[BLOCK_SIZE];
 } decoded_block;
 
 struct read_ahead {
-    content *text;
+    /* These never change. Only the thread that has set `is_decoding` may read from the stream. */
+    text_stream *stream;
     const char *name;
     decoded_input_settings settings;
-    atomic_bool has_thread;
-    atomic_bool is_closing;
+
+    /* These are set once, under the lock. The two flags may be read without it. */
+    atomic_bool has_thread; /* Set by the reader that starts the background thread. */
+    atomic_bool is_closing; /* Set by read_ahead_free. */
     pthread_t thread;
 
-    pthread_mutex_t lock;
-    pthread_cond_t has_advanced;
-    pthread_cond_t has_room;
-    bool is_decoding;     /* That thread alone touches `text`, and the bytes after `end`. */
-    decoded_block *first; /* All but the last are full. */
+    pthread_mutex_t lock;        /* Guards all the fields below. */
+    pthread_cond_t has_advanced; /* Readers wait on this for `end` to move. */
+    pthread_cond_t has_room;     /* The background thread waits on this when it is far ahead. */
+    bool is_decoding;            /* Some thread owns the stream and the bytes after `end`. */
+    decoded_block *first;        /* Every block but the last is full. */
     decoded_block *last;
-    decoded_block *recent; /* Where the search for a block starts, or NULL. */
-    decoded_block *spares;
+    decoded_block *recent; /* The block that was found last, where a search starts; or NULL. */
+    decoded_block *spares; /* Released blocks that are kept for reuse. */
     int64_t spare_bytes;
-    line_mark end;
-    int64_t stored_end;
-    int64_t released;
-    int64_t wanted;  /* The end of the furthest read. */
-    int64_t awaited; /* The end of the nearest read that waits, or 0. */
-    line_mark last_asked;
+    line_counter end;        /* The end of the decoded bytes. */
+    int64_t stored_end;      /* How many stored bytes have been consumed. */
+    int64_t released;        /* Nothing before this offset will be read again. */
+    int64_t wanted;          /* The end of the furthest read. */
+    int64_t awaited;         /* The end of the nearest read that is waiting, or 0. */
+    line_counter last_asked; /* Where the latest count of lines stopped. */
     bool has_ended;
-    rowmill_error failure; /* What it ended with. */
+    /* The decoding thread writes this without the lock, so read it only once `has_ended` is set. */
+    rowmill_error failure;
 };
 
-read_ahead *read_ahead_new(content *text, const char *name, const decoded_input_settings *settings)
+read_ahead *read_ahead_new(text_stream *stream, const char *name,
+                           const decoded_input_settings *settings)
 {
-    read_ahead *queue = calloc(1, sizeof *queue);
-    if (queue == NULL)
+    read_ahead *ahead = calloc(1, sizeof *ahead);
+    if (ahead == NULL)
         return NULL;
-    queue->text = text;
-    queue->name = name;
-    queue->settings = *settings;
-    pthread_mutex_init(&queue->lock, NULL);
-    pthread_cond_init(&queue->has_advanced, NULL);
-    pthread_cond_init(&queue->has_room, NULL);
-    return queue;
+    ahead->stream = stream;
+    ahead->name = name;
+    ahead->settings = *settings;
+    pthread_mutex_init(&ahead->lock, NULL);
+    pthread_cond_init(&ahead->has_advanced, NULL);
+    pthread_cond_init(&ahead->has_room, NULL);
+    return ahead;
 }
 
 static void free_blocks(decoded_block *block)
@@ -68,257 +86,270 @@ static void free_blocks(decoded_block *block)
     }
 }
 
-void read_ahead_free(read_ahead *queue)
+void read_ahead_free(read_ahead *ahead)
 {
-    if (queue == NULL)
+    if (ahead == NULL)
         return;
-    if (queue->has_thread) {
-        pthread_mutex_lock(&queue->lock);
-        queue->is_closing = true;
-        pthread_cond_signal(&queue->has_room);
-        pthread_mutex_unlock(&queue->lock);
-        pthread_join(queue->thread, NULL);
+    if (ahead->has_thread) {
+        pthread_mutex_lock(&ahead->lock);
+        ahead->is_closing = true;
+        pthread_cond_signal(&ahead->has_room);
+        pthread_mutex_unlock(&ahead->lock);
+        pthread_join(ahead->thread, NULL);
     }
-    free_blocks(queue->first);
-    free_blocks(queue->spares);
-    pthread_cond_destroy(&queue->has_room);
-    pthread_cond_destroy(&queue->has_advanced);
-    pthread_mutex_destroy(&queue->lock);
-    free(queue);
+    free_blocks(ahead->first);
+    free_blocks(ahead->spares);
+    pthread_cond_destroy(&ahead->has_room);
+    pthread_cond_destroy(&ahead->has_advanced);
+    pthread_mutex_destroy(&ahead->lock);
+    free(ahead);
 }
 
-static bool reader_is_cancelled(const read_ahead *queue)
+static bool reader_is_cancelled(const read_ahead *ahead)
 {
-    return queue->settings.is_cancelled != NULL &&
-           queue->settings.is_cancelled(queue->settings.context);
+    return ahead->settings.is_cancelled != NULL &&
+           ahead->settings.is_cancelled(ahead->settings.context);
 }
 
-bool read_ahead_is_cancelled(const read_ahead *queue)
+bool read_ahead_is_cancelled(const read_ahead *ahead)
 {
-    return queue->has_thread ? queue->is_closing : reader_is_cancelled(queue);
+    return ahead->has_thread ? ahead->is_closing : reader_is_cancelled(ahead);
 }
-
-/* The static functions below are called with the lock held. */
 
 static int64_t block_end(const decoded_block *block)
 {
     return block->start.offset + BLOCK_SIZE;
 }
 
-/* The block that holds `offset`, or the last if none does yet; NULL if it has been recycled. */
-static decoded_block *find_block(read_ahead *queue, int64_t offset)
+/* Returns the block that holds `offset`, or the last block if that offset has not been decoded yet.
+ * Returns NULL if the block has been recycled. */
+static decoded_block *find_block(read_ahead *ahead, int64_t offset)
 {
-    decoded_block *block = queue->recent;
+    ASSERT_LOCKED(&ahead->lock);
+    decoded_block *block = ahead->recent;
     if (block == NULL || offset < block->start.offset)
-        block = queue->first;
+        block = ahead->first;
     if (block == NULL || offset < block->start.offset)
         return NULL;
     while (block->next != NULL && offset >= block_end(block))
         block = block->next;
-    queue->recent = block;
+    ahead->recent = block;
     return block;
 }
 
-static void recycle_released(read_ahead *queue)
+static void recycle_released(read_ahead *ahead)
 {
-    while (queue->first != queue->last && block_end(queue->first) <= queue->released) {
-        decoded_block *block = queue->first;
-        queue->first = block->next;
-        if (queue->recent == block)
-            queue->recent = NULL;
-        if (queue->spare_bytes > queue->settings.read_ahead) {
+    ASSERT_LOCKED(&ahead->lock);
+    while (ahead->first != ahead->last && block_end(ahead->first) <= ahead->released) {
+        decoded_block *block = ahead->first;
+        ahead->first = block->next;
+        if (ahead->recent == block)
+            ahead->recent = NULL;
+        if (ahead->spare_bytes > ahead->settings.read_ahead) {
             free(block);
             continue;
         }
-        block->next = queue->spares;
-        queue->spares = block;
-        queue->spare_bytes += BLOCK_SIZE;
+        block->next = ahead->spares;
+        ahead->spares = block;
+        ahead->spare_bytes += BLOCK_SIZE;
     }
 }
 
-static bool append_block(read_ahead *queue)
+static bool append_block(read_ahead *ahead)
 {
-    decoded_block *block = queue->spares;
+    ASSERT_LOCKED(&ahead->lock);
+    assert(ahead->last == NULL || ahead->end.offset == block_end(ahead->last));
+    decoded_block *block = ahead->spares;
     if (block != NULL) {
-        queue->spares = block->next;
-        queue->spare_bytes -= BLOCK_SIZE;
+        ahead->spares = block->next;
+        ahead->spare_bytes -= BLOCK_SIZE;
     } else if ((block = malloc(sizeof *block)) == NULL) {
         return false;
     }
     block->next = NULL;
-    block->start = queue->end;
-    block->stored_start = queue->stored_end;
-    *(queue->last != NULL ? &queue->last->next : &queue->first) = block;
-    queue->last = block;
-    recycle_released(queue);
+    block->start = ahead->end;
+    block->stored_start = ahead->stored_end;
+    *(ahead->last != NULL ? &ahead->last->next : &ahead->first) = block;
+    ahead->last = block;
+    recycle_released(ahead);
     return true;
 }
 
-/* Adds whatever the input gives next, and lets go of the lock meanwhile. */
-static void decode_some(read_ahead *queue)
+/* Appends the next bytes of the stream. The lock is released while they are decoded. */
+static void decode_some(read_ahead *ahead)
 {
-    rowmill_error *failure = &queue->failure;
-    line_mark end = queue->end;
+    ASSERT_LOCKED(&ahead->lock);
+    assert(!ahead->is_decoding && !ahead->has_ended);
+    rowmill_error *failure = &ahead->failure;
+    line_counter end = ahead->end;
     size_t got = 0;
-    if ((queue->last == NULL || end.offset == block_end(queue->last)) && !append_block(queue)) {
+    if ((ahead->last == NULL || end.offset == block_end(ahead->last)) && !append_block(ahead)) {
         error_out_of_memory(failure);
     } else {
-        char *out = queue->last->bytes + (end.offset - queue->last->start.offset);
-        size_t room = (size_t)(block_end(queue->last) - end.offset);
-        queue->is_decoding = true;
-        pthread_mutex_unlock(&queue->lock);
-        if (byte_stream_read(queue->text->stack.top, out, room, &got, failure) == ROWMILL_OK)
-            line_mark_advance(&end, queue->settings.kernel, (rowmill_text){out, got});
+        char *out = ahead->last->bytes + (end.offset - ahead->last->start.offset);
+        size_t room = (size_t)(block_end(ahead->last) - end.offset);
+        ahead->is_decoding = true;
+        pthread_mutex_unlock(&ahead->lock);
+        if (byte_stream_read(ahead->stream->stack.top, out, room, &got, failure) == ROWMILL_OK)
+            line_counter_advance(&end, ahead->settings.kernel, (rowmill_text){out, got});
         else
-            error_name_file(failure, queue->name,
-                            failure->offset >= 0 ? line_mark_line(&end, false) : 0);
-        pthread_mutex_lock(&queue->lock);
-        queue->is_decoding = false;
+            error_name_file(failure, ahead->name,
+                            failure->offset >= 0 ? line_counter_line(&end, false) : 0);
+        pthread_mutex_lock(&ahead->lock);
+        ahead->is_decoding = false;
     }
-    queue->end = end;
-    queue->stored_end = MAX(queue->stored_end, queue->text->counted->position);
-    queue->has_ended = got == 0;
-    /* A reader that is woken too early takes the core that this thread needs. */
-    if (!queue->has_thread || queue->has_ended || end.offset >= queue->awaited) {
-        queue->awaited = 0;
-        pthread_cond_broadcast(&queue->has_advanced);
+    ahead->end = end;
+    ahead->stored_end = MAX(ahead->stored_end, ahead->stream->counted->position);
+    ahead->has_ended = got == 0;
+    /* Readers are woken only once a whole read can be served, because one that wakes earlier takes
+     * the core that this thread needs. */
+    if (!ahead->has_thread || ahead->has_ended || end.offset >= ahead->awaited) {
+        ahead->awaited = 0;
+        pthread_cond_broadcast(&ahead->has_advanced);
     }
 }
 
-static bool is_far_enough_ahead(const read_ahead *queue)
+static bool is_far_enough_ahead(const read_ahead *ahead)
 {
-    int64_t lead = queue->end.offset - MAX(queue->wanted, queue->released);
-    return lead >= MAX(queue->settings.read_ahead, 0);
+    int64_t lead = ahead->end.offset - MAX(ahead->wanted, ahead->released);
+    return lead >= MAX(ahead->settings.read_ahead, 0);
 }
 
 static void *decode_ahead(void *argument)
 {
-    read_ahead *queue = argument;
-    pthread_mutex_lock(&queue->lock);
-    while (!queue->is_closing && !queue->has_ended) {
-        if (is_far_enough_ahead(queue))
-            pthread_cond_wait(&queue->has_room, &queue->lock);
+    read_ahead *ahead = argument;
+    pthread_mutex_lock(&ahead->lock);
+    while (!ahead->is_closing && !ahead->has_ended) {
+        if (is_far_enough_ahead(ahead))
+            pthread_cond_wait(&ahead->has_room, &ahead->lock);
         else
-            decode_some(queue);
+            decode_some(ahead);
     }
-    pthread_mutex_unlock(&queue->lock);
+    pthread_mutex_unlock(&ahead->lock);
     return NULL;
 }
 
-/* False if the wait is cancelled. */
-static bool wait_for_bytes(read_ahead *queue, struct timespec *next_check)
+/* Waits for the decoder to advance, or until the next check for cancellation is due. Returns false
+ * if the read was cancelled. */
+static bool wait_for_bytes(read_ahead *ahead, struct timespec *next_check)
 {
     enum { NS_PER_MS = 1000000, NS_PER_S = 1000 * NS_PER_MS };
+    ASSERT_LOCKED(&ahead->lock);
     if (next_check->tv_sec == 0) {
         clock_gettime(CLOCK_REALTIME, next_check);
         next_check->tv_nsec += CANCEL_INTERVAL_MS * NS_PER_MS;
         next_check->tv_sec += next_check->tv_nsec / NS_PER_S;
         next_check->tv_nsec %= NS_PER_S;
     }
-    if (pthread_cond_timedwait(&queue->has_advanced, &queue->lock, next_check) != ETIMEDOUT)
+    if (pthread_cond_timedwait(&ahead->has_advanced, &ahead->lock, next_check) != ETIMEDOUT)
         return true;
     next_check->tv_sec = 0;
-    pthread_mutex_unlock(&queue->lock);
-    bool is_cancelled = reader_is_cancelled(queue);
-    pthread_mutex_lock(&queue->lock);
+    pthread_mutex_unlock(&ahead->lock);
+    bool is_cancelled = reader_is_cancelled(ahead);
+    pthread_mutex_lock(&ahead->lock);
     return !is_cancelled;
 }
 
-/* Readers decode the first block themselves, so that a small input needs no thread. */
-static bool await_more(read_ahead *queue, int64_t end, struct timespec *next_check)
+/* Decodes more bytes, or waits for another thread to. Returns false if the read was cancelled.
+ * Readers decode the first block themselves, so that a small input needs no thread. */
+static bool await_more(read_ahead *ahead, int64_t end, struct timespec *next_check)
 {
-    if (queue->has_thread || queue->is_decoding) {
-        queue->awaited = queue->awaited == 0 ? end : MIN(queue->awaited, end);
-        return wait_for_bytes(queue, next_check);
+    ASSERT_LOCKED(&ahead->lock);
+    if (ahead->has_thread || ahead->is_decoding) {
+        ahead->awaited = ahead->awaited == 0 ? end : MIN(ahead->awaited, end);
+        return wait_for_bytes(ahead, next_check);
     }
-    if (queue->settings.threads > 0 && queue->end.offset >= BLOCK_SIZE)
-        queue->has_thread = start_thread(&queue->thread, decode_ahead, queue);
-    if (!queue->has_thread)
-        decode_some(queue);
+    if (ahead->settings.threads > 0 && ahead->end.offset >= BLOCK_SIZE)
+        ahead->has_thread = start_thread(&ahead->thread, decode_ahead, ahead);
+    if (!ahead->has_thread)
+        decode_some(ahead);
     return true;
 }
 
-static rowmill_status read_locked(read_ahead *queue, int64_t offset, char *out, size_t size,
+static rowmill_status read_locked(read_ahead *ahead, int64_t offset, char *out, size_t size,
                                   size_t *got, rowmill_error *error)
 {
+    ASSERT_LOCKED(&ahead->lock);
     struct timespec next_check = {0};
     while (*got < size) {
         int64_t at = offset + (int64_t)*got;
-        if (at < queue->end.offset) {
-            const decoded_block *block = find_block(queue, at);
+        if (at < ahead->end.offset) {
+            const decoded_block *block = find_block(ahead, at);
             if (block == NULL)
                 return rowmill_error_set(error, ROWMILL_MISUSE, "released input was read again");
             size_t count =
-                MIN(size - *got, (size_t)(MIN(block_end(block), queue->end.offset) - at));
-            /* The block stays until it is released, and the decoder must not wait for a copy. */
-            pthread_mutex_unlock(&queue->lock);
+                MIN(size - *got, (size_t)(MIN(block_end(block), ahead->end.offset) - at));
+            /* The copy is made without the lock, so that the decoder need not wait for it. The
+             * block stays valid, since this range has not been released. */
+            pthread_mutex_unlock(&ahead->lock);
             memcpy(out + *got, block->bytes + (at - block->start.offset), count);
-            pthread_mutex_lock(&queue->lock);
+            pthread_mutex_lock(&ahead->lock);
             *got += count;
-        } else if (queue->has_ended) {
-            if (queue->failure.status != ROWMILL_OK && error != NULL)
-                *error = queue->failure;
-            return queue->failure.status;
-        } else if (!await_more(queue, offset + (int64_t)size, &next_check)) {
+        } else if (ahead->has_ended) {
+            if (ahead->failure.status != ROWMILL_OK && error != NULL)
+                *error = ahead->failure;
+            return ahead->failure.status;
+        } else if (!await_more(ahead, offset + (int64_t)size, &next_check)) {
             return fail_as_cancelled(error);
         }
     }
     return ROWMILL_OK;
 }
 
-/* Moves one of the two marks that tell the thread how far to go. */
-static void demand(read_ahead *queue, int64_t *mark, int64_t offset)
+/* Raises `wanted` or `released`, and wakes the background thread if it now has work to do. */
+static void raise_offset(read_ahead *ahead, int64_t *field, int64_t offset)
 {
-    *mark = MAX(*mark, offset);
-    if (!is_far_enough_ahead(queue))
-        pthread_cond_signal(&queue->has_room);
+    ASSERT_LOCKED(&ahead->lock);
+    *field = MAX(*field, offset);
+    if (!is_far_enough_ahead(ahead))
+        pthread_cond_signal(&ahead->has_room);
 }
 
-rowmill_status read_ahead_read(read_ahead *queue, int64_t offset, char *out, size_t size,
+rowmill_status read_ahead_read(read_ahead *ahead, int64_t offset, char *out, size_t size,
                                size_t *got, rowmill_error *error)
 {
     *got = 0;
-    pthread_mutex_lock(&queue->lock);
-    demand(queue, &queue->wanted, offset + (int64_t)size);
-    rowmill_status status = read_locked(queue, offset, out, size, got, error);
-    pthread_mutex_unlock(&queue->lock);
+    pthread_mutex_lock(&ahead->lock);
+    raise_offset(ahead, &ahead->wanted, offset + (int64_t)size);
+    rowmill_status status = read_locked(ahead, offset, out, size, got, error);
+    pthread_mutex_unlock(&ahead->lock);
     return status;
 }
 
-void read_ahead_release(read_ahead *queue, int64_t offset)
+void read_ahead_release(read_ahead *ahead, int64_t offset)
 {
-    pthread_mutex_lock(&queue->lock);
-    demand(queue, &queue->released, offset);
-    recycle_released(queue);
-    pthread_mutex_unlock(&queue->lock);
+    pthread_mutex_lock(&ahead->lock);
+    raise_offset(ahead, &ahead->released, offset);
+    recycle_released(ahead);
+    pthread_mutex_unlock(&ahead->lock);
 }
 
-int64_t read_ahead_line_at(read_ahead *queue, int64_t offset)
+int64_t read_ahead_line_at(read_ahead *ahead, int64_t offset)
 {
     int64_t line = offset == 0;
-    pthread_mutex_lock(&queue->lock);
-    const decoded_block *block = offset <= queue->end.offset ? find_block(queue, offset) : NULL;
+    pthread_mutex_lock(&ahead->lock);
+    const decoded_block *block = offset <= ahead->end.offset ? find_block(ahead, offset) : NULL;
     if (block != NULL) {
-        line_mark *mark = &queue->last_asked;
-        if (mark->offset < block->start.offset || mark->offset > offset)
-            *mark = block->start;
-        const char *from = block->bytes + (mark->offset - block->start.offset);
+        line_counter *counter = &ahead->last_asked;
+        if (counter->offset < block->start.offset || counter->offset > offset)
+            *counter = block->start;
+        const char *from = block->bytes + (counter->offset - block->start.offset);
         const char *to = block->bytes + (offset - block->start.offset);
-        line_mark_advance(mark, queue->settings.kernel, text_between(from, to));
-        line = line_mark_line(mark, offset < queue->end.offset && *to == '\n');
+        line_counter_advance(counter, ahead->settings.kernel, text_between(from, to));
+        line = line_counter_line(counter, offset < ahead->end.offset && *to == '\n');
     }
-    pthread_mutex_unlock(&queue->lock);
+    pthread_mutex_unlock(&ahead->lock);
     return line;
 }
 
-int64_t read_ahead_stored_offset(read_ahead *queue, int64_t offset)
+int64_t read_ahead_stored_offset(read_ahead *ahead, int64_t offset)
 {
-    pthread_mutex_lock(&queue->lock);
-    int64_t stored = queue->stored_end;
-    if (offset < queue->end.offset && queue->first != NULL) {
-        const decoded_block *block = find_block(queue, offset);
-        stored = (block != NULL ? block : queue->first)->stored_start;
+    pthread_mutex_lock(&ahead->lock);
+    int64_t stored = ahead->stored_end;
+    if (offset < ahead->end.offset && ahead->first != NULL) {
+        const decoded_block *block = find_block(ahead, offset);
+        stored = (block != NULL ? block : ahead->first)->stored_start;
     }
-    pthread_mutex_unlock(&queue->lock);
+    pthread_mutex_unlock(&ahead->lock);
     return stored;
 }

@@ -7,11 +7,12 @@
 
 enum { MAX_HELPERS = 255 };
 
+/* The threads share this. Only `next` changes while they run. */
 typedef struct {
     io_task task;
     void *context;
     size_t count;
-    atomic_size_t next;
+    atomic_size_t next; /* The index of the next task that no thread has claimed. */
 } task_list;
 
 bool start_thread(pthread_t *thread, void *(*run)(void *), void *argument)
@@ -25,7 +26,7 @@ bool start_thread(pthread_t *thread, void *(*run)(void *), void *argument)
     return has_started;
 }
 
-static void *work_through(void *argument)
+static void *run_unclaimed_tasks(void *argument)
 {
     task_list *tasks = argument;
     for (size_t index = tasks->next++; index < tasks->count; index = tasks->next++)
@@ -39,9 +40,9 @@ void run_tasks_on_threads(int threads, io_task task, void *context, size_t count
     pthread_t helpers[MAX_HELPERS];
     size_t wanted = MIN(MIN((size_t)threads, count), MAX_HELPERS + 1);
     size_t started = 0;
-    while (started + 1 < wanted && start_thread(&helpers[started], work_through, &tasks))
+    while (started + 1 < wanted && start_thread(&helpers[started], run_unclaimed_tasks, &tasks))
         started++;
-    work_through(&tasks);
+    run_unclaimed_tasks(&tasks);
     while (started > 0)
         pthread_join(helpers[--started], NULL);
 }

@@ -4,46 +4,48 @@
 
 #include "base/error.h"
 
-void walk_free(walk *pass)
+void archive_cursor_free(archive_cursor *cursor)
 {
-    if (pass != NULL)
-        byte_stream_close(pass->stack.top);
-    free(pass);
+    if (cursor != NULL)
+        byte_stream_close(cursor->stack.top);
+    free(cursor);
 }
 
-rowmill_status walk_enter(walk *pass, rowmill_error *error)
+rowmill_status archive_cursor_enter(archive_cursor *cursor, rowmill_error *error)
 {
-    layers *stack = &pass->stack;
+    decoder_stack *stack = &cursor->stack;
     if (stack->archive == PACKING_NONE)
         return rowmill_error_set(error, ROWMILL_PLAN_ERROR,
                                  "member is set, but this is no zip, 7z or tar archive");
-    bool is_bare = layers_are_bare(stack);
+    bool is_undecoded = decoder_stack_has_no_decoder(stack);
     if (stack->archive != PACKING_TAR) {
-        if (!is_bare)
+        if (!is_undecoded)
             return rowmill_error_set(error, ROWMILL_PARSE_ERROR,
                                      "this %s archive is compressed again (undo that first)",
-                                     packing_name(stack->archive));
-        rowmill_status status = origin_make_seekable(stack->file, error);
+                                     container_name(stack->archive));
+        rowmill_status status = stored_stream_make_seekable(stack->file, error);
         if (status != ROWMILL_OK)
             return status;
     }
-    int64_t seekable_size = is_bare ? stack->file->size : -1;
-    pass->passes_cheaply = seekable_size >= 0;
-    return unpacker_stack(&stack->top, stack->archive, seekable_size, error);
+    int64_t seekable_size = is_undecoded ? stack->file->size : -1;
+    cursor->skips_cheaply = seekable_size >= 0;
+    return libarchive_push_decoder(&stack->top, stack->archive, seekable_size, error);
 }
 
-rowmill_status walk_open(origin *from, const executor_hooks *host, walk **pass,
-                         rowmill_error *error)
+rowmill_status archive_cursor_open(stored_input *stored, const executor_hooks *hooks,
+                                   archive_cursor **cursor, rowmill_error *error)
 {
-    *pass = calloc(1, sizeof **pass);
-    if (*pass == NULL)
+    *cursor = calloc(1, sizeof **cursor);
+    if (*cursor == NULL)
         return error_out_of_memory(error);
-    rowmill_status status = layers_open(&(*pass)->stack, from, host, error);
-    return status == ROWMILL_OK ? walk_enter(*pass, error) : status;
+    rowmill_status status = decoder_stack_open(&(*cursor)->stack, stored, hooks, error);
+    if (status != ROWMILL_OK)
+        return status;
+    return archive_cursor_enter(*cursor, error);
 }
 
-/* What macOS adds to the archives it makes. */
-static bool is_litter(const char *name)
+/* macOS adds these files to the archives that it makes. */
+static bool is_macos_metadata(const char *name)
 {
     const char *slash = strrchr(name, '/');
     rowmill_text last = text_of(slash != NULL ? slash + 1 : name);
@@ -56,15 +58,15 @@ const char *without_leading_dot(const char *name)
     return name[0] == '.' && name[1] == '/' ? name + 2 : name;
 }
 
-rowmill_status walk_next(walk *pass, rowmill_error *error)
+rowmill_status archive_cursor_next(archive_cursor *cursor, rowmill_error *error)
 {
-    unpacker_entry *entry = &pass->entry;
+    libarchive_entry *entry = &cursor->entry;
     do {
-        rowmill_status status = unpacker_next(pass->stack.top, entry, error);
+        rowmill_status status = libarchive_next_entry(cursor->stack.top, entry, error);
         if (status != ROWMILL_OK || entry->name == NULL)
             return status;
         entry->name = without_leading_dot(entry->name);
-    } while (entry->is_directory || is_litter(entry->name));
-    pass->next_ordinal++;
+    } while (entry->kind == ENTRY_DIRECTORY || is_macos_metadata(entry->name));
+    cursor->next_ordinal++;
     return ROWMILL_OK;
 }

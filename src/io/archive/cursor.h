@@ -1,4 +1,4 @@
-/* One pass through an archive, from member to member. */
+/* A cursor moves forward through an archive, one member at a time. */
 #ifndef IO_ARCHIVE_CURSOR_H
 #define IO_ARCHIVE_CURSOR_H
 
@@ -6,25 +6,30 @@
 #include "io/codec/libarchive.h"
 
 typedef struct {
-    layers stack;        /* Its top gives the bytes of `entry`. */
-    bool passes_cheaply; /* Over a member, without decoding it. */
-    unpacker_entry entry;
-    int64_t next_ordinal;
-} walk;
+    decoder_stack stack; /* Reading its top gives the bytes of `entry`. */
+    bool skips_cheaply;  /* Whether it can skip a member without decoding it. */
+    libarchive_entry entry;
+    int64_t next_ordinal; /* The number of members that it has reached so far. */
+} archive_cursor;
 
-/* Free `pass` whatever happens. */
-ROWMILL_MUST_CHECK rowmill_status walk_open(origin *from, const executor_hooks *host, walk **pass,
-                                            rowmill_error *error);
+/* Opens the archive in `stored`, before its first member. The caller frees `cursor` even on
+ * failure. */
+ROWMILL_MUST_CHECK rowmill_status archive_cursor_open(stored_input *stored,
+                                                      const executor_hooks *hooks,
+                                                      archive_cursor **cursor,
+                                                      rowmill_error *error);
 
-/* The same, for a walk that has been given its stack. */
-ROWMILL_MUST_CHECK rowmill_status walk_enter(walk *pass, rowmill_error *error);
+/* Opens the archive for a zeroed cursor whose `stack` the caller has already filled. */
+ROWMILL_MUST_CHECK rowmill_status archive_cursor_enter(archive_cursor *cursor,
+                                                       rowmill_error *error);
 
-/* Leaves the entry without a name past the last member. Directories and litter are no members. */
-ROWMILL_MUST_CHECK rowmill_status walk_next(walk *pass, rowmill_error *error);
+/* Moves to the next member, skipping directories and the metadata files of macOS. After the last
+ * member, `entry.name` is NULL. */
+ROWMILL_MUST_CHECK rowmill_status archive_cursor_next(archive_cursor *cursor, rowmill_error *error);
 
-void walk_free(walk *pass);
+void archive_cursor_free(archive_cursor *cursor);
 
-/* A member's name does not start with "./". */
+/* Removes a leading "./", which is not counted as part of a member's name. */
 const char *without_leading_dot(const char *name);
 
 #endif

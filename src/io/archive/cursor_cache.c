@@ -1,50 +1,55 @@
 #include "io/archive/cursor_cache.h"
 
-void shelf_init(archive_shelf *shelf)
+#include "base/lock.h"
+
+void cursor_cache_init(cursor_cache *cache)
 {
-    shelf->count = 0;
-    pthread_mutex_init(&shelf->lock, NULL);
+    cache->count = 0;
+    pthread_mutex_init(&cache->lock, NULL);
 }
 
-void shelf_free(archive_shelf *shelf)
+void cursor_cache_free(cursor_cache *cache)
 {
-    for (size_t i = 0; i < shelf->count; i++)
-        walk_free(shelf->walks[i]);
-    pthread_mutex_destroy(&shelf->lock);
+    for (size_t i = 0; i < cache->count; i++)
+        archive_cursor_free(cache->cursors[i]);
+    pthread_mutex_destroy(&cache->lock);
 }
 
-static walk *shelf_remove(archive_shelf *shelf, size_t index)
+static archive_cursor *cursor_cache_remove(cursor_cache *cache, size_t index)
 {
-    walk *pass = shelf->walks[index];
-    shelf->count--;
-    for (size_t i = index; i < shelf->count; i++)
-        shelf->walks[i] = shelf->walks[i + 1];
-    return pass;
+    ASSERT_LOCKED(&cache->lock);
+    assert(index < cache->count);
+    archive_cursor *cursor = cache->cursors[index];
+    cache->count--;
+    for (size_t i = index; i < cache->count; i++)
+        cache->cursors[i] = cache->cursors[i + 1];
+    return cursor;
 }
 
-void shelf_put(archive_shelf *shelf, walk *pass)
+void cursor_cache_put(cursor_cache *cache, archive_cursor *cursor)
 {
-    pthread_mutex_lock(&shelf->lock);
-    walk *oldest = shelf->count == SHELF_CAPACITY ? shelf_remove(shelf, 0) : NULL;
-    shelf->walks[shelf->count++] = pass;
-    pthread_mutex_unlock(&shelf->lock);
-    walk_free(oldest);
+    pthread_mutex_lock(&cache->lock);
+    archive_cursor *oldest =
+        cache->count == CURSOR_CACHE_CAPACITY ? cursor_cache_remove(cache, 0) : NULL;
+    cache->cursors[cache->count++] = cursor;
+    pthread_mutex_unlock(&cache->lock);
+    archive_cursor_free(oldest);
 }
 
-walk *shelf_take(archive_shelf *shelf, const origin *from, int64_t ordinal)
+archive_cursor *cursor_cache_take(cursor_cache *cache, const stored_input *stored, int64_t ordinal)
 {
-    pthread_mutex_lock(&shelf->lock);
+    pthread_mutex_lock(&cache->lock);
     size_t best = 0;
     int64_t best_ordinal = -1;
-    for (size_t i = 0; i < shelf->count; i++) {
-        const walk *pass = shelf->walks[i];
-        if (pass->stack.file->from == from && pass->next_ordinal <= ordinal &&
-            pass->next_ordinal > best_ordinal) {
+    for (size_t i = 0; i < cache->count; i++) {
+        const archive_cursor *cursor = cache->cursors[i];
+        if (cursor->stack.file->stored == stored && cursor->next_ordinal <= ordinal &&
+            cursor->next_ordinal > best_ordinal) {
             best = i;
-            best_ordinal = pass->next_ordinal;
+            best_ordinal = cursor->next_ordinal;
         }
     }
-    walk *pass = best_ordinal >= 0 ? shelf_remove(shelf, best) : NULL;
-    pthread_mutex_unlock(&shelf->lock);
-    return pass;
+    archive_cursor *cursor = best_ordinal >= 0 ? cursor_cache_remove(cache, best) : NULL;
+    pthread_mutex_unlock(&cache->lock);
+    return cursor;
 }

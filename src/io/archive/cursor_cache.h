@@ -1,5 +1,6 @@
-/* Archives left open between members. Most can only be read from the front, so opening one anew
- * for each member would take quadratic time. Any thread may put and take. */
+/* A cache of archives that were left open between members. Most archives can only be read from the
+ * front, so reopening one for each member would take quadratic time. Any thread may put and take
+ * cursors. */
 #ifndef IO_ARCHIVE_CURSOR_CACHE_H
 #define IO_ARCHIVE_CURSOR_CACHE_H
 
@@ -7,21 +8,24 @@
 
 #include "io/archive/cursor.h"
 
-enum { SHELF_CAPACITY = 16 };
+enum { CURSOR_CACHE_CAPACITY = 16 };
 
 typedef struct {
+    /* Guards the other fields. A cursor belongs to the thread that takes it. */
     pthread_mutex_t lock;
-    walk *walks[SHELF_CAPACITY]; /* Oldest first. */
+    /* The oldest comes first, and is evicted when the cache is full. */
+    archive_cursor *cursors[CURSOR_CACHE_CAPACITY];
     size_t count;
-} archive_shelf;
+} cursor_cache;
 
-void shelf_init(archive_shelf *shelf);
-void shelf_free(archive_shelf *shelf);
+void cursor_cache_init(cursor_cache *cache);
+void cursor_cache_free(cursor_cache *cache);
 
-/* Takes `pass`. */
-void shelf_put(archive_shelf *shelf, walk *pass);
+/* Takes ownership of `cursor`. */
+void cursor_cache_put(cursor_cache *cache, archive_cursor *cursor);
 
-/* The walk that is nearest before a member, or NULL. */
-walk *shelf_take(archive_shelf *shelf, const origin *from, int64_t ordinal);
+/* Removes and returns the cursor on `stored` that is closest before the member `ordinal`. Returns
+ * NULL if there is none. */
+archive_cursor *cursor_cache_take(cursor_cache *cache, const stored_input *stored, int64_t ordinal);
 
 #endif

@@ -8,10 +8,10 @@
 
 enum {
     MAX_NAMES_SHOWN = 20,
-    CHEAP_TO_PASS = 16 * MIB /* Decoding this much, only to see what follows, takes a moment. */
+    CHEAP_TO_SKIP = 16 * MIB /* This many bytes can be decoded quickly, just to see what follows. */
 };
 
-void members_free(member_list *members)
+void member_list_free(member_list *members)
 {
     for (size_t i = 0; i < members->count; i++)
         free(members->items[i].name);
@@ -19,27 +19,28 @@ void members_free(member_list *members)
     *members = (member_list){0};
 }
 
-rowmill_status members_add(const walk *pass, member_list *members, rowmill_error *error)
+rowmill_status member_list_add(const archive_cursor *cursor, member_list *members,
+                               rowmill_error *error)
 {
-    char *name = ARRAY_RESERVE(members, 1) ? text_copy(text_of(pass->entry.name)) : NULL;
+    char *name = ARRAY_RESERVE(members, 1) ? text_copy(text_of(cursor->entry.name)) : NULL;
     if (name == NULL)
         return error_out_of_memory(error);
-    members->items[members->count++] =
-        (member){.name = name, .ordinal = pass->next_ordinal - 1, .size = pass->entry.size};
+    members->items[members->count++] = (archive_member){
+        .name = name, .ordinal = cursor->next_ordinal - 1, .size = cursor->entry.size};
     return ROWMILL_OK;
 }
 
-rowmill_status members_list_rest(walk *pass, bool must_finish, member_list *members,
-                                 rowmill_error *error)
+rowmill_status member_list_add_rest(archive_cursor *cursor, bool must_finish, member_list *members,
+                                    rowmill_error *error)
 {
-    for (int64_t passed = 0; must_finish || pass->passes_cheaply || passed <= CHEAP_TO_PASS;) {
-        rowmill_status status = walk_next(pass, error);
-        if (status != ROWMILL_OK || pass->entry.name == NULL)
+    for (int64_t skipped = 0; must_finish || cursor->skips_cheaply || skipped <= CHEAP_TO_SKIP;) {
+        rowmill_status status = archive_cursor_next(cursor, error);
+        if (status != ROWMILL_OK || cursor->entry.name == NULL)
             return status;
-        status = members_add(pass, members, error);
+        status = member_list_add(cursor, members, error);
         if (status != ROWMILL_OK)
             return status;
-        passed += MIN(pass->entry.size, CHEAP_TO_PASS + 1);
+        skipped += MIN(cursor->entry.size, CHEAP_TO_SKIP + 1);
     }
     return ROWMILL_OK;
 }
@@ -49,7 +50,8 @@ rowmill_status archive_fail_as_empty(rowmill_error *error)
     return rowmill_error_set(error, ROWMILL_PARSE_ERROR, "the archive holds no file");
 }
 
-rowmill_status members_offer(const member_list *members, const char *pattern, rowmill_error *error)
+rowmill_status member_list_fail_with_choices(const member_list *members, const char *pattern,
+                                             rowmill_error *error)
 {
     byte_buffer names = {0};
     bool has_memory = true;
@@ -73,7 +75,8 @@ rowmill_status members_offer(const member_list *members, const char *pattern, ro
     return status;
 }
 
-/* Reading both versions of a file would double rows, and picking one would be a guess. */
+/* Fails if a name occurs twice. Reading both versions of the file would duplicate rows, and picking
+ * one would be a guess. */
 static rowmill_status check_distinct(const member_list *members, rowmill_error *error)
 {
     name_table seen = {0};
@@ -91,7 +94,7 @@ static rowmill_status check_distinct(const member_list *members, rowmill_error *
     return status;
 }
 
-static bool matches(const member *candidate, const char *pattern, bool is_exact)
+static bool matches(const archive_member *candidate, const char *pattern, bool is_exact)
 {
     return (is_exact ? strcmp(pattern, candidate->name) : fnmatch(pattern, candidate->name, 0)) ==
            0;
@@ -111,7 +114,7 @@ static rowmill_status keep_matches(member_list *members, const char *pattern, ro
         return archive_fail_as_empty(error);
     bool is_exact = some_match(members, pattern, true);
     if (!is_exact && !some_match(members, pattern, false))
-        return members_offer(members, pattern, error);
+        return member_list_fail_with_choices(members, pattern, error);
     size_t kept = 0;
     for (size_t i = 0; i < members->count; i++) {
         if (matches(&members->items[i], pattern, is_exact))
@@ -125,38 +128,42 @@ static rowmill_status keep_matches(member_list *members, const char *pattern, ro
     return check_distinct(members, error);
 }
 
-static rowmill_status list_archive(origin *from, const executor_hooks *host, bool must_finish,
-                                   member_list *members, rowmill_error *error)
+static rowmill_status list_archive(stored_input *stored, const executor_hooks *hooks,
+                                   bool must_finish, member_list *members, rowmill_error *error)
 {
-    walk *pass;
-    rowmill_status status = walk_open(from, host, &pass, error);
+    archive_cursor *cursor;
+    rowmill_status status = archive_cursor_open(stored, hooks, &cursor, error);
     if (status == ROWMILL_OK)
-        status = members_list_rest(pass, must_finish, members, error);
-    walk_free(pass);
+        status = member_list_add_rest(cursor, must_finish, members, error);
+    archive_cursor_free(cursor);
     return status;
 }
 
-rowmill_status members_choose(origin *from, const char *pattern, const executor_hooks *host,
-                              member_list *chosen, rowmill_error *error)
+rowmill_status member_list_choose(stored_input *stored, const char *pattern,
+                                  const executor_hooks *hooks, member_list *chosen,
+                                  rowmill_error *error)
 {
-    rowmill_status status = list_archive(from, host, true, chosen, error);
-    if (status == ROWMILL_OK)
-        status = keep_matches(chosen, without_leading_dot(pattern), error);
+    rowmill_status status = list_archive(stored, hooks, true, chosen, error);
     if (status != ROWMILL_OK)
-        members_free(chosen);
+        goto fail;
+    status = keep_matches(chosen, without_leading_dot(pattern), error);
+    if (status == ROWMILL_OK)
+        return ROWMILL_OK;
+fail:
+    member_list_free(chosen);
     return status;
 }
 
-rowmill_status members_look_for_others(const walk *pass, rowmill_error *error)
+rowmill_status member_list_check_single(const archive_cursor *cursor, rowmill_error *error)
 {
-    const origin_reader *file = pass->stack.file;
-    const spool *pipe = origin_spool(file->from);
-    if (!pass->passes_cheaply && pipe != NULL && spool_is_stopped(pipe))
+    const stored_stream *file = cursor->stack.file;
+    const pipe_spool *spool = stored_input_spool(file->stored);
+    if (!cursor->skips_cheaply && spool != NULL && pipe_spool_is_stopped(spool))
         return ROWMILL_OK;
     member_list members = {0};
-    rowmill_status status = list_archive(file->from, &file->host, false, &members, error);
+    rowmill_status status = list_archive(file->stored, &file->hooks, false, &members, error);
     if (status == ROWMILL_OK && members.count > 1)
-        status = members_offer(&members, NULL, error);
-    members_free(&members);
+        status = member_list_fail_with_choices(&members, NULL, error);
+    member_list_free(&members);
     return status;
 }

@@ -6,34 +6,38 @@
 
 typedef struct {
     char *name;
-    int64_t ordinal; /* Among the archive's members. */
+    int64_t ordinal; /* Its index among all the members of the archive. */
     int64_t size;
-    bool is_last; /* Of those chosen. */
-} member;
+    bool is_last; /* Whether it is the last of the chosen members. */
+} archive_member;
 
-typedef ARRAY_OF(member) member_list;
+typedef ARRAY_OF(archive_member) member_list;
 
-void members_free(member_list *members);
+void member_list_free(member_list *members);
 
-/* Appends the walk's current member. */
-ROWMILL_MUST_CHECK rowmill_status members_add(const walk *pass, member_list *members,
-                                              rowmill_error *error);
+/* Appends the cursor's current member. */
+ROWMILL_MUST_CHECK rowmill_status member_list_add(const archive_cursor *cursor,
+                                                  member_list *members, rowmill_error *error);
 
-/* Appends the members that follow or, unless `must_finish`, as many as are cheap to reach. */
-ROWMILL_MUST_CHECK rowmill_status members_list_rest(walk *pass, bool must_finish,
-                                                    member_list *members, rowmill_error *error);
+/* Appends the members after the current one. Unless `must_finish` is set, it stops once skipping
+ * them would take long. */
+ROWMILL_MUST_CHECK rowmill_status member_list_add_rest(archive_cursor *cursor, bool must_finish,
+                                                       member_list *members, rowmill_error *error);
 
-/* Fills an empty list, in the archive's order, with the member called `pattern` or else those that
- * match it as a glob. Fails if there is none. */
-ROWMILL_MUST_CHECK rowmill_status members_choose(origin *from, const char *pattern,
-                                                 const executor_hooks *host, member_list *chosen,
-                                                 rowmill_error *error);
+/* Fills an empty list with the member named `pattern` or, if there is none, with the members that
+ * match it as a glob, in archive order. Fails if nothing matches. */
+ROWMILL_MUST_CHECK rowmill_status member_list_choose(stored_input *stored, const char *pattern,
+                                                     const executor_hooks *hooks,
+                                                     member_list *chosen, rowmill_error *error);
 
-/* Fails if a cheap look at the walk's archive shows several members. The walk does not move. */
-ROWMILL_MUST_CHECK rowmill_status members_look_for_others(const walk *pass, rowmill_error *error);
+/* Fails if a quick listing shows that the archive has several members. The cursor does not move. */
+ROWMILL_MUST_CHECK rowmill_status member_list_check_single(const archive_cursor *cursor,
+                                                           rowmill_error *error);
 
-/* An error that lists the members. `pattern` is the option that matched none, or NULL. */
-rowmill_status members_offer(const member_list *members, const char *pattern, rowmill_error *error);
+/* Sets an error that lists the members to choose from. `pattern` is the `member` option that
+ * matched none of them, or NULL if the option was not given. */
+rowmill_status member_list_fail_with_choices(const member_list *members, const char *pattern,
+                                             rowmill_error *error);
 rowmill_status archive_fail_as_empty(rowmill_error *error);
 
 #endif

@@ -6,103 +6,114 @@
 
 typedef struct {
     byte_stream base;
-    walk *pass;           /* NULL once it is on the shelf. */
-    archive_shelf *shelf; /* NULL if no later member will be read. */
-    member_list seen;     /* Empty unless this must be the only member. */
-} member_reader;
+    archive_cursor *cursor; /* NULL once it has been returned to the cache. */
+    cursor_cache *cache;    /* NULL if no later member will be read. */
+    member_list seen;       /* The members found so far, if this must be the only one. */
+} member_stream;
 
 static rowmill_status pull_member(byte_stream *self, char *out, size_t capacity, size_t *got,
                                   rowmill_error *error)
 {
-    member_reader *input = (member_reader *)self;
-    rowmill_status status = byte_stream_read(input->pass->stack.top, out, capacity, got, error);
+    member_stream *stream = (member_stream *)self;
+    rowmill_status status = byte_stream_read(stream->cursor->stack.top, out, capacity, got, error);
     if (status != ROWMILL_OK || *got > 0)
         return status;
-    if (input->shelf != NULL) {
-        shelf_put(input->shelf, input->pass);
-        input->pass = NULL;
-    } else if (input->seen.count > 0) {
-        status = members_list_rest(input->pass, true, &input->seen, error);
-        if (status == ROWMILL_OK && input->seen.count > 1)
-            status = members_offer(&input->seen, NULL, error);
+    if (stream->cache != NULL) {
+        cursor_cache_put(stream->cache, stream->cursor);
+        stream->cursor = NULL;
+    } else if (stream->seen.count > 0) {
+        status = member_list_add_rest(stream->cursor, true, &stream->seen, error);
+        if (status == ROWMILL_OK && stream->seen.count > 1)
+            status = member_list_fail_with_choices(&stream->seen, NULL, error);
     }
     return status;
 }
 
 static void close_member(byte_stream *self)
 {
-    member_reader *input = (member_reader *)self;
-    walk_free(input->pass);
-    members_free(&input->seen);
+    member_stream *stream = (member_stream *)self;
+    archive_cursor_free(stream->cursor);
+    member_list_free(&stream->seen);
 }
 
-/* Takes `pass`, and makes `stack` give its current member. */
-static rowmill_status read_member(layers *stack, walk *pass, archive_shelf *shelf,
+/* Takes ownership of `cursor`, and makes `stack` read its current member. */
+static rowmill_status read_member(decoder_stack *stack, archive_cursor *cursor, cursor_cache *cache,
                                   rowmill_error *error)
 {
-    member_reader *input = calloc(1, sizeof *input);
-    if (input == NULL) {
-        walk_free(pass);
+    member_stream *stream = calloc(1, sizeof *stream);
+    if (stream == NULL) {
+        archive_cursor_free(cursor);
         return error_out_of_memory(error);
     }
-    input->base = (byte_stream){.pull = pull_member, .close = close_member};
-    input->pass = pass;
-    input->shelf = shelf;
-    *stack = pass->stack;
-    stack->top = &input->base;
+    stream->base = (byte_stream){.pull = pull_member, .close = close_member};
+    stream->cursor = cursor;
+    stream->cache = cache;
+    *stack = cursor->stack;
+    stack->top = &stream->base;
     stack->file = NULL;
-    if (pass->entry.name == NULL)
+    if (cursor->entry.name == NULL)
         return archive_fail_as_empty(error);
-    if (pass->entry.is_link)
+    if (cursor->entry.kind != ENTRY_FILE)
         return rowmill_error_set(error, ROWMILL_PARSE_ERROR,
                                  "the member \"%s\" is no regular file, but a link or a device",
-                                 pass->entry.name);
+                                 cursor->entry.name);
     return ROWMILL_OK;
 }
 
-rowmill_status member_open(layers *stack, origin *from, const member *wanted, archive_shelf *shelf,
-                           const executor_hooks *host, rowmill_error *error)
+rowmill_status member_stream_open(decoder_stack *stack, stored_input *stored,
+                                  const archive_member *wanted, cursor_cache *cache,
+                                  const executor_hooks *hooks, rowmill_error *error)
 {
     rowmill_status status = ROWMILL_OK;
-    walk *pass = shelf_take(shelf, from, wanted->ordinal);
-    if (pass != NULL)
-        pass->stack.file->host = *host;
+    archive_cursor *cursor = cursor_cache_take(cache, stored, wanted->ordinal);
+    if (cursor != NULL)
+        cursor->stack.file->hooks = *hooks;
     else
-        status = walk_open(from, host, &pass, error);
-    while (status == ROWMILL_OK && pass->next_ordinal <= wanted->ordinal) {
-        status = walk_next(pass, error);
-        if (pass->entry.name == NULL)
+        status = archive_cursor_open(stored, hooks, &cursor, error);
+    while (status == ROWMILL_OK && cursor->next_ordinal <= wanted->ordinal) {
+        status = archive_cursor_next(cursor, error);
+        if (cursor->entry.name == NULL)
             break;
     }
     if (status != ROWMILL_OK) {
-        walk_free(pass);
+        archive_cursor_free(cursor);
         return status;
     }
-    return read_member(stack, pass, wanted->is_last ? NULL : shelf, error);
+    return read_member(stack, cursor, wanted->is_last ? NULL : cache, error);
 }
 
-rowmill_status member_open_only(layers *stack, const char **name, rowmill_error *error)
+/* Opens the archive and moves to its first member, unless it is quick to see that it has others. */
+static rowmill_status move_to_only_member(archive_cursor *cursor, rowmill_error *error)
 {
-    walk *pass = calloc(1, sizeof *pass);
-    if (pass == NULL)
-        return error_out_of_memory(error);
-    pass->stack = *stack;
-    stack->top = NULL;
-    rowmill_status status = walk_enter(pass, error);
-    if (status == ROWMILL_OK)
-        status = members_look_for_others(pass, error);
-    if (status == ROWMILL_OK)
-        status = walk_next(pass, error);
-    if (status != ROWMILL_OK) {
-        walk_free(pass);
-        return status;
-    }
-    status = read_member(stack, pass, NULL, error);
+    rowmill_status status = archive_cursor_enter(cursor, error);
     if (status != ROWMILL_OK)
         return status;
-    member_list *seen = &((member_reader *)stack->top)->seen;
-    status = members_add(pass, seen, error);
-    if (status == ROWMILL_OK)
-        *name = seen->items[0].name;
-    return status;
+    status = member_list_check_single(cursor, error);
+    if (status != ROWMILL_OK)
+        return status;
+    return archive_cursor_next(cursor, error);
+}
+
+rowmill_status member_stream_open_only(decoder_stack *stack, const char **name,
+                                       rowmill_error *error)
+{
+    archive_cursor *cursor = calloc(1, sizeof *cursor);
+    if (cursor == NULL)
+        return error_out_of_memory(error);
+    cursor->stack = *stack;
+    stack->top = NULL;
+    rowmill_status status = move_to_only_member(cursor, error);
+    if (status != ROWMILL_OK) {
+        archive_cursor_free(cursor);
+        return status;
+    }
+    status = read_member(stack, cursor, NULL, error);
+    if (status != ROWMILL_OK)
+        return status;
+    member_list *seen = &((member_stream *)stack->top)->seen;
+    status = member_list_add(cursor, seen, error);
+    if (status != ROWMILL_OK)
+        return status;
+    *name = seen->items[0].name;
+    return ROWMILL_OK;
 }

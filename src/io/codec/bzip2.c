@@ -1,17 +1,22 @@
-/* The input is cut into pieces where a stream seems to start, and the pieces are decoded at once.
- * What a piece gave counts only if the one before it ends between two streams. Otherwise the cut
- * fell inside a stream, whose decoder goes on through that piece. */
+/* A multistream file, as pbzip2 writes it, is a series of independent bzip2 streams, with no index
+ * of where they start. So each round cuts the next input into chunks wherever the bytes look like a
+ * stream's header, and decodes the chunks in parallel.
+ *
+ * Such bytes can also occur by chance inside a stream. A chunk's output is therefore used only if
+ * the chunk before it ended exactly at the end of a stream. Otherwise that output is discarded, and
+ * the earlier chunk's decoder continues through the chunk. */
 #include "io/codec/bzip2.h"
 
 #include "io/codec/detect.h"
 
 #ifndef ROWMILL_WITH_BZIP2
 
-rowmill_status bzip2_stack(byte_stream **top, const executor_hooks *host, rowmill_error *error)
+rowmill_status bzip2_push_decoder(byte_stream **top, const executor_hooks *hooks,
+                                  rowmill_error *error)
 {
     (void)top;
-    (void)host;
-    return packing_needs_package(PACKING_BZIP2, "libbz2-dev", error);
+    (void)hooks;
+    return container_fail_as_unsupported(PACKING_BZIP2, "libbz2-dev", error);
 }
 
 #else
@@ -22,84 +27,90 @@ rowmill_status bzip2_stack(byte_stream **top, const executor_hooks *host, rowmil
 #include "base/error.h"
 
 enum {
-    MIN_PIECE_INPUT = 16 * KIB,
-    USUAL_PIECE_INPUT = 384 * KIB,
-    MAX_PIECE_OUTPUT = 2 * MIB, /* The rest of a longer piece is decoded when its turn comes. */
-    PIECES_PER_THREAD = 2
+    MIN_CHUNK_INPUT = 16 * KIB,
+    USUAL_CHUNK_INPUT = 384 * KIB,
+    /* The rest of a longer chunk is decoded when the reader reaches it. */
+    MAX_CHUNK_OUTPUT = 2 * MIB,
+    CHUNKS_PER_THREAD = 2
 };
 
+/* During run_tasks each chunk belongs to one task. At other times all belong to the thread that
+ * reads the stream, so no lock is needed. */
 typedef struct {
-    rowmill_text input; /* What is left of it. */
+    rowmill_text input; /* The compressed bytes that have not been decoded yet. */
     bz_stream *stream;  /* NULL between streams. */
-    int failure;        /* BZ_OK, or what follows the output. */
+    int failure;        /* BZ_OK, or the error to report once the output has been read. */
     char *output;
     size_t output_size;
     size_t output_used;
-} piece;
+} bzip2_chunk;
 
 typedef struct {
     byte_stream base;
-    executor_hooks host;
-    piece *pieces;
-    size_t max_pieces;
-    size_t piece_count;
+    executor_hooks hooks;
+    bzip2_chunk *chunks;
+    size_t max_chunks;
+    size_t chunk_count;
     size_t current;
-} bzip2_reader;
+} bzip2_stream;
 
-static void end_stream(piece *part)
+static void end_stream(bzip2_chunk *chunk)
 {
-    if (part->stream != NULL)
-        BZ2_bzDecompressEnd(part->stream);
-    free(part->stream);
-    part->stream = NULL;
+    if (chunk->stream != NULL)
+        BZ2_bzDecompressEnd(chunk->stream);
+    free(chunk->stream);
+    chunk->stream = NULL;
 }
 
-/* False at the end of the piece, or at the zeros that may pad the file. */
-static bool begin_stream(piece *part)
+/* Starts decoding a stream. Returns false on failure, at the end of the chunk, or at the zeros that
+ * may pad the file. */
+static bool begin_stream(bzip2_chunk *chunk)
 {
-    if (part->input.size == 0 || part->input.data[0] == '\0')
+    if (chunk->input.size == 0 || chunk->input.data[0] == '\0')
         return false;
-    part->stream = calloc(1, sizeof *part->stream);
-    part->failure = part->stream != NULL ? BZ2_bzDecompressInit(part->stream, 0, 0) : BZ_MEM_ERROR;
-    return part->failure == BZ_OK;
+    chunk->stream = calloc(1, sizeof *chunk->stream);
+    chunk->failure =
+        chunk->stream != NULL ? BZ2_bzDecompressInit(chunk->stream, 0, 0) : BZ_MEM_ERROR;
+    return chunk->failure == BZ_OK;
 }
 
-/* Gives less than `capacity` only when the piece has no further stream or has failed. */
-static size_t decode(piece *part, char *out, size_t capacity)
+/* Returns the number of bytes decoded, which is below `capacity` only if the chunk has run out of
+ * streams or has failed. */
+static size_t decode(bzip2_chunk *chunk, char *out, size_t capacity)
 {
-    size_t made = 0;
-    while (made < capacity && part->failure == BZ_OK) {
-        if (part->stream == NULL && !begin_stream(part))
+    size_t produced = 0;
+    while (produced < capacity && chunk->failure == BZ_OK) {
+        if (chunk->stream == NULL && !begin_stream(chunk))
             break;
-        bz_stream *stream = part->stream;
-        stream->next_in = (char *)part->input.data;
-        stream->avail_in = (unsigned)part->input.size;
-        stream->next_out = out + made;
-        stream->avail_out = (unsigned)(capacity - made);
+        bz_stream *stream = chunk->stream;
+        stream->next_in = (char *)chunk->input.data;
+        stream->avail_in = (unsigned)chunk->input.size;
+        stream->next_out = out + produced;
+        stream->avail_out = (unsigned)(capacity - produced);
         int code = BZ2_bzDecompress(stream);
-        part->input = (rowmill_text){stream->next_in, stream->avail_in};
-        made = capacity - stream->avail_out;
+        chunk->input = (rowmill_text){stream->next_in, stream->avail_in};
+        produced = capacity - stream->avail_out;
         if (code != BZ_STREAM_END) {
-            part->failure = code;
+            chunk->failure = code;
             break;
         }
-        end_stream(part);
+        end_stream(chunk);
     }
-    return made;
+    return produced;
 }
 
 static void decode_ahead(void *context, size_t index)
 {
-    piece *part = &((bzip2_reader *)context)->pieces[index];
-    if (part->output == NULL)
-        part->output = malloc(MAX_PIECE_OUTPUT);
-    if (part->output == NULL)
-        part->failure = BZ_MEM_ERROR;
+    bzip2_chunk *chunk = &((bzip2_stream *)context)->chunks[index];
+    if (chunk->output == NULL)
+        chunk->output = malloc(MAX_CHUNK_OUTPUT);
+    if (chunk->output == NULL)
+        chunk->failure = BZ_MEM_ERROR;
     else
-        part->output_size = decode(part, part->output, MAX_PIECE_OUTPUT);
+        chunk->output_size = decode(chunk, chunk->output, MAX_CHUNK_OUTPUT);
 }
 
-/* The index of the first apparent stream from `start` on, or bytes.size. */
+/* Returns the index of the first apparent stream header at or after `start`, or bytes.size. */
 static size_t find_stream(rowmill_text bytes, size_t start)
 {
     enum { HEADER_SIZE = 4 };
@@ -118,126 +129,130 @@ static size_t find_stream(rowmill_text bytes, size_t start)
     return bytes.size;
 }
 
-/* Makes `part` start afresh, in `stream`, which it takes. */
-static void restart(piece *part, rowmill_text input, bz_stream *stream)
+/* Resets `chunk` to decode `input`. It takes ownership of `stream`, a decoder that is in the middle
+ * of a stream, or NULL. */
+static void restart(bzip2_chunk *chunk, rowmill_text input, bz_stream *stream)
 {
-    end_stream(part);
-    *part = (piece){.input = input, .stream = stream, .output = part->output};
+    end_stream(chunk);
+    *chunk = (bzip2_chunk){.input = input, .stream = stream, .output = chunk->output};
 }
 
-static bz_stream *take_stream(piece *part)
+static bz_stream *take_stream(bzip2_chunk *chunk)
 {
-    bz_stream *stream = part->stream;
-    part->stream = NULL;
+    bz_stream *stream = chunk->stream;
+    chunk->stream = NULL;
     return stream;
 }
 
-/* Cuts the next input into pieces, of which there are none at its end. */
-static rowmill_status begin_round(bzip2_reader *bzip2, rowmill_error *error)
+/* Cuts the next input into chunks, and decodes them in parallel if there are several. At the end of
+ * the input it leaves no chunks. */
+static rowmill_status begin_round(bzip2_stream *bzip2, rowmill_error *error)
 {
     byte_stream *inner = bzip2->base.inner;
-    /* The very first bytes, which are only glanced at, are not worth any threads. */
-    bool is_parallel = bzip2->max_pieces > 1 && bzip2->base.position > 0;
+    /* The first bytes are often read only to detect the format, so they are not worth any
+     * threads. */
+    bool is_parallel = bzip2->max_chunks > 1 && bzip2->base.position > 0;
     rowmill_text bytes;
     rowmill_status status = byte_stream_peek(
-        inner, is_parallel ? bzip2->max_pieces * USUAL_PIECE_INPUT : 1, &bytes, error);
+        inner, is_parallel ? bzip2->max_chunks * USUAL_CHUNK_INPUT : 1, &bytes, error);
     if (status != ROWMILL_OK)
         return status;
-    piece *last = &bzip2->pieces[bzip2->current];
+    bzip2_chunk *last = &bzip2->chunks[bzip2->current];
     if (bytes.size == 0 && (last->stream != NULL || inner->position == 0))
-        return packing_cut_short(PACKING_BZIP2, error);
+        return container_fail_as_truncated(PACKING_BZIP2, error);
     size_t count = 0;
     size_t start = 0;
-    while (start < bytes.size && count < bzip2->max_pieces) {
-        size_t end = is_parallel ? find_stream(bytes, start + MIN_PIECE_INPUT) : bytes.size;
+    while (start < bytes.size && count < bzip2->max_chunks) {
+        size_t end = is_parallel ? find_stream(bytes, start + MIN_CHUNK_INPUT) : bytes.size;
         if (end == bytes.size && count > 0 && !inner->has_ended)
             break;
-        restart(&bzip2->pieces[count], (rowmill_text){bytes.data + start, end - start},
+        restart(&bzip2->chunks[count], (rowmill_text){bytes.data + start, end - start},
                 count == 0 ? take_stream(last) : NULL);
         count++;
         start = end;
     }
     byte_stream_skip(inner, start);
-    bzip2->piece_count = count;
+    bzip2->chunk_count = count;
     bzip2->current = 0;
     if (count > 1)
-        bzip2->host.run_tasks(bzip2->host.threads, decode_ahead, bzip2, count);
+        bzip2->hooks.run_tasks(bzip2->hooks.threads, decode_ahead, bzip2, count);
     return ROWMILL_OK;
 }
 
-static rowmill_status explain(int failure, rowmill_error *error)
+static rowmill_status report_failure(int failure, rowmill_error *error)
 {
     if (failure == BZ_MEM_ERROR)
         return error_out_of_memory(error);
     if (failure == BZ_DATA_ERROR_MAGIC)
-        return packing_followed_by_garbage(PACKING_BZIP2, error);
-    return packing_damaged(PACKING_BZIP2, "it cannot be decoded, or a checksum does not match",
-                           error);
+        return container_fail_as_trailing_bytes(PACKING_BZIP2, error);
+    return container_fail_as_corrupt(PACKING_BZIP2,
+                                     "it cannot be decoded, or a checksum does not match", error);
 }
 
-static size_t read_piece(piece *part, char *out, size_t capacity)
+static size_t read_chunk(bzip2_chunk *chunk, char *out, size_t capacity)
 {
-    size_t size = MIN(capacity, part->output_size - part->output_used);
+    size_t size = MIN(capacity, chunk->output_size - chunk->output_used);
     if (size == 0)
-        return decode(part, out, capacity);
-    memcpy(out, part->output + part->output_used, size);
-    part->output_used += size;
+        return decode(chunk, out, capacity);
+    memcpy(out, chunk->output + chunk->output_used, size);
+    chunk->output_used += size;
     return size;
 }
 
 static rowmill_status pull_bzip2(byte_stream *self, char *out, size_t capacity, size_t *got,
                                  rowmill_error *error)
 {
-    bzip2_reader *bzip2 = (bzip2_reader *)self;
+    bzip2_stream *bzip2 = (bzip2_stream *)self;
     for (;;) {
-        piece *part = &bzip2->pieces[bzip2->current];
-        *got = read_piece(part, out, capacity);
+        bzip2_chunk *chunk = &bzip2->chunks[bzip2->current];
+        *got = read_chunk(chunk, out, capacity);
         if (*got > 0)
             return ROWMILL_OK;
-        if (part->failure != BZ_OK)
-            return explain(part->failure, error);
-        bool is_last = bzip2->current + 1 >= bzip2->piece_count;
-        if (part->stream == NULL && part->input.size > 0)
-            return is_last ? packing_check_end(PACKING_BZIP2, part->input, self->inner, error)
-                           : packing_followed_by_garbage(PACKING_BZIP2, error);
+        if (chunk->failure != BZ_OK)
+            return report_failure(chunk->failure, error);
+        bool is_last = bzip2->current + 1 >= bzip2->chunk_count;
+        if (chunk->stream == NULL && chunk->input.size > 0)
+            return is_last ? container_check_end(PACKING_BZIP2, chunk->input, self->inner, error)
+                           : container_fail_as_trailing_bytes(PACKING_BZIP2, error);
         if (!is_last) {
-            piece *next = &bzip2->pieces[++bzip2->current];
+            bzip2_chunk *next = &bzip2->chunks[++bzip2->current];
             const char *next_end = next->input.data + next->input.size;
-            if (part->stream != NULL)
-                restart(next, text_between(part->input.data, next_end), take_stream(part));
+            if (chunk->stream != NULL)
+                restart(next, text_between(chunk->input.data, next_end), take_stream(chunk));
             continue;
         }
         rowmill_status status = begin_round(bzip2, error);
-        if (status != ROWMILL_OK || bzip2->piece_count == 0)
+        if (status != ROWMILL_OK || bzip2->chunk_count == 0)
             return status;
     }
 }
 
 static void close_bzip2(byte_stream *self)
 {
-    bzip2_reader *bzip2 = (bzip2_reader *)self;
-    for (size_t i = 0; bzip2->pieces != NULL && i < bzip2->max_pieces; i++) {
-        end_stream(&bzip2->pieces[i]);
-        free(bzip2->pieces[i].output);
+    bzip2_stream *bzip2 = (bzip2_stream *)self;
+    for (size_t i = 0; bzip2->chunks != NULL && i < bzip2->max_chunks; i++) {
+        end_stream(&bzip2->chunks[i]);
+        free(bzip2->chunks[i].output);
     }
-    free(bzip2->pieces);
+    free(bzip2->chunks);
 }
 
-rowmill_status bzip2_stack(byte_stream **top, const executor_hooks *host, rowmill_error *error)
+rowmill_status bzip2_push_decoder(byte_stream **top, const executor_hooks *hooks,
+                                  rowmill_error *error)
 {
-    bzip2_reader *bzip2 = calloc(1, sizeof *bzip2);
+    bzip2_stream *bzip2 = calloc(1, sizeof *bzip2);
     if (bzip2 == NULL)
         return error_out_of_memory(error);
     bzip2->base = (byte_stream){.pull = pull_bzip2, .close = close_bzip2};
     byte_stream_push(top, &bzip2->base);
-    bzip2->host = *host;
-    int64_t affordable = MAX(host->memory / MAX_PIECE_OUTPUT, 2);
-    bzip2->max_pieces =
-        host->threads > 1 ? (size_t)MIN(host->threads * PIECES_PER_THREAD, affordable) : 1;
-    bzip2->pieces = calloc(bzip2->max_pieces, sizeof *bzip2->pieces);
-    if (bzip2->pieces == NULL)
+    bzip2->hooks = *hooks;
+    int64_t affordable = MAX(hooks->read_ahead_bytes / MAX_CHUNK_OUTPUT, 2);
+    bzip2->max_chunks =
+        hooks->threads > 1 ? (size_t)MIN(hooks->threads * CHUNKS_PER_THREAD, affordable) : 1;
+    bzip2->chunks = calloc(bzip2->max_chunks, sizeof *bzip2->chunks);
+    if (bzip2->chunks == NULL)
         return error_out_of_memory(error);
-    restart(bzip2->pieces, TEXT(""), NULL);
+    restart(bzip2->chunks, TEXT(""), NULL);
     return ROWMILL_OK;
 }
 

@@ -16,8 +16,8 @@ typedef struct {
     byte_stream base;
     iconv_t converter;
     char name[MAX_ENCODING_NAME];
-    int64_t made;
-} transcoder;
+    int64_t produced; /* How many bytes of UTF-8 it has produced. */
+} charset_stream;
 
 static size_t count_mark_bytes(rowmill_text text)
 {
@@ -27,19 +27,20 @@ static size_t count_mark_bytes(rowmill_text text)
     return size;
 }
 
-static rowmill_status fail_as_invalid(const transcoder *self, const char *fault,
+static rowmill_status fail_as_invalid(const charset_stream *self, const char *fault,
                                       rowmill_error *error)
 {
     rowmill_error_set(error, ROWMILL_PARSE_ERROR,
                       "%s %s at offset %" PRId64 " (set encoding to the one that the file uses)",
-                      fault, self->name, self->made);
+                      fault, self->name, self->produced);
     if (error != NULL)
-        error->offset = self->made;
+        error->offset = self->produced;
     return ROWMILL_PARSE_ERROR;
 }
 
-/* Returns 0 or the errno of iconv. No input makes it give up a character that it holds back. */
-static int convert(transcoder *self, rowmill_text input, char *out, size_t capacity, size_t *got)
+/* Returns 0 or the errno of iconv. Empty input flushes any character that iconv is holding back. */
+static int convert(charset_stream *self, rowmill_text input, char *out, size_t capacity,
+                   size_t *got)
 {
     char *next_in = (char *)input.data;
     size_t left_in = input.size;
@@ -49,18 +50,18 @@ static int convert(transcoder *self, rowmill_text input, char *out, size_t capac
         iconv(self->converter, input.size > 0 ? &next_in : NULL, &left_in, &next_out, &left_out);
     int code = result == (size_t)-1 ? errno : 0;
     byte_stream_skip(self->base.inner, input.size - left_in);
-    size_t marks = self->made == 0 ? count_mark_bytes(text_between(out, next_out)) : 0;
+    size_t marks = self->produced == 0 ? count_mark_bytes(text_between(out, next_out)) : 0;
     *got = capacity - left_out - marks;
     if (marks > 0)
         memmove(out, out + marks, *got);
-    self->made += (int64_t)*got;
+    self->produced += (int64_t)*got;
     return code;
 }
 
-static rowmill_status pull_transcoded(byte_stream *base, char *out, size_t capacity, size_t *got,
-                                      rowmill_error *error)
+static rowmill_status pull_charset(byte_stream *base, char *out, size_t capacity, size_t *got,
+                                   rowmill_error *error)
 {
-    transcoder *self = (transcoder *)base;
+    charset_stream *self = (charset_stream *)base;
     for (size_t wanted = 1;;) {
         rowmill_text input;
         rowmill_status status = byte_stream_peek(base->inner, wanted, &input, error);
@@ -78,12 +79,12 @@ static rowmill_status pull_transcoded(byte_stream *base, char *out, size_t capac
     }
 }
 
-static void close_transcoder(byte_stream *base)
+static void close_charset(byte_stream *base)
 {
-    iconv_close(((transcoder *)base)->converter);
+    iconv_close(((charset_stream *)base)->converter);
 }
 
-/* Whether `name` is `plain` but for case, hyphens and underscores. */
+/* Returns whether `name` equals `plain`, ignoring case, hyphens and underscores. */
 static bool is_spelling_of(const char *name, const char *plain)
 {
     for (; *name != '\0'; name++)
@@ -98,7 +99,7 @@ static bool is_utf8(const char *name)
            is_spelling_of(name, "ascii") || is_spelling_of(name, "usascii");
 }
 
-/* Python's usual spellings of these, such as "latin-1", are not iconv's. */
+/* Translates spellings that are usual in Python but unknown to iconv, such as "latin-1". */
 static const char *iconv_spelling(const char *name)
 {
     static const char *const names[] = {"latin1", "utf16",   "utf16le", "utf16be",
@@ -120,13 +121,14 @@ static rowmill_status fail_as_unknown(const char *name, bool is_option, rowmill_
                              name);
 }
 
-static rowmill_status stack_transcoder(byte_stream **top, const char *name, bool is_option,
-                                       rowmill_error *error)
+static rowmill_status push_converter(byte_stream **top, const char *name, bool is_option,
+                                     rowmill_error *error)
 {
-    /* To iconv, no name means the locale's encoding, and a slash starts flags such as IGNORE. */
+    /* To iconv, an empty name means the locale's encoding, and a slash starts flags such as IGNORE.
+     * Neither is allowed here. */
     if (name[0] == '\0' || strchr(name, '/') != NULL)
         return fail_as_unknown(name, is_option, error);
-    transcoder *self = calloc(1, sizeof *self);
+    charset_stream *self = calloc(1, sizeof *self);
     if (self == NULL)
         return error_out_of_memory(error);
     self->converter = iconv_open("UTF-8", iconv_spelling(name));
@@ -136,12 +138,13 @@ static rowmill_status stack_transcoder(byte_stream **top, const char *name, bool
         return is_unknown ? fail_as_unknown(name, is_option, error) : error_out_of_memory(error);
     }
     (void)snprintf(self->name, sizeof self->name, "%s", name);
-    self->base = (byte_stream){.pull = pull_transcoded, .close = close_transcoder};
+    self->base = (byte_stream){.pull = pull_charset, .close = close_charset};
     byte_stream_push(top, &self->base);
     return ROWMILL_OK;
 }
 
-/* What a byte order mark shows, or the zero bytes around the "<?" of a declaration; else NULL. */
+/* Returns the encoding that a byte order mark shows, or that the zero bytes around the "<?" of an
+ * XML declaration show. Returns NULL if there is neither. */
 static const char *encoding_of_first_bytes(rowmill_text head)
 {
     static const struct {
@@ -160,7 +163,7 @@ static const char *encoding_of_first_bytes(rowmill_text head)
     return NULL;
 }
 
-/* The value of `encoding` in an XML declaration; empty if there is none. */
+/* Returns the value of `encoding` in an XML declaration, or empty text if there is none. */
 static rowmill_text declared_encoding(rowmill_text head)
 {
     head = text_trim((rowmill_text){head.data, MIN(head.size, DECLARATION_HEAD_SIZE)});
@@ -178,8 +181,8 @@ static rowmill_text declared_encoding(rowmill_text head)
     return close != NULL ? text_between(at + 1, close) : TEXT("");
 }
 
-/* A declaration that could be read byte by byte is not in UTF-16, whatever it says. Programs that
- * build their XML as a string in memory often write that. */
+/* A declaration that could be read as ASCII is not in UTF-16 or UTF-32, even if it says so.
+ * Programs that build their XML as a string in memory often declare that wrongly. */
 static bool is_wide(const char *name)
 {
     return is_spelling_of(name, "utf16") || is_spelling_of(name, "utf16le") ||
@@ -208,8 +211,8 @@ static rowmill_status skip_marks(byte_stream *input, rowmill_error *error)
     }
 }
 
-rowmill_status encoding_stack(byte_stream **top, const char *option, char name[MAX_ENCODING_NAME],
-                              rowmill_error *error)
+rowmill_status charset_push_decoder(byte_stream **top, const char *option,
+                                    char name[MAX_ENCODING_NAME], rowmill_error *error)
 {
     rowmill_text head;
     rowmill_status status = byte_stream_peek(*top, DECLARATION_HEAD_SIZE, &head, error);
@@ -220,7 +223,7 @@ rowmill_status encoding_stack(byte_stream **top, const char *option, char name[M
     else
         name_encoding(head, name);
     if (!is_utf8(name))
-        return stack_transcoder(top, name, option != NULL, error);
+        return push_converter(top, name, option != NULL, error);
     name[0] = '\0';
     return skip_marks(*top, error);
 }

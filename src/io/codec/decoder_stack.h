@@ -1,29 +1,32 @@
-/* A stack of readers that undoes every compression, down to text or to an archive. */
+/* A stack of byte streams that undoes every layer of compression, until it reaches text or an
+ * archive. */
 #ifndef IO_CODEC_DECODER_STACK_H
 #define IO_CODEC_DECODER_STACK_H
 
 #include "io/codec/detect.h"
 #include "io/file/stored_input.h"
 
-/* Close `top` whatever happens. */
+/* The owner closes `top`, even if opening the stack failed. */
 typedef struct {
     byte_stream *top;
-    origin_reader *file; /* The bottom of the stack, or NULL if that is a member of an archive. */
-    packing archive;     /* What `top` gives, if not text. */
-    char names[64];      /* Of the layers, outermost first: "gzip, tar". */
-} layers;
+    stored_stream *file; /* The bottom of the stack, or NULL if that is a member of an archive. */
+    packing archive;     /* The kind of archive that `top` gives, or CONTAINER_NONE for text. */
+    char names[64];      /* The names of the layers, outermost first, such as "gzip, tar". */
+} decoder_stack;
 
-/* Fills a zeroed struct. */
-ROWMILL_MUST_CHECK rowmill_status layers_open(layers *stack, origin *from,
-                                              const executor_hooks *host, rowmill_error *error);
+/* Opens `stored` into a zeroed struct, and pushes the decoders that it needs. */
+ROWMILL_MUST_CHECK rowmill_status decoder_stack_open(decoder_stack *stack, stored_input *stored,
+                                                     const executor_hooks *hooks,
+                                                     rowmill_error *error);
 
-/* Goes on from `top`, which gives the file called `name`. */
-ROWMILL_MUST_CHECK rowmill_status layers_decompress(layers *stack, const char *name,
-                                                    const executor_hooks *host,
-                                                    rowmill_error *error);
+/* Pushes the decoders that the bytes at `top` need. `name` is the name of the file that they come
+ * from. */
+ROWMILL_MUST_CHECK rowmill_status decoder_stack_decompress(decoder_stack *stack, const char *name,
+                                                           const executor_hooks *hooks,
+                                                           rowmill_error *error);
 
-/* Whether `top` gives the stored bytes themselves. */
-static inline bool layers_are_bare(const layers *stack)
+/* Returns whether `top` gives the stored bytes themselves, with no decoder in between. */
+static inline bool decoder_stack_has_no_decoder(const decoder_stack *stack)
 {
     return stack->file != NULL && stack->top == &stack->file->base;
 }

@@ -2,20 +2,21 @@
 
 #define BYTES(literal) literal, sizeof(literal) - 1
 
-/* Long enough that no text starts with one. A '?' stands for any byte. */
+/* The signatures are long enough that no text starts with one. A '?' matches any byte. */
 static const struct {
     packing kind;
     size_t offset;
     rowmill_text bytes;
 } signatures[] = {
-    /* First, since a tar archive starts with a file name, which may be anything. */
+    /* Tar comes first, because it starts with a file name, which may look like another
+     * signature. */
     {PACKING_TAR, 257, {BYTES("ustar\0")}},
     {PACKING_TAR, 257, {BYTES("ustar  \0")}},
     {PACKING_GZIP, 0, {BYTES("\x1F\x8B")}},
     {PACKING_BZIP2, 0, {BYTES("BZh?1AY&SY")}},
     {PACKING_BZIP2, 0, {BYTES("BZh?\x17\x72\x45\x38\x50\x90")}},
     {PACKING_ZSTD, 0, {BYTES("\x28\xB5\x2F\xFD")}},
-    {PACKING_ZSTD, 0, {BYTES("\x50\x2A\x4D\x18")}}, /* The skippable frame that pzstd writes. */
+    {PACKING_ZSTD, 0, {BYTES("\x50\x2A\x4D\x18")}}, /* pzstd starts with this skippable frame. */
     {PACKING_LZ4, 0, {BYTES("\x04\x22\x4D\x18")}},
     {PACKING_LZ4, 0, {BYTES("\x02\x21\x4C\x18")}},
     {PACKING_XZ, 0, {BYTES("\xFD\x37zXZ\0")}},
@@ -35,13 +36,13 @@ static const struct {
     {PACKING_7Z, "7z"},     {PACKING_TAR, "tar"},
 };
 
-const char *packing_name(packing kind)
+const char *container_name(packing kind)
 {
     static const char *const names[] = {"", "gzip", "bz2", "zstd", "lz4", "xz", "zip", "7z", "tar"};
     return names[kind];
 }
 
-/* Takes the last extension off `name`. Empty if there is none. */
+/* Removes the last extension from `name` and returns it, or returns empty text if there is none. */
 static rowmill_text take_extension(rowmill_text *name)
 {
     size_t start = name->size;
@@ -54,7 +55,7 @@ static rowmill_text take_extension(rowmill_text *name)
     return extension;
 }
 
-static packing packing_of_extension(rowmill_text extension)
+static packing container_of_extension(rowmill_text extension)
 {
     for (size_t i = 0; i < COUNT_OF(extensions); i++)
         if (text_equals_ignoring_case(extension, text_of(extensions[i].extension)))
@@ -62,12 +63,12 @@ static packing packing_of_extension(rowmill_text extension)
     return PACKING_NONE;
 }
 
-rowmill_text packing_inner_extension(const char *name)
+rowmill_text container_inner_extension(const char *name)
 {
     rowmill_text rest = text_of(name);
     for (;;) {
         rowmill_text extension = take_extension(&rest);
-        if (packing_of_extension(extension) == PACKING_NONE)
+        if (container_of_extension(extension) == PACKING_NONE)
             return extension;
     }
 }
@@ -80,7 +81,8 @@ static bool agrees_so_far(rowmill_text head, size_t offset, rowmill_text signatu
     return true;
 }
 
-/* The oldest tar headers have no signature, but all hold the sum of their bytes, in octal. */
+/* The oldest tar headers have no signature, but every header holds the sum of its bytes in
+ * octal. */
 static bool has_tar_checksum(rowmill_text head)
 {
     enum { SUM_START = 148, SUM_END = 156 };
@@ -97,10 +99,10 @@ static bool has_tar_checksum(rowmill_text head)
     return stated == sum;
 }
 
-packing packing_recognize(rowmill_text head, const char *name)
+packing container_recognize(rowmill_text head, const char *name)
 {
     rowmill_text whole_name = text_of(name);
-    packing named = packing_of_extension(take_extension(&whole_name));
+    packing named = container_of_extension(take_extension(&whole_name));
     for (size_t i = 0; i < COUNT_OF(signatures); i++) {
         bool is_whole = head.size >= signatures[i].offset + signatures[i].bytes.size;
         if ((is_whole || signatures[i].kind == named) &&
@@ -110,21 +112,21 @@ packing packing_recognize(rowmill_text head, const char *name)
     return has_tar_checksum(head) ? PACKING_TAR : PACKING_NONE;
 }
 
-rowmill_status packing_cut_short(packing kind, rowmill_error *error)
+rowmill_status container_fail_as_truncated(packing kind, rowmill_error *error)
 {
     return rowmill_error_set(error, ROWMILL_PARSE_ERROR, "the %s data is truncated",
-                             packing_name(kind));
+                             container_name(kind));
 }
 
-rowmill_status packing_damaged(packing kind, const char *reason, rowmill_error *error)
+rowmill_status container_fail_as_corrupt(packing kind, const char *reason, rowmill_error *error)
 {
     return rowmill_error_set(error, ROWMILL_PARSE_ERROR, "the %s data is corrupt: %s",
-                             packing_name(kind), reason);
+                             container_name(kind), reason);
 }
 
-rowmill_status packing_followed_by_garbage(packing kind, rowmill_error *error)
+rowmill_status container_fail_as_trailing_bytes(packing kind, rowmill_error *error)
 {
-    return packing_damaged(kind, "other bytes follow its end", error);
+    return container_fail_as_corrupt(kind, "other bytes follow its end", error);
 }
 
 static bool is_all_zeros(rowmill_text bytes)
@@ -135,8 +137,8 @@ static bool is_all_zeros(rowmill_text bytes)
     return true;
 }
 
-rowmill_status packing_check_end(packing kind, rowmill_text unused, byte_stream *input,
-                                 rowmill_error *error)
+rowmill_status container_check_end(packing kind, rowmill_text unused, byte_stream *input,
+                                   rowmill_error *error)
 {
     while (is_all_zeros(unused)) {
         rowmill_status status = byte_stream_peek(input, 1, &unused, error);
@@ -144,12 +146,13 @@ rowmill_status packing_check_end(packing kind, rowmill_text unused, byte_stream 
             return status;
         byte_stream_skip(input, unused.size);
     }
-    return packing_followed_by_garbage(kind, error);
+    return container_fail_as_trailing_bytes(kind, error);
 }
 
-rowmill_status packing_needs_package(packing kind, const char *package, rowmill_error *error)
+rowmill_status container_fail_as_unsupported(packing kind, const char *package,
+                                             rowmill_error *error)
 {
     return rowmill_error_set(error, ROWMILL_PLAN_ERROR,
                              "this build cannot read %s: install %s and build rowmill again",
-                             packing_name(kind), package);
+                             container_name(kind), package);
 }

@@ -1,4 +1,4 @@
-/* The kinds of compression and of archive, told by their first bytes. */
+/* Recognizing containers, which are compressed files and archives, by their first bytes. */
 #ifndef IO_CODEC_DETECT_H
 #define IO_CODEC_DETECT_H
 
@@ -11,6 +11,7 @@ typedef enum {
     PACKING_ZSTD,
     PACKING_LZ4,
     PACKING_XZ,
+    /* The kinds from here on are archives. */
     PACKING_ZIP,
     PACKING_7Z,
     PACKING_TAR
@@ -18,29 +19,32 @@ typedef enum {
 
 enum { PACKING_HEAD_SIZE = 512 };
 
-static inline bool packing_is_archive(packing kind)
+static inline bool container_is_archive(packing kind)
 {
     return kind >= PACKING_ZIP;
 }
 
-const char *packing_name(packing kind);
+const char *container_name(packing kind);
 
-/* `head` is the first PACKING_HEAD_SIZE bytes, or all there are. The file's `name` counts only if
- * they end before a signature would: it then tells a cut-off file from a short text. */
-packing packing_recognize(rowmill_text head, const char *name);
+/* `head` is the first CONTAINER_HEAD_SIZE bytes of the file, or all of a shorter one. The extension
+ * of `name` matters only if the file ends in the middle of a signature. It then distinguishes a
+ * truncated container from a short text. */
+packing container_recognize(rowmill_text head, const char *name);
 
-/* The last extension of `name` that is not that of a packing; may be empty. */
-rowmill_text packing_inner_extension(const char *name);
+/* Returns the last extension of `name` that is not that of a container. It may be empty. */
+rowmill_text container_inner_extension(const char *name);
 
-/* Reads `input` to its end, and fails unless that and the `unused` bytes before it are all zeros.
- * Zeros at the end are padding, but between two streams they may be all that is left of a third. */
-ROWMILL_MUST_CHECK rowmill_status packing_check_end(packing kind, rowmill_text unused,
-                                                    byte_stream *input, rowmill_error *error);
+/* Reads `input` to its end, and fails unless all of it, and the `unused` bytes before it, are
+ * zeros. Zeros at the end of a file are padding. Zeros between two streams are an error, because
+ * they may be what is left of a damaged stream. */
+ROWMILL_MUST_CHECK rowmill_status container_check_end(packing kind, rowmill_text unused,
+                                                      byte_stream *input, rowmill_error *error);
 
-/* Errors. */
-rowmill_status packing_cut_short(packing kind, rowmill_error *error);
-rowmill_status packing_damaged(packing kind, const char *reason, rowmill_error *error);
-rowmill_status packing_followed_by_garbage(packing kind, rowmill_error *error);
-rowmill_status packing_needs_package(packing kind, const char *package, rowmill_error *error);
+/* Each of these fills `error` and returns its status. */
+rowmill_status container_fail_as_truncated(packing kind, rowmill_error *error);
+rowmill_status container_fail_as_corrupt(packing kind, const char *reason, rowmill_error *error);
+rowmill_status container_fail_as_trailing_bytes(packing kind, rowmill_error *error);
+rowmill_status container_fail_as_unsupported(packing kind, const char *package,
+                                             rowmill_error *error);
 
 #endif

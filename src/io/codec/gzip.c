@@ -6,15 +6,20 @@
 #include "io/codec/detect.h"
 #include "io/codec/inflate.h"
 
+typedef enum {
+    BETWEEN_MEMBERS,
+    NEEDS_INPUT,
+    HAS_OUTPUT /* The last call filled its output, so the next may need no new input. */
+} gzip_phase;
+
 typedef struct {
     byte_stream base;
     inflater *state;
-    bool is_in_member;
-    bool has_more_output; /* The last run stopped for want of room, so it needs no new input. */
-} gzip_reader;
+    gzip_phase phase;
+} gzip_stream;
 
-/* Leaves `is_in_member` false at the end of the input. */
-static rowmill_status begin_member(gzip_reader *gzip, rowmill_error *error)
+/* Starts the next member. At the end of the input, the phase stays BETWEEN_MEMBERS. */
+static rowmill_status begin_member(gzip_stream *gzip, rowmill_error *error)
 {
     byte_stream *inner = gzip->base.inner;
     rowmill_text rest;
@@ -22,49 +27,52 @@ static rowmill_status begin_member(gzip_reader *gzip, rowmill_error *error)
     if (status != ROWMILL_OK)
         return status;
     if (rest.size == 0 && inner->position == 0)
-        return packing_cut_short(PACKING_GZIP, error);
+        return container_fail_as_truncated(PACKING_GZIP, error);
     if (!text_starts_with(rest, TEXT("\x1F")))
-        return packing_check_end(PACKING_GZIP, TEXT(""), inner, error);
+        return container_check_end(PACKING_GZIP, TEXT(""), inner, error);
     inflater_begin_member(gzip->state);
-    gzip->is_in_member = true;
+    gzip->phase = NEEDS_INPUT;
     return ROWMILL_OK;
 }
 
-static rowmill_status inflate_some(gzip_reader *gzip, char *out, size_t capacity, size_t *got,
+static rowmill_status inflate_some(gzip_stream *gzip, char *out, size_t capacity, size_t *got,
                                    rowmill_error *error)
 {
     byte_stream *inner = gzip->base.inner;
     rowmill_text input;
-    rowmill_status status = byte_stream_peek(inner, gzip->has_more_output ? 0 : 1, &input, error);
+    rowmill_status status =
+        byte_stream_peek(inner, gzip->phase == NEEDS_INPUT ? 1 : 0, &input, error);
     if (status != ROWMILL_OK)
         return status;
     size_t used;
-    size_t made;
-    inflate_result result = inflater_run(gzip->state, input, &used, out, capacity, &made);
+    size_t produced;
+    inflate_result result = inflater_run(gzip->state, input, &used, out, capacity, &produced);
     byte_stream_skip(inner, used);
     if (result == INFLATE_OUT_OF_MEMORY)
         return error_out_of_memory(error);
     if (result == INFLATE_BAD_CHECKSUM)
-        return packing_damaged(PACKING_GZIP, "its checksum does not match", error);
+        return container_fail_as_corrupt(PACKING_GZIP, "its checksum does not match", error);
     if (result == INFLATE_BAD_DATA)
-        return packing_damaged(PACKING_GZIP, "it cannot be decoded", error);
-    if (result == INFLATE_GOES_ON && made == 0 && used == 0 && !gzip->has_more_output)
-        return packing_cut_short(PACKING_GZIP, error);
-    gzip->is_in_member = result == INFLATE_GOES_ON;
-    gzip->has_more_output = gzip->is_in_member && made == capacity;
-    *got = made;
+        return container_fail_as_corrupt(PACKING_GZIP, "it cannot be decoded", error);
+    if (result == INFLATE_CONTINUES && produced == 0 && used == 0 && gzip->phase == NEEDS_INPUT)
+        return container_fail_as_truncated(PACKING_GZIP, error);
+    if (result == INFLATE_MEMBER_ENDED)
+        gzip->phase = BETWEEN_MEMBERS;
+    else
+        gzip->phase = produced == capacity ? HAS_OUTPUT : NEEDS_INPUT;
+    *got = produced;
     return ROWMILL_OK;
 }
 
 static rowmill_status pull_gzip(byte_stream *self, char *out, size_t capacity, size_t *got,
                                 rowmill_error *error)
 {
-    gzip_reader *gzip = (gzip_reader *)self;
+    gzip_stream *gzip = (gzip_stream *)self;
     rowmill_status status = ROWMILL_OK;
     while (status == ROWMILL_OK && *got == 0) {
-        if (!gzip->is_in_member)
+        if (gzip->phase == BETWEEN_MEMBERS)
             status = begin_member(gzip, error);
-        if (!gzip->is_in_member)
+        if (gzip->phase == BETWEEN_MEMBERS)
             break;
         status = inflate_some(gzip, out, capacity, got, error);
     }
@@ -73,12 +81,12 @@ static rowmill_status pull_gzip(byte_stream *self, char *out, size_t capacity, s
 
 static void close_gzip(byte_stream *self)
 {
-    inflater_free(((gzip_reader *)self)->state);
+    inflater_free(((gzip_stream *)self)->state);
 }
 
-rowmill_status gzip_stack(byte_stream **top, rowmill_error *error)
+rowmill_status gzip_push_decoder(byte_stream **top, rowmill_error *error)
 {
-    gzip_reader *gzip = calloc(1, sizeof *gzip);
+    gzip_stream *gzip = calloc(1, sizeof *gzip);
     if (gzip == NULL)
         return error_out_of_memory(error);
     gzip->base = (byte_stream){.pull = pull_gzip, .close = close_gzip};

@@ -7,7 +7,9 @@
 
 struct inflater {
     struct inflate_state stream;
-    struct isal_gzip_header header; /* isal_inflate would forget a header that comes in pieces. */
+    /* The header is parsed separately, because isal_inflate loses its state if a header is split
+     * between calls. */
+    struct isal_gzip_header header;
     bool is_in_header;
 };
 
@@ -46,7 +48,7 @@ inflate_result inflater_run(inflater *state, rowmill_text input, size_t *used, c
     *got = capacity - stream->avail_out;
     if (code < 0)
         return code == ISAL_INCORRECT_CHECKSUM ? INFLATE_BAD_CHECKSUM : INFLATE_BAD_DATA;
-    return stream->block_state == ISAL_BLOCK_FINISH ? INFLATE_MEMBER_ENDED : INFLATE_GOES_ON;
+    return stream->block_state == ISAL_BLOCK_FINISH ? INFLATE_MEMBER_ENDED : INFLATE_CONTINUES;
 }
 
 #endif

@@ -47,7 +47,7 @@ inflate_result inflater_run(inflater *state, rowmill_text input, size_t *used, c
     switch (code) {
     case Z_OK:
     case Z_BUF_ERROR:
-        return INFLATE_GOES_ON;
+        return INFLATE_CONTINUES;
     case Z_STREAM_END:
         return INFLATE_MEMBER_ENDED;
     case Z_MEM_ERROR:

@@ -1,24 +1,29 @@
-/* What libarchive reads for us: zstd, lz4 and xz, and the archives zip, 7z and tar. */
+/* The containers that are read through libarchive: zstd, lz4 and xz compression, and zip, 7z and
+ * tar archives. */
 #ifndef IO_CODEC_LIBARCHIVE_H
 #define IO_CODEC_LIBARCHIVE_H
 
 #include "io/byte_stream.h"
 #include "io/codec/detect.h"
 
+typedef enum { ENTRY_FILE, ENTRY_DIRECTORY, ENTRY_LINK_OR_DEVICE } entry_kind;
+
 typedef struct {
-    const char *name; /* Valid until the next entry; NULL past the last. */
+    const char *name; /* Is valid until the next entry is read, and NULL after the last entry. */
     int64_t size;
-    bool is_directory;
-    bool is_link;
-} unpacker_entry;
+    entry_kind kind;
+} libarchive_entry;
 
-/* Stacks a decoder on `top`, which the caller closes whatever happens. `seekable_size` is the size
- * of `top` if byte_stream_seek works on it, as it must for zip and 7z, and else -1. */
-ROWMILL_MUST_CHECK rowmill_status unpacker_stack(byte_stream **top, packing kind,
-                                                 int64_t seekable_size, rowmill_error *error);
+/* Pushes a decoder onto the stack at `top`, which the caller closes even on failure.
+ * `seekable_size` is the size of that stream if it supports byte_stream_seek, and -1 otherwise. Zip
+ * and 7z archives must be seekable. */
+ROWMILL_MUST_CHECK rowmill_status libarchive_push_decoder(byte_stream **top, packing kind,
+                                                          int64_t seekable_size,
+                                                          rowmill_error *error);
 
-/* For an archive: makes the reader give the bytes of its next entry. */
-ROWMILL_MUST_CHECK rowmill_status unpacker_next(byte_stream *archive, unpacker_entry *entry,
-                                                rowmill_error *error);
+/* Moves the stream of an archive to its next entry, whose bytes it then gives. */
+ROWMILL_MUST_CHECK rowmill_status libarchive_next_entry(byte_stream *archive,
+                                                        libarchive_entry *entry,
+                                                        rowmill_error *error);
 
 #endif

@@ -3,11 +3,11 @@
 #include <errno.h>
 #include <unistd.h>
 
-int64_t descriptor_read_at(int descriptor, int64_t offset, char *out, size_t size)
+int64_t descriptor_read_at(int fd, int64_t offset, char *out, size_t size)
 {
     size_t done = 0;
     while (done < size) {
-        ssize_t got = pread(descriptor, out + done, size - done, offset + (int64_t)done);
+        ssize_t got = pread(fd, out + done, size - done, offset + (int64_t)done);
         if (got == 0)
             break;
         if (got > 0)
@@ -18,19 +18,19 @@ int64_t descriptor_read_at(int descriptor, int64_t offset, char *out, size_t siz
     return (int64_t)done;
 }
 
-int64_t descriptor_read(int descriptor, char *out, size_t capacity)
+int64_t descriptor_read(int fd, char *out, size_t capacity)
 {
     for (;;) {
-        ssize_t got = read(descriptor, out, capacity);
+        ssize_t got = read(fd, out, capacity);
         if (got >= 0 || errno != EINTR)
             return got;
     }
 }
 
-bool descriptor_write(int descriptor, rowmill_text bytes)
+bool descriptor_write(int fd, rowmill_text bytes)
 {
     for (size_t done = 0; done < bytes.size;) {
-        ssize_t written = write(descriptor, bytes.data + done, bytes.size - done);
+        ssize_t written = write(fd, bytes.data + done, bytes.size - done);
         if (written >= 0)
             done += (size_t)written;
         else if (errno != EINTR)
@@ -39,8 +39,8 @@ bool descriptor_write(int descriptor, rowmill_text bytes)
     return true;
 }
 
-void descriptor_close(int descriptor)
+void descriptor_close(int fd)
 {
-    if (descriptor >= 0)
-        close(descriptor);
+    if (fd >= 0)
+        close(fd);
 }

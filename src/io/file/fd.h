@@ -1,18 +1,19 @@
-/* System calls that are tried again when interrupted or cut short. Failures set errno. */
+/* System calls on file descriptors, retried after an interruption or a partial transfer. A failure
+ * sets errno. */
 #ifndef IO_FILE_FD_H
 #define IO_FILE_FD_H
 
 #include "rowmill/common.h"
 
-/* Returns `size`, less at the end of the file, or -1. */
-int64_t descriptor_read_at(int descriptor, int64_t offset, char *out, size_t size);
+/* Returns the number of bytes read, which is below `size` only at the end of the file, or -1. */
+int64_t descriptor_read_at(int fd, int64_t offset, char *out, size_t size);
 
-/* Returns what has arrived, 0 at the end, or -1. */
-int64_t descriptor_read(int descriptor, char *out, size_t capacity);
+/* Returns the number of bytes that were available, 0 at the end of the input, or -1. */
+int64_t descriptor_read(int fd, char *out, size_t capacity);
 
-ROWMILL_MUST_CHECK bool descriptor_write(int descriptor, rowmill_text bytes);
+ROWMILL_MUST_CHECK bool descriptor_write(int fd, rowmill_text bytes);
 
-/* Accepts -1. */
-void descriptor_close(int descriptor);
+/* Does nothing if given -1. */
+void descriptor_close(int fd);
 
 #endif

@@ -12,62 +12,65 @@
 
 #include "base/buffer.h"
 #include "base/error.h"
+#include "base/lock.h"
 #include "io/file/fd.h"
 
 enum { ALWAYS_KEPT = 4 * KIB, KEPT_IN_MEMORY = 2 * MIB, FILL_SIZE = 256 * KIB };
 
-struct spool {
+struct pipe_spool {
+    /* These never change after pipe_spool_new. */
     const char *name;
-    int descriptor;
+    int fd;
     rowmill_read_callback callback;
     void *context;
-    atomic_bool is_stopped;
-    atomic_bool has_gap;
 
-    pthread_mutex_t lock;
-    byte_buffer memory; /* The first bytes kept. */
-    int file;           /* Those that follow, or -1. */
-    int64_t kept;
-    int64_t taken; /* From the input. */
+    atomic_bool is_stopped; /* Any thread may set it, without the lock. */
+    atomic_bool has_gap;    /* Some bytes were not kept. Set under the lock, and read without. */
+
+    pthread_mutex_t lock; /* Guards the fields below, and each read from the pipe. */
+    byte_buffer memory;   /* The first bytes of the copy. */
+    int file;             /* The temporary file with the rest of the copy, or -1. */
+    int64_t kept;         /* The size of the copy. */
+    int64_t taken;        /* How many bytes have been read from the pipe. */
     bool has_ended;
-    rowmill_error failure; /* Bytes may have been lost with it, so it is final. */
+    rowmill_error failure; /* A failure may have lost bytes, so it is never cleared. */
 };
 
-spool *spool_new(const char *name, int descriptor, rowmill_read_callback callback, void *context)
+pipe_spool *pipe_spool_new(const char *name, int fd, rowmill_read_callback callback, void *context)
 {
-    spool *input = calloc(1, sizeof *input);
-    if (input == NULL)
+    pipe_spool *spool = calloc(1, sizeof *spool);
+    if (spool == NULL)
         return NULL;
-    input->name = name;
-    input->descriptor = descriptor;
-    input->callback = callback;
-    input->context = context;
-    input->file = -1;
-    pthread_mutex_init(&input->lock, NULL);
-    return input;
+    spool->name = name;
+    spool->fd = fd;
+    spool->callback = callback;
+    spool->context = context;
+    spool->file = -1;
+    pthread_mutex_init(&spool->lock, NULL);
+    return spool;
 }
 
-void spool_free(spool *input)
+void pipe_spool_free(pipe_spool *spool)
 {
-    if (input == NULL)
+    if (spool == NULL)
         return;
-    pthread_mutex_destroy(&input->lock);
-    buffer_free(&input->memory);
-    descriptor_close(input->file);
-    free(input);
+    pthread_mutex_destroy(&spool->lock);
+    buffer_free(&spool->memory);
+    descriptor_close(spool->file);
+    free(spool);
 }
 
-void spool_stop(spool *input)
+void pipe_spool_stop(pipe_spool *spool)
 {
-    input->is_stopped = true;
+    spool->is_stopped = true;
 }
 
-bool spool_is_stopped(const spool *input)
+bool pipe_spool_is_stopped(const pipe_spool *spool)
 {
-    return input->is_stopped;
+    return spool->is_stopped;
 }
 
-static rowmill_status fail_as_spent(rowmill_error *error)
+static rowmill_status fail_as_already_read(rowmill_error *error)
 {
     rowmill_error_set(error, ROWMILL_IO_ERROR,
                       "this input can be read only once, and a stream has read it "
@@ -77,9 +80,9 @@ static rowmill_status fail_as_spent(rowmill_error *error)
     return ROWMILL_IO_ERROR;
 }
 
-rowmill_status spool_check_whole(const spool *input, rowmill_error *error)
+rowmill_status pipe_spool_check_whole(const pipe_spool *spool, rowmill_error *error)
 {
-    return input->has_gap ? fail_as_spent(error) : ROWMILL_OK;
+    return spool->has_gap ? fail_as_already_read(error) : ROWMILL_OK;
 }
 
 static int open_temporary_file(void)
@@ -94,136 +97,141 @@ static int open_temporary_file(void)
     return file;
 }
 
-static void keep(spool *input, rowmill_text bytes)
+static void append_to_copy(pipe_spool *spool, rowmill_text bytes)
 {
-    if (input->file < 0 && input->memory.size + bytes.size <= KEPT_IN_MEMORY) {
-        if (!buffer_append(&input->memory, bytes.data, bytes.size))
-            error_out_of_memory(&input->failure);
+    ASSERT_LOCKED(&spool->lock);
+    if (spool->file < 0 && spool->memory.size + bytes.size <= KEPT_IN_MEMORY) {
+        if (!buffer_append(&spool->memory, bytes.data, bytes.size))
+            error_out_of_memory(&spool->failure);
     } else {
-        if (input->file < 0)
-            input->file = open_temporary_file();
-        if (input->file < 0 || !descriptor_write(input->file, bytes))
-            error_from_system(&input->failure, errno, "copy it to a temporary file (in TMPDIR)",
-                              input->name);
+        if (spool->file < 0)
+            spool->file = open_temporary_file();
+        if (spool->file < 0 || !descriptor_write(spool->file, bytes))
+            error_from_system(&spool->failure, errno, "copy it to a temporary file (in TMPDIR)",
+                              spool->name);
     }
-    if (input->failure.status == ROWMILL_OK)
-        input->kept += (int64_t)bytes.size;
+    if (spool->failure.status == ROWMILL_OK)
+        spool->kept += (int64_t)bytes.size;
 }
 
-static rowmill_status read_kept(const spool *input, int64_t offset, char *out, size_t capacity,
+static rowmill_status read_kept(const pipe_spool *spool, int64_t offset, char *out, size_t capacity,
                                 size_t *got, rowmill_error *error)
 {
-    int64_t in_memory = (int64_t)input->memory.size;
+    int64_t in_memory = (int64_t)spool->memory.size;
     if (offset < in_memory) {
         *got = MIN(capacity, (size_t)(in_memory - offset));
-        memcpy(out, input->memory.data + offset, *got);
+        memcpy(out, spool->memory.data + offset, *got);
         return ROWMILL_OK;
     }
-    size_t size = MIN(capacity, (size_t)(input->kept - offset));
-    int64_t count = descriptor_read_at(input->file, offset - in_memory, out, size);
+    size_t size = MIN(capacity, (size_t)(spool->kept - offset));
+    int64_t count = descriptor_read_at(spool->file, offset - in_memory, out, size);
     if (count != (int64_t)size)
         return error_from_system(error, count < 0 ? errno : EIO, "read its temporary copy",
-                                 input->name);
+                                 spool->name);
     *got = size;
     return ROWMILL_OK;
 }
 
-/* A failure of poll counts as ready, and the read then reports it. */
-static bool is_ready(const spool *input, int timeout_ms)
+/* Waits up to `timeout_ms` for input. If poll fails, the pipe counts as ready, so that the read
+ * reports the error. */
+static bool is_ready(const pipe_spool *spool, int timeout_ms)
 {
-    if (input->callback != NULL)
+    if (spool->callback != NULL)
         return true;
-    struct pollfd request = {.fd = input->descriptor, .events = POLLIN};
+    struct pollfd request = {.fd = spool->fd, .events = POLLIN};
     int count = poll(&request, 1, timeout_ms);
     return count > 0 || (count < 0 && errno != EINTR);
 }
 
-/* Takes what has arrived, which may be nothing. */
-static size_t take(spool *input, bool must_keep, char *out, size_t capacity)
+/* Reads whatever the pipe has available, which may be nothing, and adds it to the copy. */
+static size_t read_pipe(pipe_spool *spool, bool must_keep, char *out, size_t capacity)
 {
-    if (!is_ready(input, 0))
+    ASSERT_LOCKED(&spool->lock);
+    if (!is_ready(spool, 0))
         return 0;
     int64_t count;
-    if (input->callback != NULL) {
-        count = input->callback(input->context, out, capacity);
+    if (spool->callback != NULL) {
+        count = spool->callback(spool->context, out, capacity);
         errno = count < 0 && count > INT_MIN ? (int)-count : EOVERFLOW;
     } else {
-        count = descriptor_read(input->descriptor, out, capacity);
+        count = descriptor_read(spool->fd, out, capacity);
         if (count < 0 && errno == EAGAIN)
             return 0;
     }
     if (count < 0 || count > (int64_t)capacity) {
-        error_from_system(&input->failure, errno, "read", input->name);
+        error_from_system(&spool->failure, errno, "read", spool->name);
         return 0;
     }
-    input->has_ended = count == 0;
-    if (!input->has_gap && (must_keep || !input->is_stopped || input->taken < ALWAYS_KEPT))
-        keep(input, (rowmill_text){out, (size_t)count});
+    spool->has_ended = count == 0;
+    if (!spool->has_gap && (must_keep || !spool->is_stopped || spool->taken < ALWAYS_KEPT))
+        append_to_copy(spool, (rowmill_text){out, (size_t)count});
     else if (count > 0)
-        input->has_gap = true;
-    input->taken += count;
+        spool->has_gap = true;
+    spool->taken += count;
     return (size_t)count;
 }
 
-/* With the lock held. Sets `must_wait` if nothing has arrived yet. */
-static rowmill_status try_read(spool *input, bool must_keep, int64_t offset, char *out,
+/* Reads from the copy or else from the pipe. Sets `must_wait` if the pipe has no bytes yet. */
+static rowmill_status try_read(pipe_spool *spool, bool must_keep, int64_t offset, char *out,
                                size_t capacity, size_t *got, bool *must_wait, rowmill_error *error)
 {
-    if (offset < input->kept)
-        return read_kept(input, offset, out, capacity, got, error);
+    ASSERT_LOCKED(&spool->lock);
+    assert(spool->kept <= spool->taken);
+    if (offset < spool->kept)
+        return read_kept(spool, offset, out, capacity, got, error);
     size_t count = 0;
-    if (input->failure.status == ROWMILL_OK && offset == input->taken && !input->has_ended)
-        count = take(input, must_keep, out, capacity);
-    if (input->failure.status != ROWMILL_OK) {
+    if (spool->failure.status == ROWMILL_OK && offset == spool->taken && !spool->has_ended)
+        count = read_pipe(spool, must_keep, out, capacity);
+    if (spool->failure.status != ROWMILL_OK) {
         if (error != NULL)
-            *error = input->failure;
-        return input->failure.status;
+            *error = spool->failure;
+        return spool->failure.status;
     }
-    if (count == 0 && offset < input->taken)
-        return fail_as_spent(error);
+    if (count == 0 && offset < spool->taken)
+        return fail_as_already_read(error);
     *got = count;
-    *must_wait = count == 0 && !input->has_ended;
+    *must_wait = count == 0 && !spool->has_ended;
     return ROWMILL_OK;
 }
 
-static rowmill_status read_or_wait(spool *input, const executor_hooks *host, bool must_keep,
+static rowmill_status read_or_wait(pipe_spool *spool, const executor_hooks *hooks, bool must_keep,
                                    int64_t offset, char *out, size_t capacity, size_t *got,
                                    rowmill_error *error)
 {
     *got = 0;
     for (;;) {
         bool must_wait = false;
-        pthread_mutex_lock(&input->lock);
+        pthread_mutex_lock(&spool->lock);
         rowmill_status status =
-            try_read(input, must_keep, offset, out, capacity, got, &must_wait, error);
-        pthread_mutex_unlock(&input->lock);
-        if (must_wait && !is_ready(input, CANCEL_INTERVAL_MS))
-            status = host_check_cancelled(host, error);
+            try_read(spool, must_keep, offset, out, capacity, got, &must_wait, error);
+        pthread_mutex_unlock(&spool->lock);
+        if (must_wait && !is_ready(spool, CANCEL_INTERVAL_MS))
+            status = hooks_check_cancelled(hooks, error);
         if (status != ROWMILL_OK || !must_wait)
             return status;
     }
 }
 
-rowmill_status spool_read(spool *input, const executor_hooks *host, int64_t offset, char *out,
-                          size_t capacity, size_t *got, rowmill_error *error)
+rowmill_status pipe_spool_read(pipe_spool *spool, const executor_hooks *hooks, int64_t offset,
+                               char *out, size_t capacity, size_t *got, rowmill_error *error)
 {
-    return read_or_wait(input, host, false, offset, out, capacity, got, error);
+    return read_or_wait(spool, hooks, false, offset, out, capacity, got, error);
 }
 
-rowmill_status spool_fill(spool *input, const executor_hooks *host, int64_t *size,
-                          rowmill_error *error)
+rowmill_status pipe_spool_fill(pipe_spool *spool, const executor_hooks *hooks, int64_t *size,
+                               rowmill_error *error)
 {
     char *scratch = malloc(FILL_SIZE);
     if (scratch == NULL)
         return error_out_of_memory(error);
-    pthread_mutex_lock(&input->lock);
-    *size = input->kept;
-    pthread_mutex_unlock(&input->lock);
+    pthread_mutex_lock(&spool->lock);
+    *size = spool->kept;
+    pthread_mutex_unlock(&spool->lock);
     rowmill_status status = ROWMILL_OK;
     for (size_t got = 1; status == ROWMILL_OK && got > 0; *size += (int64_t)got) {
-        status = read_or_wait(input, host, true, *size, scratch, FILL_SIZE, &got, error);
+        status = read_or_wait(spool, hooks, true, *size, scratch, FILL_SIZE, &got, error);
         if (status == ROWMILL_OK)
-            status = host_check_cancelled(host, error);
+            status = hooks_check_cancelled(hooks, error);
     }
     free(scratch);
     return status;

@@ -1,31 +1,43 @@
-/* An input that can be read only once, with a copy of what has been read. Any thread may call. */
+/* A spool makes an input that can be read only once, such as a pipe, readable again, by keeping a
+ * copy of what has been read. Any thread may call these functions.
+ *
+ * A scan reads the start of an input to detect its format and types, and then reads it again. The
+ * first bytes of the copy are in memory, and the rest in an unlinked temporary file. A streaming
+ * read stops the copying, so that an endless pipe does not fill the disk:
+ *
+ *     0                             kept           taken
+ *     |--- memory ---|--- file ------|--- lost -----|--- still in the pipe ---
+ */
 #ifndef IO_FILE_PIPE_SPOOL_H
 #define IO_FILE_PIPE_SPOOL_H
 
 #include "io/executor_hooks.h"
 #include "rowmill/rowmill.h"
 
-typedef struct spool spool;
+typedef struct pipe_spool pipe_spool;
 
-/* Reads from `callback` or, if that is NULL, from `descriptor`. It owns neither them nor `name`.
- * NULL if memory runs out. */
-spool *spool_new(const char *name, int descriptor, rowmill_read_callback callback, void *context);
-void spool_free(spool *input);
+/* The spool reads from `callback` or, if that is NULL, from `fd`. It borrows both, and `name`.
+ * Returns NULL if memory runs out. */
+pipe_spool *pipe_spool_new(const char *name, int fd, rowmill_read_callback callback, void *context);
+void pipe_spool_free(pipe_spool *spool);
 
-/* Gives at least one byte, or none at the end. Fails for bytes that were read and not kept. */
-ROWMILL_MUST_CHECK rowmill_status spool_read(spool *input, const executor_hooks *host,
-                                             int64_t offset, char *out, size_t capacity,
-                                             size_t *got, rowmill_error *error);
+/* Reads at least one byte at `offset`, unless the input ends there. Fails if those bytes were read
+ * earlier and not kept. */
+ROWMILL_MUST_CHECK rowmill_status pipe_spool_read(pipe_spool *spool, const executor_hooks *hooks,
+                                                  int64_t offset, char *out, size_t capacity,
+                                                  size_t *got, rowmill_error *error);
 
-/* Keeps the whole input, even if copying was stopped, so that it can be read in any order. */
-ROWMILL_MUST_CHECK rowmill_status spool_fill(spool *input, const executor_hooks *host,
-                                             int64_t *size, rowmill_error *error);
+/* Copies the input to its end, even if copying was stopped, so that it can be read in any order. */
+ROWMILL_MUST_CHECK rowmill_status pipe_spool_fill(pipe_spool *spool, const executor_hooks *hooks,
+                                                  int64_t *size, rowmill_error *error);
 
-/* Copies no more, but for the first few bytes, which tell whether spool_fill is needed. */
-void spool_stop(spool *input);
-bool spool_is_stopped(const spool *input);
+/* Stops copying. The first few KiB are still kept, because they show whether the input is an
+ * archive that needs pipe_spool_fill. */
+void pipe_spool_stop(pipe_spool *spool);
+bool pipe_spool_is_stopped(const pipe_spool *spool);
 
 /* Fails if some bytes were read and not kept. */
-ROWMILL_MUST_CHECK rowmill_status spool_check_whole(const spool *input, rowmill_error *error);
+ROWMILL_MUST_CHECK rowmill_status pipe_spool_check_whole(const pipe_spool *spool,
+                                                         rowmill_error *error);
 
 #endif

@@ -11,7 +11,8 @@
 rowmill_status rowmill_adapter_load(const char *path, const rowmill_adapter **adapter,
                                     rowmill_error *error)
 {
-    /* Given a bare name, dlopen would search the system's directories and not this one. */
+    /* Given a bare file name, dlopen would search the system's library directories instead of the
+     * working directory. */
     char full_path[PATH_MAX];
     if (realpath(path, full_path) == NULL)
         return error_from_system(error, errno, "open", path);

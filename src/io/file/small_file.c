@@ -9,13 +9,13 @@
 
 enum { READ_SIZE = 64 * KIB };
 
-static rowmill_status read_all(int descriptor, const char *path, int64_t max_bytes,
-                               byte_buffer *contents, rowmill_error *error)
+static rowmill_status read_all(int fd, const char *path, int64_t max_bytes, byte_buffer *contents,
+                               rowmill_error *error)
 {
     for (int64_t total = 0; total <= max_bytes;) {
         if (!buffer_reserve(contents, READ_SIZE))
             return error_out_of_memory(error);
-        int64_t count = descriptor_read(descriptor, contents->data + contents->size, READ_SIZE);
+        int64_t count = descriptor_read(fd, contents->data + contents->size, READ_SIZE);
         if (count < 0)
             return error_from_system(error, errno, "read", path);
         if (count == 0) {
@@ -34,10 +34,10 @@ static rowmill_status read_all(int descriptor, const char *path, int64_t max_byt
 rowmill_status small_file_read(const char *path, int64_t max_bytes, byte_buffer *contents,
                                rowmill_error *error)
 {
-    int descriptor = open(path, O_RDONLY | O_NOCTTY | O_CLOEXEC);
-    if (descriptor < 0)
+    int fd = open(path, O_RDONLY | O_NOCTTY | O_CLOEXEC);
+    if (fd < 0)
         return error_from_system(error, errno, "open", path);
-    rowmill_status status = read_all(descriptor, path, max_bytes, contents, error);
-    descriptor_close(descriptor);
+    rowmill_status status = read_all(fd, path, max_bytes, contents, error);
+    descriptor_close(fd);
     return status;
 }

@@ -1,5 +1,6 @@
 #include "io/file/stored_input.h"
 
+#include <assert.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <pthread.h>
@@ -11,7 +12,7 @@
 #include "base/error.h"
 #include "io/file/fd.h"
 
-/* Tells one state of one file from any other. */
+/* Identifies one version of one file. */
 typedef struct {
     dev_t device;
     ino_t inode;
@@ -19,20 +20,22 @@ typedef struct {
     struct timespec modified;
 } file_stamp;
 
-struct origin {
+struct stored_input {
+    /* These never change once the constructor has returned. */
     char *name;
-    char *path;        /* Of a file that is opened for each read, or NULL. */
-    int descriptor;    /* Of a file or a pipe that stays open, or -1. */
-    int64_t start;     /* Where in that file the input begins. */
-    const char *bytes; /* In memory, or NULL. */
-    spool *pipe;
+    char *path;        /* The file to open for each stream, or NULL. */
+    int fd;            /* A file or a pipe that stays open, or -1. */
+    int64_t start;     /* The offset in that file at which the input begins. */
+    const char *bytes; /* The input itself if it is in memory, or NULL. */
+    pipe_spool *spool;
     rowmill_release_callback release;
     void *context;
-    _Atomic int64_t size;
 
-    pthread_mutex_t lock;
+    _Atomic int64_t size; /* Is set together with `stamp`, and may be read without the lock. */
+
+    pthread_mutex_t lock; /* Guards the fields below. */
     file_stamp stamp;
-    bool was_opened; /* From then on the stamp is fixed. */
+    bool was_opened; /* Once this is set, the stamp never changes. */
 };
 
 static file_stamp stamp_of(const struct stat *file)
@@ -46,51 +49,53 @@ static bool stamps_equal(file_stamp a, file_stamp b)
            a.modified.tv_sec == b.modified.tv_sec && a.modified.tv_nsec == b.modified.tv_nsec;
 }
 
-static void set_stamp(origin *from, const struct stat *file)
+static void set_stamp(stored_input *stored, const struct stat *file)
 {
-    from->stamp = stamp_of(file);
+    stored->stamp = stamp_of(file);
     if (S_ISREG(file->st_mode))
-        from->size = MAX(file->st_size - from->start, 0);
+        stored->size = MAX(file->st_size - stored->start, 0);
 }
 
-static origin *origin_new(const char *name, rowmill_release_callback release, void *context)
+static stored_input *stored_input_new(const char *name, rowmill_release_callback release,
+                                      void *context)
 {
-    origin *from = calloc(1, sizeof *from);
-    if (from == NULL || (from->name = text_copy(text_of(name))) == NULL) {
-        free(from);
+    stored_input *stored = calloc(1, sizeof *stored);
+    if (stored == NULL || (stored->name = text_copy(text_of(name))) == NULL) {
+        free(stored);
         if (release != NULL)
             release(context);
         return NULL;
     }
-    from->descriptor = -1;
-    from->size = -1;
-    from->release = release;
-    from->context = context;
-    pthread_mutex_init(&from->lock, NULL);
-    return from;
+    stored->fd = -1;
+    stored->size = -1;
+    stored->release = release;
+    stored->context = context;
+    pthread_mutex_init(&stored->lock, NULL);
+    return stored;
 }
 
-void origin_free(origin *from)
+void stored_input_free(stored_input *stored)
 {
-    if (from == NULL)
+    if (stored == NULL)
         return;
-    spool_free(from->pipe);
-    descriptor_close(from->descriptor);
-    if (from->release != NULL)
-        from->release(from->context);
-    pthread_mutex_destroy(&from->lock);
-    free(from->path);
-    free(from->name);
-    free(from);
+    pipe_spool_free(stored->spool);
+    descriptor_close(stored->fd);
+    if (stored->release != NULL)
+        stored->release(stored->context);
+    pthread_mutex_destroy(&stored->lock);
+    free(stored->path);
+    free(stored->name);
+    free(stored);
 }
 
-static rowmill_status hand_over(origin *from, bool is_complete, origin **made, rowmill_error *error)
+static rowmill_status finish_construction(stored_input *stored, bool is_complete,
+                                          stored_input **created, rowmill_error *error)
 {
     if (!is_complete) {
-        origin_free(from);
+        stored_input_free(stored);
         return error_out_of_memory(error);
     }
-    *made = from;
+    *created = stored;
     return ROWMILL_OK;
 }
 
@@ -99,232 +104,236 @@ static rowmill_status refuse_directory(const char *name, rowmill_error *error)
     return error_from_system(error, EISDIR, "read it as a file (name its files with a glob)", name);
 }
 
-/* Takes `descriptor`, which is -1 if errno tells why there is none. */
-static rowmill_status adopt_descriptor(const char *name, int descriptor, origin **made,
+/* Takes ownership of `fd`. If that is -1, errno holds the reason. */
+static rowmill_status adopt_descriptor(const char *name, int fd, stored_input **created,
                                        rowmill_error *error)
 {
     struct stat file;
-    if (descriptor < 0 || fstat(descriptor, &file) != 0) {
+    if (fd < 0 || fstat(fd, &file) != 0) {
         int code = errno;
-        descriptor_close(descriptor);
+        descriptor_close(fd);
         return error_from_system(error, code, "open", name);
     }
-    origin *from = S_ISDIR(file.st_mode) ? NULL : origin_new(name, NULL, NULL);
-    if (from == NULL) {
-        descriptor_close(descriptor);
+    stored_input *stored = S_ISDIR(file.st_mode) ? NULL : stored_input_new(name, NULL, NULL);
+    if (stored == NULL) {
+        descriptor_close(fd);
         return S_ISDIR(file.st_mode) ? refuse_directory(name, error) : error_out_of_memory(error);
     }
-    from->descriptor = descriptor;
-    from->start = S_ISREG(file.st_mode) ? lseek(descriptor, 0, SEEK_CUR) : -1;
-    if (from->start < 0) {
-        from->stamp = stamp_of(&file);
-        from->pipe = spool_new(from->name, descriptor, NULL, NULL);
-        return hand_over(from, from->pipe != NULL, made, error);
+    stored->fd = fd;
+    stored->start = S_ISREG(file.st_mode) ? lseek(fd, 0, SEEK_CUR) : -1;
+    if (stored->start < 0) {
+        stored->stamp = stamp_of(&file);
+        stored->spool = pipe_spool_new(stored->name, fd, NULL, NULL);
+        return finish_construction(stored, stored->spool != NULL, created, error);
     }
-    set_stamp(from, &file);
-    return hand_over(from, true, made, error);
+    set_stamp(stored, &file);
+    return finish_construction(stored, true, created, error);
 }
 
-rowmill_status origin_from_descriptor(const char *name, int descriptor, origin **made,
-                                      rowmill_error *error)
+rowmill_status stored_input_from_descriptor(const char *name, int fd, stored_input **created,
+                                            rowmill_error *error)
 {
-    return adopt_descriptor(name, fcntl(descriptor, F_DUPFD_CLOEXEC, 0), made, error);
+    return adopt_descriptor(name, fcntl(fd, F_DUPFD_CLOEXEC, 0), created, error);
 }
 
-/* Does not wait for the writer of a named pipe. */
+/* O_NONBLOCK keeps this from waiting for a named pipe to get a writer. */
 static int open_for_reading(const char *path)
 {
     return open(path, O_RDONLY | O_NONBLOCK | O_NOCTTY | O_CLOEXEC);
 }
 
-rowmill_status origin_from_path(const char *name, const char *path, origin **made,
-                                rowmill_error *error)
+rowmill_status stored_input_from_path(const char *name, const char *path, stored_input **created,
+                                      rowmill_error *error)
 {
-    /* Opening it anew would lose its position, and fail if it is a socket. */
+    /* Reopening standard input would lose its position, and would fail if it is a socket. */
     if (strcmp(path, "/dev/stdin") == 0)
-        return origin_from_descriptor(name, STDIN_FILENO, made, error);
+        return stored_input_from_descriptor(name, STDIN_FILENO, created, error);
     struct stat file;
     if (stat(path, &file) != 0)
         return error_from_system(error, errno, "open", name);
     if (!S_ISREG(file.st_mode))
-        return adopt_descriptor(name, open_for_reading(path), made, error);
-    origin *from = origin_new(name, NULL, NULL);
-    if (from == NULL)
+        return adopt_descriptor(name, open_for_reading(path), created, error);
+    stored_input *stored = stored_input_new(name, NULL, NULL);
+    if (stored == NULL)
         return error_out_of_memory(error);
-    set_stamp(from, &file);
-    from->path = text_copy(text_of(path));
-    return hand_over(from, from->path != NULL, made, error);
+    set_stamp(stored, &file);
+    stored->path = text_copy(text_of(path));
+    return finish_construction(stored, stored->path != NULL, created, error);
 }
 
-rowmill_status origin_from_bytes(const char *name, rowmill_text bytes,
-                                 rowmill_release_callback release, void *context, origin **made,
-                                 rowmill_error *error)
+rowmill_status stored_input_from_bytes(const char *name, rowmill_text bytes,
+                                       rowmill_release_callback release, void *context,
+                                       stored_input **created, rowmill_error *error)
 {
-    origin *from = origin_new(name, release, context);
-    if (from != NULL) {
-        from->bytes = bytes.size > 0 ? bytes.data : "";
-        from->size = (int64_t)bytes.size;
+    stored_input *stored = stored_input_new(name, release, context);
+    if (stored != NULL) {
+        stored->bytes = bytes.size > 0 ? bytes.data : "";
+        stored->size = (int64_t)bytes.size;
     }
-    return hand_over(from, from != NULL, made, error);
+    return finish_construction(stored, stored != NULL, created, error);
 }
 
-rowmill_status origin_from_callback(const char *name, rowmill_read_callback read,
-                                    rowmill_release_callback release, void *context, origin **made,
-                                    rowmill_error *error)
+rowmill_status stored_input_from_callback(const char *name, rowmill_read_callback read,
+                                          rowmill_release_callback release, void *context,
+                                          stored_input **created, rowmill_error *error)
 {
-    origin *from = origin_new(name, release, context);
-    if (from != NULL)
-        from->pipe = spool_new(from->name, -1, read, context);
-    return hand_over(from, from != NULL && from->pipe != NULL, made, error);
+    stored_input *stored = stored_input_new(name, release, context);
+    if (stored != NULL)
+        stored->spool = pipe_spool_new(stored->name, -1, read, context);
+    return finish_construction(stored, stored != NULL && stored->spool != NULL, created, error);
 }
 
-const char *origin_name(const origin *from)
+const char *stored_input_name(const stored_input *stored)
 {
-    return from->name;
+    return stored->name;
 }
 
-int64_t origin_size(const origin *from)
+int64_t stored_input_size(const stored_input *stored)
 {
-    return from->size;
+    return stored->size;
 }
 
-spool *origin_spool(const origin *from)
+pipe_spool *stored_input_spool(const stored_input *stored)
 {
-    return from->pipe;
+    return stored->spool;
 }
 
-bool origin_is_file(origin *from, const struct stat *file)
+bool stored_input_is_file(stored_input *stored, const struct stat *file)
 {
-    pthread_mutex_lock(&from->lock);
-    bool is_same = from->stamp.device == file->st_dev && from->stamp.inode == file->st_ino;
-    pthread_mutex_unlock(&from->lock);
+    pthread_mutex_lock(&stored->lock);
+    bool is_same = stored->stamp.device == file->st_dev && stored->stamp.inode == file->st_ino;
+    pthread_mutex_unlock(&stored->lock);
     return is_same;
 }
 
-static rowmill_status fail_as_changed(const origin *from, rowmill_error *error)
+static rowmill_status fail_as_changed(const stored_input *stored, rowmill_error *error)
 {
     rowmill_error_set(error, ROWMILL_IO_ERROR,
                       "the file has changed or been replaced since reading began "
                       "(scan it anew, or read a copy)");
-    error_name_file(error, from->name, 0);
+    error_name_file(error, stored->name, 0);
     if (error != NULL)
         error->system_code = ESTALE;
     return ROWMILL_IO_ERROR;
 }
 
-static rowmill_status check_stamp(origin *from, const struct stat *file, rowmill_error *error)
+static rowmill_status check_stamp(stored_input *stored, const struct stat *file,
+                                  rowmill_error *error)
 {
-    pthread_mutex_lock(&from->lock);
-    if (!from->was_opened)
-        set_stamp(from, file);
-    from->was_opened = true;
-    bool is_same = S_ISREG(file->st_mode) && stamps_equal(from->stamp, stamp_of(file));
-    pthread_mutex_unlock(&from->lock);
-    return is_same ? ROWMILL_OK : fail_as_changed(from, error);
+    pthread_mutex_lock(&stored->lock);
+    if (!stored->was_opened)
+        set_stamp(stored, file);
+    stored->was_opened = true;
+    bool is_same = S_ISREG(file->st_mode) && stamps_equal(stored->stamp, stamp_of(file));
+    pthread_mutex_unlock(&stored->lock);
+    return is_same ? ROWMILL_OK : fail_as_changed(stored, error);
 }
 
-rowmill_status origin_check_unchanged(origin *from, rowmill_error *error)
+rowmill_status stored_input_check_unchanged(stored_input *stored, rowmill_error *error)
 {
-    if (from->bytes != NULL || from->pipe != NULL)
+    if (stored->bytes != NULL || stored->spool != NULL)
         return ROWMILL_OK;
     struct stat file;
-    if ((from->path != NULL ? stat(from->path, &file) : fstat(from->descriptor, &file)) != 0)
-        return fail_as_changed(from, error);
-    return check_stamp(from, &file, error);
+    if ((stored->path != NULL ? stat(stored->path, &file) : fstat(stored->fd, &file)) != 0)
+        return fail_as_changed(stored, error);
+    return check_stamp(stored, &file, error);
 }
 
-rowmill_status origin_read_at(const origin_reader *input, int64_t offset, char *out, size_t size,
-                              size_t *got, rowmill_error *error)
+rowmill_status stored_stream_read_at(const stored_stream *stream, int64_t offset, char *out,
+                                     size_t size, size_t *got, rowmill_error *error)
 {
-    const origin *from = input->from;
+    const stored_input *stored = stream->stored;
+    assert(stored->spool == NULL);
     *got = 0;
-    if (offset >= input->size)
+    if (offset >= stream->size)
         return ROWMILL_OK;
-    size = MIN(size, (size_t)(input->size - offset));
-    if (from->bytes != NULL) {
-        memcpy(out, from->bytes + offset, size);
+    size = MIN(size, (size_t)(stream->size - offset));
+    if (stored->bytes != NULL) {
+        memcpy(out, stored->bytes + offset, size);
     } else {
-        int64_t count = descriptor_read_at(input->descriptor, from->start + offset, out, size);
+        int64_t count = descriptor_read_at(stream->fd, stored->start + offset, out, size);
         if (count < 0)
-            return error_from_system(error, errno, "read", from->name);
+            return error_from_system(error, errno, "read", stored->name);
         if (count < (int64_t)size)
-            return fail_as_changed(from, error);
+            return fail_as_changed(stored, error);
     }
     *got = size;
     return ROWMILL_OK;
 }
 
-/* Passing over a large member of an archive takes long, though it never waits. */
-static rowmill_status check_cancelled_if_due(origin_reader *input, rowmill_error *error)
+/* Reads from a file never wait, but skipping a large member of an archive can still take long, so
+ * they check for cancellation at intervals too. */
+static rowmill_status check_cancelled_if_due(stored_stream *stream, rowmill_error *error)
 {
     struct timespec now;
     clock_gettime(CLOCK_MONOTONIC, &now);
     int64_t now_ms = (int64_t)now.tv_sec * 1000 + now.tv_nsec / 1000000;
-    if (now_ms < input->next_check_ms)
+    if (now_ms < stream->next_check_ms)
         return ROWMILL_OK;
-    bool is_first = input->next_check_ms == 0;
-    input->next_check_ms = now_ms + CANCEL_INTERVAL_MS;
-    return is_first ? ROWMILL_OK : host_check_cancelled(&input->host, error);
+    bool is_first = stream->next_check_ms == 0;
+    stream->next_check_ms = now_ms + CANCEL_INTERVAL_MS;
+    return is_first ? ROWMILL_OK : hooks_check_cancelled(&stream->hooks, error);
 }
 
 static rowmill_status pull_stored(byte_stream *self, char *out, size_t capacity, size_t *got,
                                   rowmill_error *error)
 {
-    origin_reader *input = (origin_reader *)self;
-    rowmill_status status = check_cancelled_if_due(input, error);
+    stored_stream *stream = (stored_stream *)self;
+    rowmill_status status = check_cancelled_if_due(stream, error);
     if (status != ROWMILL_OK)
         return status;
     int64_t offset = byte_stream_pull_position(self);
-    if (input->from->pipe != NULL)
-        return spool_read(input->from->pipe, &input->host, offset, out, capacity, got, error);
-    return origin_read_at(input, offset, out, capacity, got, error);
+    if (stream->stored->spool != NULL)
+        return pipe_spool_read(stream->stored->spool, &stream->hooks, offset, out, capacity, got,
+                               error);
+    return stored_stream_read_at(stream, offset, out, capacity, got, error);
 }
 
 static void close_stored(byte_stream *self)
 {
-    origin_reader *input = (origin_reader *)self;
-    if (input->from->path != NULL)
-        descriptor_close(input->descriptor);
+    stored_stream *stream = (stored_stream *)self;
+    if (stream->stored->path != NULL)
+        descriptor_close(stream->fd);
 }
 
-static rowmill_status open_file(origin_reader *input, rowmill_error *error)
+static rowmill_status open_file(stored_stream *stream, rowmill_error *error)
 {
-    origin *from = input->from;
-    input->descriptor = from->path != NULL ? open_for_reading(from->path) : from->descriptor;
+    stored_input *stored = stream->stored;
+    stream->fd = stored->path != NULL ? open_for_reading(stored->path) : stored->fd;
     struct stat file;
-    if (input->descriptor < 0 || fstat(input->descriptor, &file) != 0)
-        return error_from_system(error, errno, "open", from->name);
+    if (stream->fd < 0 || fstat(stream->fd, &file) != 0)
+        return error_from_system(error, errno, "open", stored->name);
     char byte;
-    if (file.st_size == 0 && descriptor_read_at(input->descriptor, 0, &byte, 1) > 0)
+    if (file.st_size == 0 && descriptor_read_at(stream->fd, 0, &byte, 1) > 0)
         return error_from_system(error, ESPIPE, "read a file that hides its size (pipe it in)",
-                                 from->name);
-    return check_stamp(from, &file, error);
+                                 stored->name);
+    return check_stamp(stored, &file, error);
 }
 
-rowmill_status origin_open(origin *from, const executor_hooks *host, origin_reader **opened,
-                           rowmill_error *error)
+rowmill_status stored_stream_open(stored_input *stored, const executor_hooks *hooks,
+                                  stored_stream **opened, rowmill_error *error)
 {
-    origin_reader *input = calloc(1, sizeof *input);
-    if (input == NULL)
+    stored_stream *stream = calloc(1, sizeof *stream);
+    if (stream == NULL)
         return error_out_of_memory(error);
-    input->base = (byte_stream){.pull = pull_stored, .close = close_stored};
-    input->from = from;
-    input->host = *host;
-    rowmill_status status = from->pipe != NULL    ? spool_check_whole(from->pipe, error)
-                            : from->bytes == NULL ? open_file(input, error)
-                                                  : ROWMILL_OK;
+    stream->base = (byte_stream){.pull = pull_stored, .close = close_stored};
+    stream->stored = stored;
+    stream->hooks = *hooks;
+    rowmill_status status = stored->spool != NULL   ? pipe_spool_check_whole(stored->spool, error)
+                            : stored->bytes == NULL ? open_file(stream, error)
+                                                    : ROWMILL_OK;
     if (status != ROWMILL_OK) {
-        byte_stream_close(&input->base);
+        byte_stream_close(&stream->base);
         return status;
     }
-    input->size = from->size;
-    *opened = input;
+    stream->size = stored->size;
+    *opened = stream;
     return ROWMILL_OK;
 }
 
-rowmill_status origin_make_seekable(origin_reader *input, rowmill_error *error)
+rowmill_status stored_stream_make_seekable(stored_stream *stream, rowmill_error *error)
 {
-    if (input->size >= 0)
+    if (stream->size >= 0)
         return ROWMILL_OK;
-    return spool_fill(input->from->pipe, &input->host, &input->size, error);
+    return pipe_spool_fill(stream->stored->spool, &stream->hooks, &stream->size, error);
 }

@@ -1,4 +1,10 @@
-/* Where stored bytes come from: a path, a descriptor, memory or a callback. */
+/* An input as it is stored, before any decoding. It comes from a path, a file descriptor, memory or
+ * a callback.
+ *
+ * A scan may open the same input many times, from several threads, and each time gets a
+ * stored_stream of its own. All of them must see the same bytes. So a file is checked against the
+ * identity, size and modification time that it had when it was first opened, and a pipe is read
+ * through a spool. */
 #ifndef IO_FILE_STORED_INPUT_H
 #define IO_FILE_STORED_INPUT_H
 
@@ -7,58 +13,67 @@
 #include "io/byte_stream.h"
 #include "io/file/pipe_spool.h"
 
-typedef struct origin origin;
+typedef struct stored_input stored_input;
 
-/* The makers copy `name`, and call `release` on failure too. */
+/* The constructors copy `name`. If one fails, it calls `release` before it returns. */
 
-/* Opens nothing, unless `path` is a pipe or a device. `name` is the path as the user gave it. */
-ROWMILL_MUST_CHECK rowmill_status origin_from_path(const char *name, const char *path,
-                                                   origin **made, rowmill_error *error);
-ROWMILL_MUST_CHECK rowmill_status origin_from_descriptor(const char *name, int descriptor,
-                                                         origin **made, rowmill_error *error);
-ROWMILL_MUST_CHECK rowmill_status origin_from_bytes(const char *name, rowmill_text bytes,
-                                                    rowmill_release_callback release, void *context,
-                                                    origin **made, rowmill_error *error);
-ROWMILL_MUST_CHECK rowmill_status origin_from_callback(const char *name, rowmill_read_callback read,
-                                                       rowmill_release_callback release,
-                                                       void *context, origin **made,
-                                                       rowmill_error *error);
-void origin_free(origin *from);
+/* A regular file is not opened yet, but a pipe or a device is. `name` is the path as the user gave
+ * it. */
+ROWMILL_MUST_CHECK rowmill_status stored_input_from_path(const char *name, const char *path,
+                                                         stored_input **created,
+                                                         rowmill_error *error);
+ROWMILL_MUST_CHECK rowmill_status stored_input_from_descriptor(const char *name, int fd,
+                                                               stored_input **created,
+                                                               rowmill_error *error);
+ROWMILL_MUST_CHECK rowmill_status stored_input_from_bytes(const char *name, rowmill_text bytes,
+                                                          rowmill_release_callback release,
+                                                          void *context, stored_input **created,
+                                                          rowmill_error *error);
+ROWMILL_MUST_CHECK rowmill_status stored_input_from_callback(const char *name,
+                                                             rowmill_read_callback read,
+                                                             rowmill_release_callback release,
+                                                             void *context, stored_input **created,
+                                                             rowmill_error *error);
+void stored_input_free(stored_input *stored);
 
-/* The rest may be called from any thread. */
+/* The functions below may be called from any thread. */
 
-const char *origin_name(const origin *from);
+const char *stored_input_name(const stored_input *stored);
 
-/* -1 for a pipe. */
-int64_t origin_size(const origin *from);
+/* Returns the size in bytes, or -1 for a pipe. */
+int64_t stored_input_size(const stored_input *stored);
 
-/* NULL unless it can be read only once. */
-spool *origin_spool(const origin *from);
+/* Returns the spool of an input that can be read only once, and NULL for any other. */
+pipe_spool *stored_input_spool(const stored_input *stored);
 
-bool origin_is_file(origin *from, const struct stat *file);
+bool stored_input_is_file(stored_input *stored, const struct stat *file);
 
-/* Fails if the file is no longer as it was when it was first opened. */
-ROWMILL_MUST_CHECK rowmill_status origin_check_unchanged(origin *from, rowmill_error *error);
+/* Fails if the file has changed or been replaced since it was first opened. */
+ROWMILL_MUST_CHECK rowmill_status stored_input_check_unchanged(stored_input *stored,
+                                                               rowmill_error *error);
 
-/* An open origin. byte_stream_seek works on it once its size is known. */
+/* An open stored_input. It supports byte_stream_seek once its size is known. */
 typedef struct {
     byte_stream base;
-    origin *from;
-    executor_hooks host;
-    int descriptor;
-    int64_t size; /* -1 if unknown. */
-    int64_t next_check_ms;
-} origin_reader;
+    stored_input *stored;
+    executor_hooks hooks;
+    int fd;
+    int64_t size;          /* -1 if it is not known. */
+    int64_t next_check_ms; /* When to check for cancellation next, on the monotonic clock. */
+} stored_stream;
 
-ROWMILL_MUST_CHECK rowmill_status origin_open(origin *from, const executor_hooks *host,
-                                              origin_reader **opened, rowmill_error *error);
+ROWMILL_MUST_CHECK rowmill_status stored_stream_open(stored_input *stored,
+                                                     const executor_hooks *hooks,
+                                                     stored_stream **opened, rowmill_error *error);
 
-/* Learns the size, for which a pipe is copied to its end. */
-ROWMILL_MUST_CHECK rowmill_status origin_make_seekable(origin_reader *input, rowmill_error *error);
+/* Makes the size known. For a pipe, this spools the input to its end. */
+ROWMILL_MUST_CHECK rowmill_status stored_stream_make_seekable(stored_stream *stream,
+                                                              rowmill_error *error);
 
-/* Reads all of `size` bytes, or all that are left, from any thread. Not for pipes. */
-ROWMILL_MUST_CHECK rowmill_status origin_read_at(const origin_reader *input, int64_t offset,
-                                                 char *out, size_t size, size_t *got,
-                                                 rowmill_error *error);
+/* Reads `size` bytes, or all that are left. Several threads may call it at once. The input must not
+ * be a pipe. */
+ROWMILL_MUST_CHECK rowmill_status stored_stream_read_at(const stored_stream *stream, int64_t offset,
+                                                        char *out, size_t size, size_t *got,
+                                                        rowmill_error *error);
 
 #endif

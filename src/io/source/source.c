@@ -10,22 +10,24 @@
 
 /* One chosen member of an archive. */
 typedef struct {
-    origin *from;
-    member chosen;
+    stored_input *stored;
+    archive_member chosen;
     char *name; /* "archive/member" */
 } member_input;
 
+/* Only the thread that sets up the scan changes the two arrays, before any worker starts. The cache
+ * has a lock of its own. */
 struct rowmill_source {
-    ARRAY_OF(origin *) origins;
-    ARRAY_OF(member_input) members; /* If there are any, they are the inputs. */
-    archive_shelf shelf;
+    ARRAY_OF(stored_input *) stored_inputs;
+    ARRAY_OF(member_input) members; /* If there are any, they replace the archives as the inputs. */
+    cursor_cache cache;
 };
 
 rowmill_source *rowmill_source_new(void)
 {
     rowmill_source *source = calloc(1, sizeof *source);
     if (source != NULL)
-        shelf_init(&source->shelf);
+        cursor_cache_init(&source->cache);
     return source;
 }
 
@@ -38,30 +40,31 @@ static void drop_members(rowmill_source *source)
     source->members.count = 0;
 }
 
-static void drop_origins_from(rowmill_source *source, size_t first)
+static void drop_stored_inputs_from(rowmill_source *source, size_t first)
 {
-    while (source->origins.count > first)
-        origin_free(source->origins.items[--source->origins.count]);
+    while (source->stored_inputs.count > first)
+        stored_input_free(source->stored_inputs.items[--source->stored_inputs.count]);
 }
 
 void rowmill_source_free(rowmill_source *source)
 {
     if (source == NULL)
         return;
-    shelf_free(&source->shelf);
+    cursor_cache_free(&source->cache);
     drop_members(source);
-    drop_origins_from(source, 0);
+    drop_stored_inputs_from(source, 0);
     free(source->members.items);
-    free(source->origins.items);
+    free(source->stored_inputs.items);
     free(source);
 }
 
-/* Takes `from`. */
-static rowmill_status add_origin(rowmill_source *source, origin *from, rowmill_error *error)
+/* Takes ownership of `stored`, even on failure. */
+static rowmill_status add_stored_input(rowmill_source *source, stored_input *stored,
+                                       rowmill_error *error)
 {
-    if (ARRAY_PUSH(&source->origins, from))
+    if (ARRAY_PUSH(&source->stored_inputs, stored))
         return ROWMILL_OK;
-    origin_free(from);
+    stored_input_free(stored);
     return error_out_of_memory(error);
 }
 
@@ -74,10 +77,10 @@ static rowmill_status add_file(rowmill_source *source, const char *directory, co
         buffer_free(&path);
         return error_out_of_memory(error);
     }
-    origin *from;
-    rowmill_status status = origin_from_path(name, path.data, &from, error);
+    stored_input *stored;
+    rowmill_status status = stored_input_from_path(name, path.data, &stored, error);
     buffer_free(&path);
-    return status == ROWMILL_OK ? add_origin(source, from, error) : status;
+    return status == ROWMILL_OK ? add_stored_input(source, stored, error) : status;
 }
 
 rowmill_status rowmill_source_add_path(rowmill_source *source, const char *path,
@@ -86,14 +89,14 @@ rowmill_status rowmill_source_add_path(rowmill_source *source, const char *path,
     char directory[PATH_MAX] = "";
     if (path[0] != '/' && path[0] != '\0' && getcwd(directory, sizeof directory) == NULL)
         return error_from_system(error, errno, "find the working directory", path);
-    size_t count_before = source->origins.count;
+    size_t count_before = source->stored_inputs.count;
     path_list paths = {0};
     rowmill_status status = glob_expand(path, &paths, error);
     for (size_t i = 0; status == ROWMILL_OK && i < paths.count; i++)
         status = add_file(source, directory, paths.items[i], error);
     path_list_free(&paths);
     if (status != ROWMILL_OK)
-        drop_origins_from(source, count_before);
+        drop_stored_inputs_from(source, count_before);
     return status;
 }
 
@@ -101,17 +104,17 @@ rowmill_status rowmill_source_add_bytes(rowmill_source *source, const char *name
                                         rowmill_text bytes, rowmill_release_callback release,
                                         void *context, rowmill_error *error)
 {
-    origin *from;
-    rowmill_status status = origin_from_bytes(name, bytes, release, context, &from, error);
-    return status == ROWMILL_OK ? add_origin(source, from, error) : status;
+    stored_input *stored;
+    rowmill_status status = stored_input_from_bytes(name, bytes, release, context, &stored, error);
+    return status == ROWMILL_OK ? add_stored_input(source, stored, error) : status;
 }
 
 rowmill_status rowmill_source_add_descriptor(rowmill_source *source, const char *name,
                                              int descriptor, rowmill_error *error)
 {
-    origin *from;
-    rowmill_status status = origin_from_descriptor(name, descriptor, &from, error);
-    return status == ROWMILL_OK ? add_origin(source, from, error) : status;
+    stored_input *stored;
+    rowmill_status status = stored_input_from_descriptor(name, descriptor, &stored, error);
+    return status == ROWMILL_OK ? add_stored_input(source, stored, error) : status;
 }
 
 rowmill_status rowmill_source_add_callback(rowmill_source *source, const char *name,
@@ -119,38 +122,40 @@ rowmill_status rowmill_source_add_callback(rowmill_source *source, const char *n
                                            rowmill_release_callback release, void *context,
                                            rowmill_error *error)
 {
-    origin *from;
-    rowmill_status status = origin_from_callback(name, read, release, context, &from, error);
-    return status == ROWMILL_OK ? add_origin(source, from, error) : status;
+    stored_input *stored;
+    rowmill_status status =
+        stored_input_from_callback(name, read, release, context, &stored, error);
+    return status == ROWMILL_OK ? add_stored_input(source, stored, error) : status;
 }
 
-static rowmill_status add_members(rowmill_source *source, origin *from, const char *pattern,
-                                  const executor_hooks *host, rowmill_error *error)
+static rowmill_status add_members(rowmill_source *source, stored_input *stored, const char *pattern,
+                                  const executor_hooks *hooks, rowmill_error *error)
 {
     member_list chosen = {0};
-    rowmill_status status = members_choose(from, pattern, host, &chosen, error);
+    rowmill_status status = member_list_choose(stored, pattern, hooks, &chosen, error);
     if (status != ROWMILL_OK)
-        error_name_file(error, origin_name(from), 0);
+        error_name_file(error, stored_input_name(stored), 0);
     for (size_t i = 0; status == ROWMILL_OK && i < chosen.count; i++) {
         byte_buffer name = {0};
-        if (buffer_print(&name, "%s/%s", origin_name(from), chosen.items[i].name) &&
-            ARRAY_PUSH(&source->members, (member_input){from, chosen.items[i], name.data})) {
+        if (buffer_print(&name, "%s/%s", stored_input_name(stored), chosen.items[i].name) &&
+            ARRAY_PUSH(&source->members, (member_input){stored, chosen.items[i], name.data})) {
             chosen.items[i].name = NULL;
         } else {
             buffer_free(&name);
             status = error_out_of_memory(error);
         }
     }
-    members_free(&chosen);
+    member_list_free(&chosen);
     return status;
 }
 
 rowmill_status source_select_members(rowmill_source *source, const char *pattern,
-                                     const executor_hooks *host, rowmill_error *error)
+                                     const executor_hooks *hooks, rowmill_error *error)
 {
     rowmill_status status = ROWMILL_OK;
-    for (size_t i = 0; pattern != NULL && status == ROWMILL_OK && i < source->origins.count; i++)
-        status = add_members(source, source->origins.items[i], pattern, host, error);
+    for (size_t i = 0; pattern != NULL && status == ROWMILL_OK && i < source->stored_inputs.count;
+         i++)
+        status = add_members(source, source->stored_inputs.items[i], pattern, hooks, error);
     if (status != ROWMILL_OK)
         drop_members(source);
     return status;
@@ -158,44 +163,44 @@ rowmill_status source_select_members(rowmill_source *source, const char *pattern
 
 size_t source_count(const rowmill_source *source)
 {
-    return source->members.count > 0 ? source->members.count : source->origins.count;
+    return source->members.count > 0 ? source->members.count : source->stored_inputs.count;
 }
 
 const char *source_name(const rowmill_source *source, size_t index)
 {
     return source->members.count > 0 ? source->members.items[index].name
-                                     : origin_name(source->origins.items[index]);
+                                     : stored_input_name(source->stored_inputs.items[index]);
 }
 
-content_address source_address(rowmill_source *source, size_t index)
+input_address source_address(rowmill_source *source, size_t index)
 {
     const char *name = source_name(source, index);
     if (source->members.count == 0)
-        return (content_address){.from = source->origins.items[index], .name = name};
+        return (input_address){.stored = source->stored_inputs.items[index], .name = name};
     const member_input *input = &source->members.items[index];
-    return (content_address){input->from, &input->chosen, &source->shelf, name};
+    return (input_address){input->stored, &input->chosen, &source->cache, name};
 }
 
 int64_t source_stored_size(const rowmill_source *source, size_t index)
 {
     return source->members.count > 0 ? source->members.items[index].chosen.size
-                                     : origin_size(source->origins.items[index]);
+                                     : stored_input_size(source->stored_inputs.items[index]);
 }
 
 bool source_has_pipe(const rowmill_source *source)
 {
-    for (size_t i = 0; i < source->origins.count; i++)
-        if (origin_spool(source->origins.items[i]) != NULL)
+    for (size_t i = 0; i < source->stored_inputs.count; i++)
+        if (stored_input_spool(source->stored_inputs.items[i]) != NULL)
             return true;
     return false;
 }
 
 void source_stop_spooling(rowmill_source *source)
 {
-    for (size_t i = 0; i < source->origins.count; i++) {
-        spool *pipe = origin_spool(source->origins.items[i]);
-        if (pipe != NULL)
-            spool_stop(pipe);
+    for (size_t i = 0; i < source->stored_inputs.count; i++) {
+        pipe_spool *spool = stored_input_spool(source->stored_inputs.items[i]);
+        if (spool != NULL)
+            pipe_spool_stop(spool);
     }
 }
 
@@ -204,8 +209,8 @@ bool source_includes_file(const rowmill_source *source, const char *path)
     struct stat file;
     if (stat(path, &file) != 0)
         return false;
-    for (size_t i = 0; i < source->origins.count; i++)
-        if (origin_is_file(source->origins.items[i], &file))
+    for (size_t i = 0; i < source->stored_inputs.count; i++)
+        if (stored_input_is_file(source->stored_inputs.items[i], &file))
             return true;
     return false;
 }

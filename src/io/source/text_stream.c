@@ -1,44 +1,47 @@
 #include "io/source/text_stream.h"
 
-static void set_extension(content *text, const char *name)
+static void set_extension(text_stream *stream, const char *name)
 {
-    rowmill_text extension = packing_inner_extension(name);
-    for (size_t i = 0; i < extension.size && extension.size < sizeof text->extension; i++)
-        text->extension[i] = ascii_lower(extension.data[i]);
+    rowmill_text extension = container_inner_extension(name);
+    for (size_t i = 0; i < extension.size && extension.size < sizeof stream->extension; i++)
+        stream->extension[i] = ascii_lower(extension.data[i]);
 }
 
-static rowmill_status decompress_member(layers *stack, const char *name, const executor_hooks *host,
-                                        rowmill_error *error)
+static rowmill_status decompress_member(decoder_stack *stack, const char *name,
+                                        const executor_hooks *hooks, rowmill_error *error)
 {
-    rowmill_status status = layers_decompress(stack, name, host, error);
+    rowmill_status status = decoder_stack_decompress(stack, name, hooks, error);
     if (status != ROWMILL_OK || stack->archive == PACKING_NONE)
         return status;
     return rowmill_error_set(
         error, ROWMILL_PARSE_ERROR,
         "the member \"%s\" is itself a %s archive (unpack the outer one first)", name,
-        packing_name(stack->archive));
+        container_name(stack->archive));
 }
 
-rowmill_status content_open(content *text, content_address address, const char *encoding,
-                            const executor_hooks *host, rowmill_error *error)
+rowmill_status text_stream_open(text_stream *stream, input_address address, const char *encoding,
+                                const executor_hooks *hooks, rowmill_error *error)
 {
-    layers *stack = &text->stack;
+    decoder_stack *stack = &stream->stack;
     const char *name = address.chosen != NULL ? address.chosen->name : address.name;
-    text->from = address.from;
+    stream->stored = address.stored;
     rowmill_status status =
         address.chosen != NULL
-            ? member_open(stack, address.from, address.chosen, address.shelf, host, error)
-            : layers_open(stack, address.from, host, error);
+            ? member_stream_open(stack, address.stored, address.chosen, address.cache, hooks, error)
+            : decoder_stack_open(stack, address.stored, hooks, error);
     if (status != ROWMILL_OK)
         return status;
-    text->counted = address.chosen != NULL ? stack->top : &stack->file->base;
-    bool is_archive = stack->archive != PACKING_NONE;
-    if (is_archive && address.chosen == NULL)
-        status = member_open_only(stack, &name, error);
-    if (is_archive && status == ROWMILL_OK)
-        status = decompress_member(stack, name, host, error);
-    if (status != ROWMILL_OK)
-        return status;
-    set_extension(text, name);
-    return encoding_stack(&stack->top, encoding, text->encoding, error);
+    stream->counted = address.chosen != NULL ? stack->top : &stack->file->base;
+    if (stack->archive != PACKING_NONE) {
+        if (address.chosen == NULL) {
+            status = member_stream_open_only(stack, &name, error);
+            if (status != ROWMILL_OK)
+                return status;
+        }
+        status = decompress_member(stack, name, hooks, error);
+        if (status != ROWMILL_OK)
+            return status;
+    }
+    set_extension(stream, name);
+    return charset_push_decoder(&stack->top, encoding, stream->encoding, error);
 }

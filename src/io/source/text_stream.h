@@ -1,35 +1,44 @@
-/* One open input: out of its archive, decompressed and in UTF-8. */
+/* The text of one open input: extracted from its archive, decompressed and converted to UTF-8.
+ *
+ * Each step is a byte_stream that reads from the one before. For data.tar.gz, which holds a CSV
+ * file in UTF-16, the stack is:
+ *
+ *     stored_stream -> gzip -> libarchive (tar) -> member_stream -> charset
+ */
 #ifndef IO_SOURCE_TEXT_STREAM_H
 #define IO_SOURCE_TEXT_STREAM_H
 
 #include "io/archive/member_stream.h"
 #include "io/codec/charset.h"
 
-/* What a source holds for each input. */
+/* Says where to find one input of a source. */
 typedef struct {
-    origin *from;
-    const member *chosen; /* NULL for the whole file, or the only member of an archive. */
-    archive_shelf *shelf;
+    stored_input *stored;
+    const archive_member
+        *chosen; /* NULL means the whole file or, in an archive, its only member. */
+    cursor_cache *cache;
     const char *name;
-} content_address;
+} input_address;
 
 typedef struct {
-    origin *from;
-    layers stack;               /* Its top gives the text. */
-    const byte_stream *counted; /* Its position measures progress, against source_stored_size. */
-    char encoding[MAX_ENCODING_NAME];
-    char extension[16];
-} content;
+    stored_input *stored;
+    decoder_stack stack;        /* Reading its top gives the text. */
+    const byte_stream *counted; /* Its position, out of source_stored_size, measures progress. */
+    char encoding[MAX_ENCODING_NAME]; /* Empty for UTF-8. */
+    char extension[16]; /* The format's file extension, in lower case. May be empty. */
+} text_stream;
 
-/* Fills a zeroed struct. Close its `stack.top` whatever happens. */
-ROWMILL_MUST_CHECK rowmill_status content_open(content *text, content_address address,
-                                               const char *encoding, const executor_hooks *host,
-                                               rowmill_error *error);
+/* Opens the input into a zeroed struct. The caller closes `stack.top` even on failure. */
+ROWMILL_MUST_CHECK rowmill_status text_stream_open(text_stream *stream, input_address address,
+                                                   const char *encoding,
+                                                   const executor_hooks *hooks,
+                                                   rowmill_error *error);
 
-/* Whether the text is the rest of a file that origin_read_at can read. */
-static inline bool content_is_plain(const content *text)
+/* Returns whether the text needs no decoding, so that stored_stream_read_at can read it at any
+ * offset. */
+static inline bool text_stream_is_plain(const text_stream *stream)
 {
-    return layers_are_bare(&text->stack) && text->stack.file->size >= 0;
+    return decoder_stack_has_no_decoder(&stream->stack) && stream->stack.file->size >= 0;
 }
 
 #endif

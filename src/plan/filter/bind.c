@@ -1,15 +1,21 @@
-/* Typing a filter: what each comparison reads its sides as, and its literals in that form. */
+/* A comparison reads both of its sides in one domain, such as text or number. Binding chooses that
+ * domain, converts each literal to it once, and notes which fast comparisons apply. A column with a
+ * declared type decides the domain. For any other column the other side decides, so that a row's
+ * verdict need not wait for the column's type to be inferred. */
+#include "plan/filter/bind.h"
+
 #include <errno.h>
 #include <math.h>
 #include <stdlib.h>
 
 #include "base/error.h"
+#include "plan/filter/filter.h"
 #include "plan/filter/tree.h"
 
-/* An IN list with more literals than this is searched by halves. */
+/* An IN list with more literals than this is sorted for binary search. */
 enum { MAX_SHORT_LIST = 8 };
 
-/* Doubles tell apart all numbers with digits below this. */
+/* Two numbers whose digits, read as an integer, are below this never round to the same double. */
 #define SHORT_NUMBER_LIMIT 1000000000000000
 
 static const char *describe(domain given)
@@ -33,8 +39,9 @@ static bool is_string_literal(const filter_node *node)
     return node->kind == NODE_LITERAL && node->parsed.kind == OPERAND_TEXT;
 }
 
-/* A string is read in the standard spelling, which has no commas, or else in that of the column
- * beside it. */
+/* Converts a literal to the domain `wanted`. A string is first read in the standard spelling, which
+ * has no commas. If that fails, it is read in the spelling of `beside`, the column that it is
+ * compared with. */
 static operand convert_literal(const filter_node *literal, domain wanted,
                                const filter_input *beside)
 {
@@ -43,13 +50,14 @@ static operand convert_literal(const filter_node *literal, domain wanted,
     if (wanted == DOMAIN_NUMBER)
         wanted = DOMAIN_LONG_NUMBER;
     operand value =
-        operand_convert(literal->parsed, wanted, (text_origin){&STANDARD_SPELLING, TYPE_STRING});
+        operand_convert(literal->parsed, wanted, (text_context){&STANDARD_SPELLING, TYPE_STRING});
     if (beside == NULL || (operand_is_value(&value) && strchr(literal->spelled.data, ',') == NULL))
         return value;
-    return operand_convert(literal->parsed, wanted, (text_origin){&beside->written, TYPE_STRING});
+    return operand_convert(literal->parsed, wanted, (text_context){&beside->written, TYPE_STRING});
 }
 
-/* Checks that `node` can be read in the `wanted` domain. Any column can be read as its text. */
+/* Checks that `node` can be read in the domain `wanted`, and converts it if it is a literal. Any
+ * column can be read as text. */
 static rowmill_status require(const filter *compiled, filter_node *node, domain wanted,
                               const filter_input *beside, rowmill_error *error)
 {
@@ -90,7 +98,9 @@ static rowmill_status bind_pair(const filter *compiled, filter_node *subject, fi
 {
     domain chosen = choose_domain(subject, other);
     rowmill_status status = require(compiled, other, chosen, subject->input, error);
-    if (status == ROWMILL_OK && subject->kind == NODE_LITERAL) {
+    if (status != ROWMILL_OK)
+        return status;
+    if (subject->kind == NODE_LITERAL) {
         status = require(compiled, subject, chosen, other->input, error);
         subject->value = subject->parsed;
     }
@@ -105,40 +115,41 @@ static rowmill_status bind_pair(const filter *compiled, filter_node *subject, fi
     return status;
 }
 
-/* The shortcuts that are right for this column, whatever it is compared with. */
-static unsigned shortcuts_of_column(filter_node *node, const filter_input *input)
+/* Returns the fast comparisons that are valid for this column, whatever it is compared with, and
+ * sets the node's bounds for them. */
+static unsigned fast_comparisons_of_column(filter_node *node, const filter_input *input)
 {
     type_id id = (type_id)input->type.id;
-    unsigned shortcuts = id == TYPE_STRING ? SHORTCUT_TEXT : 0;
+    unsigned fast_comparisons = id == TYPE_STRING ? FAST_COMPARE_TEXT : 0;
     if ((input->is_declared ? id == TYPE_INT64 : id != TYPE_FLOAT64) &&
         fast_parser_choose((value_type){.id = TYPE_INT64}, NULL, &input->written,
                            &node->integer_bounds) == FAST_INT64)
-        shortcuts |= SHORTCUT_INTEGER;
+        fast_comparisons |= FAST_COMPARE_INTEGER;
     if ((!input->is_declared || id == TYPE_FLOAT64) &&
         fast_parser_choose((value_type){.id = TYPE_FLOAT64}, NULL, &input->written,
                            &node->float_bounds) == FAST_FLOAT64)
-        shortcuts |= SHORTCUT_REAL;
+        fast_comparisons |= FAST_COMPARE_REAL;
     fast_parser own = fast_parser_choose(input->type, NULL, &input->written, &node->time_bounds);
     if (own == FAST_DATE || own == FAST_TIMESTAMP)
-        shortcuts |= own == FAST_DATE ? SHORTCUT_DATE : SHORTCUT_TIMESTAMP;
-    return shortcuts;
+        fast_comparisons |= own == FAST_DATE ? FAST_COMPARE_DATE : FAST_COMPARE_TIMESTAMP;
+    return fast_comparisons;
 }
 
-static unsigned shortcuts_of_literal(filter_node *literal)
+static unsigned fast_comparisons_of_literal(filter_node *literal)
 {
     const operand *value = &literal->value;
     bool ignores_order =
         literal->accepts == ORDER_EQUAL || literal->accepts == (ORDER_LESS | ORDER_GREATER);
     if (value->kind == OPERAND_TEXT)
-        return ignores_order && is_string_literal(literal) ? SHORTCUT_TEXT : 0;
+        return ignores_order && is_string_literal(literal) ? FAST_COMPARE_TEXT : 0;
     if (value->kind == OPERAND_INSTANT)
-        return SHORTCUT_DATE | SHORTCUT_TIMESTAMP;
+        return FAST_COMPARE_DATE | FAST_COMPARE_TIMESTAMP;
     if (domain_of_operand(value) != DOMAIN_NUMBER)
         return 0;
     literal->real = operand_to_double(value);
     bool is_int64 = value->kind == OPERAND_EXACT && value->scale == 0 &&
                     value->digits == (int64_t)value->digits;
-    return (is_int64 ? SHORTCUT_INTEGER : 0) | (isnan(literal->real) ? 0 : SHORTCUT_REAL);
+    return (is_int64 ? FAST_COMPARE_INTEGER : 0) | (isnan(literal->real) ? 0 : FAST_COMPARE_REAL);
 }
 
 static int compare_for_sorting(const void *a, const void *b)
@@ -146,7 +157,8 @@ static int compare_for_sorting(const void *a, const void *b)
     return (int)lowest_bit(operand_compare(a, b)) - 1;
 }
 
-/* Sorts the literals of an IN list if they are all of one kind. */
+/* Sorts the literals of an IN list if they are all of one kind. Returns false if memory runs
+ * out. */
 static bool sort_list(filter *compiled, filter_node *node, size_t count)
 {
     filter_node *first = node->first->next;
@@ -160,7 +172,7 @@ static bool sort_list(filter *compiled, filter_node *node, size_t count)
     if (has_long_number)
         first->compared_as = DOMAIN_LONG_NUMBER;
     if (node->sorted == NULL)
-        node->sorted = arena_allocate(&compiled->memory, count * sizeof *node->sorted);
+        node->sorted = arena_allocate(&compiled->allocator, count * sizeof *node->sorted);
     if (node->sorted == NULL)
         return false;
     for (const filter_node *item = first; item != NULL; item = item->next)
@@ -172,29 +184,29 @@ static bool sort_list(filter *compiled, filter_node *node, size_t count)
 static rowmill_status bind_comparison(filter *compiled, filter_node *node, rowmill_error *error)
 {
     filter_node *subject = node->first;
-    unsigned shortcuts =
-        subject->kind == NODE_COLUMN ? shortcuts_of_column(node, subject->input) : 0;
+    unsigned fast_comparisons =
+        subject->kind == NODE_COLUMN ? fast_comparisons_of_column(node, subject->input) : 0;
     bool are_literals = true;
     size_t count = 0;
-    node->shortcuts = 0;
+    node->fast_comparisons = 0;
     node->sorted_count = 0;
     for (filter_node *other = subject->next; other != NULL; other = other->next, count++) {
         rowmill_status status = bind_pair(compiled, subject, other, error);
         if (status != ROWMILL_OK)
             return status;
         are_literals &= other->kind == NODE_LITERAL;
-        shortcuts &= are_literals ? shortcuts_of_literal(other) : 0;
+        fast_comparisons &= are_literals ? fast_comparisons_of_literal(other) : 0;
     }
     if (count > MAX_SHORT_LIST && are_literals && !sort_list(compiled, node, count))
         return error_out_of_memory(error);
-    if (node->sorted_count == 0 && shortcuts != 0) {
-        node->shortcuts = (uint8_t)shortcuts;
+    if (node->sorted_count == 0 && fast_comparisons != 0) {
+        node->fast_comparisons = (uint8_t)fast_comparisons;
         node->cell = subject->input->cell;
     }
     return ROWMILL_OK;
 }
 
-/* What a node that is no comparison reads its children as. */
+/* Returns the domain in which a node reads its children. A comparison chooses its own later. */
 static domain domain_taken(node_kind kind)
 {
     switch (kind) {
@@ -242,9 +254,9 @@ static rowmill_status bind_node(filter *compiled, filter_node *node, domain want
         return bind_comparison(compiled, node, error);
     bool changes_case =
         node->kind == NODE_LOWER || node->kind == NODE_UPPER || node->kind == NODE_ILIKE;
-    if (changes_case && compiled->letters == (locale_t)0)
-        compiled->letters = letters_open();
-    if (changes_case && compiled->letters == (locale_t)0)
+    if (changes_case && compiled->locale == (locale_t)0)
+        compiled->locale = string_locale_open();
+    if (changes_case && compiled->locale == (locale_t)0)
         return errno == ENOMEM ? error_out_of_memory(error)
                                : filter_refuse(compiled, node->position, error,
                                                "changing case needs the system's C.UTF-8 locale");

@@ -1,14 +1,18 @@
-/* The filter's evaluator.
+/* The filter is evaluated while a row is still being parsed, so that the rest of a rejected row can
+ * be skipped. A condition therefore gives the set of truth values that it may still have, and a
+ * column that has not arrived yet may have any value.
  *
- * A condition gives the set of truth values that it may still have. A value that cannot be read is
- * at first taken as unknown, like one that has not arrived; only if the verdict hangs on it is it
- * taken as null and counted. So the count is the same however early a row is decided. */
+ * A value that cannot be read, such as "n/a" compared with a number, is at first treated as unknown
+ * too. Only if the verdict of the whole row depends on it does a second pass treat it as null and
+ * count it. This keeps the count the same, however early a row is decided. */
+#include "plan/filter/evaluate.h"
+
 #include <stdlib.h>
 
 #include "base/error.h"
 #include "plan/filter/fast_compare.h"
 
-/* Unicode's space separators, which trim removes. */
+/* These are Unicode's space separators, which trim removes by default. */
 #define SPACES                                                                                   \
     TEXT(" \u00A0\u1680\u2000\u2001\u2002\u2003\u2004\u2005\u2006\u2007\u2008\u2009\u200A\u202F" \
          "\u205F\u3000")
@@ -17,97 +21,99 @@ struct filter_run {
     const filter *compiled;
     const filter_cell *cells;
     bool row_is_whole;
-    bool is_settling; /* What cannot be read is now null. */
+    bool is_second_pass; /* In the second pass, unreadable values are null and failures count. */
     rowmill_status failure;
     int64_t unreadable;
-    arena scratch;
+    arena scratch; /* Holds computed text until the next decision. */
     regex_matcher *matcher;
-    bool is_counted[]; /* For each cell, and then for all computed values. */
+    bool is_counted[]; /* Has one flag for each cell, and a last one for all computed values. */
 };
 
-static const text_origin COMPUTED = {&STANDARD_SPELLING, TYPE_STRING};
+static const text_context COMPUTED = {&STANDARD_SPELLING, TYPE_STRING};
 
-static truths test(filter_run *run, const filter_node *node);
-static operand evaluate(filter_run *run, const filter_node *node, domain wanted);
+static truth_set test(filter_run *evaluator, const filter_node *node);
+static operand evaluate(filter_run *evaluator, const filter_node *node, domain wanted);
 
 filter_run *filter_run_new(const filter *compiled)
 {
-    filter_run *run = calloc(1, sizeof *run + compiled->inputs.count + 1);
-    if (run == NULL)
+    filter_run *evaluator = calloc(1, sizeof *evaluator + compiled->inputs.count + 1);
+    if (evaluator == NULL)
         return NULL;
-    run->compiled = compiled;
+    evaluator->compiled = compiled;
     if (compiled->patterns.count > 0) {
-        run->matcher = regex_matcher_new(0);
-        if (run->matcher == NULL) {
-            free(run);
+        evaluator->matcher = regex_matcher_new(0);
+        if (evaluator->matcher == NULL) {
+            free(evaluator);
             return NULL;
         }
     }
-    return run;
+    return evaluator;
 }
 
-void filter_run_free(filter_run *run)
+void filter_run_free(filter_run *evaluator)
 {
-    if (run == NULL)
+    if (evaluator == NULL)
         return;
-    regex_matcher_free(run->matcher);
-    arena_free(&run->scratch);
-    free(run);
+    regex_matcher_free(evaluator->matcher);
+    arena_free(&evaluator->scratch);
+    free(evaluator);
 }
 
-static operand fail(filter_run *run, rowmill_status status)
+static operand fail(filter_run *evaluator, rowmill_status status)
 {
-    if (run->is_settling)
-        run->failure = status;
+    if (evaluator->is_second_pass)
+        evaluator->failure = status;
     return operand_of_kind(OPERAND_UNKNOWN);
 }
 
-static operand made_text(filter_run *run, rowmill_text text)
+static operand text_or_failure(filter_run *evaluator, rowmill_text text)
 {
-    return text.data != NULL ? operand_of_text(text) : fail(run, ROWMILL_OUT_OF_MEMORY);
+    return text.data != NULL ? operand_of_text(text) : fail(evaluator, ROWMILL_OUT_OF_MEMORY);
 }
 
-/* What stands in for a value of `node` that cannot be read. */
-static operand note_unreadable(filter_run *run, const filter_node *node)
+/* Returns the operand that replaces an unreadable value of `node`. The second pass counts each cell
+ * at most once. */
+static operand note_unreadable(filter_run *evaluator, const filter_node *node)
 {
-    if (!run->is_settling)
+    if (!evaluator->is_second_pass)
         return operand_of_kind(OPERAND_UNKNOWN);
-    size_t index = node->kind == NODE_COLUMN ? node->input->cell : run->compiled->inputs.count;
-    run->unreadable += !run->is_counted[index];
-    run->is_counted[index] = true;
+    size_t index =
+        node->kind == NODE_COLUMN ? node->input->cell : evaluator->compiled->inputs.count;
+    evaluator->unreadable += !evaluator->is_counted[index];
+    evaluator->is_counted[index] = true;
     return operand_of_kind(OPERAND_NULL);
 }
 
 /* Columns. */
 
-static text_origin origin_of(const filter_run *run, const filter_node *node)
+static text_context context_of(const filter_run *evaluator, const filter_node *node)
 {
     if (node->kind != NODE_COLUMN)
         return COMPUTED;
     bool is_standard =
-        !follows_spelling((text_kind)run->cells[node->input->cell].kind, node->input->type);
-    return (text_origin){is_standard ? &STANDARD_SPELLING : &node->input->written,
-                         (type_id)node->input->type.id};
+        !follows_spelling((text_kind)evaluator->cells[node->input->cell].kind, node->input->type);
+    return (text_context){is_standard ? &STANDARD_SPELLING : &node->input->written,
+                          (type_id)node->input->type.id};
 }
 
 static operand read_text_cell(const filter_input *input, rowmill_text text, domain wanted,
-                              text_origin origin)
+                              text_context context)
 {
     if (input->type.id == TYPE_STRING)
-        return operand_read(text, wanted, origin);
+        return operand_read(text, wanted, context);
     if (text_trim(text).size == 0)
         return operand_of_kind(OPERAND_NULL);
     if (input->is_declared && wanted != DOMAIN_TEXT)
-        return operand_read_type(text, input->type, origin.written);
+        return operand_read_type(text, input->type, context.written);
     if (wanted == DOMAIN_INSTANT_OR_TEXT && domain_of_type(input->type) == DOMAIN_INSTANT) {
-        operand instant = operand_read(text, DOMAIN_INSTANT, origin);
+        operand instant = operand_read(text, DOMAIN_INSTANT, context);
         if (operand_is_value(&instant))
             return instant;
     }
-    return operand_read(text, wanted, origin);
+    return operand_read(text, wanted, context);
 }
 
-static operand read_typed_cell(filter_run *run, const filter_input *input,
+static operand read_typed_cell(filter_run *evaluator, const filter_input *input,
                                const rowmill_value *value, domain wanted)
 {
     operand typed = operand_of_value(value);
@@ -115,9 +121,9 @@ static operand read_typed_cell(filter_run *run, const filter_input *input,
         return typed;
     if (wanted == DOMAIN_TEXT || wanted == DOMAIN_INSTANT_OR_TEXT ||
         (input->is_declared && input->type.id == TYPE_STRING)) {
-        char *spare = arena_allocate(&run->scratch, VALUE_TEXT_CAPACITY);
+        char *spare = arena_allocate(&evaluator->scratch, VALUE_TEXT_CAPACITY);
         typed = spare != NULL ? operand_of_text(value_print(value, spare))
-                              : fail(run, ROWMILL_OUT_OF_MEMORY);
+                              : fail(evaluator, ROWMILL_OUT_OF_MEMORY);
     } else if (input->is_declared) {
         scalar stored;
         typed = value_cast(value, input->type, &stored) ? operand_of_scalar(input->type, &stored)
@@ -126,31 +132,33 @@ static operand read_typed_cell(filter_run *run, const filter_input *input,
     return operand_convert(typed, wanted, COMPUTED);
 }
 
-static operand read_column(filter_run *run, const filter_node *node, domain wanted)
+static operand read_column(filter_run *evaluator, const filter_node *node, domain wanted)
 {
-    const filter_cell *cell = &run->cells[node->input->cell];
-    if (cell->state == CELL_PENDING && !run->row_is_whole)
+    const filter_cell *cell = &evaluator->cells[node->input->cell];
+    if (cell->state == CELL_PENDING && !evaluator->row_is_whole)
         return operand_of_kind(OPERAND_UNKNOWN);
     if (cell->state == CELL_NESTED)
         return operand_of_kind(OPERAND_UNREADABLE);
     if (cell->state != CELL_VALUE || cell->value.kind == ROWMILL_NULL)
         return operand_of_kind(OPERAND_NULL);
     if (cell->value.kind == ROWMILL_TEXT)
-        return read_text_cell(node->input, cell->value.as.text, wanted, origin_of(run, node));
-    return read_typed_cell(run, node->input, &cell->value, wanted);
+        return read_text_cell(node->input, cell->value.as.text, wanted,
+                              context_of(evaluator, node));
+    return read_typed_cell(evaluator, node->input, &cell->value, wanted);
 }
 
 /* Values. */
 
-/* Evaluates the children. If one is no value, gives false and the result in values[0]: null
- * wins over unknown, since no other value could change it. */
-static bool evaluate_children(filter_run *run, const filter_node *node, domain wanted,
+/* Evaluates the children into `values`. If any is null or unknown, it returns false and leaves the
+ * node's result in values[0]. Null takes precedence over unknown, since the result is then null
+ * whatever the unknown value is. */
+static bool evaluate_children(filter_run *evaluator, const filter_node *node, domain wanted,
                               operand values[3])
 {
     operand_kind least = OPERAND_TEXT;
     size_t count = 0;
     for (const filter_node *child = node->first; child != NULL; child = child->next, count++) {
-        values[count] = evaluate(run, child, wanted);
+        values[count] = evaluate(evaluator, child, wanted);
         least = MIN(least, (operand_kind)values[count].kind);
     }
     if (least == OPERAND_TEXT)
@@ -159,10 +167,10 @@ static bool evaluate_children(filter_run *run, const filter_node *node, domain w
     return false;
 }
 
-static operand calculate(filter_run *run, const filter_node *node)
+static operand calculate(filter_run *evaluator, const filter_node *node)
 {
     operand values[3] = {0};
-    if (!evaluate_children(run, node, DOMAIN_NUMBER, values))
+    if (!evaluate_children(evaluator, node, DOMAIN_NUMBER, values))
         return values[0];
     if (node->first->next != NULL)
         return operand_calculate(node->symbol, &values[0], &values[1]);
@@ -170,95 +178,101 @@ static operand calculate(filter_run *run, const filter_node *node)
     return operand_calculate('*', &sign, &values[0]);
 }
 
-static operand change_case(filter_run *run, rowmill_text text, case_change change)
+static operand change_case(filter_run *evaluator, rowmill_text text, case_change change)
 {
-    return made_text(run, letters_change_case(run->compiled->letters, text, change, &run->scratch));
+    return text_or_failure(evaluator, string_change_case(evaluator->compiled->locale, text, change,
+                                                         &evaluator->scratch));
 }
 
-static operand call_function(filter_run *run, const filter_node *node)
+static operand call_function(filter_run *evaluator, const filter_node *node)
 {
     operand values[3] = {[1] = operand_of_text(SPACES)};
-    if (!evaluate_children(run, node, DOMAIN_TEXT, values))
+    if (!evaluate_children(evaluator, node, DOMAIN_TEXT, values))
         return values[0];
     rowmill_text text = values[0].text;
     switch (node->kind) {
     case NODE_LENGTH:
-        return (operand){.kind = OPERAND_EXACT, .digits = letters_count(text)};
+        return (operand){.kind = OPERAND_EXACT, .digits = string_length(text)};
     case NODE_TRIM:
-        return operand_of_text(letters_trim(text, values[1].text));
+        return operand_of_text(string_trim(text, values[1].text));
     case NODE_REPLACE:
-        return made_text(run, letters_replace(text, values[1].text, values[2].text, &run->scratch));
+        return text_or_failure(
+            evaluator, string_replace(text, values[1].text, values[2].text, &evaluator->scratch));
     default:
-        return change_case(run, text, node->kind == NODE_LOWER ? TO_LOWER : TO_UPPER);
+        return change_case(evaluator, text, node->kind == NODE_LOWER ? TO_LOWER : TO_UPPER);
     }
 }
 
-static operand operand_of_truths(truths possible)
+static operand operand_of_truths(truth_set possible)
 {
     if (possible == MAY_BE_TRUE || possible == MAY_BE_FALSE)
         return (operand){.kind = OPERAND_BOOL, .digits = possible == MAY_BE_TRUE};
     return operand_of_kind(possible == MAY_BE_NULL ? OPERAND_NULL : OPERAND_UNKNOWN);
 }
 
-static operand compute(filter_run *run, const filter_node *node)
+static operand compute(filter_run *evaluator, const filter_node *node)
 {
     if (node->kind == NODE_LITERAL)
         return node->value;
     if (node->kind >= NODE_COMPARISON)
-        return operand_of_truths(test(run, node));
-    return node->kind == NODE_ARITHMETIC ? calculate(run, node) : call_function(run, node);
+        return operand_of_truths(test(evaluator, node));
+    return node->kind == NODE_ARITHMETIC ? calculate(evaluator, node)
+                                         : call_function(evaluator, node);
 }
 
-/* Gives null, unknown or a value of the domain. */
-static operand evaluate(filter_run *run, const filter_node *node, domain wanted)
+/* Returns null, unknown, or a value in the domain `wanted`. */
+static operand evaluate(filter_run *evaluator, const filter_node *node, domain wanted)
 {
     operand value = node->kind == NODE_COLUMN
-                        ? read_column(run, node, wanted)
-                        : operand_convert(compute(run, node), wanted, COMPUTED);
-    return value.kind == OPERAND_UNREADABLE ? note_unreadable(run, node) : value;
+                        ? read_column(evaluator, node, wanted)
+                        : operand_convert(compute(evaluator, node), wanted, COMPUTED);
+    return value.kind == OPERAND_UNREADABLE ? note_unreadable(evaluator, node) : value;
 }
 
 /* Conditions. */
 
-static truths truths_without_value(const operand *a, const operand *b)
+static truth_set truths_without_value(const operand *a, const operand *b)
 {
     return a->kind == OPERAND_NULL || b->kind == OPERAND_NULL ? MAY_BE_NULL : MAY_BE_ANYTHING;
 }
 
-/* What AND or OR may give. `decisive` is the value that settles it: false for AND. */
-HOT_INLINE truths join(truths a, truths b, truths decisive)
+/* Returns the truth values that AND or OR may give. `decisive` is the value that decides the result
+ * by itself: false for AND, and true for OR. */
+HOT_INLINE truth_set join(truth_set a, truth_set b, truth_set decisive)
 {
-    truths neutral = decisive ^ (MAY_BE_TRUE | MAY_BE_FALSE);
-    truths null = a != decisive && b != decisive ? (a | b) & MAY_BE_NULL : 0;
+    truth_set neutral = decisive ^ (MAY_BE_TRUE | MAY_BE_FALSE);
+    truth_set null = a != decisive && b != decisive ? (a | b) & MAY_BE_NULL : 0;
     return ((a | b) & decisive) | (a & b & neutral) | null;
 }
 
-/* The domain of an undeclared column's value, as inference sees it. */
-static domain domain_shown(const filter_run *run, const filter_node *node, const operand *value)
+/* Returns the domain that type inference would give this one value of an undeclared column. */
+static domain domain_shown(const filter_run *evaluator, const filter_node *node,
+                           const operand *value)
 {
     if (value->kind != OPERAND_TEXT)
         return domain_of_operand(value);
     evidence seen = {0};
-    text_kind kind = (text_kind)run->cells[node->input->cell].kind;
+    text_kind kind = (text_kind)evaluator->cells[node->input->cell].kind;
     evidence_observe(&seen, value->text, kind != 0 ? kind : TEXT_PLAIN,
-                     origin_of(run, node).written);
+                     context_of(evaluator, node).written);
     return domain_of_type(evidence_type(&seen));
 }
 
-/* Two undeclared columns are numbers if both are, else times if both are, else text. */
-static domain domain_shared(filter_run *run, const filter_node *a, const filter_node *b)
+/* Two undeclared columns are compared as numbers, times or bools if both values are of that kind,
+ * and otherwise as text. */
+static domain domain_shared(filter_run *evaluator, const filter_node *a, const filter_node *b)
 {
     if (a->kind != NODE_COLUMN || b->kind != NODE_COLUMN)
         return DOMAIN_ANY;
-    operand left = read_column(run, a, DOMAIN_ANY);
-    operand right = read_column(run, b, DOMAIN_ANY);
-    domain shown = domain_shown(run, a, &left);
-    return shown == domain_shown(run, b, &right) ? shown : DOMAIN_TEXT;
+    operand left = read_column(evaluator, a, DOMAIN_ANY);
+    operand right = read_column(evaluator, b, DOMAIN_ANY);
+    domain shown = domain_shown(evaluator, a, &left);
+    return shown == domain_shown(evaluator, b, &right) ? shown : DOMAIN_TEXT;
 }
 
-static truths search_list(filter_run *run, const filter_node *node)
+static truth_set search_list(filter_run *evaluator, const filter_node *node)
 {
-    operand subject = evaluate(run, node->first, (domain)node->first->next->compared_as);
+    operand subject = evaluate(evaluator, node->first, (domain)node->first->next->compared_as);
     if (!operand_is_value(&subject))
         return truths_without_value(&subject, &subject);
     for (size_t low = 0, high = node->sorted_count; low < high;) {
@@ -274,10 +288,10 @@ static truths search_list(filter_run *run, const filter_node *node)
     return MAY_BE_FALSE;
 }
 
-static truths compare_one(filter_run *run, const operand *subject, const filter_node *other,
-                          domain chosen)
+static truth_set compare_one(filter_run *evaluator, const operand *subject,
+                             const filter_node *other, domain chosen)
 {
-    operand value = other->kind == NODE_LITERAL ? other->value : evaluate(run, other, chosen);
+    operand value = other->kind == NODE_LITERAL ? other->value : evaluate(evaluator, other, chosen);
     if (chosen == DOMAIN_INSTANT_OR_TEXT && subject->kind == OPERAND_TEXT)
         value = other->parsed;
     if (!operand_is_value(subject) || !operand_is_value(&value))
@@ -285,108 +299,111 @@ static truths compare_one(filter_run *run, const operand *subject, const filter_
     return truth_of((operand_compare(subject, &value) & other->accepts) != 0);
 }
 
-static truths compare(filter_run *run, const filter_node *node)
+static truth_set compare(filter_run *evaluator, const filter_node *node)
 {
     if (node->sorted_count > 0)
-        return search_list(run, node);
-    truths decisive = truth_of(node->needs_any);
-    truths result = truth_of(!node->needs_any);
+        return search_list(evaluator, node);
+    truth_set decisive = truth_of(node->needs_any);
+    truth_set result = truth_of(!node->needs_any);
     operand subject = {0};
     int read_as = -1;
     for (const filter_node *other = node->first->next; other != NULL && result != decisive;
          other = other->next) {
         domain chosen = (domain)other->compared_as;
         if (chosen == DOMAIN_ANY)
-            chosen = domain_shared(run, node->first, other);
+            chosen = domain_shared(evaluator, node->first, other);
         if ((int)chosen != read_as)
-            subject = evaluate(run, node->first, chosen);
+            subject = evaluate(evaluator, node->first, chosen);
         read_as = (int)chosen;
-        result = join(result, compare_one(run, &subject, other, chosen), decisive);
+        result = join(result, compare_one(evaluator, &subject, other, chosen), decisive);
     }
     return result;
 }
 
-static truths test_like(filter_run *run, const filter_node *node)
+static truth_set test_like(filter_run *evaluator, const filter_node *node)
 {
     operand values[3] = {[2] = operand_of_text(TEXT(""))};
-    if (!evaluate_children(run, node, DOMAIN_TEXT, values))
+    if (!evaluate_children(evaluator, node, DOMAIN_TEXT, values))
         return truths_without_value(&values[0], &values[0]);
     for (size_t i = 0; i < COUNT_OF(values) && node->kind == NODE_ILIKE; i++) {
-        values[i] = change_case(run, values[i].text, TO_LOWER);
+        values[i] = change_case(evaluator, values[i].text, TO_LOWER);
         if (!operand_is_value(&values[i]))
             return MAY_BE_ANYTHING;
     }
-    return truth_of(letters_are_like(values[0].text, values[1].text, values[2].text));
+    return truth_of(string_is_like(values[0].text, values[1].text, values[2].text));
 }
 
-static truths test_regexp(filter_run *run, const filter_node *node)
+static truth_set test_regexp(filter_run *evaluator, const filter_node *node)
 {
-    operand subject = evaluate(run, node->first, DOMAIN_TEXT);
+    operand subject = evaluate(evaluator, node->first, DOMAIN_TEXT);
     if (!operand_is_value(&subject))
         return truths_without_value(&subject, &subject);
-    regex_result result = regex_search(node->pattern, run->matcher, subject.text);
+    regex_result result = regex_search(node->pattern, evaluator->matcher, subject.text);
     if (result == REGEX_MATCHES || result == REGEX_DIFFERS)
         return truth_of(result == REGEX_MATCHES);
-    fail(run, result == REGEX_GAVE_UP ? ROWMILL_LIMIT_ERROR : ROWMILL_OUT_OF_MEMORY);
+    fail(evaluator, result == REGEX_GAVE_UP ? ROWMILL_LIMIT_ERROR : ROWMILL_OUT_OF_MEMORY);
     return MAY_BE_ANYTHING;
 }
 
-static truths test_null(filter_run *run, const filter_node *subject)
+static truth_set test_null(filter_run *evaluator, const filter_node *subject)
 {
-    if (subject->kind == NODE_COLUMN && run->cells[subject->input->cell].state == CELL_NESTED)
+    if (subject->kind == NODE_COLUMN && evaluator->cells[subject->input->cell].state == CELL_NESTED)
         return MAY_BE_FALSE;
-    operand value = evaluate(run, subject, DOMAIN_ANY);
+    operand value = evaluate(evaluator, subject, DOMAIN_ANY);
     return value.kind == OPERAND_UNKNOWN ? MAY_BE_TRUE | MAY_BE_FALSE
                                          : truth_of(value.kind == OPERAND_NULL);
 }
 
-/* What may come of asking whether a condition is `sought`. */
-static truths whether(truths possible, truths sought)
+/* Returns the possible answers to whether a condition is `sought`, as in IS TRUE. */
+static truth_set whether(truth_set possible, truth_set sought)
 {
     return ((possible & sought) != 0 ? MAY_BE_TRUE : 0) |
            ((possible & ~sought) != 0 ? MAY_BE_FALSE : 0);
 }
 
-static truths negate(truths possible)
+static truth_set negate(truth_set possible)
 {
     return (possible & MAY_BE_NULL) | (possible & MAY_BE_TRUE) << 1 |
            (possible & MAY_BE_FALSE) >> 1;
 }
 
-static __attribute__((noinline)) truths test_generally(filter_run *run, const filter_node *node)
+static __attribute__((noinline)) truth_set test_generally(filter_run *evaluator,
+                                                          const filter_node *node)
 {
     switch (node->kind) {
     case NODE_COMPARISON:
-        return compare(run, node);
+        return compare(evaluator, node);
     case NODE_IS_NULL:
-        return test_null(run, node->first);
+        return test_null(evaluator, node->first);
     case NODE_IS_TRUTH:
-        return whether(test(run, node->first), node->sought);
+        return whether(test(evaluator, node->first), node->sought);
     case NODE_LIKE:
     case NODE_ILIKE:
-        return test_like(run, node);
+        return test_like(evaluator, node);
     case NODE_REGEXP:
-        return test_regexp(run, node);
+        return test_regexp(evaluator, node);
     default: {
-        operand value = evaluate(run, node, DOMAIN_BOOL);
+        operand value = evaluate(evaluator, node, DOMAIN_BOOL);
         return operand_is_value(&value) ? truth_of(value.digits != 0)
                                         : truths_without_value(&value, &value);
     }
     }
 }
 
-HOT_INLINE truths test_inline(filter_run *run, const filter_node *node)
+HOT_INLINE truth_set test_inline(filter_run *evaluator, const filter_node *node)
 {
-    truths result = node->shortcuts != 0 ? compare_fast(node, run->cells, run->row_is_whole) : 0;
-    return LIKELY(result != 0) ? result : test(run, node);
+    truth_set result = node->fast_comparisons != 0
+                           ? compare_fast(node, evaluator->cells, evaluator->row_is_whole)
+                           : 0;
+    return LIKELY(result != 0) ? result : test(evaluator, node);
 }
 
-static truths test_chain(filter_run *run, const filter_node *node)
+static truth_set test_chain(filter_run *evaluator, const filter_node *node)
 {
-    truths decisive = truth_of(node->kind == NODE_OR);
-    truths result = truth_of(node->kind != NODE_OR);
+    truth_set decisive = truth_of(node->kind == NODE_OR);
+    truth_set result = truth_of(node->kind != NODE_OR);
     for (const filter_node *child = node->first; child != NULL; child = child->next) {
-        truths next = test_inline(run, child);
+        truth_set next = test_inline(evaluator, child);
         if (next == decisive)
             return decisive;
         result = join(result, next, decisive);
@@ -394,48 +411,49 @@ static truths test_chain(filter_run *run, const filter_node *node)
     return result;
 }
 
-static truths test(filter_run *run, const filter_node *node)
+static truth_set test(filter_run *evaluator, const filter_node *node)
 {
     if (node->kind == NODE_AND || node->kind == NODE_OR)
-        return test_chain(run, node);
-    return node->kind == NODE_NOT ? negate(test_inline(run, node->first))
-                                  : test_generally(run, node);
+        return test_chain(evaluator, node);
+    return node->kind == NODE_NOT ? negate(test_inline(evaluator, node->first))
+                                  : test_generally(evaluator, node);
 }
 
-/* Decides a whole row whose verdict hangs on something that could not be read or computed. */
-static COLD verdict settle(filter_run *run)
+/* The second pass, which decides a whole row whose verdict depends on a value that could not be
+ * read or computed. */
+static COLD verdict decide_in_second_pass(filter_run *evaluator)
 {
-    memset(run->is_counted, 0, run->compiled->inputs.count + 1);
-    run->is_settling = true;
-    truths result = test(run, run->compiled->root);
-    run->is_settling = false;
-    return result == MAY_BE_TRUE && run->failure == ROWMILL_OK ? VERDICT_PASS : VERDICT_FAIL;
+    memset(evaluator->is_counted, 0, evaluator->compiled->inputs.count + 1);
+    evaluator->is_second_pass = true;
+    truth_set result = test(evaluator, evaluator->compiled->root);
+    evaluator->is_second_pass = false;
+    return result == MAY_BE_TRUE && evaluator->failure == ROWMILL_OK ? VERDICT_PASS : VERDICT_FAIL;
 }
 
-verdict filter_decide(filter_run *run, const filter_cell *cells, bool row_is_whole)
+verdict filter_decide(filter_run *evaluator, const filter_cell *cells, bool row_is_whole)
 {
-    run->cells = cells;
-    run->row_is_whole = row_is_whole;
-    run->failure = ROWMILL_OK;
-    run->unreadable = 0;
-    if (UNLIKELY(run->scratch.used != 0))
-        arena_clear(&run->scratch);
-    truths result = test_inline(run, run->compiled->root);
+    evaluator->cells = cells;
+    evaluator->row_is_whole = row_is_whole;
+    evaluator->failure = ROWMILL_OK;
+    evaluator->unreadable = 0;
+    if (UNLIKELY(evaluator->scratch.used != 0))
+        arena_clear(&evaluator->scratch);
+    truth_set result = test_inline(evaluator, evaluator->compiled->root);
     if ((result & MAY_BE_TRUE) == 0)
         return VERDICT_FAIL;
     if (result == MAY_BE_TRUE)
         return VERDICT_PASS;
-    return row_is_whole ? settle(run) : VERDICT_UNDECIDED;
+    return row_is_whole ? decide_in_second_pass(evaluator) : VERDICT_UNDECIDED;
 }
 
-int64_t filter_unreadable(const filter_run *run)
+int64_t filter_unreadable(const filter_run *evaluator)
 {
-    return run->unreadable;
+    return evaluator->unreadable;
 }
 
-rowmill_status filter_failure(const filter_run *run, rowmill_error *error)
+rowmill_status filter_failure(const filter_run *evaluator, rowmill_error *error)
 {
-    if (run->failure == ROWMILL_LIMIT_ERROR)
+    if (evaluator->failure == ROWMILL_LIMIT_ERROR)
         return rowmill_error_set(error, ROWMILL_LIMIT_ERROR, "filter: " REGEX_ADVICE);
-    return run->failure == ROWMILL_OK ? ROWMILL_OK : error_out_of_memory(error);
+    return evaluator->failure == ROWMILL_OK ? ROWMILL_OK : error_out_of_memory(error);
 }

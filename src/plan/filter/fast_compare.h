@@ -1,15 +1,16 @@
-/* Comparisons of a column's text with a few literals, straight from the bytes. Each gives what the
- * evaluator would, or else 0 to leave it to the evaluator. */
+/* Fast comparisons of a column's text with a few literals, which work directly on the bytes. Each
+ * returns what the general evaluator would, or 0 if the general evaluator must decide. */
 #ifndef PLAN_FILTER_FAST_COMPARE_H
 #define PLAN_FILTER_FAST_COMPARE_H
 
+#include "plan/filter/cell.h"
 #include "plan/filter/tree.h"
 #include "value/calendar.h"
 
-/* Text of this size has too few digits for two numbers to share a double. */
+/* Text up to this size has too few digits for two different numbers to round to the same double. */
 enum { SHORT_NUMBER_BYTES = 15 };
 
-/* Both texts have readable bytes after them. */
+/* Compares a word at a time, so eight bytes after each text must be readable. */
 HOT_INLINE bool padded_equals(rowmill_text a, rowmill_text b)
 {
     if (a.size != b.size)
@@ -22,7 +23,7 @@ HOT_INLINE bool padded_equals(rowmill_text a, rowmill_text b)
     return ((load_word(a.data + at) ^ load_word(b.data + at)) & tail) == 0;
 }
 
-HOT_INLINE truths compare_text_fast(const filter_node *node, rowmill_text text)
+HOT_INLINE truth_set compare_text_fast(const filter_node *node, rowmill_text text)
 {
     const filter_node *literal = node->first->next;
     bool seeks_equal = literal->accepts == ORDER_EQUAL;
@@ -32,7 +33,7 @@ HOT_INLINE truths compare_text_fast(const filter_node *node, rowmill_text text)
     return truth_of(!seeks_equal);
 }
 
-HOT_INLINE truths compare_integer_fast(const filter_node *node, __int128_t integer)
+HOT_INLINE truth_set compare_integer_fast(const filter_node *node, __int128_t integer)
 {
     for (const filter_node *literal = node->first->next; literal != NULL; literal = literal->next) {
         ordering order = ORDER_OF(integer, literal->value.digits);
@@ -42,8 +43,9 @@ HOT_INLINE truths compare_integer_fast(const filter_node *node, __int128_t integ
     return truth_of(!node->needs_any);
 }
 
-/* Rounding keeps order, so only equal doubles can hide a difference. */
-HOT_INLINE truths compare_real_fast(const filter_node *node, double real, size_t text_size)
+/* Rounding to a double preserves order, so the comparison can only be wrong if the two doubles are
+ * equal. */
+HOT_INLINE truth_set compare_real_fast(const filter_node *node, double real, size_t text_size)
 {
     for (const filter_node *literal = node->first->next; literal != NULL; literal = literal->next) {
         ordering order = ORDER_OF(real, literal->real);
@@ -56,43 +58,45 @@ HOT_INLINE truths compare_real_fast(const filter_node *node, double real, size_t
     return truth_of(!node->needs_any);
 }
 
-static inline truths compare_number_fast(const filter_node *node, rowmill_text text)
+static inline truth_set compare_number_fast(const filter_node *node, rowmill_text text)
 {
     int64_t integer;
     double real;
-    if ((node->shortcuts & SHORTCUT_INTEGER) != 0 &&
+    if ((node->fast_comparisons & FAST_COMPARE_INTEGER) != 0 &&
         parse_fast_int64(text, node->integer_bounds, &integer))
         return compare_integer_fast(node, integer);
-    if ((node->shortcuts & SHORTCUT_REAL) != 0 &&
+    if ((node->fast_comparisons & FAST_COMPARE_REAL) != 0 &&
         parse_fast_float64(text, node->float_bounds, &real))
         return compare_real_fast(node, real, text.size);
     return 0;
 }
 
-static inline truths compare_instant_fast(const filter_node *node, rowmill_text text)
+static inline truth_set compare_instant_fast(const filter_node *node, rowmill_text text)
 {
     int32_t days;
     int64_t microseconds;
-    if (node->shortcuts == SHORTCUT_DATE && parse_fast_date(text, &days))
+    if (node->fast_comparisons == FAST_COMPARE_DATE && parse_fast_date(text, &days))
         return compare_integer_fast(node,
                                     (__int128_t)days * SECONDS_PER_DAY * NANOSECONDS_PER_SECOND);
-    if (node->shortcuts == SHORTCUT_TIMESTAMP &&
+    if (node->fast_comparisons == FAST_COMPARE_TIMESTAMP &&
         parse_fast_timestamp(text, node->time_bounds, &microseconds))
         return compare_integer_fast(node, (__int128_t)microseconds * 1000);
     return 0;
 }
 
-HOT_INLINE truths compare_fast(const filter_node *node, const filter_cell *cells, bool row_is_whole)
+HOT_INLINE truth_set compare_fast(const filter_node *node, const filter_cell *cells,
+                                  bool row_is_whole)
 {
     const filter_cell *cell = &cells[node->cell];
     if (cell->state == CELL_PENDING)
         return row_is_whole ? MAY_BE_NULL : MAY_BE_ANYTHING;
     if (cell->state != CELL_VALUE || cell->value.kind != ROWMILL_TEXT)
         return 0;
-    if (node->shortcuts >= SHORTCUT_DATE)
+    if (node->fast_comparisons >= FAST_COMPARE_DATE)
         return compare_instant_fast(node, cell->value.as.text);
-    return node->shortcuts == SHORTCUT_TEXT ? compare_text_fast(node, cell->value.as.text)
-                                            : compare_number_fast(node, cell->value.as.text);
+    return node->fast_comparisons == FAST_COMPARE_TEXT
+               ? compare_text_fast(node, cell->value.as.text)
+               : compare_number_fast(node, cell->value.as.text);
 }
 
 #endif

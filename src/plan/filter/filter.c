@@ -1,11 +1,12 @@
-/* A filter's lifetime and its errors. */
+#include "plan/filter/filter.h"
+
 #include <stdio.h>
 #include <stdlib.h>
 
 #include "base/error.h"
 #include "plan/filter/tree.h"
 
-/* How much of the expression an error shows. */
+/* An error quotes at most this much of the expression. */
 enum { EXCERPT_BYTES = 24 };
 
 void filter_free(filter *compiled)
@@ -16,8 +17,8 @@ void filter_free(filter *compiled)
         regex_free(compiled->patterns.items[i]);
     free(compiled->patterns.items);
     free(compiled->inputs.items);
-    letters_close(compiled->letters);
-    arena_free(&compiled->memory);
+    string_locale_close(compiled->locale);
+    arena_free(&compiled->allocator);
     free(compiled);
 }
 
@@ -36,7 +37,7 @@ rowmill_status filter_refuse(const filter *compiled, size_t position, rowmill_er
     va_end(arguments);
 
     rowmill_text whole = compiled->expression;
-    size_t character = letters_count((rowmill_text){whole.data, position}) + 1;
+    size_t character = string_length((rowmill_text){whole.data, position}) + 1;
     if (position == whole.size)
         return rowmill_error_set(error, ROWMILL_PLAN_ERROR, "filter: at character %zu, the end: %s",
                                  character, reason);

@@ -23,7 +23,8 @@ static const char *skip_word(const char *at)
     return at;
 }
 
-/* Letters that touch a number belong to it, so that 10k or 0x1F is refused as a whole. */
+/* Letters directly after a number are part of its token, so that 10k or 0x1F is rejected as a
+ * whole. */
 static const char *skip_number(const char *at)
 {
     at = skip_digits(at);

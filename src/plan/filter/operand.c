@@ -111,7 +111,7 @@ operand operand_read_type(rowmill_text text, value_type type, const spelling *wr
     return operand_of_kind(result == READ_BLANK ? OPERAND_NULL : OPERAND_UNREADABLE);
 }
 
-/* Reads a number at the scale that its digits need. */
+/* Reads a number as a decimal, with as many places as it needs. */
 static operand read_decimal(rowmill_text text, const spelling *written)
 {
     number_readings readings;
@@ -135,23 +135,23 @@ static bool suits_float64(rowmill_text text, const spelling *written)
     return shown != TYPE_DECIMAL && shown != TYPE_INT64;
 }
 
-/* A number is a float where its column would hold it as one, so that it rounds as it would there,
- * and otherwise exact. */
-static operand read_number(rowmill_text text, bool is_long, text_origin origin)
+/* A number is read as a float if its column would store it as one, so that it rounds as it would in
+ * the table. Otherwise it is read exactly. */
+static operand read_number(rowmill_text text, bool is_long, text_context context)
 {
-    operand number = operand_read_type(text, (value_type){.id = TYPE_INT64}, origin.written);
-    if (number.kind == OPERAND_EXACT && origin.usual == TYPE_FLOAT64 && !is_long &&
+    operand number = operand_read_type(text, (value_type){.id = TYPE_INT64}, context.written);
+    if (number.kind == OPERAND_EXACT && context.column_type == TYPE_FLOAT64 && !is_long &&
         fits_double(number.digits))
         return of_double((double)number.digits);
     if (number.kind == OPERAND_UNREADABLE &&
-        (is_long || origin.usual == TYPE_DECIMAL || !suits_float64(text, origin.written)))
-        number = read_decimal(text, origin.written);
+        (is_long || context.column_type == TYPE_DECIMAL || !suits_float64(text, context.written)))
+        number = read_decimal(text, context.written);
     if (number.kind != OPERAND_UNREADABLE)
         return number;
-    return operand_read_type(text, (value_type){.id = TYPE_FLOAT64}, origin.written);
+    return operand_read_type(text, (value_type){.id = TYPE_FLOAT64}, context.written);
 }
 
-/* A date is its midnight, and a time without an offset is in UTC. */
+/* A date is read as its midnight, and a time without an offset is taken to be in UTC. */
 static operand read_instant(rowmill_text text, const spelling *written)
 {
     value_type type = {.id = TYPE_TIMESTAMP, .unit = UNIT_MICRO, .utc = true};
@@ -160,28 +160,28 @@ static operand read_instant(rowmill_text text, const spelling *written)
     return instant.kind != OPERAND_UNREADABLE ? instant : operand_read_type(text, type, written);
 }
 
-operand operand_read(rowmill_text text, domain wanted, text_origin origin)
+operand operand_read(rowmill_text text, domain wanted, text_context context)
 {
     switch (wanted) {
     case DOMAIN_BOOL:
-        return operand_read_type(text, (value_type){.id = TYPE_BOOL}, origin.written);
+        return operand_read_type(text, (value_type){.id = TYPE_BOOL}, context.written);
     case DOMAIN_NUMBER:
     case DOMAIN_LONG_NUMBER:
-        return read_number(text, wanted == DOMAIN_LONG_NUMBER, origin);
+        return read_number(text, wanted == DOMAIN_LONG_NUMBER, context);
     case DOMAIN_INSTANT:
-        return read_instant(text, origin.written);
+        return read_instant(text, context.written);
     case DOMAIN_TIME_OF_DAY:
         return operand_read_type(text, (value_type){.id = TYPE_TIME, .unit = UNIT_NANO},
-                                 origin.written);
+                                 context.written);
     default:
         return operand_of_text(text);
     }
 }
 
-operand operand_convert(operand value, domain wanted, text_origin origin)
+operand operand_convert(operand value, domain wanted, text_context context)
 {
     if (value.kind == OPERAND_TEXT)
-        return operand_read(value.text, wanted, origin);
+        return operand_read(value.text, wanted, context);
     if (!operand_is_value(&value) || wanted == DOMAIN_ANY)
         return value;
     if (wanted == DOMAIN_BOOL && value.kind == OPERAND_EXACT && value.scale == 0 &&
@@ -196,7 +196,8 @@ double operand_to_double(const operand *number)
 {
     if (number->kind != OPERAND_EXACT)
         return number->real;
-    /* One division of two exact doubles rounds once. Otherwise the float reader does. */
+    /* If the digits and the power of ten are both exact doubles, one division rounds correctly.
+     * Otherwise the number is printed and parsed as a float. */
     if (number->scale == 0 || (fits_double(number->digits) && number->scale <= MAX_EXACT_POWER))
         return (double)number->digits / (double)wide_power(number->scale);
     char spare[VALUE_TEXT_CAPACITY];
@@ -208,7 +209,7 @@ double operand_to_double(const operand *number)
         .real;
 }
 
-/* False if the digits overflow. */
+/* Computes the number's digits at a larger scale. Returns false if they overflow. */
 static bool rescale(const operand *number, int scale, __int128_t *digits)
 {
     return !__builtin_mul_overflow(number->digits, wide_power((unsigned)(scale - number->scale)),
@@ -227,7 +228,7 @@ static ordering compare_digits(const operand *a, const operand *b)
     return ORDER_OF(left, right);
 }
 
-/* An exact number beside a float takes that float's precision, as in SQL. */
+/* An exact number that is compared with a float takes that float's precision, as in SQL. */
 static double to_float_beside(const operand *number, const operand *other)
 {
     double real = operand_to_double(number);

@@ -5,56 +5,60 @@
 #include "base/text.h"
 #include "value/infer.h"
 
-/* What an expression gives, or what a comparison reads its sides as. */
+/* A domain is a family of types whose values can be compared. Each expression gives one, and each
+ * comparison reads both of its sides in one. */
 typedef enum {
-    DOMAIN_ANY, /* Whatever the value is. */
+    DOMAIN_ANY, /* The value is taken as it is. */
     DOMAIN_TEXT,
     DOMAIN_BOOL,
     DOMAIN_NUMBER,
-    DOMAIN_LONG_NUMBER, /* A number that must not be read as a float. */
-    DOMAIN_INSTANT,
+    DOMAIN_LONG_NUMBER, /* A number with too many digits to be read as a float. */
+    DOMAIN_INSTANT,     /* A date or a timestamp. */
+    /* An instant if the column holds dates or timestamps, and otherwise text. */
     DOMAIN_INSTANT_OR_TEXT,
     DOMAIN_TIME_OF_DAY
 } domain;
 
 typedef enum {
     OPERAND_NULL,
-    OPERAND_UNKNOWN,    /* It could be anything. */
-    OPERAND_UNREADABLE, /* It is not of the domain that was asked for. */
-    OPERAND_TEXT,
+    OPERAND_UNKNOWN,    /* The value is not known yet. */
+    OPERAND_UNREADABLE, /* The value cannot be read in the requested domain. */
+    OPERAND_TEXT,       /* The kinds from here on are actual values. */
     OPERAND_BOOL,
-    OPERAND_EXACT,
+    OPERAND_EXACT, /* An integer or a decimal. */
     OPERAND_FLOAT64,
     OPERAND_FLOAT32,
     OPERAND_INSTANT,
     OPERAND_TIME_OF_DAY
 } operand_kind;
 
-/* Aligned so that it can live in an arena. */
+/* The alignment is lowered to 8 bytes, which is all that an arena provides. */
 typedef __int128_t wide_integer __attribute__((aligned(8)));
 
 typedef struct {
     uint8_t kind;  /* operand_kind */
-    uint8_t scale; /* Of an exact number. */
+    uint8_t scale; /* The decimal places of an exact number. */
     union {
         rowmill_text text;
         double real;
-        wide_integer digits; /* An exact number's; a bool's 0 or 1; a time's nanoseconds. */
+        /* An exact number's digits, a bool's 0 or 1, or a time's nanoseconds. */
+        wide_integer digits;
     };
 } operand;
 
-/* Bits, so that a comparison is the set of those that it accepts. */
+/* These are bits, so that an operator is the set of orderings that it accepts: <= is ORDER_LESS |
+ * ORDER_EQUAL. */
 typedef enum { ORDER_LESS = 1, ORDER_EQUAL = 2, ORDER_GREATER = 4 } ordering;
 
 #define ORDER_OF(a, b) ((ordering)(1 << (((a) > (b)) + ((a) >= (b)))))
 
-/* How text is to be read. */
+/* What is known of the column that a text comes from, which affects how it is read. */
 typedef struct {
     const spelling *written;
-    type_id usual; /* The type that its column's other values have. */
-} text_origin;
+    type_id column_type; /* The type of the column's other values. */
+} text_context;
 
-/* The spelling of literals, and of numbers in JSON. */
+/* The spelling of a filter's literals and of numbers in JSON, which have a decimal point. */
 extern const spelling STANDARD_SPELLING;
 
 static inline operand operand_of_kind(operand_kind kind)
@@ -78,20 +82,23 @@ domain domain_of_operand(const operand *value);
 operand operand_of_value(const rowmill_value *value);
 operand operand_of_scalar(value_type type, const scalar *stored);
 
-/* Each reads blank text as null. */
+/* Both read blank text as null, unless the domain asks for the text itself. */
 operand operand_read_type(rowmill_text text, value_type type, const spelling *written);
-operand operand_read(rowmill_text text, domain wanted, text_origin origin);
+operand operand_read(rowmill_text text, domain wanted, text_context context);
 
-/* Reads text if need be; a value of another domain is unreadable. */
-operand operand_convert(operand value, domain wanted, text_origin origin);
+/* Converts a value to the domain `wanted`. Text is parsed, and a value of another domain becomes
+ * unreadable. */
+operand operand_convert(operand value, domain wanted, text_context context);
 
-/* Of a number: the nearest double. */
+/* Returns the double that is nearest to a number. */
 double operand_to_double(const operand *number);
 
-/* Of two values of one domain. NaN equals itself and is above all other numbers. */
+/* Compares two values of the same domain. NaN equals itself, and is greater than all other
+ * numbers. */
 ordering operand_compare(const operand *a, const operand *b);
 
-/* Of two numbers, by one of + - * /. Exact numbers stay so, up to 38 digits, except under /. */
+/* Applies the operator `symbol`, which is +, -, * or /, to two numbers. Exact operands give an
+ * exact result if it fits in 38 digits, except that division always gives a float. */
 operand operand_calculate(char symbol, const operand *a, const operand *b);
 
 #endif

@@ -15,7 +15,7 @@ static rowmill_text text_from(rowmill_text text, size_t start)
 }
 
 /* The text must not be empty. */
-static rowmill_text first_letter(rowmill_text text)
+static rowmill_text first_character(rowmill_text text)
 {
     size_t size = 1;
     while (size < text.size && is_continuation(text.data[size]))
@@ -23,7 +23,7 @@ static rowmill_text first_letter(rowmill_text text)
     return (rowmill_text){text.data, size};
 }
 
-static rowmill_text last_letter(rowmill_text text)
+static rowmill_text last_character(rowmill_text text)
 {
     size_t start = text.size - 1;
     while (start > 0 && is_continuation(text.data[start]))
@@ -31,7 +31,7 @@ static rowmill_text last_letter(rowmill_text text)
     return text_from(text, start);
 }
 
-size_t letters_count(rowmill_text text)
+size_t string_length(rowmill_text text)
 {
     size_t count = 0;
     for (size_t i = 0; i < text.size; i++)
@@ -39,15 +39,15 @@ size_t letters_count(rowmill_text text)
     return count;
 }
 
-locale_t letters_open(void)
+locale_t string_locale_open(void)
 {
     return newlocale(LC_CTYPE_MASK, "C.UTF-8", (locale_t)0);
 }
 
-void letters_close(locale_t letters)
+void string_locale_close(locale_t locale)
 {
-    if (letters != (locale_t)0)
-        freelocale(letters);
+    if (locale != (locale_t)0)
+        freelocale(locale);
 }
 
 static char change_ascii(char byte, case_change change)
@@ -56,49 +56,50 @@ static char change_ascii(char byte, case_change change)
     return (char)(byte >= first && byte < first + 26 ? byte ^ 0x20 : byte);
 }
 
-/* Writes a letter that starts beyond ASCII, and returns its new size. */
-static size_t change_letter(locale_t letters, rowmill_text letter, case_change change, char *out)
+/* Writes a non-ASCII character in its new case, and returns the number of bytes written. */
+static size_t change_character(locale_t locale, rowmill_text character, case_change change,
+                               char *out)
 {
-    if (letters == (locale_t)0 || text_find_invalid_utf8(letter) < letter.size) {
-        memcpy(out, letter.data, letter.size);
-        return letter.size;
+    if (locale == (locale_t)0 || text_find_invalid_utf8(character) < character.size) {
+        memcpy(out, character.data, character.size);
+        return character.size;
     }
-    wint_t code_point = (unsigned char)letter.data[0] & (0x7FU >> letter.size);
-    for (size_t i = 1; i < letter.size; i++)
-        code_point = code_point << 6 | ((unsigned char)letter.data[i] & 0x3FU);
-    return utf8_encode(change == TO_LOWER ? towlower_l(code_point, letters)
-                                          : towupper_l(code_point, letters),
-                       out);
+    wint_t code_point = (unsigned char)character.data[0] & (0x7FU >> character.size);
+    for (size_t i = 1; i < character.size; i++)
+        code_point = code_point << 6 | ((unsigned char)character.data[i] & 0x3FU);
+    return utf8_encode(
+        change == TO_LOWER ? towlower_l(code_point, locale) : towupper_l(code_point, locale), out);
 }
 
-rowmill_text letters_change_case(locale_t letters, rowmill_text text, case_change change,
-                                 arena *memory)
+rowmill_text string_change_case(locale_t locale, rowmill_text text, case_change change,
+                                arena *allocator)
 {
-    /* A letter of two bytes or more becomes at most four. */
-    char *out = arena_allocate(memory, text.size * 2);
+    /* ASCII keeps its size, and any other character grows from at least two bytes to at most
+     * four. */
+    char *out = arena_allocate(allocator, text.size * 2);
     size_t size = 0;
     for (size_t at = 0; out != NULL && at < text.size;) {
         if ((unsigned char)text.data[at] < 0x80) {
             out[size++] = change_ascii(text.data[at++], change);
             continue;
         }
-        rowmill_text letter = first_letter(text_from(text, at));
-        size += change_letter(letters, letter, change, out + size);
-        at += letter.size;
+        rowmill_text character = first_character(text_from(text, at));
+        size += change_character(locale, character, change, out + size);
+        at += character.size;
     }
     return (rowmill_text){out, size};
 }
 
-rowmill_text letters_trim(rowmill_text text, rowmill_text unwanted)
+rowmill_text string_trim(rowmill_text text, rowmill_text unwanted)
 {
-    while (text.size > 0 && rowmill_text_find(unwanted, first_letter(text)) < unwanted.size)
-        text = text_from(text, first_letter(text).size);
-    while (text.size > 0 && rowmill_text_find(unwanted, last_letter(text)) < unwanted.size)
-        text.size -= last_letter(text).size;
+    while (text.size > 0 && rowmill_text_find(unwanted, first_character(text)) < unwanted.size)
+        text = text_from(text, first_character(text).size);
+    while (text.size > 0 && rowmill_text_find(unwanted, last_character(text)) < unwanted.size)
+        text.size -= last_character(text).size;
     return text;
 }
 
-rowmill_text letters_replace(rowmill_text text, rowmill_text from, rowmill_text to, arena *memory)
+rowmill_text string_replace(rowmill_text text, rowmill_text from, rowmill_text to, arena *allocator)
 {
     size_t count = 0;
     size_t found;
@@ -107,7 +108,7 @@ rowmill_text letters_replace(rowmill_text text, rowmill_text from, rowmill_text 
         rest = text_from(rest, found + from.size);
     if (count == 0)
         return text;
-    char *start = arena_allocate(memory, text.size - count * from.size + count * to.size);
+    char *start = arena_allocate(allocator, text.size - count * from.size + count * to.size);
     if (start == NULL)
         return (rowmill_text){NULL, 0};
     char *out = start;
@@ -119,51 +120,52 @@ rowmill_text letters_replace(rowmill_text text, rowmill_text from, rowmill_text 
     return text_between(start, mempcpy(out, text.data, text.size));
 }
 
-typedef enum { PIECE_LETTER, PIECE_ANY_ONE, PIECE_ANY_RUN, PIECE_LONE_ESCAPE } like_piece;
+typedef enum { LIKE_CHARACTER, LIKE_ANY_ONE, LIKE_ANY_RUN, LIKE_LONE_ESCAPE } like_token;
 
-/* Takes the next piece off a pattern that is not empty. */
-static like_piece take_piece(rowmill_text *pattern, rowmill_text escape, rowmill_text *letter)
+/* Removes the next token from a pattern, which must not be empty. */
+static like_token take_token(rowmill_text *pattern, rowmill_text escape, rowmill_text *character)
 {
-    *letter = first_letter(*pattern);
-    *pattern = text_from(*pattern, letter->size);
-    if (!text_equals(*letter, escape)) {
-        if (letter->data[0] == '%')
-            return PIECE_ANY_RUN;
-        return letter->data[0] == '_' ? PIECE_ANY_ONE : PIECE_LETTER;
+    *character = first_character(*pattern);
+    *pattern = text_from(*pattern, character->size);
+    if (!text_equals(*character, escape)) {
+        if (character->data[0] == '%')
+            return LIKE_ANY_RUN;
+        return character->data[0] == '_' ? LIKE_ANY_ONE : LIKE_CHARACTER;
     }
     if (pattern->size == 0)
-        return PIECE_LONE_ESCAPE;
-    *letter = first_letter(*pattern);
-    *pattern = text_from(*pattern, letter->size);
-    return PIECE_LETTER;
+        return LIKE_LONE_ESCAPE;
+    *character = first_character(*pattern);
+    *pattern = text_from(*pattern, character->size);
+    return LIKE_CHARACTER;
 }
 
-bool letters_end_in_escape(rowmill_text pattern, rowmill_text escape)
+bool string_ends_in_escape(rowmill_text pattern, rowmill_text escape)
 {
-    for (rowmill_text letter; pattern.size > 0;)
-        if (take_piece(&pattern, escape, &letter) == PIECE_LONE_ESCAPE)
+    for (rowmill_text character; pattern.size > 0;)
+        if (take_token(&pattern, escape, &character) == LIKE_LONE_ESCAPE)
             return true;
     return false;
 }
 
-typedef enum { STRETCH_DIFFERS, STRETCH_REACHES_RUN, STRETCH_REACHES_END } stretch_result;
+typedef enum { SECTION_DIFFERS, SECTION_REACHES_RUN, SECTION_REACHES_END } section_result;
 
-/* Matches the pattern, up to its next %, at the start of the text, and moves both along. */
-static stretch_result match_stretch(rowmill_text *text, rowmill_text *pattern, rowmill_text escape)
+/* Matches one section of the pattern, which is the part up to its next %, at the start of the text.
+ * It advances both past what matched. */
+static section_result match_section(rowmill_text *text, rowmill_text *pattern, rowmill_text escape)
 {
     while (pattern->size > 0) {
-        rowmill_text letter;
-        like_piece piece = take_piece(pattern, escape, &letter);
-        if (piece == PIECE_ANY_RUN)
-            return STRETCH_REACHES_RUN;
-        if (text->size == 0 || (piece != PIECE_ANY_ONE && !text_starts_with(*text, letter)))
-            return STRETCH_DIFFERS;
-        *text = text_from(*text, first_letter(*text).size);
+        rowmill_text character;
+        like_token token = take_token(pattern, escape, &character);
+        if (token == LIKE_ANY_RUN)
+            return SECTION_REACHES_RUN;
+        if (text->size == 0 || (token != LIKE_ANY_ONE && !text_starts_with(*text, character)))
+            return SECTION_DIFFERS;
+        *text = text_from(*text, first_character(*text).size);
     }
-    return text->size == 0 ? STRETCH_REACHES_END : STRETCH_DIFFERS;
+    return text->size == 0 ? SECTION_REACHES_END : SECTION_DIFFERS;
 }
 
-/* The bytes at the start of a pattern that can only stand for themselves. */
+/* Returns the start of the pattern, up to its first wildcard or escape character. */
 static rowmill_text plain_start(rowmill_text pattern, rowmill_text escape)
 {
     size_t size = 0;
@@ -173,25 +175,26 @@ static rowmill_text plain_start(rowmill_text pattern, rowmill_text escape)
     return (rowmill_text){pattern.data, size};
 }
 
-/* As match_stretch, at the first place where it matches. Nothing is gained by a later place, so no
- * earlier % is ever tried again. */
-static stretch_result find_stretch(rowmill_text *text, rowmill_text *pattern, rowmill_text escape)
+/* Works like match_section, but searches for the first position at which the section matches. A
+ * later match would only leave less text for the rest of the pattern, so backtracking is never
+ * needed. */
+static section_result find_section(rowmill_text *text, rowmill_text *pattern, rowmill_text escape)
 {
-    rowmill_text stretch = *pattern;
-    rowmill_text plain = plain_start(stretch, escape);
-    for (rowmill_text rest = *text;; rest = text_from(rest, first_letter(rest).size)) {
+    rowmill_text section = *pattern;
+    rowmill_text plain = plain_start(section, escape);
+    for (rowmill_text rest = *text;; rest = text_from(rest, first_character(rest).size)) {
         *text = rest = text_from(rest, rowmill_text_find(rest, plain));
-        *pattern = stretch;
-        stretch_result result = match_stretch(text, pattern, escape);
-        if (result != STRETCH_DIFFERS || rest.size == 0)
+        *pattern = section;
+        section_result result = match_section(text, pattern, escape);
+        if (result != SECTION_DIFFERS || rest.size == 0)
             return result;
     }
 }
 
-bool letters_are_like(rowmill_text text, rowmill_text pattern, rowmill_text escape)
+bool string_is_like(rowmill_text text, rowmill_text pattern, rowmill_text escape)
 {
-    stretch_result result = match_stretch(&text, &pattern, escape);
-    while (result == STRETCH_REACHES_RUN && pattern.size > 0)
-        result = find_stretch(&text, &pattern, escape);
-    return result != STRETCH_DIFFERS;
+    section_result result = match_section(&text, &pattern, escape);
+    while (result == SECTION_REACHES_RUN && pattern.size > 0)
+        result = find_section(&text, &pattern, escape);
+    return result != SECTION_DIFFERS;
 }

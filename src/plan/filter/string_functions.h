@@ -1,5 +1,5 @@
-/* UTF-8 text taken as characters. All of it is safe on invalid bytes. A result whose `data` is NULL
- * means that memory ran out. */
+/* The filter's string functions, which work on UTF-8 characters rather than bytes. All of them are
+ * safe on invalid UTF-8. A result whose `data` is NULL means that memory ran out. */
 #ifndef PLAN_FILTER_STRING_FUNCTIONS_H
 #define PLAN_FILTER_STRING_FUNCTIONS_H
 
@@ -9,25 +9,27 @@
 
 typedef enum { TO_LOWER, TO_UPPER } case_change;
 
-/* The locale that knows the cases of all letters; 0 if the system cannot give it. */
-locale_t letters_open(void);
-void letters_close(locale_t letters);
+/* Opens a locale that knows the case of every Unicode letter. Returns 0 if the system has none. */
+locale_t string_locale_open(void);
+void string_locale_close(locale_t locale);
 
-/* With no locale, only ASCII letters change. */
-rowmill_text letters_change_case(locale_t letters, rowmill_text text, case_change change,
-                                 arena *memory);
+/* If `locale` is 0, only ASCII letters change. */
+rowmill_text string_change_case(locale_t locale, rowmill_text text, case_change change,
+                                arena *allocator);
 
-size_t letters_count(rowmill_text text);
+size_t string_length(rowmill_text text);
 
-/* Without any of `unwanted` at either end. */
-rowmill_text letters_trim(rowmill_text text, rowmill_text unwanted);
+/* Removes all the characters in `unwanted` from both ends of the text. */
+rowmill_text string_trim(rowmill_text text, rowmill_text unwanted);
 
-rowmill_text letters_replace(rowmill_text text, rowmill_text from, rowmill_text to, arena *memory);
+rowmill_text string_replace(rowmill_text text, rowmill_text from, rowmill_text to,
+                            arena *allocator);
 
-/* SQL's LIKE, in at most text.size * pattern.size steps. `escape` is one character, or empty. */
-bool letters_are_like(rowmill_text text, rowmill_text pattern, rowmill_text escape);
+/* Implements SQL's LIKE, in at most text.size * pattern.size steps. `escape` is one character, or
+ * empty. */
+bool string_is_like(rowmill_text text, rowmill_text pattern, rowmill_text escape);
 
-/* Whether a LIKE pattern ends in an escape with nothing to escape. */
-bool letters_end_in_escape(rowmill_text pattern, rowmill_text escape);
+/* Returns whether a LIKE pattern ends in an escape character that has nothing to escape. */
+bool string_ends_in_escape(rowmill_text pattern, rowmill_text escape);
 
 #endif

@@ -1,29 +1,30 @@
-/* The inside of a filter. filter_parse makes the tree, filter_bind types it whenever more is known
- * of its columns, and filter_decide walks it. */
+/* The syntax tree of a filter. filter_parse builds it, filter_bind gives it types whenever more is
+ * known about its columns, and filter_decide evaluates it. */
 #ifndef PLAN_FILTER_TREE_H
 #define PLAN_FILTER_TREE_H
 
 #include "base/regex.h"
-#include "plan/filter/filter.h"
 #include "plan/filter/operand.h"
 #include "plan/filter/string_functions.h"
 #include "value/parse_fast.h"
 
-/* SQL's truth values as bits, so that a set of them says what a condition may still be. */
-typedef unsigned truths;
+/* SQL's three truth values are bits here, so that a set of them can say what a condition may still
+ * turn out to be. */
+typedef unsigned truth_set;
 enum { MAY_BE_TRUE = 1, MAY_BE_FALSE = 2, MAY_BE_NULL = 4, MAY_BE_ANYTHING = 7 };
 
-HOT_INLINE truths truth_of(bool holds)
+HOT_INLINE truth_set truth_of(bool holds)
 {
     return holds ? MAY_BE_TRUE : MAY_BE_FALSE;
 }
 
-/* A name in the expression. The plan fills in all but `name` before filter_bind. */
+/* A column that the expression names. The parser sets `name`, and the plan sets the other fields
+ * before filter_bind. */
 typedef struct {
     rowmill_text name;
-    uint32_t cell; /* Two names that mean one column share it. */
+    uint32_t cell; /* The index of its cell. Two names for the same column share one. */
     bool is_declared;
-    value_type type; /* If it is not declared, what the head shows. */
+    value_type type; /* The declared type, or else the one inferred from the start of the input. */
     spelling written;
 } filter_input;
 
@@ -36,8 +37,9 @@ typedef enum {
     NODE_UPPER,
     NODE_TRIM,
     NODE_REPLACE,
-    /* The rest are conditions. */
-    NODE_COMPARISON, /* Of the first child with each other child: also IN and BETWEEN. */
+    /* The kinds from here on are conditions. */
+    /* Compares its first child with each other child. IN and BETWEEN use it too. */
+    NODE_COMPARISON,
     NODE_AND,
     NODE_OR,
     NODE_NOT,
@@ -48,68 +50,58 @@ typedef enum {
     NODE_REGEXP
 } node_kind;
 
-/* How a comparison of a column's text with a few literals can be settled without the evaluator. */
+/* The functions of fast_compare.h that may decide a comparison, as bits. */
 enum {
-    SHORTCUT_TEXT = 1,
-    SHORTCUT_INTEGER = 2,
-    SHORTCUT_REAL = 4,
-    SHORTCUT_DATE = 8,
-    SHORTCUT_TIMESTAMP = 16
+    FAST_COMPARE_TEXT = 1,
+    FAST_COMPARE_INTEGER = 2,
+    FAST_COMPARE_REAL = 4,
+    FAST_COMPARE_DATE = 8,
+    FAST_COMPARE_TIMESTAMP = 16
 };
 
 typedef struct filter_node filter_node;
 
 struct filter_node {
-    uint8_t kind;    /* node_kind */
-    uint8_t gives;   /* domain */
-    uint8_t height;  /* Of the tree below it. */
-    char symbol;     /* Of arithmetic. */
-    truths sought;   /* By NODE_IS_TRUTH. */
-    size_t position; /* In the expression. */
-    filter_node *first;
-    filter_node *next;
-    const filter_input *input;
-    const regex *pattern;
+    uint8_t kind;              /* node_kind */
+    uint8_t gives;             /* The domain of its result. */
+    uint8_t height;            /* The height of the tree below it. */
+    char symbol;               /* The operator of NODE_ARITHMETIC. */
+    truth_set sought;          /* The truth value that NODE_IS_TRUTH tests for. */
+    size_t position;           /* Its byte offset in the expression, for errors. */
+    filter_node *first;        /* Its first child. */
+    filter_node *next;         /* Its next sibling. */
+    const filter_input *input; /* The column of NODE_COLUMN. */
+    const regex *pattern;      /* The pattern of NODE_REGEXP. */
 
-    /* Of a comparison. */
-    bool needs_any; /* One child that compares true is enough, as for IN. */
-    uint8_t shortcuts;
-    uint32_t cell;
+    /* These fields belong to a comparison. */
+    /* If set, one true comparison is enough, as for IN. Otherwise all must be true. */
+    bool needs_any;
+    uint8_t fast_comparisons;
+    uint32_t cell; /* The cell that the fast comparisons read. */
     fast_bounds integer_bounds;
     fast_bounds float_bounds;
     fast_bounds time_bounds;
     operand *sorted; /* The literals of a long IN list. */
     size_t sorted_count;
 
-    /* Of what a comparison compares with. */
-    uint8_t accepts;     /* Bits of `ordering`. */
-    uint8_t compared_as; /* domain */
+    /* These fields belong to each child of a comparison after the first. */
+    uint8_t accepts;     /* The orderings that make the comparison true. */
+    uint8_t compared_as; /* The domain in which both sides are read. */
 
-    /* Of a literal. */
-    rowmill_text spelled; /* Without quotes, and padded like all of an arena. */
-    operand parsed;
-    operand value; /* In the domain that it is used in. */
-    double real;   /* That value, for SHORTCUT_REAL. */
+    /* These fields belong to a literal. */
+    rowmill_text spelled; /* Its text without quotes. Being in an arena, it has readable padding. */
+    operand parsed;       /* Its value as it was written. */
+    operand value;        /* Its value in the domain in which it is used. */
+    double real;          /* That value as a double, for FAST_COMPARE_REAL. */
 };
 
-struct filter {
-    arena memory;
+typedef struct filter {
+    arena allocator;
     rowmill_text expression;
     filter_node *root;
     ARRAY_OF(filter_input *) inputs;
     ARRAY_OF(regex *) patterns;
-    locale_t letters; /* 0 unless the expression changes case. */
-};
-
-ROWMILL_MUST_CHECK rowmill_status filter_parse(rowmill_text expression, filter **parsed,
-                                               rowmill_error *error);
-ROWMILL_MUST_CHECK rowmill_status filter_bind(filter *compiled, rowmill_error *error);
-void filter_free(filter *compiled);
-
-/* Plan errors. The first points at a byte of the expression. */
-ROWMILL_PRINTF(4, 5)
-rowmill_status filter_refuse(const filter *compiled, size_t position, rowmill_error *error,
-                             const char *pattern, ...);
-rowmill_status filter_refuse_list(rowmill_text column, rowmill_error *error);
+    locale_t locale; /* Is 0 unless the expression changes the case of text. */
+} filter;
 
 #endif

@@ -89,8 +89,9 @@ void pack_members(packing kind, const sample_member *members, size_t count, byte
                          : kind == PACKING_TAR ? "ustar"
                                                : "raw";
     assert_int_equal(archive_write_set_format_by_name(archive, format), ARCHIVE_OK);
-    if (!packing_is_archive(kind))
-        assert_int_equal(archive_write_add_filter_by_name(archive, packing_name(kind)), ARCHIVE_OK);
+    if (!container_is_archive(kind))
+        assert_int_equal(archive_write_add_filter_by_name(archive, container_name(kind)),
+                         ARCHIVE_OK);
     if (kind == PACKING_XZ || kind == PACKING_7Z)
         assert_int_equal(archive_write_set_options(archive, "compression-level=1"), ARCHIVE_OK);
     archive_write_set_bytes_in_last_block(archive, 1);

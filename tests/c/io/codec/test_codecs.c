@@ -219,9 +219,9 @@ static void a_second_stream_must_be_whole(void **state)
         size_t first_size = stored.size;
         pack(kind, TEXT("1,2\n"), &stored);
         for (size_t size = first_size + 1; size < stored.size; size++)
-            check_refused((rowmill_text){stored.data, size}, packing_name(kind));
+            check_refused((rowmill_text){stored.data, size}, container_name(kind));
         stored.data[first_size] ^= 0x40;
-        check_refused(buffer_text(&stored), packing_name(kind));
+        check_refused(buffer_text(&stored), container_name(kind));
         buffer_free(&stored);
     }
     buffer_free(&text);
@@ -238,7 +238,7 @@ static void zeros_may_follow_but_nothing_else(void **state)
         assert_true(buffer_append(&stored, zeros, sizeof zeros));
         check_every_way(buffer_text(&stored), TEXT("a\n1\n"), 100);
         assert_true(buffer_print(&stored, "2\n"));
-        check_refused(buffer_text(&stored), packing_name(kinds[i]));
+        check_refused(buffer_text(&stored), container_name(kinds[i]));
         buffer_free(&stored);
     }
 }
@@ -257,8 +257,8 @@ static void a_stream_lost_to_zeros_is_an_error(void **state)
         assert_true(buffer_append(&stored, zeros, sizeof zeros));
         pack(kind, buffer_text(&text), &stored);
         rowmill_source *source = source_of_bytes("in", buffer_text(&stored));
-        check_input_fails(source, 0, alone, ROWMILL_PARSE_ERROR, packing_name(kind));
-        check_input_fails(source, 0, threaded, ROWMILL_PARSE_ERROR, packing_name(kind));
+        check_input_fails(source, 0, alone, ROWMILL_PARSE_ERROR, container_name(kind));
+        check_input_fails(source, 0, threaded, ROWMILL_PARSE_ERROR, container_name(kind));
         rowmill_source_free(source);
         buffer_free(&stored);
     }
@@ -277,7 +277,7 @@ static void text_that_starts_like_a_signature_is_text(void **state)
     rowmill_source_free(source);
 }
 
-static void layers_are_named_and_limited(void **state)
+static void decoder_stack_are_named_and_limited(void **state)
 {
     (void)state;
     byte_buffer stored = {0};
@@ -315,7 +315,7 @@ int main(void)
         cmocka_unit_test(zeros_may_follow_but_nothing_else),
         cmocka_unit_test(a_stream_lost_to_zeros_is_an_error),
         cmocka_unit_test(text_that_starts_like_a_signature_is_text),
-        cmocka_unit_test(layers_are_named_and_limited),
+        cmocka_unit_test(decoder_stack_are_named_and_limited),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,0 +1,21 @@
+/* The cells through which a row's values are passed to the filter. */
+#ifndef PLAN_FILTER_CELL_H
+#define PLAN_FILTER_CELL_H
+
+#include "rowmill/builder.h"
+
+typedef enum {
+    CELL_PENDING, /* No value has arrived yet. Once the row is whole, this means null. */
+    CELL_NULL,
+    CELL_VALUE,
+    CELL_NESTED /* The value is a struct. It is not null, but cannot be compared. */
+} cell_state;
+
+/* What the open row holds for one of the columns that the filter reads. */
+typedef struct {
+    uint8_t state; /* cell_state */
+    uint8_t kind;  /* text_kind, if the value is text */
+    rowmill_value value;
+} filter_cell;
+
+#endif

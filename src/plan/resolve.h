@@ -1,0 +1,37 @@
+/* Resolving a field: working out its name, its type and whether it is kept, under a plan. */
+#ifndef PLAN_RESOLVE_H
+#define PLAN_RESOLVE_H
+
+#include "plan/table_plan.h"
+#include "value/spelling.h"
+
+/* What the plan decides for one field. */
+typedef struct {
+    rowmill_text name;        /* Its name within its parent, after `rename`. */
+    rowmill_text path;        /* The path that options use, and its column's name if flattened. */
+    rowmill_text source_path; /* Its path before any `rename`. */
+    bool kept;                /* It, or something inside it, is in the output. */
+    bool kept_whole;          /* `columns` does not select among its members. */
+    bool wanted;              /* It is kept, or the filter reads it or something inside it. */
+    bool unknown;             /* `schema` or a declared struct leaves it out, so it is not kept. */
+    bool dictionary;
+    uint32_t depth;                /* 0 for the row, and 1 for the row's fields. */
+    int filter_input;              /* The index of its filter cell, or -1. */
+    const declared_type *declared; /* NULL if it is inferred. For a list, this is the list type. */
+    spelling written;              /* Comes from the options; binding narrows a declared field's. */
+} resolution;
+
+/* Returns the resolution of the row itself, which is the parent of the top-level fields. */
+resolution plan_resolve_row(const table_plan *plan);
+
+/* Resolves the field `name` of `parent`. If the parent is declared as a list, the field is a member
+ * of its items. Pass false for `renames` if `rename` has already been applied to the name. The
+ * result's text is allocated from `allocator`. Returns false if memory runs out. */
+ROWMILL_MUST_CHECK bool plan_resolve(const table_plan *plan, const resolution *parent,
+                                     rowmill_text name, bool renames, arena *allocator,
+                                     resolution *resolved);
+
+/* Returns whether some option, including `schema`, names this field or a path inside it. */
+bool plan_mentions(const table_plan *plan, const resolution *parent, rowmill_text name);
+
+#endif
