@@ -2,6 +2,7 @@
  * value for each open element that could be that ancestor, and picks among them for each row. */
 #include "adapter/context.h"
 
+#include <assert.h>
 #include <stdlib.h>
 
 #include "base/error.h"
@@ -155,6 +156,7 @@ void context_tracker_free(context_tracker *tracker)
 
 static row_state *states_at(const context_tracker *tracker, uint32_t depth)
 {
+    assert(tracker->states.count == (tracker->depth + 1) * tracker->paths->columns.count);
     return &tracker->states.items[depth * tracker->paths->columns.count];
 }
 
@@ -200,6 +202,7 @@ rowmill_status context_load(context_tracker *tracker, rowmill_text state)
 static note note_at(const context_tracker *tracker, size_t at)
 {
     note found;
+    assert(at + sizeof found <= tracker->notes.size);
     memcpy(&found, tracker->notes.data + at, sizeof found);
     return found;
 }
@@ -284,18 +287,18 @@ static void warn_of_fields(const context_tracker *tracker, rowmill_text name)
 /* The innermost open element has children. Only a row tells whether a relative path means it. */
 static rowmill_status note_children(context_tracker *tracker)
 {
-    rowmill_status status = ROWMILL_OK;
-    for (uint32_t i = 0; status == ROWMILL_OK && i < tracker->paths->columns.count; i++) {
+    for (uint32_t i = 0; i < tracker->paths->columns.count; i++) {
         if (!wants_text(tracker, i))
             continue;
         const context_column *wanted = &tracker->paths->columns.items[i];
         const uint32_t depth = tracker->depth - wanted->steps_down;
         if (wanted->steps_up == 0)
             warn_of_fields(tracker, wanted->name);
-        else if (find_note(tracker, i, depth, false) == tracker->notes.size)
-            status = add_note(tracker, (note){i, depth, NOTE_HAS_FIELDS, 0}, "");
+        else if (find_note(tracker, i, depth, false) == tracker->notes.size &&
+                 add_note(tracker, (note){i, depth, NOTE_HAS_FIELDS, 0}, "") != ROWMILL_OK)
+            return ROWMILL_OUT_OF_MEMORY;
     }
-    return status;
+    return ROWMILL_OK;
 }
 
 rowmill_status context_enter(context_tracker *tracker, rowmill_text name,
@@ -306,9 +309,10 @@ rowmill_status context_enter(context_tracker *tracker, rowmill_text name,
     if (!ARRAY_RESERVE(&tracker->states, paths->columns.count) ||
         note_children(tracker) != ROWMILL_OK)
         return ROWMILL_OUT_OF_MEMORY;
-    const row_state *parents = states_at(tracker, tracker->depth++);
-    row_state *states = states_at(tracker, tracker->depth);
+    tracker->depth++;
     tracker->states.count += paths->columns.count;
+    const row_state *parents = states_at(tracker, tracker->depth - 1);
+    row_state *states = states_at(tracker, tracker->depth);
     tracker->is_carried = false;
 
     rowmill_status status = ROWMILL_OK;
@@ -334,12 +338,15 @@ bool context_wants_text(const context_tracker *tracker)
 
 rowmill_status context_take_text(context_tracker *tracker, rowmill_text text, text_kind kind)
 {
-    rowmill_status status = ROWMILL_OK;
     tracker->is_carried = false;
-    for (uint32_t i = 0; status == ROWMILL_OK && i < tracker->paths->columns.count; i++)
-        if (wants_text(tracker, i))
-            status = capture(tracker, i, text, kind);
-    return status;
+    for (uint32_t i = 0; i < tracker->paths->columns.count; i++) {
+        if (!wants_text(tracker, i))
+            continue;
+        const rowmill_status status = capture(tracker, i, text, kind);
+        if (status != ROWMILL_OK)
+            return status;
+    }
+    return ROWMILL_OK;
 }
 
 void context_leave(context_tracker *tracker)
@@ -398,11 +405,13 @@ rowmill_status context_before_row(context_tracker *tracker)
 {
     if (tracker->is_carried)
         return ROWMILL_OK;
-    rowmill_status status = ROWMILL_OK;
-    for (uint32_t i = 0; status == ROWMILL_OK && i < tracker->paths->columns.count; i++)
-        status = carry_column(tracker, i);
-    tracker->is_carried = status == ROWMILL_OK;
-    return status;
+    for (uint32_t i = 0; i < tracker->paths->columns.count; i++) {
+        const rowmill_status status = carry_column(tracker, i);
+        if (status != ROWMILL_OK)
+            return status;
+    }
+    tracker->is_carried = true;
+    return ROWMILL_OK;
 }
 
 void context_end_file(const context_tracker *tracker)

@@ -1,5 +1,6 @@
 #include "adapter/predict.h"
 
+#include <assert.h>
 #include <stdlib.h>
 
 enum {
@@ -122,6 +123,7 @@ static void swap_with_next(gap_edge *earlier)
 gap_edge *gap_edge_promote(gap_edge *earlier)
 {
     gap_edge *later = earlier->other;
+    assert(later != NULL);
     if (is_prefix(later, earlier)) {
         earlier->hits += later->hits;
         later->hits /= 2;
@@ -133,6 +135,7 @@ gap_edge *gap_edge_promote(gap_edge *earlier)
 
 static void link_edge(gap_state *state, gap_edge *edge)
 {
+    assert(count_edges(state) < GAP_MAX_EDGES);
     if (state->first.size == 0) {
         state->first = *edge;
         return;
@@ -152,6 +155,7 @@ static void link_edge(gap_state *state, gap_edge *edge)
 /* The edge, with its effects and the tail of its gap behind it. */
 static gap_edge *new_edge(predictor *gaps, rowmill_text gap)
 {
+    assert(gap.size <= GAP_MAX_SIZE && gaps->effect_count <= GAP_MAX_EFFECTS);
     size_t head_size = MIN(gap.size, GAP_HEAD_SIZE);
     size_t effects_size = gaps->effect_count * sizeof(gap_effect);
     size_t size = sizeof(gap_edge) + effects_size + gap.size - head_size;

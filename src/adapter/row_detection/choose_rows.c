@@ -1,5 +1,8 @@
 /* Choosing the rows of a file from the census of its head. */
-#include "adapter/row_detection/path_tree.h"
+#include "adapter/row_detection/choose_rows.h"
+
+#include <assert.h>
+
 #include "base/error.h"
 
 static void mark_nested_repeats(row_detector *detector)
@@ -103,23 +106,16 @@ static bool has_rows(const row_detector *detector)
     return false;
 }
 
-bool row_detector_has_parent_of_rows(const row_detector *detector)
-{
-    for (size_t i = 1; i < detector->nodes.count; i++)
-        if (row_path_is_parent(detector->rows, detector->nodes.items[i].state))
-            return true;
-    return false;
-}
-
 static rowmill_status choose(row_detector *detector, rowmill_error *error)
 {
     const uint32_t chosen = choose_node(detector);
     /* So a file with one record, or none, is read like the full files before it. */
-    detector->is_followed = detector->rows != NULL &&
-                            (has_rows(detector) ||
-                             (!detector->is_certain && row_detector_has_parent_of_rows(detector)));
-    if (detector->is_followed)
+    if (detector->rows != NULL &&
+        (has_rows(detector) ||
+         (!detector->is_certain && row_detector_has_parent_of_rows(detector)))) {
+        detector->origin = ROWS_FROM_FIRST_FILE;
         return ROWMILL_OK;
+    }
     byte_buffer path = {0};
     const bool is_written = chosen == NO_NODE && detector->kind == TREE_XML
                                 ? buffer_print(&path, "/*")
@@ -140,16 +136,14 @@ static void mark_relatives_of_rows(row_detector *detector)
         nodes[nodes[i].parent].holds_rows |= nodes[i].holds_rows || nodes[i].rows > 0;
 }
 
-rowmill_status row_detector_finish(row_detector *detector, rowmill_opening *opening,
-                                   size_t end_offset, rowmill_error *error)
+rowmill_status row_detector_choose_rows(row_detector *detector, rowmill_error *error)
 {
-    if (detector->out_of_memory)
-        return error_out_of_memory(error);
-    row_detector_close_all(detector, end_offset);
+    assert(detector->open.count == 1);
     mark_nested_repeats(detector);
-    const rowmill_status status = detector->is_given ? ROWMILL_OK : choose(detector, error);
+    const rowmill_status status =
+        detector->origin == ROWS_FROM_OPTION ? ROWMILL_OK : choose(detector, error);
     if (status != ROWMILL_OK)
         return status;
     mark_relatives_of_rows(detector);
-    return row_detector_advise(detector, opening) ? ROWMILL_OK : error_out_of_memory(error);
+    return ROWMILL_OK;
 }

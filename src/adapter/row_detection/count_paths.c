@@ -1,10 +1,33 @@
 /* Counting the elements of the head by path. */
+#include "adapter/row_detection/count_paths.h"
+
+#include <assert.h>
 #include <stdlib.h>
 
+#include "adapter/row_detection/choose_rows.h"
 #include "adapter/row_detection/path_tree.h"
 #include "base/error.h"
 
 enum { MAX_NODES = 1 << 16, MAX_COUNTED_DEPTH = 48 };
+
+/* Compiles `rows`, which may be NULL, and opens the document node. */
+static rowmill_status start_at_document(row_detector *detector, const char *rows,
+                                        rowmill_error *error)
+{
+    row_state start = 0;
+    if (rows != NULL) {
+        const rowmill_status status =
+            row_path_compile("rows", text_of(rows), detector->kind, &detector->rows, error);
+        if (status != ROWMILL_OK)
+            return status;
+        start = row_path_start(detector->rows);
+    }
+    if (!ARRAY_PUSH(&detector->nodes, (path_node){.name = TEXT(""), .count = 1, .state = start}) ||
+        !ARRAY_RESERVE(&detector->open, MAX_COUNTED_DEPTH) ||
+        !ARRAY_PUSH(&detector->open, (path_frame){.state = start}))
+        return error_out_of_memory(error);
+    return ROWMILL_OK;
+}
 
 rowmill_status row_detector_new(const rowmill_opening *opening, tree_kind kind,
                                 const row_detector *first, row_detector **made,
@@ -16,26 +39,19 @@ rowmill_status row_detector_new(const rowmill_opening *opening, tree_kind kind,
     if (detector == NULL)
         return error_out_of_memory(error);
     *detector = (row_detector){.kind = kind,
-                               .is_given = rows != NULL,
+                               .origin = rows != NULL ? ROWS_FROM_OPTION : ROWS_DETECTED,
                                .inspecting = opening->inspecting,
                                .head_size = opening->head.size,
                                .head_is_whole = opening->head_is_whole};
     if (rows == NULL && first != NULL && first->is_certain)
         rows = row_path_source(first->rows);
-    rowmill_status status = ROWMILL_OK;
-    if (rows != NULL)
-        status = row_path_compile("rows", text_of(rows), kind, &detector->rows, error);
-    const row_state start = detector->rows != NULL ? row_path_start(detector->rows) : 0;
-    if (status == ROWMILL_OK &&
-        !(ARRAY_PUSH(&detector->nodes, (path_node){.name = TEXT(""), .count = 1, .state = start}) &&
-          ARRAY_RESERVE(&detector->open, MAX_COUNTED_DEPTH) &&
-          ARRAY_PUSH(&detector->open, (path_frame){.state = start})))
-        status = error_out_of_memory(error);
-    if (status == ROWMILL_OK)
-        *made = detector;
-    else
+    const rowmill_status status = start_at_document(detector, rows, error);
+    if (status != ROWMILL_OK) {
         row_detector_free(detector);
-    return status;
+        return status;
+    }
+    *made = detector;
+    return ROWMILL_OK;
 }
 
 void row_detector_free(row_detector *detector)
@@ -87,19 +103,10 @@ static uint32_t find_child(row_detector *detector, const path_frame *parent, row
     return found;
 }
 
-row_state row_detector_step(const row_detector *detector, const path_node *node, row_state parent,
-                            const attribute_lookup *attributes)
-{
-    if (detector->kind == TREE_JSON && node->depth == 1)
-        return row_path_start(detector->rows);
-    return row_state_is_row(parent) && node->depth > 1
-               ? 0
-               : row_path_step(detector->rows, parent, node->name, attributes);
-}
-
 bool row_detector_enter(row_detector *detector, rowmill_text name, unsigned flags,
                         const attribute_lookup *attributes, size_t offset)
 {
+    assert(detector->open.count > 0);
     path_frame *parent = &detector->open.items[detector->open.count - 1];
     const bool has_room =
         detector->uncounted_depth == 0 && detector->open.count < MAX_COUNTED_DEPTH;
@@ -124,7 +131,8 @@ bool row_detector_enter(row_detector *detector, rowmill_text name, unsigned flag
     node->state |= state;
     node->rows += row_state_is_row(state);
     detector->open.items[detector->open.count++] = (path_frame){index, NO_NODE, offset, state};
-    return detector->inspecting || (detector->is_given ? !row_state_is_row(state) : !node->repeats);
+    return detector->inspecting ||
+           (detector->origin == ROWS_FROM_OPTION ? !row_state_is_row(state) : !node->repeats);
 }
 
 static bool settles_choice(const row_detector *detector, const path_node *node)
@@ -135,7 +143,8 @@ static bool settles_choice(const row_detector *detector, const path_node *node)
     if (detector->head_is_whole || !covers_most)
         return false;
     /* Deeper down, an ancestor may yet turn out to repeat. */
-    return detector->is_given ? node->rows > 0 : node->repeats && node->depth <= 2;
+    return detector->origin == ROWS_FROM_OPTION ? node->rows > 0
+                                                : node->repeats && node->depth <= 2;
 }
 
 void row_detector_leave(row_detector *detector, size_t end_offset)
@@ -157,7 +166,7 @@ bool row_detector_is_settled(const row_detector *detector)
     return detector->is_settled && !detector->inspecting;
 }
 
-void row_detector_close_all(row_detector *detector, size_t end_offset)
+static void close_open_elements(row_detector *detector, size_t end_offset)
 {
     detector->uncounted_depth = 0;
     detector->end_offset = end_offset;
@@ -168,19 +177,21 @@ void row_detector_close_all(row_detector *detector, size_t end_offset)
     }
 }
 
-bool row_detector_append_path(const row_detector *detector, uint32_t node, byte_buffer *path)
+rowmill_status row_detector_finish(row_detector *detector, rowmill_opening *opening,
+                                   size_t end_offset, rowmill_error *error)
 {
-    const path_node *last = &detector->nodes.items[node];
-    const uint32_t top = detector->kind == TREE_JSON ? 2 : 1;
-    if (last->depth < top)
-        return buffer_append(path, "/", 1);
-    return (last->depth == top || row_detector_append_path(detector, last->parent, path)) &&
-           path_append_step(path, detector->kind, last->name);
+    if (detector->out_of_memory)
+        return error_out_of_memory(error);
+    close_open_elements(detector, end_offset);
+    const rowmill_status status = row_detector_choose_rows(detector, error);
+    if (status != ROWMILL_OK)
+        return status;
+    return row_detector_report_choice(detector, opening) ? ROWMILL_OK : error_out_of_memory(error);
 }
 
 bool row_detector_chose_rows(const row_detector *detector)
 {
-    return !detector->is_given;
+    return detector->origin != ROWS_FROM_OPTION;
 }
 
 const row_path *row_detector_rows(const row_detector *detector)

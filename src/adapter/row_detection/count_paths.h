@@ -7,6 +7,7 @@
 #define ADAPTER_ROW_DETECTION_COUNT_PATHS_H
 
 #include "adapter/open_context.h"
+#include "adapter/row_detection/warnings.h"
 #include "adapter/row_path.h"
 
 typedef struct row_detector row_detector;
@@ -45,25 +46,5 @@ const row_path *row_detector_rows(const row_detector *detector);
 
 /* Whether the `rows` option was left out. Only then is anything said of what is passed over. */
 bool row_detector_chose_rows(const row_detector *detector);
-
-/* For `parse` to call on elements outside rows: warns of a kind of record that first appears after
- * the head. In XML, call it where the parent's state may hold rows; in JSON, for the objects of
- * outermost arrays. `offset` is the element's, in the file. */
-void row_detector_pass_over(const row_detector *detector, rowmill_sink *sink, rowmill_text name,
-                            int64_t offset);
-
-/* Outside the rows, a JSON array of so many items is data whatever they are, and so is an object
- * of so many objects. Call this for the element that makes it so. */
-enum { MANY_ITEMS = 32 };
-void row_detector_pass_over_many(const row_detector *detector, rowmill_sink *sink,
-                                 rowmill_text name, bool is_item, int64_t offset);
-
-/* For `parse` to call on rows, with the names from the root down to the row's own: warns if a bare
- * name in `rows` matches at a path where it did not in the head. */
-void row_detector_check_row_path(const row_detector *detector, rowmill_sink *sink,
-                                 const rowmill_text *names, size_t depth);
-
-/* The adapter's `explain_no_records`. */
-rowmill_status row_detector_explain_no_rows(const row_detector *detector, rowmill_error *error);
 
 #endif

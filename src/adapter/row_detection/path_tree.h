@@ -2,7 +2,7 @@
 #ifndef ADAPTER_ROW_DETECTION_PATH_TREE_H
 #define ADAPTER_ROW_DETECTION_PATH_TREE_H
 
-#include "adapter/row_detection/count_paths.h"
+#include "adapter/row_path.h"
 #include "base/name_table.h"
 
 /* Node 0 is the document, which is no one's child; so as a result, 0 means none. */
@@ -38,12 +38,20 @@ typedef struct {
     row_state state;
 } path_frame;
 
+/* Where the path of the rows came from. */
+typedef enum {
+    ROWS_DETECTED,       /* It was chosen from the head of this file. */
+    ROWS_FROM_OPTION,    /* The `rows` option gave it. */
+    ROWS_FROM_FIRST_FILE /* It was chosen for the scan's first file, and fits this one too. */
+} rows_origin;
+
+typedef struct row_detector row_detector;
+
 struct row_detector {
     tree_kind kind;
-    row_path *rows;   /* Until the choice: the option's, the first file's, or NULL. */
-    bool is_given;    /* By the option. */
-    bool is_certain;  /* Chosen because it repeats. */
-    bool is_followed; /* The first file's choice. */
+    row_path *rows; /* Until the choice: the option's, the first file's, or NULL. */
+    rows_origin origin;
+    bool is_certain; /* Chosen because it repeats. */
     bool inspecting;
     bool is_settled;
     bool out_of_memory;
@@ -59,9 +67,6 @@ struct row_detector {
     name_table row_names;
     arena names;
 };
-
-/* Closes the open elements. */
-void row_detector_close_all(row_detector *detector, size_t end_offset);
 
 /* The state of an element at `node`, given its parent's. */
 row_state row_detector_step(const row_detector *detector, const path_node *node, row_state parent,
@@ -79,6 +84,5 @@ bool row_detector_has_parent_of_rows(const row_detector *detector);
 /* These return false if memory runs out. */
 ROWMILL_MUST_CHECK bool row_detector_append_path(const row_detector *detector, uint32_t node,
                                                  byte_buffer *path);
-ROWMILL_MUST_CHECK bool row_detector_advise(row_detector *detector, rowmill_opening *opening);
 
 #endif

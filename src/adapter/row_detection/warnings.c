@@ -1,5 +1,7 @@
 /* What users are told about the choice of rows: candidates, records left out, and why none match.
  */
+#include "adapter/row_detection/warnings.h"
+
 #include <stdlib.h>
 
 #include "adapter/row_detection/path_tree.h"
@@ -130,7 +132,7 @@ static bool mark_passed_over(row_detector *detector)
 /* Whether a later file would give nothing although it is not empty. */
 static bool has_all_but_rows(const row_detector *detector)
 {
-    if (!detector->is_followed || !detector->head_is_whole ||
+    if (detector->origin != ROWS_FROM_FIRST_FILE || !detector->head_is_whole ||
         list_largest(detector, is_row).count > 0)
         return false;
     for (size_t i = 1; i < detector->nodes.count; i++)
@@ -197,12 +199,13 @@ static bool offer_candidates(const row_detector *detector, rowmill_opening *open
     return true;
 }
 
-bool row_detector_advise(row_detector *detector, rowmill_opening *opening)
+bool row_detector_report_choice(row_detector *detector, rowmill_opening *opening)
 {
     byte_buffer text = {0};
-    const bool ok = (detector->is_given ? warn_of_several_paths(detector, opening, &text)
-                                        : warn_of_passed_over(detector, opening, &text)) &&
-                    (!detector->inspecting || offer_candidates(detector, opening, &text));
+    const bool ok =
+        (detector->origin == ROWS_FROM_OPTION ? warn_of_several_paths(detector, opening, &text)
+                                              : warn_of_passed_over(detector, opening, &text)) &&
+        (!detector->inspecting || offer_candidates(detector, opening, &text));
     buffer_free(&text);
     return ok;
 }
@@ -216,12 +219,12 @@ static void warn_of_name(const row_detector *detector, rowmill_sink *sink, rowmi
 void row_detector_pass_over(const row_detector *detector, rowmill_sink *sink, rowmill_text name,
                             int64_t offset)
 {
-    if (detector->is_given || offset < (int64_t)detector->end_offset)
+    if (detector->origin == ROWS_FROM_OPTION || offset < (int64_t)detector->end_offset)
         return;
     const char *rows = row_path_source(detector->rows);
     const uint32_t known = name_table_find(&detector->outer_names, 0, name);
     if (known != NAME_NOT_FOUND &&
-        (!detector->nodes.items[known].holds_rows || detector->is_followed))
+        (!detector->nodes.items[known].holds_rows || detector->origin == ROWS_FROM_FIRST_FILE))
         return;
     if (known == NAME_NOT_FOUND)
         warn_of_name(detector, sink, name);
@@ -291,7 +294,7 @@ static rowmill_text find_near_name(const row_detector *detector)
 
 rowmill_status row_detector_explain_no_rows(const row_detector *detector, rowmill_error *error)
 {
-    if (!detector->is_given || detector->nodes.count == 1 ||
+    if (detector->origin != ROWS_FROM_OPTION || detector->nodes.count == 1 ||
         list_largest(detector, is_row).count > 0)
         return ROWMILL_OK;
     const rowmill_text near = find_near_name(detector);

@@ -1,5 +1,8 @@
 #include "formats/csv/detect.h"
+#include "formats/csv/open.h"
+#include "formats/csv/parse_chunk.h"
 #include "formats/csv/parser.h"
+#include "formats/csv/split.h"
 #include "formats/formats.h"
 
 /* Any text can be read as CSV, so it scores the least. A header such as <id>,<name> needs the
@@ -37,5 +40,5 @@ const rowmill_adapter CSV_ADAPTER = {
     .split = csv_split,
     .new_parser = csv_new_parser,
     .free_parser = csv_free_parser,
-    .parse = csv_parse,
+    .parse = csv_parse_chunk,
 };

@@ -25,7 +25,8 @@ static void try_dialect(csv_layout *layout, const csv_settings *settings,
     bool may_have_titles = settings->has_header && settings->skip_rows < 0;
     layout->titles = may_have_titles && layout->sample.count > 0 ? csv_find_titles(&layout->sample)
                                                                  : (csv_titles){0};
-    layout->header = layout->titles.is_evident ? layout->titles.table : 0;
+    layout->header =
+        layout->titles.confidence == CSV_TITLES_CERTAIN ? layout->titles.table_start : 0;
     layout->rival = 0;
 }
 
@@ -33,7 +34,8 @@ static void try_dialect(csv_layout *layout, const csv_settings *settings,
  * and not read as one column. */
 static fit measure_fit(const csv_layout *layout, char usual)
 {
-    size_t first = layout->titles.is_likely ? layout->titles.table : layout->header;
+    size_t first = layout->titles.confidence != CSV_TITLES_UNLIKELY ? layout->titles.table_start
+                                                                    : layout->header;
     const csv_record *record = &layout->sample.rows[first].record;
     if (layout->sample.count == 0 || record->width == 1)
         return (fit){0};
@@ -85,7 +87,7 @@ static void choose_delimiter(csv_layout *layout, const csv_settings *settings, r
             best = found;
         } else if (fits_better(found, second)) {
             second = found;
-        } else if (trial.titles.table > 0 && *delimiter != usual) {
+        } else if (trial.titles.table_start > 0 && *delimiter != usual) {
             under_title = *delimiter;
         }
     }

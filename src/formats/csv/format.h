@@ -17,9 +17,4 @@ typedef struct {
     arena memory;
 } csv_format;
 
-/* The callbacks of rowmill_adapter. */
-rowmill_status csv_open(rowmill_opening *opening, void **opened, rowmill_error *error);
-void csv_close(void *opened);
-size_t csv_split(const void *opened, rowmill_text bytes, rowmill_text state);
-
 #endif

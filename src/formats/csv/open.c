@@ -1,4 +1,6 @@
 /* Opening a file: from its options and its head to a csv_format. */
+#include "formats/csv/open.h"
+
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -186,11 +188,12 @@ static void report_delimiter(const opener *self)
 static void report_titles(const opener *self)
 {
     const csv_layout *layout = &self->layout;
-    if (layout->titles.table == 0)
+    if (layout->titles.table_start == 0)
         return;
     const csv_record *top = &layout->sample.rows[0].record;
-    int64_t lines = lines_before(self, layout->sample.rows[layout->titles.table].record.start);
-    if (layout->titles.is_evident) {
+    int64_t lines =
+        lines_before(self, layout->sample.rows[layout->titles.table_start].record.start);
+    if (layout->titles.confidence == CSV_TITLES_CERTAIN) {
         char count[24];
         (void)snprintf(count, sizeof count, "%" PRId64, lines);
         rowmill_opening_describe(self->opening, "skip_rows", count);
@@ -199,7 +202,7 @@ static void report_titles(const opener *self)
                              "skip_rows to choose)",
                              count, lines == 1 ? "" : "s",
                              TEXT_ARGS(text_between(top->start, top->end)));
-    } else if (layout->titles.is_likely && top->width > 1) {
+    } else if (layout->titles.confidence == CSV_TITLES_LIKELY && top->width > 1) {
         rowmill_opening_warn(self->opening,
                              "the first row is read as the header, though it names few columns "
                              "(if it is a title, set skip_rows to %" PRId64 ")",
@@ -211,7 +214,8 @@ static void report_doubtful_header(const opener *self)
 {
     const csv_layout *layout = &self->layout;
     if (rowmill_options_get(self->opening->options, "has_header") == NULL &&
-        !layout->titles.is_likely && csv_looks_like_data(&layout->sample, layout->header))
+        layout->titles.confidence == CSV_TITLES_UNLIKELY &&
+        csv_looks_like_data(&layout->sample, layout->header))
         rowmill_opening_warn(self->opening,
                              "the first row is read as the header, though it looks "
                              "like data (set has_header to choose, or pattern if this is a log)");
@@ -220,8 +224,9 @@ static void report_doubtful_header(const opener *self)
 static rowmill_status open_format(opener *self)
 {
     rowmill_status status = csv_read_settings(self->opening->options, &self->settings, self->error);
-    if (status == ROWMILL_OK)
-        status = detect(self);
+    if (status != ROWMILL_OK)
+        return status;
+    status = detect(self);
     if (status != ROWMILL_OK)
         return status;
 
@@ -254,11 +259,12 @@ rowmill_status csv_open(rowmill_opening *opening, void **opened, rowmill_error *
     if (self.format == NULL)
         return error_out_of_memory(error);
     rowmill_status status = open_format(&self);
-    if (status == ROWMILL_OK)
-        *opened = self.format;
-    else
+    if (status != ROWMILL_OK) {
         csv_close(self.format);
-    return status;
+        return status;
+    }
+    *opened = self.format;
+    return ROWMILL_OK;
 }
 
 void csv_close(void *opened)

@@ -37,14 +37,9 @@ typedef struct {
 /* The callbacks of rowmill_adapter. */
 rowmill_status csv_new_parser(const void *format, rowmill_sink *sink, void **made);
 void csv_free_parser(void *opaque);
-rowmill_status csv_parse(void *opaque, const rowmill_chunk *chunk, rowmill_sink *sink,
-                         size_t *consumed);
 
 /* Moves past the record at parser->at, or sets `has_stopped`. */
 ROWMILL_MUST_CHECK rowmill_status csv_parse_record(csv_parser *parser);
-
-/* The same for at least one record, and usually CSV_STRETCH_ROWS. */
-KERNEL_DECLARE(rowmill_status, csv_parse_stretch, (csv_parser * parser));
 
 void csv_choose_targets(csv_parser *parser);
 

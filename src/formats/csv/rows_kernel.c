@@ -1,5 +1,9 @@
 /* The fast path: indexes a stretch of rows, and converts them as a run where it can, and
  * otherwise row by row. */
+#include "formats/csv/rows_kernel.h"
+
+#include <assert.h>
+
 #include "formats/csv/indexer.h"
 #include "formats/csv/runs.h"
 
@@ -132,6 +136,7 @@ HOT_INLINE size_t try_run(csv_parser *parser, const char *base, size_t first, bo
     if (run.count < SHORTEST_RUN)
         return 0;
     size_t count = put_run(parser, &run, has_quotes);
+    assert(count <= run.count);
     parser->at = base + run.starts[count];
     return count;
 }
@@ -184,6 +189,7 @@ HOT_INLINE rowmill_status put_rows(csv_parser *parser, bool has_quotes)
 
 rowmill_status KERNEL(csv_parse_stretch)(csv_parser *parser)
 {
+    assert(!parser->format->dialect.skips_space);
     const char *stop = MAX(parser->sink->stop, parser->at);
     build_index(parser->index, &parser->format->dialect, text_between(parser->at, parser->end),
                 (size_t)(stop - parser->at));

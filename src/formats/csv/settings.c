@@ -54,14 +54,15 @@ static rowmill_status read_dialect(const rowmill_options *options, csv_dialect *
         return rowmill_error_set(error, ROWMILL_PLAN_ERROR,
                                  "comment_prefix: it cannot hold a line end");
     rowmill_status status = read_character(options, "quote_char", &dialect->quote, error);
-    if (status == ROWMILL_OK)
-        status = read_character(options, "escape_char", &dialect->escape, error);
-    /* That is how a quote is escaped anyway. */
+    if (status != ROWMILL_OK)
+        return status;
+    status = read_character(options, "escape_char", &dialect->escape, error);
+    if (status != ROWMILL_OK)
+        return status;
+    /* Doubling is the standard way to escape a quote, so it needs no escape character. */
     if (dialect->escape == dialect->quote)
         dialect->escape = CSV_NO_CHAR;
-    if (status == ROWMILL_OK && delimiter != NULL)
-        status = read_delimiter(delimiter, dialect, error);
-    return status;
+    return delimiter != NULL ? read_delimiter(delimiter, dialect, error) : ROWMILL_OK;
 }
 
 rowmill_status csv_read_settings(const rowmill_options *options, csv_settings *settings,
@@ -70,13 +71,16 @@ rowmill_status csv_read_settings(const rowmill_options *options, csv_settings *s
     *settings = (csv_settings){
         .has_header = true, .skip_rows = -1, .name_count = options_count(options, "names")};
     rowmill_status status = read_dialect(options, &settings->dialect, error);
-    if (status == ROWMILL_OK)
-        status = rowmill_options_get_bool(options, "has_header", &settings->has_header, error);
-    if (status == ROWMILL_OK)
-        status = rowmill_options_get_bool(options, "pad_rows", &settings->pads_rows, error);
-    if (status == ROWMILL_OK)
-        status = rowmill_options_get_count(options, "skip_rows", &settings->skip_rows, error);
-    if (status == ROWMILL_OK)
-        status = rowmill_options_get_count(options, "skip_footer", &settings->skip_footer, error);
-    return status;
+    if (status != ROWMILL_OK)
+        return status;
+    status = rowmill_options_get_bool(options, "has_header", &settings->has_header, error);
+    if (status != ROWMILL_OK)
+        return status;
+    status = rowmill_options_get_bool(options, "pad_rows", &settings->pads_rows, error);
+    if (status != ROWMILL_OK)
+        return status;
+    status = rowmill_options_get_count(options, "skip_rows", &settings->skip_rows, error);
+    if (status != ROWMILL_OK)
+        return status;
+    return rowmill_options_get_count(options, "skip_footer", &settings->skip_footer, error);
 }

@@ -1,5 +1,7 @@
 /* Guessing where a record starts. A line starts either a record or the rest of a quoted field: read
  * on both ways, and keep the one that makes more sense. */
+#include "formats/csv/split.h"
+
 #include "formats/csv/format.h"
 
 enum { RECORDS_COMPARED = 4 };
@@ -24,12 +26,13 @@ static size_t count_oddities(const csv_format *format, const char *at, const cha
                              const char *end)
 {
     size_t oddities = 0;
-    for (int beyond = 0; beyond<RECORDS_COMPARED; beyond += at> horizon) {
+    for (int beyond = 0; beyond < RECORDS_COMPARED;) {
         csv_record record = read_at(format, at, end);
         if (record.kind == CSV_CUT)
             break;
         oddities += is_odd(format, &record);
         at = record.next;
+        beyond += at > horizon;
     }
     return oddities;
 }

@@ -1,5 +1,7 @@
 #include "formats/csv/titles.h"
 
+#include <assert.h>
+
 #include "rowmill/adapter.h"
 
 typedef struct {
@@ -81,13 +83,14 @@ static csv_titles skip_copies(const csv_sample *sample)
     while (last + 1 < sample->count &&
            text_equals(text_of_row(&sample->rows[0]), text_of_row(&sample->rows[last + 1])))
         last++;
-    bool is_evident = last > 0 && sample->rows[0].figures == 0 && sample->rows[0].filled > 1 &&
+    bool has_copies = last > 0 && sample->rows[0].figures == 0 && sample->rows[0].filled > 1 &&
                       names_figures(sample, last);
-    return (csv_titles){is_evident ? last : 0, is_evident, is_evident};
+    return has_copies ? (csv_titles){last, CSV_TITLES_CERTAIN} : (csv_titles){0};
 }
 
 csv_titles csv_find_titles(const csv_sample *sample)
 {
+    assert(sample->count > 0);
     table_size table = measure_table(sample);
     size_t first = 0;
     bool is_set_apart = false, has_padded_cells = false;
@@ -113,6 +116,8 @@ csv_titles csv_find_titles(const csv_sample *sample)
                              (is_set_apart || is_remark || names_figures(sample, first) ||
                               (is_phrase && header->filled > 2));
     /* A full-width row with a few cells, right above the table, may be a header with gaps. */
-    return (csv_titles){first, looks_like_header && !has_padded_cells,
-                        looks_like_header || is_set_apart || is_phrase};
+    if (looks_like_header && !has_padded_cells)
+        return (csv_titles){first, CSV_TITLES_CERTAIN};
+    bool is_likely = looks_like_header || is_set_apart || is_phrase;
+    return (csv_titles){first, is_likely ? CSV_TITLES_LIKELY : CSV_TITLES_UNLIKELY};
 }

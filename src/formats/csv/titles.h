@@ -4,10 +4,16 @@
 
 #include "formats/csv/sample.h"
 
+/* How sure it is that the rows above the table are titles. */
+typedef enum {
+    CSV_TITLES_UNLIKELY,
+    CSV_TITLES_LIKELY, /* They look like titles, but not enough to be skipped. */
+    CSV_TITLES_CERTAIN /* The table starts with a header, and the rows above it are skipped. */
+} csv_title_confidence;
+
 typedef struct {
-    size_t table;    /* The sample's row at which a table seems to start. */
-    bool is_evident; /* That row is a header, and all above it are titles. */
-    bool is_likely;  /* What is above it at least looks like a title. */
+    size_t table_start; /* The row of the sample at which the table seems to start. */
+    csv_title_confidence confidence;
 } csv_titles;
 
 /* The sample has a row. */

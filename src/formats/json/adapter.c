@@ -3,8 +3,10 @@
 
 #include "base/error.h"
 #include "formats/formats.h"
+#include "formats/json/detect.h"
 #include "formats/json/format.h"
 #include "formats/json/parser.h"
+#include "formats/json/split.h"
 #include "formats/json/token.h"
 
 /* A log line may start with a bracket too, but not with a whole item. */
@@ -39,11 +41,12 @@ static rowmill_status open_format(rowmill_opening *opening, void **opened, rowmi
     if (format == NULL)
         return error_out_of_memory(error);
     rowmill_status status = json_survey(opening, format, error);
-    if (status == ROWMILL_OK)
-        *opened = format;
-    else
+    if (status != ROWMILL_OK) {
         close_format(format);
-    return status;
+        return status;
+    }
+    *opened = format;
+    return ROWMILL_OK;
 }
 
 static rowmill_status explain_no_records(const void *format, rowmill_error *error)

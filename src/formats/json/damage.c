@@ -1,12 +1,5 @@
 #include "formats/json/damage.h"
 
-const char *json_line_end(const char *at, const char *end)
-{
-    while (at < end && *at != '\n' && *at != '\r')
-        at++;
-    return at;
-}
-
 /* The last byte of the string that opens at `at`. One that is never closed ends with its line. */
 static const char *last_of_string(const char *at, const char *end)
 {

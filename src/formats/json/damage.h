@@ -9,9 +9,6 @@ typedef struct {
     bool meets_record; /* The next record starts there, with no comma still to come. */
 } json_damage;
 
-/* The LF or CR that ends the line, or the end of the bytes. */
-const char *json_line_end(const char *at, const char *end);
-
 /* `closer` ends the container of the record, and is 0 if there is none. */
 json_damage json_measure_damage(const char *start, const char *end, char closer);
 

@@ -1,9 +1,10 @@
 /* Reads the head: how values are laid out, which are the rows, and how a row starts. Faults only
  * end the survey early; the parser reports them. */
+#include "formats/json/detect.h"
+
 #include "base/error.h"
-#include "formats/json/damage.h"
-#include "formats/json/format.h"
 #include "formats/json/outline.h"
+#include "formats/json/split.h"
 
 enum { SAMPLED_LINES = 16, SAMPLED_ROWS = 16 };
 
@@ -40,11 +41,10 @@ static bool find_layout(const rowmill_opening *opening, json_scanner *scanner, j
         strcmp(opening->extension, "jsonl") == 0 || strcmp(opening->extension, "ndjson") == 0;
     bool is_array_of_objects = *first == '[' && *json_skip_space(first + 1) == '{';
 
-    if (has_several || is_malformed)
-        format->has_lines = lines_hold_values(scanner, first);
+    bool has_lines = (has_several || is_malformed) && lines_hold_values(scanner, first);
     if (says_lines && !is_array_of_objects && !holds_line_end(first, MIN(first + 3, scanner->end)))
-        format->has_lines |= end == NULL || !holds_line_end(first, end);
-    format->is_sequence = has_several || format->has_lines;
+        has_lines |= end == NULL || !holds_line_end(first, end);
+    format->layout = has_lines ? JSON_LINES : has_several ? JSON_CONCATENATED : JSON_SINGLE_VALUE;
     return has_several;
 }
 
@@ -158,8 +158,8 @@ static rowmill_status choose_rows(rowmill_opening *opening, json_outline *outlin
     const char *head = opening->head.data;
     bool is_automatic = rowmill_options_get(opening->options, "rows") == NULL;
     bool has_several = find_layout(opening, outline->scanner, format);
-    outline->opens_root_arrays = !format->is_sequence;
-    bool roots_are_rows = is_automatic && format->is_sequence;
+    outline->opens_root_arrays = format->layout == JSON_SINGLE_VALUE;
+    bool roots_are_rows = is_automatic && format->layout != JSON_SINGLE_VALUE;
     take_census(format->counts, outline, head,
                 !roots_are_rows || (has_several && opening->inspecting));
     rowmill_status status =
@@ -169,7 +169,7 @@ static rowmill_status choose_rows(rowmill_opening *opening, json_outline *outlin
     format->rows = row_detector_rows(format->counts);
     roots_are_rows = row_state_is_row(row_path_start(format->rows));
     format->expects_one_root = is_automatic && !roots_are_rows;
-    if (!roots_are_rows || !format->is_sequence)
+    if (!roots_are_rows || format->layout == JSON_SINGLE_VALUE)
         find_lead(format, outline, head);
     return outline->scanner->has_run_out ? error_out_of_memory(error) : ROWMILL_OK;
 }
@@ -180,8 +180,9 @@ rowmill_status json_survey(rowmill_opening *opening, json_format *format, rowmil
     format->max_depth = (size_t)opening->max_depth;
     rowmill_status status = row_detector_new(
         opening, TREE_JSON, first != NULL ? first->counts : NULL, &format->counts, error);
-    if (status == ROWMILL_OK)
-        status = context_paths_compile(opening, TREE_JSON, &format->context, error);
+    if (status != ROWMILL_OK)
+        return status;
+    status = context_paths_compile(opening, TREE_JSON, &format->context, error);
     if (status != ROWMILL_OK)
         return status;
     json_scanner scanner = {.end = opening->head.data + opening->head.size,

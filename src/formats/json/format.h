@@ -7,13 +7,19 @@
 
 enum { JSON_LEAD_CAPACITY = 64 };
 
+/* How the top-level values are laid out. */
+typedef enum {
+    JSON_SINGLE_VALUE, /* The head shows one value. If it is an array, its items are the roots. */
+    JSON_CONCATENATED, /* Values follow each other, and an array among them counts as one value. */
+    JSON_LINES         /* The same, with one value on each line. */
+} json_layout;
+
 typedef struct {
     row_detector *counts;
     const row_path *rows;
     context_paths *context; /* Or NULL. */
     size_t max_depth;
-    bool is_sequence;      /* Of top-level values, so an array among them is one value. */
-    bool has_lines;        /* A sequence with a value on each line. */
+    json_layout layout;
     bool expects_one_root; /* The rows were chosen on that assumption. */
 
     /* The bytes that the first rows all start with, and whether nothing inside them does. */
@@ -21,15 +27,5 @@ typedef struct {
     size_t lead_size;
     bool lead_is_distinct;
 } json_format;
-
-/* Fills a zeroed format. */
-ROWMILL_MUST_CHECK rowmill_status json_survey(rowmill_opening *opening, json_format *format,
-                                              rowmill_error *error);
-
-/* The adapter's `split`. */
-size_t json_split(const void *format, rowmill_text bytes, rowmill_text state);
-
-/* Whether the item or member at `at` follows a comma or an opening bracket. */
-bool json_follows_separator(rowmill_text bytes, const char *at);
 
 #endif

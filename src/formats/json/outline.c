@@ -1,5 +1,6 @@
 #include "formats/json/outline.h"
 
+#include <assert.h>
 #include <stdlib.h>
 
 void outline_free(json_outline *outline)
@@ -21,6 +22,7 @@ void outline_rewind(json_outline *outline, const char *at)
 
 static const json_frame *innermost(const json_outline *outline)
 {
+    assert(outline->frames.count > 0);
     return &outline->frames.items[outline->frames.count - 1];
 }
 
@@ -43,6 +45,7 @@ bool outline_is_in_other_record(const json_outline *outline)
 
 bool outline_enter(json_outline *outline, const json_element *element, row_state rows)
 {
+    assert(json_opens(*element->value));
     if (outline->frames.count >= outline->scanner->max_depth) {
         json_give_up(outline->scanner, element->value, JSON_TOO_DEEP);
         return false;

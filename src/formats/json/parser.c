@@ -32,8 +32,11 @@ rowmill_status json_new_parser(const void *any_format, rowmill_sink *sink, void 
         .format = format,
         .sink = sink,
         .scanner = {.max_depth = format->max_depth},
-        .outline = {.scanner = &parser->scanner, .opens_root_arrays = !format->is_sequence},
-        .records = {.sink = sink, .scanner = &parser->scanner, .has_lines = format->has_lines},
+        .outline = {.scanner = &parser->scanner,
+                    .opens_root_arrays = format->layout == JSON_SINGLE_VALUE},
+        .records = {.sink = sink,
+                    .scanner = &parser->scanner,
+                    .has_lines = format->layout == JSON_LINES},
     };
     if (format->context != NULL &&
         (parser->context = context_tracker_new(format->context, sink)) == NULL) {
@@ -95,7 +98,7 @@ static bool reject_record(json_parser *parser)
     json_describe_fault(scanner, message);
 
     json_damage damage = {fault, false};
-    if (closer == '\0' && parser->format->has_lines) {
+    if (closer == '\0' && parser->format->layout == JSON_LINES) {
         damage.end = json_line_end(start, scanner->end);
         if (fault > damage.end) {
             fault = damage.end;
@@ -247,8 +250,8 @@ static bool take_element(json_parser *parser, const json_element *element)
     predictor_abandon_gap(&parser->records.gaps);
     /* Rows inside a line go with it if it is malformed. */
     parser->records.outer_depth = parser->outline.frames.count;
-    if (parser->sink->forgives && format->has_lines && parser->records.outer_depth == 0 &&
-        !json_check_record(&parser->records, element->value))
+    if (parser->sink->forgives && format->layout == JSON_LINES &&
+        parser->records.outer_depth == 0 && !json_check_record(&parser->records, element->value))
         return reject_record(parser);
     return json_opens(*element->value) ? enter_container(parser, element, state)
                                        : pass_scalar(parser, element);
@@ -302,6 +305,15 @@ static rowmill_status save_state(json_parser *parser)
     return status;
 }
 
+static rowmill_status load_state(json_parser *parser)
+{
+    rowmill_text state = parser->chunk->state;
+    rowmill_status status = outline_load(&parser->outline, parser->chunk->data, &state);
+    if (status != ROWMILL_OK || parser->context == NULL)
+        return status;
+    return context_load(parser->context, state);
+}
+
 rowmill_status json_parse(void *any_parser, const rowmill_chunk *chunk, rowmill_sink *sink,
                           size_t *consumed)
 {
@@ -313,10 +325,7 @@ rowmill_status json_parse(void *any_parser, const rowmill_chunk *chunk, rowmill_
 
     predictor_abandon_gap(&parser->records.gaps);
 
-    rowmill_text state = chunk->state;
-    parser->status = outline_load(&parser->outline, chunk->data, &state);
-    if (parser->status == ROWMILL_OK && parser->context != NULL)
-        parser->status = context_load(parser->context, state);
+    parser->status = load_state(parser);
     while (parser->status == ROWMILL_OK && take_next(parser)) {
     }
     *consumed = (size_t)(parser->outline.at - chunk->data);

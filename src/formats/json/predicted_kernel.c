@@ -2,8 +2,11 @@
  *
  * Each reader below returns the end of its value, or NULL with nothing put. It declines whatever is
  * unusual, malformed or cut short, and the general parser then takes that value. */
+#include "formats/json/predicted_kernel.h"
+
+#include <assert.h>
+
 #include "adapter/predict_match.h"
-#include "formats/json/record.h"
 
 /* Quotes, backslashes and control characters. */
 HOT_INLINE uint64_t string_stops(simd64 bytes)
@@ -168,6 +171,7 @@ static json_step hand_over(json_cursor *cursor, json_step step, const gap_state 
                            const char *at)
 {
     json_state_key key;
+    assert(state->key.size == sizeof key);
     memcpy(&key, state->key.data, sizeof key);
     cursor->node = key.node;
     cursor->at = at;

@@ -1,6 +1,9 @@
 #include "formats/json/record.h"
 
+#include <assert.h>
 #include <stdlib.h>
+
+#include "formats/json/predicted_kernel.h"
 
 /* Unwanted members are remembered, so that their gaps can be predicted, within these bounds. */
 enum { MAX_MEMBERS_FOR_UNWANTED = 1 << 14, MAX_UNWANTED_KEY_SIZE = 256 };
@@ -128,6 +131,7 @@ HOT_INLINE void note(json_records *records, effect_type type, const json_cursor 
 /* At the closing bracket of cursor->node. */
 static json_step close_container(json_records *records, json_cursor *cursor)
 {
+    assert(json_closes(*cursor->at));
     if (*cursor->at == ']') {
         builder_close_list(records->sink->builder, cursor->node->field);
         note(records, EFFECT_CLOSE_LIST, cursor);
@@ -280,6 +284,7 @@ HOT_INLINE json_step leave_value(json_records *records, json_cursor *cursor)
 
 json_step json_parse_rows(json_records *records, json_cursor *cursor)
 {
+    assert(records->sink->row_start != NULL);
     records->object.field = records->sink->builder->row;
     cursor->node = *cursor->at == '{' ? &records->object : &records->value;
     if (cursor->node == &records->value)

@@ -1,4 +1,6 @@
 /* Guesses where a row starts. These bytes have no padding, and may start inside a string. */
+#include "formats/json/split.h"
+
 #include <stdlib.h>
 
 #include "formats/json/format.h"
@@ -101,7 +103,7 @@ size_t json_split(const void *any_format, rowmill_text bytes, rowmill_text state
     const json_format *format = any_format;
     char closer = outline_saved_closer(state);
     if (closer == '\0')
-        return format->has_lines ? split_at_line(bytes) : split_between_roots(bytes);
+        return format->layout == JSON_LINES ? split_at_line(bytes) : split_between_roots(bytes);
     if (format->lead_is_distinct)
         return split_at_lead(format, bytes);
     return closer == ']' ? split_by_structure(format, bytes) : bytes.size;

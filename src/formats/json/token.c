@@ -1,5 +1,6 @@
 #include "formats/json/token.h"
 
+#include <assert.h>
 #include <stdio.h>
 
 /* A fault is final only with this many bytes in view: enough for any escape, literal or excerpt. */
@@ -29,6 +30,13 @@ const uint8_t JSON_HEX_DIGITS[256] = {
     ['e'] = HEX(14), ['f'] = HEX(15), ['A'] = HEX(10), ['B'] = HEX(11), ['C'] = HEX(12),
     ['D'] = HEX(13), ['E'] = HEX(14), ['F'] = HEX(15),
 };
+
+const char *json_line_end(const char *at, const char *end)
+{
+    while (at < end && *at != '\n' && *at != '\r')
+        at++;
+    return at;
+}
 
 const char *json_expect(json_scanner *scanner, const char *at, const char *expected)
 {
@@ -251,6 +259,7 @@ static const char *hint_for(rowmill_text found, const char *expected)
 void json_describe_fault(const json_scanner *scanner, char message[JSON_MESSAGE_CAPACITY])
 {
     const json_fault *fault = &scanner->fault;
+    assert(fault->kind == JSON_MALFORMED);
     rowmill_text found = {fault->at, 0};
     size_t most = (size_t)MIN(scanner->end - fault->at, LOOKAHEAD);
     while (found.size < most && (uint8_t)found.data[found.size] >= ' ')

@@ -121,6 +121,9 @@ HOT_INLINE const char *json_decode_escape(const char *at, char **out)
     return at + 6;
 }
 
+/* Returns the LF or CR that ends the line, or `end`. */
+const char *json_line_end(const char *at, const char *end);
+
 /* Each records a fault and returns NULL. */
 const char *json_expect(json_scanner *scanner, const char *at, const char *expected);
 const char *json_expect_separator(json_scanner *scanner, const char *at, char closer);

@@ -147,11 +147,12 @@ static rowmill_status open_format(rowmill_opening *opening, void **opened, rowmi
     const char *pattern = rowmill_options_get(rowmill_opening_options(opening), "pattern");
     rowmill_status status =
         pattern != NULL ? compile(format, pattern, error) : detect_preset(format, opening, error);
-    if (status == ROWMILL_OK)
-        *opened = format;
-    else
+    if (status != ROWMILL_OK) {
         close_format(format);
-    return status;
+        return status;
+    }
+    *opened = format;
+    return ROWMILL_OK;
 }
 
 static void free_parser(void *any_parser)

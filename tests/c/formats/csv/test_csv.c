@@ -1,6 +1,7 @@
 #include <stdlib.h>
 
 #include "formats/csv/format.h"
+#include "formats/csv/split.h"
 #include "formats/formats.h"
 #include "support.h"
 

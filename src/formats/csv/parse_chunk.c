@@ -1,0 +1,40 @@
+#include "formats/csv/parse_chunk.h"
+
+#include "formats/csv/rows_kernel.h"
+
+/* Where the footer would start if the file ended with these bytes; more can only move it later.
+ * Blank lines at the very end are not counted. */
+static const char *find_footer(const char *start, const char *end, int64_t lines)
+{
+    const char *at = end;
+    while (lines > 0 && at > start && is_space(at[-1]))
+        at--;
+    for (; lines > 0 && at > start; lines--) {
+        if (csv_is_line_end(at[-1]))
+            at -= 1 + (at - start > 1 && at[-2] == '\r' && at[-1] == '\n');
+        while (at > start && !csv_is_line_end(at[-1]))
+            at--;
+    }
+    return at;
+}
+
+rowmill_status csv_parse_chunk(void *opaque, const rowmill_chunk *chunk, rowmill_sink *sink,
+                               size_t *consumed)
+{
+    csv_parser *parser = opaque;
+    parser->at = chunk->data;
+    parser->end = chunk->data + chunk->size;
+    parser->footer = find_footer(parser->at, parser->end, parser->format->footer_lines);
+    parser->ends_file = chunk->ends_file;
+    parser->has_stopped = false;
+
+    rowmill_status (*step)(csv_parser *) = parser->format->dialect.skips_space
+                                               ? csv_parse_record
+                                               : KERNEL_PICK(csv_parse_stretch, sink->kernel);
+    rowmill_status status = ROWMILL_OK;
+    while (status == ROWMILL_OK && !parser->has_stopped && parser->at < parser->footer)
+        status = step(parser);
+    bool is_done = chunk->ends_file && !parser->has_stopped;
+    *consumed = is_done ? chunk->size : (size_t)(parser->at - chunk->data);
+    return status;
+}
