@@ -13,16 +13,16 @@ typedef struct {
     rowmill_text attribute; /* NULL data if the text is wanted. */
     uint32_t steps_up;      /* 0 for an absolute path. */
     uint32_t steps_down;
-} context_column;
+} column_definition;
 
 struct context_paths {
     tree_kind kind;
-    ARRAY_OF(context_column) columns;
+    ARRAY_OF(column_definition) columns;
     arena memory;
 };
 
 /* Kinds of note beside those of text_kind. */
-enum { NOTE_NULL = 1 << 16, NOTE_MISSED = 1 << 17, NOTE_HAS_FIELDS = 1 << 18 };
+enum { ENTRY_NULL = 1 << 16, ENTRY_MISSED = 1 << 17, ENTRY_HAS_FIELDS = 1 << 18 };
 
 /* A value, followed by its text; or the fact that rows have gone without one. */
 typedef struct {
@@ -30,7 +30,7 @@ typedef struct {
     uint32_t depth; /* Of the open element that it belongs to; 0 is the file. */
     uint32_t kind;
     uint32_t size;
-} note;
+} context_entry;
 
 struct context_tracker {
     const context_paths *paths;
@@ -38,8 +38,8 @@ struct context_tracker {
     ARRAY_OF(row_state) states; /* For the file and each open element, one for each column. */
     uint32_t depth;
     uint64_t found; /* A bit for each column that has had a value; past 64 they share bits. */
-    byte_buffer notes;
-    bool is_carried; /* The sink has the values for a row at this point. */
+    byte_buffer entries;
+    bool sink_is_current; /* The sink has the values for a row at this point. */
 };
 
 /* Takes "/@name" off the end of an XML path. */
@@ -56,24 +56,24 @@ static rowmill_text split_attribute(rowmill_text *path)
     return (rowmill_text){0};
 }
 
-static rowmill_status compile_column(context_column *wanted, rowmill_text source, tree_kind kind,
-                                     rowmill_error *error)
+static rowmill_status compile_column(column_definition *definition, rowmill_text source,
+                                     tree_kind kind, rowmill_error *error)
 {
     rowmill_text path = text_trim(source);
     const bool is_absolute = text_starts_with(path, TEXT("/"));
-    for (; text_starts_with(path, TEXT("../")); wanted->steps_up++)
+    for (; text_starts_with(path, TEXT("../")); definition->steps_up++)
         path = (rowmill_text){path.data + 3, path.size - 3};
     if (kind == TREE_XML)
-        wanted->attribute = split_attribute(&path);
-    const bool is_on_ancestor = path.size == 0 && wanted->attribute.data != NULL;
-    if (is_absolute || wanted->steps_up > 0) {
+        definition->attribute = split_attribute(&path);
+    const bool is_on_ancestor = path.size == 0 && definition->attribute.data != NULL;
+    if (is_absolute || definition->steps_up > 0) {
         const rowmill_status status = row_path_compile("context", is_on_ancestor ? TEXT("*") : path,
-                                                       kind, &wanted->elements, error);
+                                                       kind, &definition->elements, error);
         if (status != ROWMILL_OK)
             return status;
-        const size_t length = row_path_length(wanted->elements);
-        wanted->steps_down = is_on_ancestor ? 0 : (uint32_t)length;
-        if (length > 0 && row_path_floats(wanted->elements) != is_absolute)
+        const size_t length = row_path_length(definition->elements);
+        definition->steps_down = is_on_ancestor ? 0 : (uint32_t)length;
+        if (length > 0 && row_path_floats(definition->elements) != is_absolute)
             return ROWMILL_OK;
     }
     return rowmill_error_set(
@@ -89,9 +89,10 @@ static rowmill_status add_column(context_paths *paths, const char *name, const c
     if (name == NULL)
         return rowmill_error_set(error, ROWMILL_PLAN_ERROR,
                                  "context: \"%s\" needs the name of its column", path);
-    const context_column wanted = {.name = arena_copy(&paths->memory, text_of(name))};
+    const column_definition definition = {.name = arena_copy(&paths->memory, text_of(name))};
     const rowmill_text source = arena_copy(&paths->memory, text_of(path));
-    if (wanted.name.data == NULL || source.data == NULL || !ARRAY_PUSH(&paths->columns, wanted))
+    if (definition.name.data == NULL || source.data == NULL ||
+        !ARRAY_PUSH(&paths->columns, definition))
         return error_out_of_memory(error);
     return compile_column(&paths->columns.items[paths->columns.count - 1], source, paths->kind,
                           error);
@@ -138,9 +139,9 @@ context_tracker *context_tracker_new(const context_paths *paths, rowmill_sink *s
         return NULL;
     }
     for (size_t i = 0; i < paths->columns.count; i++) {
-        const context_column *wanted = &paths->columns.items[i];
-        tracker->states.items[tracker->states.count++] = row_path_start(wanted->elements);
-        sink_declare_carried(sink, wanted->name);
+        const column_definition *definition = &paths->columns.items[i];
+        tracker->states.items[tracker->states.count++] = row_path_start(definition->elements);
+        sink_declare_carried(sink, definition->name);
     }
     return tracker;
 }
@@ -150,7 +151,7 @@ void context_tracker_free(context_tracker *tracker)
     if (tracker == NULL)
         return;
     free(tracker->states.items);
-    buffer_free(&tracker->notes);
+    buffer_free(&tracker->entries);
     free(tracker);
 }
 
@@ -167,11 +168,11 @@ static size_t size_of_open_states(const context_tracker *tracker)
 
 bool context_save(const context_tracker *tracker, byte_buffer *state)
 {
-    const rowmill_text notes = buffer_text(&tracker->notes);
+    const rowmill_text entries = buffer_text(&tracker->entries);
     return buffer_append(state, &tracker->found, sizeof tracker->found) &&
            buffer_append(state, &tracker->depth, sizeof tracker->depth) &&
            buffer_append(state, states_at(tracker, 1), size_of_open_states(tracker)) &&
-           buffer_append(state, notes.data, notes.size);
+           buffer_append(state, entries.data, entries.size);
 }
 
 rowmill_status context_load(context_tracker *tracker, rowmill_text state)
@@ -181,8 +182,8 @@ rowmill_status context_load(context_tracker *tracker, rowmill_text state)
     tracker->depth = 0;
     tracker->found = 0;
     tracker->states.count = columns;
-    tracker->notes.size = 0;
-    tracker->is_carried = false;
+    tracker->entries.size = 0;
+    tracker->sink_is_current = false;
     if (state.size == 0)
         return ROWMILL_OK;
     memcpy(&tracker->found, state.data, sizeof tracker->found);
@@ -193,36 +194,38 @@ rowmill_status context_load(context_tracker *tracker, rowmill_text state)
     tracker->depth = depth;
     tracker->states.count += depth * columns;
     memcpy(states_at(tracker, 1), state.data + sizeof depth, size_of_open_states(tracker));
-    const size_t notes_at = sizeof depth + size_of_open_states(tracker);
-    return buffer_append(&tracker->notes, state.data + notes_at, state.size - notes_at)
+    const size_t entries_at = sizeof depth + size_of_open_states(tracker);
+    return buffer_append(&tracker->entries, state.data + entries_at, state.size - entries_at)
                ? ROWMILL_OK
                : ROWMILL_OUT_OF_MEMORY;
 }
 
-static note note_at(const context_tracker *tracker, size_t at)
+static context_entry entry_at(const context_tracker *tracker, size_t at)
 {
-    note found;
-    assert(at + sizeof found <= tracker->notes.size);
-    memcpy(&found, tracker->notes.data + at, sizeof found);
+    context_entry found;
+    assert(at + sizeof found <= tracker->entries.size);
+    memcpy(&found, tracker->entries.data + at, sizeof found);
     return found;
 }
 
-static void remove_note(context_tracker *tracker, size_t at)
+static void remove_entry(context_tracker *tracker, size_t at)
 {
-    const size_t size = sizeof(note) + note_at(tracker, at).size;
-    tracker->notes.size -= size;
-    memmove(tracker->notes.data + at, tracker->notes.data + at + size, tracker->notes.size - at);
+    const size_t size = sizeof(context_entry) + entry_at(tracker, at).size;
+    tracker->entries.size -= size;
+    memmove(tracker->entries.data + at, tracker->entries.data + at + size,
+            tracker->entries.size - at);
 }
 
 /* The place of a column's value or mark for the ancestor at `depth`, or notes.size. An absolute
  * path has one of each, which holds for every ancestor of its element. */
-static size_t find_note(const context_tracker *tracker, uint32_t index, uint32_t depth, bool missed)
+static size_t find_entry(const context_tracker *tracker, uint32_t index, uint32_t depth,
+                         bool missed)
 {
     const bool is_absolute = tracker->paths->columns.items[index].steps_up == 0;
     size_t at = 0;
-    while (at < tracker->notes.size) {
-        const note found = note_at(tracker, at);
-        if (found.column == index && (found.kind == NOTE_MISSED) == missed &&
+    while (at < tracker->entries.size) {
+        const context_entry found = entry_at(tracker, at);
+        if (found.column == index && (found.kind == ENTRY_MISSED) == missed &&
             (is_absolute ? found.depth >= depth : found.depth == depth))
             break;
         at += sizeof found + found.size;
@@ -231,19 +234,19 @@ static size_t find_note(const context_tracker *tracker, uint32_t index, uint32_t
 }
 
 /* Notes are kept in order, so that equal situations are saved as equal bytes. */
-static rowmill_status add_note(context_tracker *tracker, note added, const char *text)
+static rowmill_status add_entry(context_tracker *tracker, context_entry added, const char *text)
 {
     const size_t size = sizeof added + added.size;
     size_t at = 0;
-    while (at < tracker->notes.size && note_at(tracker, at).column <= added.column)
-        at += sizeof added + note_at(tracker, at).size;
-    if (!buffer_reserve(&tracker->notes, size))
+    while (at < tracker->entries.size && entry_at(tracker, at).column <= added.column)
+        at += sizeof added + entry_at(tracker, at).size;
+    if (!buffer_reserve(&tracker->entries, size))
         return ROWMILL_OUT_OF_MEMORY;
-    char *place = tracker->notes.data + at;
-    memmove(place + size, place, tracker->notes.size - at);
+    char *place = tracker->entries.data + at;
+    memmove(place + size, place, tracker->entries.size - at);
     memcpy(place, &added, sizeof added);
     memcpy(place + sizeof added, text, added.size);
-    tracker->notes.size += size;
+    tracker->entries.size += size;
     return ROWMILL_OK;
 }
 
@@ -251,23 +254,23 @@ static rowmill_status add_note(context_tracker *tracker, note added, const char 
 static rowmill_status capture(context_tracker *tracker, uint32_t index, rowmill_text text,
                               uint32_t kind)
 {
-    const context_column *wanted = &tracker->paths->columns.items[index];
-    const bool is_absolute = wanted->steps_up == 0;
-    const uint32_t depth = is_absolute ? tracker->depth : tracker->depth - wanted->steps_down;
+    const column_definition *definition = &tracker->paths->columns.items[index];
+    const bool is_absolute = definition->steps_up == 0;
+    const uint32_t depth = is_absolute ? tracker->depth : tracker->depth - definition->steps_down;
     tracker->found |= (uint64_t)1 << index % 64;
-    const size_t missed = find_note(tracker, index, is_absolute ? 0 : depth, true);
-    if (missed < tracker->notes.size) {
+    const size_t missed = find_entry(tracker, index, is_absolute ? 0 : depth, true);
+    if (missed < tracker->entries.size) {
         rowmill_sink_warn(tracker->sink,
                           "context \"%.*s\": a value comes only after its rows, which have null",
-                          TEXT_ARGS(wanted->name));
-        remove_note(tracker, missed);
+                          TEXT_ARGS(definition->name));
+        remove_entry(tracker, missed);
     }
-    const size_t earlier = find_note(tracker, index, is_absolute ? 0 : depth, false);
-    if (earlier < tracker->notes.size)
-        remove_note(tracker, earlier);
+    const size_t earlier = find_entry(tracker, index, is_absolute ? 0 : depth, false);
+    if (earlier < tracker->entries.size)
+        remove_entry(tracker, earlier);
     if (text.data == NULL || text.size > UINT32_MAX)
-        return add_note(tracker, (note){index, depth, NOTE_NULL, 0}, "");
-    return add_note(tracker, (note){index, depth, kind, (uint32_t)text.size}, text.data);
+        return add_entry(tracker, (context_entry){index, depth, ENTRY_NULL, 0}, "");
+    return add_entry(tracker, (context_entry){index, depth, kind, (uint32_t)text.size}, text.data);
 }
 
 static bool wants_text(const context_tracker *tracker, size_t index)
@@ -285,17 +288,18 @@ static void warn_of_fields(const context_tracker *tracker, rowmill_text name)
 }
 
 /* The innermost open element has children. Only a row tells whether a relative path means it. */
-static rowmill_status note_children(context_tracker *tracker)
+static rowmill_status mark_has_children(context_tracker *tracker)
 {
     for (uint32_t i = 0; i < tracker->paths->columns.count; i++) {
         if (!wants_text(tracker, i))
             continue;
-        const context_column *wanted = &tracker->paths->columns.items[i];
-        const uint32_t depth = tracker->depth - wanted->steps_down;
-        if (wanted->steps_up == 0)
-            warn_of_fields(tracker, wanted->name);
-        else if (find_note(tracker, i, depth, false) == tracker->notes.size &&
-                 add_note(tracker, (note){i, depth, NOTE_HAS_FIELDS, 0}, "") != ROWMILL_OK)
+        const column_definition *definition = &tracker->paths->columns.items[i];
+        const uint32_t depth = tracker->depth - definition->steps_down;
+        if (definition->steps_up == 0)
+            warn_of_fields(tracker, definition->name);
+        else if (find_entry(tracker, i, depth, false) == tracker->entries.size &&
+                 add_entry(tracker, (context_entry){i, depth, ENTRY_HAS_FIELDS, 0}, "") !=
+                     ROWMILL_OK)
             return ROWMILL_OUT_OF_MEMORY;
     }
     return ROWMILL_OK;
@@ -307,22 +311,24 @@ rowmill_status context_enter(context_tracker *tracker, rowmill_text name,
     const context_paths *paths = tracker->paths;
     const bool is_root_value = paths->kind == TREE_JSON && tracker->depth == 0;
     if (!ARRAY_RESERVE(&tracker->states, paths->columns.count) ||
-        note_children(tracker) != ROWMILL_OK)
+        mark_has_children(tracker) != ROWMILL_OK)
         return ROWMILL_OUT_OF_MEMORY;
     tracker->depth++;
     tracker->states.count += paths->columns.count;
     const row_state *parents = states_at(tracker, tracker->depth - 1);
     row_state *states = states_at(tracker, tracker->depth);
-    tracker->is_carried = false;
+    tracker->sink_is_current = false;
 
     rowmill_status status = ROWMILL_OK;
     for (uint32_t i = 0; i < paths->columns.count; i++) {
-        const context_column *wanted = &paths->columns.items[i];
+        const column_definition *definition = &paths->columns.items[i];
         rowmill_text value;
-        states[i] = is_root_value ? parents[i]
-                                  : row_path_step(wanted->elements, parents[i], name, attributes);
-        if (status == ROWMILL_OK && row_state_is_row(states[i]) && wanted->attribute.data != NULL &&
-            attributes != NULL && attributes->find(attributes->element, wanted->attribute, &value))
+        states[i] = is_root_value
+                        ? parents[i]
+                        : row_path_step(definition->elements, parents[i], name, attributes);
+        if (status == ROWMILL_OK && row_state_is_row(states[i]) &&
+            definition->attribute.data != NULL && attributes != NULL &&
+            attributes->find(attributes->element, definition->attribute, &value))
             status = capture(tracker, i, value, TEXT_PLAIN);
     }
     return status;
@@ -338,7 +344,7 @@ bool context_wants_text(const context_tracker *tracker)
 
 rowmill_status context_take_text(context_tracker *tracker, rowmill_text text, text_kind kind)
 {
-    tracker->is_carried = false;
+    tracker->sink_is_current = false;
     for (uint32_t i = 0; i < tracker->paths->columns.count; i++) {
         if (!wants_text(tracker, i))
             continue;
@@ -355,16 +361,16 @@ void context_leave(context_tracker *tracker)
         return;
     tracker->depth--;
     tracker->states.count -= tracker->paths->columns.count;
-    tracker->is_carried = false;
-    for (size_t at = 0; at < tracker->notes.size;) {
-        note kept = note_at(tracker, at);
+    tracker->sink_is_current = false;
+    for (size_t at = 0; at < tracker->entries.size;) {
+        context_entry kept = entry_at(tracker, at);
         const bool is_absolute = tracker->paths->columns.items[kept.column].steps_up == 0;
-        if (kept.depth > tracker->depth && (!is_absolute || kept.kind == NOTE_MISSED)) {
-            remove_note(tracker, at);
+        if (kept.depth > tracker->depth && (!is_absolute || kept.kind == ENTRY_MISSED)) {
+            remove_entry(tracker, at);
             continue;
         }
         kept.depth = MIN(kept.depth, tracker->depth);
-        memcpy(tracker->notes.data + at, &kept, sizeof kept);
+        memcpy(tracker->entries.data + at, &kept, sizeof kept);
         at += sizeof kept + kept.size;
     }
 }
@@ -386,31 +392,31 @@ static rowmill_status carry_column(context_tracker *tracker, uint32_t index)
     const rowmill_text name = tracker->paths->columns.items[index].name;
     const int64_t ancestor = ancestor_depth(tracker, index);
     const uint32_t depth = (uint32_t)MAX(ancestor, 0);
-    const size_t none = tracker->notes.size;
-    const size_t at = ancestor < 0 ? none : find_note(tracker, index, depth, false);
-    if (at != none && note_at(tracker, at).kind == NOTE_HAS_FIELDS) {
+    const size_t none = tracker->entries.size;
+    const size_t at = ancestor < 0 ? none : find_entry(tracker, index, depth, false);
+    if (at != none && entry_at(tracker, at).kind == ENTRY_HAS_FIELDS) {
         warn_of_fields(tracker, name);
-    } else if (at != none && note_at(tracker, at).kind != NOTE_NULL) {
-        const note value = note_at(tracker, at);
-        const rowmill_text text = {tracker->notes.data + at + sizeof value, value.size};
+    } else if (at != none && entry_at(tracker, at).kind != ENTRY_NULL) {
+        const context_entry value = entry_at(tracker, at);
+        const rowmill_text text = {tracker->entries.data + at + sizeof value, value.size};
         return sink_carry(tracker->sink, 0, name, text, (text_kind)value.kind);
     }
     sink_uncarry(tracker->sink, name);
-    if (at != none || ancestor < 0 || find_note(tracker, index, depth, true) != none)
+    if (at != none || ancestor < 0 || find_entry(tracker, index, depth, true) != none)
         return ROWMILL_OK;
-    return add_note(tracker, (note){index, depth, NOTE_MISSED, 0}, "");
+    return add_entry(tracker, (context_entry){index, depth, ENTRY_MISSED, 0}, "");
 }
 
 rowmill_status context_before_row(context_tracker *tracker)
 {
-    if (tracker->is_carried)
+    if (tracker->sink_is_current)
         return ROWMILL_OK;
     for (uint32_t i = 0; i < tracker->paths->columns.count; i++) {
         const rowmill_status status = carry_column(tracker, i);
         if (status != ROWMILL_OK)
             return status;
     }
-    tracker->is_carried = true;
+    tracker->sink_is_current = true;
     return ROWMILL_OK;
 }
 

@@ -29,13 +29,14 @@ bool rowmill_chunk_next_line(const rowmill_chunk *chunk, size_t *position, rowmi
 {
     if (*position >= chunk->size)
         return false;
-    rowmill_text rest = {chunk->data + *position, chunk->size - *position};
-    size_t end = find_line_end(rest);
-    bool may_go_on = end == rest.size || (end + 1 == rest.size && rest.data[end] == '\r');
-    if (may_go_on && !chunk->ends_file)
+    rowmill_text remaining = {chunk->data + *position, chunk->size - *position};
+    size_t end = find_line_end(remaining);
+    bool may_be_incomplete =
+        end == remaining.size || (end + 1 == remaining.size && remaining.data[end] == '\r');
+    if (may_be_incomplete && !chunk->ends_file)
         return false;
-    *line = (rowmill_text){rest.data, end};
-    *position += skip_line_end(rest, end);
+    *line = (rowmill_text){remaining.data, end};
+    *position += skip_line_end(remaining, end);
     return true;
 }
 

@@ -7,8 +7,8 @@ enum {
     MAX_STATE_BYTES = 1 << 20,
     MAX_EDGE_BYTES = 1 << 20,
     MISSES_PER_REVIEW = 128,
-    MISSES_AT_REST = 1 << 14,
-    REFUSALS_BEFORE_FORGETTING = 1 << 18
+    BACKOFF_MISSES = 1 << 14,
+    REFUSALS_BEFORE_RESET = 1 << 18
 };
 
 static const gap_edge NO_EDGE = {.head_mask = UINT64_MAX};
@@ -44,12 +44,12 @@ gap_state *predictor_state(predictor *gaps, rowmill_text key)
 
 void predictor_forget(predictor *gaps)
 {
-    for (gap_state *state = gaps->taught; state != NULL; state = state->next_taught) {
+    for (gap_state *state = gaps->used_states; state != NULL; state = state->next_used) {
         state->first = NO_EDGE;
-        state->is_taught = false;
+        state->is_used = false;
         state->misses = 0;
     }
-    gaps->taught = NULL;
+    gaps->used_states = NULL;
     gaps->from = NULL;
     gaps->edge_bytes = 0;
     gaps->refused_edges = 0;
@@ -79,7 +79,7 @@ static void review(gap_state *state)
     state->misses = 0;
     if (hits < MISSES_PER_REVIEW) {
         state->first = NO_EDGE;
-        state->rest = MISSES_AT_REST;
+        state->backoff = BACKOFF_MISSES;
     } else if (before_last != NULL && count_edges(state) == GAP_MAX_EDGES) {
         before_last->other = NULL;
     }
@@ -89,10 +89,10 @@ void predictor_count_miss(predictor *gaps, gap_state *from, const char *at)
 {
     if (++from->misses == MISSES_PER_REVIEW)
         review(from);
-    if (from->rest > 0 || count_edges(from) == GAP_MAX_EDGES)
+    if (from->backoff > 0 || count_edges(from) == GAP_MAX_EDGES)
         return;
     if (gaps->edge_bytes > MAX_EDGE_BYTES) {
-        if (++gaps->refused_edges == REFUSALS_BEFORE_FORGETTING)
+        if (++gaps->refused_edges == REFUSALS_BEFORE_RESET)
             predictor_forget(gaps);
         return;
     }
@@ -193,9 +193,9 @@ void predictor_end_gap(predictor *gaps, const char *end, column *field, uint8_t 
     edge->value_class = value_class;
     edge->next = next;
     link_edge(from, edge);
-    if (!from->is_taught) {
-        from->is_taught = true;
-        from->next_taught = gaps->taught;
-        gaps->taught = from;
+    if (!from->is_used) {
+        from->is_used = true;
+        from->next_used = gaps->used_states;
+        gaps->used_states = from;
     }
 }

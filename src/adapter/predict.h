@@ -56,10 +56,10 @@ struct gap_edge {
 struct gap_state {
     gap_edge first;
     rowmill_text key; /* Aligned to 8 bytes. */
-    gap_state *next_taught;
-    bool is_taught;
+    gap_state *next_used;
+    bool is_used;
     uint32_t misses;
-    uint32_t rest; /* Misses to come during which the state has no edges and learns none. */
+    uint32_t backoff; /* Misses to come during which the state has no edges and learns none. */
 };
 
 /* A zeroed struct is empty. It belongs to one parser, and so to one builder. */
@@ -75,7 +75,7 @@ typedef struct {
     ARRAY_OF(gap_state *) states;
     arena state_memory;
     size_t state_bytes;
-    gap_state *taught; /* The states that may have edges. */
+    gap_state *used_states; /* The states that may have edges. */
     arena edge_memory;
     size_t edge_bytes;
     uint32_t refused_edges;
@@ -109,8 +109,8 @@ void predictor_count_miss(predictor *gaps, gap_state *from, const char *at);
 HOT_INLINE void predictor_begin_gap(predictor *gaps, gap_state *from, const char *at)
 {
     gaps->from = NULL;
-    if (from->rest > 0)
-        from->rest--;
+    if (from->backoff > 0)
+        from->backoff--;
     else
         predictor_count_miss(gaps, from, at);
 }

@@ -44,11 +44,11 @@ static uint32_t find_largest_repeat(const row_detector *detector, size_t *all_re
 static bool is_lone_record(const row_detector *detector, const path_node *node)
 {
     const bool is_only_child =
-        node->depth == 2 && detector->nodes.items[node->parent].child_kinds == 1;
+        node->depth == 2 && detector->nodes.items[node->parent].child_count == 1;
     if (detector->kind == TREE_JSON)
         return node->depth > 1 && node->is_item && node->objects > 0 &&
                (is_only_child || covers_most(detector, node));
-    return is_only_child || (node->depth == 2 && node->is_cut && covers_most(detector, node));
+    return is_only_child || (node->depth == 2 && node->is_unclosed && covers_most(detector, node));
 }
 
 static uint32_t find_lone_record(const row_detector *detector)
@@ -72,8 +72,8 @@ static uint32_t choose_node(row_detector *detector)
      * numbers of a lone JSON object. */
     const bool is_field = lone != NO_NODE && repeat->depth > record->depth &&
                           (repeat->bytes <= all_repeated_bytes / 2 || repeat->objects == 0);
-    detector->is_certain = largest != NO_NODE && !is_field;
-    if (detector->is_certain)
+    detector->rows_repeat = largest != NO_NODE && !is_field;
+    if (detector->rows_repeat)
         return largest;
     if (lone != NO_NODE)
         return lone;
@@ -81,7 +81,7 @@ static uint32_t choose_node(row_detector *detector)
 }
 
 /* Takes a path without tests as the rows. */
-static rowmill_status adopt(row_detector *detector, rowmill_text path, rowmill_error *error)
+static rowmill_status set_rows(row_detector *detector, rowmill_text path, rowmill_error *error)
 {
     row_path_free(detector->rows);
     const rowmill_status status =
@@ -112,7 +112,7 @@ static rowmill_status choose(row_detector *detector, rowmill_error *error)
     /* So a file with one record, or none, is read like the full files before it. */
     if (detector->rows != NULL &&
         (has_rows(detector) ||
-         (!detector->is_certain && row_detector_has_parent_of_rows(detector)))) {
+         (!detector->rows_repeat && row_detector_has_parent_of_rows(detector)))) {
         detector->origin = ROWS_FROM_FIRST_FILE;
         return ROWMILL_OK;
     }
@@ -121,7 +121,7 @@ static rowmill_status choose(row_detector *detector, rowmill_error *error)
                                 ? buffer_print(&path, "/*")
                                 : row_detector_append_path(detector, chosen, &path);
     const rowmill_status status =
-        is_written ? adopt(detector, buffer_text(&path), error) : error_out_of_memory(error);
+        is_written ? set_rows(detector, buffer_text(&path), error) : error_out_of_memory(error);
     buffer_free(&path);
     return status;
 }

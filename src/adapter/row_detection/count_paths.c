@@ -30,12 +30,11 @@ static rowmill_status start_at_document(row_detector *detector, const char *rows
 }
 
 rowmill_status row_detector_new(const rowmill_opening *opening, tree_kind kind,
-                                const row_detector *first, row_detector **made,
-                                rowmill_error *error)
+                                const row_detector *first, row_detector **out, rowmill_error *error)
 {
     const char *rows = rowmill_options_get(opening->options, "rows");
     row_detector *detector = malloc(sizeof *detector);
-    *made = NULL;
+    *out = NULL;
     if (detector == NULL)
         return error_out_of_memory(error);
     *detector = (row_detector){.kind = kind,
@@ -43,14 +42,14 @@ rowmill_status row_detector_new(const rowmill_opening *opening, tree_kind kind,
                                .inspecting = opening->inspecting,
                                .head_size = opening->head.size,
                                .head_is_whole = opening->head_is_whole};
-    if (rows == NULL && first != NULL && first->is_certain)
+    if (rows == NULL && first != NULL && first->rows_repeat)
         rows = row_path_source(first->rows);
     const rowmill_status status = start_at_document(detector, rows, error);
     if (status != ROWMILL_OK) {
         row_detector_free(detector);
         return status;
     }
-    *made = detector;
+    *out = detector;
     return ROWMILL_OK;
 }
 
@@ -84,7 +83,7 @@ static uint32_t add_node(row_detector *detector, uint32_t parent, rowmill_text n
         return NO_NODE;
     }
     detector->nodes.items[detector->nodes.count++] = node;
-    detector->nodes.items[parent].child_kinds++;
+    detector->nodes.items[parent].child_count++;
     return index;
 }
 
@@ -135,7 +134,7 @@ bool row_detector_enter(row_detector *detector, rowmill_text name, unsigned flag
            (detector->origin == ROWS_FROM_OPTION ? !row_state_is_row(state) : !node->repeats);
 }
 
-static bool settles_choice(const row_detector *detector, const path_node *node)
+static bool decides_choice(const row_detector *detector, const path_node *node)
 {
     const bool covers_most = node->bytes > detector->head_size / 2;
     if (node->rows > 0 && !row_path_floats(detector->rows))
@@ -158,12 +157,12 @@ void row_detector_leave(row_detector *detector, size_t end_offset)
     const path_frame *frame = &detector->open.items[--detector->open.count];
     path_node *node = &detector->nodes.items[frame->node];
     node->bytes += end_offset - frame->offset;
-    detector->is_settled |= settles_choice(detector, node);
+    detector->has_seen_enough |= decides_choice(detector, node);
 }
 
 bool row_detector_is_settled(const row_detector *detector)
 {
-    return detector->is_settled && !detector->inspecting;
+    return detector->has_seen_enough && !detector->inspecting;
 }
 
 static void close_open_elements(row_detector *detector, size_t end_offset)
@@ -172,7 +171,7 @@ static void close_open_elements(row_detector *detector, size_t end_offset)
     detector->end_offset = end_offset;
     while (detector->open.count > 1) {
         const path_frame *frame = &detector->open.items[detector->open.count - 1];
-        detector->nodes.items[frame->node].is_cut = true;
+        detector->nodes.items[frame->node].is_unclosed = true;
         row_detector_leave(detector, MAX(end_offset, frame->offset));
     }
 }

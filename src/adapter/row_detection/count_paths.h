@@ -21,7 +21,7 @@ enum {
 /* Compiles the `rows` option, if there is one. `first` is the census of the scan's first file,
  * whose choice is followed where it fits, or NULL. */
 ROWMILL_MUST_CHECK rowmill_status row_detector_new(const rowmill_opening *opening, tree_kind kind,
-                                                   const row_detector *first, row_detector **made,
+                                                   const row_detector *first, row_detector **out,
                                                    rowmill_error *error);
 void row_detector_free(row_detector *detector);
 

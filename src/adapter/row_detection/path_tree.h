@@ -14,7 +14,7 @@ typedef struct {
     uint32_t parent;
     uint32_t depth;
     uint32_t next_seen; /* The sibling that followed last time, or failing that a guess. */
-    uint32_t child_kinds;
+    uint32_t child_count;
     uint32_t count;
     uint32_t objects;
     uint32_t rows;
@@ -27,7 +27,7 @@ typedef struct {
     bool is_inside_repeat;
     bool is_inside_row;
     bool holds_rows;
-    bool is_cut; /* Open at the end of the head. */
+    bool is_unclosed; /* Open at the end of the head. */
     bool is_passed_over;
 } path_node;
 
@@ -51,9 +51,9 @@ struct row_detector {
     tree_kind kind;
     row_path *rows; /* Until the choice: the option's, the first file's, or NULL. */
     rows_origin origin;
-    bool is_certain; /* Chosen because it repeats. */
+    bool rows_repeat; /* Chosen because it repeats. */
     bool inspecting;
-    bool is_settled;
+    bool has_seen_enough;
     bool out_of_memory;
     bool head_is_whole;
     size_t head_size;

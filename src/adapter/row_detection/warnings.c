@@ -107,7 +107,7 @@ static bool mark_lookalikes(row_detector *detector, uint32_t row)
         if (holder->depth == nodes[row].depth && holder->parent == nodes[row].parent &&
             holder->rows == 0 &&
             name_table_find(&detector->children, row, nodes[i].name) != NAME_NOT_FOUND)
-            holder->is_passed_over |= ++shared[nodes[i].parent] * 2 >= holder->child_kinds;
+            holder->is_passed_over |= ++shared[nodes[i].parent] * 2 >= holder->child_count;
     }
     free(shared);
     return true;
@@ -130,7 +130,7 @@ static bool mark_passed_over(row_detector *detector)
 }
 
 /* Whether a later file would give nothing although it is not empty. */
-static bool has_all_but_rows(const row_detector *detector)
+static bool has_only_other_fields(const row_detector *detector)
 {
     if (detector->origin != ROWS_FROM_FIRST_FILE || !detector->head_is_whole ||
         list_largest(detector, is_row).count > 0)
@@ -153,7 +153,7 @@ static bool warn_of_passed_over(row_detector *detector, rowmill_opening *opening
     if (list.count > 0)
         rowmill_opening_warn(opening, "rows are %s; passed over %s " HOW_TO_READ_MORE,
                              row_path_source(detector->rows), text->data);
-    else if (has_all_but_rows(detector))
+    else if (has_only_other_fields(detector))
         rowmill_opening_warn(opening,
                              "rows are %s, as in the first file, but this one has only other "
                              "fields (set rows to read those)",
@@ -299,15 +299,15 @@ rowmill_status row_detector_explain_no_rows(const row_detector *detector, rowmil
         return ROWMILL_OK;
     const rowmill_text near = find_near_name(detector);
     const shortlist list = list_largest(detector, is_outer);
-    byte_buffer advice = {0};
+    byte_buffer hint = {0};
     rowmill_status status =
         row_detector_has_parent_of_rows(detector) ? ROWMILL_OK : ROWMILL_PLAN_ERROR;
-    if ((near.size == 0 || buffer_print(&advice, "did you mean \"%.*s\"? ", TEXT_ARGS(near))) &&
-        buffer_print(&advice, "candidates: ") && append_list(detector, &list, &advice))
+    if ((near.size == 0 || buffer_print(&hint, "did you mean \"%.*s\"? ", TEXT_ARGS(near))) &&
+        buffer_print(&hint, "candidates: ") && append_list(detector, &list, &hint))
         rowmill_error_set(error, status, "rows \"%s\" matches nothing; %s",
-                          row_path_source(detector->rows), advice.data);
+                          row_path_source(detector->rows), hint.data);
     else
         status = error_out_of_memory(error);
-    buffer_free(&advice);
+    buffer_free(&hint);
     return status;
 }

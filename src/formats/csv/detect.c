@@ -9,9 +9,9 @@ typedef struct {
     bool is_expected;
     size_t width;
     char delimiter;
-} fit;
+} delimiter_score;
 
-static bool fits_better(fit a, fit b)
+static bool scores_higher(delimiter_score a, delimiter_score b)
 {
     if (a.rows != b.rows)
         return a.rows > b.rows;
@@ -27,24 +27,25 @@ static void try_dialect(csv_layout *layout, const csv_settings *settings,
                                                                  : (csv_titles){0};
     layout->header =
         layout->titles.confidence == CSV_TITLES_CERTAIN ? layout->titles.table_start : 0;
-    layout->rival = 0;
+    layout->other_delimiter = 0;
 }
 
 /* A likely title counts for its delimiter, so that the table under it is refused for its width
  * and not read as one column. */
-static fit measure_fit(const csv_layout *layout, char usual)
+static delimiter_score score_delimiter(const csv_layout *layout, char usual)
 {
     size_t first = layout->titles.confidence != CSV_TITLES_UNLIKELY ? layout->titles.table_start
                                                                     : layout->header;
     const csv_record *record = &layout->sample.rows[first].record;
     if (layout->sample.count == 0 || record->width == 1)
-        return (fit){0};
+        return (delimiter_score){0};
     /* The first row counts even if it is malformed, for an error that makes sense. */
-    size_t rows = csv_count_agreeing(&layout->sample, first) + (record->kind == CSV_FIELDS);
+    size_t rows = csv_count_same_width(&layout->sample, first) + (record->kind == CSV_FIELDS);
     char delimiter = layout->sample.dialect.delimiter;
     /* Commas must do more to win: 1,5;2,5 is two numbers, and many a .csv file has none. */
     bool is_comma = delimiter == ',';
-    return (fit){1 + rows, delimiter == usual && !is_comma, record->width - is_comma, delimiter};
+    return (delimiter_score){1 + rows, delimiter == usual && !is_comma, record->width - is_comma,
+                             delimiter};
 }
 
 static char usual_delimiter(const csv_dialect *dialect, const char *extension)
@@ -61,10 +62,10 @@ static bool is_spaced_throughout(const csv_layout *layout)
 {
     const csv_sample *sample = &layout->sample;
     for (size_t i = layout->header; i < sample->count; i++)
-        if (sample->rows[i].is_tight)
+        if (sample->rows[i].has_value_after_delimiter)
             return false;
-    const csv_shape *header = &sample->rows[layout->header];
-    return sample->count > 0 && header->is_spaced && header->filled > 1;
+    const csv_sample_row *header = &sample->rows[layout->header];
+    return sample->count > 0 && header->has_space_after_delimiter && header->filled > 1;
 }
 
 static void choose_delimiter(csv_layout *layout, const csv_settings *settings, rowmill_text text,
@@ -72,7 +73,7 @@ static void choose_delimiter(csv_layout *layout, const csv_settings *settings, r
 {
     csv_dialect dialect = settings->dialect;
     char usual = usual_delimiter(&dialect, extension), under_title = 0;
-    fit best = {0}, second = {0};
+    delimiter_score best = {0}, second = {0};
     csv_layout trial;
     for (const char *delimiter = CSV_DELIMITERS; *delimiter != '\0'; delimiter++) {
         if (!csv_allows_delimiter(&dialect, *delimiter) ||
@@ -80,12 +81,12 @@ static void choose_delimiter(csv_layout *layout, const csv_settings *settings, r
             continue;
         dialect.delimiter = *delimiter;
         try_dialect(&trial, settings, &dialect, text, ends_file);
-        fit found = measure_fit(&trial, usual);
-        if (fits_better(found, best)) {
+        delimiter_score found = score_delimiter(&trial, usual);
+        if (scores_higher(found, best)) {
             *layout = trial;
             second = best;
             best = found;
-        } else if (fits_better(found, second)) {
+        } else if (scores_higher(found, second)) {
             second = found;
         } else if (trial.titles.table_start > 0 && *delimiter != usual) {
             under_title = *delimiter;
@@ -94,9 +95,9 @@ static void choose_delimiter(csv_layout *layout, const csv_settings *settings, r
     if (best.rows == 0) {
         dialect.delimiter = usual;
         try_dialect(layout, settings, &dialect, text, ends_file);
-        layout->rival = under_title;
+        layout->other_delimiter = under_title;
     } else if (second.rows == best.rows && !best.is_expected) {
-        layout->rival = second.delimiter;
+        layout->other_delimiter = second.delimiter;
     }
 }
 

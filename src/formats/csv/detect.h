@@ -11,8 +11,8 @@
 typedef struct {
     csv_sample sample; /* Under the dialect that was chosen. */
     csv_titles titles;
-    size_t header; /* The sample's row that is the header or, without one, the first row. */
-    char rival;    /* Another delimiter that the sample leaves possible, or 0. */
+    size_t header;        /* The sample's row that is the header or, without one, the first row. */
+    char other_delimiter; /* Another delimiter that the sample leaves possible, or 0. */
 } csv_layout;
 
 /* `text` starts after any lines that are skipped. The extension only breaks ties. */

@@ -80,13 +80,13 @@ HOT_INLINE block_masks classify(const csv_dialect *dialect, bool has_extras, sim
 /* Most blocks end one row or none, so the first entry is written without asking. */
 HOT_INLINE uint16_t *list_rows(uint16_t *out, block_masks masks, size_t bounds_before)
 {
-    uint64_t rest = masks.row_ends;
+    uint64_t row_ends = masks.row_ends;
     do {
-        uint64_t through_end = rest ^ (rest - 1);
+        uint64_t through_end = row_ends ^ (row_ends - 1);
         *out = (uint16_t)(bounds_before + count_bits(masks.field_ends & through_end));
-        out += rest != 0;
-        rest &= rest - 1;
-    } while (UNLIKELY(rest != 0));
+        out += row_ends != 0;
+        row_ends &= row_ends - 1;
+    } while (UNLIKELY(row_ends != 0));
     return out;
 }
 
@@ -94,7 +94,7 @@ HOT_INLINE void build_index_as(csv_index *index, csv_dialect dialect, bool has_e
                                rowmill_text text, size_t enough)
 {
     block_carry carry = {.after_separator = 1, .after_line = 1};
-    size_t size = MIN(text.size, CSV_LONGEST_STRETCH), listed = 0;
+    size_t size = MIN(text.size, CSV_INDEX_MAX_BYTES), listed = 0;
     uint16_t *rows = index->rows;
     bool has_quotes = false;
     index->bounds[0] = 0;
@@ -108,11 +108,11 @@ HOT_INLINE void build_index_as(csv_index *index, csv_dialect dialect, bool has_e
         simd_list_bits(index->bounds + listed + 1, masks.field_ends, (uint16_t)(at + 1));
         rows = list_rows(rows, masks, listed);
         listed += count_bits(masks.field_ends);
-        if (rows >= index->rows + CSV_STRETCH_ROWS ||
+        if (rows >= index->rows + CSV_INDEX_MAX_ROWS ||
             (UNLIKELY(at + 64 >= enough) && masks.row_ends != 0))
             break;
     }
-    index->row_count = MIN((size_t)(rows - index->rows), CSV_STRETCH_ROWS);
+    index->row_count = MIN((size_t)(rows - index->rows), CSV_INDEX_MAX_ROWS);
     index->has_quotes = has_quotes;
 }
 
@@ -121,7 +121,7 @@ HOT_INLINE void build_index_as(csv_index *index, csv_dialect dialect, bool has_e
 static inline void build_index(csv_index *index, const csv_dialect *dialect, rowmill_text text,
                                size_t enough)
 {
-    enough = MIN(enough, CSV_STRETCH_BYTES);
+    enough = MIN(enough, CSV_INDEX_TARGET_BYTES);
     if (dialect->quote == CSV_NO_CHAR || dialect->escape != CSV_NO_CHAR ||
         dialect->comment_prefix.size > 0)
         build_index_as(index, *dialect, true, text, enough);

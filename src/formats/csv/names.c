@@ -24,7 +24,7 @@ static bool is_taken(const name_table *taken, rowmill_text name)
     return name_table_find(taken, OWNERS, name) != NAME_NOT_FOUND;
 }
 
-static bool invent_name(csv_format *format, name_table *taken, uint32_t index)
+static bool generate_name(csv_format *format, name_table *taken, uint32_t index)
 {
     rowmill_text stem = format->names[index];
     if (stem.size == 0)
@@ -53,7 +53,7 @@ static bool make_distinct(csv_format *format)
             ok = name_table_set(&taken, OWNERS, format->names[i], i);
     for (uint32_t i = 0; ok && i < format->width; i++)
         if (name_table_find(&taken, OWNERS, format->names[i]) != i)
-            ok = invent_name(format, &taken, i);
+            ok = generate_name(format, &taken, i);
     name_table_free(&taken);
     return ok;
 }

@@ -16,23 +16,24 @@ typedef struct {
     csv_layout layout;
     csv_format *format;
     rowmill_error *error;
-} opener;
+} open_state;
 
-static size_t offset_of(const opener *self, const char *at)
+static size_t offset_of(const open_state *state, const char *at)
 {
-    return (size_t)(at - self->opening->head.data);
+    return (size_t)(at - state->opening->head.data);
 }
 
-static int64_t lines_before(const opener *self, const char *at)
+static int64_t lines_before(const open_state *state, const char *at)
 {
-    rowmill_opening *opening = self->opening;
+    rowmill_opening *opening = state->opening;
     return KERNEL_PICK(count_line_ends, opening->kernel)(text_between(opening->head.data, at));
 }
 
-static rowmill_status place_error(const opener *self, const char *at, rowmill_status status)
+static rowmill_status set_error_offset(const open_state *state, const char *at,
+                                       rowmill_status status)
 {
-    if (self->error != NULL)
-        self->error->offset = (int64_t)offset_of(self, at);
+    if (state->error != NULL)
+        state->error->offset = (int64_t)offset_of(state, at);
     return status;
 }
 
@@ -47,11 +48,11 @@ static char announced_delimiter(rowmill_text line)
 }
 
 /* Passes over the sep= line and `skip_rows`. */
-static rowmill_text skip_top(opener *self)
+static rowmill_text skip_leading_lines(open_state *state)
 {
-    csv_dialect *dialect = &self->settings.dialect;
-    const char *at = self->opening->head.data, *end = at + self->opening->head.size;
-    int64_t lines = self->settings.skip_rows;
+    csv_dialect *dialect = &state->settings.dialect;
+    const char *at = state->opening->head.data, *end = at + state->opening->head.size;
+    int64_t lines = state->settings.skip_rows;
     char announced = announced_delimiter(text_between(at, csv_find_line_end(at, end)));
     if (csv_allows_delimiter(dialect, announced)) {
         lines = MAX(lines, 1);
@@ -64,17 +65,17 @@ static rowmill_text skip_top(opener *self)
 }
 
 /* Extends the head until it holds a row, if the file has any. */
-static rowmill_status detect(opener *self)
+static rowmill_status detect(open_state *state)
 {
-    rowmill_opening *opening = self->opening;
+    rowmill_opening *opening = state->opening;
     for (;;) {
-        rowmill_text text = skip_top(self);
-        rowmill_opening_skip(opening, offset_of(self, text.data));
-        csv_detect_layout(&self->layout, &self->settings, text, opening->head_is_whole,
+        rowmill_text text = skip_leading_lines(state);
+        rowmill_opening_skip(opening, offset_of(state, text.data));
+        csv_detect_layout(&state->layout, &state->settings, text, opening->head_is_whole,
                           opening->extension);
-        if (self->layout.sample.count > 0 || opening->head_is_whole)
+        if (state->layout.sample.count > 0 || opening->head_is_whole)
             return ROWMILL_OK;
-        rowmill_status status = rowmill_opening_extend_head(opening, self->error);
+        rowmill_status status = rowmill_opening_extend_head(opening, state->error);
         if (status != ROWMILL_OK)
             return status;
     }
@@ -85,7 +86,7 @@ static bool rows_all_fit(const csv_layout *layout, size_t width, bool must_end_e
 {
     size_t fitting = 0;
     for (size_t i = layout->header + 1; i < layout->sample.count; i++) {
-        const csv_shape *row = &layout->sample.rows[i];
+        const csv_sample_row *row = &layout->sample.rows[i];
         fitting += row->record.width == width && (row->ends_empty || !must_end_empty);
     }
     return fitting > 0 && layout->header + 1 + fitting == layout->sample.count;
@@ -93,177 +94,181 @@ static bool rows_all_fit(const csv_layout *layout, size_t width, bool must_end_e
 
 /* A trailing delimiter that the header lacks is allowed only as the file's habit: in one row among
  * others it is the sign of a delimiter that should have been quoted. */
-static rowmill_status take_header(opener *self)
+static rowmill_status take_header(open_state *state)
 {
-    const csv_shape *header = &self->layout.sample.rows[self->layout.header];
+    const csv_sample_row *header = &state->layout.sample.rows[state->layout.header];
     const csv_record *record = &header->record;
     rowmill_text text = text_between(record->start, record->end);
     size_t valid = text_find_invalid_utf8(text);
     if (valid < text.size)
-        return place_error(self, text.data + valid,
-                           rowmill_error_set(self->error, ROWMILL_PARSE_ERROR,
-                                             "the header is not valid UTF-8 (set encoding, for "
-                                             "example to cp1252)"));
+        return set_error_offset(
+            state, text.data + valid,
+            rowmill_error_set(state->error, ROWMILL_PARSE_ERROR,
+                              "the header is not valid UTF-8 (set encoding, for "
+                              "example to cp1252)"));
     const char *zero = memchr(text.data, '\0', text.size);
     if (zero != NULL)
-        return place_error(self, zero,
-                           rowmill_error_set(self->error, ROWMILL_PARSE_ERROR,
-                                             "the header holds a zero byte (if the file is UTF-16, "
-                                             "set encoding to UTF-16LE or UTF-16BE)"));
+        return set_error_offset(
+            state, zero,
+            rowmill_error_set(state->error, ROWMILL_PARSE_ERROR,
+                              "the header holds a zero byte (if the file is UTF-16, "
+                              "set encoding to UTF-16LE or UTF-16BE)"));
     if (csv_is_malformed(record))
-        return place_error(self, record->fault,
-                           rowmill_error_set(self->error, ROWMILL_PARSE_ERROR,
-                                             "%s; if this line is a title, set skip_rows",
-                                             csv_describe_fault(record)));
-    csv_format *format = self->format;
+        return set_error_offset(state, record->fault,
+                                rowmill_error_set(state->error, ROWMILL_PARSE_ERROR,
+                                                  "%s; if this line is a title, set skip_rows",
+                                                  csv_describe_fault(record)));
+    csv_format *format = state->format;
     format->width = record->width;
-    if (header->ends_empty && rows_all_fit(&self->layout, record->width - 1, false)) {
+    if (header->ends_empty && rows_all_fit(&state->layout, record->width - 1, false)) {
         format->width--;
         format->has_trailing_delimiter = true;
-    } else if (rows_all_fit(&self->layout, record->width + 1, true)) {
+    } else if (rows_all_fit(&state->layout, record->width + 1, true)) {
         format->has_trailing_delimiter = true;
-        rowmill_opening_warn(self->opening, "rows end in a delimiter that the header lacks; the "
-                                            "empty field after it is ignored");
+        rowmill_opening_warn(state->opening, "rows end in a delimiter that the header lacks; the "
+                                             "empty field after it is ignored");
     }
-    rowmill_opening_skip(self->opening, offset_of(self, record->next));
-    self->opening->blank_rows = header->blanks_before;
+    rowmill_opening_skip(state->opening, offset_of(state, record->next));
+    state->opening->blank_rows = header->blanks_before;
     return ROWMILL_OK;
 }
 
-static size_t width_without_header(const opener *self)
+static size_t width_without_header(const open_state *state)
 {
-    const csv_sample *sample = &self->layout.sample;
-    size_t width = self->settings.name_count;
-    size_t deciding = width > 0 ? 0 : self->settings.pads_rows ? sample->count : 1;
-    for (size_t i = 0; i < MIN(deciding, sample->count); i++)
+    const csv_sample *sample = &state->layout.sample;
+    size_t width = state->settings.name_count;
+    size_t rows_to_measure = width > 0 ? 0 : state->settings.pads_rows ? sample->count : 1;
+    for (size_t i = 0; i < MIN(rows_to_measure, sample->count); i++)
         width = MAX(width, sample->rows[i].record.width);
     return width;
 }
 
-static rowmill_status name_columns(opener *self, bool has_header)
+static rowmill_status name_columns(open_state *state, bool has_header)
 {
-    csv_format *format = self->format;
-    const csv_record *first = &self->layout.sample.rows[self->layout.header].record;
-    size_t given = self->settings.name_count;
-    if (format->width > (uint64_t)self->opening->max_columns)
-        return rowmill_error_set(self->error, ROWMILL_LIMIT_ERROR,
+    csv_format *format = state->format;
+    const csv_record *first = &state->layout.sample.rows[state->layout.header].record;
+    size_t given = state->settings.name_count;
+    if (format->width > (uint64_t)state->opening->max_columns)
+        return rowmill_error_set(state->error, ROWMILL_LIMIT_ERROR,
                                  "there are %zu columns, and max_columns allows %" PRId64,
-                                 format->width, self->opening->max_columns);
+                                 format->width, state->opening->max_columns);
     if (given > 0 && given != format->width)
-        return rowmill_error_set(self->error, ROWMILL_PLAN_ERROR,
+        return rowmill_error_set(state->error, ROWMILL_PLAN_ERROR,
                                  "names: %zu are given, but the header has %zu fields", given,
                                  format->width);
     bool named = has_header && given == 0
                      ? csv_name_from_header(format, text_between(first->start, first->end))
-                     : csv_name_from_options(format, self->opening->options);
-    return named ? ROWMILL_OK : error_out_of_memory(self->error);
+                     : csv_name_from_options(format, state->opening->options);
+    return named ? ROWMILL_OK : error_out_of_memory(state->error);
 }
 
-static void report_delimiter(const opener *self)
+static void report_delimiter(const open_state *state)
 {
-    rowmill_opening *opening = self->opening;
-    const csv_dialect *dialect = &self->format->dialect;
+    rowmill_opening *opening = state->opening;
+    const csv_dialect *dialect = &state->format->dialect;
     const char spelled[] = {dialect->delimiter, dialect->skips_space ? ' ' : '\0', '\0'};
     rowmill_opening_describe(opening, "delimiter", strcmp(spelled, "\t") == 0 ? "tab" : spelled);
     opening->separator = dialect->delimiter == ','   ? SEPARATED_BY_COMMAS
                          : dialect->delimiter == ';' ? SEPARATED_BY_SEMICOLONS
                                                      : SEPARATED_OTHERWISE;
-    if (dialect->skips_space && !self->settings.dialect.skips_space)
+    if (dialect->skips_space && !state->settings.dialect.skips_space)
         rowmill_opening_warn(opening,
                              "the space after each delimiter is left out of the values (to keep "
                              "it, set delimiter to \"%c\")",
                              dialect->delimiter);
-    if (self->layout.rival != 0 && self->format->width > 1)
+    if (state->layout.other_delimiter != 0 && state->format->width > 1)
         rowmill_opening_warn(opening,
                              "read with the delimiter \"%c\", though \"%c\" fits as well (set "
                              "delimiter to choose)",
-                             dialect->delimiter, self->layout.rival);
-    else if (self->layout.rival != 0)
+                             dialect->delimiter, state->layout.other_delimiter);
+    else if (state->layout.other_delimiter != 0)
         rowmill_opening_warn(opening,
                              "read as one column, though later lines hold \"%c\" (if the first is "
                              "a title, set skip_rows; if not, set delimiter to \"%c\")",
-                             self->layout.rival, dialect->delimiter);
+                             state->layout.other_delimiter, dialect->delimiter);
 }
 
-static void report_titles(const opener *self)
+static void report_titles(const open_state *state)
 {
-    const csv_layout *layout = &self->layout;
+    const csv_layout *layout = &state->layout;
     if (layout->titles.table_start == 0)
         return;
     const csv_record *top = &layout->sample.rows[0].record;
     int64_t lines =
-        lines_before(self, layout->sample.rows[layout->titles.table_start].record.start);
+        lines_before(state, layout->sample.rows[layout->titles.table_start].record.start);
     if (layout->titles.confidence == CSV_TITLES_CERTAIN) {
         char count[24];
         (void)snprintf(count, sizeof count, "%" PRId64, lines);
-        rowmill_opening_describe(self->opening, "skip_rows", count);
-        rowmill_opening_warn(self->opening,
+        rowmill_opening_describe(state->opening, "skip_rows", count);
+        rowmill_opening_warn(state->opening,
                              "skipped %s title line%s above the header, starting \"%.*s\" (set "
                              "skip_rows to choose)",
                              count, lines == 1 ? "" : "s",
                              TEXT_ARGS(text_between(top->start, top->end)));
     } else if (layout->titles.confidence == CSV_TITLES_LIKELY && top->width > 1) {
-        rowmill_opening_warn(self->opening,
+        rowmill_opening_warn(state->opening,
                              "the first row is read as the header, though it names few columns "
                              "(if it is a title, set skip_rows to %" PRId64 ")",
                              lines);
     }
 }
 
-static void report_doubtful_header(const opener *self)
+static void report_doubtful_header(const open_state *state)
 {
-    const csv_layout *layout = &self->layout;
-    if (rowmill_options_get(self->opening->options, "has_header") == NULL &&
+    const csv_layout *layout = &state->layout;
+    if (rowmill_options_get(state->opening->options, "has_header") == NULL &&
         layout->titles.confidence == CSV_TITLES_UNLIKELY &&
         csv_looks_like_data(&layout->sample, layout->header))
-        rowmill_opening_warn(self->opening,
+        rowmill_opening_warn(state->opening,
                              "the first row is read as the header, though it looks "
                              "like data (set has_header to choose, or pattern if this is a log)");
 }
 
-static rowmill_status open_format(opener *self)
+static rowmill_status open_format(open_state *state)
 {
-    rowmill_status status = csv_read_settings(self->opening->options, &self->settings, self->error);
+    rowmill_status status =
+        csv_read_settings(state->opening->options, &state->settings, state->error);
     if (status != ROWMILL_OK)
         return status;
-    status = detect(self);
+    status = detect(state);
     if (status != ROWMILL_OK)
         return status;
 
-    csv_format *format = self->format;
-    const csv_sample *sample = &self->layout.sample;
+    csv_format *format = state->format;
+    const csv_sample *sample = &state->layout.sample;
     format->dialect = sample->dialect;
     format->dialect.comment_prefix = arena_copy(&format->memory, sample->dialect.comment_prefix);
     if (format->dialect.comment_prefix.data == NULL)
-        return error_out_of_memory(self->error);
-    format->pads_rows = self->settings.pads_rows;
-    format->footer_lines = self->settings.skip_footer;
+        return error_out_of_memory(state->error);
+    format->pads_rows = state->settings.pads_rows;
+    format->footer_lines = state->settings.skip_footer;
     for (size_t i = 0; i < sample->count; i++)
         format->has_multiline_fields |= sample->rows[i].record.spans_lines;
 
-    bool has_header = self->settings.has_header && sample->count > 0;
+    bool has_header = state->settings.has_header && sample->count > 0;
     if (has_header)
-        status = take_header(self);
+        status = take_header(state);
     else
-        format->width = width_without_header(self);
-    report_delimiter(self);
-    report_titles(self);
+        format->width = width_without_header(state);
+    report_delimiter(state);
+    report_titles(state);
     if (has_header)
-        report_doubtful_header(self);
-    return status != ROWMILL_OK ? status : name_columns(self, has_header);
+        report_doubtful_header(state);
+    return status != ROWMILL_OK ? status : name_columns(state, has_header);
 }
 
 rowmill_status csv_open(rowmill_opening *opening, void **opened, rowmill_error *error)
 {
-    opener self = {.opening = opening, .format = calloc(1, sizeof(csv_format)), .error = error};
-    if (self.format == NULL)
+    open_state state = {
+        .opening = opening, .format = calloc(1, sizeof(csv_format)), .error = error};
+    if (state.format == NULL)
         return error_out_of_memory(error);
-    rowmill_status status = open_format(&self);
+    rowmill_status status = open_format(&state);
     if (status != ROWMILL_OK) {
-        csv_close(self.format);
+        csv_close(state.format);
         return status;
     }
-    *opened = self.format;
+    *opened = state.format;
     return ROWMILL_OK;
 }
 

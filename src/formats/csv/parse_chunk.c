@@ -1,6 +1,6 @@
 #include "formats/csv/parse_chunk.h"
 
-#include "formats/csv/rows_kernel.h"
+#include "formats/csv/fast_path_kernel.h"
 
 /* Where the footer would start if the file ended with these bytes; more can only move it later.
  * Blank lines at the very end are not counted. */
@@ -18,10 +18,10 @@ static const char *find_footer(const char *start, const char *end, int64_t lines
     return at;
 }
 
-rowmill_status csv_parse_chunk(void *opaque, const rowmill_chunk *chunk, rowmill_sink *sink,
+rowmill_status csv_parse_chunk(void *any_parser, const rowmill_chunk *chunk, rowmill_sink *sink,
                                size_t *consumed)
 {
-    csv_parser *parser = opaque;
+    csv_parser *parser = any_parser;
     parser->at = chunk->data;
     parser->end = chunk->data + chunk->size;
     parser->footer = find_footer(parser->at, parser->end, parser->format->footer_lines);

@@ -5,12 +5,12 @@
 
 #include "formats/csv/index.h"
 
-static void add_targets(csv_parser *parser, bool deciding)
+static void add_targets(csv_parser *parser, bool read_by_filter)
 {
     for (size_t i = 0; i < parser->format->width; i++) {
         column *field = parser->columns[i];
         if (column_is_wanted(field) &&
-            (column_behind(field)->resolved.filter_input >= 0) == deciding)
+            (column_behind(field)->resolved.filter_input >= 0) == read_by_filter)
             parser->targets[parser->target_count++] = (csv_target){.field = field, .index = i};
     }
 }
@@ -19,12 +19,12 @@ void csv_choose_targets(csv_parser *parser)
 {
     parser->target_count = 0;
     add_targets(parser, true);
-    parser->deciding_count = parser->target_count;
+    parser->filter_target_count = parser->target_count;
     add_targets(parser, false);
     parser->shape_epoch = parser->sink->builder->shape_epoch;
 }
 
-rowmill_status csv_new_parser(const void *format, rowmill_sink *sink, void **made)
+rowmill_status csv_new_parser(const void *format, rowmill_sink *sink, void **out)
 {
     csv_parser *parser = calloc(1, sizeof *parser);
     if (parser == NULL)
@@ -45,13 +45,13 @@ rowmill_status csv_new_parser(const void *format, rowmill_sink *sink, void **mad
         parser->columns[i] = builder_find_field(sink->builder, sink->builder->row, &key);
     }
     csv_choose_targets(parser);
-    *made = parser;
+    *out = parser;
     return ROWMILL_OK;
 }
 
-void csv_free_parser(void *opaque)
+void csv_free_parser(void *any_parser)
 {
-    csv_parser *parser = opaque;
+    csv_parser *parser = any_parser;
     free(parser->columns);
     free(parser->fields);
     free(parser->targets);
@@ -81,7 +81,7 @@ static bool has_right_width(const csv_parser *parser, size_t width)
             csv_is_null(parser->fields[format->width]));
 }
 
-static const char *advise_on_width(const csv_format *format, const csv_record *record)
+static const char *hint_for_width(const csv_format *format, const csv_record *record)
 {
     const char escaped[] = {'\\', format->dialect.delimiter};
     rowmill_text text = text_between(record->start, record->end);
@@ -107,10 +107,10 @@ static rowmill_status put_record(csv_parser *parser, const csv_record *record)
         return rowmill_sink_reject(sink, record->start, record->start, record->end,
                                    "the row has %zu field%s, but the table has %zu column%s (%s)",
                                    record->width, record->width == 1 ? "" : "s", width,
-                                   width == 1 ? "" : "s", advise_on_width(parser->format, record));
+                                   width == 1 ? "" : "s", hint_for_width(parser->format, record));
     for (size_t i = 0; i < parser->target_count; i++) {
         csv_target target = parser->targets[i];
-        if (i == parser->deciding_count && builder_rejects_row(sink->builder))
+        if (i == parser->filter_target_count && builder_rejects_row(sink->builder))
             break;
         if (target.index < record->width && !csv_is_null(parser->fields[target.index]))
             put_field(parser, target.field, parser->fields[target.index]);
@@ -133,7 +133,7 @@ rowmill_status csv_parse_record(csv_parser *parser)
     csv_record record = csv_read_record(&format->dialect, text_between(parser->at, parser->end),
                                         parser->ends_file, parser->fields, format->width + 1);
     rowmill_status status = ROWMILL_OK;
-    if (record.kind == CSV_CUT)
+    if (record.kind == CSV_INCOMPLETE)
         parser->has_stopped = true;
     else if (record.kind != CSV_COMMENT && is_blank(parser, &record))
         parser->sink->blank_rows++;

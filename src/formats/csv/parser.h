@@ -23,7 +23,7 @@ typedef struct {
      * more than these. */
     csv_target *targets;
     size_t target_count;
-    size_t deciding_count;
+    size_t filter_target_count;
     uint32_t shape_epoch;
 
     /* Of the chunk being parsed. */
@@ -35,8 +35,8 @@ typedef struct {
 } csv_parser;
 
 /* The callbacks of rowmill_adapter. */
-rowmill_status csv_new_parser(const void *format, rowmill_sink *sink, void **made);
-void csv_free_parser(void *opaque);
+rowmill_status csv_new_parser(const void *format, rowmill_sink *sink, void **out);
+void csv_free_parser(void *any_parser);
 
 /* Moves past the record at parser->at, or sets `has_stopped`. */
 ROWMILL_MUST_CHECK rowmill_status csv_parse_record(csv_parser *parser);

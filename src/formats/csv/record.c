@@ -107,20 +107,20 @@ static void read_fields(record_reader *reader, csv_field *fields, size_t capacit
     }
 }
 
-csv_record csv_read_record(const csv_dialect *dialect, rowmill_text rest, bool ends_file,
+csv_record csv_read_record(const csv_dialect *dialect, rowmill_text text, bool ends_file,
                            csv_field *fields, size_t capacity)
 {
     record_reader reader = {
-        dialect, rest.data, rest.data + rest.size, NULL, {.kind = CSV_BLANK, .start = rest.data}};
+        dialect, text.data, text.data + text.size, NULL, {.kind = CSV_BLANK, .start = text.data}};
     csv_record *record = &reader.record;
-    if (dialect->comment_prefix.size > 0 && text_starts_with(rest, dialect->comment_prefix)) {
+    if (dialect->comment_prefix.size > 0 && text_starts_with(text, dialect->comment_prefix)) {
         record->kind = CSV_COMMENT;
         reader.at = csv_find_line_end(reader.at, reader.end);
     } else {
         read_fields(&reader, fields, capacity);
     }
-    if (!ends_file && csv_line_is_cut(reader.at, reader.end))
-        record->kind = CSV_CUT;
+    if (!ends_file && csv_line_is_incomplete(reader.at, reader.end))
+        record->kind = CSV_INCOMPLETE;
     record->end = reader.resume != NULL ? reader.resume : reader.at;
     record->next = csv_skip_line_end(record->end, reader.end);
     return *record;

@@ -26,7 +26,7 @@ typedef enum {
     CSV_FIELDS,
     CSV_BLANK, /* Nothing but delimiters. */
     CSV_COMMENT,
-    CSV_CUT, /* More bytes are needed to tell. */
+    CSV_INCOMPLETE, /* More bytes are needed to tell. */
     CSV_UNCLOSED_QUOTE,
     CSV_TEXT_AFTER_QUOTE
 } csv_record_kind;
@@ -44,7 +44,7 @@ typedef struct {
 
 /* Reads the record at the start of `rest`, and stores as many of its fields as `capacity` allows.
  * A malformed record has an end too, where reading can go on. */
-csv_record csv_read_record(const csv_dialect *dialect, rowmill_text rest, bool ends_file,
+csv_record csv_read_record(const csv_dialect *dialect, rowmill_text text, bool ends_file,
                            csv_field *fields, size_t capacity);
 
 /* Goes on with a quoted field from `at`: its closing quote, or `end`. */
@@ -85,7 +85,7 @@ static inline const char *csv_skip_line_end(const char *at, const char *end)
 }
 
 /* Whether more bytes could move the line end at `at`, or add an LF to it. */
-static inline bool csv_line_is_cut(const char *at, const char *end)
+static inline bool csv_line_is_incomplete(const char *at, const char *end)
 {
     return at == end || (at + 1 == end && *at == '\r');
 }

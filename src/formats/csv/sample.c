@@ -1,6 +1,6 @@
 #include "formats/csv/sample.h"
 
-static bool is_figure(rowmill_text cell)
+static bool is_numeric(rowmill_text cell)
 {
     bool has_digit = false;
     for (size_t i = 0; i < cell.size; i++) {
@@ -12,33 +12,34 @@ static bool is_figure(rowmill_text cell)
     return has_digit;
 }
 
-static bool is_year(rowmill_text figure)
+static bool is_year(rowmill_text cell)
 {
-    return figure.size == 4 && is_digit(figure.data[2]) && is_digit(figure.data[3]) &&
-           (text_starts_with(figure, TEXT("19")) || text_starts_with(figure, TEXT("20")));
+    return cell.size == 4 && is_digit(cell.data[2]) && is_digit(cell.data[3]) &&
+           (text_starts_with(cell, TEXT("19")) || text_starts_with(cell, TEXT("20")));
 }
 
-static csv_shape shape_of(const csv_dialect *dialect, csv_record record, const csv_field *fields)
+static csv_sample_row describe_row(const csv_dialect *dialect, csv_record record,
+                                   const csv_field *fields)
 {
-    csv_shape shape = {.record = record};
-    shape.starts_empty = record.start[0] == dialect->delimiter;
-    shape.ends_empty = record.width > 1 && record.end[-1] == dialect->delimiter;
+    csv_sample_row sampled = {.record = record};
+    sampled.starts_empty = record.start[0] == dialect->delimiter;
+    sampled.ends_empty = record.width > 1 && record.end[-1] == dialect->delimiter;
     for (size_t i = 0; i < MIN(record.width, CSV_SAMPLE_COLUMNS); i++) {
         if (i > 0 && !fields[i].is_quoted && fields[i].text.size > 0) {
-            shape.is_spaced |= fields[i].text.data[0] == ' ';
-            shape.is_tight |= fields[i].text.data[0] != ' ';
+            sampled.has_space_after_delimiter |= fields[i].text.data[0] == ' ';
+            sampled.has_value_after_delimiter |= fields[i].text.data[0] != ' ';
         }
         rowmill_text cell = text_trim(fields[i].text);
         if (cell.size == 0)
             continue;
-        shape.filled++;
-        shape.has_repeats |= i > 0 && text_equals(fields[i].text, fields[i - 1].text);
-        if (i < 64 && is_figure(cell)) {
-            shape.figures |= (uint64_t)1 << i;
-            shape.has_amounts |= !is_year(cell);
+        sampled.filled++;
+        sampled.has_repeats |= i > 0 && text_equals(fields[i].text, fields[i - 1].text);
+        if (i < 64 && is_numeric(cell)) {
+            sampled.numeric_cells |= (uint64_t)1 << i;
+            sampled.has_non_year_number |= !is_year(cell);
         }
     }
-    return shape;
+    return sampled;
 }
 
 void csv_take_sample(csv_sample *sample, const csv_dialect *dialect, rowmill_text text,
@@ -53,7 +54,7 @@ void csv_take_sample(csv_sample *sample, const csv_dialect *dialect, rowmill_tex
     while (at < end && sample->count < CSV_SAMPLE_ROWS) {
         csv_record record =
             csv_read_record(dialect, text_between(at, end), ends_file, fields, COUNT_OF(fields));
-        if (record.kind == CSV_CUT)
+        if (record.kind == CSV_INCOMPLETE)
             return;
         at = record.next;
         if (record.kind == CSV_COMMENT)
@@ -63,20 +64,20 @@ void csv_take_sample(csv_sample *sample, const csv_dialect *dialect, rowmill_tex
             follows_blank = true;
             continue;
         }
-        csv_shape *shape = &sample->rows[sample->count++];
-        *shape = shape_of(dialect, record, fields);
-        shape->blanks_before = blanks;
-        shape->follows_blank = follows_blank;
-        follows_blank = shape->filled == 0;
+        csv_sample_row *sampled = &sample->rows[sample->count++];
+        *sampled = describe_row(dialect, record, fields);
+        sampled->blanks_before = blanks;
+        sampled->follows_blank = follows_blank;
+        follows_blank = sampled->filled == 0;
     }
 }
 
-size_t csv_count_agreeing(const csv_sample *sample, size_t first)
+size_t csv_count_same_width(const csv_sample *sample, size_t first)
 {
-    const csv_shape *model = &sample->rows[first];
+    const csv_sample_row *model = &sample->rows[first];
     size_t count = 0;
-    for (const csv_shape *row = model; row < sample->rows + sample->count; row++)
-        count += csv_shape_fits(row, model->record.width) ||
-                 (row->record.width > 1 && csv_shape_fits(model, row->record.width));
+    for (const csv_sample_row *row = model; row < sample->rows + sample->count; row++)
+        count += csv_row_fits(row, model->record.width) ||
+                 (row->record.width > 1 && csv_row_fits(model, row->record.width));
     return count;
 }

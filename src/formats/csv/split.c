@@ -12,7 +12,7 @@ static csv_record read_at(const csv_format *format, const char *at, const char *
 }
 
 /* Where fields span lines, a stray quote is more likely the end of one than a mark for inches. */
-static bool is_odd(const csv_format *format, const csv_record *record)
+static bool is_implausible(const csv_format *format, const csv_record *record)
 {
     if (record->kind != CSV_FIELDS)
         return csv_is_malformed(record);
@@ -22,23 +22,24 @@ static bool is_odd(const csv_format *format, const csv_record *record)
 }
 
 /* Of the records from `at` to a few beyond `horizon`. */
-static size_t count_oddities(const csv_format *format, const char *at, const char *horizon,
-                             const char *end)
+static size_t count_implausible(const csv_format *format, const char *at, const char *horizon,
+                                const char *end)
 {
-    size_t oddities = 0;
+    size_t count = 0;
     for (int beyond = 0; beyond < RECORDS_COMPARED;) {
         csv_record record = read_at(format, at, end);
-        if (record.kind == CSV_CUT)
+        if (record.kind == CSV_INCOMPLETE)
             break;
-        oddities += is_odd(format, &record);
+        count += is_implausible(format, &record);
         at = record.next;
         beyond += at > horizon;
     }
-    return oddities;
+    return count;
 }
 
 /* Where the next record starts if `line` is within quotes, or NULL if it cannot well be. */
-static const char *leave_quotes(const csv_format *format, const char *line, const char *end)
+static const char *next_record_if_quoted(const csv_format *format, const char *line,
+                                         const char *end)
 {
     if (format->dialect.quote == CSV_NO_CHAR)
         return NULL;
@@ -46,8 +47,8 @@ static const char *leave_quotes(const csv_format *format, const char *line, cons
     if (end - closing < 2 ||
         (closing[1] != format->dialect.delimiter && !csv_is_line_end(closing[1])))
         return NULL;
-    csv_record rest = read_at(format, closing + 1, end);
-    return rest.kind == CSV_FIELDS || rest.kind == CSV_BLANK ? rest.next : NULL;
+    csv_record remainder = read_at(format, closing + 1, end);
+    return remainder.kind == CSV_FIELDS || remainder.kind == CSV_BLANK ? remainder.next : NULL;
 }
 
 size_t csv_split(const void *opened, rowmill_text bytes, rowmill_text state)
@@ -56,9 +57,9 @@ size_t csv_split(const void *opened, rowmill_text bytes, rowmill_text state)
     const csv_format *format = opened;
     const char *end = bytes.data + bytes.size;
     const char *start = csv_skip_line_end(csv_find_line_end(bytes.data, end), end);
-    const char *other = leave_quotes(format, start, end);
+    const char *other = next_record_if_quoted(format, start, end);
     if (other != NULL &&
-        count_oddities(format, other, other, end) < count_oddities(format, start, other, end))
+        count_implausible(format, other, other, end) < count_implausible(format, start, other, end))
         start = other;
     for (;;) {
         csv_record record = read_at(format, start, end);

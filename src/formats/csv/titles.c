@@ -18,7 +18,8 @@ static table_size measure_table(const csv_sample *sample)
         size_t width = sample->rows[i].record.width, rows = 0, filled = 0;
         if (width == table.width)
             continue;
-        for (const csv_shape *row = sample->rows + i; row < sample->rows + sample->count; row++) {
+        for (const csv_sample_row *row = sample->rows + i; row < sample->rows + sample->count;
+             row++) {
             if (row->record.width == width) {
                 rows++;
                 filled = MAX(filled, row->filled);
@@ -33,28 +34,29 @@ static table_size measure_table(const csv_sample *sample)
 }
 
 /* A phrase, or a label and its value such as "Region:,North", or a few cells of a wide table. */
-static bool could_be_title(const csv_shape *row, table_size table)
+static bool could_be_title(const csv_sample_row *row, table_size table)
 {
     if (row->filled <= 1)
         return true;
-    bool starts_with_figure = (row->figures & 1) != 0;
+    bool starts_with_number = (row->numeric_cells & 1) != 0;
     bool is_pair = row->filled == 2 && !row->starts_empty && table.filled > 2;
-    return !starts_with_figure && (is_pair || row->filled <= table.filled / 2);
+    return !starts_with_number && (is_pair || row->filled <= table.filled / 2);
 }
 
-static rowmill_text text_of_row(const csv_shape *row)
+static rowmill_text text_of_row(const csv_sample_row *row)
 {
     return text_between(row->record.start, row->record.end);
 }
 
 /* Whether some column has a word in the header, and figures in most of the rows below. */
-static bool names_figures(const csv_sample *sample, size_t header)
+static bool heads_numeric_column(const csv_sample *sample, size_t header)
 {
     for (uint64_t column = 1; column != 0; column <<= 1) {
-        size_t figures = 0;
+        size_t numeric_cells = 0;
         for (size_t i = header + 1; i < sample->count; i++)
-            figures += (sample->rows[i].figures & ~sample->rows[header].figures & column) != 0;
-        if (2 * figures >= sample->count - header)
+            numeric_cells +=
+                (sample->rows[i].numeric_cells & ~sample->rows[header].numeric_cells & column) != 0;
+        if (2 * numeric_cells >= sample->count - header)
             return true;
     }
     return false;
@@ -71,9 +73,9 @@ static bool has_time_of_day(rowmill_text row)
 
 bool csv_looks_like_data(const csv_sample *sample, size_t row)
 {
-    const csv_shape *shape = &sample->rows[row];
-    return (shape->has_amounts || has_time_of_day(text_of_row(shape))) &&
-           !names_figures(sample, row);
+    const csv_sample_row *sampled = &sample->rows[row];
+    return (sampled->has_non_year_number || has_time_of_day(text_of_row(sampled))) &&
+           !heads_numeric_column(sample, row);
 }
 
 /* A header that is written several times, as joining files can leave it. */
@@ -83,8 +85,8 @@ static csv_titles skip_copies(const csv_sample *sample)
     while (last + 1 < sample->count &&
            text_equals(text_of_row(&sample->rows[0]), text_of_row(&sample->rows[last + 1])))
         last++;
-    bool has_copies = last > 0 && sample->rows[0].figures == 0 && sample->rows[0].filled > 1 &&
-                      names_figures(sample, last);
+    bool has_copies = last > 0 && sample->rows[0].numeric_cells == 0 &&
+                      sample->rows[0].filled > 1 && heads_numeric_column(sample, last);
     return has_copies ? (csv_titles){last, CSV_TITLES_CERTAIN} : (csv_titles){0};
 }
 
@@ -95,15 +97,15 @@ csv_titles csv_find_titles(const csv_sample *sample)
     size_t first = 0;
     bool is_set_apart = false, has_padded_cells = false;
     while (first + 1 < sample->count && could_be_title(&sample->rows[first], table)) {
-        const csv_shape *title = &sample->rows[first++];
+        const csv_sample_row *title = &sample->rows[first++];
         has_padded_cells |= title->filled > 1 && title->record.width >= table.width;
         if (sample->rows[first].follows_blank) {
             is_set_apart = true;
             has_padded_cells = false;
         }
     }
-    const csv_shape *header = &sample->rows[first];
-    size_t rows = csv_count_agreeing(sample, first);
+    const csv_sample_row *header = &sample->rows[first];
+    size_t rows = csv_count_same_width(sample, first);
     if (first == 0 || header->record.width == 1 || rows < 2 || 2 * rows <= sample->count - first)
         return skip_copies(sample);
 
@@ -111,9 +113,9 @@ csv_titles csv_find_titles(const csv_sample *sample)
     bool is_phrase = memchr(top.data, ' ', top.size) != NULL;
     bool is_remark =
         text_starts_with(top, TEXT("# ")) || rowmill_text_find(top, TEXT(": ")) < top.size;
-    bool looks_like_header = header->record.kind == CSV_FIELDS && !header->has_amounts &&
+    bool looks_like_header = header->record.kind == CSV_FIELDS && !header->has_non_year_number &&
                              !header->has_repeats &&
-                             (is_set_apart || is_remark || names_figures(sample, first) ||
+                             (is_set_apart || is_remark || heads_numeric_column(sample, first) ||
                               (is_phrase && header->filled > 2));
     /* A full-width row with a few cells, right above the table, may be a header with gaps. */
     if (looks_like_header && !has_padded_cells)

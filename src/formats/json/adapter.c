@@ -30,7 +30,7 @@ static int recognize(rowmill_text head)
 static void close_format(void *any_format)
 {
     json_format *format = any_format;
-    row_detector_free(format->counts);
+    row_detector_free(format->detector);
     context_paths_free(format->context);
     free(format);
 }
@@ -40,7 +40,7 @@ static rowmill_status open_format(rowmill_opening *opening, void **opened, rowmi
     json_format *format = calloc(1, sizeof *format);
     if (format == NULL)
         return error_out_of_memory(error);
-    rowmill_status status = json_survey(opening, format, error);
+    rowmill_status status = json_detect(opening, format, error);
     if (status != ROWMILL_OK) {
         close_format(format);
         return status;
@@ -51,7 +51,7 @@ static rowmill_status open_format(rowmill_opening *opening, void **opened, rowmi
 
 static rowmill_status explain_no_records(const void *format, rowmill_error *error)
 {
-    return row_detector_explain_no_rows(((const json_format *)format)->counts, error);
+    return row_detector_explain_no_rows(((const json_format *)format)->detector, error);
 }
 
 const rowmill_adapter JSON_ADAPTER = {

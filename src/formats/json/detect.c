@@ -10,7 +10,7 @@ enum { SAMPLED_LINES = 16, SAMPLED_ROWS = 16 };
 
 static bool holds_line_end(const char *start, const char *end)
 {
-    return json_line_end(start, end) < end;
+    return json_find_line_end(start, end) < end;
 }
 
 /* Whether at least half of the first lines hold one value each. */
@@ -19,7 +19,7 @@ static bool lines_hold_values(json_scanner *scanner, const char *at)
     size_t lines = 0;
     size_t values = 0;
     for (; lines < SAMPLED_LINES && at < scanner->end; lines++) {
-        const char *line_end = json_line_end(at, scanner->end);
+        const char *line_end = json_find_line_end(at, scanner->end);
         const char *last = line_end - 1;
         while (is_space(*last))
             last--;
@@ -49,32 +49,32 @@ static bool find_layout(const rowmill_opening *opening, json_scanner *scanner, j
 }
 
 /* Tells the census of an element, and goes into it or past it. False where the head gives out. */
-static bool count_element(row_detector *counts, json_outline *outline, const json_element *element,
-                          const char *head, bool looks_inside)
+static bool count_element(row_detector *detector, json_outline *outline,
+                          const json_element *element, const char *head, bool looks_inside)
 {
     bool is_object = *element->value == '{';
     unsigned flags =
         (element->is_item ? ELEMENT_IS_ITEM : 0U) | (is_object ? 0U : ELEMENT_IS_SCALAR);
-    json_members members = {outline, element->value, false};
-    attribute_lookup attributes = outline_attributes(&members);
-    if (row_detector_enter(counts, element->name, flags, &attributes,
+    json_member_lookup lookup = {outline, element->value, false};
+    attribute_lookup attributes = outline_attributes(&lookup);
+    if (row_detector_enter(detector, element->name, flags, &attributes,
                            (size_t)(element->start - head)) &&
         is_object && looks_inside)
         return outline_enter(outline, element, 0);
     const char *end = json_skip_value(outline->scanner, element->value, outline->frames.count);
     if (end == NULL)
         return false;
-    outline_pass(outline, end);
-    row_detector_leave(counts, (size_t)(end - head));
+    outline_skip(outline, end);
+    row_detector_leave(detector, (size_t)(end - head));
     return true;
 }
 
-static void take_census(row_detector *counts, json_outline *outline, const char *head,
+static void count_paths(row_detector *detector, json_outline *outline, const char *head,
                         bool looks_inside)
 {
     outline_rewind(outline, head);
     /* Without looking inside, two values tell all there is to know. */
-    for (size_t seen = 0; !row_detector_is_settled(counts) && (looks_inside || seen < 2);) {
+    for (size_t seen = 0; !row_detector_is_settled(detector) && (looks_inside || seen < 2);) {
         json_element element;
         outline_event event = outline_next(outline, &element);
         size_t offset = (size_t)(outline->at - head);
@@ -82,12 +82,12 @@ static void take_census(row_detector *counts, json_outline *outline, const char 
         if (event == OUTLINE_END || event == OUTLINE_FAULT)
             return;
         if (event == OUTLINE_ELEMENT &&
-            !count_element(counts, outline, &element, head, looks_inside))
+            !count_element(detector, outline, &element, head, looks_inside))
             return;
         if (event == OUTLINE_EMPTY_ARRAY)
-            (void)row_detector_enter(counts, element.name, ELEMENT_IS_ITEM, NULL, offset);
+            (void)row_detector_enter(detector, element.name, ELEMENT_IS_ITEM, NULL, offset);
         if (event == OUTLINE_EMPTY_ARRAY || event == OUTLINE_OBJECT_END)
-            row_detector_leave(counts, offset);
+            row_detector_leave(detector, offset);
     }
 }
 
@@ -99,8 +99,8 @@ static bool next_row(const json_format *format, json_outline *outline, rowmill_t
     while ((event = outline_next(outline, &element)) != OUTLINE_END && event != OUTLINE_FAULT) {
         if (event != OUTLINE_ELEMENT)
             continue;
-        json_members members = {outline, element.value, false};
-        row_state state = outline_row_state(format->rows, &element, &members);
+        json_member_lookup lookup = {outline, element.value, false};
+        row_state state = outline_row_state(format->rows, &element, &lookup);
         if (!row_state_is_row(state) && json_opens(*element.value)) {
             if (!outline_enter(outline, &element, state))
                 return false;
@@ -109,7 +109,7 @@ static bool next_row(const json_format *format, json_outline *outline, rowmill_t
         const char *end = json_skip_value(outline->scanner, element.value, outline->frames.count);
         if (end == NULL)
             return false;
-        outline_pass(outline, end);
+        outline_skip(outline, end);
         *row = text_between(element.start, end);
         if (row_state_is_row(state))
             return true;
@@ -117,11 +117,12 @@ static bool next_row(const json_format *format, json_outline *outline, rowmill_t
     return false;
 }
 
-static bool holds_lead(const json_format *format, rowmill_text row)
+static bool holds_row_prefix(const json_format *format, rowmill_text row)
 {
     const char *end = row.data + row.size;
     for (const char *at = row.data + 1;
-         (at = memmem(at, (size_t)(end - at), format->lead, format->lead_size)) != NULL; at++) {
+         (at = memmem(at, (size_t)(end - at), format->row_prefix, format->row_prefix_size)) != NULL;
+         at++) {
         if (json_follows_separator(row, at))
             return true;
     }
@@ -129,7 +130,7 @@ static bool holds_lead(const json_format *format, rowmill_text row)
 }
 
 /* A lead ends with the first key, since values may change further on. */
-static void find_lead(json_format *format, json_outline *outline, const char *head)
+static void find_row_prefix(json_format *format, json_outline *outline, const char *head)
 {
     rowmill_text rows[SAMPLED_ROWS];
     size_t count = 0;
@@ -138,18 +139,18 @@ static void find_lead(json_format *format, json_outline *outline, const char *he
         count++;
     if (count == 0)
         return;
-    size_t size = MIN(rows[0].size, JSON_LEAD_CAPACITY);
+    size_t size = MIN(rows[0].size, JSON_ROW_PREFIX_CAPACITY);
     const char *colon = memchr(rows[0].data, ':', size);
     size = colon != NULL ? (size_t)(colon - rows[0].data) : json_opens(rows[0].data[0]);
     for (size_t i = 1; i < count; i++) {
         while (!text_starts_with(rows[i], (rowmill_text){rows[0].data, size}))
             size--;
     }
-    memcpy(format->lead, rows[0].data, size);
-    format->lead_size = size;
-    format->lead_is_distinct = size > 0;
-    for (size_t i = 0; i < count && format->lead_is_distinct; i++)
-        format->lead_is_distinct = !holds_lead(format, rows[i]);
+    memcpy(format->row_prefix, rows[0].data, size);
+    format->row_prefix_size = size;
+    format->row_prefix_is_distinct = size > 0;
+    for (size_t i = 0; i < count && format->row_prefix_is_distinct; i++)
+        format->row_prefix_is_distinct = !holds_row_prefix(format, rows[i]);
 }
 
 static rowmill_status choose_rows(rowmill_opening *opening, json_outline *outline,
@@ -160,26 +161,26 @@ static rowmill_status choose_rows(rowmill_opening *opening, json_outline *outlin
     bool has_several = find_layout(opening, outline->scanner, format);
     outline->opens_root_arrays = format->layout == JSON_SINGLE_VALUE;
     bool roots_are_rows = is_automatic && format->layout != JSON_SINGLE_VALUE;
-    take_census(format->counts, outline, head,
+    count_paths(format->detector, outline, head,
                 !roots_are_rows || (has_several && opening->inspecting));
     rowmill_status status =
-        row_detector_finish(format->counts, opening, (size_t)(outline->at - head), error);
+        row_detector_finish(format->detector, opening, (size_t)(outline->at - head), error);
     if (status != ROWMILL_OK)
         return status;
-    format->rows = row_detector_rows(format->counts);
+    format->rows = row_detector_rows(format->detector);
     roots_are_rows = row_state_is_row(row_path_start(format->rows));
     format->expects_one_root = is_automatic && !roots_are_rows;
     if (!roots_are_rows || format->layout == JSON_SINGLE_VALUE)
-        find_lead(format, outline, head);
-    return outline->scanner->has_run_out ? error_out_of_memory(error) : ROWMILL_OK;
+        find_row_prefix(format, outline, head);
+    return outline->scanner->out_of_memory ? error_out_of_memory(error) : ROWMILL_OK;
 }
 
-rowmill_status json_survey(rowmill_opening *opening, json_format *format, rowmill_error *error)
+rowmill_status json_detect(rowmill_opening *opening, json_format *format, rowmill_error *error)
 {
     const json_format *first = opening->first_format;
     format->max_depth = (size_t)opening->max_depth;
     rowmill_status status = row_detector_new(
-        opening, TREE_JSON, first != NULL ? first->counts : NULL, &format->counts, error);
+        opening, TREE_JSON, first != NULL ? first->detector : NULL, &format->detector, error);
     if (status != ROWMILL_OK)
         return status;
     status = context_paths_compile(opening, TREE_JSON, &format->context, error);

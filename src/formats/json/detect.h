@@ -5,7 +5,7 @@
 #include "formats/json/format.h"
 
 /* Fills `format`, which must be zeroed. The caller frees its members, even after a failure. */
-ROWMILL_MUST_CHECK rowmill_status json_survey(rowmill_opening *opening, json_format *format,
+ROWMILL_MUST_CHECK rowmill_status json_detect(rowmill_opening *opening, json_format *format,
                                               rowmill_error *error);
 
 #endif

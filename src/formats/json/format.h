@@ -5,7 +5,7 @@
 #include "adapter/context.h"
 #include "adapter/row_detection/count_paths.h"
 
-enum { JSON_LEAD_CAPACITY = 64 };
+enum { JSON_ROW_PREFIX_CAPACITY = 64 };
 
 /* How the top-level values are laid out. */
 typedef enum {
@@ -15,7 +15,7 @@ typedef enum {
 } json_layout;
 
 typedef struct {
-    row_detector *counts;
+    row_detector *detector;
     const row_path *rows;
     context_paths *context; /* Or NULL. */
     size_t max_depth;
@@ -23,9 +23,9 @@ typedef struct {
     bool expects_one_root; /* The rows were chosen on that assumption. */
 
     /* The bytes that the first rows all start with, and whether nothing inside them does. */
-    char lead[JSON_LEAD_CAPACITY];
-    size_t lead_size;
-    bool lead_is_distinct;
+    char row_prefix[JSON_ROW_PREFIX_CAPACITY];
+    size_t row_prefix_size;
+    bool row_prefix_is_distinct;
 } json_format;
 
 #endif

@@ -7,9 +7,9 @@ void outline_free(json_outline *outline)
 {
     free(outline->frames.items);
     buffer_free(&outline->names);
-    buffer_free(&outline->spare_name);
-    buffer_free(&outline->spare_key);
-    buffer_free(&outline->spare_value);
+    buffer_free(&outline->name_scratch);
+    buffer_free(&outline->key_scratch);
+    buffer_free(&outline->value_scratch);
 }
 
 void outline_rewind(json_outline *outline, const char *at)
@@ -47,7 +47,7 @@ bool outline_enter(json_outline *outline, const json_element *element, row_state
 {
     assert(json_opens(*element->value));
     if (outline->frames.count >= outline->scanner->max_depth) {
-        json_give_up(outline->scanner, element->value, JSON_TOO_DEEP);
+        json_fail(outline->scanner, element->value, JSON_TOO_DEEP);
         return false;
     }
     json_frame frame = {.rows = rows, .kind = FRAME_OBJECT};
@@ -59,7 +59,7 @@ bool outline_enter(json_outline *outline, const json_element *element, row_state
     bool adds_name = frame.kind == FRAME_NAMED_ARRAY && !element->is_item;
     if ((adds_name && !buffer_append(&outline->names, element->name.data, element->name.size)) ||
         !ARRAY_PUSH(&outline->frames, frame)) {
-        json_give_up(outline->scanner, element->value, JSON_OUT_OF_MEMORY);
+        json_fail(outline->scanner, element->value, JSON_OUT_OF_MEMORY);
         return false;
     }
     outline->at = element->value + 1;
@@ -75,7 +75,7 @@ static void leave(json_outline *outline)
     if (outline_closer(outline) == '}')
         outline->names.size -= name_size;
     outline->has_moved = true;
-    outline_pass(outline, outline->at + 1);
+    outline_skip(outline, outline->at + 1);
 }
 
 static void describe_item(const json_outline *outline, json_element *element)
@@ -100,8 +100,8 @@ static bool describe_member(json_outline *outline, json_element *element)
     if (value == scanner->end)
         value = json_expect(scanner, value, "a value");
     *element = (json_element){outline->at, value, .parent = innermost(outline)->rows};
-    if (value != NULL && !json_decode(&key, &outline->spare_name, &element->name))
-        value = json_give_up(scanner, value, JSON_OUT_OF_MEMORY);
+    if (value != NULL && !json_decode(&key, &outline->name_scratch, &element->name))
+        value = json_fail(scanner, value, JSON_OUT_OF_MEMORY);
     return value != NULL;
 }
 
@@ -176,8 +176,8 @@ static const char *find_member(json_outline *outline, const char *object, rowmil
         rowmill_text name;
         if ((at = json_scan_key(scanner, at, &key)) == NULL)
             return NULL;
-        if (!json_decode(&key, &outline->spare_key, &name))
-            return json_give_up(scanner, at, JSON_OUT_OF_MEMORY);
+        if (!json_decode(&key, &outline->key_scratch, &name))
+            return json_fail(scanner, at, JSON_OUT_OF_MEMORY);
         if (text_equals(name, wanted))
             return at;
         if ((at = json_skip_value(scanner, at, outline->frames.count + 1)) == NULL)
@@ -193,33 +193,33 @@ static const char *find_member(json_outline *outline, const char *object, rowmil
 
 static bool find_attribute(void *element, rowmill_text name, rowmill_text *value)
 {
-    json_members *members = element;
-    json_outline *outline = members->outline;
-    if (*members->value != '{' || members->has_fault)
+    json_member_lookup *lookup = element;
+    json_outline *outline = lookup->outline;
+    if (*lookup->value != '{' || lookup->has_fault)
         return false;
-    const char *at = find_member(outline, members->value, name);
+    const char *at = find_member(outline, lookup->value, name);
     if (at != NULL && *at == '}')
         return false;
     json_scalar token = {TEXT(""), TEXT_SOURCE, false};
     if (at != NULL && !json_opens(*at))
         at = json_scan_scalar(outline->scanner, at, &token);
-    if (at != NULL && !json_decode(&token, &outline->spare_value, value))
-        at = json_give_up(outline->scanner, at, JSON_OUT_OF_MEMORY);
-    members->has_fault = at == NULL;
+    if (at != NULL && !json_decode(&token, &outline->value_scratch, value))
+        at = json_fail(outline->scanner, at, JSON_OUT_OF_MEMORY);
+    lookup->has_fault = at == NULL;
     return at != NULL && value->data != NULL;
 }
 
-attribute_lookup outline_attributes(json_members *members)
+attribute_lookup outline_attributes(json_member_lookup *lookup)
 {
-    return (attribute_lookup){find_attribute, members};
+    return (attribute_lookup){find_attribute, lookup};
 }
 
 row_state outline_row_state(const row_path *path, const json_element *element,
-                            json_members *members)
+                            json_member_lookup *lookup)
 {
     if (element->is_root)
         return row_path_start(path);
-    attribute_lookup attributes = outline_attributes(members);
+    attribute_lookup attributes = outline_attributes(lookup);
     return row_path_step(path, element->parent, element->name, &attributes);
 }
 
@@ -229,7 +229,7 @@ typedef struct {
     uint64_t names_size;
     uint32_t phase;
     uint32_t closer;
-} saved_place;
+} saved_position;
 
 bool outline_save(const json_outline *outline, bool more_follows, byte_buffer *state)
 {
@@ -237,24 +237,25 @@ bool outline_save(const json_outline *outline, bool more_follows, byte_buffer *s
     if (count == 0 && outline->phase == BEFORE_VALUE && !more_follows)
         return true;
     rowmill_text names = buffer_text(&outline->names);
-    saved_place place = {count, names.size, outline->phase, (uint32_t)outline_closer(outline)};
-    return buffer_append(state, &place, sizeof place) &&
+    saved_position position = {count, names.size, outline->phase,
+                               (uint32_t)outline_closer(outline)};
+    return buffer_append(state, &position, sizeof position) &&
            (count == 0 ||
             buffer_append(state, outline->frames.items, count * sizeof(json_frame))) &&
            buffer_append(state, names.data, names.size);
 }
 
-static saved_place read_place(rowmill_text state)
+static saved_position read_position(rowmill_text state)
 {
-    saved_place place = {0};
-    if (state.size >= sizeof place)
-        memcpy(&place, state.data, sizeof place);
-    return place;
+    saved_position position = {0};
+    if (state.size >= sizeof position)
+        memcpy(&position, state.data, sizeof position);
+    return position;
 }
 
 char outline_saved_closer(rowmill_text state)
 {
-    return (char)read_place(state).closer;
+    return (char)read_position(state).closer;
 }
 
 rowmill_status outline_load(json_outline *outline, const char *at, rowmill_text *state)
@@ -262,19 +263,20 @@ rowmill_status outline_load(json_outline *outline, const char *at, rowmill_text 
     outline_rewind(outline, at);
     if (state->size == 0)
         return ROWMILL_OK;
-    saved_place place = read_place(*state);
-    size_t frames_size = place.frame_count * sizeof(json_frame);
-    size_t size = sizeof place + frames_size + place.names_size;
-    if (place.frame_count > state->size || place.names_size > state->size || size > state->size)
+    saved_position position = read_position(*state);
+    size_t frames_size = position.frame_count * sizeof(json_frame);
+    size_t size = sizeof position + frames_size + position.names_size;
+    if (position.frame_count > state->size || position.names_size > state->size ||
+        size > state->size)
         return ROWMILL_MISUSE;
-    const char *frames = state->data + sizeof place;
-    if (!ARRAY_RESERVE(&outline->frames, place.frame_count) ||
-        !buffer_append(&outline->names, frames + frames_size, place.names_size))
+    const char *frames = state->data + sizeof position;
+    if (!ARRAY_RESERVE(&outline->frames, position.frame_count) ||
+        !buffer_append(&outline->names, frames + frames_size, position.names_size))
         return ROWMILL_OUT_OF_MEMORY;
     if (frames_size > 0)
         memcpy(outline->frames.items, frames, frames_size);
-    outline->frames.count = place.frame_count;
-    outline->phase = (outline_phase)place.phase;
+    outline->frames.count = position.frame_count;
+    outline->phase = (outline_phase)position.phase;
     *state = (rowmill_text){state->data + size, state->size - size};
     return ROWMILL_OK;
 }

@@ -29,9 +29,9 @@ typedef struct {
     bool has_moved; /* Set whenever a container opens or closes. */
     ARRAY_OF(json_frame) frames;
     byte_buffer names; /* Of the open arrays, end to end. */
-    byte_buffer spare_name;
-    byte_buffer spare_key;
-    byte_buffer spare_value;
+    byte_buffer name_scratch;
+    byte_buffer key_scratch;
+    byte_buffer value_scratch;
 } json_outline;
 
 typedef struct {
@@ -63,7 +63,7 @@ outline_event outline_next(json_outline *outline, json_element *element);
 ROWMILL_MUST_CHECK bool outline_enter(json_outline *outline, const json_element *element,
                                       row_state rows);
 
-static inline void outline_pass(json_outline *outline, const char *value_end)
+static inline void outline_skip(json_outline *outline, const char *value_end)
 {
     outline->at = value_end;
     outline->phase = AFTER_VALUE;
@@ -80,12 +80,12 @@ typedef struct {
     json_outline *outline;
     const char *value;
     bool has_fault; /* The search met one, so its answer is void. */
-} json_members;
+} json_member_lookup;
 
-attribute_lookup outline_attributes(json_members *members);
+attribute_lookup outline_attributes(json_member_lookup *lookup);
 
 row_state outline_row_state(const row_path *path, const json_element *element,
-                            json_members *members);
+                            json_member_lookup *lookup);
 
 /* Appends the place, which is nothing at all before a root value unless `more_follows`. */
 ROWMILL_MUST_CHECK bool outline_save(const json_outline *outline, bool more_follows,

@@ -5,10 +5,10 @@
 #include <stdlib.h>
 
 #include "adapter/carried_values.h"
-#include "formats/json/damage.h"
 #include "formats/json/format.h"
 #include "formats/json/outline.h"
 #include "formats/json/record.h"
+#include "formats/json/recovery.h"
 
 typedef struct {
     const json_format *format;
@@ -16,13 +16,13 @@ typedef struct {
     const rowmill_chunk *chunk;
     json_scanner scanner;
     json_outline outline;
-    json_records records;
+    json_record_parser record_parser;
     context_tracker *context; /* Or NULL. */
-    byte_buffer spare;
+    byte_buffer scratch;
     rowmill_status status;
 } json_parser;
 
-rowmill_status json_new_parser(const void *any_format, rowmill_sink *sink, void **made)
+rowmill_status json_new_parser(const void *any_format, rowmill_sink *sink, void **out)
 {
     const json_format *format = any_format;
     json_parser *parser = malloc(sizeof *parser);
@@ -34,16 +34,16 @@ rowmill_status json_new_parser(const void *any_format, rowmill_sink *sink, void 
         .scanner = {.max_depth = format->max_depth},
         .outline = {.scanner = &parser->scanner,
                     .opens_root_arrays = format->layout == JSON_SINGLE_VALUE},
-        .records = {.sink = sink,
-                    .scanner = &parser->scanner,
-                    .has_lines = format->layout == JSON_LINES},
+        .record_parser = {.sink = sink,
+                          .scanner = &parser->scanner,
+                          .has_lines = format->layout == JSON_LINES},
     };
     if (format->context != NULL &&
         (parser->context = context_tracker_new(format->context, sink)) == NULL) {
         free(parser);
         return ROWMILL_OUT_OF_MEMORY;
     }
-    *made = parser;
+    *out = parser;
     return ROWMILL_OK;
 }
 
@@ -51,14 +51,14 @@ void json_free_parser(void *any_parser)
 {
     json_parser *parser = any_parser;
     context_tracker_free(parser->context);
-    json_records_free(&parser->records);
+    json_record_parser_free(&parser->record_parser);
     outline_free(&parser->outline);
     buffer_free(&parser->scanner.closers);
-    buffer_free(&parser->spare);
+    buffer_free(&parser->scratch);
     free(parser);
 }
 
-static bool goes_on(json_parser *parser, rowmill_status status)
+static bool set_status(json_parser *parser, rowmill_status status)
 {
     parser->status = status;
     return status == ROWMILL_OK;
@@ -88,7 +88,7 @@ static bool reject_record(json_parser *parser)
 {
     json_scanner *scanner = &parser->scanner;
     json_outline *outline = &parser->outline;
-    predictor_abandon_gap(&parser->records.gaps);
+    predictor_abandon_gap(&parser->record_parser.gaps);
     if (scanner->fault.kind != JSON_MALFORMED)
         return stop_at_fault(parser);
     const char *start = outline->at;
@@ -97,25 +97,25 @@ static bool reject_record(json_parser *parser)
     const char *fault = scanner->fault.at;
     json_describe_fault(scanner, message);
 
-    json_damage damage = {fault, false};
+    json_resume_point resume = {fault, false};
     if (closer == '\0' && parser->format->layout == JSON_LINES) {
-        damage.end = json_line_end(start, scanner->end);
-        if (fault > damage.end) {
-            fault = damage.end;
+        resume.end = json_find_line_end(start, scanner->end);
+        if (fault > resume.end) {
+            fault = resume.end;
             strcpy(message, "the line ends before its record does");
         }
     } else if (parser->sink->forgives) {
-        damage = json_measure_damage(start, scanner->end, closer);
+        resume = json_find_resume_point(start, scanner->end, closer);
     }
-    if (damage.end == scanner->end && !scanner->ends_file && parser->sink->forgives)
+    if (resume.end == scanner->end && !scanner->ends_file && parser->sink->forgives)
         return false;
-    if (damage.end == scanner->end && closer != '\0')
+    if (resume.end == scanner->end && closer != '\0')
         return stop_at_fault(parser);
-    outline_pass(outline, damage.end);
-    if (damage.meets_record)
+    outline_skip(outline, resume.end);
+    if (resume.starts_record)
         outline->phase = BEFORE_VALUE;
-    return goes_on(parser,
-                   rowmill_sink_reject(parser->sink, start, fault, damage.end, "%s", message));
+    return set_status(parser,
+                      rowmill_sink_reject(parser->sink, start, fault, resume.end, "%s", message));
 }
 
 static void put_tag(json_parser *parser, rowmill_text name)
@@ -134,112 +134,113 @@ static void put_tag(json_parser *parser, rowmill_text name)
 static void set_up_prediction(json_parser *parser, const json_element *element)
 {
     const row_path *rows = parser->format->rows;
-    json_records *records = &parser->records;
-    bool chains = (element->is_item || element->is_root) && !row_path_has_tests(rows) &&
-                  !row_path_has_many_names(rows);
-    records->outer_depth = parser->outline.frames.count;
-    records->setting = 1 + 2 * records->outer_depth + chains;
+    json_record_parser *record_parser = &parser->record_parser;
+    bool predicts_across_rows = (element->is_item || element->is_root) &&
+                                !row_path_has_tests(rows) && !row_path_has_many_names(rows);
+    record_parser->outer_depth = parser->outline.frames.count;
+    record_parser->surroundings = 1 + 2 * record_parser->outer_depth + predicts_across_rows;
     bool needs_check = parser->sink->forgives && *element->value != '{';
-    if (!chains || needs_check || parser->outline.has_moved)
-        predictor_abandon_gap(&records->gaps);
+    if (!predicts_across_rows || needs_check || parser->outline.has_moved)
+        predictor_abandon_gap(&record_parser->gaps);
     parser->outline.has_moved = false;
-    predictor_note(&records->gaps, EFFECT_BEGIN_ROW, NULL, element->start);
+    predictor_note(&record_parser->gaps, EFFECT_BEGIN_ROW, NULL, element->start);
 }
 
 static bool take_rows(json_parser *parser, const json_element *element)
 {
     rowmill_sink *sink = parser->sink;
     json_outline *outline = &parser->outline;
-    if (parser->context != NULL && !goes_on(parser, context_before_row(parser->context)))
+    if (parser->context != NULL && !set_status(parser, context_before_row(parser->context)))
         return false;
     if (!sink_begin_row(sink, element->start))
         return false;
     set_up_prediction(parser, element);
-    if (sink->forgives && !json_check_record(&parser->records, element->value))
+    if (sink->forgives && !json_check_record(&parser->record_parser, element->value))
         return reject_record(parser);
-    parser->records.checked_row = element->start;
+    parser->record_parser.checked_row = element->start;
     if (row_path_has_many_names(parser->format->rows))
         put_tag(parser, element->name);
 
     json_cursor cursor = {.at = element->value};
-    switch (json_parse_rows(&parser->records, &cursor)) {
+    switch (json_parse_rows(&parser->record_parser, &cursor)) {
     case STEP_ROW_ENDED:
-        outline_pass(outline, cursor.at);
+        outline_skip(outline, cursor.at);
         return true;
     case STEP_STOP:
         outline->at = cursor.at;
         return false;
-    case STEP_AGAIN:
+    case STEP_RETRY_ROW:
         outline->at = sink->row_start;
         sink_abort_row(sink);
-        predictor_forget(&parser->records.gaps);
+        predictor_forget(&parser->record_parser.gaps);
         return true;
     case STEP_FAULT:
         outline->at = sink->row_start;
         return reject_record(parser);
     default:
-        return goes_on(parser, cursor.status);
+        return set_status(parser, cursor.status);
     }
 }
 
 /* Tells the census of an element that is no row, once it is sure to be consumed. */
-static void pass_over(json_parser *parser, const json_element *element, row_state state)
+static void report_passed_over(json_parser *parser, const json_element *element, row_state state)
 {
-    const row_detector *counts = parser->format->counts;
+    const row_detector *detector = parser->format->detector;
     json_outline *outline = &parser->outline;
-    if (!row_detector_chose_rows(counts) || outline->frames.count == 0 ||
+    if (!row_detector_chose_rows(detector) || outline->frames.count == 0 ||
         outline_is_in_other_record(outline))
         return;
     int64_t offset = parser->chunk->offset + (element->start - parser->chunk->data);
     bool is_object = *element->value == '{';
     if (element->is_item && is_object)
-        row_detector_pass_over(counts, parser->sink, element->name, offset);
+        row_detector_pass_over(detector, parser->sink, element->name, offset);
     uint32_t *passed = &outline->frames.items[outline->frames.count - 1].passed_over;
     if ((element->is_item || is_object) && !row_state_may_hold_rows(state) &&
         *passed < MANY_ITEMS && ++*passed == MANY_ITEMS)
-        row_detector_pass_over_many(counts, parser->sink, element->name, element->is_item, offset);
+        row_detector_pass_over_many(detector, parser->sink, element->name, element->is_item,
+                                    offset);
 }
 
-static bool pass_scalar(json_parser *parser, const json_element *element)
+static bool take_outer_scalar(json_parser *parser, const json_element *element)
 {
     json_scalar token;
     const char *end = json_scan_scalar(&parser->scanner, element->value, &token);
     if (end == NULL)
         return stop_at_fault(parser);
-    pass_over(parser, element, 0);
-    outline_pass(&parser->outline, end);
+    report_passed_over(parser, element, 0);
+    outline_skip(&parser->outline, end);
     context_tracker *context = parser->context;
     if (context == NULL)
         return true;
     rowmill_status status = context_enter(context, element->name, NULL);
     if (status != ROWMILL_OK)
-        return goes_on(parser, status);
+        return set_status(parser, status);
     rowmill_text text;
     if (context_wants_text(context))
-        status = json_decode(&token, &parser->spare, &text)
+        status = json_decode(&token, &parser->scratch, &text)
                      ? context_take_text(context, text, token.kind)
                      : ROWMILL_OUT_OF_MEMORY;
     context_leave(context);
-    return goes_on(parser, status);
+    return set_status(parser, status);
 }
 
 static bool enter_container(json_parser *parser, const json_element *element, row_state state)
 {
-    pass_over(parser, element, state);
+    report_passed_over(parser, element, state);
     if (!outline_enter(&parser->outline, element, state))
         return stop_at_fault(parser);
     if (*element->value == '[')
         return true;
     return parser->context == NULL ||
-           goes_on(parser, context_enter(parser->context, element->name, NULL));
+           set_status(parser, context_enter(parser->context, element->name, NULL));
 }
 
 static bool take_element(json_parser *parser, const json_element *element)
 {
     const json_format *format = parser->format;
-    json_members members = {&parser->outline, element->value, false};
-    row_state state = outline_row_state(format->rows, element, &members);
-    if (members.has_fault)
+    json_member_lookup lookup = {&parser->outline, element->value, false};
+    row_state state = outline_row_state(format->rows, element, &lookup);
+    if (lookup.has_fault)
         return row_path_may_end_at(format->rows, element->parent, element->name)
                    ? reject_record(parser)
                    : stop_at_fault(parser);
@@ -247,14 +248,15 @@ static bool take_element(json_parser *parser, const json_element *element)
     if (row_state_is_row(state) && (element->is_item || element->is_root || *element->value != 'n'))
         return take_rows(parser, element);
 
-    predictor_abandon_gap(&parser->records.gaps);
+    predictor_abandon_gap(&parser->record_parser.gaps);
     /* Rows inside a line go with it if it is malformed. */
-    parser->records.outer_depth = parser->outline.frames.count;
+    parser->record_parser.outer_depth = parser->outline.frames.count;
     if (parser->sink->forgives && format->layout == JSON_LINES &&
-        parser->records.outer_depth == 0 && !json_check_record(&parser->records, element->value))
+        parser->record_parser.outer_depth == 0 &&
+        !json_check_record(&parser->record_parser, element->value))
         return reject_record(parser);
     return json_opens(*element->value) ? enter_container(parser, element, state)
-                                       : pass_scalar(parser, element);
+                                       : take_outer_scalar(parser, element);
 }
 
 /* What follows a row in its array without a comma is a malformed record. */
@@ -323,7 +325,7 @@ rowmill_status json_parse(void *any_parser, const rowmill_chunk *chunk, rowmill_
     parser->scanner.end = chunk->data + chunk->size;
     parser->scanner.ends_file = chunk->ends_file;
 
-    predictor_abandon_gap(&parser->records.gaps);
+    predictor_abandon_gap(&parser->record_parser.gaps);
 
     parser->status = load_state(parser);
     while (parser->status == ROWMILL_OK && take_next(parser)) {

@@ -14,7 +14,7 @@ struct json_node {
     json_node *item;
     column *field;
     gap_state *after; /* The state that follows its value, in `setting`. */
-    size_t setting;
+    size_t surroundings;
     size_t depth;         /* Of the containers around it, within the row. */
     uint32_t shape_epoch; /* When `field` was looked up. */
     bool is_item;
@@ -23,7 +23,7 @@ struct json_node {
 /* The key of a gap_state. */
 typedef struct {
     json_node *node;
-    size_t setting;
+    size_t surroundings;
 } json_state_key;
 
 /* Zero it, then set the first three members. */
@@ -36,16 +36,16 @@ typedef struct {
     /* Set for each row. Rows with one setting have as many containers around them, and the same
      * bytes between two of them mean the same. */
     size_t outer_depth;
-    size_t setting;
+    size_t surroundings;
     const char *checked_row; /* Its start, once json_check_record has seen it. */
 
-    json_node object; /* A row that is an object. */
-    json_node value;  /* Any other row. */
-    json_node stray;  /* An unwanted member that is not worth remembering. */
+    json_node object;    /* A row that is an object. */
+    json_node value;     /* Any other row. */
+    json_node untracked; /* An unwanted member that is not worth remembering. */
     name_table member_names;
     ARRAY_OF(json_node *) members;
     arena memory;
-} json_records;
+} json_record_parser;
 
 /* Where the general parser or the predicted path stands. */
 typedef struct {
@@ -58,10 +58,10 @@ typedef enum {
     STEP_VALUE,       /* A value of `node` starts at `at`. */
     STEP_AFTER_VALUE, /* One has ended there. */
     STEP_ROW_ENDED,
-    STEP_STOP,   /* No row is open, and parsing stops before the one at `at`. */
-    STEP_AGAIN,  /* The open row must be aborted and parsed again. */
-    STEP_FAULT,  /* The scanner has it. The row is open. */
-    STEP_FAILED, /* With `status`. */
+    STEP_STOP,      /* No row is open, and parsing stops before the one at `at`. */
+    STEP_RETRY_ROW, /* The open row must be aborted and parsed again. */
+    STEP_FAULT,     /* The scanner has it. The row is open. */
+    STEP_FAILED,    /* With `status`. */
 } json_step;
 
 #endif

@@ -31,7 +31,7 @@ const uint8_t JSON_HEX_DIGITS[256] = {
     ['D'] = HEX(13), ['E'] = HEX(14), ['F'] = HEX(15),
 };
 
-const char *json_line_end(const char *at, const char *end)
+const char *json_find_line_end(const char *at, const char *end)
 {
     while (at < end && *at != '\n' && *at != '\r')
         at++;
@@ -40,8 +40,8 @@ const char *json_line_end(const char *at, const char *end)
 
 const char *json_expect(json_scanner *scanner, const char *at, const char *expected)
 {
-    bool is_cut = !scanner->ends_file && scanner->end - at < LOOKAHEAD;
-    scanner->fault = (json_fault){is_cut ? JSON_CUT : JSON_MALFORMED, at, expected};
+    bool is_incomplete = !scanner->ends_file && scanner->end - at < LOOKAHEAD;
+    scanner->fault = (json_fault){is_incomplete ? JSON_INCOMPLETE : JSON_MALFORMED, at, expected};
     return NULL;
 }
 
@@ -50,10 +50,10 @@ const char *json_expect_separator(json_scanner *scanner, const char *at, char cl
     return json_expect(scanner, at, closer == '}' ? "',' or '}'" : "',' or ']'");
 }
 
-const char *json_give_up(json_scanner *scanner, const char *at, json_fault_kind kind)
+const char *json_fail(json_scanner *scanner, const char *at, json_fault_kind kind)
 {
     scanner->fault = (json_fault){kind, at, NULL};
-    scanner->has_run_out |= kind == JSON_OUT_OF_MEMORY;
+    scanner->out_of_memory |= kind == JSON_OUT_OF_MEMORY;
     return NULL;
 }
 
@@ -191,9 +191,9 @@ const char *json_skip_value(json_scanner *scanner, const char *at, size_t depth)
         if (json_opens(*at)) {
             char closer = json_closer_of(*at);
             if (depth + closers->size >= scanner->max_depth)
-                return json_give_up(scanner, at, JSON_TOO_DEEP);
+                return json_fail(scanner, at, JSON_TOO_DEEP);
             if (closers->size == closers->capacity && !buffer_reserve(closers, 1))
-                return json_give_up(scanner, at, JSON_OUT_OF_MEMORY);
+                return json_fail(scanner, at, JSON_OUT_OF_MEMORY);
             closers->data[closers->size++] = closer;
             at = json_skip_space(at + 1);
             if (*at != closer)
@@ -222,14 +222,14 @@ rowmill_text json_unescape(rowmill_text escaped, char *out)
     return text_between(start, out);
 }
 
-bool json_decode(const json_scalar *token, byte_buffer *spare, rowmill_text *text)
+bool json_decode(const json_scalar *token, byte_buffer *scratch, rowmill_text *text)
 {
     *text = token->text;
     if (!token->has_escapes)
         return true;
-    if (!buffer_reserve(spare, token->text.size))
+    if (!buffer_reserve(scratch, token->text.size))
         return false;
-    *text = json_unescape(token->text, spare->data);
+    *text = json_unescape(token->text, scratch->data);
     return true;
 }
 

@@ -10,7 +10,7 @@
 
 typedef enum {
     JSON_MALFORMED,
-    JSON_CUT, /* More bytes follow, and are needed to tell. */
+    JSON_INCOMPLETE, /* More bytes follow, and are needed to tell. */
     JSON_TOO_DEEP,
     JSON_OUT_OF_MEMORY
 } json_fault_kind;
@@ -27,7 +27,7 @@ typedef struct {
     bool ends_file;
     size_t max_depth;
     json_fault fault;
-    bool has_run_out; /* Some fault was JSON_OUT_OF_MEMORY. */
+    bool out_of_memory; /* Some fault was JSON_OUT_OF_MEMORY. */
     byte_buffer closers;
 } json_scanner;
 
@@ -122,12 +122,12 @@ HOT_INLINE const char *json_decode_escape(const char *at, char **out)
 }
 
 /* Returns the LF or CR that ends the line, or `end`. */
-const char *json_line_end(const char *at, const char *end);
+const char *json_find_line_end(const char *at, const char *end);
 
 /* Each records a fault and returns NULL. */
 const char *json_expect(json_scanner *scanner, const char *at, const char *expected);
 const char *json_expect_separator(json_scanner *scanner, const char *at, char closer);
-const char *json_give_up(json_scanner *scanner, const char *at, json_fault_kind kind);
+const char *json_fail(json_scanner *scanner, const char *at, json_fault_kind kind);
 
 const char *json_scan_scalar(json_scanner *scanner, const char *at, json_scalar *token);
 
@@ -141,7 +141,7 @@ const char *json_skip_value(json_scanner *scanner, const char *at, size_t depth)
 rowmill_text json_unescape(rowmill_text escaped, char *out);
 
 /* The text of a checked scalar, in `spare` if it has escapes. False if memory runs out. */
-ROWMILL_MUST_CHECK bool json_decode(const json_scalar *token, byte_buffer *spare,
+ROWMILL_MUST_CHECK bool json_decode(const json_scalar *token, byte_buffer *scratch,
                                     rowmill_text *text);
 
 enum { JSON_MESSAGE_CAPACITY = 256 };

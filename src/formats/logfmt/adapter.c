@@ -8,13 +8,13 @@
 
 /* What a parser remembers of one field. */
 typedef struct {
-    column *follower; /* The field that came next, the last time. */
+    column *next_field; /* The field that came next, the last time. */
     uint64_t latest_line;
-} field_note;
+} field_history;
 
 typedef struct {
     ARRAY_OF(logfmt_pair) pairs;
-    ARRAY_OF(field_note) notes; /* By slot; the row's own has the first field. */
+    ARRAY_OF(field_history) histories; /* By slot; the row's own has the first field. */
     uint64_t line_number;
 } logfmt_parser;
 
@@ -64,7 +64,7 @@ static void free_parser(void *any_parser)
 {
     logfmt_parser *parser = any_parser;
     free(parser->pairs.items);
-    free(parser->notes.items);
+    free(parser->histories.items);
     free(parser);
 }
 
@@ -72,25 +72,26 @@ static void free_parser(void *any_parser)
 static column *find_field(logfmt_parser *parser, rowmill_builder *builder, rowmill_slot previous,
                           rowmill_text key)
 {
-    column *field = previous < parser->notes.count ? parser->notes.items[previous].follower : NULL;
+    column *field =
+        previous < parser->histories.count ? parser->histories.items[previous].next_field : NULL;
     if (LIKELY(field != NULL && text_equals(field->key.name, key)))
         return field;
     field = builder_find_field(builder, builder->row, &(field_key){.name = key});
-    while (parser->notes.count <= field->slot)
-        if (!ARRAY_PUSH(&parser->notes, (field_note){0}))
+    while (parser->histories.count <= field->slot)
+        if (!ARRAY_PUSH(&parser->histories, (field_history){0}))
             return NULL;
-    parser->notes.items[previous].follower = field;
+    parser->histories.items[previous].next_field = field;
     return field;
 }
 
 static void put_pair(logfmt_parser *parser, rowmill_sink *sink, column *field,
                      const logfmt_pair *pair)
 {
-    field_note *note = &parser->notes.items[field->slot];
-    if (UNLIKELY(note->latest_line == parser->line_number))
+    field_history *history = &parser->histories.items[field->slot];
+    if (UNLIKELY(history->latest_line == parser->line_number))
         rowmill_sink_warn(sink, "the key \"%.*s\" occurs twice on a line; the last value is kept",
                           TEXT_ARGS(pair->key));
-    note->latest_line = parser->line_number;
+    history->latest_line = parser->line_number;
     rowmill_text value = pair->value.data != NULL ? pair->value : text_of(FLAG_VALUE);
     if (pair->has_escapes) {
         char *decoded = builder_scratch(sink->builder, value.size);
@@ -109,7 +110,7 @@ static rowmill_status reject(rowmill_sink *sink, rowmill_text line, const char *
                                reason);
 }
 
-static rowmill_status run_out(rowmill_sink *sink, rowmill_text line)
+static rowmill_status fail_out_of_memory(rowmill_sink *sink, rowmill_text line)
 {
     return rowmill_sink_fail(sink, ROWMILL_OUT_OF_MEMORY, line.data, "out of memory");
 }
@@ -125,7 +126,7 @@ static rowmill_status read_line(void *any_parser, rowmill_sink *sink, rowmill_te
     parser->line_number++;
     for (const char *at = text_trim(line).data; at < line_end;) {
         if (!ARRAY_RESERVE(&parser->pairs, 1))
-            return run_out(sink, line);
+            return fail_out_of_memory(sink, line);
         logfmt_pair *pair = &parser->pairs.items[parser->pairs.count++];
         const char *reason = logfmt_read_pair(&at, line_end, pair);
         if (reason != NULL)
@@ -139,7 +140,7 @@ static rowmill_status read_line(void *any_parser, rowmill_sink *sink, rowmill_te
     for (size_t i = 0; i < parser->pairs.count; i++) {
         column *field = find_field(parser, sink->builder, previous, parser->pairs.items[i].key);
         if (field == NULL)
-            return run_out(sink, line);
+            return fail_out_of_memory(sink, line);
         if (column_is_wanted(field))
             put_pair(parser, sink, field, &parser->pairs.items[i]);
         previous = field->slot;

@@ -1,6 +1,6 @@
 #include "formats/logfmt/pair.h"
 
-static bool is_gap(char byte)
+static bool is_blank(char byte)
 {
     return byte == ' ' || byte == '\t';
 }
@@ -18,13 +18,13 @@ static bool starts_bare_key(char byte)
 }
 
 /* The first space or tab, or `end`. A word's lowest byte below '!' gets its top bit set here. */
-static const char *find_gap(const char *at, const char *end)
+static const char *find_blank(const char *at, const char *end)
 {
     while (at < end) {
         uint64_t word = load_word(at);
         uint64_t low = (word - 0x2121212121212121U) & ~word & 0x8080808080808080U;
         at += low == 0 ? sizeof word : lowest_bit(low) / 8;
-        if (low != 0 && is_gap(*at))
+        if (low != 0 && is_blank(*at))
             break;
         at += low != 0;
     }
@@ -50,7 +50,7 @@ static const char *read_quoted(const char **at, const char *end, logfmt_pair *pa
         return "a quoted value is not closed on its line";
     pair->value = text_between(*at + 1, quote);
     *at = quote + 1;
-    return *at == end || is_gap(**at) ? NULL : "expected a space after the closing quote";
+    return *at == end || is_blank(**at) ? NULL : "expected a space after the closing quote";
 }
 
 const char *logfmt_read_pair(const char **at, const char *end, logfmt_pair *pair)
@@ -59,7 +59,7 @@ const char *logfmt_read_pair(const char **at, const char *end, logfmt_pair *pair
     while (is_key_byte(*next))
         next++;
     *pair = (logfmt_pair){.key = text_between(*at, next)};
-    bool is_bare = next == end || is_gap(*next);
+    bool is_bare = next == end || is_blank(*next);
     if (is_bare ? !starts_bare_key(**at) : (*next != '=' || pair->key.size == 0))
         return "expected key=value";
     if (!is_bare && *++next == '"') {
@@ -69,10 +69,10 @@ const char *logfmt_read_pair(const char **at, const char *end, logfmt_pair *pair
             return fault;
         next = *at;
     } else if (!is_bare) {
-        pair->value = text_between(next, find_gap(next, end));
+        pair->value = text_between(next, find_blank(next, end));
         next += pair->value.size;
     }
-    while (is_gap(*next))
+    while (is_blank(*next))
         next++;
     *at = next;
     return NULL;

@@ -17,19 +17,19 @@
 typedef struct {
     const char *name;
     const char *pattern;
-} preset;
+} log_preset;
 
-static const preset PRESETS[] = {{"combined",
-                                  COMMON_LOG " \"(?<referer>" IN_QUOTES
-                                             ")\" \"(?<user_agent>" IN_QUOTES ")\"" LINE_END},
-                                 {"common", COMMON_LOG LINE_END}};
+static const log_preset PRESETS[] = {{"combined",
+                                      COMMON_LOG " \"(?<referer>" IN_QUOTES
+                                                 ")\" \"(?<user_agent>" IN_QUOTES ")\"" LINE_END},
+                                     {"common", COMMON_LOG LINE_END}};
 
 /* How many lines are tried against the presets. */
 enum { SAMPLE_LINES = 32 };
 
 typedef struct {
     regex *pattern;
-    const preset *web_log; /* NULL for a user's pattern. */
+    const log_preset *preset; /* NULL for a user's pattern. */
 } regex_format;
 
 typedef struct {
@@ -67,14 +67,14 @@ static void close_format(void *any_format)
 
 static rowmill_status compile(regex_format *format, const char *pattern, rowmill_error *error)
 {
-    format->web_log = NULL;
+    format->preset = NULL;
     for (size_t i = 0; i < COUNT_OF(PRESETS); i++)
         if (strcmp(pattern, PRESETS[i].name) == 0)
-            format->web_log = &PRESETS[i];
+            format->preset = &PRESETS[i];
     regex_free(format->pattern);
     format->pattern = NULL;
     rowmill_status status =
-        regex_new("pattern", text_of(format->web_log != NULL ? format->web_log->pattern : pattern),
+        regex_new("pattern", text_of(format->preset != NULL ? format->preset->pattern : pattern),
                   &format->pattern, error);
     if (status != ROWMILL_OK)
         return status;
@@ -162,7 +162,7 @@ static void free_parser(void *any_parser)
     free(parser);
 }
 
-static rowmill_status new_parser(const void *any_format, rowmill_sink *sink, void **made)
+static rowmill_status new_parser(const void *any_format, rowmill_sink *sink, void **out)
 {
     const regex_format *format = any_format;
     size_t group_count = regex_group_count(format->pattern);
@@ -179,21 +179,21 @@ static rowmill_status new_parser(const void *any_format, rowmill_sink *sink, voi
         if (key.name.size > 0)
             parser->fields[group] = builder_find_field(sink->builder, sink->builder->row, &key);
     }
-    *made = parser;
+    *out = parser;
     return ROWMILL_OK;
 }
 
-static COLD rowmill_status refuse_line(const regex_format *format, rowmill_sink *sink,
+static COLD rowmill_status reject_line(const regex_format *format, rowmill_sink *sink,
                                        regex_result result, rowmill_text line, const char *end)
 {
     if (result == REGEX_OUT_OF_MEMORY)
         return rowmill_sink_fail(sink, ROWMILL_OUT_OF_MEMORY, line.data, "out of memory");
     if (result == REGEX_GAVE_UP)
         return rowmill_sink_fail(sink, ROWMILL_LIMIT_ERROR, line.data, "pattern: " REGEX_ADVICE);
-    if (format->web_log != NULL)
+    if (format->preset != NULL)
         return rowmill_sink_reject(sink, line.data, line.data, end,
                                    "the line is not in the %s log format (try pattern or on_error)",
-                                   format->web_log->name);
+                                   format->preset->name);
     return rowmill_sink_reject(sink, line.data, line.data, end,
                                "the line does not match pattern (change it, or try on_error)");
 }
@@ -205,13 +205,13 @@ static rowmill_status read_line(void *any_parser, rowmill_sink *sink, rowmill_te
     const regex_format *format = parser->format;
     regex_result result = regex_search(format->pattern, parser->matcher, line);
     if (result != REGEX_MATCHES)
-        return refuse_line(format, sink, result, line, end);
+        return reject_line(format, sink, result, line, end);
     for (size_t group = 1; group <= parser->group_count; group++) {
         column *field = parser->fields[group];
         if (field == NULL || !column_is_wanted(field))
             continue;
         rowmill_text text = regex_group(parser->matcher, group);
-        if (text.data != NULL && !(format->web_log != NULL && text_equals(text, TEXT("-"))))
+        if (text.data != NULL && !(format->preset != NULL && text_equals(text, TEXT("-"))))
             builder_put_text(sink->builder, field, text, TEXT_PLAIN);
     }
     return sink_end_row(sink, end);

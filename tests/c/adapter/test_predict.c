@@ -6,7 +6,7 @@
 #include "adapter/predict_match.h"
 
 /* What a format does at a miss. Returns whether the gap was recorded. */
-static bool teach(predictor *gaps, gap_state *state, const char *gap)
+static bool record_gap(predictor *gaps, gap_state *state, const char *gap)
 {
     predictor_begin_gap(gaps, state, gap);
     bool is_recorded = predictor_is_recording(gaps);
@@ -34,7 +34,7 @@ static void equal_keys_give_one_state_that_outlives_its_edges(void **unused)
     assert_ptr_not_equal(state, predictor_state(&gaps, TEXT("row/b")));
     assert_true(text_equals(state->key, TEXT("row/a")));
     assert_int_equal(match(state, ""), 0);
-    teach(&gaps, state, "</a><b>");
+    record_gap(&gaps, state, "</a><b>");
     assert_int_equal(match(state, "</a><b>1"), 7);
     predictor_check_shape(&gaps, &(rowmill_builder){.shape_epoch = 1});
     assert_int_equal(match(state, "</a><b>1"), 0);
@@ -51,7 +51,7 @@ static void every_byte_of_a_gap_counts(void **unused)
         gap_state *state = predictor_state(&gaps, TEXT(""));
         char gap[GAP_MAX_SIZE + 1] = {0};
         memset(gap, 'x', SIZES[i]);
-        teach(&gaps, state, gap);
+        record_gap(&gaps, state, gap);
         assert_int_equal(match(state, gap), SIZES[i]);
         for (size_t at = 0; at < SIZES[i]; at++) {
             gap[at] = 'y';
@@ -69,10 +69,10 @@ static void the_likeliest_gap_comes_first_but_never_hides_a_longer_one(void **un
     (void)unused;
     predictor gaps = {0};
     gap_state *state = predictor_state(&gaps, TEXT(""));
-    teach(&gaps, state, "rare");
-    teach(&gaps, state, "ab");
-    teach(&gaps, state, "abc");
-    teach(&gaps, state, "often");
+    record_gap(&gaps, state, "rare");
+    record_gap(&gaps, state, "ab");
+    record_gap(&gaps, state, "abc");
+    record_gap(&gaps, state, "often");
     for (int i = 0; i < 100; i++)
         assert_int_equal(match(state, "abx"), 2);
     assert_int_equal(match(state, "abc"), 3);
@@ -83,7 +83,7 @@ static void the_likeliest_gap_comes_first_but_never_hides_a_longer_one(void **un
     predictor_free(&gaps);
 }
 
-static void an_erratic_state_rests_and_later_learns_again(void **unused)
+static void an_unpredictable_state_backs_off_and_later_records_again(void **unused)
 {
     (void)unused;
     predictor gaps = {0};
@@ -92,11 +92,11 @@ static void an_erratic_state_rests_and_later_learns_again(void **unused)
     for (int i = 0; i < 100000; i++) {
         char gap[16];
         (void)snprintf(gap, sizeof gap, "k%d=", i);
-        recorded += teach(&gaps, state, gap);
+        recorded += record_gap(&gaps, state, gap);
     }
     assert_in_range(recorded, 1, 100);
     for (int i = 0; i < 20000 && match(state, "steady") == 0; i++)
-        teach(&gaps, state, "steady");
+        record_gap(&gaps, state, "steady");
     assert_int_equal(match(state, "steady"), 6);
     predictor_free(&gaps);
 }
@@ -118,7 +118,7 @@ int main(void)
         cmocka_unit_test(equal_keys_give_one_state_that_outlives_its_edges),
         cmocka_unit_test(every_byte_of_a_gap_counts),
         cmocka_unit_test(the_likeliest_gap_comes_first_but_never_hides_a_longer_one),
-        cmocka_unit_test(an_erratic_state_rests_and_later_learns_again),
+        cmocka_unit_test(an_unpredictable_state_backs_off_and_later_records_again),
         cmocka_unit_test(states_are_bounded),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -125,7 +125,7 @@ static void options_name_the_columns(void **state)
     check_error("a,b\n1,2\n", CSV "names+=x", ROWMILL_PLAN_ERROR, "the header has 2 fields");
 }
 
-static void trailing_delimiters_are_accepted_as_a_habit(void **state)
+static void trailing_delimiters_are_accepted_if_every_row_has_one(void **state)
 {
     (void)state;
     check_table("a,b,\n1,2,\n", CSV, "a:int64 b:int64 column_3:string\n1 2 null\n");
@@ -134,7 +134,7 @@ static void trailing_delimiters_are_accepted_as_a_habit(void **state)
     check_error("a,b\nx,2\nLee, Ann,\n", CSV, ROWMILL_PARSE_ERROR, "in:3: the row has 3 fields");
 }
 
-static void a_row_of_another_width_names_its_cure(void **state)
+static void a_row_of_another_width_suggests_an_option(void **state)
 {
     (void)state;
     check_error("a,b\n1,2\n3\n", CSV, ROWMILL_PARSE_ERROR, "in:3: the row has 1 field");
@@ -145,7 +145,7 @@ static void a_row_of_another_width_names_its_cure(void **state)
                 "column_1:int64 column_2:int64\n1 null\n2 3\n");
 }
 
-static void malformed_quotes_are_placed(void **state)
+static void malformed_quotes_are_reported_with_their_position(void **state)
 {
     (void)state;
     check_error("a,b\n1,2\n3,\"x\ny\n", CSV, ROWMILL_PARSE_ERROR, "in:3: the quote that opens");
@@ -253,7 +253,7 @@ static uint32_t draw(uint64_t *seed, size_t bound)
 }
 
 /* The rows that the byte-wise grammar finds, as read_every_way shows them. */
-static void render_plainly(const csv_dialect *dialect, rowmill_text input, byte_buffer *out)
+static void render_by_slow_path(const csv_dialect *dialect, rowmill_text input, byte_buffer *out)
 {
     assert_true(buffer_print(out, "a:string b:string\n"));
     for (const char *at = input.data, *end = at + input.size; at < end;) {
@@ -270,7 +270,7 @@ static void render_plainly(const csv_dialect *dialect, rowmill_text input, byte_
     }
 }
 
-static void the_fast_path_agrees_with_the_plain_grammar(void **state)
+static void the_fast_path_agrees_with_the_slow_path(void **state)
 {
     (void)state;
     static const char *const pieces[] = {"x",      "\"", "\"\"", "\"a,\n\"\"b\"",
@@ -290,7 +290,7 @@ static void the_fast_path_agrees_with_the_plain_grammar(void **state)
             assert_true(buffer_print(&input, "%s,%s%s", first, second,
                                      line_ends[draw(&seed, COUNT_OF(line_ends))]));
         }
-        render_plainly(&dialect, buffer_text(&input), &expected);
+        render_by_slow_path(&dialect, buffer_text(&input), &expected);
         check_rows_kept(input.data, has_extras ? RAW "escape_char=\\\ncomment_prefix=#" : RAW,
                         expected.data);
         buffer_free(&input);
@@ -298,7 +298,7 @@ static void the_fast_path_agrees_with_the_plain_grammar(void **state)
     }
 }
 
-static void a_run_of_rows_keeps_each_value_and_null(void **state)
+static void columnwise_conversion_keeps_each_value_and_null(void **state)
 {
     (void)state;
     static const char *const cells[][2] = {{"-12,,x", "-12 null \"x\""},
@@ -334,9 +334,9 @@ int main(void)
         cmocka_unit_test(a_doubtful_title_is_never_dropped),
         cmocka_unit_test(names_are_made_distinct),
         cmocka_unit_test(options_name_the_columns),
-        cmocka_unit_test(trailing_delimiters_are_accepted_as_a_habit),
-        cmocka_unit_test(a_row_of_another_width_names_its_cure),
-        cmocka_unit_test(malformed_quotes_are_placed),
+        cmocka_unit_test(trailing_delimiters_are_accepted_if_every_row_has_one),
+        cmocka_unit_test(a_row_of_another_width_suggests_an_option),
+        cmocka_unit_test(malformed_quotes_are_reported_with_their_position),
         cmocka_unit_test(skipping_a_malformed_record_keeps_its_neighbours),
         cmocka_unit_test(lines_are_skipped_on_request),
         cmocka_unit_test(quotes_and_escapes_can_be_chosen),
@@ -344,8 +344,8 @@ int main(void)
         cmocka_unit_test(a_filter_may_read_any_column),
         cmocka_unit_test(markup_and_binary_are_not_taken_for_csv),
         cmocka_unit_test(a_split_finds_the_next_record_from_any_byte),
-        cmocka_unit_test(the_fast_path_agrees_with_the_plain_grammar),
-        cmocka_unit_test(a_run_of_rows_keeps_each_value_and_null),
+        cmocka_unit_test(the_fast_path_agrees_with_the_slow_path),
+        cmocka_unit_test(columnwise_conversion_keeps_each_value_and_null),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,14 +1,14 @@
 /* The fast path: indexes a stretch of rows, and converts them as a run where it can, and
  * otherwise row by row. */
-#include "formats/csv/rows_kernel.h"
+#include "formats/csv/fast_path_kernel.h"
 
 #include <assert.h>
 
+#include "formats/csv/columnwise.h"
 #include "formats/csv/indexer.h"
-#include "formats/csv/runs.h"
 
 /* A run that ends early wastes the work on its later rows, so a stretch gets few such tries. */
-enum { SHORTEST_RUN = 4, MOST_FAILED_RUNS = 2 };
+enum { MIN_COLUMNWISE_ROWS = 4, MAX_COLUMNWISE_FAILURES = 2 };
 
 enum { MAX_PREFILTER_FIELDS = 8 };
 
@@ -61,10 +61,10 @@ HOT_INLINE bool prefilter(const csv_parser *parser, const char *base, const uint
 {
     row_event events[MAX_PREFILTER_FIELDS];
     size_t count = 0;
-    if (parser->deciding_count > COUNT_OF(events) ||
+    if (parser->filter_target_count > COUNT_OF(events) ||
         parser->shape_epoch != parser->sink->builder->shape_epoch)
         return false;
-    for (size_t i = 0; i < parser->deciding_count; i++) {
+    for (size_t i = 0; i < parser->filter_target_count; i++) {
         rowmill_text text = field_text(base, bounds, parser->targets[i].index);
         if (text.size == 0)
             continue;
@@ -79,8 +79,8 @@ HOT_INLINE bool prefilter(const csv_parser *parser, const char *base, const uint
 }
 
 /* `last` is its last entry in `bounds`. A row of only delimiters has fewer bytes than fields. */
-HOT_INLINE bool is_plain_row(const csv_format *format, rowmill_text row, const uint16_t *last,
-                             size_t width)
+HOT_INLINE bool is_regular_row(const csv_format *format, rowmill_text row, const uint16_t *last,
+                               size_t width)
 {
     if (UNLIKELY(width != format->width) &&
         !(format->has_trailing_delimiter && width == format->width + 1 && last[0] - last[-1] == 1))
@@ -100,7 +100,8 @@ HOT_INLINE uint16_t *bounds_of_row(csv_index *index, size_t row)
 }
 
 /* Collects the plain rows from `first` on that the sink would take without a second look. */
-HOT_INLINE void find_run(csv_parser *parser, const char *base, size_t first, csv_run *run)
+HOT_INLINE void find_row_range(csv_parser *parser, const char *base, size_t first,
+                               csv_row_range *range)
 {
     csv_index *index = parser->index;
     const rowmill_sink *sink = parser->sink;
@@ -109,35 +110,36 @@ HOT_INLINE void find_run(csv_parser *parser, const char *base, size_t first, csv
     const char *limit = MIN(sink->valid_end, parser->end - 1);
     size_t room = builder_room_for_run(sink->builder, parser->target_count), count = 0;
     size_t step = (size_t)(index->bounds + index->rows[first] - bounds);
-    run->base = base;
-    run->bounds = bounds;
-    run->step = step;
+    range->base = base;
+    range->bounds = bounds;
+    range->step = step;
     for (room = MIN(room, index->row_count - first); count < room; count++, bounds += step) {
         const uint16_t *last = index->bounds + index->rows[first + count];
         const char *end = base + *last - 1;
         if (UNLIKELY(last != bounds + step || start >= stop || end >= limit ||
                      (size_t)(end - start) > sink->max_record_size ||
-                     !is_plain_row(parser->format, text_between(start, end), last, step)))
+                     !is_regular_row(parser->format, text_between(start, end), last, step)))
             break;
-        run->starts[count] = (uint16_t)(start - base);
+        range->starts[count] = (uint16_t)(start - base);
         start = after_line_end(end);
     }
-    run->starts[count] = (uint16_t)(start - base);
-    run->count = count;
+    range->starts[count] = (uint16_t)(start - base);
+    range->count = count;
 }
 
 /* Gives how many rows, from `first` on, it has moved past. */
-HOT_INLINE size_t try_run(csv_parser *parser, const char *base, size_t first, bool has_quotes)
+HOT_INLINE size_t try_columnwise(csv_parser *parser, const char *base, size_t first,
+                                 bool has_quotes)
 {
     if (parser->sink->has_prelude || parser->shape_epoch != parser->sink->builder->shape_epoch)
         return 0;
-    csv_run run;
-    find_run(parser, base, first, &run);
-    if (run.count < SHORTEST_RUN)
+    csv_row_range range;
+    find_row_range(parser, base, first, &range);
+    if (range.count < MIN_COLUMNWISE_ROWS)
         return 0;
-    size_t count = put_run(parser, &run, has_quotes);
-    assert(count <= run.count);
-    parser->at = base + run.starts[count];
+    size_t count = put_row_range(parser, &range, has_quotes);
+    assert(count <= range.count);
+    parser->at = base + range.starts[count];
     return count;
 }
 
@@ -148,8 +150,8 @@ HOT_INLINE rowmill_status put_row(csv_parser *parser, const char *base, size_t r
     uint16_t *bounds = bounds_of_row(parser->index, row);
     const uint16_t *last = parser->index->bounds + parser->index->rows[row];
     const char *start = parser->at, *end = base + *last - 1;
-    if (UNLIKELY(end + 1 == parser->end || !is_plain_row(parser->format, text_between(start, end),
-                                                         last, (size_t)(last - bounds))))
+    if (UNLIKELY(end + 1 == parser->end || !is_regular_row(parser->format, text_between(start, end),
+                                                           last, (size_t)(last - bounds))))
         return csv_parse_record(parser);
     /* The row before may have ended in CRLF. */
     bounds[0] = (uint16_t)(start - base);
@@ -160,11 +162,12 @@ HOT_INLINE rowmill_status put_row(csv_parser *parser, const char *base, size_t r
     }
     if (!csv_begin_row(parser, start))
         return ROWMILL_OK;
-    const csv_target *targets = parser->targets, *rest = targets + parser->deciding_count;
-    if (rest != targets)
-        put_fields(builder, targets, rest, base, bounds, has_quotes, quote);
+    const csv_target *targets = parser->targets, *others = targets + parser->filter_target_count;
+    if (others != targets)
+        put_fields(builder, targets, others, base, bounds, has_quotes, quote);
     if (!builder_rejects_row(builder))
-        put_fields(builder, rest, targets + parser->target_count, base, bounds, has_quotes, quote);
+        put_fields(builder, others, targets + parser->target_count, base, bounds, has_quotes,
+                   quote);
     parser->at = after_line_end(end);
     return sink_end_row(parser->sink, end);
 }
@@ -172,12 +175,12 @@ HOT_INLINE rowmill_status put_row(csv_parser *parser, const char *base, size_t r
 HOT_INLINE rowmill_status put_rows(csv_parser *parser, bool has_quotes)
 {
     const char *base = parser->at;
-    size_t row_count = parser->index->row_count, failed_runs = 0;
+    size_t row_count = parser->index->row_count, failures = 0;
     rowmill_status status = ROWMILL_OK;
     for (size_t row = 0; row < row_count && status == ROWMILL_OK && !parser->has_stopped; row++) {
-        if (failed_runs < MOST_FAILED_RUNS) {
-            size_t count = try_run(parser, base, row, has_quotes);
-            failed_runs += count < SHORTEST_RUN;
+        if (failures < MAX_COLUMNWISE_FAILURES) {
+            size_t count = try_columnwise(parser, base, row, has_quotes);
+            failures += count < MIN_COLUMNWISE_ROWS;
             row += count;
         }
         if (row == row_count || parser->at >= parser->footer)

@@ -1,6 +1,6 @@
 /* Converting a run of indexed rows column by column. For *_kernel.c files. */
-#ifndef FORMATS_CSV_RUNS_H
-#define FORMATS_CSV_RUNS_H
+#ifndef FORMATS_CSV_COLUMNWISE_H
+#define FORMATS_CSV_COLUMNWISE_H
 
 #include "formats/csv/parser.h"
 #include "formats/csv/unquote.h"
@@ -13,7 +13,7 @@ typedef struct {
     size_t step;
     size_t count;
     uint16_t starts[RUN_ROWS + 1]; /* Of the rows, which `bounds` misses by a byte after CRLF. */
-} csv_run;
+} csv_row_range;
 
 /* Steps through the fields of one column. */
 typedef struct {
@@ -22,27 +22,27 @@ typedef struct {
     const uint16_t *end;
     size_t start_step;
     size_t end_step;
-} column_walk;
+} field_cursor;
 
-HOT_INLINE column_walk walk_column(const csv_run *run, size_t index)
+HOT_INLINE field_cursor cursor_for_column(const csv_row_range *range, size_t index)
 {
-    const uint16_t *end = run->bounds + index + 1;
+    const uint16_t *end = range->bounds + index + 1;
     if (index == 0)
-        return (column_walk){run->base, run->starts, end, 1, run->step};
-    return (column_walk){run->base, end - 1, end, run->step, run->step};
+        return (field_cursor){range->base, range->starts, end, 1, range->step};
+    return (field_cursor){range->base, end - 1, end, range->step, range->step};
 }
 
-HOT_INLINE rowmill_text next_field(column_walk *walk)
+HOT_INLINE rowmill_text next_field(field_cursor *cursor)
 {
-    size_t start = *walk->start, end = *walk->end;
-    walk->start += walk->start_step;
-    walk->end += walk->end_step;
-    return (rowmill_text){walk->base + start, end - start - 1};
+    size_t start = *cursor->start, end = *cursor->end;
+    cursor->start += cursor->start_step;
+    cursor->end += cursor->end_step;
+    return (rowmill_text){cursor->base + start, end - start - 1};
 }
 
 /* Each of the two gives how many rows it has stored, and sets `nulls`. */
 
-HOT_INLINE size_t store_texts(column *field, column_walk walk, size_t count, bool has_quotes,
+HOT_INLINE size_t store_texts(column *field, field_cursor cursor, size_t count, bool has_quotes,
                               char quote, uint64_t *nulls)
 {
     int32_t *offsets = buffers_offsets(&field->entries) + field->scope->length;
@@ -50,7 +50,7 @@ HOT_INLINE size_t store_texts(column *field, column_walk walk, size_t count, boo
     size_t used = (size_t)offsets[0], capacity = field->entries.chars.capacity, row = 0;
     uint64_t empty = 0;
     for (; row < count; row++) {
-        rowmill_text text = next_field(&walk);
+        rowmill_text text = next_field(&cursor);
         if (UNLIKELY(used + text.size + COPY_SLACK > capacity))
             break;
         empty |= (uint64_t)(text.size == 0) << row;
@@ -66,11 +66,11 @@ HOT_INLINE size_t store_texts(column *field, column_walk walk, size_t count, boo
 }
 
 /* No reader takes a quote, so "" and doubled quotes are left for the usual way. */
-HOT_INLINE size_t store_values(column *field, column_walk walk, run_cells *cells, bool has_quotes,
-                               char quote, uint64_t *nulls)
+HOT_INLINE size_t store_values(column *field, field_cursor cursor, run_cells *cells,
+                               bool has_quotes, char quote, uint64_t *nulls)
 {
     for (size_t row = 0, count = cells->count; row < count; row++) {
-        rowmill_text text = next_field(&walk);
+        rowmill_text text = next_field(&cursor);
         if (has_quotes && text.data[0] == quote && text.size > 2)
             text = inside_quotes(text);
         cells->texts[row] = text.data;
@@ -82,31 +82,31 @@ HOT_INLINE size_t store_values(column *field, column_walk walk, run_cells *cells
 }
 
 /* Looks at the first row, to spare the work of a run that would end there. */
-HOT_INLINE bool run_can_start(const csv_parser *parser, const csv_run *run)
+HOT_INLINE bool first_row_is_storable(const csv_parser *parser, const csv_row_range *range)
 {
     for (size_t i = 0; i < parser->target_count; i++) {
         const column *field = parser->targets[i].field;
-        column_walk walk = walk_column(run, parser->targets[i].index);
+        field_cursor cursor = cursor_for_column(range, parser->targets[i].index);
         if (!column_takes_runs(field) ||
-            (field->unfiltered_route == ROUTE_GENERAL && next_field(&walk).size > 0))
+            (field->unfiltered_route == ROUTE_GENERAL && next_field(&cursor).size > 0))
             return false;
     }
     return true;
 }
 
 /* Commits as many of the run's rows, from the first, as need no care, and gives their number. */
-HOT_INLINE size_t put_run(csv_parser *parser, const csv_run *run, bool has_quotes)
+HOT_INLINE size_t put_row_range(csv_parser *parser, const csv_row_range *range, bool has_quotes)
 {
     char quote = (char)parser->format->dialect.quote;
-    run_cells cells = {.count = run_can_start(parser, run) ? run->count : 0};
+    run_cells cells = {.count = first_row_is_storable(parser, range) ? range->count : 0};
     csv_target *end = parser->targets + parser->target_count;
     for (csv_target *target = parser->targets; target < end && cells.count > 0; target++) {
         column *field = target->field;
-        column_walk walk = walk_column(run, target->index);
+        field_cursor cursor = cursor_for_column(range, target->index);
         size_t stored =
             field->unfiltered_route == ROUTE_TEXT
-                ? store_texts(field, walk, cells.count, has_quotes, quote, &target->nulls)
-                : store_values(field, walk, &cells, has_quotes, quote, &target->nulls);
+                ? store_texts(field, cursor, cells.count, has_quotes, quote, &target->nulls)
+                : store_values(field, cursor, &cells, has_quotes, quote, &target->nulls);
         cells.count = MIN(stored, run_room_for_nulls(field, target->nulls));
     }
     for (csv_target *target = parser->targets; target < end; target++)

@@ -2,7 +2,7 @@
  *
  * Each reader below returns the end of its value, or NULL with nothing put. It declines whatever is
  * unusual, malformed or cut short, and the general parser then takes that value. */
-#include "formats/json/predicted_kernel.h"
+#include "formats/json/fast_path_kernel.h"
 
 #include <assert.h>
 
@@ -167,8 +167,8 @@ HOT_INLINE const char *put_scalar(rowmill_builder *builder, column *field, const
     return LIKELY(end != NULL) ? end : put_null(builder, field, at);
 }
 
-static json_step hand_over(json_cursor *cursor, json_step step, const gap_state *state,
-                           const char *at)
+static json_step return_to_slow_path(json_cursor *cursor, json_step step, const gap_state *state,
+                                     const char *at)
 {
     json_state_key key;
     assert(state->key.size == sizeof key);
@@ -184,12 +184,13 @@ COLD static json_step halt_in_gap(json_cursor *cursor, const char *gap, gap_halt
     cursor->status = halt.status;
     if (halt.effect->type == EFFECT_END_ROW)
         return STEP_FAILED;
-    return halt.effect->type == EFFECT_BEGIN_ROW ? STEP_STOP : STEP_AGAIN;
+    return halt.effect->type == EFFECT_BEGIN_ROW ? STEP_STOP : STEP_RETRY_ROW;
 }
 
-json_step KERNEL(json_follow_gaps)(json_records *records, gap_state *state, json_cursor *cursor)
+json_step KERNEL(json_parse_fast_path)(json_record_parser *parser, gap_state *state,
+                                       json_cursor *cursor)
 {
-    rowmill_sink *sink = records->sink;
+    rowmill_sink *sink = parser->sink;
     rowmill_builder *builder = sink->builder;
     const char *at = cursor->at;
     const gap_edge *edge;
@@ -199,7 +200,7 @@ json_step KERNEL(json_follow_gaps)(json_records *records, gap_state *state, json
         if (edge->effect_count > 0) {
             gap_halt halt;
             if (UNLIKELY(!json_starts_scalar(*value) ||
-                         builder->shape_epoch != records->gaps.shape_epoch))
+                         builder->shape_epoch != parser->gaps.shape_epoch))
                 break;
             if (UNLIKELY(!gap_apply(edge, sink, at, &halt)))
                 return halt_in_gap(cursor, at, halt);
@@ -208,11 +209,11 @@ json_step KERNEL(json_follow_gaps)(json_records *records, gap_state *state, json
         if (UNLIKELY(end == NULL)) {
             if (!json_starts_scalar(*value))
                 break;
-            return hand_over(cursor, STEP_VALUE, edge->next, value);
+            return return_to_slow_path(cursor, STEP_VALUE, edge->next, value);
         }
         at = end;
         state = edge->next;
     }
-    predictor_begin_gap(&records->gaps, state, at);
-    return hand_over(cursor, STEP_AFTER_VALUE, state, at);
+    predictor_begin_gap(&parser->gaps, state, at);
+    return return_to_slow_path(cursor, STEP_AFTER_VALUE, state, at);
 }

@@ -1,6 +1,6 @@
 /* The fast path for CSV, which is compiled once for each instruction set. */
-#ifndef FORMATS_CSV_ROWS_KERNEL_H
-#define FORMATS_CSV_ROWS_KERNEL_H
+#ifndef FORMATS_CSV_FAST_PATH_KERNEL_H
+#define FORMATS_CSV_FAST_PATH_KERNEL_H
 
 #include "formats/csv/parser.h"
 

@@ -1,4 +1,4 @@
-#include "formats/json/damage.h"
+#include "formats/json/recovery.h"
 
 /* The last byte of the string that opens at `at`. One that is never closed ends with its line. */
 static const char *last_of_string(const char *at, const char *end)
@@ -18,19 +18,19 @@ static bool begins_record(const char *start, const char *brace, size_t depth, ch
     return *start == '{' && (brace[-1] == '\n' || (depth == 1 && last_token == ','));
 }
 
-json_damage json_measure_damage(const char *start, const char *end, char closer)
+json_resume_point json_find_resume_point(const char *start, const char *end, char closer)
 {
     if (closer == '\0' && !json_opens(*start))
-        return (json_damage){json_line_end(start, end), false};
+        return (json_resume_point){json_find_line_end(start, end), false};
     size_t depth = 0;
     char last_token = '\0';
     for (const char *at = start; at < end; at++) {
         if (depth == 0 && at > start && closer == '\0')
-            return (json_damage){at, false};
+            return (json_resume_point){at, false};
         if (depth == 0 && closer != '\0' && (*at == ',' || *at == closer))
-            return (json_damage){at, false};
+            return (json_resume_point){at, false};
         if (*at == '{' && at > start && begins_record(start, at, depth, last_token))
-            return (json_damage){at, true};
+            return (json_resume_point){at, true};
         if (!is_space(*at))
             last_token = *at;
         if (*at == '"')
@@ -40,5 +40,5 @@ json_damage json_measure_damage(const char *start, const char *end, char closer)
         else if (json_closes(*at) && depth > 0)
             depth--;
     }
-    return (json_damage){end, false};
+    return (json_resume_point){end, false};
 }
