@@ -1,5 +1,17 @@
-/* Which ancestor a relative path names is known only once a row begins. So the tracker keeps a
- * value for each open element that could be that ancestor, and picks among them for each row. */
+/* A relative path such as ../name starts from an ancestor of the row, but which ancestor is known
+ * only once a row begins. So the tracker keeps a value for each open element that could be that
+ * ancestor, and picks among them for each row:
+ *
+ *     <shop>                     depth 1
+ *       <name>A</name>           an entry for depth 1
+ *       <row/>                   ../name is A
+ *       <aisle>                  depth 2
+ *         <name>B</name>         an entry for depth 2
+ *         <row/>                 ../name is B
+ *       </aisle>                 the entry for depth 2 is dropped
+ *
+ * An absolute path keeps only its latest value. The entries lie in one byte buffer, because they
+ * are part of the parser's state, which workers save and compare as bytes. */
 #include "adapter/context.h"
 
 #include <assert.h>
@@ -7,12 +19,13 @@
 
 #include "base/error.h"
 
+/* One column of the option, and the path that gives its value. */
 typedef struct {
     rowmill_text name;
-    row_path *elements;
-    rowmill_text attribute; /* NULL data if the text is wanted. */
-    uint32_t steps_up;      /* 0 for an absolute path. */
-    uint32_t steps_down;
+    row_path *elements;     /* The path without its leading "../" steps and its attribute. */
+    rowmill_text attribute; /* `data` is NULL if the path selects the element's text. */
+    uint32_t steps_up;      /* The number of "../" steps, which is 0 for an absolute path. */
+    uint32_t steps_down;    /* The number of steps from that ancestor down to the element. */
 } column_definition;
 
 struct context_paths {
@@ -21,28 +34,33 @@ struct context_paths {
     arena memory;
 };
 
-/* Kinds of note beside those of text_kind. */
+/* The kinds of entry that have no text. They do not overlap with text_kind.
+ *
+ * ENTRY_NULL is an explicit null. ENTRY_MISSED records that rows were read without a value, so that
+ * a value that comes later gives a warning. ENTRY_HAS_FIELDS records that the path led to an
+ * element with children instead of a value. */
 enum { ENTRY_NULL = 1 << 16, ENTRY_MISSED = 1 << 17, ENTRY_HAS_FIELDS = 1 << 18 };
 
-/* A value, followed by its text; or the fact that rows have gone without one. */
+/* The header of an entry in tracker->entries. `size` bytes of text follow it. */
 typedef struct {
     uint32_t column;
-    uint32_t depth; /* Of the open element that it belongs to; 0 is the file. */
-    uint32_t kind;
+    uint32_t depth; /* The depth of the open element that it belongs to; 0 is the file. */
+    uint32_t kind;  /* A text_kind, or one of the kinds above. */
     uint32_t size;
 } context_entry;
 
 struct context_tracker {
     const context_paths *paths;
     rowmill_sink *sink;
-    ARRAY_OF(row_state) states; /* For the file and each open element, one for each column. */
+    /* Each column's path state, for the file and then for each open element. */
+    ARRAY_OF(row_state) states;
     uint32_t depth;
-    uint64_t found; /* A bit for each column that has had a value; past 64 they share bits. */
+    uint64_t found; /* A bit for each column that has had a value. Column i uses bit i % 64. */
     byte_buffer entries;
-    bool sink_is_current; /* The sink has the values for a row at this point. */
+    bool sink_is_current; /* The sink already carries the values for a row at this point. */
 };
 
-/* Takes "/@name" off the end of an XML path. */
+/* Removes "/@name" from the end of an XML path, and returns the name, or text with NULL data. */
 static rowmill_text split_attribute(rowmill_text *path)
 {
     for (size_t at = path->size; at-- > 0 && strchr("/]", path->data[at]) == NULL;) {
@@ -216,8 +234,9 @@ static void remove_entry(context_tracker *tracker, size_t at)
             tracker->entries.size - at);
 }
 
-/* The place of a column's value or mark for the ancestor at `depth`, or notes.size. An absolute
- * path has one of each, which holds for every ancestor of its element. */
+/* Returns the offset of a column's entry for the ancestor at `depth`, or entries.size if there is
+ * none. `missed` selects the ENTRY_MISSED entry instead of the value. An absolute path has at most
+ * one of each, which also applies to every ancestor of its element. */
 static size_t find_entry(const context_tracker *tracker, uint32_t index, uint32_t depth,
                          bool missed)
 {
@@ -233,7 +252,7 @@ static size_t find_entry(const context_tracker *tracker, uint32_t index, uint32_
     return at;
 }
 
-/* Notes are kept in order, so that equal situations are saved as equal bytes. */
+/* Entries are sorted by column, so that equal states are saved as equal bytes. */
 static rowmill_status add_entry(context_tracker *tracker, context_entry added, const char *text)
 {
     const size_t size = sizeof added + added.size;
@@ -250,7 +269,7 @@ static rowmill_status add_entry(context_tracker *tracker, context_entry added, c
     return ROWMILL_OK;
 }
 
-/* The innermost open element gives a column this value. */
+/* Stores a value from the innermost open element for column `index`, replacing an earlier one. */
 static rowmill_status capture(context_tracker *tracker, uint32_t index, rowmill_text text,
                               uint32_t kind)
 {
@@ -287,7 +306,8 @@ static void warn_of_fields(const context_tracker *tracker, rowmill_text name)
                       TEXT_ARGS(name));
 }
 
-/* The innermost open element has children. Only a row tells whether a relative path means it. */
+/* Records that the innermost open element has children. For a relative path the warning must wait,
+ * because only a row shows whether the path refers to this element. */
 static rowmill_status mark_has_children(context_tracker *tracker)
 {
     for (uint32_t i = 0; i < tracker->paths->columns.count; i++) {
@@ -362,6 +382,8 @@ void context_leave(context_tracker *tracker)
     tracker->depth--;
     tracker->states.count -= tracker->paths->columns.count;
     tracker->sink_is_current = false;
+    /* The element's entries are dropped, except that an absolute path's value passes to the
+     * parent. */
     for (size_t at = 0; at < tracker->entries.size;) {
         context_entry kept = entry_at(tracker, at);
         const bool is_absolute = tracker->paths->columns.items[kept.column].steps_up == 0;
@@ -375,7 +397,8 @@ void context_leave(context_tracker *tracker)
     }
 }
 
-/* The depth of the ancestor that a column's path names for a row here, or -1 above the file. */
+/* Returns the depth of the ancestor from which a column takes its value for a row at this point. It
+ * is negative if the path climbs above the file. */
 static int64_t ancestor_depth(const context_tracker *tracker, size_t index)
 {
     const uint32_t steps_up = tracker->paths->columns.items[index].steps_up;
@@ -387,6 +410,8 @@ static int64_t ancestor_depth(const context_tracker *tracker, size_t index)
     return depth;
 }
 
+/* Makes the sink carry a column's value for a row at this point, or stop carrying it if there is
+ * none. */
 static rowmill_status carry_column(context_tracker *tracker, uint32_t index)
 {
     const rowmill_text name = tracker->paths->columns.items[index].name;

@@ -1,9 +1,12 @@
-/* The `context` option: values from outside the rows, carried onto them.
+/* The `context` option, which copies values from outside the rows into every row.
  *
- * A parser tells its tracker of every element outside rows, and of every row that follows one of
- * those or starts a parse. From one row straight to a sibling row there is nothing to tell. Report
- * only what will be consumed. row_path.h says what the elements of JSON are; its root objects are
- * entered too, with an empty name. */
+ * A parser tells its tracker when it enters and leaves each element outside the rows. It calls
+ * context_before_row for the first row of a parse, and for each row that follows such an element.
+ * No call is needed between two sibling rows. The parser must report only elements that it will
+ * consume.
+ *
+ * row_path.h explains what the elements of JSON are. A root object is entered too, with an empty
+ * name. */
 #ifndef ADAPTER_CONTEXT_H
 #define ADAPTER_CONTEXT_H
 
@@ -11,41 +14,47 @@
 #include "adapter/row_path.h"
 #include "adapter/sink.h"
 
-typedef struct context_paths context_paths;     /* For the format. */
-typedef struct context_tracker context_tracker; /* For each parser. */
+/* The compiled option. It is read-only, and all workers share it. */
+typedef struct context_paths context_paths;
+typedef struct context_tracker context_tracker; /* The values seen so far. Each parser owns one. */
 
-/* Gives NULL without the option, and then no tracker is needed. */
+/* Sets `paths` to NULL if the option is unset, in which case no tracker is needed. */
 ROWMILL_MUST_CHECK rowmill_status context_paths_compile(const rowmill_opening *opening,
                                                         tree_kind kind, context_paths **paths,
                                                         rowmill_error *error);
 void context_paths_free(context_paths *paths);
 
-/* Declares the columns. NULL if memory runs out. */
+/* Makes a tracker and declares its columns to the sink. Returns NULL if memory runs out. */
 context_tracker *context_tracker_new(const context_paths *paths, rowmill_sink *sink);
 void context_tracker_free(context_tracker *tracker);
 
-/* The tracker's part of the parser's state. Put it last: loading takes all of `state`, and an empty
- * one is the start of the file. A failure here or below is memory that ran out. */
+/* These save and load the tracker's part of a parser's state. That part must come last, because
+ * loading takes all of `state`. An empty state means the start of the file. These functions and
+ * those below fail only if memory runs out. */
 ROWMILL_MUST_CHECK bool context_save(const context_tracker *tracker, byte_buffer *state);
 ROWMILL_MUST_CHECK rowmill_status context_load(context_tracker *tracker, rowmill_text state);
 
-/* An element that is no row opens. Takes the attributes that are wanted; NULL means none. */
+/* Reports the start of an element that is not a row, and captures the attributes that a path
+ * selects. `attributes` may be NULL if there are none. */
 ROWMILL_MUST_CHECK rowmill_status context_enter(context_tracker *tracker, rowmill_text name,
                                                 const attribute_lookup *attributes);
 
-/* Whether the innermost open element's text is wanted. If so, and it is a leaf, give it whole
- * before leaving; give a null (xsi:nil, JSON's null) as text with NULL data. */
+/* Whether a path selects the text of the innermost open element. If so, and the element has no
+ * children, pass its whole text to context_take_text before leaving it. Pass a null (xsi:nil, or
+ * JSON's null) as text with NULL data. */
 bool context_wants_text(const context_tracker *tracker);
 ROWMILL_MUST_CHECK rowmill_status context_take_text(context_tracker *tracker, rowmill_text text,
                                                     text_kind kind);
 
+/* Reports the end of the innermost open element. */
 void context_leave(context_tracker *tracker);
 
-/* Just before sink_begin_row, for a child of the innermost open element: brings the sink's carried
- * values up to date. Harmless to repeat, and cheap when nothing has changed. */
+/* Brings the sink's carried values up to date for a row that is a child of the innermost open
+ * element. Call it just before sink_begin_row. Repeating it is harmless, and cheap if nothing has
+ * changed. */
 ROWMILL_MUST_CHECK rowmill_status context_before_row(context_tracker *tracker);
 
-/* Once the last byte of the file is consumed: warns of paths that never matched. */
+/* Warns of paths that never matched. Call it once the last byte of the file is consumed. */
 void context_end_file(const context_tracker *tracker);
 
 #endif

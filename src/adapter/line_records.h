@@ -1,10 +1,10 @@
-/* The loop of a built-in format with a record on each line. */
+/* The parsing loop that built-in formats with one record on each line share. */
 #ifndef ADAPTER_LINE_RECORDS_H
 #define ADAPTER_LINE_RECORDS_H
 
 #include "adapter/sink.h"
 
-/* Ends or rejects the row that is open for `line`. `end` is past the line's ending. */
+/* Fills and ends the open row from `line`, or rejects it. `end` points past the line end. */
 typedef rowmill_status (*line_reader)(void *parser, rowmill_sink *sink, rowmill_text line,
                                       const char *end);
 
@@ -13,7 +13,7 @@ static inline bool is_blank_line(rowmill_text line)
     return line.size == 0 || (is_space(line.data[0]) && text_trim(line).size == 0);
 }
 
-/* Takes the next line of a head that is not blank. The last may be cut short. */
+/* Finds the next line of `head` that is not blank. The head's last line may be incomplete. */
 static inline bool head_next_line(rowmill_text head, size_t *position, rowmill_text *line)
 {
     rowmill_chunk whole = {.data = head.data, .size = head.size, .ends_file = true};
@@ -23,7 +23,8 @@ static inline bool head_next_line(rowmill_text head, size_t *position, rowmill_t
     return false;
 }
 
-/* An adapter's `parse`. Blank lines are skipped and counted. */
+/* Implements an adapter's `parse` callback. Blank lines are skipped and counted. The function is
+ * inlined, so `read_line` is called directly. */
 HOT_INLINE rowmill_status parse_lines(void *parser, const rowmill_chunk *chunk, rowmill_sink *sink,
                                       size_t *consumed, line_reader read_line)
 {

@@ -1,9 +1,9 @@
-/* Scan helpers for formats with a record on each line. */
+/* The public helpers of rowmill/adapter.h for formats with one record on each line. */
 #include "base/text.h"
 #include "rowmill/adapter.h"
 
-/* The index of the first LF or CR, or text.size. It searches in steps, so that a file with only one
- * of them is not searched to its end for the other on every line. */
+/* Returns the index of the first LF or CR, or text.size. It searches in short steps, because in a
+ * file whose lines end in CR, each search for LF would otherwise run to the end of the chunk. */
 static size_t find_line_end(rowmill_text text)
 {
     enum { STEP = 512 };

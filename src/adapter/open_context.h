@@ -1,4 +1,6 @@
-/* What an adapter's `open` works with. Built-in adapters may use the members directly. */
+/* The inputs and results of an adapter's `open` callback. Plug-ins use the rowmill_opening_*
+ * functions, and built-in adapters may use the members directly. Only the thread that opens the
+ * file uses the struct, and the adapter must not keep it. */
 #ifndef ADAPTER_OPEN_CONTEXT_H
 #define ADAPTER_OPEN_CONTEXT_H
 
@@ -7,32 +9,34 @@
 #include "simd/kernel.h"
 #include "value/convert.h"
 
+/* The usual size of the head, which is the start of a file that `open` gets to see. */
 #define HEAD_BYTES MIB
 
 struct rowmill_opening {
     const rowmill_options *options;
-    const void *first_format;
-    const char *extension; /* Lower case; may be empty. */
+    const void *first_format; /* What `open` made for the scan's first file, or NULL. */
+    const char *extension;    /* The file's extension in lower case, which may be empty. */
     kernel_id kernel;
     int64_t max_depth;
     int64_t max_columns;
     int64_t max_record_size;
     rowmill_text head;
-    bool head_is_whole;
-    bool inspecting; /* Findings are wanted even where an option has settled the choice. */
+    bool head_is_whole; /* The head holds the entire file. */
+    bool inspecting;    /* `inspect` wants findings, even for choices that an option has made. */
 
-    /* The engine's services, since adapters do no I/O. Appends the file that an option names. */
+    /* Adapters do no I/O, so the engine provides these. `read_file` appends the contents of a file
+     * that an option names, and `extend_head` makes the head longer. */
     rowmill_status (*read_file)(const char *path, int64_t max_bytes, byte_buffer *contents,
                                 rowmill_error *error);
     rowmill_status (*extend_head)(rowmill_opening *opening, rowmill_error *error);
 
-    /* What the adapter found. */
-    size_t header_bytes;
+    /* The adapter fills in the remaining members. */
+    size_t header_bytes; /* How many bytes precede the first record. */
     field_separator separator;
-    int64_t blank_rows; /* Within the header bytes. */
+    int64_t blank_rows; /* The number of blank rows within the header bytes. */
     warning_list warnings;
-    rowmill_options *findings; /* NULL unless inspecting. */
-    bool out_of_memory;
+    rowmill_options *findings; /* The detected options. NULL unless `inspecting` is set. */
+    bool out_of_memory;        /* A warning or finding could not be stored. */
 };
 
 #endif

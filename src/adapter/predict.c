@@ -1,3 +1,7 @@
+/* Input that cannot be predicted, such as objects with random keys, must cost little time and
+ * bounded memory. So a state has at most GAP_MAX_EDGES edges, a state that mostly misses stops
+ * recording for a while, and states and edges each have a memory limit. Once the edge limit has
+ * refused many gaps, all edges are dropped, in case they describe an earlier part of the file. */
 #include "adapter/predict.h"
 
 #include <assert.h>
@@ -11,6 +15,7 @@ enum {
     REFUSALS_BEFORE_RESET = 1 << 18
 };
 
+/* An edge that never matches, so that the fast path needs no test for a state without edges. */
 static const gap_edge NO_EDGE = {.head_mask = UINT64_MAX};
 
 void predictor_free(predictor *gaps)
@@ -64,8 +69,9 @@ static size_t count_edges(const gap_state *state)
     return count;
 }
 
-/* A state that misses more than it hits only costs compares, so it rests. Any other makes room for
- * one more edge, in case the input has changed. */
+/* Runs after every MISSES_PER_REVIEW misses. A state that misses more than it hits only wastes
+ * comparisons, so it drops its edges and backs off. Any other state makes room for one more edge,
+ * in case the input has changed. */
 static void review(gap_state *state)
 {
     uint64_t hits = 0;
@@ -109,7 +115,7 @@ static bool is_prefix(const gap_edge *part, const gap_edge *whole)
             memcmp(part->tail, whole->tail, part->size - (size_t)GAP_HEAD_SIZE) == 0);
 }
 
-/* The first edge lives in its state, so edges change places by value. */
+/* The first edge is stored inside its state, so edges are swapped by value and not by relinking. */
 static void swap_with_next(gap_edge *earlier)
 {
     gap_edge *later = earlier->other;
@@ -133,6 +139,8 @@ gap_edge *gap_edge_promote(gap_edge *earlier)
     return earlier;
 }
 
+/* Adds an edge at the end of the state's list, or before an edge that is a prefix of it and would
+ * otherwise always match first. */
 static void link_edge(gap_state *state, gap_edge *edge)
 {
     assert(count_edges(state) < GAP_MAX_EDGES);
@@ -152,7 +160,7 @@ static void link_edge(gap_state *state, gap_edge *edge)
         swap_with_next(place);
 }
 
-/* The edge, with its effects and the tail of its gap behind it. */
+/* Allocates an edge, its effects and the tail of its gap in one piece. */
 static gap_edge *new_edge(predictor *gaps, rowmill_text gap)
 {
     assert(gap.size <= GAP_MAX_SIZE && gaps->effect_count <= GAP_MAX_EFFECTS);
@@ -182,7 +190,8 @@ void predictor_end_gap(predictor *gaps, const char *end, column *field, uint8_t 
     gaps->from = NULL;
     if (from == NULL || next == NULL)
         return;
-    /* Without a zero byte, no gap matches the padding, so a compare ends within it. */
+    /* A gap with a zero byte is refused. No edge can then match the zero padding after a chunk, so
+     * comparisons need no bounds check. */
     rowmill_text gap = text_between(gaps->gap_start, end);
     if (gap.size == 0 || gap.size > GAP_MAX_SIZE || memchr(gap.data, 0, gap.size) != NULL)
         return;

@@ -1,4 +1,5 @@
-/* Following predictions, for *_kernel.c files. A format's loop is:
+/* Matches the input against recorded gaps. Only *_kernel.c files may include this header. A
+ * format's fast path is this loop:
  *
  *     while ((edge = gap_match(state, at)) != NULL) {
  *         if (edge->effect_count > 0 && !gap_apply(edge, sink, at, &halt)) ...
@@ -6,7 +7,7 @@
  *         state = edge->next;
  *     }
  *
- * and then it resumes its general parser from state->key, after predictor_begin_gap. */
+ * After a miss, the format calls predictor_begin_gap and resumes its slow path from state->key. */
 #ifndef ADAPTER_PREDICT_MATCH_H
 #define ADAPTER_PREDICT_MATCH_H
 
@@ -22,7 +23,8 @@ HOT_INLINE bool gap_head_matches(const gap_edge *edge, simd32 bytes)
     return (~equal & edge->head_mask) == 0;
 }
 
-/* Each piece is read only if the last matched, and so lay wholly before the padding. */
+/* A piece is read only if the previous one matched, and so lay wholly inside the chunk. A load
+ * therefore never reaches beyond the padding. */
 HOT_INLINE bool gap_tail_matches(const gap_edge *edge, const char *at)
 {
     const char *expected = edge->tail;
@@ -40,8 +42,9 @@ HOT_INLINE bool gap_edge_matches(const gap_edge *edge, const char *at, simd32 by
            (edge->size <= GAP_HEAD_SIZE || gap_tail_matches(edge, at));
 }
 
-/* The longest gap of `state` that starts at `at`, which is in the chunk or at its end; or NULL. The
- * edge is valid until the next call of this function or of the predictor. */
+/* Returns the edge of `state` with the longest gap that matches at `at`, or NULL. `at` may be
+ * anywhere in the chunk or at its end. The edge is valid until the next call to this function or to
+ * the predictor. */
 HOT_INLINE const gap_edge *gap_match(gap_state *state, const char *at)
 {
     simd32 bytes = simd32_load(at);
@@ -60,7 +63,7 @@ HOT_INLINE const gap_edge *gap_match(gap_state *state, const char *at)
     return NULL;
 }
 
-/* Why a gap's effects stopped short. All those before `effect` have been applied. */
+/* Tells which effect of a gap could not be applied. All the effects before it have been. */
 typedef struct {
     /* EFFECT_BEGIN_ROW: the sink refused the row, so `parse` stops at effect->offset in the gap.
      * EFFECT_END_ROW: it failed with `status`.

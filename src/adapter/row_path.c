@@ -1,3 +1,12 @@
+/* The steps of all the joined paths lie in one array, and a state has one bit for each step. When
+ * an element matches a step, its state gets the next bit, or ROW_STATE_IS_ROW after a last step. A
+ * path that may start at any depth keeps its first bit set in every state:
+ *
+ *     /a/b|c      steps:  0 a   1 b   2 c
+ *     start       {0, 2}
+ *     after a     {1, 2}
+ *     after a/b   {2, ROW_STATE_IS_ROW}
+ */
 #include "adapter/row_path.h"
 
 #include <stdlib.h>
@@ -6,16 +15,15 @@
 
 typedef struct {
     rowmill_text name;
-    rowmill_text value; /* NULL data if the attribute need only exist. */
+    rowmill_text value; /* `data` is NULL if the attribute only has to exist. */
 } attribute_test;
 
 typedef struct {
-    rowmill_text name; /* NULL data for "*". */
-    size_t first_test;
+    rowmill_text name; /* `data` is NULL for "*". */
+    size_t first_test; /* The step's tests are those from first_test up to end_test. */
     size_t end_test;
 } path_step;
 
-/* The steps of all joined paths lie in one array, so a match moves a bit one place up. */
 struct row_path {
     tree_kind kind;
     const char *source;
@@ -24,15 +32,15 @@ struct row_path {
     size_t path_count;
     ARRAY_OF(attribute_test) tests;
     row_state start;
-    row_state floating; /* First steps that may match at any depth. */
-    row_state last;
+    row_state floating; /* The first steps of the paths that match at any depth. */
+    row_state last;     /* The last step of each path. */
     arena memory;
 };
 
 typedef struct {
     row_path *path;
-    const char *at;       /* In path->source, which is terminated. */
-    const char *expected; /* After a failure; NULL if memory ran out. */
+    const char *at;       /* Points into path->source, which ends in a zero byte. */
+    const char *expected; /* After a failure, what was expected, or NULL if memory ran out. */
 } path_reader;
 
 static bool expect(path_reader *reader, const char *what)
@@ -127,7 +135,7 @@ static bool read_path(path_reader *reader)
 {
     row_path *path = reader->path;
     const row_state first = (row_state)1 << path->step_count;
-    /* XPath's "//name" is a plain name here. */
+    /* XPath's "//name" means the same as "name" here. */
     const bool is_absolute = take(reader, '/') && !take(reader, '/');
     path->path_count++;
     if (is_absolute && path->kind == TREE_JSON && (peek(reader) == '\0' || peek(reader) == '|')) {
@@ -198,6 +206,7 @@ bool path_name_matches(tree_kind kind, rowmill_text wanted, rowmill_text written
     return text_equals(wanted, path_local_name(kind, written));
 }
 
+/* Whether a name can be written as a step without quotes. */
 static bool is_plain_step(tree_kind kind, rowmill_text name)
 {
     if (name.size == 0 || text_trim(name).size != name.size ||

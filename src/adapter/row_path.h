@@ -1,12 +1,12 @@
-/* The `rows` language, compiled to an automaton that formats step once for each element outside
- * rows.
+/* The path language of the `rows` option. A path compiles to an automaton, which a format advances
+ * once for each element outside the rows. A compiled path is read-only, so workers share it.
  *
  *     paths = path ("|" path)*            step = (name | "*" | quoted name) test*
  *     path  = ["/"] step ("/" step)*      test = "[@" name ["=" quoted value] "]"
  *
- * JSON is seen as a tree of elements too: a member is an element named by its key, and a member
- * that holds an array is one such element for each item. Its root values (the items, for a
- * top-level array) have no name, and the path "/" selects them. */
+ * JSON is treated as a tree of elements too. A member is an element named by its key, and a member
+ * that holds an array is one such element for each item. The root values are the top-level values,
+ * or the items of a top-level array. They have no name, and the path "/" selects them. */
 #ifndef ADAPTER_ROW_PATH_H
 #define ADAPTER_ROW_PATH_H
 
@@ -15,8 +15,9 @@
 /* In XML a name without a prefix matches any prefix. JSON keys match exactly. */
 typedef enum { TREE_XML, TREE_JSON } tree_kind;
 
-/* Finds an attribute of the element being entered (in JSON, a member) and gives its decoded value.
- * Called only for a step with a test whose name has matched. See path_name_matches. */
+/* `find` looks up an attribute (in JSON, a member) of the element being entered, and gives its
+ * decoded value. It is called only for a step that has a test and whose name has matched. It should
+ * compare names as path_name_matches does. */
 typedef struct {
     bool (*find)(void *element, rowmill_text name, rowmill_text *value);
     void *element;
@@ -24,24 +25,27 @@ typedef struct {
 
 typedef struct row_path row_path;
 
-/* One bit for each step that may come next. Equal places have equal states, in any process. */
+/* The automaton's state has one bit for each step that may match next. It holds no pointers, so
+ * states can be saved and compared between processes. */
 typedef uint64_t row_state;
 
 enum { ROW_PATH_MAX_STEPS = 56 };
 
 #define ROW_STATE_IS_ROW ((row_state)1 << 63)
 
-/* Bad syntax is a plan error that names `option`. */
+/* Compiles `source`. Bad syntax gives ROWMILL_PLAN_ERROR, with a message that names `option`. */
 ROWMILL_MUST_CHECK rowmill_status row_path_compile(const char *option, rowmill_text source,
                                                    tree_kind kind, row_path **path,
                                                    rowmill_error *error);
 void row_path_free(row_path *path);
 
-/* The state of an XML document, above its root; or of a JSON root value, which may be a row. */
+/* Returns the state of an XML document above its root element, or the state of a JSON root value,
+ * which may itself be a row. */
 row_state row_path_start(const row_path *path);
 
-/* The state of a child. `name` is as written, with its prefix. With NULL `attributes`, every test
- * fails. Rows are outermost matches, so nothing inside a row is stepped. */
+/* Returns the state of a child element. `name` is as written in the input, with any prefix. If
+ * `attributes` is NULL, every test fails. Only the outermost match is a row, so callers do not step
+ * inside a row. */
 row_state row_path_step(const row_path *path, row_state parent, rowmill_text name,
                         const attribute_lookup *attributes);
 
@@ -58,30 +62,33 @@ static inline bool row_state_may_hold_rows(row_state state)
 /* Whether a child of this name would be a row if it passed the tests. */
 bool row_path_may_end_at(const row_path *path, row_state parent, rowmill_text name);
 
-/* Whether rows can have different names, so that `_tag` must hold them. */
+/* Whether rows can have different names, in which case the `_tag` column holds each row's name. */
 bool row_path_has_many_names(const row_path *path);
 
-/* If so, attribute values decide what is a row, and a start tag's spelling alone does not. */
+/* Whether any step has a test. If so, an element's name alone does not decide whether it is a
+ * row. */
 bool row_path_has_tests(const row_path *path);
 
-/* Whether it has a path that starts at any depth. */
+/* Whether one of the paths lacks a leading "/", and so matches at any depth. */
 bool row_path_floats(const row_path *path);
 
-/* Whether an element in this state matches all of a path of several steps but the last. */
+/* Whether an element in this state has matched every step but the last, of a path with several
+ * steps. */
 bool row_path_is_parent(const row_path *path, row_state state);
 
-/* The number of steps, or 0 if several paths are joined. */
+/* Returns the number of steps, or 0 if several paths are joined by "|". */
 size_t row_path_length(const row_path *path);
 
-/* The name in the last step; empty for "*". */
+/* Returns the name in the last step, which is empty for "*". */
 rowmill_text row_path_last_name(const row_path *path);
 
 const char *row_path_source(const row_path *path);
 
-/* Appends "/" and the step that selects a name from the input. False if memory runs out. */
+/* Appends "/" and a step that selects the name `written`, in quotes if it needs them. Returns false
+ * if memory runs out. */
 ROWMILL_MUST_CHECK bool path_append_step(byte_buffer *path, tree_kind kind, rowmill_text written);
 
-/* In XML, the part after the prefix. */
+/* Returns an XML name without its prefix. A JSON key is returned as it is. */
 rowmill_text path_local_name(tree_kind kind, rowmill_text written);
 
 /* Whether the name in a path, `wanted`, selects a name as it is written in the input. */

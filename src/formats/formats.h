@@ -1,4 +1,4 @@
-/* The built-in adapters. */
+/* The built-in adapters. Each is defined in the adapter.c of its format's folder. */
 #ifndef FORMATS_FORMATS_H
 #define FORMATS_FORMATS_H
 

@@ -1,4 +1,10 @@
-/* Choosing the rows of a file from the census of its head. */
+/* The rows are the first of these that applies:
+ *
+ *     1. the path chosen for the scan's first file, if this file fits it
+ *     2. the outermost repeated path that covers the most bytes
+ *     3. a lone record, in a file that could have held many
+ *     4. the root element or root value
+ */
 #include "adapter/row_detection/choose_rows.h"
 
 #include <assert.h>
@@ -40,7 +46,7 @@ static uint32_t find_largest_repeat(const row_detector *detector, size_t *all_re
     return largest;
 }
 
-/* The one record of a file that would usually hold many. */
+/* Whether the node looks like the only record of a file that would usually hold many. */
 static bool is_lone_record(const row_detector *detector, const path_node *node)
 {
     const bool is_only_child =
@@ -68,8 +74,8 @@ static uint32_t choose_node(row_detector *detector)
     const uint32_t lone = find_lone_record(detector);
     const path_node *repeat = &detector->nodes.items[largest];
     const path_node *record = &detector->nodes.items[lone];
-    /* Inside a lone record, several lists of which none stands out are its fields; so are the
-     * numbers of a lone JSON object. */
+    /* A repeat inside a lone record is just one of its fields if it does not outweigh the other
+     * repeats, or if it is a JSON array of scalars. */
     const bool is_field = lone != NO_NODE && repeat->depth > record->depth &&
                           (repeat->bytes <= all_repeated_bytes / 2 || repeat->objects == 0);
     detector->rows_repeat = largest != NO_NODE && !is_field;
@@ -80,7 +86,8 @@ static uint32_t choose_node(row_detector *detector)
     return detector->nodes.count > 1 ? 1 : NO_NODE;
 }
 
-/* Takes a path without tests as the rows. */
+/* Makes `path`, which must have no tests, the path of the rows, and recomputes each node's
+ * state. */
 static rowmill_status set_rows(row_detector *detector, rowmill_text path, rowmill_error *error)
 {
     row_path_free(detector->rows);
@@ -109,7 +116,8 @@ static bool has_rows(const row_detector *detector)
 static rowmill_status choose(row_detector *detector, rowmill_error *error)
 {
     const uint32_t chosen = choose_node(detector);
-    /* So a file with one record, or none, is read like the full files before it. */
+    /* Keeping the first file's path lets a file with one record, or none, be read like the full
+     * files before it. */
     if (detector->rows != NULL &&
         (has_rows(detector) ||
          (!detector->rows_repeat && row_detector_has_parent_of_rows(detector)))) {

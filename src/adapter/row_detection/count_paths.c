@@ -1,4 +1,4 @@
-/* Counting the elements of the head by path. */
+/* Makes a row detector and builds its tree of paths from the elements that an adapter reports. */
 #include "adapter/row_detection/count_paths.h"
 
 #include <assert.h>
@@ -8,6 +8,7 @@
 #include "adapter/row_detection/path_tree.h"
 #include "base/error.h"
 
+/* Elements beyond these limits are not counted, which bounds the memory for any input. */
 enum { MAX_NODES = 1 << 16, MAX_COUNTED_DEPTH = 48 };
 
 /* Compiles `rows`, which may be NULL, and opens the document node. */
@@ -87,7 +88,8 @@ static uint32_t add_node(row_detector *detector, uint32_t parent, rowmill_text n
     return index;
 }
 
-/* Siblings mostly come in the order they came before, which saves hashing the name. */
+/* Finds or adds the node for a child. Siblings mostly come in the same order as before, so a guess
+ * usually saves hashing the name. */
 static uint32_t find_child(row_detector *detector, const path_frame *parent, rowmill_text name,
                            size_t offset)
 {
@@ -117,7 +119,7 @@ bool row_detector_enter(row_detector *detector, rowmill_text name, unsigned flag
     path_node *node = &detector->nodes.items[index];
     const uint32_t parent_count = detector->nodes.items[parent->node].count;
     node->is_item |= (flags & ELEMENT_IS_ITEM) != 0;
-    /* A JSON key that is given twice makes no records. */
+    /* A duplicate key in a JSON object does not count as a repeat. */
     node->repeats |= node->parent_count == parent_count &&
                      (detector->kind == TREE_XML || node->is_item || node->depth == 1);
     node->parent_count = parent_count;
@@ -134,6 +136,7 @@ bool row_detector_enter(row_detector *detector, rowmill_text name, unsigned flag
            (detector->origin == ROWS_FROM_OPTION ? !row_state_is_row(state) : !node->repeats);
 }
 
+/* Whether the element that has just ended at `node` makes further counting pointless. */
 static bool decides_choice(const row_detector *detector, const path_node *node)
 {
     const bool covers_most = node->bytes > detector->head_size / 2;
@@ -141,7 +144,7 @@ static bool decides_choice(const row_detector *detector, const path_node *node)
         return true;
     if (detector->head_is_whole || !covers_most)
         return false;
-    /* Deeper down, an ancestor may yet turn out to repeat. */
+    /* A repeat at a greater depth decides nothing, because one of its ancestors may yet repeat. */
     return detector->origin == ROWS_FROM_OPTION ? node->rows > 0
                                                 : node->repeats && node->depth <= 2;
 }

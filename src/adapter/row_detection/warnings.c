@@ -1,5 +1,7 @@
-/* What users are told about the choice of rows: candidates, records left out, and why none match.
- */
+/* A wrong choice of rows would lose data silently, so the detector warns of anything outside the
+ * rows that looks like records. A file's header, such as a title or a date, gives no warning. The
+ * head is checked once when the file is opened, and the parsers report what first appears after
+ * it. */
 #include "adapter/row_detection/warnings.h"
 
 #include <stdlib.h>
@@ -17,7 +19,7 @@ typedef struct {
 
 typedef bool node_test(const row_detector *detector, const path_node *node);
 
-/* Those that pass the test and cover the most bytes, largest first. */
+/* Lists the nodes that pass the test and cover the most bytes, largest first. */
 static shortlist list_largest(const row_detector *detector, node_test *passes)
 {
     const path_node *nodes = detector->nodes.items;
@@ -58,6 +60,7 @@ static bool is_passed_over(const row_detector *detector, const path_node *node)
     return node->is_passed_over;
 }
 
+/* Whether a node is worth suggesting as a value for `rows`. */
 static bool is_candidate(const row_detector *detector, const path_node *node)
 {
     if (node->rows > 0 || node->is_passed_over)
@@ -95,7 +98,9 @@ static bool is_other_record(const row_detector *detector, const path_node *node,
     return (node->repeats && is_sizeable) || has_row_name(detector, node, row);
 }
 
-/* A single element before the first row is a record if most of its fields are the rows' too. */
+/* Marks siblings of the rows as records if at least half of their fields are also fields of the
+ * rows. This catches a single record before the first row, which would otherwise pass for a
+ * header. */
 static bool mark_lookalikes(row_detector *detector, uint32_t row)
 {
     path_node *nodes = detector->nodes.items;
@@ -129,7 +134,8 @@ static bool mark_passed_over(row_detector *detector)
     return true;
 }
 
-/* Whether a later file would give nothing although it is not empty. */
+/* Whether a file that follows the first file's path has no rows there, although it has other
+ * content. */
 static bool has_only_other_fields(const row_detector *detector)
 {
     if (detector->origin != ROWS_FROM_FIRST_FILE || !detector->head_is_whole ||
@@ -161,6 +167,8 @@ static bool warn_of_passed_over(row_detector *detector, rowmill_opening *opening
     return true;
 }
 
+/* Warns if a bare name in `rows` matches under different parents, which may mix unrelated
+ * records. */
 static bool warn_of_several_paths(row_detector *detector, rowmill_opening *opening,
                                   byte_buffer *text)
 {
@@ -273,7 +281,8 @@ void row_detector_check_row_path(const row_detector *detector, rowmill_sink *sin
                       row_path_source(detector->rows), TEXT_ARGS(names[depth > 1 ? depth - 2 : 0]));
 }
 
-/* The name in the head that the path's last one is a slip for, or empty. */
+/* Returns the name in the head of which the path's last name seems to be a misspelling, or empty
+ * text. */
 static rowmill_text find_near_name(const row_detector *detector)
 {
     const rowmill_text wanted = row_path_last_name(detector->rows);
@@ -300,6 +309,7 @@ rowmill_status row_detector_explain_no_rows(const row_detector *detector, rowmil
     const rowmill_text near = find_near_name(detector);
     const shortlist list = list_largest(detector, is_outer);
     byte_buffer hint = {0};
+    /* If the parent of the rows exists, the file may just have no rows, which is not an error. */
     rowmill_status status =
         row_detector_has_parent_of_rows(detector) ? ROWMILL_OK : ROWMILL_PLAN_ERROR;
     if ((near.size == 0 || buffer_print(&hint, "did you mean \"%.*s\"? ", TEXT_ARGS(near))) &&

@@ -13,24 +13,25 @@ typedef struct row_detector row_detector;
 ROWMILL_MUST_CHECK bool row_detector_report_choice(row_detector *detector,
                                                    rowmill_opening *opening);
 
-/* For `parse` to call on elements outside rows: warns of a kind of record that first appears after
- * the head. In XML, call it where the parent's state may hold rows; in JSON, for the objects of
- * outermost arrays. `offset` is the element's, in the file. */
+/* Warns of a kind of record that first appears after the head. `parse` calls this for elements
+ * outside the rows: in XML, where the parent's state may hold rows, and in JSON, for the objects of
+ * outermost arrays. `offset` is the element's offset in the file. */
 void row_detector_pass_over(const row_detector *detector, rowmill_sink *sink, rowmill_text name,
                             int64_t offset);
 
-/* Outside the rows, a JSON array of so many items is data whatever they are, and so is an object
- * of so many objects. Call this for the element that makes it so. */
+/* A JSON array with this many items is likely to be data, whatever the items are, and so is an
+ * object that holds this many objects. If one lies outside the rows, `parse` calls the function
+ * below for the element that reaches the count. */
 enum { MANY_ITEMS = 32 };
 void row_detector_pass_over_many(const row_detector *detector, rowmill_sink *sink,
                                  rowmill_text name, bool is_item, int64_t offset);
 
-/* For `parse` to call on rows, with the names from the root down to the row's own: warns if a bare
- * name in `rows` matches at a path where it did not in the head. */
+/* Warns if a bare name in `rows` matches at a path where it did not match in the head. `parse`
+ * calls this for rows, with the names from the root down to the row's own. */
 void row_detector_check_row_path(const row_detector *detector, rowmill_sink *sink,
                                  const rowmill_text *names, size_t depth);
 
-/* The adapter's `explain_no_records`. */
+/* Implements the adapter's `explain_no_records` callback. */
 rowmill_status row_detector_explain_no_rows(const row_detector *detector, rowmill_error *error);
 
 #endif

@@ -1,3 +1,10 @@
+/* The CSV adapter. Its files, from the callbacks down:
+ *
+ *     open.c          settings.c, detect.c (sample.c, titles.c), names.c
+ *     split.c         guesses where a record starts
+ *     parse_chunk.c   fast_path_kernel.c (indexer.h, columnwise.h), parser.c (the slow path)
+ *     record.c        the grammar, which all of the above use
+ */
 #include "formats/csv/detect.h"
 #include "formats/csv/open.h"
 #include "formats/csv/parse_chunk.h"
@@ -5,8 +12,8 @@
 #include "formats/csv/split.h"
 #include "formats/formats.h"
 
-/* Any text can be read as CSV, so it scores the least. A header such as <id>,<name> needs the
- * extension too, and enough that the two together outweigh XML. */
+/* Any text can be read as CSV, so plain text gets the lowest score. A header such as <id>,<name>
+ * looks like XML; its score beats the XML adapter's only together with a CSV file extension. */
 enum { SCORE_OF_TEXT = 1, SCORE_OF_TAGGED_HEADER = 15 };
 
 static int recognize(rowmill_text head)

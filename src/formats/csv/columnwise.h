@@ -1,4 +1,9 @@
-/* Converting a run of indexed rows column by column. For *_kernel.c files. */
+/* Converts a range of indexed rows column by column. Only *_kernel.c files may include this header.
+ *
+ * Going down a column chooses the conversion once for all its values, and lets short numbers be
+ * parsed several at a time. Values are written beyond the builder's last row, and count only once
+ * the rows are committed. So if a column meets a value that does not fit its current type, the
+ * range is simply shortened to end before that row. */
 #ifndef FORMATS_CSV_COLUMNWISE_H
 #define FORMATS_CSV_COLUMNWISE_H
 
@@ -6,13 +11,14 @@
 #include "formats/csv/unquote.h"
 #include "table/row/put_columnwise.h"
 
-/* Rows that all have `step` entries in `bounds`. */
+/* Consecutive rows that each have `step` entries in `bounds`. */
 typedef struct {
-    const char *base;
+    const char *base; /* The text that the offsets count from. */
     const uint16_t *bounds;
     size_t step;
     size_t count;
-    uint16_t starts[RUN_ROWS + 1]; /* Of the rows, which `bounds` misses by a byte after CRLF. */
+    /* Where each row starts. After a CRLF, `bounds` is one byte too early for that. */
+    uint16_t starts[RUN_ROWS + 1];
 } csv_row_range;
 
 /* Steps through the fields of one column. */
@@ -40,7 +46,8 @@ HOT_INLINE rowmill_text next_field(field_cursor *cursor)
     return (rowmill_text){cursor->base + start, end - start - 1};
 }
 
-/* Each of the two gives how many rows it has stored, and sets `nulls`. */
+/* store_texts and store_values each return how many rows they have stored, and set a bit in `nulls`
+ * for each empty field. */
 
 HOT_INLINE size_t store_texts(column *field, field_cursor cursor, size_t count, bool has_quotes,
                               char quote, uint64_t *nulls)
@@ -65,7 +72,8 @@ HOT_INLINE size_t store_texts(column *field, field_cursor cursor, size_t count, 
     return row;
 }
 
-/* No reader takes a quote, so "" and doubled quotes are left for the usual way. */
+/* Stores a column that is not text. No value parser accepts a quote, so a field that is "" or holds
+ * doubled quotes ends the range, and its row is then put on its own. */
 HOT_INLINE size_t store_values(column *field, field_cursor cursor, run_cells *cells,
                                bool has_quotes, char quote, uint64_t *nulls)
 {
@@ -81,7 +89,7 @@ HOT_INLINE size_t store_values(column *field, field_cursor cursor, run_cells *ce
     return run_store_values(field, cells, *nulls);
 }
 
-/* Looks at the first row, to spare the work of a run that would end there. */
+/* Checks the first row alone, to avoid converting a range that would end before it. */
 HOT_INLINE bool first_row_is_storable(const csv_parser *parser, const csv_row_range *range)
 {
     for (size_t i = 0; i < parser->target_count; i++) {
@@ -94,7 +102,8 @@ HOT_INLINE bool first_row_is_storable(const csv_parser *parser, const csv_row_ra
     return true;
 }
 
-/* Commits as many of the run's rows, from the first, as need no care, and gives their number. */
+/* Commits the rows up to the first that some column cannot store directly, and returns their
+ * number. */
 HOT_INLINE size_t put_row_range(csv_parser *parser, const csv_row_range *range, bool has_quotes)
 {
     char quote = (char)parser->format->dialect.quote;

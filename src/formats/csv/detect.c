@@ -1,12 +1,15 @@
+/* Detection reads a sample of the file once with each candidate delimiter, and prefers the one that
+ * gives the most rows of the same width. Titles are looked for in each sample, because they would
+ * otherwise count against the right delimiter. */
 #include "formats/csv/detect.h"
 
-/* A delimiter that does not occur this early is not tried. */
+/* A delimiter is tried only if it occurs within this many bytes. */
 enum { SEARCHED_BYTES = 64 * KIB };
 
-/* How well a delimiter fits, by falling importance. */
+/* How well a delimiter fits the sample. The first three members are compared in order. */
 typedef struct {
-    size_t rows; /* That agree on a width above 1. */
-    bool is_expected;
+    size_t rows;      /* Grows with the rows that share a width above 1; 0 if there are none. */
+    bool is_expected; /* The file's extension suggests this delimiter. */
     size_t width;
     char delimiter;
 } delimiter_score;
@@ -30,8 +33,9 @@ static void try_dialect(csv_layout *layout, const csv_settings *settings,
     layout->other_delimiter = 0;
 }
 
-/* A likely title counts for its delimiter, so that the table under it is refused for its width
- * and not read as one column. */
+/* The score starts below any likely titles, even if they are not skipped. The right delimiter then
+ * wins and the table fails with an error about its width, instead of being read silently as one
+ * column. */
 static delimiter_score score_delimiter(const csv_layout *layout, char usual)
 {
     size_t first = layout->titles.confidence != CSV_TITLES_UNLIKELY ? layout->titles.table_start
@@ -39,15 +43,18 @@ static delimiter_score score_delimiter(const csv_layout *layout, char usual)
     const csv_record *record = &layout->sample.rows[first].record;
     if (layout->sample.count == 0 || record->width == 1)
         return (delimiter_score){0};
-    /* The first row counts even if it is malformed, for an error that makes sense. */
+    /* A malformed first row still gives its delimiter a score, so that the user gets an error about
+     * the fault itself. */
     size_t rows = csv_count_same_width(&layout->sample, first) + (record->kind == CSV_FIELDS);
     char delimiter = layout->sample.dialect.delimiter;
-    /* Commas must do more to win: 1,5;2,5 is two numbers, and many a .csv file has none. */
+    /* A comma loses close contests: 1,5;2,5 is two numbers, and many .csv files use another
+     * delimiter. */
     bool is_comma = delimiter == ',';
     return (delimiter_score){1 + rows, delimiter == usual && !is_comma, record->width - is_comma,
                              delimiter};
 }
 
+/* Returns the delimiter that the extension suggests, among those that the dialect allows. */
 static char usual_delimiter(const csv_dialect *dialect, const char *extension)
 {
     bool means_tabs = strcmp(extension, "tsv") == 0 || strcmp(extension, "tab") == 0;
@@ -57,7 +64,8 @@ static char usual_delimiter(const csv_dialect *dialect, const char *extension)
     return *choices;
 }
 
-/* Only if the header has the spaces too: in values alone they may be meant. */
+/* Whether a space follows every delimiter. The header must have the spaces too, because spaces that
+ * occur only in values may be part of the data. */
 static bool is_spaced_throughout(const csv_layout *layout)
 {
     const csv_sample *sample = &layout->sample;

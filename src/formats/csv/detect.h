@@ -1,21 +1,23 @@
-/* Finding a file's delimiter and its header. */
+/* Detects a file's delimiter and which of its rows is the header. */
 #ifndef FORMATS_CSV_DETECT_H
 #define FORMATS_CSV_DETECT_H
 
 #include "formats/csv/settings.h"
 #include "formats/csv/titles.h"
 
-/* Of two that fit equally, the earlier wins, being the rarer inside values. */
+/* The delimiters that detection tries. In a tie the earlier one wins, because it is less likely to
+ * occur inside values. */
 #define CSV_DELIMITERS "\t;|,"
 
 typedef struct {
-    csv_sample sample; /* Under the dialect that was chosen. */
+    csv_sample sample; /* The first rows, as the chosen dialect reads them. */
     csv_titles titles;
-    size_t header;        /* The sample's row that is the header or, without one, the first row. */
-    char other_delimiter; /* Another delimiter that the sample leaves possible, or 0. */
+    size_t header;        /* The index in the sample of the header, or else of the first row. */
+    char other_delimiter; /* A second delimiter that could also be right, or 0. */
 } csv_layout;
 
-/* `text` starts after any lines that are skipped. The extension only breaks ties. */
+/* Fills `layout` from `text`, which starts after any lines that skip_rows has skipped. The file's
+ * extension only breaks ties. */
 void csv_detect_layout(csv_layout *layout, const csv_settings *settings, rowmill_text text,
                        bool ends_file, const char *extension);
 

@@ -1,5 +1,12 @@
-/* The fast path: indexes a stretch of rows, and converts them as a run where it can, and
- * otherwise row by row. */
+/* The fast path indexes up to CSV_INDEX_MAX_ROWS rows, and then takes the cheapest way that is
+ * correct for each of them:
+ *
+ *     build_index -> try_columnwise     many rows at once, if the values fit their columns' types
+ *                 -> put_row            one row, through the row filter and type inference
+ *                 -> csv_parse_record   the slow path, for blank, ragged or malformed rows
+ *
+ * `base` is always the start of the indexed text. `has_quotes` is a constant in each inlined copy,
+ * so rows without quotes never test for them. */
 #include "formats/csv/fast_path_kernel.h"
 
 #include <assert.h>
@@ -7,7 +14,9 @@
 #include "formats/csv/columnwise.h"
 #include "formats/csv/indexer.h"
 
-/* A run that ends early wastes the work on its later rows, so a stretch gets few such tries. */
+/* A column-wise attempt that ends early wastes its work on the later rows. It counts as a failure
+ * if it stores too few rows, and after a few failures the remaining indexed rows are put one by
+ * one. */
 enum { MIN_COLUMNWISE_ROWS = 4, MAX_COLUMNWISE_FAILURES = 2 };
 
 enum { MAX_PREFILTER_FIELDS = 8 };
@@ -17,13 +26,15 @@ HOT_INLINE rowmill_text field_text(const char *base, const uint16_t *bounds, siz
     return (rowmill_text){base + bounds[index], (size_t)(bounds[index + 1] - bounds[index] - 1)};
 }
 
-/* Whether the inside of a quoted field is short, and its own value. */
+/* Whether the text inside a field's quotes has no doubled quote, so that it can be used in place.
+ * Only one vector is examined, so the answer for a longer text is false. */
 HOT_INLINE bool needs_no_decoding(rowmill_text inside, char quote)
 {
     return first_bit(simd64_equal(simd64_load(inside.data), quote)) == inside.size;
 }
 
-/* Either stores the field's value and returns false, or leaves it in `text` to be put. */
+/* Removes the quotes from `text`. Returns true if the caller must still put it, and false if it has
+ * been copied straight into the column or memory has run out. */
 HOT_INLINE bool unquote(rowmill_builder *builder, column *field, rowmill_text *text, char quote)
 {
     *text = inside_quotes(*text);
@@ -55,7 +66,8 @@ HOT_INLINE void put_fields(rowmill_builder *builder, const csv_target *target,
     }
 }
 
-/* Whether the filter has rejected the row by its deciding fields alone. */
+/* Runs the row filter on just the fields that it reads, before a row is opened. Returns true if the
+ * row is rejected, and false if it passes or must be judged in the usual way. */
 HOT_INLINE bool prefilter(const csv_parser *parser, const char *base, const uint16_t *bounds,
                           bool has_quotes, char quote)
 {
@@ -78,7 +90,8 @@ HOT_INLINE bool prefilter(const csv_parser *parser, const char *base, const uint
     return builder_prefilter(parser->sink->builder, events, count);
 }
 
-/* `last` is its last entry in `bounds`. A row of only delimiters has fewer bytes than fields. */
+/* Whether a row has the right width and is not blank. `last` is its last entry in `bounds`. A row
+ * of only delimiters is recognized by having fewer bytes than fields. */
 HOT_INLINE bool is_regular_row(const csv_format *format, rowmill_text row, const uint16_t *last,
                                size_t width)
 {
@@ -93,13 +106,13 @@ HOT_INLINE const char *after_line_end(const char *end)
     return end + 1 + (memcmp(end, "\r\n", 2) == 0);
 }
 
-/* The entries of `bounds` from the start of a row on. */
+/* Returns the row's first entry in `bounds`. */
 HOT_INLINE uint16_t *bounds_of_row(csv_index *index, size_t row)
 {
     return index->bounds + (row == 0 ? 0 : index->rows[row - 1]);
 }
 
-/* Collects the plain rows from `first` on that the sink would take without a second look. */
+/* Collects the regular rows from `first` on for which the sink has nothing to check or report. */
 HOT_INLINE void find_row_range(csv_parser *parser, const char *base, size_t first,
                                csv_row_range *range)
 {
@@ -127,7 +140,7 @@ HOT_INLINE void find_row_range(csv_parser *parser, const char *base, size_t firs
     range->count = count;
 }
 
-/* Gives how many rows, from `first` on, it has moved past. */
+/* Converts rows from `first` on column by column, and returns how many it has consumed. */
 HOT_INLINE size_t try_columnwise(csv_parser *parser, const char *base, size_t first,
                                  bool has_quotes)
 {
@@ -150,10 +163,11 @@ HOT_INLINE rowmill_status put_row(csv_parser *parser, const char *base, size_t r
     uint16_t *bounds = bounds_of_row(parser->index, row);
     const uint16_t *last = parser->index->bounds + parser->index->rows[row];
     const char *start = parser->at, *end = base + *last - 1;
+    /* A line end in the chunk's last byte may be half of a CRLF, which the slow path checks for. */
     if (UNLIKELY(end + 1 == parser->end || !is_regular_row(parser->format, text_between(start, end),
                                                            last, (size_t)(last - bounds))))
         return csv_parse_record(parser);
-    /* The row before may have ended in CRLF. */
+    /* If the previous row ended in CRLF, this entry still points to the LF. */
     bounds[0] = (uint16_t)(start - base);
     if (builder->row_filter.prefilters && sink_takes_plainly(parser->sink, start, end) &&
         prefilter(parser, base, bounds, has_quotes, quote)) {

@@ -1,4 +1,5 @@
-/* What opening a CSV file settles, for all who then parse it. */
+/* What csv_open finds out about a file. It does not change afterwards, so all workers read it
+ * without a lock. */
 #ifndef FORMATS_CSV_FORMAT_H
 #define FORMATS_CSV_FORMAT_H
 
@@ -8,13 +9,13 @@
 
 typedef struct {
     csv_dialect dialect;
-    rowmill_text *names; /* Distinct and not empty. */
-    size_t width;
-    bool pads_rows;
-    bool has_trailing_delimiter; /* A row may end in one empty field too many. */
-    bool has_multiline_fields;   /* Among the first records. */
-    int64_t footer_lines;
-    arena memory;
+    rowmill_text *names;         /* The column names, which are distinct and not empty. */
+    size_t width;                /* The number of columns. */
+    bool pads_rows;              /* Short rows are filled with nulls. */
+    bool has_trailing_delimiter; /* A row may end in one extra, empty field. */
+    bool has_multiline_fields;   /* A field in the sample contains a line end. */
+    int64_t footer_lines;        /* How many lines to skip at the end of the file. */
+    arena memory;                /* Owns the names and the comment prefix. */
 } csv_format;
 
 #endif

@@ -1,4 +1,10 @@
-/* Where the fields and rows of a stretch of CSV end. */
+/* The positions at which fields and rows end, for the next few rows of a chunk.
+ *
+ *     text     a,bb,c\nd,e,f\n       (\n is one byte)
+ *     bounds   0 2 5 7 9 11 13
+ *     rows     3 6
+ *
+ * Field i starts at bounds[i] and ends just before the separator at bounds[i + 1] - 1. */
 #ifndef FORMATS_CSV_INDEX_H
 #define FORMATS_CSV_INDEX_H
 
@@ -7,23 +13,25 @@
 #include <stdint.h>
 
 enum {
-    /* A stretch has up to this many rows: one run, which usually stays in the first-level cache. */
+    /* An index covers at most this many rows. They can be converted together column by column, and
+     * usually stay in the L1 cache meanwhile. */
     CSV_INDEX_MAX_ROWS = 64,
-    /* It ends sooner with the first row past this. */
+    /* Indexing stops early once a row ends beyond this many bytes. */
     CSV_INDEX_TARGET_BYTES = 48 * 1024,
-    /* Or here at the latest, since offsets have 16 bits. */
+    /* Indexing never goes further than this, because offsets have 16 bits. */
     CSV_INDEX_MAX_BYTES = UINT16_MAX - 63
 };
 
 typedef struct csv_index {
     size_t row_count;
-    bool has_quotes;
+    bool has_quotes; /* If false, no indexed field is quoted. */
 
-    /* For each row, the entry of `bounds` that its line end made. */
+    /* For each row, the index of its last entry in `bounds`. Both arrays have spare room, because a
+     * block of 64 bytes is listed whole before the limits are checked. */
     uint16_t rows[CSV_INDEX_MAX_ROWS + 64];
 
-    /* The stretch's start, and then the offset after each delimiter and line end (the CR of a
-     * CRLF) outside quotes. */
+    /* The first entry is 0. The others are the offsets just after each delimiter and line end
+     * outside quotes. For a CRLF, that is the offset after the CR. */
     uint16_t bounds[CSV_INDEX_MAX_BYTES + 128];
 } csv_index;
 

@@ -1,4 +1,9 @@
-/* Builds a csv_index, 64 bytes at a time. For *_kernel.c files. */
+/* Builds a csv_index. Only *_kernel.c files may include this header.
+ *
+ * The text is classified in blocks of 64 bytes. Each class of byte becomes a 64-bit mask, in which
+ * bit i stands for byte i, so quotes are resolved without a branch for each byte. The indexer
+ * handles only ordinary records. It stops before a record that has an escape, may be a comment, or
+ * has text after a closing quote, and leaves that record to the slow path. */
 #ifndef FORMATS_CSV_INDEXER_H
 #define FORMATS_CSV_INDEXER_H
 
@@ -6,8 +11,8 @@
 #include "formats/csv/record.h"
 #include "simd/simd.h"
 
-/* What the next block must know of the last byte of this one. Each is 0 or 1, but for `in_quotes`,
- * which is 0 or all ones. */
+/* What the next block needs to know about the last byte of this one. Each member is 0 or 1, except
+ * `in_quotes`, which is 0 or all ones. */
 typedef struct {
     uint64_t in_quotes;
     uint64_t after_separator;
@@ -20,12 +25,15 @@ typedef struct {
     uint64_t quotes;
     uint64_t field_ends;
     uint64_t row_ends;
-    uint64_t unusual; /* Bytes whose record needs csv_read_record. */
+    uint64_t unusual; /* Bytes that send their record to the slow path. */
 } block_masks;
 
-/* Finds the bytes within quotes, opening quote included. Every quote is first taken to open or
- * close; a doubled one closes and opens again. One that then opens in mid-field is text: it is
- * dropped, which changes the meaning of all that follow, so they are judged again. */
+/* Returns the mask of the bytes within quotes, including each opening quote.
+ *
+ * The prefix XOR of the quotes assumes that every quote opens or closes a field. That also works
+ * for a doubled quote, which closes and opens again. But a quote that would open in the middle of a
+ * field, as in 3" nail, is plain text. Dropping it flips the meaning of every later quote, so the
+ * loop drops the first such quote and tries again. */
 HOT_INLINE uint64_t find_quoted(block_masks *masks, uint64_t separators, block_carry *carry)
 {
     uint64_t quotes = masks->quotes, quoted, closing;
@@ -50,7 +58,9 @@ HOT_INLINE uint64_t find_char(simd64 data, int character)
     return character == CSV_NO_CHAR ? 0 : simd64_equal(data, (char)character);
 }
 
-/* `has_quotes` stays set once a quote is seen, since a branch on each block would be erratic. */
+/* Classifies one block. `has_extras` means that the dialect has escapes or comments, or has no
+ * quote character. `has_quotes` stays set once a quote has been seen, because testing each block
+ * for quotes would be a badly predicted branch. */
 HOT_INLINE block_masks classify(const csv_dialect *dialect, bool has_extras, simd64 data,
                                 block_carry *carry, bool *has_quotes)
 {
@@ -77,7 +87,9 @@ HOT_INLINE block_masks classify(const csv_dialect *dialect, bool has_extras, sim
     return masks;
 }
 
-/* Most blocks end one row or none, so the first entry is written without asking. */
+/* Appends an entry for each row that ends in the block, and returns the new end of the list. Most
+ * blocks end one row or none, so the first entry is written without a branch and is kept only if
+ * there is a row. */
 HOT_INLINE uint16_t *list_rows(uint16_t *out, block_masks masks, size_t bounds_before)
 {
     uint64_t row_ends = masks.row_ends;
@@ -90,6 +102,7 @@ HOT_INLINE uint16_t *list_rows(uint16_t *out, block_masks masks, size_t bounds_b
     return out;
 }
 
+/* Callers pass a constant for `has_extras`, so the usual dialect gets a loop of its own. */
 HOT_INLINE void build_index_as(csv_index *index, csv_dialect dialect, bool has_extras,
                                rowmill_text text, size_t enough)
 {
@@ -116,8 +129,9 @@ HOT_INLINE void build_index_as(csv_index *index, csv_dialect dialect, bool has_e
     index->has_quotes = has_quotes;
 }
 
-/* Indexes whole rows from the start of `text`, which zeros follow, until they cover `enough` bytes
- * or fill the stretch, or the next is unusual. There may be none. */
+/* Indexes whole rows from the start of `text`, which must be followed by zero padding. It stops
+ * when the rows cover `enough` bytes, when the index is full, or before an unusual row. The index
+ * may end up with no rows. */
 static inline void build_index(csv_index *index, const csv_dialect *dialect, rowmill_text text,
                                size_t enough)
 {

@@ -5,9 +5,11 @@
 
 #include "base/name_table.h"
 
-/* Within these scopes a name maps to the column that has it, and to its last suffix. */
+/* The two scopes of the name table. OWNERS maps a name to the column that has it, and SUFFIXES maps
+ * it to the last number that was appended to it. */
 enum { OWNERS, SUFFIXES };
 
+/* Returns stem_number, or text with NULL data if memory runs out. */
 static rowmill_text numbered(arena *memory, rowmill_text stem, size_t number)
 {
     enum { SUFFIX_CAPACITY = 24 };
@@ -42,8 +44,7 @@ static bool generate_name(csv_format *format, name_table *taken, uint32_t index)
            name_table_set(taken, SUFFIXES, stem, suffix);
 }
 
-/* Names that the file spells out are claimed first, so that an invented one never displaces them.
- */
+/* The names in the file are claimed first, so that a generated name never displaces one of them. */
 static bool make_distinct(csv_format *format)
 {
     name_table taken = {0};

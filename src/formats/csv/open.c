@@ -1,4 +1,6 @@
-/* Opening a file: from its options and its head to a csv_format. */
+/* Opening a file reads the options, detects whatever they leave open from the file's head, and
+ * takes the column names from the header. A guess that could lose or misread data produces a
+ * warning, which names the option that overrides it. */
 #include "formats/csv/open.h"
 
 #include <inttypes.h>
@@ -10,6 +12,7 @@
 #include "formats/csv/detect.h"
 #include "formats/csv/names.h"
 
+/* What the steps of csv_open share. */
 typedef struct {
     rowmill_opening *opening;
     csv_settings settings;
@@ -37,7 +40,7 @@ static rowmill_status set_error_offset(const open_state *state, const char *at,
     return status;
 }
 
-/* The delimiter that a first line of sep=; gives Excel, or 0. */
+/* Excel lets a first line such as sep=; name the delimiter. Returns that delimiter, or 0. */
 static char announced_delimiter(rowmill_text line)
 {
     if (line.size == 7 && line.data[0] == '"' && line.data[6] == '"')
@@ -47,7 +50,7 @@ static char announced_delimiter(rowmill_text line)
     return line.data[4];
 }
 
-/* Passes over the sep= line and `skip_rows`. */
+/* Returns the head without its sep= line and the lines that skip_rows names. */
 static rowmill_text skip_leading_lines(open_state *state)
 {
     csv_dialect *dialect = &state->settings.dialect;
@@ -64,7 +67,7 @@ static rowmill_text skip_leading_lines(open_state *state)
     return text_between(at, end);
 }
 
-/* Extends the head until it holds a row, if the file has any. */
+/* Detects the layout, and extends the head until it holds a row or the whole file. */
 static rowmill_status detect(open_state *state)
 {
     rowmill_opening *opening = state->opening;
@@ -92,8 +95,9 @@ static bool rows_all_fit(const csv_layout *layout, size_t width, bool must_end_e
     return fitting > 0 && layout->header + 1 + fitting == layout->sample.count;
 }
 
-/* A trailing delimiter that the header lacks is allowed only as the file's habit: in one row among
- * others it is the sign of a delimiter that should have been quoted. */
+/* Checks the header, takes the table's width from it and skips it. A trailing delimiter that the
+ * header lacks is allowed only if every sampled row has one. In a single row, it more likely means
+ * that a value with a delimiter was not quoted. */
 static rowmill_status take_header(open_state *state)
 {
     const csv_sample_row *header = &state->layout.sample.rows[state->layout.header];
@@ -133,6 +137,8 @@ static rowmill_status take_header(open_state *state)
     return ROWMILL_OK;
 }
 
+/* The width is the number of given names. Without names it is that of the first row, or of the
+ * widest sampled row if pad_rows is set. */
 static size_t width_without_header(const open_state *state)
 {
     const csv_sample *sample = &state->layout.sample;

@@ -2,8 +2,9 @@
 
 #include "formats/csv/fast_path_kernel.h"
 
-/* Where the footer would start if the file ended with these bytes; more can only move it later.
- * Blank lines at the very end are not counted. */
+/* Returns where the footer would start if the file ended at `end`. More bytes can only move the
+ * footer later, so the records before it are safe to parse in any chunk. Blank lines at the very
+ * end do not count as footer lines. */
 static const char *find_footer(const char *start, const char *end, int64_t lines)
 {
     const char *at = end;
@@ -28,6 +29,7 @@ rowmill_status csv_parse_chunk(void *any_parser, const rowmill_chunk *chunk, row
     parser->ends_file = chunk->ends_file;
     parser->has_stopped = false;
 
+    /* The indexer knows only delimiters of one byte. */
     rowmill_status (*step)(csv_parser *) = parser->format->dialect.skips_space
                                                ? csv_parse_record
                                                : KERNEL_PICK(csv_parse_stretch, sink->kernel);

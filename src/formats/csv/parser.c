@@ -81,6 +81,7 @@ static bool has_right_width(const csv_parser *parser, size_t width)
             csv_is_null(parser->fields[format->width]));
 }
 
+/* Suggests the options that are most likely to fix a row of the wrong width. */
 static const char *hint_for_width(const csv_format *format, const csv_record *record)
 {
     const char escaped[] = {'\\', format->dialect.delimiter};
@@ -96,6 +97,7 @@ static const char *hint_for_width(const csv_format *format, const csv_record *re
            "fills short rows";
 }
 
+/* Fills and ends the open row, or rejects its record. */
 static rowmill_status put_record(csv_parser *parser, const csv_record *record)
 {
     rowmill_sink *sink = parser->sink;
@@ -118,7 +120,7 @@ static rowmill_status put_record(csv_parser *parser, const csv_record *record)
     return sink_end_row(sink, record->end);
 }
 
-/* A line of spaces is a row only if it has the width of one. */
+/* A line of spaces is blank, unless it has exactly as many fields as the table has columns. */
 static bool is_blank(const csv_parser *parser, const csv_record *record)
 {
     return record->kind == CSV_BLANK ||

@@ -4,7 +4,7 @@ typedef struct {
     const csv_dialect *dialect;
     const char *at;
     const char *end;
-    const char *resume; /* If a quote was left open, the end of its line. */
+    const char *resume; /* After an unclosed quote, the end of the line on which it opened. */
     csv_record record;
 } record_reader;
 
@@ -13,7 +13,8 @@ static bool ends_field(const csv_dialect *dialect, char byte)
     return byte == dialect->delimiter || csv_is_line_end(byte);
 }
 
-/* Before any other byte the escape character is text, as in C:\data. */
+/* The escape character escapes only a delimiter, a line end, a quote or itself. Before any other
+ * byte it is plain text, as in C:\data. */
 static bool starts_escape(const csv_dialect *dialect, const char *at, const char *end)
 {
     return *at == dialect->escape && end - at > 1 &&
@@ -76,7 +77,8 @@ static csv_field read_quoted_field(record_reader *reader)
     reader->at = closing == end ? end : closing + 1;
 
     bool text_follows = reader->at < end && !ends_field(dialect, *reader->at);
-    /* A quote on a later line, with a field's start before it and text after, opens that field. */
+    /* If the supposed closing quote is on a later line, at the start of a field and with text after
+     * it, then it really opens that field, and this one was never closed. */
     if (closing == end || (text_follows && spans_lines && ends_field(dialect, closing[-1]))) {
         note_fault(&reader->record, CSV_UNCLOSED_QUOTE, opening);
         reader->resume = csv_find_line_end(opening, end);

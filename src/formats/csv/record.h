@@ -1,13 +1,14 @@
-/* The grammar of CSV, read a byte at a time. All faster code must agree with it. */
+/* The grammar of CSV, read one byte at a time. This is the reference: the fast path must give the
+ * same results. */
 #ifndef FORMATS_CSV_RECORD_H
 #define FORMATS_CSV_RECORD_H
 
 #include "base/text.h"
 
-/* Equal to no char, whether that is signed or not. */
+/* Marks an unset quote or escape character. It equals no char, signed or unsigned. */
 enum { CSV_NO_CHAR = 256 };
 
-/* Its characters are ASCII, distinct, and no line ends. */
+/* The delimiter, quote and escape are distinct ASCII characters, and none is a line end. */
 typedef struct {
     char delimiter;
     bool skips_space; /* One space after a delimiter is part of it. */
@@ -17,16 +18,16 @@ typedef struct {
 } csv_dialect;
 
 typedef struct {
-    rowmill_text text; /* Without its outer quotes. */
+    rowmill_text text; /* The text without its outer quotes. */
     bool is_quoted;
     bool is_encoded; /* It holds doubled quotes or escapes. */
 } csv_field;
 
 typedef enum {
-    CSV_FIELDS,
-    CSV_BLANK, /* Nothing but delimiters. */
+    CSV_FIELDS, /* A well-formed record with at least one value. */
+    CSV_BLANK,  /* The line is empty or holds only delimiters. */
     CSV_COMMENT,
-    CSV_INCOMPLETE, /* More bytes are needed to tell. */
+    CSV_INCOMPLETE, /* The record may continue beyond the available bytes. */
     CSV_UNCLOSED_QUOTE,
     CSV_TEXT_AFTER_QUOTE
 } csv_record_kind;
@@ -34,26 +35,27 @@ typedef enum {
 typedef struct {
     csv_record_kind kind;
     const char *start;
-    const char *end;  /* Before its line end. */
-    const char *next; /* After it. */
-    const char *fault;
-    size_t width;
-    bool has_stray_quote; /* One that is text, as in 3" nail. */
+    const char *end;      /* Where its line end starts. */
+    const char *next;     /* Where the next record starts. */
+    const char *fault;    /* Where a malformed record first goes wrong. */
+    size_t width;         /* The number of fields. */
+    bool has_stray_quote; /* An unquoted field holds a quote, as in 3" nail. */
     bool spans_lines;
 } csv_record;
 
-/* Reads the record at the start of `rest`, and stores as many of its fields as `capacity` allows.
- * A malformed record has an end too, where reading can go on. */
+/* Reads the record at the start of `text`, and stores its first `capacity` fields. Even a malformed
+ * record gets an `end` and a `next`, so that reading can continue after it. */
 csv_record csv_read_record(const csv_dialect *dialect, rowmill_text text, bool ends_file,
                            csv_field *fields, size_t capacity);
 
-/* Goes on with a quoted field from `at`: its closing quote, or `end`. */
+/* Returns the closing quote of the quoted field that `at` is inside, or `end` if there is none. */
 const char *csv_find_closing_quote(const csv_dialect *dialect, const char *at, const char *end);
 
-/* Writes the field's value, which is no longer than its text, and returns its size. */
+/* Resolves doubled quotes and escapes, and returns the size of the value. `out` needs room for
+ * field.text.size bytes. */
 size_t csv_decode(const csv_dialect *dialect, csv_field field, char *out);
 
-/* What is wrong with a malformed record, and what to do. */
+/* Returns a message that says what is wrong with a malformed record, and how to fix it. */
 const char *csv_describe_fault(const csv_record *record);
 
 static inline bool csv_is_malformed(const csv_record *record)
@@ -78,7 +80,7 @@ static inline const char *csv_find_line_end(const char *at, const char *end)
     return at;
 }
 
-/* `at` is a line end, or `end`. */
+/* Returns the start of the next line. `at` must point to a line end, or equal `end`. */
 static inline const char *csv_skip_line_end(const char *at, const char *end)
 {
     return at == end ? end : at + 1 + (end - at > 1 && at[0] == '\r' && at[1] == '\n');

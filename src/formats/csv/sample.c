@@ -1,5 +1,6 @@
 #include "formats/csv/sample.h"
 
+/* Whether a cell looks like a number, a date or a time. It need not be a valid one. */
 static bool is_numeric(rowmill_text cell)
 {
     bool has_digit = false;

@@ -1,4 +1,5 @@
-/* The shapes of a file's first records under one dialect: all that detection looks at. */
+/* A summary of a file's first records, as one dialect reads them. Detection looks at nothing
+ * else. */
 #ifndef FORMATS_CSV_SAMPLE_H
 #define FORMATS_CSV_SAMPLE_H
 
@@ -6,29 +7,31 @@
 
 enum {
     CSV_SAMPLE_ROWS = 64,
-    CSV_SAMPLE_COLUMNS = 512 /* Cells beyond these count only towards the width. */
+    CSV_SAMPLE_COLUMNS = 512 /* Further cells count only towards a row's width. */
 };
 
 typedef struct {
     csv_record record;
-    size_t filled;                  /* Cells with more than spaces. */
-    uint64_t numeric_cells;         /* Which of the first 64 cells are numbers, dates or times. */
-    bool has_non_year_number;       /* Some figure is no year, which could name a column. */
-    bool has_repeats;               /* Two neighbours hold the same text. */
+    size_t filled; /* The number of cells that hold more than spaces. */
+    /* A bit for each of the first 64 cells that is a number, date or time. */
+    uint64_t numeric_cells;
+    bool has_non_year_number; /* A numeric cell is not a year, so it is unlikely to be a name. */
+    bool has_repeats;         /* Two adjacent cells hold the same text. */
     bool has_space_after_delimiter; /* A space follows some delimiter. */
-    bool has_value_after_delimiter; /* An unquoted value follows some delimiter at once. */
-    bool starts_empty;              /* It starts with a delimiter. */
-    bool ends_empty;                /* It ends in a delimiter. */
+    bool has_value_after_delimiter; /* Some delimiter has an unquoted value right after it. */
+    bool starts_empty;              /* The row starts with a delimiter. */
+    bool ends_empty;                /* The row ends in a delimiter. */
     bool follows_blank;             /* The line before it is blank. */
-    int64_t blanks_before;          /* In the whole sample. */
+    int64_t blanks_before;          /* The number of blank lines anywhere above the row. */
 } csv_sample_row;
 
 typedef struct {
     csv_dialect dialect;
-    csv_sample_row rows[CSV_SAMPLE_ROWS]; /* Without blank rows and comments. */
+    csv_sample_row rows[CSV_SAMPLE_ROWS]; /* Blank rows and comments are left out. */
     size_t count;
 } csv_sample;
 
+/* Fills `sample` from the complete records at the start of `text`, to which it keeps pointers. */
 void csv_take_sample(csv_sample *sample, const csv_dialect *dialect, rowmill_text text,
                      bool ends_file);
 
@@ -39,7 +42,8 @@ static inline bool csv_row_fits(const csv_sample_row *row, size_t width)
            (row->record.width == width || (row->record.width == width + 1 && row->ends_empty));
 }
 
-/* How many rows from `first` on have the width of that one, trailing delimiters aside. */
+/* Counts the rows from `first` on that are as wide as row `first`, allowing for a trailing
+ * delimiter. */
 size_t csv_count_same_width(const csv_sample *sample, size_t first);
 
 #endif

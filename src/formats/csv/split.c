@@ -1,5 +1,7 @@
-/* Guessing where a record starts. A line starts either a record or the rest of a quoted field: read
- * on both ways, and keep the one that makes more sense. */
+/* A worker that starts in the middle of a file cannot know whether it is inside quotes. The next
+ * line is either the start of a record or the continuation of a quoted field. So the code reads a
+ * few records under each assumption, and keeps the one that gives fewer implausible records. The
+ * engine verifies the guess, so a wrong one costs only time. */
 #include "formats/csv/split.h"
 
 #include "formats/csv/format.h"
@@ -11,7 +13,8 @@ static csv_record read_at(const csv_format *format, const char *at, const char *
     return csv_read_record(&format->dialect, text_between(at, end), false, NULL, 0);
 }
 
-/* Where fields span lines, a stray quote is more likely the end of one than a mark for inches. */
+/* Whether a record suggests that reading started at the wrong place. In a file with multi-line
+ * fields, a stray quote is more likely to close such a field than to mean inches. */
 static bool is_implausible(const csv_format *format, const csv_record *record)
 {
     if (record->kind != CSV_FIELDS)
@@ -21,7 +24,7 @@ static bool is_implausible(const csv_format *format, const csv_record *record)
            (record->has_stray_quote && format->has_multiline_fields);
 }
 
-/* Of the records from `at` to a few beyond `horizon`. */
+/* Counts the implausible records from `at` up to RECORDS_COMPARED records beyond `horizon`. */
 static size_t count_implausible(const csv_format *format, const char *at, const char *horizon,
                                 const char *end)
 {
@@ -37,7 +40,8 @@ static size_t count_implausible(const csv_format *format, const char *at, const 
     return count;
 }
 
-/* Where the next record starts if `line` is within quotes, or NULL if it cannot well be. */
+/* Assumes that `line` is inside quotes, and returns where the next record would start. Returns NULL
+ * if the bytes contradict that assumption. */
 static const char *next_record_if_quoted(const csv_format *format, const char *line,
                                          const char *end)
 {

@@ -1,3 +1,7 @@
+/* The search skips rows that are much emptier than the table, and then asks whether the next row
+ * looks like a header. Being sparse is not enough to make a row a title, so there must be a second
+ * sign: a blank line below it, the look of a remark or phrase, or a header that puts words above
+ * numeric columns. */
 #include "formats/csv/titles.h"
 
 #include <assert.h>
@@ -6,10 +10,13 @@
 
 typedef struct {
     size_t width;
-    size_t filled; /* Of its fullest row: spreadsheets pad rows far beyond their cells. */
+    /* The filled cells of the fullest row. Spreadsheets pad rows with empty cells, so this can be
+     * far less than the width. */
+    size_t filled;
 } table_size;
 
-/* The width that most cells are in rows of, so that many short notes do not outvote a table. */
+/* Finds the width whose rows hold the most cells. Counting cells instead of rows keeps many short
+ * notes from outvoting a table. */
 static table_size measure_table(const csv_sample *sample)
 {
     table_size table = {0};
@@ -33,7 +40,8 @@ static table_size measure_table(const csv_sample *sample)
     return table;
 }
 
-/* A phrase, or a label and its value such as "Region:,North", or a few cells of a wide table. */
+/* A title is a single phrase, a label and its value such as "Region:,North", or a few cells above a
+ * wide table. */
 static bool could_be_title(const csv_sample_row *row, table_size table)
 {
     if (row->filled <= 1)
@@ -48,7 +56,7 @@ static rowmill_text text_of_row(const csv_sample_row *row)
     return text_between(row->record.start, row->record.end);
 }
 
-/* Whether some column has a word in the header, and figures in most of the rows below. */
+/* Whether some column has a word in the header, and is numeric in most of the rows below. */
 static bool heads_numeric_column(const csv_sample *sample, size_t header)
 {
     for (uint64_t column = 1; column != 0; column <<= 1) {
@@ -62,7 +70,8 @@ static bool heads_numeric_column(const csv_sample *sample, size_t header)
     return false;
 }
 
-/* As 10:30:00 is in the line of a log, which has no cells to find figures in. */
+/* Looks for a time such as 10:30:00 anywhere in the row. This catches log lines, which have no
+ * numeric cells because they have no delimiters. */
 static bool has_time_of_day(rowmill_text row)
 {
     for (const char *at = row.data; row.data + row.size - at >= 5; at++)
@@ -78,7 +87,8 @@ bool csv_looks_like_data(const csv_sample *sample, size_t row)
            !heads_numeric_column(sample, row);
 }
 
-/* A header that is written several times, as joining files can leave it. */
+/* Concatenating files can leave several copies of the header at the top. All but the last are
+ * treated as titles. */
 static csv_titles skip_copies(const csv_sample *sample)
 {
     size_t last = 0;
@@ -117,7 +127,8 @@ csv_titles csv_find_titles(const csv_sample *sample)
                              !header->has_repeats &&
                              (is_set_apart || is_remark || heads_numeric_column(sample, first) ||
                               (is_phrase && header->filled > 2));
-    /* A full-width row with a few cells, right above the table, may be a header with gaps. */
+    /* A full-width row with a few filled cells, right above the table, may be a header with some
+     * empty names, so it is never skipped. */
     if (looks_like_header && !has_padded_cells)
         return (csv_titles){first, CSV_TITLES_CERTAIN};
     bool is_likely = looks_like_header || is_set_apart || is_phrase;

@@ -1,4 +1,5 @@
-/* Telling title lines from the header. Skipping a line loses it, so doubt means no titles. */
+/* Tells title lines, such as a report's name and date, from the header below them. A skipped line
+ * is lost, so lines are skipped only when they are certain to be titles. */
 #ifndef FORMATS_CSV_TITLES_H
 #define FORMATS_CSV_TITLES_H
 
@@ -16,10 +17,11 @@ typedef struct {
     csv_title_confidence confidence;
 } csv_titles;
 
-/* The sample has a row. */
+/* Finds where the table starts. The sample must have at least one row. */
 csv_titles csv_find_titles(const csv_sample *sample);
 
-/* Whether the row holds amounts or a time of day, and has no word above any column of figures. */
+/* Whether a supposed header looks like data: it holds a number other than a year, or a time of day,
+ * and it has no word above a numeric column. */
 bool csv_looks_like_data(const csv_sample *sample, size_t row);
 
 #endif

@@ -1,4 +1,12 @@
-/* JSON Lines, concatenated values, and arrays at any path. */
+/* The JSON adapter, which reads JSON Lines, concatenated values, and arrays at any path. Its files,
+ * from the callbacks down:
+ *
+ *     detect.c, split.c      the layout and rows of a file; where a row starts
+ *     parser.c               finds rows with outline.c, and skips bad ones with recovery.c
+ *     record.c               the slow path within a row
+ *     fast_path_kernel.c     the fast path, which follows predicted gaps
+ *     token.c                the grammar, which all of the above use
+ */
 #include <stdlib.h>
 
 #include "base/error.h"
@@ -9,7 +17,8 @@
 #include "formats/json/split.h"
 #include "formats/json/token.h"
 
-/* A log line may start with a bracket too, but not with a whole item. */
+/* A log line such as [INFO] may start with a bracket too, so a bracket counts only if a whole JSON
+ * item follows it. */
 static int recognize(rowmill_text head)
 {
     const char *first = json_skip_space(head.data);

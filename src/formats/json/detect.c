@@ -1,5 +1,6 @@
-/* Reads the head: how values are laid out, which are the rows, and how a row starts. Faults only
- * end the survey early; the parser reports them. */
+/* Detection makes three passes over the head: for the layout of the top-level values, for the path
+ * of the rows, and for the prefix that rows start with. Malformed input only ends a pass early. It
+ * is the parser that reports it, or skips it under on_error. */
 #include "formats/json/detect.h"
 
 #include "base/error.h"
@@ -30,7 +31,7 @@ static bool lines_hold_values(json_scanner *scanner, const char *at)
     return 2 * values >= lines;
 }
 
-/* Returns whether more than one top-level value is in sight. */
+/* Sets format->layout, and returns whether the head shows more than one top-level value. */
 static bool find_layout(const rowmill_opening *opening, json_scanner *scanner, json_format *format)
 {
     const char *first = json_skip_space(opening->head.data);
@@ -48,7 +49,8 @@ static bool find_layout(const rowmill_opening *opening, json_scanner *scanner, j
     return has_several;
 }
 
-/* Tells the census of an element, and goes into it or past it. False where the head gives out. */
+/* Reports an element to the row detector, and then enters or skips it. Returns false if the head
+ * ends inside the element or is malformed there. */
 static bool count_element(row_detector *detector, json_outline *outline,
                           const json_element *element, const char *head, bool looks_inside)
 {
@@ -73,7 +75,7 @@ static void count_paths(row_detector *detector, json_outline *outline, const cha
                         bool looks_inside)
 {
     outline_rewind(outline, head);
-    /* Without looking inside, two values tell all there is to know. */
+    /* If the top-level values are the rows, two of them are enough to show that they repeat. */
     for (size_t seen = 0; !row_detector_is_settled(detector) && (looks_inside || seen < 2);) {
         json_element element;
         outline_event event = outline_next(outline, &element);
@@ -91,7 +93,7 @@ static void count_paths(row_detector *detector, json_outline *outline, const cha
     }
 }
 
-/* The source of the next row, if the head holds it whole. */
+/* Finds the text of the next row. Returns false if the head holds no further complete row. */
 static bool next_row(const json_format *format, json_outline *outline, rowmill_text *row)
 {
     json_element element;
@@ -117,6 +119,7 @@ static bool next_row(const json_format *format, json_outline *outline, rowmill_t
     return false;
 }
 
+/* Whether an item or member inside `row` starts with the row prefix too. */
 static bool holds_row_prefix(const json_format *format, rowmill_text row)
 {
     const char *end = row.data + row.size;
@@ -129,7 +132,8 @@ static bool holds_row_prefix(const json_format *format, rowmill_text row)
     return false;
 }
 
-/* A lead ends with the first key, since values may change further on. */
+/* Finds the prefix that the first rows share. It ends with the first key at the latest, because
+ * values that agree in the head may differ later in the file. */
 static void find_row_prefix(json_format *format, json_outline *outline, const char *head)
 {
     rowmill_text rows[SAMPLED_ROWS];

@@ -1,14 +1,18 @@
-/* The predicted path. A gap runs from the end of one scalar to the first byte of the next.
+/* The fast path alternates between matching a predicted gap (see adapter/predict.h) and reading one
+ * scalar. A gap runs from the end of one scalar to the first byte of the next:
  *
- * Each reader below returns the end of its value, or NULL with nothing put. It declines whatever is
- * unusual, malformed or cut short, and the general parser then takes that value. */
+ *     {"id": 17, "name": "Ann"}\n{"id": 18, ...
+ *              ^^^^^^^^^^     ^^^^^^^^^^
+ *
+ * Each put_* function returns the end of its value, or NULL if it has put nothing. It declines a
+ * value that is unusual, malformed or incomplete, and the slow path then takes that value. */
 #include "formats/json/fast_path_kernel.h"
 
 #include <assert.h>
 
 #include "adapter/predict_match.h"
 
-/* Quotes, backslashes and control characters. */
+/* Returns the mask of quotes, backslashes and control characters. */
 HOT_INLINE uint64_t string_stops(simd64 bytes)
 {
     return simd64_equal(bytes, '"') | simd64_equal(bytes, '\\') | simd64_below(bytes, ' ');
@@ -34,7 +38,8 @@ HOT_INLINE const char *skip_string(const char *at)
     return at + 1;
 }
 
-/* Finds the end, decodes and copies in one pass. */
+/* Finds the string's end, decodes it and copies it to `start`, the column's own buffer, in one
+ * pass. It declines a string that needs more than `room` bytes. */
 HOT_INLINE const char *copy_string(column *field, const char *at, char *start, size_t room)
 {
     const char *limit = start + room;
@@ -59,6 +64,7 @@ HOT_INLINE const char *copy_string(column *field, const char *at, char *start, s
     }
 }
 
+/* `at` is just after the opening quote. */
 HOT_INLINE const char *put_string(rowmill_builder *builder, column *field, put_route route,
                                   const char *at)
 {
@@ -75,13 +81,14 @@ HOT_INLINE const char *put_string(rowmill_builder *builder, column *field, put_r
     return end + 1;
 }
 
-/* Numbers of up to 32 bytes without an exponent. */
+/* Handles numbers of up to 32 bytes that have no exponent. */
 HOT_INLINE const char *put_number(rowmill_builder *builder, column *field, put_route route,
                                   const char *at)
 {
     simd32 bytes = simd32_load(at);
     uint64_t others = ~(uint64_t)(simd32_below(bytes, '9' + 1) & ~simd32_below(bytes, '0'));
     unsigned sign = *at == '-';
+    /* `others` has a bit for each byte that is not a digit. This clears the bit of a minus sign. */
     others -= sign;
     unsigned size = lowest_bit(others);
     if (UNLIKELY(size == sign || (at[sign] == '0' && size > sign + 1)))
@@ -101,7 +108,7 @@ HOT_INLINE const char *put_number(rowmill_builder *builder, column *field, put_r
 HOT_INLINE const char *put_bool(rowmill_builder *builder, column *field, put_route route,
                                 const char *at)
 {
-    /* Which of the two comes is anyone's guess, so neither is a branch. */
+    /* True and false come in no predictable order, so both are tested without a branch. */
     uint64_t word = load_word(at);
     size_t is_true = (word ^ load_word("true\0\0\0")) << 32 == 0;
     size_t is_false = (word ^ load_word("false\0\0")) << 24 == 0;
@@ -129,7 +136,8 @@ HOT_INLINE const char *put_any(rowmill_builder *builder, column *field, put_rout
     return *at <= '9' ? put_number(builder, field, route, at) : put_bool(builder, field, route, at);
 }
 
-/* The route tells which token to expect, and is a constant in each reader. */
+/* The column's route tells which token to expect. Each case passes its route as a constant, so that
+ * the inlined code is specialized for it. */
 HOT_INLINE const char *put_scalar(rowmill_builder *builder, column *field, const char *at)
 {
     const char *end = NULL;
@@ -167,6 +175,7 @@ HOT_INLINE const char *put_scalar(rowmill_builder *builder, column *field, const
     return LIKELY(end != NULL) ? end : put_null(builder, field, at);
 }
 
+/* Points the cursor at `at`, and at the node that `state` belongs to. */
 static json_step return_to_slow_path(json_cursor *cursor, json_step step, const gap_state *state,
                                      const char *at)
 {
@@ -178,6 +187,7 @@ static json_step return_to_slow_path(json_cursor *cursor, json_step step, const 
     return step;
 }
 
+/* Translates an effect that could not be applied into the step that the caller must take. */
 COLD static json_step halt_in_gap(json_cursor *cursor, const char *gap, gap_halt halt)
 {
     cursor->at = gap + halt.effect->offset;
@@ -195,7 +205,9 @@ json_step KERNEL(json_parse_fast_path)(json_record_parser *parser, gap_state *st
     const char *at = cursor->at;
     const gap_edge *edge;
     while (LIKELY((edge = gap_match(state, at)) != NULL)) {
-        /* Where no scalar follows, the true gap is longer, and that is a miss. */
+        /* If no scalar follows, the real gap is longer than the edge, which counts as a miss. That
+         * must be checked before any effect is applied; without effects it can wait until a put
+         * declines. */
         const char *value = at + edge->size;
         if (edge->effect_count > 0) {
             gap_halt halt;

@@ -1,4 +1,5 @@
-/* What the head of a JSON file tells about all of it. */
+/* What json_detect finds out about a file from its head. It does not change afterwards, so all
+ * workers read it without a lock. */
 #ifndef FORMATS_JSON_FORMAT_H
 #define FORMATS_JSON_FORMAT_H
 
@@ -16,13 +17,16 @@ typedef enum {
 
 typedef struct {
     row_detector *detector;
-    const row_path *rows;
-    context_paths *context; /* Or NULL. */
+    const row_path *rows;   /* Owned by the detector. */
+    context_paths *context; /* NULL without the `context` option. */
     size_t max_depth;
     json_layout layout;
-    bool expects_one_root; /* The rows were chosen on that assumption. */
+    /* The rows were detected inside what seemed to be the only top-level value. */
+    bool expects_one_root;
 
-    /* The bytes that the first rows all start with, and whether nothing inside them does. */
+    /* The bytes that all the sampled rows start with, such as {"id". They are distinct if no nested
+     * item or member of those rows starts with them too, and json_split can then search for
+     * them. */
     char row_prefix[JSON_ROW_PREFIX_CAPACITY];
     size_t row_prefix_size;
     bool row_prefix_is_distinct;

@@ -52,7 +52,7 @@ bool outline_enter(json_outline *outline, const json_element *element, row_state
     }
     json_frame frame = {.rows = rows, .kind = FRAME_OBJECT};
     if (*element->value == '[') {
-        /* An array in an array goes by the name that is already there. */
+        /* A nested array shares the name of the outer one, so that name is not stored again. */
         frame = (json_frame){element->parent, element->name.size,
                              .kind = element->is_root ? FRAME_ROOT_ARRAY : FRAME_NAMED_ARRAY};
     }
@@ -105,7 +105,8 @@ static bool describe_member(json_outline *outline, json_element *element)
     return value != NULL;
 }
 
-/* Files that are joined keep their byte order marks. */
+/* Concatenated files may each start with a byte order mark, so these are skipped between top-level
+ * values. */
 static outline_event next_root(json_outline *outline, json_element *element)
 {
     while (memcmp(outline->at, "\xEF\xBB\xBF", 3) == 0)
@@ -166,7 +167,8 @@ outline_event outline_next(json_outline *outline, json_element *element)
     }
 }
 
-/* Returns the value of the first member with this name, or else the object's closing brace. */
+/* Returns the value of the first member with this name, the object's closing brace if there is
+ * none, or NULL after a fault. */
 static const char *find_member(json_outline *outline, const char *object, rowmill_text wanted)
 {
     json_scanner *scanner = outline->scanner;
@@ -223,7 +225,7 @@ row_state outline_row_state(const row_path *path, const json_element *element,
     return row_path_step(path, element->parent, element->name, &attributes);
 }
 
-/* The frames and the names follow it. */
+/* The start of a saved position. The frames and then the names follow it. */
 typedef struct {
     uint64_t frame_count;
     uint64_t names_size;

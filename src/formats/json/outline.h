@@ -1,7 +1,12 @@
-/* Walks the structure around rows, one element at a time, and can pause between any two.
+/* A pull parser for the structure around the rows. It yields one element at a time, and its
+ * position between any two can be saved, so that another worker can continue from there.
  *
- * Elements are as adapter/row_path.h says: a root value, a member, or an item of an array, which
- * takes the array's name. The caller must enter or pass each element before asking for the next. */
+ * As adapter/row_path.h explains, an element is a root value, a member, or an item of an array. An
+ * item takes its array's name, and the array itself is entered automatically:
+ *
+ *     {"day": 1, "sales": [{...}, {...}]}    yields the root, "day", "sales", "sales"
+ *
+ * The caller must enter or skip each element before it asks for the next. */
 #ifndef FORMATS_JSON_OUTLINE_H
 #define FORMATS_JSON_OUTLINE_H
 
@@ -10,92 +15,100 @@
 
 typedef enum { FRAME_OBJECT, FRAME_NAMED_ARRAY, FRAME_ROOT_ARRAY } frame_kind;
 
-/* An open container. Saved as bytes, so it has no padding. */
+/* An open object or array. It is saved and compared as bytes, so it must have no padding. */
 typedef struct {
-    row_state rows; /* Of the nearest object. */
-    uint64_t name_size;
-    uint32_t kind;        /* frame_kind */
-    uint32_t passed_over; /* Its items or objects that hold no rows, up to MANY_ITEMS. */
+    row_state rows;     /* The row path's state at the innermost enclosing object. */
+    uint64_t name_size; /* The size of an array's name, which is in outline->names. */
+    uint32_t kind;      /* frame_kind */
+    /* Counts the items or objects in it that hold no rows, up to MANY_ITEMS. */
+    uint32_t passed_over;
 } json_frame;
 
 typedef enum { BEFORE_VALUE, BEFORE_FIRST_VALUE, AFTER_VALUE } outline_phase;
 
-/* Zero it, then set `scanner`. */
+/* To initialize an outline, zero it and set `scanner`. */
 typedef struct {
     json_scanner *scanner;
-    bool opens_root_arrays; /* Otherwise such an array is itself an element. */
+    bool opens_root_arrays; /* If false, a top-level array is itself one element. */
     const char *at;
     outline_phase phase;
-    bool has_moved; /* Set whenever a container opens or closes. */
+    bool has_moved; /* Set when a container opens or closes. The caller clears it. */
     ARRAY_OF(json_frame) frames;
-    byte_buffer names; /* Of the open arrays, end to end. */
+    byte_buffer names; /* The names of the open arrays, concatenated. */
+    /* These hold decoded text: an element's name, and the key and value of a member that a test
+     * reads. */
     byte_buffer name_scratch;
     byte_buffer key_scratch;
     byte_buffer value_scratch;
 } json_outline;
 
 typedef struct {
-    const char *start; /* Of its key, or else of its value. */
-    const char *value; /* Not yet checked. */
+    const char *start; /* The start of its key if it has one, or else of its value. */
+    const char *value; /* The start of its value, which has not been validated yet. */
     rowmill_text name;
     bool is_root;
     bool is_item;
-    row_state parent;
+    row_state parent; /* The row path's state at its parent. */
 } json_element;
 
 typedef enum {
     OUTLINE_ELEMENT,
-    OUTLINE_EMPTY_ARRAY, /* Described as an element, but already passed. */
+    OUTLINE_EMPTY_ARRAY, /* The element is filled in, but needs no entering or skipping. */
     OUTLINE_OBJECT_END,
     OUTLINE_NEXT_ROOT, /* Another top-level value follows. */
-    OUTLINE_END,       /* Of the bytes, outside all containers. */
-    OUTLINE_FAULT
+    OUTLINE_END,       /* The bytes have ended outside all containers. */
+    OUTLINE_FAULT      /* The scanner holds the fault. */
 } outline_event;
 
 void outline_free(json_outline *outline);
 
-/* Goes to `at`, outside all containers. */
+/* Restarts the outline at `at`, outside all containers. */
 void outline_rewind(json_outline *outline, const char *at);
 
+/* Advances to the next event. The element's name is valid until the next call. */
 outline_event outline_next(json_outline *outline, json_element *element);
 
-/* Goes into an object or array. False after a fault. */
+/* Enters an element that is an object or array. Returns false after recording a fault. */
 ROWMILL_MUST_CHECK bool outline_enter(json_outline *outline, const json_element *element,
                                       row_state rows);
 
+/* Moves past an element that the caller has read up to `value_end`. */
 static inline void outline_skip(json_outline *outline, const char *value_end)
 {
     outline->at = value_end;
     outline->phase = AFTER_VALUE;
 }
 
-/* The bracket that ends the innermost container, or 0 outside all. */
+/* Returns the bracket that closes the innermost container, or 0 at the top level. */
 char outline_closer(const json_outline *outline);
 
-/* Whether the place is inside an item of an array, and no rows can be there. */
+/* Whether the position is inside an object that is an array's item and cannot hold rows. */
 bool outline_is_in_other_record(const json_outline *outline);
 
-/* An element's members, as the attributes that a test in `rows` reads. */
+/* Presents an element's members as the attributes that a test such as [@kind='book'] reads. */
 typedef struct {
     json_outline *outline;
     const char *value;
-    bool has_fault; /* The search met one, so its answer is void. */
+    bool has_fault; /* A lookup met a fault, so its answer must be ignored. */
 } json_member_lookup;
 
 attribute_lookup outline_attributes(json_member_lookup *lookup);
 
+/* Returns the row path's state at `element`. The caller should then check lookup->has_fault. */
 row_state outline_row_state(const row_path *path, const json_element *element,
                             json_member_lookup *lookup);
 
-/* Appends the place, which is nothing at all before a root value unless `more_follows`. */
+/* Appends the position to `state`. The position before a root value is saved as no bytes, so that
+ * it equals the state at the start of a file, unless `more_follows` says that the caller will
+ * append more. Returns false if memory runs out. */
 ROWMILL_MUST_CHECK bool outline_save(const json_outline *outline, bool more_follows,
                                      byte_buffer *state);
 
-/* Takes the place off the front of `state`. */
+/* Restores the position from the front of `state`, and removes those bytes from it. */
 ROWMILL_MUST_CHECK rowmill_status outline_load(json_outline *outline, const char *at,
                                                rowmill_text *state);
 
-/* What outline_closer gives in a saved place. */
+/* Returns what outline_closer would return at a saved position. */
 char outline_saved_closer(rowmill_text state);
 
 #endif

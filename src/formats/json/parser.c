@@ -1,5 +1,9 @@
-/* Finds the rows among the outline's elements, and deals with what is malformed. The functions that
- * return a bool return whether parsing goes on; if not, `status` says whether it has failed. */
+/* The outer loop of the JSON parser. It walks the outline, matches each element against the row
+ * path, and hands rows to record.c. Elements outside the rows go to the context tracker and the row
+ * detector. Malformed records are rejected here.
+ *
+ * A static function that returns a bool returns whether parsing continues. If it does not,
+ * parser->status tells a failure from a normal stop, such as the end of the chunk. */
 #include "formats/json/parser.h"
 
 #include <stdlib.h>
@@ -17,8 +21,8 @@ typedef struct {
     json_scanner scanner;
     json_outline outline;
     json_record_parser record_parser;
-    context_tracker *context; /* Or NULL. */
-    byte_buffer scratch;
+    context_tracker *context; /* NULL without the `context` option. */
+    byte_buffer scratch;      /* Holds a decoded context value. */
     rowmill_status status;
 } json_parser;
 
@@ -58,13 +62,15 @@ void json_free_parser(void *any_parser)
     free(parser);
 }
 
+/* Stores the status, and returns whether parsing continues. */
 static bool set_status(json_parser *parser, rowmill_status status)
 {
     parser->status = status;
     return status == ROWMILL_OK;
 }
 
-/* Ends the parse at the scanner's fault, which no `on_error` forgives. A cut is no failure. */
+/* Stops at the scanner's fault, whatever on_error says. Incomplete input is not a failure, because
+ * the engine calls again with more bytes. */
 static bool stop_at_fault(json_parser *parser)
 {
     const json_fault *fault = &parser->scanner.fault;
@@ -83,7 +89,7 @@ static bool stop_at_fault(json_parser *parser)
     return false;
 }
 
-/* The scanner's fault is in the record at outline.at. Skips the record if `on_error` allows. */
+/* Handles a fault in the record at outline.at, and skips that record if on_error allows. */
 static bool reject_record(json_parser *parser)
 {
     json_scanner *scanner = &parser->scanner;
@@ -107,6 +113,7 @@ static bool reject_record(json_parser *parser)
     } else if (parser->sink->forgives) {
         resume = json_find_resume_point(start, scanner->end, closer);
     }
+    /* To skip the record, its end must be in view, so wait for more bytes. */
     if (resume.end == scanner->end && !scanner->ends_file && parser->sink->forgives)
         return false;
     if (resume.end == scanner->end && closer != '\0')
@@ -118,6 +125,7 @@ static bool reject_record(json_parser *parser)
                       rowmill_sink_reject(parser->sink, start, fault, resume.end, "%s", message));
 }
 
+/* Puts the element's name in the `_tag` column. */
 static void put_tag(json_parser *parser, rowmill_text name)
 {
     rowmill_builder *builder = parser->sink->builder;
@@ -130,7 +138,8 @@ static void put_tag(json_parser *parser, rowmill_text name)
                          TEXT_STRING);
 }
 
-/* Prediction may run from row to row only where the bytes between them alone make a row. */
+/* Prepares the predictor for a row. A gap may span two rows only if its bytes alone prove that the
+ * next value is a row, which they do not if the path tests members or matches several names. */
 static void set_up_prediction(json_parser *parser, const json_element *element)
 {
     const row_path *rows = parser->format->rows;
@@ -146,6 +155,7 @@ static void set_up_prediction(json_parser *parser, const json_element *element)
     predictor_note(&record_parser->gaps, EFFECT_BEGIN_ROW, NULL, element->start);
 }
 
+/* Parses the row at `element`, and any rows after it that the fast path predicts. */
 static bool take_rows(json_parser *parser, const json_element *element)
 {
     rowmill_sink *sink = parser->sink;
@@ -182,7 +192,8 @@ static bool take_rows(json_parser *parser, const json_element *element)
     }
 }
 
-/* Tells the census of an element that is no row, once it is sure to be consumed. */
+/* Reports an element that is not a row to the row detector, which may warn that data is left out.
+ * Call it only for an element that will be consumed, so that none is counted twice. */
 static void report_passed_over(json_parser *parser, const json_element *element, row_state state)
 {
     const row_detector *detector = parser->format->detector;
@@ -244,12 +255,12 @@ static bool take_element(json_parser *parser, const json_element *element)
         return row_path_may_end_at(format->rows, element->parent, element->name)
                    ? reject_record(parser)
                    : stop_at_fault(parser);
-    /* A member that is null holds no rows, like an empty array. */
+    /* A member that is null gives no row, just as an empty array gives none. */
     if (row_state_is_row(state) && (element->is_item || element->is_root || *element->value != 'n'))
         return take_rows(parser, element);
 
     predictor_abandon_gap(&parser->record_parser.gaps);
-    /* Rows inside a line go with it if it is malformed. */
+    /* A malformed line is skipped whole, so it is validated before any row inside it is read. */
     parser->record_parser.outer_depth = parser->outline.frames.count;
     if (parser->sink->forgives && format->layout == JSON_LINES &&
         parser->record_parser.outer_depth == 0 &&
@@ -259,7 +270,8 @@ static bool take_element(json_parser *parser, const json_element *element)
                                        : take_outer_scalar(parser, element);
 }
 
-/* What follows a row in its array without a comma is a malformed record. */
+/* Handles a fault between elements. In an array of rows, text that follows a row without a comma
+ * counts as a malformed record. Any other fault is fatal. */
 static bool take_fault(json_parser *parser, const json_element *element)
 {
     json_outline *outline = &parser->outline;

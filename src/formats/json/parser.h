@@ -1,4 +1,5 @@
-/* One thread's parser: the adapter's `new_parser`, `free_parser` and `parse`. */
+/* The JSON adapter's `new_parser`, `free_parser` and `parse` callbacks. Each worker has a parser of
+ * its own. */
 #ifndef FORMATS_JSON_PARSER_H
 #define FORMATS_JSON_PARSER_H
 

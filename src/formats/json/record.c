@@ -1,3 +1,11 @@
+/* The slow path is a loop over two steps rather than a recursive descent, because the fast path can
+ * return at any depth, and even in a later row:
+ *
+ *     take_value    at a value: puts a scalar, or opens an object or array
+ *     leave_value   after a value: reads a comma or a closing bracket, or ends the row
+ *
+ * After each scalar, put_scalar tries the fast path, which returns the step and node at which this
+ * loop continues. */
 #include "formats/json/record.h"
 
 #include <assert.h>
@@ -5,7 +13,8 @@
 
 #include "formats/json/fast_path_kernel.h"
 
-/* Unwanted members are remembered, so that their gaps can be predicted, within these bounds. */
+/* Members that the scan does not want still get nodes, so that their gaps can be predicted. These
+ * limits bound the memory that they use. */
 enum { MAX_MEMBERS_FOR_UNWANTED = 1 << 14, MAX_UNWANTED_KEY_SIZE = 256 };
 
 void json_record_parser_free(json_record_parser *parser)
@@ -22,7 +31,8 @@ bool json_check_record(json_record_parser *parser, const char *start)
     const char *at = json_skip_value(scanner, start, parser->outer_depth);
     if (at == NULL || parser->outer_depth > 0 || (json_opens(*start) && !parser->has_lines))
         return at != NULL;
-    /* The start of a line such as `404 not found` is no record. */
+    /* A line such as `404 not found` starts with a valid value but is not a record, so what follows
+     * the value is checked too. */
     at += strspn(at, " \t");
     json_scalar token;
     return *at == '\n' || *at == '\r' || json_opens(*at) ||
@@ -45,7 +55,7 @@ static json_node *new_node(json_record_parser *parser, json_node *parent, column
     return node;
 }
 
-/* Arrow's names end at a zero byte, so one in a key stays an escape. */
+/* Arrow's field names end at a zero byte, so a zero byte in a key is written as \u0000. */
 COLD static rowmill_text escape_zeros(rowmill_builder *builder, rowmill_text key)
 {
     const rowmill_text escape = TEXT("\\u0000");
@@ -89,7 +99,7 @@ COLD static json_node *add_member(json_record_parser *parser, json_node *object,
     return member;
 }
 
-/* Resolves escapes into memory that lasts until the row ends; false if that runs out. */
+/* Resolves escapes into memory that lasts until the row ends. Returns false if memory runs out. */
 HOT_INLINE bool decode(rowmill_builder *builder, json_scalar *token)
 {
     if (LIKELY(!token->has_escapes))
@@ -100,6 +110,7 @@ HOT_INLINE bool decode(rowmill_builder *builder, json_scalar *token)
     return out != NULL;
 }
 
+/* Reads a key of `object`, and moves the cursor to that member's value and node. */
 HOT_INLINE json_step begin_member(json_record_parser *parser, json_cursor *cursor,
                                   json_node *object)
 {
@@ -115,7 +126,7 @@ HOT_INLINE json_step begin_member(json_record_parser *parser, json_cursor *curso
                                            : add_member(parser, object, key.text);
     if (cursor->node == NULL)
         return out_of_memory(parser, cursor);
-    /* A struct that is reshaped loses its fields. */
+    /* A struct column that changes its type loses its fields, so the cached field may be stale. */
     uint32_t epoch = parser->sink->builder->shape_epoch;
     if (UNLIKELY(cursor->node->shape_epoch != epoch)) {
         cursor->node->field = find_field(parser, object, key.text);
@@ -124,7 +135,7 @@ HOT_INLINE json_step begin_member(json_record_parser *parser, json_cursor *curso
     return STEP_VALUE;
 }
 
-/* An unwanted column needs no effects. */
+/* Adds an effect to the gap being recorded. An unwanted column needs none. */
 HOT_INLINE void record_effect(json_record_parser *parser, effect_type type,
                               const json_cursor *cursor)
 {
@@ -132,7 +143,7 @@ HOT_INLINE void record_effect(json_record_parser *parser, effect_type type,
         predictor_note(&parser->gaps, type, cursor->node->field, cursor->at);
 }
 
-/* At the closing bracket of cursor->node. */
+/* Closes cursor->node. The cursor must be at its closing bracket. */
 static json_step close_container(json_record_parser *parser, json_cursor *cursor)
 {
     assert(json_closes(*cursor->at));
@@ -147,7 +158,7 @@ static json_step close_container(json_record_parser *parser, json_cursor *cursor
     return STEP_AFTER_VALUE;
 }
 
-/* Takes a value of any shape whole. The gaps around it stay unknown. */
+/* Puts a whole value of any shape as its JSON text. The gaps around it are not recorded. */
 static json_step put_source(json_record_parser *parser, json_cursor *cursor)
 {
     const json_node *node = cursor->node;
@@ -194,8 +205,9 @@ static json_step open_array(json_record_parser *parser, json_cursor *cursor)
     return STEP_VALUE;
 }
 
-/* A record that `on_error` will skip must not first make or reshape columns. Predicted gaps do
- * neither, so a row is checked only when the general parser takes it up. */
+/* A record that on_error will skip must not first add or widen columns, so it is validated
+ * beforehand. Predicted gaps do neither, so this is needed only once the slow path takes over a
+ * row. Returns false if the row is malformed. */
 HOT_INLINE bool check_row_once(json_record_parser *parser)
 {
     const char *start = parser->sink->row_start;
@@ -210,6 +222,7 @@ HOT_INLINE bool is_inside_row(json_step step)
     return step == STEP_VALUE || step == STEP_AFTER_VALUE;
 }
 
+/* Returns the predictor's state after a value of `node`, or NULL if the predictor is full. */
 HOT_INLINE gap_state *state_after(json_record_parser *parser, json_node *node)
 {
     if (UNLIKELY(node->surroundings != parser->surroundings)) {
@@ -220,6 +233,8 @@ HOT_INLINE gap_state *state_after(json_record_parser *parser, json_node *node)
     return node->after;
 }
 
+/* Puts a scalar, which ends the gap being recorded. Then it follows the next gap on the fast path
+ * if any is known, and otherwise starts to record it. */
 HOT_INLINE json_step put_scalar(json_record_parser *parser, json_cursor *cursor)
 {
     rowmill_builder *builder = parser->sink->builder;

@@ -1,4 +1,6 @@
-/* Parses rows: a general parser, and the predicted path (predicted_kernel.c) that it teaches. */
+/* The slow path for JSON rows, which parses any value token by token. It records the gaps between
+ * scalars in the predictor, and switches to the fast path (fast_path_kernel.c) wherever a gap is
+ * already known. */
 #ifndef FORMATS_JSON_RECORD_H
 #define FORMATS_JSON_RECORD_H
 
@@ -6,11 +8,12 @@
 
 void json_record_parser_free(json_record_parser *parser);
 
-/* Whether the value at `start` is a well-formed record. If not, the scanner has the fault. */
+/* Returns whether the value at `start` is a well-formed record. If it is not, the scanner holds the
+ * fault. */
 bool json_check_record(json_record_parser *parser, const char *start);
 
-/* Parses the open row from its value at cursor->at, and as many more rows as are predicted. Never
- * returns one of the first two steps. */
+/* Parses the open row, whose value starts at cursor->at, and any further rows that the fast path
+ * predicts. It never returns STEP_VALUE or STEP_AFTER_VALUE. */
 json_step json_parse_rows(json_record_parser *parser, json_cursor *cursor);
 
 #endif

@@ -8,15 +8,16 @@
 
 typedef struct json_node json_node;
 
-/* A path within a row. Its chain of parents is the parser's whole stack. */
+/* One path within a row, such as user.tags[]. The chain of parents serves as the parser's stack, so
+ * a node is all that the slow path needs to resume at any value. */
 struct json_node {
     json_node *parent; /* NULL for the row's own value. */
-    json_node *item;
+    json_node *item;   /* The node of its items, once it has held an array. */
     column *field;
-    gap_state *after; /* The state that follows its value, in `setting`. */
+    gap_state *after; /* Caches the predictor's state after this value, for these `surroundings`. */
     size_t surroundings;
-    size_t depth;         /* Of the containers around it, within the row. */
-    uint32_t shape_epoch; /* When `field` was looked up. */
+    size_t depth;         /* How many containers enclose it within the row. */
+    uint32_t shape_epoch; /* The builder's epoch when `field` was looked up. */
     bool is_item;
 };
 
@@ -26,28 +27,29 @@ typedef struct {
     size_t surroundings;
 } json_state_key;
 
-/* Zero it, then set the first three members. */
+/* To initialize a record parser, zero it and set the first three members. */
 typedef struct {
     rowmill_sink *sink;
     json_scanner *scanner;
     bool has_lines;
     predictor gaps;
 
-    /* Set for each row. Rows with one setting have as many containers around them, and the same
-     * bytes between two of them mean the same. */
+    /* The caller sets these for each row. `outer_depth` counts the containers around the row.
+     * `surroundings` encodes that depth and whether gaps may span rows. It is part of every state's
+     * key, because the same bytes can mean different things in other surroundings. */
     size_t outer_depth;
     size_t surroundings;
-    const char *checked_row; /* Its start, once json_check_record has seen it. */
+    const char *checked_row; /* The start of the latest row that json_check_record has seen. */
 
-    json_node object;    /* A row that is an object. */
-    json_node value;     /* Any other row. */
-    json_node untracked; /* An unwanted member that is not worth remembering. */
-    name_table member_names;
+    json_node object;        /* The root node of a row that is an object. */
+    json_node value;         /* The root node of any other row, which goes to the column "value". */
+    json_node untracked;     /* A reusable node for unwanted members that are not remembered. */
+    name_table member_names; /* Maps a parent node and a key to an index in `members`. */
     ARRAY_OF(json_node *) members;
-    arena memory;
+    arena memory; /* Owns the nodes and their keys. */
 } json_record_parser;
 
-/* Where the general parser or the predicted path stands. */
+/* The position that the slow path and the fast path pass to each other. */
 typedef struct {
     const char *at;
     json_node *node;
@@ -56,12 +58,12 @@ typedef struct {
 
 typedef enum {
     STEP_VALUE,       /* A value of `node` starts at `at`. */
-    STEP_AFTER_VALUE, /* One has ended there. */
-    STEP_ROW_ENDED,
-    STEP_STOP,      /* No row is open, and parsing stops before the one at `at`. */
-    STEP_RETRY_ROW, /* The open row must be aborted and parsed again. */
-    STEP_FAULT,     /* The scanner has it. The row is open. */
-    STEP_FAILED,    /* With `status`. */
+    STEP_AFTER_VALUE, /* A value of `node` has ended at `at`. */
+    STEP_ROW_ENDED,   /* The row has been committed, and ends at `at`. */
+    STEP_STOP,        /* No row is open, and parsing stops before the row at `at`. */
+    STEP_RETRY_ROW,   /* The open row must be aborted and parsed again. */
+    STEP_FAULT,       /* The scanner holds a fault, and the row is still open. */
+    STEP_FAILED,      /* Ending the row failed with `status`. */
 } json_step;
 
 #endif

@@ -1,6 +1,6 @@
 #include "formats/json/recovery.h"
 
-/* The last byte of the string that opens at `at`. One that is never closed ends with its line. */
+/* Returns the last byte of the string that opens at `at`. An unclosed string ends with its line. */
 static const char *last_of_string(const char *at, const char *end)
 {
     for (at++; at < end && *at != '\n'; at++) {
@@ -11,8 +11,8 @@ static const char *last_of_string(const char *at, const char *end)
     return MIN(at, end) - 1;
 }
 
-/* Whether a brace inside the record that starts at `start` rather begins the next one: it starts a
- * line in a file that does not indent, or stands where only a key could. */
+/* Whether a brace inside the record at `start` more likely begins the next record. It does if it is
+ * the first byte of a line, or if it stands where only a key is allowed. */
 static bool begins_record(const char *start, const char *brace, size_t depth, char last_token)
 {
     return *start == '{' && (brace[-1] == '\n' || (depth == 1 && last_token == ','));

@@ -1,4 +1,12 @@
-/* Guesses where a row starts. These bytes have no padding, and may start inside a string. */
+/* The guess depends on the container that the rows are in, which the saved state tells:
+ *
+ *     none, JSON Lines       the next line
+ *     none, concatenated     an opening bracket right after a closing one
+ *     array or object        the next row prefix, such as {"id", if it is distinct
+ *     array, otherwise       the first item of a list that is too long to be inside a row
+ *
+ * Unlike a chunk, the bytes have no padding, and they may start inside a string. The engine
+ * verifies the guess, so a wrong one costs only time. */
 #include "formats/json/split.h"
 
 #include <stdlib.h>
@@ -6,10 +14,10 @@
 #include "formats/json/format.h"
 #include "formats/json/outline.h"
 
-/* Items that run on for this long are taken for rows, and not for a list inside one. */
+/* A list of items that is this long is assumed to be the rows, and not a list inside one row. */
 enum { MIN_ROW_LIST_BYTES = 16 * 1024 };
 
-/* The last byte before `at` that is no space, or 0. */
+/* Returns the last byte before `at` that is not white space, or 0. */
 static char byte_before(rowmill_text bytes, const char *at)
 {
     while (at > bytes.data && is_space(at[-1]))
@@ -53,7 +61,8 @@ static size_t split_at_row_prefix(const json_format *format, rowmill_text bytes)
     return bytes.size;
 }
 
-/* Follows the items from `first`. NULL if they run on; else where they stop being items. */
+/* Follows a list of items from `first`, and returns where it ends or is malformed. Returns NULL if
+ * it goes on for MIN_ROW_LIST_BYTES or to the end of the bytes. */
 static const char *end_of_items(json_scanner *scanner, const char *first)
 {
     for (const char *at = first; at - first < MIN_ROW_LIST_BYTES; at = json_skip_space(at + 1)) {
@@ -67,7 +76,8 @@ static const char *end_of_items(json_scanner *scanner, const char *first)
     return NULL;
 }
 
-/* An array that closes was inside a row, unless no other follows it. */
+/* Returns the offset of the first item of a long list. A short list was probably inside a row. But
+ * if no long list follows, the last short one may be the end of the rows, so it is the fallback. */
 static size_t find_long_list(const json_format *format, json_scanner *scanner, const char *start,
                              size_t otherwise)
 {
@@ -86,6 +96,7 @@ static size_t find_long_list(const json_format *format, json_scanner *scanner, c
     return otherwise;
 }
 
+/* The scanner needs zero padding, so this works on a copy. */
 static size_t split_by_structure(const json_format *format, rowmill_text bytes)
 {
     char *padded = calloc(bytes.size + ROWMILL_PADDING, 1);

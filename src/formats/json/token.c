@@ -3,7 +3,8 @@
 #include <assert.h>
 #include <stdio.h>
 
-/* A fault is final only with this many bytes in view: enough for any escape, literal or excerpt. */
+/* A fault is final only if this many bytes are available after it, or the file ends. That is enough
+ * for any escape or literal, and for the excerpt in the message. */
 enum { LOOKAHEAD = 24 };
 
 #define DIGITS(value)                                                                         \
@@ -57,8 +58,9 @@ const char *json_fail(json_scanner *scanner, const char *at, json_fault_kind kin
     return NULL;
 }
 
-/* The next quote, backslash or control character. Subtracting borrows into the high bit of a byte
- * that is too small; it may mark later bytes wrongly, but never an earlier one. */
+/* Returns the next quote, backslash or control character, testing eight bytes at a time. Each
+ * subtraction sets the high bit of a byte that is too small. Its borrow may mark later bytes
+ * wrongly, but never an earlier one, so the lowest mark is right. */
 HOT_INLINE const char *skip_plain_text(const char *at)
 {
     const uint64_t ones = 0x0101010101010101U;
@@ -163,7 +165,8 @@ const char *json_scan_key(json_scanner *scanner, const char *at, json_scalar *ke
     return scan_key(scanner, at, key);
 }
 
-/* From the end of a value, past the brackets that close there, to the next value if any is due. */
+/* Moves from the end of a value past the brackets that close there. Returns the start of the next
+ * item or member, or the end of the outermost value. */
 HOT_INLINE const char *skip_to_next_value(json_scanner *scanner, const char *at)
 {
     byte_buffer *closers = &scanner->closers;
@@ -233,7 +236,7 @@ bool json_decode(const json_scalar *token, byte_buffer *scratch, rowmill_text *t
     return true;
 }
 
-/* What people write that other dialects allow. */
+/* Returns a hint for syntax that JSON forbids but that similar languages allow, or "". */
 static const char *hint_for(rowmill_text found, const char *expected)
 {
     static const struct {

@@ -1,7 +1,8 @@
-/* The tokens of RFC 8259, and whole values checked without being kept.
+/* Scans the tokens of RFC 8259, and validates whole values without storing them.
  *
- * The bytes end in zero padding, which no token accepts, so nothing here compares with their end
- * until it fails. A function that returns a position returns NULL after recording a fault. */
+ * The bytes are followed by zero padding, which no token accepts. So the loops need no bounds
+ * checks, and the position is compared with the end only after a token has failed. A function that
+ * returns a position returns NULL after it has recorded a fault in the scanner. */
 #ifndef FORMATS_JSON_TOKEN_H
 #define FORMATS_JSON_TOKEN_H
 
@@ -10,7 +11,7 @@
 
 typedef enum {
     JSON_MALFORMED,
-    JSON_INCOMPLETE, /* More bytes follow, and are needed to tell. */
+    JSON_INCOMPLETE, /* The bytes end too soon to tell, and the file has more. */
     JSON_TOO_DEEP,
     JSON_OUT_OF_MEMORY
 } json_fault_kind;
@@ -18,21 +19,21 @@ typedef enum {
 typedef struct {
     json_fault_kind kind;
     const char *at;
-    const char *expected;
+    const char *expected; /* For JSON_MALFORMED, what the message says was expected. */
 } json_fault;
 
-/* Free `closers` after use. */
+/* A scanner belongs to one thread. Its owner must free `closers` after use. */
 typedef struct {
     const char *end;
     bool ends_file;
     size_t max_depth;
-    json_fault fault;
-    bool out_of_memory; /* Some fault was JSON_OUT_OF_MEMORY. */
-    byte_buffer closers;
+    json_fault fault;    /* The latest fault. */
+    bool out_of_memory;  /* This or an earlier fault was JSON_OUT_OF_MEMORY. */
+    byte_buffer closers; /* The stack of closing brackets that json_skip_value expects. */
 } json_scanner;
 
 typedef struct {
-    rowmill_text text; /* Without quotes, and still escaped. `data` is NULL for null. */
+    rowmill_text text; /* The text without quotes, still escaped. For null, `data` is NULL. */
     text_kind kind;
     bool has_escapes;
 } json_scalar;
@@ -40,15 +41,15 @@ typedef struct {
 enum { JSON_STARTS_SCALAR = 1, JSON_ENDS_WORD = 2 };
 
 extern const uint8_t JSON_BYTE_ROLES[256];
-extern const char JSON_ESCAPED_BYTES[256];
-extern const uint8_t JSON_HEX_DIGITS[256]; /* 16 more than the value, or 0. */
+extern const char JSON_ESCAPED_BYTES[256]; /* What a backslash turns a byte into, or 0. */
+extern const uint8_t JSON_HEX_DIGITS[256]; /* A digit's value plus 16, or 0 for any other byte. */
 
 HOT_INLINE bool json_starts_scalar(char byte)
 {
     return (JSON_BYTE_ROLES[(uint8_t)byte] & JSON_STARTS_SCALAR) != 0;
 }
 
-/* Whether it may follow a number or a literal. */
+/* Whether `byte` may follow a number, true, false or null. */
 HOT_INLINE bool json_ends_word(char byte)
 {
     return (JSON_BYTE_ROLES[(uint8_t)byte] & JSON_ENDS_WORD) != 0;
@@ -76,7 +77,7 @@ HOT_INLINE const char *json_skip_space(const char *at)
     return at;
 }
 
-/* The value of "\uXXXX", or UINT32_MAX. */
+/* Returns the value of the escape "\uXXXX" at `at`, or UINT32_MAX if there is none. */
 HOT_INLINE uint32_t json_code_unit(const char *at)
 {
     const uint8_t *digits = (const uint8_t *)at + 2;
@@ -89,8 +90,8 @@ HOT_INLINE uint32_t json_code_unit(const char *at)
     return (a << 12) + (b << 8) + (c << 4) + d - 0x11110;
 }
 
-/* Decodes the escape at `at` into at most 4 bytes and moves `out` past them. Returns its end, or
- * NULL, recording nothing, if it is invalid. */
+/* Decodes the escape at `at` into at most 4 bytes, and moves `out` past them. Returns the end of
+ * the escape. If it is invalid, returns NULL without recording a fault. */
 HOT_INLINE const char *json_decode_escape(const char *at, char **out)
 {
     if (at[1] != 'u') {
@@ -99,7 +100,8 @@ HOT_INLINE const char *json_decode_escape(const char *at, char **out)
         return byte != 0 ? at + 2 : NULL;
     }
     uint32_t code_point = json_code_unit(at);
-    /* Text that is all escapes is common enough to spare its two and three bytes a call. */
+    /* Some writers escape all non-ASCII text, so characters of two and three bytes are encoded
+     * inline instead of by utf8_encode. */
     uint32_t last = 0x80 | (code_point & 0x3F);
     bool is_short = code_point < 0x800;
     if (LIKELY(code_point >= 0x80 && code_point < 0xD800)) {
@@ -124,29 +126,32 @@ HOT_INLINE const char *json_decode_escape(const char *at, char **out)
 /* Returns the LF or CR that ends the line, or `end`. */
 const char *json_find_line_end(const char *at, const char *end);
 
-/* Each records a fault and returns NULL. */
+/* Each of these records a fault and returns NULL. Near the end of the available bytes, the first
+ * two record JSON_INCOMPLETE instead of JSON_MALFORMED. */
 const char *json_expect(json_scanner *scanner, const char *at, const char *expected);
 const char *json_expect_separator(json_scanner *scanner, const char *at, char closer);
 const char *json_fail(json_scanner *scanner, const char *at, json_fault_kind kind);
 
+/* Scans a string, number, true, false or null, and returns its end. */
 const char *json_scan_scalar(json_scanner *scanner, const char *at, json_scalar *token);
 
-/* Takes a key, its colon and the spaces after them. */
+/* Scans a key and its colon, and returns the start of the value. */
 const char *json_scan_key(json_scanner *scanner, const char *at, json_scalar *key);
 
-/* Checks the value at `at`, which `depth` containers enclose, and returns its end. */
+/* Validates the value at `at`, which `depth` containers enclose, and returns its end. */
 const char *json_skip_value(json_scanner *scanner, const char *at, size_t depth);
 
-/* Decodes a checked string into `out`, which has room for all of `escaped`. */
+/* Decodes a validated string into `out`, which must have room for escaped.size bytes. */
 rowmill_text json_unescape(rowmill_text escaped, char *out);
 
-/* The text of a checked scalar, in `spare` if it has escapes. False if memory runs out. */
+/* Sets `text` to the value of a validated scalar, which is decoded into `scratch` if it has
+ * escapes. Returns false if memory runs out. */
 ROWMILL_MUST_CHECK bool json_decode(const json_scalar *token, byte_buffer *scratch,
                                     rowmill_text *text);
 
 enum { JSON_MESSAGE_CAPACITY = 256 };
 
-/* Words a JSON_MALFORMED fault. */
+/* Writes the message for the scanner's fault, which must be JSON_MALFORMED. */
 void json_describe_fault(const json_scanner *scanner, char message[JSON_MESSAGE_CAPACITY]);
 
 #endif

@@ -1,4 +1,4 @@
-/* logfmt: each line is a row, and each key a column. */
+/* The logfmt adapter: each line is a row, and each key is a column. */
 #include <stdlib.h>
 
 #include "adapter/line_records.h"
@@ -8,17 +8,20 @@
 
 /* What a parser remembers of one field. */
 typedef struct {
-    column *next_field; /* The field that came next, the last time. */
-    uint64_t latest_line;
+    column *next_field;   /* The field that followed this one last time. */
+    uint64_t latest_line; /* The last line that had this key, to detect duplicates. */
 } field_history;
 
+/* One worker's parser. */
 typedef struct {
-    ARRAY_OF(logfmt_pair) pairs;
-    ARRAY_OF(field_history) histories; /* By slot; the row's own has the first field. */
+    ARRAY_OF(logfmt_pair) pairs; /* The pairs of the current line. */
+    /* Indexed by slot. The entry for ROWMILL_ROW predicts a line's first field. */
+    ARRAY_OF(field_history) histories;
     uint64_t line_number;
 } logfmt_parser;
 
-/* The value of a bare key, with the readable bytes that a put needs after it. */
+/* A key without a value means true. The builder may read past the end of a value, so the text is
+ * padded. */
 static const char FLAG_VALUE[sizeof "true" + ROWMILL_PADDING] = "true";
 
 static bool is_usual_key(rowmill_text key)
@@ -28,7 +31,8 @@ static bool is_usual_key(rowmill_text key)
     return strspn(key.data, USUAL) == key.size;
 }
 
-/* One pair alone is enough only if the line cannot be the header of a CSV file. */
+/* A first line with two pairs is taken for logfmt. A single pair is enough only if the line has no
+ * delimiter, because it could otherwise be the header of a CSV file. */
 static int recognize(rowmill_text head)
 {
     size_t position = 0;
@@ -68,7 +72,8 @@ static void free_parser(void *any_parser)
     free(parser);
 }
 
-/* NULL if memory runs out. */
+/* Returns the column for `key`, or NULL if memory runs out. Keys mostly come in the same order on
+ * every line, so the field that last followed `previous` is tried before a lookup. */
 static column *find_field(logfmt_parser *parser, rowmill_builder *builder, rowmill_slot previous,
                           rowmill_text key)
 {
@@ -115,7 +120,7 @@ static rowmill_status fail_out_of_memory(rowmill_sink *sink, rowmill_text line)
     return rowmill_sink_fail(sink, ROWMILL_OUT_OF_MEMORY, line.data, "out of memory");
 }
 
-/* The whole line is checked first, so that a malformed one makes no columns. */
+/* The whole line is validated before anything is put, so that a malformed line adds no columns. */
 static rowmill_status read_line(void *any_parser, rowmill_sink *sink, rowmill_text line,
                                 const char *end)
 {

@@ -10,14 +10,16 @@ static bool is_key_byte(char byte)
     return (unsigned char)byte > ' ' && byte != '=' && byte != '"';
 }
 
-/* A date or a number that stands alone is the prefix of some other format, and no flag. */
+/* A bare key must start like a word. A date or number on its own is more likely the prefix of
+ * another log format. */
 static bool starts_bare_key(char byte)
 {
     char lower = ascii_lower(byte);
     return (lower >= 'a' && lower <= 'z') || byte == '_' || (unsigned char)byte >= 0x80;
 }
 
-/* The first space or tab, or `end`. A word's lowest byte below '!' gets its top bit set here. */
+/* Returns the first space or tab, or `end`. It tests eight bytes at a time: the subtraction sets
+ * the top bit of the first byte that is below '!'. */
 static const char *find_blank(const char *at, const char *end)
 {
     while (at < end) {
@@ -31,7 +33,7 @@ static const char *find_blank(const char *at, const char *end)
     return MIN(at, end);
 }
 
-/* The quote that closes a value which starts at `at`, or NULL. */
+/* Returns the quote that closes the value starting at `at`, or NULL. */
 static const char *find_closing_quote(const char *at, const char *end, bool *has_escapes)
 {
     const char *quote = memchr(at, '"', (size_t)(end - at));

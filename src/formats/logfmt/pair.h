@@ -6,12 +6,13 @@
 
 typedef struct {
     rowmill_text key;
-    rowmill_text value; /* Without its quotes; `data` is NULL after a bare key. */
+    rowmill_text value; /* The value without its quotes. For a bare key, `data` is NULL. */
     bool has_escapes;
 } logfmt_pair;
 
-/* Reads the pair that starts at `*at`, and moves past it and the spaces after it. Returns NULL, or
- * what is wrong, with `*at` at the fault. A line ending or a zero byte must stand at `end`. */
+/* Reads the pair at `*at`, and moves past it and the spaces after it. Returns NULL on success.
+ * Otherwise it returns a message and leaves `*at` at the fault. The byte at `end` must be a line
+ * end or zero. */
 const char *logfmt_read_pair(const char **at, const char *end, logfmt_pair *pair);
 
 #endif

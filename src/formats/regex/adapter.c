@@ -1,4 +1,5 @@
-/* regex: each line is a row, and each named group of `pattern` a column. */
+/* The regex adapter: each line is a row, and each named group of `pattern` is a column. Without a
+ * pattern, it tries the presets for the combined and common formats of web server logs. */
 #include <stdlib.h>
 
 #include "adapter/line_records.h"
@@ -6,7 +7,7 @@
 #include "base/regex.h"
 #include "formats/formats.h"
 
-/* Every repeat is possessive, so a line is matched or refused in one pass. */
+/* Every quantifier is possessive, so a line matches or fails without backtracking. */
 #define IN_QUOTES "[^\"\\\\]*+(?:\\\\.[^\"\\\\]*+)*+"
 #define COMMON_LOG                                                                               \
     "^(?<host>\\S++) (?<ident>\\S++) (?<user>\\S++(?: [^\\[ ]\\S*+)*+) \\[(?<time>[^\\]]++)\\] " \
@@ -27,16 +28,18 @@ static const log_preset PRESETS[] = {{"combined",
 /* How many lines are tried against the presets. */
 enum { SAMPLE_LINES = 32 };
 
+/* All workers share the format, which does not change after `open`. */
 typedef struct {
     regex *pattern;
     const log_preset *preset; /* NULL for a user's pattern. */
 } regex_format;
 
+/* One worker's parser. Matching writes to the matcher, so it cannot be shared. */
 typedef struct {
     const regex_format *format;
     regex_matcher *matcher;
     size_t group_count;
-    column *fields[]; /* By the number of the group; NULL if it has no name. */
+    column *fields[]; /* Indexed by group number; NULL for a group without a name. */
 } regex_parser;
 
 /* Looks for `host - - [10/Oct/2000:13:55:36 -0700] "`, without compiling anything. */
@@ -65,6 +68,8 @@ static void close_format(void *any_format)
     free(format);
 }
 
+/* Replaces the format's pattern with `pattern`, which is a preset's name or a regular
+ * expression. */
 static rowmill_status compile(regex_format *format, const char *pattern, rowmill_error *error)
 {
     format->preset = NULL;
@@ -86,7 +91,7 @@ static rowmill_status compile(regex_format *format, const char *pattern, rowmill
                              "\"combined\" nor \"common\"");
 }
 
-/* Whether one of the first lines matches, or there is none. */
+/* Returns REGEX_MATCHES if one of the first lines matches, or if the head has no lines. */
 static regex_result try_on_head(const regex *pattern, rowmill_text head)
 {
     regex_matcher *matcher = regex_matcher_new(0);
@@ -211,6 +216,7 @@ static rowmill_status read_line(void *any_parser, rowmill_sink *sink, rowmill_te
         if (field == NULL || !column_is_wanted(field))
             continue;
         rowmill_text text = regex_group(parser->matcher, group);
+        /* Web server logs write "-" for a missing value. */
         if (text.data != NULL && !(format->preset != NULL && text_equals(text, TEXT("-"))))
             builder_put_text(sink->builder, field, text, TEXT_PLAIN);
     }

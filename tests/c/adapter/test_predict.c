@@ -5,7 +5,7 @@
 
 #include "adapter/predict_match.h"
 
-/* What a format does at a miss. Returns whether the gap was recorded. */
+/* Does what a format does at a miss, and returns whether the gap was recorded. */
 static bool record_gap(predictor *gaps, gap_state *state, const char *gap)
 {
     predictor_begin_gap(gaps, state, gap);
@@ -14,7 +14,8 @@ static bool record_gap(predictor *gaps, gap_state *state, const char *gap)
     return is_recorded;
 }
 
-/* The size of the gap that matches, in a window with no more than the promised padding. */
+/* Returns the size of the gap that matches. The buffer has only the padding that a chunk
+ * promises. */
 static size_t match(gap_state *state, const char *bytes)
 {
     size_t size = strlen(bytes);

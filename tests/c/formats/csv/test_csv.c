@@ -252,7 +252,7 @@ static uint32_t draw(uint64_t *seed, size_t bound)
     return (uint32_t)((*seed >> 33) % bound);
 }
 
-/* The rows that the byte-wise grammar finds, as read_every_way shows them. */
+/* Writes the rows that csv_read_record finds, in the form that read_every_way uses. */
 static void render_by_slow_path(const csv_dialect *dialect, rowmill_text input, byte_buffer *out)
 {
     assert_true(buffer_print(out, "a:string b:string\n"));
