@@ -1,5 +1,5 @@
 /* Written by scripts/binary_powers.py. */
-#include "value/float.h"
+#include "value/binary_powers.h"
 
 const binary_power BINARY_POWERS[BINARY_POWER_COUNT] = {
     {0xDDD0467C64BCE4A0, 0xAC7CB3F6D05DDBDE}, {0x8AA22C0DBEF60EE4, 0x6BCDF07A423AA96B},

@@ -7,23 +7,13 @@
 #ifndef VALUE_FLOAT_H
 #define VALUE_FLOAT_H
 
+#include "value/binary_powers.h"
 #include "value/digits.h"
 #include "value/number.h"
 
 /* A number with up to SAFE_DIGITS digits always prints back, unless its double is subnormal.
  * ROUND_TRIP_DIGITS are enough to identify any double. */
 enum { SAFE_DIGITS = 15, ROUND_TRIP_DIGITS = 17 };
-
-enum { FIRST_BINARY_POWER = -128, BINARY_POWER_COUNT = 256 };
-
-/* The leading 128 bits of a power of ten, rounded down. */
-typedef struct {
-    uint64_t high;
-    uint64_t low;
-} binary_power;
-
-/* scripts/binary_powers.py generates this table, in binary_powers.c. */
-extern const binary_power BINARY_POWERS[BINARY_POWER_COUNT];
 
 typedef enum {
     FLOAT_UNDECIDED,   /* This method cannot give a result. */

@@ -38,8 +38,7 @@ typedef enum {
     NODE_TRIM,
     NODE_REPLACE,
     /* The kinds from here on are conditions. */
-    /* Compares its first child with each other child. IN and BETWEEN use it too. */
-    NODE_COMPARISON,
+    NODE_COMPARISON, /* Compares its first child with each other child, also for IN and BETWEEN. */
     NODE_AND,
     NODE_OR,
     NODE_NOT,
@@ -74,8 +73,7 @@ struct filter_node {
     const regex *pattern;      /* The pattern of NODE_REGEXP. */
 
     /* These fields belong to a comparison. */
-    /* If set, one true comparison is enough, as for IN. Otherwise all must be true. */
-    bool needs_any;
+    bool needs_any; /* One true comparison is enough, as for IN. Otherwise all must be true. */
     uint8_t fast_comparisons;
     uint32_t cell; /* The cell that the fast comparisons read. */
     fast_bounds integer_bounds;

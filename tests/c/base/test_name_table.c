@@ -5,7 +5,7 @@
 
 enum { NAMES = 200000 };
 
-/* They differ only in the middle. Were they to collide, this many would take minutes. */
+/* The names differ only in the middle. If their hashes collided, this many would take minutes. */
 static void names_that_are_nearly_alike_are_found_and_removed(void **state)
 {
     (void)state;

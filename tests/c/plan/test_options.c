@@ -35,7 +35,7 @@ static void set_replaces_and_add_appends_and_put_keeps_its_place(void **state)
     rowmill_options_free(options);
 }
 
-/* -1 if it is refused. */
+/* Returns -1 if the text is rejected. */
 static int64_t count_of(const char *text)
 {
     rowmill_options *options = rowmill_options_new();

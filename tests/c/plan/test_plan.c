@@ -73,7 +73,7 @@ static void a_name_may_differ_in_case_from_one_column(void **state)
     check_error(ORDERS, "columns+=id\ncolumns+=Id", ROWMILL_PLAN_ERROR, "twice");
 }
 
-static void an_unknown_name_is_told_the_nearest(void **state)
+static void an_unknown_name_suggests_the_nearest(void **state)
 {
     (void)state;
     check_error(ORDERS, "types[city]=string", ROWMILL_PLAN_ERROR, "did you mean \"ship.city\"");
@@ -81,7 +81,7 @@ static void an_unknown_name_is_told_the_nearest(void **state)
     check_error(ORDERS, "filter=ship.city = \"Oslo\"", ROWMILL_PLAN_ERROR, "single quotes");
 }
 
-static void an_attribute_answers_to_its_at_sign(void **state)
+static void an_attribute_can_be_named_with_an_at_sign(void **state)
 {
     (void)state;
     check_table("<d><r id='1' k='a'/><r id='2' k='b'/></d>", "columns+=k\nfilter=@id = 2",
@@ -138,7 +138,7 @@ static void a_zone_other_than_utc_needs_times_with_an_offset(void **state)
     check_error("t\n2024-01-01T10:00:00\n", options, ROWMILL_PARSE_ERROR, "with an offset");
 }
 
-static void a_bad_option_says_how_to_mend_it(void **state)
+static void a_bad_option_says_how_to_fix_it(void **state)
 {
     (void)state;
     static const char *const CASES[][2] = {
@@ -212,13 +212,13 @@ int main(void)
         cmocka_unit_test(an_exact_name_wins_over_a_path),
         cmocka_unit_test(the_filter_reads_columns_that_are_not_kept),
         cmocka_unit_test(a_name_may_differ_in_case_from_one_column),
-        cmocka_unit_test(an_unknown_name_is_told_the_nearest),
-        cmocka_unit_test(an_attribute_answers_to_its_at_sign),
+        cmocka_unit_test(an_unknown_name_suggests_the_nearest),
+        cmocka_unit_test(an_attribute_can_be_named_with_an_at_sign),
         cmocka_unit_test(a_schema_admits_only_its_fields),
         cmocka_unit_test(a_schema_names_output_columns),
         cmocka_unit_test(a_format_is_for_one_column_or_for_all),
         cmocka_unit_test(a_zone_other_than_utc_needs_times_with_an_offset),
-        cmocka_unit_test(a_bad_option_says_how_to_mend_it),
+        cmocka_unit_test(a_bad_option_says_how_to_fix_it),
         cmocka_unit_test(binding_starts_again_from_the_users_spelling),
         cmocka_unit_test(automatic_dictionaries_need_many_rows_and_few_values),
     };

@@ -247,3 +247,12 @@ void write_file(const char *path, rowmill_text bytes)
     assert_int_equal(fwrite(bytes.data, 1, bytes.size, file), bytes.size);
     assert_int_equal(fclose(file), 0);
 }
+
+rowmill_source *source_of_path(const char *path)
+{
+    rowmill_source *source = rowmill_source_new();
+    rowmill_error error;
+    if (rowmill_source_add_path(source, path, &error) != ROWMILL_OK)
+        fail_msg("%s", error.message);
+    return source;
+}

@@ -1,11 +1,11 @@
-/* Inputs in every packing, and reading them through a feed. */
+/* Sample inputs in every kind of container, and helpers that read them through a decoded_input. */
 #ifndef TESTS_SAMPLES_H
 #define TESTS_SAMPLES_H
 
 #include "exec/input/decoded_input.h"
 #include "support.h"
 
-/* Lines of uneven length that compress about threefold, to exactly `size` bytes. */
+/* Returns exactly `size` bytes of lines of uneven length, which compress about threefold. */
 byte_buffer sample_text(size_t size, uint32_t seed);
 
 bool can_pack(packing kind);
@@ -14,13 +14,16 @@ bool can_pack(packing kind);
 void pack(packing kind, rowmill_text text, byte_buffer *out);
 
 typedef struct {
-    const char *name; /* Ends in a slash for a directory. */
+    const char *name; /* A name that ends in a slash is a directory. */
     rowmill_text text;
 } sample_member;
 
 void pack_members(packing kind, const sample_member *members, size_t count, byte_buffer *out);
 
-/* Both borrow `bytes`. The second can be read only once, `step` bytes at a time. */
+rowmill_source *source_of_path(const char *path);
+
+/* Both borrow `bytes`. The second makes an input that can be read only once, `step` bytes at a
+ * time. */
 rowmill_source *source_of_bytes(const char *name, rowmill_text bytes);
 rowmill_source *source_of_trickle(const char *name, rowmill_text bytes, size_t step);
 
@@ -38,7 +41,7 @@ void check_input_fails(rowmill_source *source, size_t index, decoded_input_setti
 
 void assert_contains(const char *text, const char *part);
 
-/* A setup and a teardown that run a test in an empty directory of its own. */
+/* These are the setup and the teardown for a test that runs in an empty directory of its own. */
 int enter_scratch_directory(void **state);
 int leave_scratch_directory(void **state);
 

@@ -1,4 +1,4 @@
-/* Seeded text that is a value or nearly one, and what the tests of values share. */
+/* Helpers for the tests of values, and seeded random text that is a valid value or nearly one. */
 #ifndef TESTS_VALUE_SAMPLES_H
 #define TESTS_VALUE_SAMPLES_H
 
@@ -28,7 +28,7 @@ static inline unsigned roll(dice *seed, size_t sides)
 
 #define PICK(seed, array) ((array)[roll(seed, COUNT_OF(array))])
 
-/* Any finite double, but mostly one of an everyday size. */
+/* Returns any finite double, but usually one of an everyday size. */
 static inline double roll_double(dice *seed)
 {
     uint64_t exponent = roll(seed, 4) == 0 ? roll(seed, 2047) : 1023 - 30 + roll(seed, 90);
@@ -39,8 +39,9 @@ static inline double roll_double(dice *seed)
     return value;
 }
 
-/* In a shape, N is a run of digits, # a digit, ~ a minus or nothing, Y a year, D a number up to 31,
- * M one up to 12, H an hour, S one up to 59, and F a double to 17 digits. */
+/* A shape is a template for random text. In it, N is a run of digits, # is a digit, ~ is a minus or
+ * nothing, Y is a year, D is a number up to 31, M is one up to 12, H is an hour, S is a number up
+ * to 59, and F is a double printed to 17 digits. */
 static inline void spell_shape(dice *seed, const char *shape, char out[SAMPLE_CAPACITY])
 {
     static const unsigned RUNS[] = {1, 1, 1, 2, 2, 2, 3, 3, 4, 5, 6, 7, 8, 9, 15, 16, 17, 19, 22};
@@ -66,7 +67,7 @@ static inline void spell_shape(dice *seed, const char *shape, char out[SAMPLE_CA
     *out = '\0';
 }
 
-/* The shapes of a row may well meet in one column. */
+/* The shapes in one row of this table are likely to occur together in a column. */
 static const char *const SHAPES[][4] = {
     {"~N", "~N", "~#", "~##"},
     {"~N.N", "~N", "~#.##", "~.N"},

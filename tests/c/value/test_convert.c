@@ -218,7 +218,8 @@ static void floats_match_strtod_to_the_bit(void **state)
         spell_shape(&seed, PICK(&seed, FLOAT_SHAPES), text);
         check_against_the_c_library(text);
     }
-    /* Halfway between two doubles, and off that by a digit far out. */
+    /* These numbers are halfway between two doubles, or off that point only by a very late
+     * digit. */
     for (int round = 0; round < 2000; round++) {
         double value = roll_double(&seed);
         long double halfway = ((long double)value + nextafter(value, 0)) / 2;

@@ -6,8 +6,8 @@ static const spelling ANY = {0};
 static const spelling COMMAS = {.separator = SEPARATED_BY_COMMAS};
 static const spelling SEMICOLONS = {.separator = SEPARATED_BY_SEMICOLONS};
 
-/* `values` are separated by bars. `expected` is the type and each value; for a string, "settled",
- * "open", or the option that its doubt names. */
+/* `values` are separated by bars. `expected` is the type and each value. For a string it is
+ * "final", "open", or the option that would resolve the ambiguity. */
 static void check_kind(text_kind kind, spelling written, const char *values, const char *expected)
 {
     rowmill_text texts[8];
@@ -19,8 +19,10 @@ static void check_kind(text_kind kind, spelling written, const char *values, con
     }
     value_type type = evidence_type(&seen);
     if (type.id == TYPE_STRING) {
-        const char *doubt = evidence_doubt(&seen);
-        const char *found = evidence_is_settled_string(&seen) ? "settled" : doubt ? doubt : "open";
+        const char *ambiguity = evidence_doubt(&seen);
+        const char *found = evidence_is_settled_string(&seen) ? "final"
+                            : ambiguity                       ? ambiguity
+                                                              : "open";
         if (strstr(found, expected) == NULL)
             fail_msg("%s: string (%s), not %s", values, found, expected);
         return;
@@ -51,11 +53,11 @@ static void a_column_gets_the_narrowest_type(void **state)
     (void)state;
     check(ANY, "| ", "open");
     check(ANY, "true|FALSE", "bool true false");
-    check(ANY, "true|1", "settled");
+    check(ANY, "true|1", "final");
     check(ANY, " 4 ||0|-9223372036854775808", "int64 4 null 0 -9223372036854775808");
     check(ANY, "1|2.5|.097|-.5|1e3|43,774.58", "float64 1.0 2.5 0.097 -0.5 1000.0 43774.58");
     check(ANY, "1|-0", "float64 1.0 -0.0");
-    check(ANY, "1|2024-01-01", "settled");
+    check(ANY, "1|2024-01-01", "final");
 }
 
 static void codes_and_words_are_text(void **state)
@@ -65,7 +67,7 @@ static void codes_and_words_are_text(void **state)
         "00420", "+4930123", "0x1F", "14F",   "NA",  "NaN", "inf",   "-",     ".",     "5.",
         "1e",    "-007",     "00.5", "1 000", "1_0", "e5",  "1,2,3", "1.2.3", "12:30", "1,23,456"};
     for (size_t i = 0; i < COUNT_OF(TEXTS); i++)
-        check(ANY, TEXTS[i], "settled");
+        check(ANY, TEXTS[i], "final");
 }
 
 static void no_digit_is_lost(void **state)
@@ -82,12 +84,12 @@ static void no_digit_is_lost(void **state)
           "decimal(38,17) 0.30000000000000001 100.00000000000000000");
     check(ANY, "0.12345678901234567890123456789012345678",
           "decimal(38,38) 0.12345678901234567890123456789012345678");
-    check(ANY, "123456789012345678901234567890123456789", "settled");
-    check(ANY, "12345678901234567890123456789012345678|0.5", "settled");
-    check(ANY, "1e400", "settled");
-    check(ANY, "1e-400", "settled");
-    check(ANY, "1e99999999999999999999999", "settled");
-    check(ANY, "1.23456789e-320", "settled");
+    check(ANY, "123456789012345678901234567890123456789", "final");
+    check(ANY, "12345678901234567890123456789012345678|0.5", "final");
+    check(ANY, "1e400", "final");
+    check(ANY, "1e-400", "final");
+    check(ANY, "1e99999999999999999999999", "final");
+    check(ANY, "1.23456789e-320", "final");
 }
 
 static void a_comma_is_decimal_when_only_that_fits(void **state)
@@ -102,11 +104,11 @@ static void a_comma_is_decimal_when_only_that_fits(void **state)
     check(COMMAS, "12,50", "open");
     check(ANY, "1.234.567", "open");
     check(SEMICOLONS, "192.168.100.200", "open");
-    check(ANY, "1.613|12,50", "settled");
-    check(SEMICOLONS, "2.5|2,5", "settled");
+    check(ANY, "1.613|12,50", "final");
+    check(SEMICOLONS, "2.5|2,5", "final");
 }
 
-static void two_readings_leave_a_doubt_that_an_option_decides(void **state)
+static void two_readings_are_ambiguous_until_an_option_decides(void **state)
 {
     (void)state;
     check(ANY, "1,613|7", "decimal_comma");
@@ -125,7 +127,7 @@ static void two_readings_leave_a_doubt_that_an_option_decides(void **state)
     check(ANY, "03/04/2024|31/12/2024", "date 2024-04-03 2024-12-31");
     check(ANY, "03/04/2024|12/31/2024", "date 2024-03-04 2024-12-31");
     check(ANY, "05/05/2024", "date 2024-05-05");
-    check(ANY, "31/12/2024|12/31/2024", "settled");
+    check(ANY, "31/12/2024|12/31/2024", "final");
 }
 
 static void dates_are_read_in_their_usual_spellings(void **state)
@@ -169,9 +171,9 @@ static void impossible_or_unclear_dates_are_text(void **state)
                                         "2024-01-01T",
                                         "2024-01-01 10:00:00 CST"};
     for (size_t i = 0; i < COUNT_OF(TEXTS); i++)
-        check(ANY, TEXTS[i], "settled");
-    check(ANY, "2024-01-01T00:00:00|2024-01-01T00:00:00Z", "settled");
-    check(ANY, "2024-01-01|2024-01-01T00:00:00Z", "settled");
+        check(ANY, TEXTS[i], "final");
+    check(ANY, "2024-01-01T00:00:00|2024-01-01T00:00:00Z", "final");
+    check(ANY, "2024-01-01|2024-01-01T00:00:00Z", "final");
 }
 
 static void nanoseconds_are_kept_if_they_can_be(void **state)
@@ -179,8 +181,8 @@ static void nanoseconds_are_kept_if_they_can_be(void **state)
     (void)state;
     check(ANY, "2024-01-01T00:00:00.1234560000", "timestamp[us] 2024-01-01T00:00:00.123456");
     check(ANY, "1969-12-31T23:59:59.1234567", "timestamp[ns] 1969-12-31T23:59:59.1234567");
-    check(ANY, "2024-01-01T00:00:00.1234567|9999-12-31", "settled");
-    check(ANY, "2024-01-01T00:00:00.1234567891", "settled");
+    check(ANY, "2024-01-01T00:00:00.1234567|9999-12-31", "final");
+    check(ANY, "2024-01-01T00:00:00.1234567891", "final");
 }
 
 static void a_format_takes_part_in_inference(void **state)
@@ -189,7 +191,7 @@ static void a_format_takes_part_in_inference(void **state)
     spelling day_first = {.date_format = "%d/%m/%Y"};
     spelling compact = {.date_format = "%Y%m%d"};
     check(day_first, "03/04/2024", "date 2024-04-03");
-    check(day_first, "03/04/2024|12/31/2024", "settled");
+    check(day_first, "03/04/2024|12/31/2024", "final");
     check(day_first, "2024-04-03", "date 2024-04-03");
     check(compact, "20240403", "date 2024-04-03");
     check(compact, "20240403|7", "int64 20240403 7");
@@ -202,12 +204,12 @@ static void the_kinds_of_json_limit_the_type(void **state)
     static const char *const STRINGS[] = {"12",       "true",        "31.12.2024",
                                           "2024-1-5", " 2024-01-05", "2024-01-05|"};
     for (size_t i = 0; i < COUNT_OF(STRINGS); i++)
-        check_kind(TEXT_STRING, ANY, STRINGS[i], "settled");
+        check_kind(TEXT_STRING, ANY, STRINGS[i], "final");
     check_kind(TEXT_STRING, ANY, "2024-01-05 10:00:00Z", "timestamp[us,UTC] 2024-01-05T10:00:00Z");
     check_kind(TEXT_NUMBER, SEMICOLONS, "1.613", "float64 1.613");
     check_kind(TEXT_NUMBER, (spelling){.decimal_mark = ','}, "1.613", "float64 1.613");
     check_kind(TEXT_BOOL, ANY, "true", "bool true");
-    check_kind(TEXT_SOURCE, ANY, "1", "settled");
+    check_kind(TEXT_SOURCE, ANY, "1", "final");
 }
 
 static void check_values(rowmill_value first, rowmill_value second, const char *expected)
@@ -248,7 +250,8 @@ enum { COLUMN_SIZE = 5, COLUMN_COUNT = 20000 };
 typedef struct {
     char bytes[COLUMN_SIZE][SAMPLE_CAPACITY];
     rowmill_text texts[COLUMN_SIZE];
-    spelling written[COLUMN_SIZE]; /* As from two files. */
+    /* The values may be spelled differently, as if they came from two files. */
+    spelling written[COLUMN_SIZE];
 } sample_column;
 
 static void roll_column(dice *seed, sample_column *column)
@@ -279,7 +282,7 @@ static evidence joined(evidence a, evidence b)
     return a;
 }
 
-static void evidence_does_not_depend_on_order_or_cuts(void **state)
+static void evidence_does_not_depend_on_order_or_splits(void **state)
 {
     (void)state;
     dice seed = {1};
@@ -298,7 +301,7 @@ static void evidence_does_not_depend_on_order_or_cuts(void **state)
     }
 }
 
-/* False if the text is blank. */
+/* Returns false if the text is blank. */
 static bool read_as(const evidence *seen, const sample_column *column, size_t index, scalar *out)
 {
     spelling written = narrowed(seen, column->written[index]);
@@ -346,14 +349,14 @@ int main(void)
         cmocka_unit_test(codes_and_words_are_text),
         cmocka_unit_test(no_digit_is_lost),
         cmocka_unit_test(a_comma_is_decimal_when_only_that_fits),
-        cmocka_unit_test(two_readings_leave_a_doubt_that_an_option_decides),
+        cmocka_unit_test(two_readings_are_ambiguous_until_an_option_decides),
         cmocka_unit_test(dates_are_read_in_their_usual_spellings),
         cmocka_unit_test(impossible_or_unclear_dates_are_text),
         cmocka_unit_test(nanoseconds_are_kept_if_they_can_be),
         cmocka_unit_test(a_format_takes_part_in_inference),
         cmocka_unit_test(the_kinds_of_json_limit_the_type),
         cmocka_unit_test(typed_values_widen_as_text_does),
-        cmocka_unit_test(evidence_does_not_depend_on_order_or_cuts),
+        cmocka_unit_test(evidence_does_not_depend_on_order_or_splits),
         cmocka_unit_test(values_read_back_and_survive_widening),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -3,9 +3,9 @@
 
 enum { READABLE_SIZE = 32 };
 
-static bool call_reader(fast_parser reader, fast_bounds bounds, rowmill_text text, scalar *out)
+static bool call_parser(fast_parser parser, fast_bounds bounds, rowmill_text text, scalar *out)
 {
-    switch (reader) {
+    switch (parser) {
     case FAST_BOOL:
         return parse_fast_bool(text, &out->boolean);
     case FAST_INT64:
@@ -21,37 +21,38 @@ static bool call_reader(fast_parser reader, fast_bounds bounds, rowmill_text tex
     }
 }
 
-/* Reads a copy that is followed by `filler` up to the last byte that may be read. What is accepted
- * must be what the general path gives, and must teach nothing. */
+/* Parses a copy of the text that is followed by `filler`, up to the last byte that may be read. If
+ * the text is accepted, the value must equal that of the general path, and the evidence must not
+ * change. */
 static bool read_fast(value_type type, const evidence *seen, spelling written, rowmill_text text,
                       char filler)
 {
     spelling in_column = seen != NULL ? narrowed(seen, written) : written;
     fast_bounds bounds;
-    fast_parser reader = fast_parser_choose(type, seen, &in_column, &bounds);
+    fast_parser parser = fast_parser_choose(type, seen, &in_column, &bounds);
     size_t size = MAX(text.size, READABLE_SIZE);
     char *copy = malloc(size);
     if (copy == NULL)
         abort();
     memset(copy, filler, size);
     memcpy(copy, text.data, text.size);
-    scalar quick;
-    bool accepted = call_reader(reader, bounds, (rowmill_text){copy, text.size}, &quick);
+    scalar fast;
+    bool accepted = call_parser(parser, bounds, (rowmill_text){copy, text.size}, &fast);
     free(copy);
     if (!accepted)
         return false;
 
     scalar general;
     if (value_read(text, type, &in_column, &general) != READ_OK ||
-        memcmp(&quick, &general, type_width(type)) != 0)
+        memcmp(&fast, &general, type_width(type)) != 0)
         fail_msg("the readers disagree on %.*s", TEXT_ARGS(text));
     evidence later = seen != NULL ? *seen : (evidence){0};
     if (seen != NULL && evidence_observe(&later, text, TEXT_PLAIN, &written))
-        fail_msg("%.*s teaches something", TEXT_ARGS(text));
+        fail_msg("%.*s changes the evidence", TEXT_ARGS(text));
     return true;
 }
 
-static void quick_readers_agree_with_the_general_path(void **state)
+static void fast_parsers_agree_with_the_general_path(void **state)
 {
     (void)state;
     static const char FILLERS[] = "07-.,Ze\xff";
@@ -104,7 +105,7 @@ static const struct {
     {"2024-01-05T10:00:00Z", "2024-01-02T17:51:31.123456-05:30"},
 };
 
-static void usual_values_are_read_quickly_and_any_changed_byte_rightly(void **state)
+static void usual_values_take_the_fast_path_and_changed_bytes_are_noticed(void **state)
 {
     (void)state;
     const spelling any = {0};
@@ -130,8 +131,8 @@ static void usual_values_are_read_quickly_and_any_changed_byte_rightly(void **st
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(quick_readers_agree_with_the_general_path),
-        cmocka_unit_test(usual_values_are_read_quickly_and_any_changed_byte_rightly),
+        cmocka_unit_test(fast_parsers_agree_with_the_general_path),
+        cmocka_unit_test(usual_values_take_the_fast_path_and_changed_bytes_are_noticed),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -3,8 +3,8 @@
 
 static const char ALPHABET[] = "0019-.,/:\xB5";
 
-/* Returns how many of the two readers took the text. */
-static int check_against_quick(const char *bytes, size_t size, fast_bounds bounds)
+/* Returns how many of the two parsers accepted the text. */
+static int check_against_fast_parsers(const char *bytes, size_t size, fast_bounds bounds)
 {
     rowmill_text text = {bytes, size};
     word_lanes words = {load_word(bytes)}, integers, reals;
@@ -25,7 +25,7 @@ static int check_against_quick(const char *bytes, size_t size, fast_bounds bound
     return is_integer + is_real;
 }
 
-static void lanes_read_only_what_the_quick_readers_read_alike(void **state)
+static void lanes_accept_only_what_the_fast_parsers_read_the_same(void **state)
 {
     (void)state;
     uint64_t seed = 1;
@@ -39,7 +39,7 @@ static void lanes_read_only_what_the_quick_readers_read_alike(void **state)
         fast_bounds bounds = {.integer_digits = (uint8_t)(round % 11),
                               .scale = (uint8_t)(round % 13),
                               .mark = (uint8_t)(round % 7 == 0 ? 0 : ".,"[round % 2] ^ '0')};
-        taken += check_against_quick(bytes, bits % 10, bounds);
+        taken += check_against_fast_parsers(bytes, bits % 10, bounds);
     }
     assert_true(taken > 100000);
 }
@@ -47,7 +47,7 @@ static void lanes_read_only_what_the_quick_readers_read_alike(void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(lanes_read_only_what_the_quick_readers_read_alike),
+        cmocka_unit_test(lanes_accept_only_what_the_fast_parsers_read_the_same),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -6,7 +6,7 @@
 #include "exec/input/thread.h"
 #include "support/samples.h"
 
-enum { PIECE = 30000, OVERLAP = 500 };
+enum { RANGE_SIZE = 30000, OVERLAP = 500 };
 
 typedef struct {
     decoded_input *input;
@@ -16,7 +16,7 @@ typedef struct {
 
 static bool reads_as(decoded_input *input, rowmill_text text, size_t offset)
 {
-    char bytes[PIECE + OVERLAP];
+    char bytes[RANGE_SIZE + OVERLAP];
     size_t got;
     rowmill_text expected = {text.data + offset, MIN(sizeof bytes, text.size - offset)};
     return decoded_input_read(input, (int64_t)offset, bytes, sizeof bytes, &got, NULL) ==
@@ -24,28 +24,28 @@ static bool reads_as(decoded_input *input, rowmill_text text, size_t offset)
            text_equals((rowmill_text){bytes, got}, expected);
 }
 
-static void read_piece(void *context, size_t index)
+static void read_range(void *context, size_t index)
 {
     shared_read *read = context;
-    read->mismatches += !reads_as(read->input, read->text, (index ^ 1) * PIECE);
+    read->mismatches += !reads_as(read->input, read->text, (index ^ 1) * RANGE_SIZE);
 }
 
 static void threads_read_overlapping_ranges_out_of_order(void **state)
 {
     (void)state;
     enum { COUNT = 100 };
-    byte_buffer text = sample_text(COUNT * PIECE, 1);
+    byte_buffer text = sample_text(COUNT * RANGE_SIZE, 1);
     byte_buffer stored = {0};
     pack(PACKING_GZIP, buffer_text(&text), &stored);
     rowmill_source *source = source_of_bytes("in", buffer_text(&stored));
     for (int threads = 0; threads <= 1; threads++) {
         decoded_input_settings settings = {.threads = threads, .read_ahead = 100 * KIB};
         shared_read read = {open_decoded_input(source, 0, settings), buffer_text(&text), 0};
-        run_tasks_on_threads(4, read_piece, &read, COUNT);
+        run_tasks_on_threads(4, read_range, &read, COUNT);
         assert_int_equal(read.mismatches, 0);
-        assert_in_range(decoded_input_stored_offset(read.input, COUNT * PIECE / 2), stored.size / 4,
-                        stored.size * 3 / 4);
-        assert_int_equal(decoded_input_stored_offset(read.input, COUNT * PIECE), stored.size);
+        assert_in_range(decoded_input_stored_offset(read.input, COUNT * RANGE_SIZE / 2),
+                        stored.size / 4, stored.size * 3 / 4);
+        assert_int_equal(decoded_input_stored_offset(read.input, COUNT * RANGE_SIZE), stored.size);
         decoded_input_close(read.input);
     }
     rowmill_source_free(source);
@@ -53,7 +53,7 @@ static void threads_read_overlapping_ranges_out_of_order(void **state)
     buffer_free(&text);
 }
 
-/* The unit's length is odd, so that block boundaries fall at each place in it. */
+/* The repeated unit has an odd length, so that block boundaries fall at every position in it. */
 static void lines_are_known_after_a_release_far_ahead(void **state)
 {
     (void)state;
@@ -74,7 +74,7 @@ static void lines_are_known_after_a_release_far_ahead(void **state)
                 assert_int_equal(decoded_input_line_at(input, at),
                                  1 + at / 5 * 3 + lines_before[at % 5]);
         }
-        /* Only a plain file can go back; the other has let go of what it skipped. */
+        /* Only a plain file can be read backwards. The other input has released what it skipped. */
         assert_int_equal(decoded_input_line_at(input, 5), i == 0 ? 4 : 0);
         decoded_input_close(input);
         rowmill_source_free(sources[i]);
@@ -84,7 +84,7 @@ static void lines_are_known_after_a_release_far_ahead(void **state)
 
 typedef struct {
     atomic_llong given;
-    int64_t limit; /* Past which it fails. */
+    int64_t limit; /* Reading past this offset fails. */
     int releases;
 } endless;
 
@@ -151,7 +151,7 @@ static void a_failed_read_keeps_the_good_bytes_and_repeats(void **state)
     rowmill_source_free(source);
 }
 
-static void a_spool_replays_and_then_goes_on(void **state)
+static void a_spool_replays_its_copy_and_then_reads_the_pipe(void **state)
 {
     (void)state;
     byte_buffer text = sample_text(4 * MIB, 2);
@@ -171,7 +171,7 @@ static bool is_set(void *flag)
     return *(atomic_bool *)flag;
 }
 
-static void a_stalled_pipe_gives_what_it_has_and_can_be_left(void **state)
+static void a_stalled_pipe_gives_what_it_has_and_can_be_closed(void **state)
 {
     (void)state;
     byte_buffer text = sample_text(300 * KIB, 3);
@@ -188,7 +188,7 @@ static void a_stalled_pipe_gives_what_it_has_and_can_be_left(void **state)
                                            .is_cancelled = is_set,
                                            .context = &is_cancelled};
         decoded_input *input = open_decoded_input(source, 0, settings);
-        assert_true(reads_as(input, buffer_text(&text), text.size - PIECE - OVERLAP));
+        assert_true(reads_as(input, buffer_text(&text), text.size - RANGE_SIZE - OVERLAP));
         is_cancelled = true;
         char byte;
         size_t got;
@@ -209,8 +209,8 @@ int main(void)
         cmocka_unit_test(lines_are_known_after_a_release_far_ahead),
         cmocka_unit_test(decoding_stays_near_the_reader),
         cmocka_unit_test(a_failed_read_keeps_the_good_bytes_and_repeats),
-        cmocka_unit_test(a_spool_replays_and_then_goes_on),
-        cmocka_unit_test(a_stalled_pipe_gives_what_it_has_and_can_be_left),
+        cmocka_unit_test(a_spool_replays_its_copy_and_then_reads_the_pipe),
+        cmocka_unit_test(a_stalled_pipe_gives_what_it_has_and_can_be_closed),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

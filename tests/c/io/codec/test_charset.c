@@ -57,7 +57,7 @@ static void the_option_wins(void **state)
     check_decoded(TEXT("\xFF\xFE\xE9\0"), "utf-16-le", "é");
     check_decoded(TEXT("\xFE\xFF\0\xE9"), "utf-16", "é");
     check_decoded(TEXT("xa"), "cp1258",
-                  "xa"); /* It holds a letter back, for an accent to follow. */
+                  "xa"); /* iconv holds a letter back, in case an accent follows. */
     const char *const unknown[] = {"Klingon", "", "latin1//IGNORE"};
     for (size_t i = 0; i < COUNT_OF(unknown); i++)
         check_refused(TEXT("a"), unknown[i], ROWMILL_PLAN_ERROR, "unknown encoding");
@@ -96,7 +96,7 @@ static void characters_may_straddle_every_boundary(void **state)
     buffer_free(&stored);
 }
 
-static void invalid_bytes_are_placed(void **state)
+static void invalid_bytes_are_reported_with_their_offset(void **state)
 {
     (void)state;
     rowmill_source *source = source_of_bytes("in", TEXT("\x80\r\nb\x81z"));
@@ -122,7 +122,7 @@ int main(void)
         cmocka_unit_test(the_option_wins),
         cmocka_unit_test(utf8_is_read_in_place),
         cmocka_unit_test(characters_may_straddle_every_boundary),
-        cmocka_unit_test(invalid_bytes_are_placed),
+        cmocka_unit_test(invalid_bytes_are_reported_with_their_offset),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

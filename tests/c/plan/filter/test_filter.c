@@ -1,7 +1,7 @@
 #include "plan/plan.h"
 #include "support.h"
 
-/* As the text of a cell: one that has not been put. */
+/* This text stands for a cell whose value has not arrived yet. */
 static const char PENDING[] = "";
 
 typedef struct {
@@ -10,7 +10,8 @@ typedef struct {
     rowmill_status failure;
 } decision;
 
-/* The columns take the texts in order of first mention; NULL is null. */
+/* The texts go to the columns in the order in which the filter first names them. NULL is a null
+ * value. */
 static decision decide(const char *lines, const char *first, const char *second)
 {
     rowmill_options *options = options_from_lines(lines);
@@ -112,7 +113,7 @@ static void an_early_verdict_is_one_that_nothing_can_change(void **state)
     WAITS("NOT (a = 'x' AND b = 1)", NULL, PENDING);
 }
 
-static void an_unreadable_value_counts_once_if_the_verdict_hangs_on_it(void **state)
+static void an_unreadable_value_counts_once_if_the_verdict_depends_on_it(void **state)
 {
     (void)state;
     assert_int_equal(decide("filter=a > 1 AND a < 5 AND b = 1", "n/a", "1").unreadable, 1);
@@ -154,7 +155,7 @@ static void check_refusal(const char *lines, const char *part_of_message)
     rowmill_options_free(options);
 }
 
-static void an_error_points_at_its_place(void **state)
+static void an_error_gives_its_position(void **state)
 {
     (void)state;
     check_refusal("filter=", "character 1, the end");
@@ -210,10 +211,10 @@ int main(void)
         cmocka_unit_test(long_numbers_compare_exactly),
         cmocka_unit_test(nulls_follow_sql),
         cmocka_unit_test(an_early_verdict_is_one_that_nothing_can_change),
-        cmocka_unit_test(an_unreadable_value_counts_once_if_the_verdict_hangs_on_it),
+        cmocka_unit_test(an_unreadable_value_counts_once_if_the_verdict_depends_on_it),
         cmocka_unit_test(text_is_taken_as_characters),
         cmocka_unit_test(no_pattern_takes_exponential_time),
-        cmocka_unit_test(an_error_points_at_its_place),
+        cmocka_unit_test(an_error_gives_its_position),
         cmocka_unit_test(nesting_is_bounded_and_length_is_not),
         cmocka_unit_test(text_is_read_as_the_head_shows_it),
     };

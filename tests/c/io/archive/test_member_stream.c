@@ -56,7 +56,7 @@ static void members_are_chosen_by_name_or_glob(void **state)
     }
 }
 
-static void the_only_member_may_be_compressed_and_lie_among_litter(void **state)
+static void the_only_member_may_be_compressed_and_lie_among_macos_metadata(void **state)
 {
     (void)state;
     byte_buffer inner = {0};
@@ -136,7 +136,7 @@ static void odd_archives_are_explained(void **state)
 
 /* The start of the archive is overwritten once the first member is read, so any later member that
  * went back there would fail. */
-static void members_in_order_take_one_pass(void **state)
+static void members_read_in_order_share_one_cursor(void **state)
 {
     (void)state;
     enum { COUNT = 50, SIZE = 3000 };
@@ -168,11 +168,11 @@ int main(void)
         return puts("skipped: built without libarchive") == EOF;
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(members_are_chosen_by_name_or_glob),
-        cmocka_unit_test(the_only_member_may_be_compressed_and_lie_among_litter),
+        cmocka_unit_test(the_only_member_may_be_compressed_and_lie_among_macos_metadata),
         cmocka_unit_test(a_pipe_that_is_not_spooled_still_reports_other_members),
         cmocka_unit_test(a_tar_cut_between_members_is_an_error),
         cmocka_unit_test(odd_archives_are_explained),
-        cmocka_unit_test(members_in_order_take_one_pass),
+        cmocka_unit_test(members_read_in_order_share_one_cursor),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,6 +1,6 @@
 #include "support/samples.h"
 
-#define FOR_EACH_PACKING(kind, last)                              \
+#define FOR_EACH_CONTAINER(kind, last)                            \
     for (packing kind = PACKING_GZIP; (kind) <= (last); (kind)++) \
         if (can_pack(kind))
 
@@ -18,16 +18,16 @@ static void check_every_way(rowmill_text stored, rowmill_text expected, size_t s
     }
 }
 
-static void every_packing_is_recognized_by_content(void **state)
+static void every_container_is_recognized_by_content(void **state)
 {
     (void)state;
     const size_t sizes[] = {0, 1, 3000, 512 * KIB};
     for (size_t i = 0; i < COUNT_OF(sizes); i++) {
         byte_buffer text = sample_text(sizes[i], 1);
-        FOR_EACH_PACKING(kind, PACKING_TAR)
+        FOR_EACH_CONTAINER(kind, PACKING_TAR)
         {
             if (kind == PACKING_LZ4 && text.size == 0)
-                continue; /* libarchive cannot write that. */
+                continue; /* libarchive cannot write this combination. */
             byte_buffer stored = {0};
             pack(kind, buffer_text(&text), &stored);
             check_every_way(buffer_text(&stored), buffer_text(&text), sizes[i] < 5000 ? 1 : 4099);
@@ -41,7 +41,7 @@ static void streams_in_a_row_read_as_one(void **state)
 {
     (void)state;
     byte_buffer text = sample_text(9000, 2);
-    FOR_EACH_PACKING(kind, PACKING_XZ)
+    FOR_EACH_CONTAINER(kind, PACKING_XZ)
     {
         byte_buffer stored = {0};
         for (size_t at = 0; at < text.size; at += 1000) {
@@ -77,9 +77,9 @@ static void many_bz2_streams_keep_their_order_on_threads(void **state)
     buffer_free(&text);
 }
 
-/* A block lists the byte values it uses as a bit map, 105 bits from the start of its stream. With
- * the right values, and a block before it to bring the map to a byte boundary, the map spells the
- * start of a stream. */
+/* A block lists the byte values that it uses as a bit map, 105 bits from the start of its stream.
+ * With the right values, and an earlier block that brings the map to a byte boundary, the map looks
+ * like the start of a stream. */
 static void a_false_start_inside_a_bz2_stream_loses_nothing(void **state)
 {
     (void)state;
@@ -109,7 +109,8 @@ static void a_false_start_inside_a_bz2_stream_loses_nothing(void **state)
     buffer_free(&text);
 }
 
-/* Either an error, or the whole text: some bytes, such as a date, do not matter. */
+/* Damage must give either an error or the whole text, since some bytes, such as a date, do not
+ * matter. */
 static void check_noticed(const char *name, rowmill_text stored, rowmill_text text,
                           const char *harm, size_t at)
 {
@@ -133,7 +134,7 @@ static void check_cuts(const char *name, rowmill_text stored, rowmill_text text)
 
 static void check_flips(const char *name, byte_buffer *stored, rowmill_text text)
 {
-    /* Without its signature, a file is binary junk that the parsers refuse. */
+    /* Without its signature, a file is binary data, which the parsers reject. */
     enum { SIGNATURE_SIZE = 10 };
     unsigned char *bytes = (unsigned char *)stored->data;
     for (size_t at = SIGNATURE_SIZE; at < stored->size; at++) {
@@ -144,18 +145,19 @@ static void check_flips(const char *name, byte_buffer *stored, rowmill_text text
     }
 }
 
-static void damage_is_an_error_in_every_packing(void **state)
+static void damage_is_an_error_in_every_container(void **state)
 {
     (void)state;
     static const char *const names[] = {"",     "a.gz",  "a.bz2", "a.zst", "a.lz4",
                                         "a.xz", "a.zip", "a.7z",  "a.tar"};
     byte_buffer text = sample_text(700, 4);
-    FOR_EACH_PACKING(kind, PACKING_TAR)
+    FOR_EACH_CONTAINER(kind, PACKING_TAR)
     {
         byte_buffer stored = {0};
         pack(kind, buffer_text(&text), &stored);
         check_cuts(names[kind], buffer_text(&stored), buffer_text(&text));
-        /* A tar has no checksum of its own, nor has the zstd that libarchive writes. */
+        /* A tar archive has no checksum of its contents, and neither has the zstd that libarchive
+         * writes. */
         if (kind != PACKING_TAR && kind != PACKING_ZSTD)
             check_flips(names[kind], &stored, buffer_text(&text));
         buffer_free(&stored);
@@ -163,7 +165,7 @@ static void damage_is_an_error_in_every_packing(void **state)
     buffer_free(&text);
 }
 
-/* As the zstd and lz4 commands write them. */
+/* These bytes are as the zstd and lz4 commands write them. */
 static void a_zstd_checksum_is_checked_and_an_empty_lz4_is_empty(void **state)
 {
     (void)state;
@@ -212,7 +214,7 @@ static void a_second_stream_must_be_whole(void **state)
 {
     (void)state;
     byte_buffer text = sample_text(600, 6);
-    FOR_EACH_PACKING(kind, PACKING_XZ)
+    FOR_EACH_CONTAINER(kind, PACKING_XZ)
     {
         byte_buffer stored = {0};
         pack(kind, buffer_text(&text), &stored);
@@ -249,7 +251,7 @@ static void a_stream_lost_to_zeros_is_an_error(void **state)
     (void)state;
     const char zeros[64] = {0};
     byte_buffer text = sample_text(200 * KIB, 7);
-    FOR_EACH_PACKING(kind, PACKING_LZ4)
+    FOR_EACH_CONTAINER(kind, PACKING_LZ4)
     {
         byte_buffer stored = {0};
         for (int stream = 0; stream < 5; stream++)
@@ -277,7 +279,7 @@ static void text_that_starts_like_a_signature_is_text(void **state)
     rowmill_source_free(source);
 }
 
-static void decoder_stack_are_named_and_limited(void **state)
+static void decoders_are_named_and_limited_in_depth(void **state)
 {
     (void)state;
     byte_buffer stored = {0};
@@ -304,18 +306,18 @@ static void decoder_stack_are_named_and_limited(void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(every_packing_is_recognized_by_content),
+        cmocka_unit_test(every_container_is_recognized_by_content),
         cmocka_unit_test(streams_in_a_row_read_as_one),
         cmocka_unit_test(many_bz2_streams_keep_their_order_on_threads),
         cmocka_unit_test(a_false_start_inside_a_bz2_stream_loses_nothing),
-        cmocka_unit_test(damage_is_an_error_in_every_packing),
+        cmocka_unit_test(damage_is_an_error_in_every_container),
         cmocka_unit_test(a_zstd_checksum_is_checked_and_an_empty_lz4_is_empty),
         cmocka_unit_test(the_checksum_around_a_tar_is_reached),
         cmocka_unit_test(a_second_stream_must_be_whole),
         cmocka_unit_test(zeros_may_follow_but_nothing_else),
         cmocka_unit_test(a_stream_lost_to_zeros_is_an_error),
         cmocka_unit_test(text_that_starts_like_a_signature_is_text),
-        cmocka_unit_test(decoder_stack_are_named_and_limited),
+        cmocka_unit_test(decoders_are_named_and_limited_in_depth),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -35,7 +35,7 @@ static void every_kernel_judges_every_pair_of_bytes_alike(void **state)
     }
 }
 
-static void every_kernel_places_a_fault_in_mixed_text(void **state)
+static void every_kernel_locates_invalid_utf8_in_mixed_text(void **state)
 {
     (void)state;
     static const uint32_t limits[] = {0x80, 0x800, 0xD800, 0x110000};
@@ -66,8 +66,8 @@ static void every_kernel_counts_each_kind_of_line_end_once(void **state)
         int64_t expected = 0;
         for (size_t at = size; at-- > 0;) {
             bytes[at] = "\r\na\x8A\x0B"[draw(&seed, 5)];
-            bool before_feed = at + 1 < size && bytes[at + 1] == '\n';
-            expected += bytes[at] == '\n' || (bytes[at] == '\r' && !before_feed);
+            bool before_lf = at + 1 < size && bytes[at + 1] == '\n';
+            expected += bytes[at] == '\n' || (bytes[at] == '\r' && !before_lf);
         }
         rowmill_text text = {bytes, size};
         for (kernel_id kernel = 0; kernel < KERNEL_COUNT; kernel++)
@@ -103,7 +103,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_kernel_judges_every_pair_of_bytes_alike),
-        cmocka_unit_test(every_kernel_places_a_fault_in_mixed_text),
+        cmocka_unit_test(every_kernel_locates_invalid_utf8_in_mixed_text),
         cmocka_unit_test(every_kernel_counts_each_kind_of_line_end_once),
         cmocka_unit_test(the_environment_forces_a_kernel_that_the_processor_runs),
     };
