@@ -399,6 +399,18 @@ static rowmill_status note_field(const path_catalog *catalog, size_t index, rowm
     return ROWMILL_OK;
 }
 
+static rowmill_status note_fields(path_catalog *catalog, rowmill_error *error)
+{
+    if (!resolve_fields(catalog))
+        return error_out_of_memory(error);
+    for (size_t i = 0; i < catalog->field_count; i++) {
+        rowmill_status status = note_field(catalog, i, error);
+        if (status != ROWMILL_OK)
+            return status;
+    }
+    return ROWMILL_OK;
+}
+
 rowmill_status plan_bind_spellings(table_plan *plan, const known_field *fields, size_t count,
                                    field_separator separator, rowmill_error *error)
 {
@@ -409,9 +421,9 @@ rowmill_status plan_bind_spellings(table_plan *plan, const known_field *fields, 
     for (size_t i = 0; i < rules->nodes.count; i++)
         rules->nodes.items[i].seen = (evidence){0};
     path_catalog catalog = {.plan = plan, .fields = fields, .field_count = count};
-    rowmill_status status = resolve_fields(&catalog) ? ROWMILL_OK : error_out_of_memory(error);
-    for (size_t i = 0; status == ROWMILL_OK && i < count; i++)
-        status = note_field(&catalog, i, error);
+    rowmill_status status = note_fields(&catalog, error);
     catalog_free(&catalog);
-    return status == ROWMILL_OK ? rules_bind_filter(plan, error) : status;
+    if (status != ROWMILL_OK)
+        return status;
+    return rules_bind_filter(plan, error);
 }

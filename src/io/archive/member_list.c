@@ -145,12 +145,11 @@ rowmill_status member_list_choose(stored_input *stored, const char *pattern,
 {
     rowmill_status status = list_archive(stored, hooks, true, chosen, error);
     if (status != ROWMILL_OK)
-        goto fail;
+        goto cleanup;
     status = keep_matches(chosen, without_leading_dot(pattern), error);
-    if (status == ROWMILL_OK)
-        return ROWMILL_OK;
-fail:
-    member_list_free(chosen);
+cleanup:
+    if (status != ROWMILL_OK)
+        member_list_free(chosen);
     return status;
 }
 

@@ -245,11 +245,13 @@ static rowmill_status bind_node(filter *compiled, filter_node *node, domain want
 {
     node->gives = (uint8_t)domain_given(node);
     rowmill_status status = require(compiled, node, wanted, NULL, error);
-    for (filter_node *child = node->first; status == ROWMILL_OK && child != NULL;
-         child = child->next)
-        status = bind_node(compiled, child, domain_taken((node_kind)node->kind), error);
     if (status != ROWMILL_OK)
         return status;
+    for (filter_node *child = node->first; child != NULL; child = child->next) {
+        status = bind_node(compiled, child, domain_taken((node_kind)node->kind), error);
+        if (status != ROWMILL_OK)
+            return status;
+    }
     if (node->kind == NODE_COMPARISON && node->first != NULL)
         return bind_comparison(compiled, node, error);
     bool changes_case =
