@@ -1,4 +1,4 @@
-/* The XML tokenizer against expat, on the content of one root element. */
+/* Compares the XML tokenizer with expat. The input becomes the content of one root element. */
 #include "fuzz.h"
 #include "rowmill/adapter.h"
 #include "support/xml_events.h"
@@ -16,8 +16,9 @@ static bool is_ascii(rowmill_text text)
     return true;
 }
 
-/* We accept control characters and several documents in a row. expat has the names of XML's fourth
- * edition, and refuses a namespace that holds its separator. */
+/* The two differ on purpose in a few cases. We accept control characters and several documents in a
+ * row. Expat follows the fourth edition of XML for names, and refuses a namespace that contains its
+ * separator, "|". */
 static bool may_differ(rowmill_text content, rowmill_text events)
 {
     return has_control_character(content) || has_control_character(events) ||

@@ -1,5 +1,7 @@
 #include "formats/crystal/parts.h"
 
+#include "formats/xml/tokenizer/attributes.h"
+
 #define NAME(literal)                \
     {                                \
         literal, sizeof(literal) - 1 \
@@ -25,9 +27,9 @@ const char *crystal_part_name(report_part part)
     return NAMES[part].data;
 }
 
-static rowmill_text type_of(const xml_tokenizer *tokens, rowmill_text attribute)
+static rowmill_text type_of(const xml_tokenizer *tokenizer, rowmill_text attribute)
 {
-    const xml_attribute *type = xml_find_attribute(tokens, attribute);
+    const xml_attribute *type = xml_find_attribute(tokenizer, attribute);
     return type != NULL ? type->text.value : TEXT("");
 }
 
@@ -63,28 +65,29 @@ static report_part classify_object(rowmill_text type)
     return has_value ? PART_FIELD : PART_OTHER;
 }
 
-/* `name` is what follows "Formatted". */
-static report_part classify_formatted(const xml_tokenizer *tokens, rowmill_text name,
+/* Classifies an element of the FormattedReport dialect. `name` is the rest of its name after
+ * "Formatted". */
+static report_part classify_formatted(const xml_tokenizer *tokenizer, rowmill_text name,
                                       report_part parent)
 {
     if (text_equals(name, TEXT("ReportObject")))
-        return classify_object(type_of(tokens, TEXT("type")));
+        return classify_object(type_of(tokenizer, TEXT("type")));
     if (text_equals(name, TEXT("AreaPair")))
-        return classify_area_pair(type_of(tokens, TEXT("Type")));
+        return classify_area_pair(type_of(tokenizer, TEXT("Type")));
     if (text_equals(name, TEXT("Area")))
-        return classify_area(type_of(tokens, TEXT("Type")), parent);
+        return classify_area(type_of(tokenizer, TEXT("Type")), parent);
     if (text_starts_with(name, TEXT("Section")) || text_equals(name, TEXT("ReportObjects")))
         return PART_SECTION;
     return text_equals(name, TEXT("Report")) ? PART_REPORT : PART_OTHER;
 }
 
-report_part crystal_part(const xml_tokenizer *tokens, report_part parent)
+report_part crystal_part(const xml_tokenizer *tokenizer, report_part parent)
 {
-    const rowmill_text name = tokens->name.local;
+    const rowmill_text name = tokenizer->name.local;
     const rowmill_text prefix = TEXT("Formatted");
     if (text_starts_with(name, prefix))
         return classify_formatted(
-            tokens, (rowmill_text){name.data + prefix.size, name.size - prefix.size}, parent);
+            tokenizer, (rowmill_text){name.data + prefix.size, name.size - prefix.size}, parent);
 #pragma GCC unroll 16
     for (int part = PART_REPORT; part < PART_COUNT; part++)
         if (text_equals(name, NAMES[part]))

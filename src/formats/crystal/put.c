@@ -1,6 +1,22 @@
-/* Puts trees into rows, and carries those of group headers. */
-#include "formats/crystal/format.h"
+/* A record is put in three steps. Its fields and subreports are collected as cells, cells with the
+ * same name are renamed or dropped, and each cell is put into its column. A subreport becomes a
+ * list of structs, each of which is a record that goes through the same steps.
+ *
+ * The static functions that return bool and take the parser return false only if memory runs
+ * out. */
+#include "formats/crystal/put.h"
 
+#include <assert.h>
+
+#include "formats/crystal/mark.h"
+#include "formats/crystal/parser.h"
+#include "formats/crystal/parts.h"
+#include "formats/crystal/tree.h"
+#include "formats/xml/reader/traced_put.h"
+#include "formats/xml/tokenizer/decode.h"
+#include "formats/xml/tokenizer/fault.h"
+
+/* Returns the first node after this node's subtree. */
 static const report_node *after(const report_node *node)
 {
     return node + node->span;
@@ -19,7 +35,6 @@ static bool holds_records(const report_node *node)
     return false;
 }
 
-/* Here and below, false means that memory ran out. */
 static bool add_cell(crystal_parser *parser, const report_node *node, rowmill_text name)
 {
     return ARRAY_PUSH(&parser->cells, (report_cell){node, name, 1});
@@ -39,8 +54,9 @@ static bool are_equal_fields(const report_node *a, const report_node *b)
            text_equals(a->text.value, b->text.value);
 }
 
-/* Reports often show a field twice. Only a different value needs a column of its own. */
-static bool settle_repeat(crystal_parser *parser, report_cell *first, report_cell *repeat)
+/* Reports often show a field twice. The repeat is dropped if its value is the same, and otherwise
+ * gets a numbered name of its own. */
+static bool rename_repeat(crystal_parser *parser, report_cell *first, report_cell *repeat)
 {
     xml_do_not_learn(&parser->reader);
     do {
@@ -57,11 +73,11 @@ static bool settle_repeat(crystal_parser *parser, report_cell *first, report_cel
         parser->reader.sink,
         "\"%.*s\" is in one row twice; where the later value differs, it is in \"%s\"",
         TEXT_ARGS(first->name), parser->name.data);
-    return xml_keep_text(&parser->reader.tokens, &parser->name, &repeat->name);
+    return xml_keep_text(&parser->reader.tokenizer, &parser->name, &repeat->name);
 }
 
 /* Gives the cells from `first` on distinct names. */
-static bool settle_names(crystal_parser *parser, size_t first)
+static bool make_names_unique(crystal_parser *parser, size_t first)
 {
     report_cell *cells = parser->cells.items;
     if (parser->cells.count - first < 2)
@@ -69,7 +85,7 @@ static bool settle_names(crystal_parser *parser, size_t first)
     bool ok = true;
     for (size_t i = first; ok && i < parser->cells.count; i++) {
         const uint32_t earlier = name_table_find(&parser->cell_names, 0, cells[i].name);
-        ok = (earlier == NAME_NOT_FOUND || settle_repeat(parser, &cells[earlier], &cells[i])) &&
+        ok = (earlier == NAME_NOT_FOUND || rename_repeat(parser, &cells[earlier], &cells[i])) &&
              (cells[i].node == NULL ||
               name_table_set(&parser->cell_names, 0, cells[i].name, (uint32_t)i));
     }
@@ -78,23 +94,25 @@ static bool settle_names(crystal_parser *parser, size_t first)
     return ok;
 }
 
-/* The formatted value comes before the raw one in every row that is learnt from. */
+/* The trace must list values in source order. The formatted value comes before the raw one in every
+ * row that is learnt from, because tree.c abandons the trace of any other. */
 static void put_field(crystal_parser *parser, column *field, const report_node *node)
 {
     xml_reader *reader = &parser->reader;
     if (!parser->format->takes_formatted)
-        xml_use(reader, field, &node->spare, USE_SKIP);
+        xml_use_value(reader, field, &node->unused_text, USE_SKIP);
     if (node->text.value.data != NULL)
-        xml_use(reader, field, &node->text, USE_PUT);
+        xml_use_value(reader, field, &node->text, USE_PUT);
     else
         xml_put_null(reader, field);
     if (parser->format->takes_formatted)
-        xml_use(reader, field, &node->spare, USE_SKIP);
+        xml_use_value(reader, field, &node->unused_text, USE_SKIP);
 }
 
 static bool put_cells(crystal_parser *parser, column *parent, size_t first);
 
-/* A copy, since putting renames cells, and those of a header serve several items. */
+/* Puts a copy of the cells from `first` on. Putting may rename cells, and the cells of a header are
+ * needed again for the next item. */
 static bool put_copy_of_cells(crystal_parser *parser, column *item, size_t first)
 {
     const size_t end = parser->cells.count;
@@ -104,7 +122,8 @@ static bool put_copy_of_cells(crystal_parser *parser, column *item, size_t first
     return put_cells(parser, item, end);
 }
 
-/* `headers` is where the cells of the groups around these records start. */
+/* Puts the records under `holder` as items of a list. `headers` is the index of the first cell that
+ * comes from the groups around those records. */
 static bool put_items(crystal_parser *parser, column *item, const report_node *holder,
                       size_t headers)
 {
@@ -151,7 +170,8 @@ static bool put_list(crystal_parser *parser, column *field, const report_node *n
 /* Puts the cells from `first` on, and takes them off the stack. */
 static bool put_cells(crystal_parser *parser, column *parent, size_t first)
 {
-    if (!settle_names(parser, first))
+    assert(first <= parser->cells.count);
+    if (!make_names_unique(parser, first))
         return false;
     for (size_t i = first; i < parser->cells.count; i++) {
         const report_cell cell = parser->cells.items[i];
@@ -168,8 +188,8 @@ static bool put_cells(crystal_parser *parser, column *parent, size_t first)
     return true;
 }
 
-/* The sink carries only text, so a header's subreports are kept in the parser's state: for each
- * node, this and then its name and text. */
+/* The sink can carry only text, so a header's subreports are kept in parser->carried_lists instead.
+ * Each node is stored there as this struct, followed by its name and its text. */
 typedef struct {
     uint64_t depth;
     uint64_t part;
@@ -195,7 +215,8 @@ static bool save_list(crystal_parser *parser, const report_cell *list, size_t de
     return true;
 }
 
-/* Gives the node at `at` and its depth, and moves past it. */
+/* Reads the saved node at `at` and moves `at` past it. Returns the depth of the group that carries
+ * it. */
 static size_t load_node(const byte_buffer *lists, size_t *at, report_node *node)
 {
     saved_node saved;
@@ -222,9 +243,11 @@ static bool load_lists(crystal_parser *parser)
     return true;
 }
 
-/* The row's tree is the first. A group that `rows` selects has its details as a list. */
-static bool put_row(crystal_parser *parser)
+/* Puts the first tree in parser->nodes as the row, along with the carried subreports. If the row is
+ * a group that `rows` selects, its details become a list. */
+static bool put_tree(crystal_parser *parser)
 {
+    assert(parser->nodes.count > 0);
     if (!load_lists(parser))
         return false;
     const report_node *row = parser->nodes.items;
@@ -237,12 +260,12 @@ static bool put_row(crystal_parser *parser)
            put_cells(parser, parser->reader.builder->row, 0);
 }
 
-xml_token crystal_read_row(xml_reader *reader)
+xml_token crystal_put_row(xml_reader *reader)
 {
     crystal_parser *parser = (crystal_parser *)reader;
     parser->nodes.count = 0;
-    const xml_token token = crystal_read_tree(parser, innermost_part(&reader->tokens));
-    return token != XML_END || put_row(parser) ? token : xml_fail_for_memory(&reader->tokens);
+    const xml_token token = crystal_read_tree(parser, innermost_part(&reader->tokenizer));
+    return token != XML_END || put_tree(parser) ? token : xml_fail_for_memory(&reader->tokenizer);
 }
 
 static rowmill_status carry_cell(crystal_parser *parser, const report_cell *cell, size_t depth)
@@ -267,11 +290,16 @@ rowmill_status crystal_carry_headers(crystal_parser *parser, size_t depth)
     for (size_t i = 0; i < parser->nodes.count; i += parser->nodes.items[i].span)
         if (!add_cells_of(parser, &parser->nodes.items[i]))
             return ROWMILL_OUT_OF_MEMORY;
-    rowmill_status status = settle_names(parser, 0) ? ROWMILL_OK : ROWMILL_OUT_OF_MEMORY;
-    for (size_t i = 0; status == ROWMILL_OK && i < parser->cells.count; i++)
-        if (parser->cells.items[i].node != NULL)
-            status = carry_cell(parser, &parser->cells.items[i], depth);
-    return status;
+    if (!make_names_unique(parser, 0))
+        return ROWMILL_OUT_OF_MEMORY;
+    for (size_t i = 0; i < parser->cells.count; i++) {
+        if (parser->cells.items[i].node == NULL)
+            continue;
+        const rowmill_status status = carry_cell(parser, &parser->cells.items[i], depth);
+        if (status != ROWMILL_OK)
+            return status;
+    }
+    return ROWMILL_OK;
 }
 
 void crystal_drop_headers(crystal_parser *parser, size_t depth)

@@ -1,9 +1,22 @@
-/* The XML adapter: its options, and what it does between rows. */
+/* The XML adapter. This file reads its options, and handles the elements outside rows: it steps the
+ * `rows` path through them to find the rows, and collects the values that `context` asks for.
+ *
+ * put_elements.c turns each row into fields. The parse loop is in reader/, and the tokenizer that
+ * it uses is in tokenizer/. */
 #include <stdlib.h>
 
 #include "base/error.h"
 #include "formats/formats.h"
+#include "formats/xml/detect.h"
 #include "formats/xml/format.h"
+#include "formats/xml/parser.h"
+#include "formats/xml/pivot.h"
+#include "formats/xml/put_elements.h"
+#include "formats/xml/reader/reader.h"
+#include "formats/xml/split.h"
+#include "formats/xml/tokenizer/attributes.h"
+#include "formats/xml/tokenizer/document.h"
+#include "formats/xml/tokenizer/markup.h"
 
 enum { SCORE_OF_XML = 60 };
 
@@ -12,9 +25,9 @@ static int recognize(rowmill_text head)
     return xml_is_likely(head) ? SCORE_OF_XML : 0;
 }
 
-static void close_format(void *opened)
+static void close_format(void *opaque_format)
 {
-    xml_format *format = opened;
+    xml_format *format = opaque_format;
     xml_document_close(&format->document);
     row_detector_free(format->row_detector);
     context_paths_free(format->context);
@@ -32,46 +45,53 @@ static rowmill_status read_options(xml_format *format, const rowmill_opening *op
         return error_out_of_memory(error);
     rowmill_status status = rowmill_options_get_bool(opening->options, "keep_namespaces",
                                                      &format->keeps_namespaces, error);
-    if (status == ROWMILL_OK)
-        status = xml_read_pivot_option(format, opening->options, error);
-    if (status == ROWMILL_OK)
-        status = context_paths_compile(opening, TREE_XML, &format->context, error);
-    return status;
+    if (status != ROWMILL_OK)
+        return status;
+    status = xml_read_pivot_option(format, opening->options, error);
+    if (status != ROWMILL_OK)
+        return status;
+    return context_paths_compile(opening, TREE_XML, &format->context, error);
 }
 
-static rowmill_status open_format(rowmill_opening *opening, void **opened, rowmill_error *error)
+static rowmill_status open_format(rowmill_opening *opening, void **opaque_format,
+                                  rowmill_error *error)
 {
     xml_format *format = calloc(1, sizeof *format);
     if (format == NULL)
         return error_out_of_memory(error);
     rowmill_status status = read_options(format, opening, error);
-    if (status == ROWMILL_OK)
-        status = xml_document_open(opening, &format->document, error);
-    if (status == ROWMILL_OK)
-        status = xml_survey(format, opening, error);
-    if (status == ROWMILL_OK)
-        *opened = format;
-    else
-        close_format(format);
+    if (status != ROWMILL_OK)
+        goto cleanup;
+    status = xml_document_open(opening, &format->document, error);
+    if (status != ROWMILL_OK)
+        goto cleanup;
+    status = xml_detect(format, opening, error);
+    if (status != ROWMILL_OK)
+        goto cleanup;
+    *opaque_format = format;
+    return ROWMILL_OK;
+
+cleanup:
+    close_format(format);
     return status;
 }
 
-static rowmill_status explain_no_records(const void *opened, rowmill_error *error)
+static rowmill_status explain_no_records(const void *opaque_format, rowmill_error *error)
 {
-    const xml_format *format = opened;
+    const xml_format *format = opaque_format;
     return row_detector_explain_no_rows(format->row_detector, error);
 }
 
 static bool may_be_row(const xml_reader *reader, rowmill_text name)
 {
     const xml_format *format = ((const xml_parser *)reader)->format;
-    row_state parent = xml_row_state_at(format, &reader->tokens, reader->tokens.open.count);
+    row_state parent = xml_row_state_at(format, &reader->tokenizer, reader->tokenizer.open.count);
     return row_path_may_end_at(format->rows, parent, name);
 }
 
-static void free_parser(void *made)
+static void free_parser(void *opaque_parser)
 {
-    xml_parser *parser = made;
+    xml_parser *parser = opaque_parser;
     xml_reader_free(&parser->reader);
     context_tracker_free(parser->context);
     buffer_free(&parser->context_state);
@@ -79,14 +99,15 @@ static void free_parser(void *made)
     free(parser);
 }
 
-static rowmill_status new_parser(const void *opened, rowmill_sink *sink, void **made)
+static rowmill_status new_parser(const void *opaque_format, rowmill_sink *sink,
+                                 void **opaque_parser)
 {
-    static const xml_dialect DIALECT = {.read_row = xml_read_row, .may_be_row = may_be_row};
-    const xml_format *format = opened;
+    static const xml_row_handler HANDLER = {.read_row = xml_put_row, .may_be_row = may_be_row};
+    const xml_format *format = opaque_format;
     xml_parser *parser = calloc(1, sizeof *parser);
     if (parser == NULL)
         return ROWMILL_OUT_OF_MEMORY;
-    xml_reader_init(&parser->reader, &format->document, &DIALECT, sink);
+    xml_reader_init(&parser->reader, &format->document, &HANDLER, sink);
     parser->reader.rows_nest = format->names_nest;
     parser->reader.has_tag = row_path_has_many_names(format->rows);
     parser->format = format;
@@ -95,20 +116,22 @@ static rowmill_status new_parser(const void *opened, rowmill_sink *sink, void **
         free_parser(parser);
         return ROWMILL_OUT_OF_MEMORY;
     }
-    *made = parser;
+    *opaque_parser = parser;
     return ROWMILL_OK;
 }
 
+/* Shows the row's path to the row detector, which warns if rows appear at an unexpected path.
+ * Consecutive rows usually have the same path, so it is checked only when it changes. */
 static rowmill_status check_path(xml_parser *parser)
 {
-    const xml_tokenizer *tokens = &parser->reader.tokens;
-    size_t depth = tokens->open.count;
+    const xml_tokenizer *tokenizer = &parser->reader.tokenizer;
+    size_t depth = tokenizer->open.count;
     if (parser->path.count == depth &&
-        text_equals(parser->path.items[depth - 1], tokens->name.written))
+        text_equals(parser->path.items[depth - 1], tokenizer->name.written))
         return ROWMILL_OK;
     parser->path.count = 0;
     for (size_t i = 0; i < depth; i++) {
-        if (!ARRAY_PUSH(&parser->path, tokens->open.items[i].name))
+        if (!ARRAY_PUSH(&parser->path, tokenizer->open.items[i].name))
             return ROWMILL_OUT_OF_MEMORY;
     }
     row_detector_check_row_path(parser->format->row_detector, parser->reader.sink,
@@ -124,66 +147,67 @@ static void take_row(xml_parser *parser)
         (parser->context != NULL && !xml_reader_check(reader, context_before_row(parser->context))))
         return;
     reader->tag =
-        format->keeps_namespaces ? reader->tokens.name.written : reader->tokens.name.local;
+        format->keeps_namespaces ? reader->tokenizer.name.written : reader->tokenizer.name.local;
     xml_reader_take_row(reader, !row_path_has_tests(format->rows));
 }
 
 static rowmill_status enter_context(xml_parser *parser, const attribute_lookup *attributes)
 {
-    xml_tokenizer *tokens = &parser->reader.tokens;
-    rowmill_status status = context_enter(parser->context, tokens->name.written, attributes);
+    xml_tokenizer *tokenizer = &parser->reader.tokenizer;
+    rowmill_status status = context_enter(parser->context, tokenizer->name.written, attributes);
     if (status != ROWMILL_OK || !context_wants_text(parser->context))
         return status;
-    if (xml_is_nil(tokens))
+    if (xml_is_nil(tokenizer))
         return context_take_text(parser->context, (rowmill_text){NULL, 0}, TEXT_PLAIN);
-    xml_innermost(tokens)->mark |= MARK_AWAITS_TEXT;
+    xml_innermost(tokenizer)->mark |= MARK_AWAITS_TEXT;
     return ROWMILL_OK;
 }
 
 static void take_start_tag(xml_parser *parser)
 {
     xml_reader *reader = &parser->reader;
-    xml_tokenizer *tokens = &reader->tokens;
+    xml_tokenizer *tokenizer = &reader->tokenizer;
     const xml_format *format = parser->format;
-    size_t depth = tokens->open.count - 1;
-    row_state parent = xml_row_state_at(format, tokens, depth);
+    size_t depth = tokenizer->open.count - 1;
+    row_state parent = xml_row_state_at(format, tokenizer, depth);
     if (depth > 0)
-        tokens->open.items[depth - 1].mark = parent;
-    attribute_lookup attributes = xml_attribute_lookup(tokens);
-    row_state state = row_path_step(format->rows, parent, tokens->name.written, &attributes);
+        /* The parent has a child, so this clears its MARK_AWAITS_TEXT. */
+        tokenizer->open.items[depth - 1].mark = parent;
+    attribute_lookup attributes = xml_attribute_lookup(tokenizer);
+    row_state state = row_path_step(format->rows, parent, tokenizer->name.written, &attributes);
     if (row_state_is_row(state)) {
         take_row(parser);
         return;
     }
-    xml_innermost(tokens)->mark = state;
+    xml_innermost(tokenizer)->mark = state;
     parser->path.count = 0;
     if (row_state_may_hold_rows(parent))
-        row_detector_pass_over(format->row_detector, reader->sink, tokens->name.written,
-                               tokens->offset + (tokens->tag - tokens->start));
+        row_detector_pass_over(format->row_detector, reader->sink, tokenizer->name.written,
+                               tokenizer->offset + (tokenizer->tag - tokenizer->start));
     if (parser->context != NULL)
         xml_reader_check(reader, enter_context(parser, &attributes));
 }
 
 static void leave_context(xml_parser *parser)
 {
-    const xml_tokenizer *tokens = &parser->reader.tokens;
-    if ((xml_closed(tokens)->mark & MARK_AWAITS_TEXT) != 0)
+    const xml_tokenizer *tokenizer = &parser->reader.tokenizer;
+    if ((xml_closed(tokenizer)->mark & MARK_AWAITS_TEXT) != 0)
         xml_reader_check(&parser->reader,
-                         context_take_text(parser->context, tokens->text.value, TEXT_PLAIN));
+                         context_take_text(parser->context, tokenizer->text.value, TEXT_PLAIN));
     context_leave(parser->context);
 }
 
-static rowmill_status parse(void *made, const rowmill_chunk *chunk, rowmill_sink *sink,
+static rowmill_status parse(void *opaque_parser, const rowmill_chunk *chunk, rowmill_sink *sink,
                             size_t *consumed)
 {
     (void)sink;
-    xml_parser *parser = made;
+    xml_parser *parser = opaque_parser;
     xml_reader *reader = &parser->reader;
-    rowmill_text own_state = xml_reader_start(reader, chunk);
+    rowmill_text adapter_state = xml_reader_start(reader, chunk);
     if (parser->context != NULL)
-        xml_reader_check(reader, context_load(parser->context, own_state));
+        xml_reader_check(reader, context_load(parser->context, adapter_state));
     parser->path.count = 0;
-    parser->round++;
+    parser->generation++;
     xml_token token;
     while (xml_reader_next(reader, &token)) {
         if (token == XML_START)
@@ -193,7 +217,7 @@ static rowmill_status parse(void *made, const rowmill_chunk *chunk, rowmill_sink
     }
     parser->context_state.size = 0;
     if (parser->context != NULL && reader->status == ROWMILL_OK) {
-        if (chunk->ends_file && reader->tokens.at == reader->tokens.end)
+        if (chunk->ends_file && reader->tokenizer.at == reader->tokenizer.end)
             context_end_file(parser->context);
         if (!context_save(parser->context, &parser->context_state))
             return ROWMILL_OUT_OF_MEMORY;

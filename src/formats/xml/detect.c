@@ -1,133 +1,132 @@
-/* The census of a file's head. */
+/* Tokenizes the head of a file and reports its elements to the row detector, which chooses the
+ * rows. */
+#include "formats/xml/detect.h"
+
 #include "base/error.h"
 #include "formats/xml/format.h"
-#include "formats/xml/syntax.h"
+#include "formats/xml/tokenizer/attributes.h"
+#include "formats/xml/tokenizer/decode.h"
+#include "formats/xml/tokenizer/names.h"
+#include "formats/xml/tokenizer/namespaces.h"
+#include "formats/xml/tokenizer/tokenizer.h"
 
 enum {
-    LEAST_SURVEYED = 16 * KIB, /* However soon the rows are settled, to see whether names nest. */
-    NESTING_HORIZON = 16,      /* Ancestors whose names are compared. */
+    /* This much is read even if the rows are known sooner, to see whether names nest. */
+    MIN_BYTES_READ = 16 * KIB,
+    MAX_ANCESTORS_COMPARED = 16,
     MAX_FAULTS = 64
 };
 
 typedef struct {
-    xml_tokenizer tokens;
+    xml_tokenizer tokenizer;
     xml_format *format;
-    size_t counted_depth; /* Deeper elements are of no interest to the census. */
-    size_t end_offset;    /* Of the last tag that it was told of. */
+    size_t counted_depth; /* The row detector does not need deeper elements. */
+    size_t end_offset;    /* The end of the last tag that the row detector was given. */
     bool has_element;
-    bool ends_well; /* It has reached the end of the file without a fault. */
-} survey;
+    bool is_well_formed; /* The end of the file was reached without a fault. */
+} head_detector;
 
-static bool find_attribute(void *tokens, rowmill_text name, rowmill_text *value)
+/* Searches the open elements from `depth` outwards for one with this name. Returns its depth, or 0
+ * if there is none nearby. */
+static size_t find_ancestor(const xml_tokenizer *tokenizer, size_t depth, rowmill_text name)
 {
-    const xml_attribute *attribute = xml_find_attribute(tokens, name);
-    if (attribute != NULL)
-        *value = attribute->text.value;
-    return attribute != NULL;
-}
-
-attribute_lookup xml_attribute_lookup(xml_tokenizer *tokens)
-{
-    return (attribute_lookup){find_attribute, tokens};
-}
-
-/* The depth of the nearest of the `depth` outermost elements that has this name, or 0. */
-static size_t find_ancestor(const xml_tokenizer *tokens, size_t depth, rowmill_text name)
-{
-    for (size_t left = MIN(depth, NESTING_HORIZON); left > 0; left--, depth--) {
-        if (text_equals(tokens->open.items[depth - 1].name, name))
+    for (size_t left = MIN(depth, MAX_ANCESTORS_COMPARED); left > 0; left--, depth--) {
+        if (text_equals(tokenizer->open.items[depth - 1].name, name))
             return depth;
     }
     return 0;
 }
 
-/* An element's mark says whether the census was told of it. */
-static void enter(survey *head)
+/* Here an element's mark records whether the row detector was told of it. */
+static void enter_element(head_detector *detector)
 {
-    xml_tokenizer *tokens = &head->tokens;
-    size_t depth = tokens->open.count;
-    head->has_element = true;
-    head->format->names_nest |= find_ancestor(tokens, depth - 1, tokens->name.written) > 0;
-    if (depth > head->counted_depth || row_detector_is_settled(head->format->row_detector))
+    xml_tokenizer *tokenizer = &detector->tokenizer;
+    size_t depth = tokenizer->open.count;
+    detector->has_element = true;
+    detector->format->names_nest |=
+        find_ancestor(tokenizer, depth - 1, tokenizer->name.written) > 0;
+    if (depth > detector->counted_depth || row_detector_is_settled(detector->format->row_detector))
         return;
-    attribute_lookup attributes = xml_attribute_lookup(tokens);
-    xml_innermost(tokens)->mark = true;
-    if (!row_detector_enter(head->format->row_detector, tokens->name.written, 0, &attributes,
-                            (size_t)(tokens->tag - tokens->start)))
-        head->counted_depth = depth;
+    attribute_lookup attributes = xml_attribute_lookup(tokenizer);
+    xml_innermost(tokenizer)->mark = true;
+    if (!row_detector_enter(detector->format->row_detector, tokenizer->name.written, 0, &attributes,
+                            (size_t)(tokenizer->tag - tokenizer->start)))
+        detector->counted_depth = depth;
 }
 
-static void leave(survey *head)
+static void leave_element(head_detector *detector)
 {
-    xml_tokenizer *tokens = &head->tokens;
-    if (!xml_closed(tokens)->mark || row_detector_is_settled(head->format->row_detector))
+    xml_tokenizer *tokenizer = &detector->tokenizer;
+    if (!xml_closed(tokenizer)->mark || row_detector_is_settled(detector->format->row_detector))
         return;
-    head->counted_depth = SIZE_MAX;
-    head->end_offset = (size_t)(tokens->at - tokens->start);
-    row_detector_leave(head->format->row_detector, head->end_offset);
+    detector->counted_depth = SIZE_MAX;
+    detector->end_offset = (size_t)(tokenizer->at - tokenizer->start);
+    row_detector_leave(detector->format->row_detector, detector->end_offset);
 }
 
-/* The rows must be found in spite of a malformed one, which `on_error` may skip. So an end tag
- * closes the element that it names, if any, and other faults are stepped over. */
-static bool recover(survey *head)
+/* Moves past a fault, and returns false if it cannot. The rows must be detected even if one of them
+ * is malformed, because `on_error` may skip it. A mismatched end tag therefore closes the open
+ * element that it names, if any, and reading resumes at the next "<". */
+static bool recover(head_detector *detector)
 {
-    xml_tokenizer *tokens = &head->tokens;
-    const char *from = tokens->fault;
-    if (tokens->error.status != ROWMILL_PARSE_ERROR || tokens->is_truncated)
+    xml_tokenizer *tokenizer = &detector->tokenizer;
+    const char *from = tokenizer->fault;
+    if (tokenizer->error.status != ROWMILL_PARSE_ERROR || tokenizer->is_truncated)
         return false;
-    if (from == tokens->tag && from[1] == '/') {
+    if (from == tokenizer->tag && from[1] == '/') {
         rowmill_text name = text_between(from + 2, xml_name_end(from + 2));
-        size_t depth = find_ancestor(tokens, tokens->open.count, name);
-        while (depth > 0 && tokens->open.count >= depth) {
-            xml_pop(tokens);
-            leave(head);
+        size_t depth = find_ancestor(tokenizer, tokenizer->open.count, name);
+        while (depth > 0 && tokenizer->open.count >= depth) {
+            xml_pop(tokenizer);
+            leave_element(detector);
         }
     }
-    if (from == tokens->tag || from == tokens->at)
+    if (from == tokenizer->tag || from == tokenizer->at)
         from++;
-    const char *next = from < tokens->end ? memchr(from, '<', (size_t)(tokens->end - from)) : NULL;
+    const char *next =
+        from < tokenizer->end ? memchr(from, '<', (size_t)(tokenizer->end - from)) : NULL;
     if (next != NULL)
-        tokens->at = next;
+        tokenizer->at = next;
     return next != NULL;
 }
 
 /* An element counts even if the head ends within its start tag. */
-static void enter_cut_tag(survey *head)
+static void enter_cut_tag(head_detector *detector)
 {
-    const xml_tokenizer *tokens = &head->tokens;
+    const xml_tokenizer *tokenizer = &detector->tokenizer;
     rowmill_text name;
-    if (tokens->tag != NULL && tokens->open.count < head->counted_depth &&
-        xml_find_start_tag(tokens->tag, tokens->end, &name) == tokens->tag)
-        row_detector_enter(head->format->row_detector, name, 0, NULL,
-                           (size_t)(tokens->tag - tokens->start));
+    if (tokenizer->tag != NULL && tokenizer->open.count < detector->counted_depth &&
+        xml_find_start_tag(tokenizer->tag, tokenizer->end, &name) == tokenizer->tag)
+        row_detector_enter(detector->format->row_detector, name, 0, NULL,
+                           (size_t)(tokenizer->tag - tokenizer->start));
 }
 
-static void walk(survey *head)
+static void read_head(head_detector *detector)
 {
-    xml_tokenizer *tokens = &head->tokens;
-    const row_detector *counts = head->format->row_detector;
+    xml_tokenizer *tokenizer = &detector->tokenizer;
     size_t faults = 0;
     xml_token token = XML_START;
-    while (tokens->at - tokens->start < LEAST_SURVEYED || !row_detector_is_settled(counts)) {
-        xml_release_text(tokens);
-        token = xml_next(tokens);
+    while (tokenizer->at - tokenizer->start < MIN_BYTES_READ ||
+           !row_detector_is_settled(detector->format->row_detector)) {
+        xml_release_text(tokenizer);
+        token = xml_next(tokenizer);
         if (token == XML_START)
-            enter(head);
+            enter_element(detector);
         else if (token == XML_END)
-            leave(head);
+            leave_element(detector);
         else if (token != XML_DOCTYPE &&
-                 (token != XML_FAULT || ++faults > MAX_FAULTS || !recover(head)))
+                 (token != XML_FAULT || ++faults > MAX_FAULTS || !recover(detector)))
             break;
     }
-    head->ends_well = token == XML_FILE_END && faults == 0;
-    if (row_detector_is_settled(counts))
+    detector->is_well_formed = token == XML_FILE_END && faults == 0;
+    if (row_detector_is_settled(detector->format->row_detector))
         return;
     if (token == XML_CUT)
-        enter_cut_tag(head);
-    head->end_offset = (size_t)(tokens->end - tokens->start);
+        enter_cut_tag(detector);
+    detector->end_offset = (size_t)(tokenizer->end - tokenizer->start);
 }
 
-/* A file without a root may have no rows, but a prolog promises an element. */
+/* A blank file is an empty table. A file that has a prolog but no element is probably truncated. */
 static rowmill_status report_no_element(rowmill_opening *opening, rowmill_error *error)
 {
     if (text_trim(opening->head).size == 0) {
@@ -140,7 +139,7 @@ static rowmill_status report_no_element(rowmill_opening *opening, rowmill_error 
     return ROWMILL_PARSE_ERROR;
 }
 
-rowmill_status xml_survey(xml_format *format, rowmill_opening *opening, rowmill_error *error)
+rowmill_status xml_detect(xml_format *format, rowmill_opening *opening, rowmill_error *error)
 {
     const xml_format *first = opening->first_format;
     rowmill_status status =
@@ -148,19 +147,22 @@ rowmill_status xml_survey(xml_format *format, rowmill_opening *opening, rowmill_
                          &format->row_detector, error);
     if (status != ROWMILL_OK)
         return status;
-    survey head = {.format = format, .counted_depth = SIZE_MAX};
-    xml_tokenizer_init(&head.tokens, &format->document);
-    xml_tokenizer_load_head(&head.tokens, opening);
-    walk(&head);
-    bool lacks_memory = head.tokens.error.status == ROWMILL_OUT_OF_MEMORY;
-    xml_tokenizer_free(&head.tokens);
-    if (lacks_memory)
+    head_detector detector = {.format = format, .counted_depth = SIZE_MAX};
+    xml_tokenizer_init(&detector.tokenizer, &format->document);
+    xml_tokenizer_load_head(&detector.tokenizer, opening);
+    read_head(&detector);
+    bool is_out_of_memory = detector.tokenizer.error.status == ROWMILL_OUT_OF_MEMORY;
+    xml_tokenizer_free(&detector.tokenizer);
+    if (is_out_of_memory)
         return error_out_of_memory(error);
-    if (head.ends_well && !head.has_element)
+    if (detector.is_well_formed && !detector.has_element) {
         status = report_no_element(opening, error);
-    if (status == ROWMILL_OK)
-        status = row_detector_finish(format->row_detector, opening, head.end_offset, error);
-    if (status == ROWMILL_OK)
-        format->rows = row_detector_rows(format->row_detector);
-    return status;
+        if (status != ROWMILL_OK)
+            return status;
+    }
+    status = row_detector_finish(format->row_detector, opening, detector.end_offset, error);
+    if (status != ROWMILL_OK)
+        return status;
+    format->rows = row_detector_rows(format->row_detector);
+    return ROWMILL_OK;
 }

@@ -1,19 +1,29 @@
-/* The `pivot` option: an element becomes the field that its key names.
+/* A pivoted element is read in two passes, because its key may come after its value. The first pass
+ * finds both, and is enough if the element has no other content. Otherwise the field is a struct of
+ * that other content, with the value as its text. An element without a key is put like any other.
  *
- * If it holds more than its key and value, that field is a struct of the rest, with the value as
- * its text. Without a key it is read as any other element. */
+ * This file and put_elements.c call each other, because pivoted and ordinary elements can contain
+ * each other. A field's name here depends on a value, so these rows never take the fast path. */
+#include "formats/xml/pivot.h"
+
 #include "base/error.h"
 #include "formats/xml/format.h"
+#include "formats/xml/parser.h"
+#include "formats/xml/put_elements.h"
+#include "formats/xml/reader/traced_put.h"
+#include "formats/xml/tokenizer/attributes.h"
+#include "formats/xml/tokenizer/characters.h"
+#include "formats/xml/tokenizer/tokenizer.h"
 
-static bool read_part(rowmill_text text, pivot_part *part)
+static bool parse_part(rowmill_text text, pivot_part *part)
 {
     text = text_trim(text);
     if (text_equals(text, TEXT(".")))
-        *part = (pivot_part){PART_TEXT, text};
+        *part = (pivot_part){PIVOT_TEXT, text};
     else if (text_starts_with(text, TEXT("@")))
-        *part = (pivot_part){PART_ATTRIBUTE, {text.data + 1, text.size - 1}};
+        *part = (pivot_part){PIVOT_ATTRIBUTE, {text.data + 1, text.size - 1}};
     else
-        *part = (pivot_part){PART_CHILD, text};
+        *part = (pivot_part){PIVOT_CHILD, text};
     return part->name.size > 0 && memchr(text.data, ',', text.size) == NULL &&
            memchr(text.data, '/', text.size) == NULL;
 }
@@ -31,8 +41,8 @@ rowmill_status xml_read_pivot_option(xml_format *format, const rowmill_options *
             return error_out_of_memory(error);
         const char *comma = strchr(both.data, ',');
         if (pivot.element.size == 0 || comma == NULL ||
-            !read_part(text_between(both.data, comma), &pivot.key) ||
-            !read_part(text_of(comma + 1), &pivot.value))
+            !parse_part(text_between(both.data, comma), &pivot.key) ||
+            !parse_part(text_of(comma + 1), &pivot.value))
             return rowmill_error_set(error, ROWMILL_PLAN_ERROR,
                                      "pivot: \"%s\" must be an element's key and value, each an "
                                      "@attribute, a child's name or \".\", as in tag=@k,@v",
@@ -52,39 +62,40 @@ const xml_pivot *xml_find_pivot(const xml_format *format, rowmill_text name)
     return NULL;
 }
 
-/* A key or value as one element has it. */
+/* The key or the value of one element. */
 typedef struct {
-    rowmill_text text; /* `data` is NULL if it is absent or nil. */
-    const char *where; /* The name of its attribute or the tag of its child; else NULL. */
+    rowmill_text text; /* `data` is NULL if the part is absent or nil. */
+    const char *where; /* Points to the attribute's name or the child's tag, or is NULL. */
 } found_part;
 
+/* What the first pass finds in a pivoted element. */
 typedef struct {
     const xml_pivot *pivot;
     found_part key;
     found_part value;
-    bool has_more; /* Other attributes or children. */
+    bool has_other_content; /* It has attributes or children besides the key and the value. */
     bool has_children;
-    bool has_text; /* Of its own, and more than layout. */
-} pair;
+    bool has_text; /* It has text of its own that is not just whitespace. */
+} pivoted_element;
 
-static bool is_part(const pair *found, const char *where)
+static bool is_part(const pivoted_element *element, const char *where)
 {
-    return where == found->key.where || where == found->value.where;
+    return where == element->key.where || where == element->value.where;
 }
 
-static void find_in_attributes(const xml_tokenizer *tokens, pivot_part part, found_part *found)
+static void find_in_attributes(const xml_tokenizer *tokenizer, pivot_part part, found_part *found)
 {
     const xml_attribute *attribute =
-        part.kind == PART_ATTRIBUTE ? xml_find_attribute(tokens, part.name) : NULL;
+        part.kind == PIVOT_ATTRIBUTE ? xml_find_attribute(tokenizer, part.name) : NULL;
     if (attribute != NULL)
         *found = (found_part){attribute->text.value, attribute->name.written.data};
 }
 
-static bool has_other_attributes(const xml_tokenizer *tokens, const pair *found)
+static bool has_other_attributes(const xml_tokenizer *tokenizer, const pivoted_element *element)
 {
-    for (size_t i = 0; i < tokens->attributes.count; i++) {
-        const xml_attribute *attribute = &tokens->attributes.items[i];
-        if (!is_part(found, attribute->name.written.data) && !xml_is_nil_attribute(attribute))
+    for (size_t i = 0; i < tokenizer->attributes.count; i++) {
+        const xml_attribute *attribute = &tokenizer->attributes.items[i];
+        if (!is_part(element, attribute->name.written.data) && !xml_is_nil_attribute(attribute))
             return true;
     }
     return false;
@@ -92,78 +103,82 @@ static bool has_other_attributes(const xml_tokenizer *tokens, const pair *found)
 
 static bool awaits_child(pivot_part part, const found_part *found, rowmill_text name)
 {
-    return part.kind == PART_CHILD && found->where == NULL &&
+    return part.kind == PIVOT_CHILD && found->where == NULL &&
            path_name_matches(TREE_XML, part.name, name);
 }
 
-/* Only a plain leaf can be the key or the value. */
-static xml_token inspect_child(xml_reader *reader, pair *found)
+/* Reads one child. It can be the key or the value only if it has no attributes or children of its
+ * own. */
+static xml_token find_part_in_child(xml_reader *reader, pivoted_element *element)
 {
-    xml_tokenizer *tokens = &reader->tokens;
-    const char *tag = tokens->tag;
-    rowmill_text name = tokens->name.written;
-    found_part *part = awaits_child(found->pivot->key, &found->key, name)       ? &found->key
-                       : awaits_child(found->pivot->value, &found->value, name) ? &found->value
-                                                                                : NULL;
-    if (part == NULL || has_other_attributes(tokens, found)) {
-        found->has_more = true;
+    xml_tokenizer *tokenizer = &reader->tokenizer;
+    const char *tag = tokenizer->tag;
+    rowmill_text name = tokenizer->name.written;
+    found_part *part = awaits_child(element->pivot->key, &element->key, name) ? &element->key
+                       : awaits_child(element->pivot->value, &element->value, name)
+                           ? &element->value
+                           : NULL;
+    if (part == NULL || has_other_attributes(tokenizer, element)) {
+        element->has_other_content = true;
         return xml_skip_element(reader);
     }
-    bool is_nil = xml_is_nil(tokens);
-    xml_token token = xml_next(tokens);
+    bool is_nil = xml_is_nil(tokenizer);
+    xml_token token = xml_next(tokenizer);
     if (token == XML_END) {
-        *part = (found_part){tokens->text.value, tag};
+        *part = (found_part){tokenizer->text.value, tag};
         if (is_nil && xml_is_blank(part->text))
             part->text = (rowmill_text){NULL, 0};
     }
-    found->has_more |= token == XML_START;
+    element->has_other_content |= token == XML_START;
     while (token == XML_START && (token = xml_skip_element(reader)) == XML_END)
-        token = xml_next(tokens);
+        token = xml_next(tokenizer);
     return token;
 }
 
-/* The element's own text, in which any children are inline. */
-static xml_token find_own_text(xml_reader *reader, xml_place start, pair *found, bool is_nil)
+/* Uses the element's own text as its key or value. If that text is mixed with children, their text
+ * is included. */
+static xml_token find_own_text(xml_reader *reader, xml_checkpoint start, pivoted_element *element,
+                               bool is_nil)
 {
-    xml_text text = reader->tokens.text;
-    if (found->has_children) {
-        if (!found->has_text)
+    xml_text text = reader->tokenizer.text;
+    if (element->has_children) {
+        if (!element->has_text)
             return XML_END;
         bool lost_attributes = false;
         xml_token token = xml_regather_text(reader, start, &text, &lost_attributes);
         if (token != XML_END)
             return token;
     }
-    if (found->pivot->key.kind == PART_TEXT)
-        found->key.text = text.value;
-    if (found->pivot->value.kind == PART_TEXT && (found->has_text || !is_nil))
-        found->value.text = text.value;
+    if (element->pivot->key.kind == PIVOT_TEXT)
+        element->key.text = text.value;
+    if (element->pivot->value.kind == PIVOT_TEXT && (element->has_text || !is_nil))
+        element->value.text = text.value;
     return XML_END;
 }
 
-/* Reads through the element, and puts nothing. */
-static xml_token inspect(xml_reader *reader, pair *found)
+/* The first pass reads to the end of the element, and puts nothing. */
+static xml_token find_parts(xml_reader *reader, pivoted_element *element)
 {
-    xml_tokenizer *tokens = &reader->tokens;
-    const xml_pivot *pivot = found->pivot;
-    xml_place start = xml_before_tag(tokens);
-    bool is_nil = xml_is_nil(tokens);
-    find_in_attributes(tokens, pivot->key, &found->key);
-    find_in_attributes(tokens, pivot->value, &found->value);
-    found->has_more = has_other_attributes(tokens, found);
+    xml_tokenizer *tokenizer = &reader->tokenizer;
+    const xml_pivot *pivot = element->pivot;
+    xml_checkpoint start = xml_before_tag(tokenizer);
+    bool is_nil = xml_is_nil(tokenizer);
+    find_in_attributes(tokenizer, pivot->key, &element->key);
+    find_in_attributes(tokenizer, pivot->value, &element->value);
+    element->has_other_content = has_other_attributes(tokenizer, element);
     xml_token token;
-    while ((token = xml_next(tokens)) == XML_START) {
-        found->has_children = true;
-        found->has_text |= !xml_is_blank(tokens->text.value);
-        if ((token = inspect_child(reader, found)) != XML_END)
+    while ((token = xml_next(tokenizer)) == XML_START) {
+        element->has_children = true;
+        element->has_text |= !xml_is_blank(tokenizer->text.value);
+        if ((token = find_part_in_child(reader, element)) != XML_END)
             return token;
     }
     if (token != XML_END)
         return token;
-    found->has_text |= !xml_is_blank(tokens->text.value);
-    if (pivot->key.kind == PART_TEXT || pivot->value.kind == PART_TEXT)
-        return find_own_text(reader, start, found, is_nil);
-    if (found->has_text && found->key.text.size > 0)
+    element->has_text |= !xml_is_blank(tokenizer->text.value);
+    if (pivot->key.kind == PIVOT_TEXT || pivot->value.kind == PIVOT_TEXT)
+        return find_own_text(reader, start, element, is_nil);
+    if (element->has_text && element->key.text.size > 0)
         rowmill_sink_warn(reader->sink,
                           "pivot: the text of \"%.*s\" is neither its key nor its value, and is "
                           "left out (name it as \".\" to keep it)",
@@ -171,22 +186,24 @@ static xml_token inspect(xml_reader *reader, pair *found)
     return XML_END;
 }
 
-/* Fills the open struct, from the element's start tag on. */
-static xml_token read_rest(xml_parser *parser, column *field, const pair *found)
+/* The second pass fills and closes the open struct. The element's start tag must be the latest
+ * token. */
+static xml_token put_other_content(xml_parser *parser, column *field,
+                                   const pivoted_element *element)
 {
     xml_reader *reader = &parser->reader;
-    xml_tokenizer *tokens = &reader->tokens;
-    for (size_t i = 0; i < tokens->attributes.count; i++) {
-        if (!is_part(found, tokens->attributes.items[i].name.written.data))
-            xml_put_attributes(parser, field, &tokens->attributes.items[i], 1);
+    xml_tokenizer *tokenizer = &reader->tokenizer;
+    for (size_t i = 0; i < tokenizer->attributes.count; i++) {
+        if (!is_part(element, tokenizer->attributes.items[i].name.written.data))
+            xml_put_attributes(parser, field, &tokenizer->attributes.items[i], 1);
     }
-    if (found->value.text.size > 0)
+    if (element->value.text.size > 0)
         builder_put_text(reader->builder, builder_find_text_field(reader->builder, field),
-                         found->value.text, TEXT_PLAIN);
+                         element->value.text, TEXT_PLAIN);
     xml_token token;
-    while ((token = xml_next(tokens)) == XML_START) {
-        token =
-            is_part(found, tokens->tag) ? xml_skip_element(reader) : xml_read_child(parser, field);
+    while ((token = xml_next(tokenizer)) == XML_START) {
+        token = is_part(element, tokenizer->tag) ? xml_skip_element(reader)
+                                                 : xml_put_child(parser, field);
         if (token != XML_END)
             return token;
     }
@@ -195,29 +212,29 @@ static xml_token read_rest(xml_parser *parser, column *field, const pair *found)
     return token;
 }
 
-xml_token xml_read_pivoted(xml_parser *parser, column *parent, const xml_pivot *pivot)
+xml_token xml_put_pivoted(xml_parser *parser, column *parent, const xml_pivot *pivot)
 {
     xml_reader *reader = &parser->reader;
-    xml_tokenizer *tokens = &reader->tokens;
-    xml_place start = xml_before_tag(tokens);
-    pair found = {.pivot = pivot};
+    xml_tokenizer *tokenizer = &reader->tokenizer;
+    xml_checkpoint start = xml_before_tag(tokenizer);
+    pivoted_element element = {.pivot = pivot};
     xml_do_not_learn(reader);
-    xml_token token = inspect(reader, &found);
+    xml_token token = find_parts(reader, &element);
     if (token != XML_END)
         return token;
 
     column *field = NULL;
-    if (found.key.text.size > 0) {
+    if (element.key.text.size > 0) {
         field = builder_find_field(reader->builder, parent,
-                                   &(field_key){.name = found.key.text, .role = ROLE_ELEMENT});
+                                   &(field_key){.name = element.key.text, .role = ROLE_ELEMENT});
         if (!column_is_wanted(field))
             return XML_END;
         if (column_wants_source(field) ||
-            (found.has_more && !builder_open_struct(reader->builder, field)))
+            (element.has_other_content && !builder_open_struct(reader->builder, field)))
             return xml_put_source(reader, field, start);
-        if (!found.has_more) {
-            if (found.value.text.data != NULL)
-                builder_put_text(reader->builder, field, found.value.text, TEXT_PLAIN);
+        if (!element.has_other_content) {
+            if (element.value.text.data != NULL)
+                builder_put_text(reader->builder, field, element.value.text, TEXT_PLAIN);
             else
                 builder_put_null(reader->builder, field);
             return XML_END;
@@ -225,5 +242,6 @@ xml_token xml_read_pivoted(xml_parser *parser, column *parent, const xml_pivot *
     }
     if ((token = xml_reopen(reader, start)) != XML_START)
         return token;
-    return field != NULL ? read_rest(parser, field, &found) : xml_read_unpivoted(parser, parent);
+    return field != NULL ? put_other_content(parser, field, &element)
+                         : xml_put_unpivoted(parser, parent);
 }

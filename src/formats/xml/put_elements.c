@@ -1,5 +1,22 @@
-/* Turns the elements of a row into fields: a leaf is text, and anything else a struct. */
+/* Decides what each element of a row becomes. This is part of the slow path, and the fast path
+ * replays what it does.
+ *
+ *     <a>1</a>              a leaf is text
+ *     <a k="x">1</a>        attributes make a struct, with the text in a field of its own
+ *     <a><b>1</b></a>       children make a struct too
+ *     <a>x <b>y</b></a>     mixed content is all of its text, "x y"
+ *
+ * An element's kind is known only after part of it has been read, so some cases rewind and read it
+ * again. This file and pivot.c call each other, because elements nest. */
+#include "formats/xml/put_elements.h"
+
 #include "formats/xml/format.h"
+#include "formats/xml/parser.h"
+#include "formats/xml/pivot.h"
+#include "formats/xml/reader/traced_put.h"
+#include "formats/xml/tokenizer/attributes.h"
+#include "formats/xml/tokenizer/characters.h"
+#include "formats/xml/tokenizer/tokenizer.h"
 
 static rowmill_text join(rowmill_builder *builder, rowmill_text first, rowmill_text second)
 {
@@ -15,40 +32,42 @@ static column *look_up_field(xml_parser *parser, column *parent, const xml_name 
                              field_role role)
 {
     const xml_format *format = parser->format;
-    field_key key = {name->local, role, name->space, xml_prefix(name)};
+    field_key key = {name->local, role, name->uri, xml_prefix(name)};
     if (format->keeps_namespaces)
-        key = (field_key){name->written, role, name->space, TEXT("")};
+        key = (field_key){name->written, role, name->uri, TEXT("")};
     if (role == ROLE_ATTRIBUTE && format->attribute_prefix.size > 0)
         key.name = join(parser->reader.builder, format->attribute_prefix, key.name);
     return builder_find_field(parser->reader.builder, parent, &key);
 }
 
-/* Tries the recent fields first, with no call and no branch on the name's size. */
+/* Finds the field for a name, trying the cache first. A hit needs no call and no branch on the
+ * name's size: we load whole words, and clear the bytes past the name with a mask read from the
+ * matching offset in MASKS. */
 HOT_INLINE column *find_field(xml_parser *parser, column *parent, const xml_name *name,
                               field_role role)
 {
     static const uint64_t MASKS[] = {UINT64_MAX, UINT64_MAX, UINT64_MAX, 0, 0, 0};
-    if (UNLIKELY(name->written.size > RECENT_NAME_SIZE))
+    if (UNLIKELY(name->written.size > CACHED_NAME_SIZE))
         return look_up_field(parser, parent, name, role);
-    const char *mask = (const char *)MASKS + RECENT_NAME_SIZE - name->written.size;
-    recent_field wanted = {parent, name->space.data, .role = role, .round = parser->round};
-    recent_field *recent = &parser->recent[((name->hash >> 8) + parent->slot) % RECENT_FIELDS];
+    const char *mask = (const char *)MASKS + CACHED_NAME_SIZE - name->written.size;
+    cached_field wanted = {parent, name->uri.data, .role = role, .generation = parser->generation};
+    cached_field *cached = &parser->cached[((name->hash >> 8) + parent->slot) % CACHED_FIELDS];
     uint64_t differences = 0;
     for (size_t i = 0; i < COUNT_OF(wanted.name); i++) {
         wanted.name[i] = load_word(name->written.data + 8 * i) & load_word(mask + 8 * i);
-        differences |= wanted.name[i] ^ recent->name[i];
+        differences |= wanted.name[i] ^ cached->name[i];
     }
-    if (UNLIKELY(differences != 0 || recent->parent != parent || recent->space != wanted.space ||
-                 recent->role != role || recent->round != wanted.round)) {
+    if (UNLIKELY(differences != 0 || cached->parent != parent || cached->uri != wanted.uri ||
+                 cached->role != role || cached->generation != wanted.generation)) {
         wanted.field = look_up_field(parser, parent, name, role);
-        *recent = wanted;
+        *cached = wanted;
     }
-    return recent->field;
+    return cached->field;
 }
 
 HOT_INLINE bool is_field(const xml_attribute *attribute)
 {
-    return attribute->space_id == 0 || !xml_is_nil_attribute(attribute);
+    return attribute->uri_id == 0 || !xml_is_nil_attribute(attribute);
 }
 
 void xml_put_attributes(xml_parser *parser, column *parent, const xml_attribute *attributes,
@@ -64,167 +83,173 @@ void xml_put_attributes(xml_parser *parser, column *parent, const xml_attribute 
             xml_do_not_learn(reader);
             builder_put_text_slow(reader->builder, field, attribute->text.source, TEXT_SOURCE);
         } else {
-            xml_use(reader, field, &attribute->text, USE_PUT);
+            xml_use_value(reader, field, &attribute->text, USE_PUT);
         }
     }
 }
 
 static void put_attributes(xml_parser *parser, column *parent)
 {
-    const xml_tokenizer *tokens = &parser->reader.tokens;
-    xml_put_attributes(parser, parent, tokens->attributes.items, tokens->attributes.count);
+    const xml_tokenizer *tokenizer = &parser->reader.tokenizer;
+    xml_put_attributes(parser, parent, tokenizer->attributes.items, tokenizer->attributes.count);
 }
 
-/* The text of an element that is a struct. */
+/* Puts the text of an element that is a struct into that struct's text field. */
 static void put_own_text(xml_reader *reader, column *element, const xml_text *text)
 {
     bool is_mixed = column_is_mixed(element);
     if (text->value.size > 0 || is_mixed)
-        xml_use(reader, builder_find_text_field(reader->builder, element), text,
-                is_mixed ? USE_PUT : USE_PUT_UNLESS_EMPTY);
+        xml_use_value(reader, builder_find_text_field(reader->builder, element), text,
+                      is_mixed ? USE_PUT : USE_PUT_UNLESS_EMPTY);
 }
 
-/* From the start tag of the first child to the parent's end tag. Whitespace between is layout. */
-static xml_token read_children(xml_parser *parser, column *parent, bool *has_text)
+/* Reads from the first child's start tag to the parent's end tag. Sets `has_text` if anything but
+ * whitespace lies between the children. */
+static xml_token put_children(xml_parser *parser, column *parent, bool *has_text)
 {
-    xml_tokenizer *tokens = &parser->reader.tokens;
+    xml_tokenizer *tokenizer = &parser->reader.tokenizer;
     xml_token token = XML_START;
     while (token == XML_START) {
-        *has_text |= !xml_is_blank(tokens->text.value);
-        token = xml_read_child(parser, parent);
+        *has_text |= !xml_is_blank(tokenizer->text.value);
+        token = xml_put_child(parser, parent);
         if (token != XML_END)
             return token;
-        token = xml_next(tokens);
+        token = xml_next(tokenizer);
     }
-    *has_text |= token == XML_END && !xml_is_blank(tokens->text.value);
+    *has_text |= token == XML_END && !xml_is_blank(tokenizer->text.value);
     if (*has_text)
         xml_do_not_learn(&parser->reader);
     return token;
 }
 
-xml_token xml_put_source(xml_reader *reader, column *field, xml_place start)
+xml_token xml_put_source(xml_reader *reader, column *field, xml_checkpoint start)
 {
-    xml_tokenizer *tokens = &reader->tokens;
+    xml_tokenizer *tokenizer = &reader->tokenizer;
     xml_do_not_learn(reader);
     xml_token token = xml_reopen(reader, start);
     if (token == XML_START)
         token = xml_skip_element(reader);
     if (token == XML_END)
-        builder_put_text(reader->builder, field, text_between(start.at, tokens->at), TEXT_SOURCE);
+        builder_put_text(reader->builder, field, text_between(start.at, tokenizer->at),
+                         TEXT_SOURCE);
     return token;
 }
 
 /* An element that is being read into its field. */
 typedef struct {
     column *field;
-    bool is_struct; /* One has been opened for it. */
+    bool is_struct; /* A struct has been opened for it in the builder. */
     bool is_nil;
-} element;
+} open_element;
 
-static void put_text(xml_reader *reader, const element *open, const xml_text *text)
+static void put_text(xml_reader *reader, const open_element *element, const xml_text *text)
 {
-    if (UNLIKELY(open->is_nil)) {
+    if (UNLIKELY(element->is_nil)) {
         if (xml_is_blank(text->value)) {
-            if (!open->is_struct)
-                xml_put_null(reader, open->field);
+            if (!element->is_struct)
+                xml_put_null(reader, element->field);
             return;
         }
         xml_do_not_learn(reader);
     }
-    if (open->is_struct)
-        put_own_text(reader, open->field, text);
+    if (element->is_struct)
+        put_own_text(reader, element->field, text);
     else
-        xml_use(reader, open->field, text, USE_PUT);
+        xml_use_value(reader, element->field, text, USE_PUT);
 }
 
-static xml_token read_mixed(xml_reader *reader, const element *open, xml_place start)
+/* Reads the element at `start` again, and puts all the text in it as one value. */
+static xml_token put_mixed_content(xml_reader *reader, const open_element *element,
+                                   xml_checkpoint start)
 {
     xml_text text;
     bool lost_attributes = false;
     xml_token token = xml_regather_text(reader, start, &text, &lost_attributes);
     if (token != XML_END)
         return token;
-    if (!column_is_mixed(open->field))
-        builder_mark_mixed(reader->builder, open->field);
+    if (!column_is_mixed(element->field))
+        builder_mark_mixed(reader->builder, element->field);
     if (lost_attributes)
         rowmill_sink_warn(reader->sink,
                           "\"%.*s\" is text with inline tags, whose attributes are left out (give "
                           "it the type raw to keep them)",
-                          TEXT_ARGS(open->field->key.name));
-    put_text(reader, open, &text);
+                          TEXT_ARGS(element->field->key.name));
+    put_text(reader, element, &text);
     return XML_END;
 }
 
-static xml_token read_field(xml_parser *parser, column *field)
+static xml_token put_element(xml_parser *parser, column *field)
 {
     xml_reader *reader = &parser->reader;
-    xml_tokenizer *tokens = &reader->tokens;
-    xml_place start = xml_before_tag(tokens);
-    element open = {field, false, false};
-    if (tokens->attributes.count > 0) {
-        open.is_nil = xml_is_nil(tokens);
-        open.is_struct = tokens->attributes.count > 1 || is_field(&tokens->attributes.items[0]);
-        if (open.is_struct && !xml_open_struct(reader, field))
+    xml_tokenizer *tokenizer = &reader->tokenizer;
+    xml_checkpoint start = xml_before_tag(tokenizer);
+    open_element element = {field, false, false};
+    if (tokenizer->attributes.count > 0) {
+        element.is_nil = xml_is_nil(tokenizer);
+        element.is_struct =
+            tokenizer->attributes.count > 1 || is_field(&tokenizer->attributes.items[0]);
+        if (element.is_struct && !xml_open_struct(reader, field))
             return xml_put_source(reader, field, start);
         put_attributes(parser, field);
     }
-    xml_token token = xml_next(tokens);
+    xml_token token = xml_next(tokenizer);
     if (token == XML_END) {
-        put_text(reader, &open, &tokens->text);
+        put_text(reader, &element, &tokenizer->text);
     } else if (token != XML_START) {
         return token;
-    } else if (column_is_mixed(field) || !xml_is_blank(tokens->text.value)) {
-        token = read_mixed(reader, &open, start);
+    } else if (column_is_mixed(field) || !xml_is_blank(tokenizer->text.value)) {
+        token = put_mixed_content(reader, &element, start);
     } else {
-        if (!open.is_struct && !xml_open_struct(reader, field))
+        if (!element.is_struct && !xml_open_struct(reader, field))
             return xml_put_source(reader, field, start);
-        open.is_struct = true;
+        element.is_struct = true;
         bool has_text = false;
-        token = read_children(parser, field, &has_text);
+        token = put_children(parser, field, &has_text);
         if (token == XML_END && has_text)
             builder_mark_mixed(reader->builder, field);
     }
-    if (token == XML_END && open.is_struct)
+    if (token == XML_END && element.is_struct)
         xml_close_struct(reader, field);
     return token;
 }
 
-xml_token xml_read_unpivoted(xml_parser *parser, column *parent)
+xml_token xml_put_unpivoted(xml_parser *parser, column *parent)
 {
     xml_reader *reader = &parser->reader;
-    column *field = find_field(parser, parent, &reader->tokens.name, ROLE_ELEMENT);
+    column *field = find_field(parser, parent, &reader->tokenizer.name, ROLE_ELEMENT);
     if (!column_is_wanted(field))
         return xml_skip_element(reader);
     if (UNLIKELY(column_wants_source(field)))
-        return xml_put_source(reader, field, xml_before_tag(&reader->tokens));
-    return read_field(parser, field);
+        return xml_put_source(reader, field, xml_before_tag(&reader->tokenizer));
+    return put_element(parser, field);
 }
 
-xml_token xml_read_child(xml_parser *parser, column *parent)
+xml_token xml_put_child(xml_parser *parser, column *parent)
 {
     const xml_pivot *pivot =
         parser->format->pivots.count > 0
-            ? xml_find_pivot(parser->format, parser->reader.tokens.name.written)
+            ? xml_find_pivot(parser->format, parser->reader.tokenizer.name.written)
             : NULL;
-    return pivot != NULL ? xml_read_pivoted(parser, parent, pivot)
-                         : xml_read_unpivoted(parser, parent);
+    return pivot != NULL ? xml_put_pivoted(parser, parent, pivot)
+                         : xml_put_unpivoted(parser, parent);
 }
 
-/* Unlike a field, a row with text beside its children keeps both. */
-xml_token xml_read_row(xml_reader *reader)
+/* A row that has text beside its children keeps both the text and the children, whereas a field
+ * keeps only the text. */
+xml_token xml_put_row(xml_reader *reader)
 {
     xml_parser *parser = (xml_parser *)reader;
-    xml_tokenizer *tokens = &reader->tokens;
+    xml_tokenizer *tokenizer = &reader->tokenizer;
     column *row = reader->builder->row;
-    parser->round += parser->shape_epoch != reader->builder->shape_epoch;
+    parser->generation += parser->shape_epoch != reader->builder->shape_epoch;
     parser->shape_epoch = reader->builder->shape_epoch;
-    xml_place start = xml_before_tag(tokens);
+    xml_checkpoint start = xml_before_tag(tokenizer);
     put_attributes(parser, row);
-    xml_token token = xml_next(tokens);
-    xml_text text = tokens->text;
+    xml_token token = xml_next(tokenizer);
+    xml_text text = tokenizer->text;
     if (token == XML_START) {
         bool has_text = false;
-        token = read_children(parser, row, &has_text);
+        token = put_children(parser, row, &has_text);
         if (token != XML_END || !has_text)
             return token;
         bool lost_attributes = false;

@@ -1,10 +1,16 @@
-/* Guesses where a row starts. */
+/* The engine verifies every guess, so a wrong one only costs time. Usually the next start tag with
+ * a row's name is right. Where an element inside a row could have that name too, or an attribute
+ * decides what is a row, we tokenize a short sample to test the guess. */
+#include "formats/xml/split.h"
+
 #include "formats/xml/format.h"
-#include "formats/xml/syntax.h"
+#include "formats/xml/tokenizer/attributes.h"
+#include "formats/xml/tokenizer/names.h"
+#include "formats/xml/tokenizer/tokenizer.h"
 
 enum { SAMPLE_SIZE = 8 * KIB, MAX_TRIALS = 32 };
 
-/* The first start tag from `at` on whose name a row may have, or `end`. */
+/* Returns the first start tag from `at` on whose name a row may have, or `end`. */
 static const char *find_candidate(const row_path *rows, row_state parent, const char *at,
                                   const char *end)
 {
@@ -15,59 +21,62 @@ static const char *find_candidate(const row_path *rows, row_state parent, const 
     return at;
 }
 
-/* Reads a sample as if it began among the rows. If it began inside one, an end tag soon mismatches.
- * Sets `offset` to the first row and returns true; or else to where the search should go on. */
-static bool try_sample(const xml_format *format, xml_tokenizer *tokens, size_t *offset)
+/* Tokenizes a sample as if it began between two rows. If it really began inside a row, an end tag
+ * soon fails to match. On success, it sets `offset` to the first row and returns true. Otherwise it
+ * sets `offset` to where the search should continue. */
+static bool try_sample(const xml_format *format, xml_tokenizer *tokenizer, size_t *offset)
 {
-    size_t depth = tokens->open.count;
-    row_state parent = xml_row_state_at(format, tokens, depth);
-    attribute_lookup attributes = xml_attribute_lookup(tokens);
+    size_t depth = tokenizer->open.count;
+    row_state parent = xml_row_state_at(format, tokenizer, depth);
+    attribute_lookup attributes = xml_attribute_lookup(tokenizer);
     const char *row = NULL;
     xml_token token;
     do {
-        token = xml_next(tokens);
-        if (token == XML_START && row == NULL && tokens->open.count == depth + 1 &&
+        token = xml_next(tokenizer);
+        if (token == XML_START && row == NULL && tokenizer->open.count == depth + 1 &&
             row_state_is_row(
-                row_path_step(format->rows, parent, tokens->name.written, &attributes)))
-            row = tokens->tag;
-    } while (token == XML_START || (token == XML_END && tokens->open.count >= depth));
-    bool is_inside_row = token == XML_FAULT && tokens->open.count == depth;
+                row_path_step(format->rows, parent, tokenizer->name.written, &attributes)))
+            row = tokenizer->tag;
+    } while (token == XML_START || (token == XML_END && tokenizer->open.count >= depth));
+    bool is_inside_row = token == XML_FAULT && tokenizer->open.count == depth;
     bool is_found = row != NULL && !is_inside_row;
-    *offset = (size_t)((is_found ? row : MAX(tokens->at, tokens->start + 1)) - tokens->start);
+    *offset =
+        (size_t)((is_found ? row : MAX(tokenizer->at, tokenizer->start + 1)) - tokenizer->start);
     return is_found;
 }
 
-/* Where the name alone is weak evidence. */
-static const char *confirm(const xml_format *format, rowmill_text state, row_state parent,
-                           const char *at, const char *end)
+/* Tests the candidates from `at` on. Returns the first row that a sample confirms, or else the
+ * candidate at which it gave up. */
+static const char *find_confirmed_row(const xml_format *format, rowmill_text state,
+                                      row_state parent, const char *at, const char *end)
 {
     char sample[SAMPLE_SIZE + ROWMILL_PADDING];
-    xml_tokenizer tokens;
-    xml_tokenizer_init(&tokens, &format->document);
+    xml_tokenizer tokenizer;
+    xml_tokenizer_init(&tokenizer, &format->document);
     for (size_t trial = 0; trial < MAX_TRIALS && at < end; trial++) {
         rowmill_chunk chunk = {sample, MIN((size_t)(end - at), SAMPLE_SIZE), .state = state};
         memcpy(sample, at, chunk.size);
         memset(sample + chunk.size, 0, ROWMILL_PADDING);
-        rowmill_text own_state;
-        if (!xml_tokenizer_load(&tokens, &chunk, &own_state))
+        rowmill_text adapter_state;
+        if (!xml_tokenizer_load(&tokenizer, &chunk, &adapter_state))
             break;
         size_t offset;
-        bool is_found = try_sample(format, &tokens, &offset);
+        bool is_found = try_sample(format, &tokenizer, &offset);
         /* A start tag that is longer than the sample cannot be tried. */
-        if (!is_found && tokens.at == sample && tokens.fault == NULL)
+        if (!is_found && tokenizer.at == sample && tokenizer.fault == NULL)
             break;
         at += offset;
         if (is_found)
             break;
         at = find_candidate(format->rows, parent, at, end);
     }
-    xml_tokenizer_free(&tokens);
+    xml_tokenizer_free(&tokenizer);
     return at;
 }
 
-size_t xml_split(const void *opened, rowmill_text bytes, rowmill_text state)
+size_t xml_split(const void *opaque_format, rowmill_text bytes, rowmill_text state)
 {
-    const xml_format *format = opened;
+    const xml_format *format = opaque_format;
     if (bytes.size == 0)
         return 0;
     rowmill_text name;
@@ -78,6 +87,6 @@ size_t xml_split(const void *opened, rowmill_text bytes, rowmill_text state)
     const char *at = find_candidate(format->rows, parent, bytes.data + 1, end);
     if (format->names_nest || row_path_has_many_names(format->rows) ||
         row_path_has_tests(format->rows))
-        at = confirm(format, state, parent, at, end);
+        at = find_confirmed_row(format, state, parent, at, end);
     return (size_t)(at - bytes.data);
 }

@@ -3,7 +3,7 @@
 #include <expat.h>
 #include <stdlib.h>
 
-#include "formats/xml/tokenizer.h"
+#include "formats/xml/tokenizer/tokenizer.h"
 
 #define PRINT(...) assert_true(buffer_print(__VA_ARGS__))
 #define WHOLE(text) (int)(text).size, (text).data
@@ -40,7 +40,7 @@ bool read_with_expat(rowmill_text document, byte_buffer *events)
 
 static void note_name(byte_buffer *events, char before, const xml_name *name)
 {
-    PRINT(events, "%c%.*s%s%.*s", before, WHOLE(name->space), name->space.size > 0 ? "|" : "",
+    PRINT(events, "%c%.*s%s%.*s", before, WHOLE(name->uri), name->uri.size > 0 ? "|" : "",
           WHOLE(name->local));
 }
 
@@ -51,26 +51,26 @@ bool read_with_tokenizer(rowmill_text document, kernel_id kernel, byte_buffer *e
     rowmill_chunk chunk = {memcpy(padded, document.data, document.size), document.size,
                            .ends_file = true};
     xml_document settings = {.kernel = kernel, .max_depth = 1000};
-    xml_tokenizer tokens;
-    xml_tokenizer_init(&tokens, &settings);
+    xml_tokenizer tokenizer;
+    xml_tokenizer_init(&tokenizer, &settings);
     rowmill_text rest;
-    assert_true(xml_tokenizer_load(&tokens, &chunk, &rest));
+    assert_true(xml_tokenizer_load(&tokenizer, &chunk, &rest));
     xml_token token;
-    while ((token = xml_next(&tokens)) == XML_START || token == XML_END) {
-        note_text(events, tokens.text.value.data, (int)tokens.text.value.size);
+    while ((token = xml_next(&tokenizer)) == XML_START || token == XML_END) {
+        note_text(events, tokenizer.text.value.data, (int)tokenizer.text.value.size);
         if (token == XML_END) {
             note_end(events, NULL);
             continue;
         }
-        note_name(events, '(', &tokens.name);
-        for (size_t i = 0; i < tokens.attributes.count; i++) {
-            const xml_attribute *attribute = &tokens.attributes.items[i];
+        note_name(events, '(', &tokenizer.name);
+        for (size_t i = 0; i < tokenizer.attributes.count; i++) {
+            const xml_attribute *attribute = &tokenizer.attributes.items[i];
             note_name(events, ' ', &attribute->name);
             PRINT(events, "=");
             note_text(events, attribute->text.value.data, (int)attribute->text.value.size);
         }
     }
-    xml_tokenizer_free(&tokens);
+    xml_tokenizer_free(&tokenizer);
     free(padded);
     return token == XML_FILE_END;
 }

@@ -13,7 +13,7 @@
     "<Field Name='F" name "' FieldName='{" name "}'><FormattedValue>$" value \
     "</FormattedValue><Value>" value "</Value></Field>"
 
-static void options_choose_names_and_spellings(void **state)
+static void options_choose_field_names_and_raw_or_formatted_values(void **state)
 {
     (void)state;
     const char *input =
@@ -119,7 +119,7 @@ static void other_xml_and_cut_reports_are_refused(void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(options_choose_names_and_spellings),
+        cmocka_unit_test(options_choose_field_names_and_raw_or_formatted_values),
         cmocka_unit_test(a_self_closing_field_is_empty),
         cmocka_unit_test(headers_are_carried_onto_the_rows_of_their_group),
         cmocka_unit_test(an_outer_header_returns_after_an_inner_one_of_the_same_name),

@@ -1,9 +1,9 @@
-#include "formats/xml/dtd.h"
+#include "formats/xml/tokenizer/dtd.h"
 #include "support.h"
 
 #define DOCUMENT(subset, text) "<!DOCTYPE d [" subset "]><d><r><t>" text "</t></r></d>"
 
-/* The option's value stands for the file's contents. */
+/* Stands in for reading a file: the path itself is returned as the contents. */
 static rowmill_status read_own_name(const char *path, int64_t max_bytes, byte_buffer *contents,
                                     rowmill_error *error)
 {

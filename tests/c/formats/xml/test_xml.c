@@ -10,7 +10,7 @@ static void check_malformed(const char *input, const char *part_of_message)
     check_error(input, "", ROWMILL_PARSE_ERROR, part_of_message);
 }
 
-/* For a read that also warns. */
+/* Checks the rows of a read that also gives a warning. */
 static void check_rows(const char *input, const char *options, const char *expected,
                        const char *part_of_warning)
 {
@@ -203,7 +203,7 @@ static void a_pivot_loses_nothing_silently(void **state)
     check_rows("<d><r><p k='a' v='1'>more</p></r></d>", "pivot[p]=@k,@v", "a:int64\n1\n", "text");
 }
 
-static void the_dirt_of_real_dumps_is_accepted(void **state)
+static void control_characters_boms_and_several_roots_are_accepted(void **state)
 {
     (void)state;
     check_table("<d><row B=\"x&#x0E;y&#xA;z\x01\" T=\"a > b\"/></d>", "",
@@ -294,7 +294,7 @@ static void rows_are_found_after_a_malformed_first_one(void **state)
     check_rows("<d><r><k>0</r><r><k>1</k></r></d>", "on_error=skip", "k:int64\n1\n", "1");
 }
 
-static void skipping_forgives_truncation_but_no_other_fault_outside_rows(void **state)
+static void on_error_skips_truncation_but_no_other_fault_outside_rows(void **state)
 {
     (void)state;
     check_rows("<d><r k='1'/><r k='2'/><r k=", "on_error=skip", "k:int64\n1\n2\n", "truncated");
@@ -326,14 +326,14 @@ int main(void)
         cmocka_unit_test(context_comes_from_the_named_ancestor),
         cmocka_unit_test(pivoted_children_become_columns),
         cmocka_unit_test(a_pivot_loses_nothing_silently),
-        cmocka_unit_test(the_dirt_of_real_dumps_is_accepted),
+        cmocka_unit_test(control_characters_boms_and_several_roots_are_accepted),
         cmocka_unit_test(entities_come_from_the_dtd),
         cmocka_unit_test(malformed_input_is_named_with_its_line),
         cmocka_unit_test(what_is_not_selected_is_still_checked),
         cmocka_unit_test(a_file_cut_anywhere_is_an_error),
         cmocka_unit_test(reading_resumes_at_the_next_record),
         cmocka_unit_test(rows_are_found_after_a_malformed_first_one),
-        cmocka_unit_test(skipping_forgives_truncation_but_no_other_fault_outside_rows),
+        cmocka_unit_test(on_error_skips_truncation_but_no_other_fault_outside_rows),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

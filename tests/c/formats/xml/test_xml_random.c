@@ -1,4 +1,5 @@
-/* Random documents: the tokenizer against expat, and prediction against the general parser. */
+/* Tests on random documents, which compare the tokenizer with expat, and the fast path with the
+ * slow path. */
 #include <stdlib.h>
 
 #include "support/xml_events.h"
@@ -31,7 +32,8 @@ static void write_text(byte_buffer *out, uint64_t *seed, bool in_attribute)
         PRINT(out, "%s", in_attribute || draw(seed, 4) > 0 ? PICK(seed, ODD) : PICK(seed, MARKUP));
 }
 
-/* `shape` decides the markup, and `seed` the values and the departures from that shape. */
+/* The seed `shape` decides the markup. `seed` decides the values, and where a row departs from that
+ * markup. */
 static void write_attributes(byte_buffer *out, uint64_t *shape, uint64_t *seed)
 {
     static const char *const NAMES[] = {"k", "a", "p:k", "\xC3\xBC-1", "q:v"};
@@ -73,7 +75,8 @@ static void write_content(byte_buffer *out, uint64_t shape, uint64_t *seed, int 
     }
 }
 
-/* A namespace that is new in each row changes no value, but lets no gap of the row be met again. */
+/* Unless `is_predictable` is set, each row declares a different namespace. That changes no value,
+ * but no row repeats the markup of another, so all take the slow path. */
 static void write_document(byte_buffer *out, uint64_t seed, int rows, bool is_predictable)
 {
     PRINT(out, "<d xmlns:p='u' xmlns:q='v' xmlns:x='http://www.w3.org/2001/XMLSchema-instance'>");
@@ -89,7 +92,7 @@ static void write_document(byte_buffer *out, uint64_t seed, int rows, bool is_pr
     PRINT(out, "</d>");
 }
 
-/* Overwrites ASCII within the root with other ASCII, the same in documents of the same size. */
+/* Overwrites a few ASCII bytes inside the root. Documents of the same size get the same damage. */
 static void damage(byte_buffer *document, uint64_t seed)
 {
     static const char *const PIECES[] = {"<", ">", "&", "\"", "'",   "/",    "=",
@@ -131,7 +134,8 @@ static void the_tokenizer_agrees_with_expat(void **state)
     assert_in_range(refused, DOCUMENTS / 4, DOCUMENTS * 3 / 4);
 }
 
-/* Damage can turn that namespace into text. */
+/* Damage can turn a row's namespace declaration into text, where its number would make the results
+ * differ. */
 static void hide_row_numbers(char *result)
 {
     for (char *at = result; (at = strstr(at, "='0")) != NULL; at++) {
@@ -140,7 +144,7 @@ static void hide_row_numbers(char *result)
     }
 }
 
-static void prediction_changes_no_row_warning_or_error(void **state)
+static void the_fast_path_changes_no_row_warning_or_error(void **state)
 {
     (void)state;
     static const char *const OPTIONS[] = {"rows=r", "rows=r\non_error=skip", "rows=/d/*\ndrop+=b",
@@ -185,7 +189,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_tokenizer_agrees_with_expat),
-        cmocka_unit_test(prediction_changes_no_row_warning_or_error),
+        cmocka_unit_test(the_fast_path_changes_no_row_warning_or_error),
         cmocka_unit_test(a_repeat_among_many_attributes_is_found),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

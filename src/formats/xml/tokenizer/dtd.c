@@ -1,5 +1,11 @@
-#include "formats/xml/dtd.h"
+/* Expat parses the declarations, once for each file, and this file expands the references.
+ *
+ * A few nested entities can expand to gigabytes. So each entity is measured when the DTD is read,
+ * which gives its full size and any problem without expanding it. A reference can then be refused
+ * before any memory is spent. An entity's problem is reported only where it is used. */
+#include "formats/xml/tokenizer/dtd.h"
 
+#include <assert.h>
 #include <expat.h>
 #include <stdlib.h>
 
@@ -13,10 +19,10 @@ enum { MAX_GROWTH = 100, UNCOUNTED_GROWTH = 10, MAX_NESTING = 64 };
 
 typedef struct entity {
     rowmill_text name;
-    rowmill_text text;    /* References to other entities are still in it. */
-    const char *problem;  /* Why it cannot be used, or NULL. */
-    rowmill_text culprit; /* The entity that has the problem: this one, or one that it uses. */
-    uint64_t cost;        /* Its bytes and those of all that it uses, each time; saturates. */
+    rowmill_text text;        /* References to other entities are still in it. */
+    const char *problem;      /* Why it cannot be used, or NULL. */
+    rowmill_text faulty_name; /* The entity with the problem: this one, or one that it uses. */
+    uint64_t cost;            /* An upper bound on its expanded size, capped to avoid overflow. */
     unsigned nesting;
     enum { UNMEASURED, BEING_MEASURED, MEASURED } progress;
 } entity;
@@ -30,7 +36,7 @@ struct xml_dtd {
 
 static const char *const UNKNOWN = "is unknown (if a DTD file defines it, name that file in dtd)";
 
-/* The index just past the first `closer` from `at` on, or text.size. */
+/* Returns the index just past the first `closer` from `at` on, or text.size. */
 static size_t skip_past(rowmill_text text, size_t at, const char *closer)
 {
     const char *found = memmem(text.data + at, text.size - at, closer, strlen(closer));
@@ -73,13 +79,13 @@ static void XMLCALL on_entity(void *user, const char *name, int is_parameter, co
     (void)base, (void)system_id, (void)public_id, (void)notation;
     dtd_reader *reader = user;
     xml_dtd *dtd = reader->dtd;
-    /* The first declaration binds. */
+    /* If an entity is declared twice, XML uses the first declaration. */
     if (is_parameter || name_table_find(&dtd->names, 0, text_of(name)) != NAME_NOT_FOUND)
         return;
     const rowmill_text text = value != NULL ? (rowmill_text){value, (size_t)size} : TEXT("");
     entity added = {.name = arena_copy(&dtd->memory, text_of(name)),
                     .text = arena_copy(&dtd->memory, text)};
-    added.culprit = added.name;
+    added.faulty_name = added.name;
     if (value == NULL)
         added.problem = "is external, and no file is opened because a document names it";
     else if (memchr(text.data, '<', text.size) != NULL)
@@ -103,7 +109,8 @@ static void XMLCALL on_attribute(void *user, const char *element, const char *na
                          name, element);
 }
 
-/* Reads the entity as empty: were it left unread, expat would ignore all later declarations. */
+/* Treats an external entity as empty. If it were left unread, expat would ignore all later
+ * declarations. */
 static int XMLCALL on_external_entity(XML_Parser parser, const char *context, const char *base,
                                       const char *system_id, const char *public_id)
 {
@@ -162,16 +169,17 @@ static void parse_declarations(dtd_reader *reader, const char *path, rowmill_tex
     XML_ParserFree(document);
 }
 
-/* Replacement text. */
+/* Measuring and expanding entities. */
 
-/* A run of plain text, a character, or the name of another entity. */
+/* A part of an entity's text: a run of plain text, a character reference, or a reference to another
+ * entity. */
 typedef struct {
-    enum { PIECE_TEXT, PIECE_CHARACTER, PIECE_ENTITY, PIECE_MALFORMED } kind;
+    enum { FRAGMENT_TEXT, FRAGMENT_CHARACTER, FRAGMENT_ENTITY, FRAGMENT_MALFORMED } kind;
     rowmill_text text;
     uint32_t character;
-} piece;
+} fragment;
 
-static piece classify_reference(rowmill_text name)
+static fragment classify_reference(rowmill_text name)
 {
     static const struct {
         const char *name;
@@ -179,27 +187,27 @@ static piece classify_reference(rowmill_text name)
     } PREDEFINED[] = {{"lt", '<'}, {"gt", '>'}, {"amp", '&'}, {"quot", '"'}, {"apos", '\''}};
     for (size_t i = 0; i < COUNT_OF(PREDEFINED); i++)
         if (text_equals(name, text_of(PREDEFINED[i].name)))
-            return (piece){PIECE_CHARACTER, name, (uint32_t)PREDEFINED[i].character};
+            return (fragment){FRAGMENT_CHARACTER, name, (uint32_t)PREDEFINED[i].character};
     if (name.data[0] != '#')
-        return (piece){PIECE_ENTITY, name, 0};
+        return (fragment){FRAGMENT_ENTITY, name, 0};
     const bool is_hex = name.data[1] == 'x';
     const char *digits = name.data + (is_hex ? 2 : 1);
     const unsigned long code = strtoul(digits, NULL, is_hex ? 16 : 10);
     const size_t count = strspn(digits, is_hex ? "0123456789abcdefABCDEF" : "0123456789");
     const bool is_valid =
         count > 0 && digits[count] == ';' && code <= 0x10FFFF && (code < 0xD800 || code > 0xDFFF);
-    return (piece){is_valid ? PIECE_CHARACTER : PIECE_MALFORMED, name, (uint32_t)code};
+    return (fragment){is_valid ? FRAGMENT_CHARACTER : FRAGMENT_MALFORMED, name, (uint32_t)code};
 }
 
-/* `at` is in terminated text, and moves past the piece. */
-static piece next_piece(const char **at)
+/* Returns the fragment at `at` and moves `at` past it. The text must end in a zero byte. */
+static fragment next_fragment(const char **at)
 {
     const char *start = *at;
     *at += strcspn(start, *start == '&' ? ";" : "&");
     if (*start != '&')
-        return (piece){PIECE_TEXT, text_between(start, *at), 0};
+        return (fragment){FRAGMENT_TEXT, text_between(start, *at), 0};
     if (**at == '\0')
-        return (piece){.kind = PIECE_MALFORMED};
+        return (fragment){.kind = FRAGMENT_MALFORMED};
     return classify_reference(text_between(start + 1, (*at)++));
 }
 
@@ -216,7 +224,7 @@ static void add_use(xml_dtd *dtd, entity *user, rowmill_text name, unsigned dept
     entity *used = find_entity(dtd, name);
     if (used == NULL) {
         user->problem = UNKNOWN;
-        user->culprit = name;
+        user->faulty_name = name;
         return;
     }
     if (used->progress == UNMEASURED && depth < MAX_NESTING)
@@ -227,7 +235,7 @@ static void add_use(xml_dtd *dtd, entity *user, rowmill_text name, unsigned dept
         user->problem = "nests other entities too deeply";
     } else if (used->problem != NULL) {
         user->problem = used->problem;
-        user->culprit = used->culprit;
+        user->faulty_name = used->faulty_name;
     }
     user->nesting = MAX(user->nesting, used->nesting + 1);
     user->cost = MIN(user->cost + used->cost, (uint64_t)INT64_MAX / 4);
@@ -239,23 +247,25 @@ static void measure(xml_dtd *dtd, entity *measured, unsigned depth)
     measured->progress = BEING_MEASURED;
     measured->cost = measured->text.size;
     for (const char *at = measured->text.data; *at != '\0' && measured->problem == NULL;) {
-        const piece next = next_piece(&at);
-        if (next.kind == PIECE_MALFORMED)
+        const fragment next = next_fragment(&at);
+        if (next.kind == FRAGMENT_MALFORMED)
             measured->problem = "holds a malformed reference";
-        else if (next.kind == PIECE_ENTITY)
+        else if (next.kind == FRAGMENT_ENTITY)
             add_use(dtd, measured, next.text, depth);
     }
     measured->progress = MEASURED;
 }
 
-/* No piece is longer than its source, so the entity's cost is room enough. */
+/* Writes the expanded entity to `out`, and returns the end of what it wrote. No fragment is longer
+ * than its source, so `cost` bytes are enough room. */
 static char *write_entity(const xml_dtd *dtd, const entity *written, bool in_attribute, char *out)
 {
+    assert(written->progress == MEASURED && written->problem == NULL);
     for (const char *at = written->text.data; *at != '\0';) {
-        const piece next = next_piece(&at);
-        if (next.kind == PIECE_ENTITY)
+        const fragment next = next_fragment(&at);
+        if (next.kind == FRAGMENT_ENTITY)
             out = write_entity(dtd, find_entity(dtd, next.text), in_attribute, out);
-        else if (next.kind == PIECE_CHARACTER)
+        else if (next.kind == FRAGMENT_CHARACTER)
             out += utf8_encode(next.character, out);
         else
             for (size_t i = 0; i < next.text.size; i++)
@@ -270,9 +280,9 @@ rowmill_status xml_dtd_expand(const xml_dtd *dtd, xml_reference reference, uint6
 {
     const entity *found = find_entity(dtd, reference.name);
     if (found == NULL || found->problem != NULL) {
-        const rowmill_text culprit = found != NULL ? found->culprit : reference.name;
+        const rowmill_text faulty_name = found != NULL ? found->faulty_name : reference.name;
         return rowmill_error_set(error, ROWMILL_PARSE_ERROR, "the entity \"&%.*s;\" %s",
-                                 TEXT_ARGS(culprit), found != NULL ? found->problem : UNKNOWN);
+                                 TEXT_ARGS(faulty_name), found != NULL ? found->problem : UNKNOWN);
     }
     if (found->cost > UNCOUNTED_GROWTH * (reference.name.size + 2)) {
         if (*growth + found->cost > (uint64_t)(FREE_GROWTH_BYTES + MAX_GROWTH * reference.offset))
@@ -285,6 +295,7 @@ rowmill_status xml_dtd_expand(const xml_dtd *dtd, xml_reference reference, uint6
     if (!buffer_reserve(text, found->cost + 1))
         return error_out_of_memory(error);
     char *end = write_entity(dtd, found, reference.in_attribute, text->data + text->size);
+    assert((uint64_t)(end - text->data) <= text->size + found->cost);
     *end = '\0';
     text->size = (size_t)(end - text->data);
     return ROWMILL_OK;
@@ -297,15 +308,18 @@ static rowmill_status load(xml_dtd *dtd, rowmill_opening *opening, const char *p
     byte_buffer file = {0};
     const rowmill_status status =
         path != NULL ? opening->read_file(path, MAX_DTD_BYTES, &file, error) : ROWMILL_OK;
-    if (status == ROWMILL_OK)
-        parse_declarations(&reader, path, buffer_text(&file));
+    if (status != ROWMILL_OK) {
+        buffer_free(&file);
+        return status;
+    }
+    parse_declarations(&reader, path, buffer_text(&file));
     buffer_free(&file);
     if (reader.out_of_memory)
         return error_out_of_memory(error);
     for (size_t i = 0; i < dtd->entities.count; i++)
         if (dtd->entities.items[i].progress == UNMEASURED)
             measure(dtd, &dtd->entities.items[i], 0);
-    return status;
+    return ROWMILL_OK;
 }
 
 rowmill_status xml_dtd_read(rowmill_opening *opening, rowmill_text doctype, xml_dtd **dtd,

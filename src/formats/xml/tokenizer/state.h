@@ -1,6 +1,7 @@
-/* Writing and reading the bytes of a saved state. Past its end, a state reads as zeros. */
-#ifndef FORMATS_XML_STATE_H
-#define FORMATS_XML_STATE_H
+/* Writes and reads the numbers and texts of a saved state. Reading past the end of a state gives
+ * zeros and empty texts. */
+#ifndef FORMATS_XML_TOKENIZER_STATE_H
+#define FORMATS_XML_TOKENIZER_STATE_H
 
 #include "base/buffer.h"
 

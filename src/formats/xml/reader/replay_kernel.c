@@ -1,27 +1,31 @@
-/* Takes rows by following what the learner has recorded. */
+/* The fast path alternates between two steps. It matches the next gap against the edges of the
+ * current state, and then scans one value into the column that the matching edge names. The slow
+ * path has already checked those same bytes in that same state, so no tag is tokenized here.
+ *
+ * Anything unexpected is a miss, which aborts the row. The fast path reports no syntax errors: the
+ * slow path finds them when it reads the row again.
+ *
+ * Each take_ function reads the value at `at`, and returns its end, or NULL for a miss. */
+#include "formats/xml/reader/replay_kernel.h"
+
 #include "adapter/predict_match.h"
-#include "formats/xml/reader.h"
-#include "formats/xml/scan.h"
+#include "formats/xml/tokenizer/characters.h"
+#include "formats/xml/tokenizer/decode.h"
+#include "formats/xml/tokenizer/text_simd.h"
+#include "formats/xml/tokenizer/tokenizer.h"
+#include "formats/xml/tokenizer/tokenizer_kernel.h"
 
-size_t KERNEL(xml_match_gap)(gap_state *state, const char *at)
-{
-    const gap_edge *edge = gap_match(state, at);
-    return edge != NULL ? edge->size : 0;
-}
-
-/* Text before anything but an end tag is no leaf's. */
+/* Text is the value of a leaf only if an end tag follows it. */
 HOT_INLINE bool ends_value(const char *at, bool in_attribute, char quote)
 {
     return in_attribute ? *at == quote : memcmp(at, "</", 2) == 0;
 }
 
-/* Each of these takes the value at `at` and returns its end, or NULL for a miss. */
-
 static const char *take_any_value(xml_reader *reader, column *field, const char *at, char quote,
                                   bool puts_empty)
 {
     xml_text text;
-    const char *end = KERNEL(xml_read_any_text)(&reader->tokens, at, quote, &text);
+    const char *end = KERNEL(xml_read_any_text)(&reader->tokenizer, at, quote, &text);
     if (end == NULL || !ends_value(end, quote != IN_CONTENT, quote))
         return NULL;
     if (puts_empty || text.value.size > 0)
@@ -29,8 +33,8 @@ static const char *take_any_value(xml_reader *reader, column *field, const char 
     return end;
 }
 
-/* Takes only a value with no stops but common references, and decodes it straight into its column.
- */
+/* Decodes a value straight into its column. This works only if the value needs no decoding beyond
+ * the references in XML_ESCAPES. */
 HOT_INLINE const char *take_escaped_value(column *field, const char *at, const char *limit,
                                           bool in_attribute, char quote)
 {
@@ -49,12 +53,12 @@ HOT_INLINE const char *take_escaped_value(column *field, const char *at, const c
     return end;
 }
 
-/* Out of line, so that the loop over gaps keeps its registers. */
+/* This is kept out of line so that the loop over gaps keeps its variables in registers. */
 static __attribute__((noinline)) const char *take_value_with_stops(xml_reader *reader,
                                                                    column *field, const char *at,
                                                                    char quote, bool puts_empty)
 {
-    const char *limit = reader->tokens.end;
+    const char *limit = reader->tokenizer.end;
     const char *end = quote == IN_CONTENT ? take_escaped_value(field, at, limit, false, IN_CONTENT)
                                           : take_escaped_value(field, at, limit, true, quote);
     return end != NULL ? end : take_any_value(reader, field, at, quote, puts_empty);
@@ -63,7 +67,7 @@ static __attribute__((noinline)) const char *take_value_with_stops(xml_reader *r
 HOT_INLINE const char *take_value(xml_reader *reader, column *field, const char *at,
                                   bool in_attribute, char quote, bool puts_empty)
 {
-    const char *end = xml_find_stop(at, reader->tokens.end, in_attribute, quote);
+    const char *end = xml_find_stop(at, reader->tokenizer.end, in_attribute, quote);
     if (UNLIKELY(!ends_value(end, in_attribute, quote)))
         return take_value_with_stops(reader, field, at, quote, puts_empty);
     if (LIKELY(puts_empty) || end != at)
@@ -71,19 +75,19 @@ HOT_INLINE const char *take_value(xml_reader *reader, column *field, const char 
     return end;
 }
 
-/* Fills the open row, whose first gap `edge` has matched; or only checks it, unless `puts`. Returns
- * its end, or NULL for a miss. */
+/* Fills the open row, whose first gap has matched `edge`. If `puts` is false, it only checks the
+ * row. Returns the row's end, or NULL for a miss. */
 HOT_INLINE const char *replay_row(xml_reader *reader, const gap_edge *edge, const char *at,
                                   bool puts)
 {
-    uint64_t attributes = 0; /* Those of the latest tag, by number. */
+    uint64_t attributes = 0; /* A bit for each attribute number seen in the latest tag. */
     do {
         gap_halt halt;
         if (puts && edge->effect_count > 0 && UNLIKELY(!gap_apply(edge, reader->sink, at, &halt)))
             return NULL;
         at += edge->size;
         unsigned value_class = edge->value_class;
-        column *field = puts ? edge->field : &reader->learner.nowhere;
+        column *field = puts ? edge->field : &reader->learner.discard_column;
         if (value_class <= CLASS_TEXT_UNLESS_EMPTY) {
             at = take_value(reader, field, at, false, IN_CONTENT, value_class == CLASS_TEXT);
         } else if (value_class != CLASS_ROW_END) {
@@ -100,26 +104,29 @@ HOT_INLINE const char *replay_row(xml_reader *reader, const gap_edge *edge, cons
     return NULL;
 }
 
+/* Tells whether the fast path can read the whole row, without putting anything. check_row in
+ * reader.c explains why. */
 static __attribute__((noinline)) bool is_predicted(xml_reader *reader, gap_state *first,
                                                    const char *at)
 {
-    uint64_t growth = reader->tokens.growth;
+    uint64_t growth = reader->tokenizer.growth;
     const gap_edge *edge = gap_match(first, at);
     bool hits = edge != NULL && replay_row(reader, edge, at, false) != NULL;
-    reader->tokens.growth = growth;
+    reader->tokenizer.growth = growth;
     return hits;
 }
 
-/* The first row's element stays open throughout, so that text is read as being inside one. */
+/* The first row's element stays on the tokenizer's stack throughout, because decoding text requires
+ * an open element. */
 size_t KERNEL(xml_replay_rows)(xml_reader *reader, gap_state *first, bool and_siblings)
 {
-    xml_tokenizer *tokens = &reader->tokens;
+    xml_tokenizer *tokenizer = &reader->tokenizer;
     rowmill_sink *sink = reader->sink;
-    xml_place next = xml_before_tag(tokens);
-    tokens->growth = next.growth;
+    xml_checkpoint next = xml_before_tag(tokenizer);
+    tokenizer->growth = next.growth;
     size_t rows = 0;
     do {
-        predictor_check_shape(&reader->learner.gaps, reader->builder);
+        predictor_check_shape(&reader->learner.predictor, reader->builder);
         if (UNLIKELY(sink->forgives) && !is_predicted(reader, first, next.at))
             break;
         const gap_edge *edge = gap_match(first, next.at);
@@ -133,17 +140,17 @@ size_t KERNEL(xml_replay_rows)(xml_reader *reader, gap_state *first, bool and_si
         const char *end = replay_row(reader, edge, next.at, true);
         if (UNLIKELY(end == NULL)) {
             sink_abort_row(sink);
-            reader->missed = next.at;
+            reader->missed_row = next.at;
             break;
         }
         rows++;
         next.at = xml_skip_spaces(end);
-        next.growth = tokens->growth;
+        next.growth = tokenizer->growth;
         rowmill_status status = sink_end_row(sink, end);
         if (UNLIKELY(status != ROWMILL_OK) && !xml_reader_check(reader, status))
             break;
-        xml_release_text(tokens);
+        xml_release_text(tokenizer);
     } while (and_siblings);
-    xml_rewind(tokens, next);
+    xml_rewind(tokenizer, next);
     return rows;
 }

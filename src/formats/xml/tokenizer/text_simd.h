@@ -1,19 +1,21 @@
-/* Vector loops over text, for *_kernel.c files. `quote` is as in syntax.h. */
-#ifndef FORMATS_XML_SCAN_H
-#define FORMATS_XML_SCAN_H
+/* Vector loops over text, which only *_kernel.c files may include. `quote` is the quote that closes
+ * an attribute's value, or IN_CONTENT. `in_attribute` is passed separately so that it can be a
+ * constant after inlining. */
+#ifndef FORMATS_XML_TOKENIZER_TEXT_SIMD_H
+#define FORMATS_XML_TOKENIZER_TEXT_SIMD_H
 
-#include "formats/xml/syntax.h"
 #include "simd/simd.h"
 #include "table/column/buffers.h"
 
-/* A *stop* is a byte that ends the text or may not stand for itself: in content ">" may close
- * "]]>", and in an attribute whitespace is normalised. */
+/* Gives a bit for each stop, which is a byte that ends the text or may need decoding. In content,
+ * ">" is a stop because it may complete "]]>". In an attribute, tabs and line ends are stops
+ * because they become spaces. */
 #define XML_STOPS(width, bytes, in_attribute, quote)                                            \
     (simd##width##_equal(bytes, '<') | simd##width##_equal(bytes, '&') |                        \
      ((in_attribute) ? simd##width##_equal(bytes, quote) | simd##width##_below(bytes, '\r' + 1) \
                      : simd##width##_equal(bytes, '>') | simd##width##_equal(bytes, '\r')))
 
-/* The first stop from `at` on, or `end`. */
+/* Returns the first stop from `at` on, or `end`. */
 HOT_INLINE const char *xml_find_stop(const char *at, const char *end, bool in_attribute, char quote)
 {
     simd32 first = simd32_load(at);
@@ -29,9 +31,12 @@ HOT_INLINE const char *xml_find_stop(const char *at, const char *end, bool in_at
     return end;
 }
 
-/* The commonest references, by a perfect hash of their first four bytes, so that telling them apart
- * takes no branch. A word spells one if it equals `spelling` once `ignored` is set in it. A free
- * slot would match a word of zeros, but the slot of that word is taken. */
+/* An entry in the table of the most common references. The table is indexed by a perfect hash of a
+ * reference's first four bytes, so telling them apart takes no branch.
+ *
+ * Eight bytes of input match an entry if they equal `spelling` once the bits of `ignored` are set
+ * in them. An unused entry would match eight zero bytes, but those hash to an entry that is in
+ * use. */
 typedef struct {
     uint64_t spelling;
     uint64_t ignored;
@@ -55,15 +60,17 @@ static const xml_escape XML_ESCAPES[16] = {
     ESCAPE('\'', 5, '#', '3', '9', ';', 0),   ESCAPE('"', 5, '#', '3', '4', ';', 0),
 };
 
-/* Where decoded text goes: it may be `room` long, and COPY_SLACK more bytes are writable. */
+/* A buffer for decoded text. `size` may grow up to `room`, and COPY_SLACK more bytes after that
+ * must be writable. */
 typedef struct {
     char *data;
     size_t size;
     size_t room;
 } xml_output;
 
-/* Copies text to `out`, resolving the references above; with a NULL `out` it only passes them.
- * Returns the first other stop, or `end`, or where less than a block of room was left. */
+/* Copies text to `out`, decoding the references in XML_ESCAPES. If `out` is NULL, it only skips the
+ * text. Returns the first stop that is not such a reference, or `end`, or the position at which
+ * less than 64 bytes of room were left. */
 HOT_INLINE const char *xml_unescape(const char *at, const char *end, bool in_attribute, char quote,
                                     xml_output *out)
 {

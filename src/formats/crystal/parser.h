@@ -1,0 +1,44 @@
+/* The working memory of the Crystal Reports adapter. Each worker owns one parser, and shares only
+ * its format. */
+#ifndef FORMATS_CRYSTAL_PARSER_H
+#define FORMATS_CRYSTAL_PARSER_H
+
+#include "formats/crystal/format.h"
+#include "formats/crystal/parts.h"
+#include "formats/xml/reader/types.h"
+#include "formats/xml/tokenizer/types.h"
+
+/* A node of the tree that tree.c builds. Nodes are stored in document order, so a node's
+ * descendants follow it directly. */
+typedef struct {
+    report_part part;
+    size_t span; /* The number of nodes in this subtree, including this one. */
+    rowmill_text name;
+    /* For a field this is its value, whose `data` is NULL for null. For any other node,
+     * `text.value` is the element as it is written. */
+    xml_text text;
+    xml_text unused_text; /* A field's raw or formatted value, whichever was not chosen. */
+} report_node;
+
+/* A field or subreport of the record that is being put, with the name of its column. */
+typedef struct {
+    const report_node *node; /* NULL if the cell repeats an earlier one with the same value. */
+    rowmill_text name;
+    unsigned occurrences; /* The last number used in renaming a repeat, as in "name_2". */
+} report_cell;
+
+typedef struct {
+    xml_reader reader;
+    const crystal_format *format;
+    ARRAY_OF(report_node) nodes;
+    size_t subreport_depth;
+    rowmill_text subreport_name; /* The name of the innermost open subreport. */
+    uint32_t warned_areas;       /* A bit for each report_part warned about in this chunk. */
+    ARRAY_OF(report_cell) cells; /* A stack, because the records of subreports nest. */
+    name_table cell_names;       /* Finds repeated names. It is empty between records. */
+    byte_buffer name;            /* Working memory for building a name. */
+    /* The subreports in the headers of the open groups. This is the adapter's saved state. */
+    byte_buffer carried_lists;
+} crystal_parser;
+
+#endif
