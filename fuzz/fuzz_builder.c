@@ -1,5 +1,5 @@
-/* The input is a script of calls to a builder, misuse included. It is run under both of the
- * filter's strategies, which must give the same rows and errors. */
+/* The input is a script of calls to a builder, which may misuse it. The script is run once with
+ * buffering and once with pushing, and both runs must give the same rows and errors. */
 #include "fuzz.h"
 #include "table/api/api_state.h"
 #include "table/column/builder_state.h"
@@ -39,8 +39,9 @@ static const rowmill_value VALUES[] = {
 typedef struct {
     rowmill_text script;
     rowmill_builder *builder;
-    rowmill_builder *other; /* For `extend`; the script can swap the two. */
-    rowmill_slot slots[4];  /* Where calls leave slots, and take them from. */
+    rowmill_builder *other; /* The source for `extend`. The script can swap the two. */
+    /* Calls store the slots that they find here, and later calls use them. */
+    rowmill_slot slots[4];
     byte_buffer log;
 } player;
 
@@ -201,7 +202,7 @@ static rowmill_status extend(player *self)
     return log_error(self, rowmill_builder_extend(self->builder, self->other, &error), &error);
 }
 
-/* The slots stay, and so become those of the wrong builder. */
+/* The saved slots are not swapped, so later calls use slots of the wrong builder. */
 static rowmill_status swap(player *self)
 {
     rowmill_builder *first = self->builder;
@@ -210,7 +211,7 @@ static rowmill_status swap(player *self)
     return ROWMILL_OK;
 }
 
-/* The seeds spell these as 0 to 9, then : ; < = > ? @ A. */
+/* In the seed files, these calls are the characters 0 to 9, then : ; < = > ? @ A. */
 static rowmill_status (*const CALLS[])(player *) = {
     begin_row,    end_row,    abort_row,   put,      put_at,       find_slot,
     begin_struct, end_struct, begin_list,  end_list, put_resolved, find_repeating_slot,

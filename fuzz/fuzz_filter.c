@@ -1,4 +1,4 @@
-/* The input is a filter, after a byte that chooses the table. */
+/* The first byte of the input chooses a table, and the rest is a filter to read it with. */
 #include <stdlib.h>
 
 #include "fuzz.h"
@@ -37,7 +37,8 @@ static rowmill_options *options_with(const table *chosen, const char *before, co
     return options;
 }
 
-/* -1 if the filter is refused, as one that now nests too deeply is. */
+/* Counts the rows that the filter keeps when it is wrapped in `before` and `after`. Returns -1 if
+ * it is refused, for example because the wrapping nests it too deeply. */
 static int64_t count_kept(const table *chosen, const char *before, const char *filter,
                           const char *after)
 {
@@ -48,7 +49,8 @@ static int64_t count_kept(const table *chosen, const char *before, const char *f
     return result.status == ROWMILL_OK ? result.rows : -1;
 }
 
-/* For each row a filter is true, false or null. */
+/* A filter is either true or not true for each row, so the two counts must add up to the whole
+ * table. */
 static void check_rows_add_up(const table *chosen, const char *filter, int64_t kept)
 {
     int64_t others = count_kept(chosen, "(", filter, ") IS NOT TRUE");

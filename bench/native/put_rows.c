@@ -1,5 +1,6 @@
-/* Puts rows of short texts into a builder: `put_rows WAY SHAPE [FILTERED_COLUMN STRATEGY]`.
- * callgrind counts the instructions of measure_rows. The allocations are counted here. */
+/* Puts rows of short texts into a builder: `put_rows WAY SHAPE [FILTERED_COLUMN STRATEGY]`. Run it
+ * under callgrind to count the instructions of measure_rows. The program counts its own
+ * allocations. */
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/types.h>
@@ -11,7 +12,7 @@ enum {
     DENSE_COLUMNS = 16,
     SPARSE_COLUMNS = 128,
     SPARSE_FIELDS = 8,
-    CYCLE_ROWS = 100, /* The rows repeat after this many, of which the filter keeps one. */
+    CYCLE_ROWS = 100, /* The rows repeat with this period. The filter keeps one in each. */
     WARMING_ROWS = 5000,
     MEASURED_ROWS = 20000
 };
@@ -32,7 +33,7 @@ typedef struct {
     size_t columns;
     size_t fields;
     sample_field rows[CYCLE_ROWS][DENSE_COLUMNS];
-} exercise;
+} benchmark;
 
 static long allocations;
 
@@ -90,23 +91,23 @@ HOT_INLINE rowmill_status put_field(rowmill_builder *builder, put_way way, const
     return rowmill_builder_put_resolved(builder, one->name, &value);
 }
 
-static void put_row(const exercise *work, int number)
+static void put_row(const benchmark *bench, int number)
 {
-    const sample_field *row = work->rows[number % CYCLE_ROWS];
-    if (work->way == IN_ADAPTER) {
-        put_in_adapter(work->builder, row, work->fields);
+    const sample_field *row = bench->rows[number % CYCLE_ROWS];
+    if (bench->way == IN_ADAPTER) {
+        put_in_adapter(bench->builder, row, bench->fields);
         return;
     }
-    require(rowmill_builder_begin_row(work->builder) == ROWMILL_OK, "begin a row");
-    for (size_t i = 0; i < work->fields; i++)
-        require(put_field(work->builder, work->way, &row[i]) == ROWMILL_OK, "put a field");
-    require(rowmill_builder_end_row(work->builder, NULL) == ROWMILL_OK, "end a row");
+    require(rowmill_builder_begin_row(bench->builder) == ROWMILL_OK, "begin a row");
+    for (size_t i = 0; i < bench->fields; i++)
+        require(put_field(bench->builder, bench->way, &row[i]) == ROWMILL_OK, "put a field");
+    require(rowmill_builder_end_row(bench->builder, NULL) == ROWMILL_OK, "end a row");
 }
 
-__attribute__((noinline)) void measure_rows(const exercise *work)
+__attribute__((noinline)) void measure_rows(const benchmark *bench)
 {
     for (int number = 0; number < MEASURED_ROWS; number++)
-        put_row(work, number);
+        put_row(bench, number);
 }
 
 static int64_t bytes_reserved(const rowmill_builder *builder)
@@ -118,25 +119,27 @@ static int64_t bytes_reserved(const rowmill_builder *builder)
     return total;
 }
 
-/* An allocation is growth if the columns have more room after its row than before. */
-static void count_allocations(const exercise *work, long *steady, long *growth)
+/* Counts allocations. Those of a row after which the columns have more room count as `growth`, and
+ * all others as `steady`. */
+static void count_allocations(const benchmark *bench, long *steady, long *growth)
 {
-    int64_t room = bytes_reserved(work->builder);
+    int64_t room = bytes_reserved(bench->builder);
     for (int number = 0; number < MEASURED_ROWS; number++) {
         allocations = 0;
-        put_row(work, number);
+        put_row(bench, number);
         if (allocations == 0)
             continue;
         int64_t room_before = room;
-        room = bytes_reserved(work->builder);
+        room = bytes_reserved(bench->builder);
         *(room > room_before ? growth : steady) += allocations;
     }
 }
 
-static void make_builder(exercise *work, const char *filtered_column, filter_strategy strategy)
+static void make_builder(benchmark *bench, const char *filtered_column, filter_strategy strategy)
 {
-    if (work->way != IN_ADAPTER) {
-        require(rowmill_builder_new(NULL, 0, &work->builder, NULL) == ROWMILL_OK, "make a builder");
+    if (bench->way != IN_ADAPTER) {
+        require(rowmill_builder_new(NULL, 0, &bench->builder, NULL) == ROWMILL_OK,
+                "make a builder");
         return;
     }
     rowmill_options *options = rowmill_options_new();
@@ -146,37 +149,37 @@ static void make_builder(exercise *work, const char *filtered_column, filter_str
         (void)snprintf(test, sizeof test, "%s = 'dispute'", filtered_column);
         require(rowmill_options_set(options, "filter", test) == ROWMILL_OK, "set the filter");
     }
-    require(plan_new(options, &work->plan, NULL) == ROWMILL_OK, "make a plan");
+    require(plan_new(options, &bench->plan, NULL) == ROWMILL_OK, "make a plan");
     rowmill_options_free(options);
-    work->builder = builder_new(
-        &(builder_settings){.plan = work->plan, .reads_input = true, .strategy = strategy});
-    require(work->builder != NULL, "make a builder");
+    bench->builder = builder_new(
+        &(builder_settings){.plan = bench->plan, .reads_input = true, .strategy = strategy});
+    require(bench->builder != NULL, "make a builder");
 }
 
-static sample_field make_field(exercise *work, size_t index, const char *text)
+static sample_field make_field(benchmark *bench, size_t index, const char *text)
 {
     static char names[SPARSE_COLUMNS][32];
     (void)snprintf(names[index], sizeof names[index], "column_%zu", index);
     sample_field made = {.name = text_of(names[index]), .text = text_of(text)};
-    rowmill_builder *builder = work->builder;
-    if (work->way == IN_ADAPTER)
+    rowmill_builder *builder = bench->builder;
+    if (bench->way == IN_ADAPTER)
         made.field = builder_find_field(builder, builder->row, &(field_key){.name = made.name});
-    else if (work->way == BY_SLOT)
+    else if (bench->way == BY_SLOT)
         require(rowmill_builder_find_slot(builder, ROWMILL_ROW, made.name, &made.slot) ==
                     ROWMILL_OK,
                 "find a slot");
     return made;
 }
 
-static void make_rows(exercise *work)
+static void make_rows(benchmark *bench)
 {
     static const char words[][COPY_SLACK + 16] = {"dispute", "card", "cash", "no charge",
                                                   "bank transfer"};
-    size_t stride = work->columns / work->fields;
+    size_t stride = bench->columns / bench->fields;
     for (size_t row = 0; row < CYCLE_ROWS; row++) {
-        for (size_t i = 0; i < work->fields; i++) {
+        for (size_t i = 0; i < bench->fields; i++) {
             const char *word = words[row == 0 ? 0 : 1 + (row + i) % (COUNT_OF(words) - 1)];
-            work->rows[row][i] = make_field(work, i * stride + (row * 7 + i * i) % stride, word);
+            bench->rows[row][i] = make_field(bench, i * stride + (row * 7 + i * i) % stride, word);
         }
     }
 }
@@ -197,24 +200,24 @@ int main(int count, char **arguments)
     static const char *const strategies[] = {"adaptive", "buffering", "pushing", NULL};
     require(count == 3 || count == 5, "run without WAY SHAPE [FILTERED_COLUMN STRATEGY]");
 
-    static exercise work;
+    static benchmark bench;
     bool is_sparse = choose(arguments[2], shapes) == 1;
-    work.way = (put_way)choose(arguments[1], ways);
-    work.columns = is_sparse ? SPARSE_COLUMNS : DENSE_COLUMNS;
-    work.fields = is_sparse ? SPARSE_FIELDS : DENSE_COLUMNS;
-    make_builder(&work, arguments[3],
+    bench.way = (put_way)choose(arguments[1], ways);
+    bench.columns = is_sparse ? SPARSE_COLUMNS : DENSE_COLUMNS;
+    bench.fields = is_sparse ? SPARSE_FIELDS : DENSE_COLUMNS;
+    make_builder(&bench, arguments[3],
                  count == 5 ? (filter_strategy)choose(arguments[4], strategies)
                             : FILTER_ADAPTIVELY);
-    make_rows(&work);
+    make_rows(&bench);
 
     for (int number = 0; number < WARMING_ROWS; number++)
-        put_row(&work, number);
-    measure_rows(&work);
+        put_row(&bench, number);
+    measure_rows(&bench);
     long steady = 0, growth = 0;
-    count_allocations(&work, &steady, &growth);
+    count_allocations(&bench, &steady, &growth);
     int64_t kept = (WARMING_ROWS + 2 * MEASURED_ROWS) / (count == 5 ? CYCLE_ROWS : 1);
-    require(rowmill_builder_count_rows(work.builder) == kept, "find the rows that were put");
+    require(rowmill_builder_count_rows(bench.builder) == kept, "find the rows that were put");
     printf("{\"rows\": %d, \"fields\": %zu, \"steady\": %ld, \"growth\": %ld}\n", MEASURED_ROWS,
-           work.fields, steady, growth);
+           bench.fields, steady, growth);
     return 0;
 }

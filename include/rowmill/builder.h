@@ -1,13 +1,14 @@
 /* The table builder: rows go in, field by field, and Arrow columns come out.
  *
- * Begin a row, put its fields, and end or abort it. A new name makes a column, null in all earlier
- * rows. A second put to a column replaces the first. A column's type follows its values and widens
- * without loss; text stays text unless `types` declares otherwise.
+ * Begin a row, put its fields, and end or abort it. A new name creates a column, which is null in
+ * all earlier rows. A second put to a column replaces the first. A column's type follows its values
+ * and widens without loss; text stays text unless `types` declares otherwise.
  *
- * A put fails only on misuse or exhaustion. Whatever is wrong with a value is reported when its row
- * ends, and only if the filter keeps the row. After ROWMILL_OUT_OF_MEMORY or ROWMILL_LIMIT_ERROR
- * from a put, the open row can only be aborted or ended, and ending it reports the cause. If
- * memory ran out halfway through a change, every later call fails in the same way. */
+ * A put fails only if it is misused, memory runs out or a limit is passed. A bad value is reported
+ * when its row ends, and only if the filter keeps the row. After a put returns
+ * ROWMILL_OUT_OF_MEMORY or ROWMILL_LIMIT_ERROR, the open row can only be aborted or ended, and
+ * ending it reports the cause. If memory ran out halfway through a change, every later call fails
+ * in the same way. */
 #ifndef ROWMILL_BUILDER_H
 #define ROWMILL_BUILDER_H
 
@@ -19,10 +20,10 @@ extern "C" {
 
 typedef struct rowmill_builder rowmill_builder;
 
-/* A field's address in one builder, valid until the builder is freed. */
+/* A slot identifies a field in one builder. It is valid until the builder is freed. */
 typedef uint32_t rowmill_slot;
 
-/* The row itself, as the parent of its fields. */
+/* The slot of the row itself, which is the parent of the top-level fields. */
 #define ROWMILL_ROW ((rowmill_slot)0)
 
 typedef enum rowmill_kind {
@@ -47,18 +48,19 @@ typedef struct rowmill_value {
         struct {
             int64_t seconds;     /* Since 1970-01-01T00:00:00. */
             int32_t nanoseconds; /* 0 to 999,999,999. */
-            bool utc;            /* An instant rather than a wall-clock time. */
+            bool utc;            /* If set, it is an instant, not a wall-clock time. */
         } timestamp;
         struct {
             uint64_t low; /* The digits, as a 128-bit two's complement integer. */
             int64_t high;
-            int32_t scale; /* How many of them follow the point: 0 to 38. */
+            int32_t scale; /* How many digits follow the point: 0 to 38. */
         } decimal;
     } as;
 } rowmill_value;
 
-/* `options` holds the plan (`rename`, `drop`, `columns`, `order`, `flatten`, `types`, `schema`,
- * `dictionary`, `filter`, `limit`...) and may be NULL. `row_capacity` is a hint, and may be 0. */
+/* Creates a builder. `options` holds the plan (`rename`, `drop`, `columns`, `order`, `flatten`,
+ * `types`, `schema`, `dictionary`, `filter`, `limit`...) and may be NULL. `row_capacity` is a hint,
+ * and may be 0. */
 ROWMILL_API ROWMILL_MUST_CHECK rowmill_status rowmill_builder_new(const rowmill_options *options,
                                                                   int64_t row_capacity,
                                                                   rowmill_builder **builder,
@@ -67,18 +69,18 @@ ROWMILL_API void rowmill_builder_free(rowmill_builder *builder);
 
 /* Rows. */
 
-/* Misuse if a row is open. */
+/* Opens a row. Returns ROWMILL_MISUSE if one is already open. */
 ROWMILL_API ROWMILL_MUST_CHECK rowmill_status rowmill_builder_begin_row(rowmill_builder *builder);
 
-/* Null-fills what the row lacks and keeps it, if the filter and the limit allow. On failure the row
- * is aborted, and the builder can go on with the next. */
+/* Ends the open row, and keeps it if the filter and the limit allow. Fields that were not put are
+ * null. On failure the row is aborted, and the builder can go on with the next. */
 ROWMILL_API ROWMILL_MUST_CHECK rowmill_status rowmill_builder_end_row(rowmill_builder *builder,
                                                                       rowmill_error *error);
 
-/* Leaves nothing of the open row, if there is one. */
+/* Discards the open row, if there is one, and the columns that only this row had. */
 ROWMILL_API void rowmill_builder_abort_row(rowmill_builder *builder);
 
-/* Fields. Text is copied as far as need be, and is checked to be UTF-8. */
+/* Fields. Text is checked to be UTF-8, and need not outlive the call. */
 
 /* Puts a field of the innermost open struct, or of the row, by its name in the source. */
 ROWMILL_API ROWMILL_MUST_CHECK rowmill_status rowmill_builder_put(rowmill_builder *builder,
@@ -88,12 +90,13 @@ ROWMILL_API ROWMILL_MUST_CHECK rowmill_status rowmill_builder_put_text(rowmill_b
                                                                        rowmill_text name,
                                                                        rowmill_text text);
 
-/* The same by the column's own name, which `rename` and `drop` do not touch. */
+/* Puts a field by the name of its column in the output. `rename` and `drop` do not apply to that
+ * name. */
 ROWMILL_API ROWMILL_MUST_CHECK rowmill_status rowmill_builder_put_resolved(
     rowmill_builder *builder, rowmill_text name, const rowmill_value *value);
 
-/* The same by slot. The slot's parent must be the innermost open struct or list. Each put to a
- * list's item slot appends an item. */
+/* Puts a field by its slot, which saves looking up the name. The slot's parent must be the
+ * innermost open struct or list. Each put to a list's item slot appends an item. */
 ROWMILL_API ROWMILL_MUST_CHECK rowmill_status rowmill_builder_put_at(rowmill_builder *builder,
                                                                      rowmill_slot slot,
                                                                      const rowmill_value *value);
@@ -101,29 +104,30 @@ ROWMILL_API ROWMILL_MUST_CHECK rowmill_status rowmill_builder_put_text_at(rowmil
                                                                           rowmill_slot slot,
                                                                           rowmill_text text);
 
-/* Finds or makes the field of `parent` that has this name in the source. */
+/* Finds or creates the field of `parent` that has this name in the source. */
 ROWMILL_API ROWMILL_MUST_CHECK rowmill_status rowmill_builder_find_slot(rowmill_builder *builder,
                                                                         rowmill_slot parent,
                                                                         rowmill_text name,
                                                                         rowmill_slot *slot);
 
-/* The same for a field that may repeat: instead of replacing the first value, a second put in one
- * row adds to it. The column is a list: in a sink, only if some row does repeat it. */
+/* Does the same for a field that may repeat: a second put in one row adds a value instead of
+ * replacing the first. In a standalone builder the column is always a list. In a sink's builder it
+ * becomes a list only if some row repeats the field. */
 ROWMILL_API ROWMILL_MUST_CHECK rowmill_status rowmill_builder_find_repeating_slot(
     rowmill_builder *builder, rowmill_slot parent, rowmill_text name, rowmill_slot *slot);
 
-/* The name and slot that the previous rows put by name at this point of the row, if any. Compare
- * the name in place and put by slot; on a miss put by name, which teaches the builder. The name
- * lives as long as the slot. */
+/* Predicts the next field: it gives the name and slot of the field that an earlier row put by name
+ * at this position, or returns false. If the name matches your input, put by slot. If not, put by
+ * name, which updates the prediction. The name lives as long as the slot. */
 ROWMILL_API bool rowmill_builder_predict(const rowmill_builder *builder, rowmill_text *name,
                                          rowmill_slot *slot);
 
-/* False if nobody will read the field, so that it need not be decoded or put. */
+/* These return false if nothing will read the field, so that it need not be decoded or put. */
 ROWMILL_API bool rowmill_builder_wants(rowmill_builder *builder, rowmill_text name);
 ROWMILL_API bool rowmill_builder_wants_at(const rowmill_builder *builder, rowmill_slot slot);
 
-/* True if the filter rejects the open row as it stands, whatever other fields follow: a caller that
- * will put no field a second time may skip the rest and end the row. */
+/* Returns true if the filter rejects the open row, whatever other fields follow. A caller that
+ * never puts a field twice may then skip the remaining fields and end the row. */
 ROWMILL_API bool rowmill_builder_rejects_row(const rowmill_builder *builder);
 
 /* Nesting. A column holds structs, lists or plain values; mixing them fails the row. */
@@ -136,38 +140,41 @@ ROWMILL_API ROWMILL_MUST_CHECK rowmill_status rowmill_builder_begin_list(rowmill
                                                                          rowmill_slot *item);
 ROWMILL_API ROWMILL_MUST_CHECK rowmill_status rowmill_builder_end_list(rowmill_builder *builder);
 
-/* The whole table. Those of these functions that change it abort an open row. */
+/* The whole table. A function here that changes the table first aborts any open row. */
 
 ROWMILL_API int64_t rowmill_builder_count_rows(const rowmill_builder *builder);
 
-/* Hands the rows over, without a copy, as a struct array and its schema. Both are the caller's to
- * release, on any thread, and may outlive the builder, which keeps its columns and has no rows. */
+/* Hands the rows over, without a copy, as a struct array and its schema. The caller must release
+ * both, on any thread, and they may outlive the builder. The builder keeps its columns, and has no
+ * rows afterwards. */
 ROWMILL_API ROWMILL_MUST_CHECK rowmill_status rowmill_builder_finish(rowmill_builder *builder,
                                                                      struct ArrowSchema *schema,
                                                                      struct ArrowArray *array,
                                                                      rowmill_error *error);
 
-/* Forgets the rows and the columns; keeps the plan, the slots and the capacity. */
+/* Removes all rows and columns. The plan, the slots and the capacity stay. */
 ROWMILL_API void rowmill_builder_reset(rowmill_builder *builder);
 
-/* Appends the rows of `other`, uniting columns by name and widening their types. The rows pass
- * through this builder's plan, but for `rename`. On failure the rows so far stay. */
+/* Appends the rows of `other`, matching columns by name and widening their types. This builder's
+ * plan applies to the rows, except for `rename`. On failure, the rows that were already appended
+ * stay. */
 ROWMILL_API ROWMILL_MUST_CHECK rowmill_status rowmill_builder_extend(rowmill_builder *builder,
                                                                      const rowmill_builder *other,
                                                                      rowmill_error *error);
 
-/* Removes a column of the row and hands it over as rowmill_builder_finish would. */
+/* Removes a top-level column, and hands it over as rowmill_builder_finish would. */
 ROWMILL_API ROWMILL_MUST_CHECK rowmill_status
 rowmill_builder_take_column(rowmill_builder *builder, rowmill_text name, struct ArrowSchema *schema,
                             struct ArrowArray *array, rowmill_error *error);
 
-/* The name and the bytes, with all that it nests, of column `index` in order of first appearance;
- * false past the last. */
+/* Gives the name of column `index`, in order of first appearance, and its size including everything
+ * nested in it. Returns false if there is no such column. */
 ROWMILL_API bool rowmill_builder_measure_column(const rowmill_builder *builder, size_t index,
                                                 rowmill_text *name, int64_t *bytes_used,
                                                 int64_t *bytes_reserved);
 
-/* Warning `index`, or NULL past the last. It lives until the builder is reset or freed. */
+/* Returns warning number `index`, or NULL if there is no such warning. The text lives until the
+ * builder is reset or freed. */
 ROWMILL_API const char *rowmill_builder_warning(const rowmill_builder *builder, size_t index);
 
 #ifdef __cplusplus

@@ -1,7 +1,9 @@
 #include "adapter/carried_values.h"
 
+#include <assert.h>
 #include <stdlib.h>
 
+/* In a saved set, each value is this header followed by its name and its text. */
 typedef struct {
     uint64_t name_size;
     uint64_t text_size;
@@ -29,8 +31,10 @@ static int compare(const carried_value *value, uint32_t level, rowmill_text name
     return name.size == 0 ? 0 : memcmp(value->bytes.data, name.data, name.size);
 }
 
+/* Moves one entry and shifts those in between, so that no entry's buffer is lost. */
 static void move_entry(carried_values *carried, size_t from, size_t to)
 {
+    assert(from < carried->entries.count && to < carried->entries.count);
     carried_value *items = carried->entries.items;
     carried_value moved = items[from];
     if (from > to)

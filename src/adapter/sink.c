@@ -1,50 +1,195 @@
-/* A sink's life, and what a parser keeps in it between chunks. */
-#include <stdlib.h>
+/* The sink stands between a parser and the builder, and does for every format what none should have
+ * to repeat: it checks UTF-8 and the size of records, adds carried values, applies `on_error` and
+ * stops the parser when a batch is complete.
+ *
+ * A row costs only a few comparisons, because most of that is reduced to two pointers into the
+ * chunk:
+ *
+ *   chunk->data          row_start          stop          valid_end          end of the chunk
+ *        |------------------|----------------|----------------|--------------------|
+ *                                     no row begins      no row may extend
+ *                                     from here on       past this byte
+ *
+ * Either of the two may come first. A row that fails a comparison takes the general paths here. */
+#include "adapter/sink.h"
 
-#include "adapter/sink_control.h"
+#include <assert.h>
+
+#include "adapter/sink_errors.h"
+#include "adapter/sink_state.h"
 #include "base/error.h"
 #include "table/api/api_state.h"
 
-rowmill_sink *sink_new(rowmill_builder *builder, const sink_settings *settings)
+/* Only so many faults of one row log a copy of its record. Without a limit, the log could grow with
+ * the square of the record's size. */
+enum { MAX_RECORD_COPIES = 100 };
+
+static void close_row(rowmill_sink *sink)
 {
-    rowmill_sink *sink = calloc(1, sizeof *sink);
-    struct sink_state *state = calloc(1, sizeof *state);
-    if (sink == NULL || state == NULL || !api_state_allow(builder)) {
-        free(sink);
-        free(state);
-        builder_free(builder);
-        return NULL;
-    }
-    state->settings = *settings;
-    state->api = api_state_of(builder);
-    *sink = (rowmill_sink){.builder = builder,
-                           .max_record_size = (size_t)settings->max_record_size,
-                           .forgives = builder_plan(builder)->on_error != ON_ERROR_FAIL,
-                           .kernel = settings->kernel,
-                           .state = state};
-    return sink;
+    sink->row_start = NULL;
+    api_state_note_row(sink->state->api, false);
 }
 
-rowmill_builder *sink_free(rowmill_sink *sink)
+bool sink_begin_row_slow(rowmill_sink *sink, const char *start)
 {
-    if (sink == NULL)
-        return NULL;
+    struct sink_state *state = sink->state;
     rowmill_builder *builder = sink->builder;
-    api_state_remove(builder);
-    buffer_free(&sink->state->parser_state);
-    buffer_free(&sink->state->next_parser_state);
-    buffer_free(&sink->state->file_name);
-    carried_free(&sink->state->carried);
-    free(sink->state);
-    free(sink);
-    return builder;
+    /* If there is an invalid byte before this row, the parser stops here and sink_parse reports the
+     * byte. */
+    if (start >= sink->stop || start > sink->valid_end || sink_has_all_rows(sink)) {
+        state->refused_row = true;
+        return false;
+    }
+    sink->row_start = start;
+    builder_begin_row(builder);
+    carried_put(&state->carried, builder);
+    if (state->file_field != NULL)
+        carried_put_text(builder, state->file_field, buffer_text(&state->file_name), TEXT_STRING);
+    return true;
 }
 
-void sink_pause(rowmill_sink *sink)
+bool rowmill_sink_begin_row(rowmill_sink *sink, const char *start)
 {
-    sink->state->is_pausing = true;
-    if (sink->state->chunk != NULL)
-        sink->stop = sink->state->chunk->data;
+    sink_abort_row(sink);
+    bool is_open = sink_begin_row(sink, start);
+    api_state_note_row(sink->state->api, is_open);
+    return is_open;
+}
+
+void sink_abort_row(rowmill_sink *sink)
+{
+    if (sink->row_start != NULL)
+        builder_retry_row(sink->builder);
+    close_row(sink);
+}
+
+/* Skips the record because of the error in state->error, or returns that error if `on_error` does
+ * not allow it. */
+static rowmill_status reject_record(rowmill_sink *sink, const char *start, const char *end)
+{
+    struct sink_state *state = sink->state;
+    if (sink->row_start != NULL)
+        builder_abort_row(sink->builder);
+    close_row(sink);
+    if (sink->valid_end < start)
+        return sink_fail_at_invalid_byte(sink);
+    if (!sink->forgives || sink_has_all_rows(sink))
+        return state->error->status;
+    /* `on_error` never tolerates a failure of the builder. It is reported now, because later it
+     * would be given the wrong place. */
+    if (builder_take_failure(sink->builder, state->error) != ROWMILL_OK)
+        return sink_place_error(sink, start);
+    if (end > sink->valid_end)
+        sink_validate_from(sink, end);
+    return sink_log_reject(sink, state->error->message, text_between(start, end),
+                           &state->log->rows_rejected);
+}
+
+rowmill_status rowmill_sink_reject(rowmill_sink *sink, const char *start, const char *fault,
+                                   const char *end, const char *pattern, ...)
+{
+    if (!sink_is_in_chunk(sink, start) || !sink_is_in_chunk(sink, end) || end < start)
+        return rowmill_error_set(sink->state->error, ROWMILL_MISUSE,
+                                 "the adapter rejected bytes outside its chunk");
+    va_list arguments;
+    va_start(arguments, pattern);
+    sink_set_error(sink, ROWMILL_PARSE_ERROR, fault, pattern, arguments);
+    va_end(arguments);
+    return reject_record(sink, start, end);
+}
+
+rowmill_status rowmill_sink_fail(rowmill_sink *sink, rowmill_status status, const char *fault,
+                                 const char *pattern, ...)
+{
+    va_list arguments;
+    va_start(arguments, pattern);
+    status = sink_set_error(sink, status, fault, pattern, arguments);
+    va_end(arguments);
+    return status;
+}
+
+/* Applies `on_error` to the faults of a row that has passed the filter. Returns ROWMILL_OK if they
+ * are tolerated. If the row is to be skipped, only its first fault counts. */
+static rowmill_status account_for_faults(rowmill_sink *sink, const cell_fault *faults, size_t count,
+                                         rowmill_text record, bool skips)
+{
+    struct sink_state *state = sink->state;
+    for (size_t i = 0; i < count; i++) {
+        const cell_fault *fault = &faults[i];
+        fault_describe(fault, state->error);
+        /* Text that was decoded or carried is not in the chunk, so the error points to its
+         * record. */
+        rowmill_status status =
+            sink_place_error(sink, sink_is_in_chunk(sink, fault->at) ? fault->at : record.data);
+        if (sink->forgives)
+            status =
+                sink_log_reject(sink, fault->reason, i < MAX_RECORD_COPIES ? record : TEXT(""),
+                                skips ? &state->log->rows_rejected : &state->log->values_nulled);
+        if (status != ROWMILL_OK || skips)
+            return status;
+    }
+    return ROWMILL_OK;
+}
+
+/* Commits a row that has passed the filter, unless its faults prevent that. */
+static rowmill_status keep_row(rowmill_sink *sink, rowmill_text record)
+{
+    rowmill_builder *builder = sink->builder;
+    size_t fault_count = 0;
+    const cell_fault *faults =
+        builder->may_have_faults ? builder_row_faults(builder, &fault_count) : NULL;
+    if (fault_count > 0 && !sink->state->settings.overlooks_faults) {
+        bool skips = builder_plan(builder)->on_error != ON_ERROR_NULL;
+        rowmill_status status = account_for_faults(sink, faults, fault_count, record, skips);
+        if (status != ROWMILL_OK || skips) {
+            builder_abort_row(builder);
+            return status;
+        }
+    }
+    if (builder_commit_row(builder))
+        return ROWMILL_OK;
+    return builder_take_failure(builder, sink->state->error);
+}
+
+rowmill_status sink_end_row_slow(rowmill_sink *sink, const char *end)
+{
+    assert(sink->row_start != NULL);
+    rowmill_builder *builder = sink->builder;
+    const char *start = sink->row_start;
+    if (UNLIKELY((size_t)(end - start) > sink->max_record_size))
+        return error_record_too_large(sink->state->error, (int64_t)sink->max_record_size,
+                                      sink_offset_of(sink, start));
+    if (UNLIKELY(end > sink->valid_end)) {
+        sink_fail_at_invalid_byte(sink);
+        return reject_record(sink, start, end);
+    }
+    sink->row_start = NULL;
+    rowmill_status status = ROWMILL_OK;
+    switch (builder_judge_row(builder)) {
+    case ROW_FILTERED:
+        break;
+    case ROW_FAILED:
+        builder_take_failure(builder, sink->state->error);
+        return sink_place_error(sink, start);
+    case ROW_PASSED:
+        status = keep_row(sink, text_between(start, end));
+        break;
+    }
+    if (UNLIKELY(builder->needs_care) && builder_is_full(builder))
+        sink_pause(sink);
+    return status;
+}
+
+rowmill_status rowmill_sink_end_row(rowmill_sink *sink, const char *end)
+{
+    struct api_state *calls = sink->state->api;
+    if (sink->row_start == NULL || calls->open.count > 0 || !sink_is_in_chunk(sink, end) ||
+        end < sink->row_start)
+        return rowmill_error_set(
+            sink->state->error, ROWMILL_MISUSE,
+            "the adapter ended a row that is not open, or has an open struct or list");
+    api_state_note_row(calls, false);
+    return sink_end_row(sink, end);
 }
 
 rowmill_builder *rowmill_sink_builder(rowmill_sink *sink)
@@ -52,68 +197,10 @@ rowmill_builder *rowmill_sink_builder(rowmill_sink *sink)
     return sink->builder;
 }
 
-bool sink_enter_file(rowmill_sink *sink, const char *name)
-{
-    struct sink_state *state = sink->state;
-    if (state->settings.file_column == NULL)
-        return true;
-    state->file_field = carried_find_field(sink->builder, text_of(state->settings.file_column));
-    state->file_field->goes_last = true;
-    /* A file's name need not be UTF-8, and a column's text must. */
-    byte_buffer *shown = &state->file_name;
-    shown->size = 0;
-    for (rowmill_text rest = text_of(name); rest.size > 0;) {
-        rowmill_text valid = text_take_text(&rest, text_find_invalid_utf8(rest));
-        unsigned char byte = 0;
-        if (!buffer_append(shown, valid.data, valid.size) ||
-            (text_take(&rest, &byte, 1) && !buffer_print(shown, "\\x%02X", byte)))
-            return false;
-    }
-    return buffer_reserve(shown, 2 * COPY_SLACK);
-}
-
-static rowmill_text take_parser_state(rowmill_text *saved)
-{
-    uint64_t size = 0;
-    if (!text_take(saved, &size, sizeof size) || size > saved->size)
-        return TEXT("");
-    return text_take_text(saved, size);
-}
-
-rowmill_text saved_parser_state(rowmill_text saved)
-{
-    return take_parser_state(&saved);
-}
-
-bool saved_state_carries(rowmill_text saved)
-{
-    take_parser_state(&saved);
-    return saved.size > 0;
-}
-
-bool sink_load(rowmill_sink *sink, rowmill_text saved)
-{
-    if (rowmill_sink_save_state(sink, take_parser_state(&saved)) != ROWMILL_OK)
-        return false;
-    sink_advance_state(sink);
-    return carried_load(&sink->state->carried, sink->builder, saved);
-}
-
-bool sink_save(const rowmill_sink *sink, byte_buffer *saved)
-{
-    const struct sink_state *state = sink->state;
-    uint64_t size = state->parser_state.size;
-    saved->size = 0;
-    if (size == 0 && state->carried.count == 0)
-        return true;
-    return buffer_append(saved, &size, sizeof size) &&
-           buffer_append(saved, state->parser_state.data, size) &&
-           carried_save(&state->carried, saved);
-}
-
 rowmill_status rowmill_sink_save_state(rowmill_sink *sink, rowmill_text state)
 {
-    /* The parser may be looking at the old state, or handing it back. */
+    /* The new state goes to a second buffer, because the parser may still be reading the old one,
+     * and `state` may even point into it. */
     byte_buffer *next = &sink->state->next_parser_state;
     next->size = 0;
     sink->state->has_next_state = true;
@@ -121,19 +208,8 @@ rowmill_status rowmill_sink_save_state(rowmill_sink *sink, rowmill_text state)
                                                        : error_out_of_memory(sink->state->error);
 }
 
-void sink_advance_state(rowmill_sink *sink)
-{
-    struct sink_state *state = sink->state;
-    if (!state->has_next_state)
-        return;
-    byte_buffer old = state->parser_state;
-    state->parser_state = state->next_parser_state;
-    state->next_parser_state = old;
-    state->has_next_state = false;
-}
-
-/* Once guessed values are replaced, the rows that follow are right even if the guess was not. So
- * they start a batch of their own, and only the rows before may have to be parsed again. */
+/* Once the input replaces a guessed value, the rows that follow are right even if the guess was
+ * wrong. So they start a new batch, and only the rows before them may have to be parsed again. */
 static void note_carry_change(rowmill_sink *sink, uint32_t level)
 {
     if (level < sink->state->guessed_levels) {

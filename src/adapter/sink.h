@@ -1,7 +1,7 @@
-/* The sink as built-in adapters see it: the calls of rowmill/adapter.h, with those made for each
- * row inlined. Fields go to sink->builder, through table/row/put.h.
+/* The sink as built-in adapters see it. It offers the calls of rowmill/adapter.h, and inlines those
+ * that are made for each row. Fields are put to sink->builder, through table/row/put.h.
  *
- * The engine checks UTF-8 and `max_record_size`, when a row ends and between rows. So a parser must
+ * The sink checks UTF-8 and `max_record_size` when a row ends and between rows. So a parser must
  * survive invalid bytes, but need not look for them. */
 #ifndef ADAPTER_SINK_H
 #define ADAPTER_SINK_H
@@ -12,28 +12,35 @@
 
 struct rowmill_sink {
     rowmill_builder *builder;
-    const char *stop;      /* No row begins here or later. Moved back to pause the parser. */
-    const char *valid_end; /* Of the UTF-8 that is known to be valid. */
-    const char *row_start; /* NULL between rows. */
+    const char *stop;      /* No row begins here or later. Moving it back pauses the parser. */
+    const char *valid_end; /* The end of the bytes that are known to be valid UTF-8. */
+    const char *row_start; /* It is NULL between rows. */
     size_t max_record_size;
-    bool has_prelude;   /* Each row starts with carried values or the file's name. */
-    bool forgives;      /* rowmill_sink_reject will skip the record, so its end matters. */
-    kernel_id kernel;   /* For KERNEL_PICK. */
-    int64_t blank_rows; /* Adapters add those that they have consumed. */
+
+    /* Rows must begin on the general path, to get their carried values or the file's name, or to be
+     * counted against a limit. */
+    bool has_prelude;
+
+    /* rowmill_sink_reject will skip a bad record, so the parser must find where that ends. */
+    bool forgives;
+    kernel_id kernel;   /* The instruction set to pass to KERNEL_PICK. */
+    int64_t blank_rows; /* An adapter adds the blank rows that it has skipped. */
     struct sink_state *state;
 };
 
+/* The general paths of sink_begin_row and sink_end_row. */
 bool sink_begin_row_slow(rowmill_sink *sink, const char *start);
 rowmill_status sink_end_row_slow(rowmill_sink *sink, const char *end);
 
-/* Whether the sink would begin and end a row for this record with nothing to add or to report. */
+/* Whether the sink has nothing to add to this record and nothing to report about it. An adapter may
+ * then store or filter the record without beginning and ending a row. */
 HOT_INLINE bool sink_takes_plainly(const rowmill_sink *sink, const char *start, const char *end)
 {
     return start < sink->stop && end <= sink->valid_end && !sink->has_prelude &&
            (size_t)(end - start) <= sink->max_record_size;
 }
 
-/* As rowmill_sink_begin_row. */
+/* This is rowmill_sink_begin_row without the checks for misuse. */
 HOT_INLINE ROWMILL_MUST_CHECK bool sink_begin_row(rowmill_sink *sink, const char *start)
 {
     if (UNLIKELY(start >= sink->stop || start > sink->valid_end || sink->has_prelude))
@@ -43,7 +50,8 @@ HOT_INLINE ROWMILL_MUST_CHECK bool sink_begin_row(rowmill_sink *sink, const char
     return true;
 }
 
-/* As rowmill_sink_end_row. Every struct and list must have been closed. */
+/* This is rowmill_sink_end_row without the checks for misuse. Every struct and list must have been
+ * closed. */
 HOT_INLINE ROWMILL_MUST_CHECK rowmill_status sink_end_row(rowmill_sink *sink, const char *end)
 {
     if (UNLIKELY(end > sink->valid_end || (size_t)(end - sink->row_start) > sink->max_record_size ||
@@ -53,22 +61,24 @@ HOT_INLINE ROWMILL_MUST_CHECK rowmill_status sink_end_row(rowmill_sink *sink, co
     return ROWMILL_OK;
 }
 
-/* Drops the open row, at any depth, so that its record can be parsed again from its start. */
+/* Discards the open row, even inside a struct or list, so that its record can be parsed again from
+ * the start. */
 void sink_abort_row(rowmill_sink *sink);
 
-/* As rowmill_sink_carry, for text of any kind. Carried values come first in a row, and where the
- * row has a field of the same name it wins, with a warning if the two differ. */
+/* This is rowmill_sink_carry for text of any kind. Carried values come first in a row. If the row
+ * has a field of the same name, that field wins, with a warning if the two differ. */
 ROWMILL_MUST_CHECK rowmill_status sink_carry(rowmill_sink *sink, uint32_t level, rowmill_text name,
                                              rowmill_text text, text_kind kind);
 
-/* Whether carrying this would hide a different value of a lower level. */
+/* Whether carrying this value would hide a different one with the same name at a lower level. */
 bool sink_would_hide_carried(const rowmill_sink *sink, uint32_t level, rowmill_text name,
                              rowmill_text text);
 
-/* Stops carrying one value. */
+/* Stops carrying the value with this name, at every level. */
 void sink_uncarry(rowmill_sink *sink, rowmill_text name);
 
-/* Makes the column of a carried value exist, even if it never gets one. For `new_parser`. */
+/* Creates the column of a carried value, so that it exists even if it never gets a value. Call it
+ * from `new_parser`. */
 void sink_declare_carried(rowmill_sink *sink, rowmill_text name);
 
 #endif

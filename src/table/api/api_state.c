@@ -10,15 +10,15 @@ bool api_state_allow(rowmill_builder *builder)
     return builder->state->api != NULL;
 }
 
-void api_state_free(struct api_state *calls)
+void api_state_free(struct api_state *api)
 {
-    if (calls == NULL)
+    if (api == NULL)
         return;
-    plan_free(calls->own_plan);
-    rowmill_options_free(calls->options);
-    free(calls->open.items);
-    free(calls->predicted.items);
-    free(calls);
+    plan_free(api->own_plan);
+    rowmill_options_free(api->options);
+    free(api->open.items);
+    free(api->predicted.items);
+    free(api);
 }
 
 struct api_state *api_state_of(const rowmill_builder *builder)
@@ -26,7 +26,7 @@ struct api_state *api_state_of(const rowmill_builder *builder)
     return builder->state->api;
 }
 
-void api_state_remove(rowmill_builder *builder)
+void api_state_detach(rowmill_builder *builder)
 {
     api_state_free(builder->state->api);
     builder->state->api = NULL;

@@ -1,6 +1,7 @@
-/* Appending one builder to another. Its rows go through the row protocol, so that columns unite and
- * widen exactly as if they had been put here. */
-#include "table/api/api_state.h"
+/* Appends the rows of one builder to another. Each value is put again in the usual way, so columns
+ * are matched and widened exactly as if the rows had been put there in the first place. */
+#include "rowmill/builder.h"
+
 #include "table/batch/output_schema.h"
 #include "table/row/put.h"
 
@@ -23,12 +24,13 @@ static void copy_plain(rowmill_builder *builder, column *field, const column *fr
     if (spare == NULL)
         return;
     rowmill_value value = buffers_value(&from->entries, index, spare);
-    if (value.kind != ROWMILL_TEXT)
+    if (value.kind != ROWMILL_TEXT) {
         builder_put_value(builder, field, &value);
-    else
-        builder_put_text(builder, field,
-                         value.as.text.size > 0 ? value.as.text : (rowmill_text){spare, 0},
-                         TEXT_PLAIN);
+        return;
+    }
+    /* A put reads past the end of its text, and an empty text has no padding of its own. */
+    rowmill_text text = value.as.text.size > 0 ? value.as.text : (rowmill_text){spare, 0};
+    builder_put_text(builder, field, text, TEXT_PLAIN);
 }
 
 static void copy_entry(rowmill_builder *builder, column *field, const column *from, int64_t index)

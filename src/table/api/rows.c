@@ -1,40 +1,42 @@
-/* The row protocol of rowmill/builder.h: it checks each call and hands it to the builder. */
-#include <stdlib.h>
+/* The functions of rowmill/builder.h that put the fields of a row. Each checks for misuse, and then
+ * calls table/row/put.h. They serve both a standalone builder and the builder that a plug-in gets
+ * from its sink. */
+#include "rowmill/builder.h"
 
 #include "table/api/api_state.h"
 #include "table/column/builder_state.h"
 #include "table/row/put.h"
 
-static struct api_state *calls_of(const rowmill_builder *builder)
+static struct api_state *api_of(const rowmill_builder *builder)
 {
     return builder->state->api;
 }
 
 static rowmill_status status_of(const rowmill_builder *builder)
 {
-    /* What is wrong with the row's values waits for its end. */
+    /* A put reports only exhaustion. Any other failure is reported when the row ends. */
     rowmill_status status = builder->state->failure.status;
     return status == ROWMILL_OUT_OF_MEMORY || status == ROWMILL_LIMIT_ERROR ? status : ROWMILL_OK;
 }
 
 static column *innermost(const rowmill_builder *builder)
 {
-    const struct api_state *calls = calls_of(builder);
-    return calls->open.count == 0 ? builder->row : calls->open.items[calls->open.count - 1];
+    const struct api_state *api = api_of(builder);
+    return api->open.count == 0 ? builder->row : api->open.items[api->open.count - 1];
 }
 
 static column *column_at(const rowmill_builder *builder, rowmill_slot slot)
 {
     column *field = slot < builder->state->slots.count ? builder->state->slots.items[slot] : NULL;
-    /* The list around a repeating field has a slot that no caller is ever given. */
+    /* The list around a repeating field has a slot too, but callers are never given it. */
     return field != NULL && !field->repeats ? field : NULL;
 }
 
-/* The field of a slot that the open row can take now, or NULL. */
+/* Returns the field with this slot, or NULL if it cannot be put at this point of the row. */
 static column *open_field_at(const rowmill_builder *builder, rowmill_slot slot)
 {
     column *field = column_at(builder, slot);
-    if (field == NULL || field == builder->row || !calls_of(builder)->row_is_open)
+    if (field == NULL || field == builder->row || !api_of(builder)->row_is_open)
         return NULL;
     const column *parent = field->parent->repeats ? field->parent->parent : field->parent;
     return parent == column_behind(innermost(builder)) || !column_is_wanted(field) ? field : NULL;
@@ -51,7 +53,8 @@ static column *find_field(rowmill_builder *builder, column *parent, rowmill_text
     return field;
 }
 
-/* Text that goes straight into its column needs no padded copy on the way. */
+/* Copies the text straight into a string column, if it can. A caller's text has no padding and may
+ * not outlive the call, so any other path must first copy it to scratch memory. */
 HOT_INLINE bool store_text_at_once(rowmill_builder *builder, column *field, rowmill_text text)
 {
     bool is_pushed = row_filter_pushes(&builder->row_filter, field);
@@ -71,7 +74,7 @@ static void put_text(rowmill_builder *builder, column *field, rowmill_text text)
 {
     if (!column_is_wanted(field))
         return;
-    /* A sink refuses the whole record for invalid bytes of the input. */
+    /* If the invalid bytes come from a sink's input, the sink also rejects the whole record. */
     if (UNLIKELY(text_find_invalid_utf8(text) < text.size)) {
         builder_add_fault(builder, field, ROWMILL_PARSE_ERROR, NULL, "\"%.*s\" is not UTF-8",
                           TEXT_ARGS(text));
@@ -90,7 +93,7 @@ static void put_text(rowmill_builder *builder, column *field, rowmill_text text)
 
 static rowmill_status put(rowmill_builder *builder, column *field, const rowmill_value *value)
 {
-    calls_of(builder)->puts_in_row++;
+    api_of(builder)->puts_in_row++;
     if (value->kind == ROWMILL_TEXT)
         put_text(builder, field, value->as.text);
     else if (value->kind == ROWMILL_NULL)
@@ -105,21 +108,22 @@ static rowmill_status put(rowmill_builder *builder, column *field, const rowmill
 static rowmill_status put_named(rowmill_builder *builder, rowmill_text name, field_role role,
                                 const rowmill_value *value)
 {
-    struct api_state *calls = calls_of(builder);
+    struct api_state *api = api_of(builder);
     column *parent = innermost(builder);
-    if (!calls->row_is_open || column_behind(parent)->form == FORM_LIST)
+    if (!api->row_is_open || column_behind(parent)->form == FORM_LIST)
         return ROWMILL_MISUSE;
     column *field = find_field(builder, parent, name, role);
-    size_t ordinal = calls->puts_in_row;
-    if (ordinal >= calls->predicted.count &&
+    /* Remember the field for rowmill_builder_predict. */
+    size_t ordinal = api->puts_in_row;
+    if (ordinal >= api->predicted.count &&
         (int64_t)ordinal < builder->state->settings.plan->max_columns) {
-        if (!ARRAY_RESERVE(&calls->predicted, ordinal + 1 - calls->predicted.count))
+        if (!ARRAY_RESERVE(&api->predicted, ordinal + 1 - api->predicted.count))
             builder_run_out_of_memory(builder);
-        while (calls->predicted.count <= ordinal && !builder_has_failed(builder))
-            calls->predicted.items[calls->predicted.count++] = NULL;
+        while (api->predicted.count <= ordinal && !builder_has_failed(builder))
+            api->predicted.items[api->predicted.count++] = NULL;
     }
-    if (ordinal < calls->predicted.count)
-        calls->predicted.items[ordinal] = field->key.role == ROLE_MEMBER ? field : NULL;
+    if (ordinal < api->predicted.count)
+        api->predicted.items[ordinal] = field->key.role == ROLE_MEMBER ? field : NULL;
     return put(builder, field, value);
 }
 
@@ -163,11 +167,12 @@ static rowmill_status find_slot(rowmill_builder *builder, rowmill_slot parent_sl
     if (parent == NULL)
         return ROWMILL_MISUSE;
     *slot = find_field(builder, parent, name, role)->slot;
-    if (calls_of(builder)->row_is_open || !builder_has_failed(builder))
+    if (api_of(builder)->row_is_open || !builder_has_failed(builder))
         return status_of(builder);
-    /* Between rows there is no row to fail; but a sink's failure ends the read. */
-    return calls_of(builder)->own_plan == NULL ? builder->state->failure.status
-                                               : builder_take_failure(builder, NULL);
+    /* Between rows there is no row to fail, so a standalone builder returns the failure and clears
+     * it. A sink's builder keeps it, which ends the read. */
+    return api_of(builder)->own_plan == NULL ? builder->state->failure.status
+                                             : builder_take_failure(builder, NULL);
 }
 
 rowmill_status rowmill_builder_find_slot(rowmill_builder *builder, rowmill_slot parent,
@@ -184,10 +189,9 @@ rowmill_status rowmill_builder_find_repeating_slot(rowmill_builder *builder, row
 
 bool rowmill_builder_predict(const rowmill_builder *builder, rowmill_text *name, rowmill_slot *slot)
 {
-    const struct api_state *calls = calls_of(builder);
-    const column *field = calls->puts_in_row < calls->predicted.count
-                              ? calls->predicted.items[calls->puts_in_row]
-                              : NULL;
+    const struct api_state *api = api_of(builder);
+    const column *field =
+        api->puts_in_row < api->predicted.count ? api->predicted.items[api->puts_in_row] : NULL;
     if (field == NULL || field == builder->state->nowhere ||
         field->parent != column_behind(innermost(builder)))
         return false;
@@ -212,11 +216,12 @@ bool rowmill_builder_rejects_row(const rowmill_builder *builder)
     return builder_rejects_row(builder);
 }
 
-/* A refused struct or list fails its row, and swallows what is put into it. */
+/* Records a fault for a struct or list that does not fit its column. Returns the column to open
+ * instead, which discards whatever is put into it. */
 static column *refuse_nesting(rowmill_builder *builder, column *field, const char *what)
 {
     if (builder->state->is_frozen)
-        builder_add_misfit(builder, field, NULL, "it has become nested");
+        builder_add_frozen_fault(builder, field, NULL, "it has become nested");
     else
         builder_add_fault(
             builder, field, ROWMILL_SCHEMA_ERROR, NULL,
@@ -227,7 +232,7 @@ static column *refuse_nesting(rowmill_builder *builder, column *field, const cha
 
 static rowmill_status enter(rowmill_builder *builder, column *opened)
 {
-    if (!ARRAY_PUSH(&calls_of(builder)->open, opened))
+    if (!ARRAY_PUSH(&api_of(builder)->open, opened))
         builder_run_out_of_memory(builder);
     return status_of(builder);
 }
@@ -257,14 +262,14 @@ rowmill_status rowmill_builder_begin_list(rowmill_builder *builder, rowmill_slot
 
 static rowmill_status leave(rowmill_builder *builder, event_type closing)
 {
-    struct api_state *calls = calls_of(builder);
-    if (calls->open.count == 0)
+    struct api_state *api = api_of(builder);
+    if (api->open.count == 0)
         return ROWMILL_MISUSE;
     column *field = innermost(builder);
     column_form other = closing == EVENT_CLOSE_LIST ? FORM_STRUCT : FORM_LIST;
     if (column_behind(field)->form == other)
         return ROWMILL_MISUSE;
-    calls->open.count--;
+    api->open.count--;
     builder_nest_slow(builder, field, closing);
     return status_of(builder);
 }

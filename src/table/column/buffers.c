@@ -1,5 +1,7 @@
 #include "table/column/buffers.h"
 
+#include <assert.h>
+
 #include "base/text.h"
 
 column_buffers buffers_of(value_type type)
@@ -18,16 +20,16 @@ column_buffers buffers_of_structs(void)
     return (column_buffers){0};
 }
 
-void buffers_free(column_buffers *entries)
+void buffers_free(column_buffers *buffers)
 {
-    block_free(&entries->values);
-    block_free(&entries->chars);
-    block_free(&entries->validity);
+    block_free(&buffers->values);
+    block_free(&buffers->chars);
+    block_free(&buffers->validity);
 }
 
-static size_t value_bytes(const column_buffers *entries, int64_t length)
+static size_t value_bytes(const column_buffers *buffers, int64_t length)
 {
-    return (size_t)(length + entries->has_offsets) * entries->width;
+    return (size_t)(length + buffers->has_offsets) * buffers->width;
 }
 
 static size_t bitmap_bytes(int64_t length)
@@ -35,62 +37,66 @@ static size_t bitmap_bytes(int64_t length)
     return (size_t)length / 8 + 1;
 }
 
-static bool reserve_validity(column_buffers *entries, slab_allocator *memory, int64_t capacity)
+/* New bits are set, so that storing a value never has to touch the bitmap. */
+static bool reserve_validity(column_buffers *buffers, slab_allocator *memory, int64_t capacity)
 {
-    size_t kept = entries->validity.capacity;
-    if (!block_grow(&entries->validity, memory, bitmap_bytes(capacity), kept))
+    size_t kept = buffers->validity.capacity;
+    if (!block_grow(&buffers->validity, memory, bitmap_bytes(capacity), kept))
         return false;
-    memset(entries->validity.data + kept, 0xFF, entries->validity.capacity - kept);
+    memset(buffers->validity.data + kept, 0xFF, buffers->validity.capacity - kept);
     return true;
 }
 
-bool buffers_reserve(column_buffers *entries, slab_allocator *memory, int64_t length,
+bool buffers_reserve(column_buffers *buffers, slab_allocator *memory, int64_t length,
                      int64_t capacity)
 {
-    if (entries->validity.data != NULL && !reserve_validity(entries, memory, capacity))
+    assert(length <= capacity);
+    if (buffers->validity.data != NULL && !reserve_validity(buffers, memory, capacity))
         return false;
-    if (entries->width == 0)
+    if (buffers->width == 0)
         return true;
-    bool is_new = entries->values.data == NULL;
-    /* Scalars and nulls are stored whole, whatever the width. */
-    size_t size = value_bytes(entries, capacity) + sizeof(scalar);
-    if (!block_grow(&entries->values, memory, size, is_new ? 0 : value_bytes(entries, length)))
+    bool is_new = buffers->values.data == NULL;
+    /* A store writes a whole `scalar` whatever the width, so the last entry needs spare room. */
+    size_t size = value_bytes(buffers, capacity) + sizeof(scalar);
+    if (!block_grow(&buffers->values, memory, size, is_new ? 0 : value_bytes(buffers, length)))
         return false;
     if (is_new)
-        memset(entries->values.data, 0, sizeof(scalar));
+        memset(buffers->values.data, 0, sizeof(scalar));
     return true;
 }
 
-bool buffers_allow_nulls(column_buffers *entries, slab_allocator *memory, int64_t capacity)
+bool buffers_allow_nulls(column_buffers *buffers, slab_allocator *memory, int64_t capacity)
 {
-    return entries->validity.data != NULL || reserve_validity(entries, memory, capacity);
+    return buffers->validity.data != NULL || reserve_validity(buffers, memory, capacity);
 }
 
-bool buffers_start_with_nulls(column_buffers *entries, slab_allocator *memory, int64_t count,
+bool buffers_start_with_nulls(column_buffers *buffers, slab_allocator *memory, int64_t count,
                               int64_t capacity)
 {
-    if (!buffers_allow_nulls(entries, memory, capacity))
+    assert(count <= capacity);
+    if (!buffers_allow_nulls(buffers, memory, capacity))
         return false;
-    memset(entries->validity.data, 0, (size_t)count / 8);
-    entries->validity.data[count / 8] = (char)(0xFFU << (count % 8));
-    if (entries->width > 0)
-        memset(entries->values.data, 0, value_bytes(entries, count));
+    memset(buffers->validity.data, 0, (size_t)count / 8);
+    buffers->validity.data[count / 8] = (char)(0xFFU << (count % 8));
+    if (buffers->width > 0)
+        memset(buffers->values.data, 0, value_bytes(buffers, count));
     return true;
 }
 
-bool buffers_store_text(column_buffers *entries, slab_allocator *memory, int64_t index,
+bool buffers_store_text(column_buffers *buffers, slab_allocator *memory, int64_t index,
                         rowmill_text text, size_t expected_chars)
 {
-    int32_t *offset = buffers_offsets(entries) + index;
+    assert(buffers->type.id == TYPE_STRING);
+    int32_t *offset = buffers_offsets(buffers) + index;
     size_t start = (size_t)offset[0];
     size_t end = start + text.size;
-    if (end + COPY_SLACK > entries->chars.capacity) {
+    if (end + COPY_SLACK > buffers->chars.capacity) {
         size_t wanted = expected_chars > end ? expected_chars : end + MAX(start, 256);
-        if (!block_grow(&entries->chars, memory, MIN(wanted, MAX_CHARS) + COPY_SLACK, start))
+        if (!block_grow(&buffers->chars, memory, MIN(wanted, MAX_CHARS) + COPY_SLACK, start))
             return false;
     }
     if (text.size > 0)
-        memcpy(entries->chars.data + start, text.data, text.size);
+        memcpy(buffers->chars.data + start, text.data, text.size);
     offset[1] = (int32_t)end;
     return true;
 }
@@ -105,60 +111,60 @@ static bool copy_block(const block *from, size_t size, slab_allocator *memory, b
     return true;
 }
 
-static size_t char_bytes(const column_buffers *entries, int64_t length)
+static size_t char_bytes(const column_buffers *buffers, int64_t length)
 {
-    return entries->chars.data == NULL ? 0 : (size_t)buffers_extent(entries, length);
+    return buffers->chars.data == NULL ? 0 : (size_t)buffers_extent(buffers, length);
 }
 
-bool buffers_copy(const column_buffers *entries, slab_allocator *memory, int64_t length,
+bool buffers_copy(const column_buffers *buffers, slab_allocator *memory, int64_t length,
                   column_buffers *copy)
 {
     *copy = (column_buffers){
-        .type = entries->type, .width = entries->width, .has_offsets = entries->has_offsets};
-    if (copy_block(&entries->values, value_bytes(entries, length), memory, &copy->values) &&
-        copy_block(&entries->chars, char_bytes(entries, length), memory, &copy->chars) &&
-        copy_block(&entries->validity, bitmap_bytes(length), memory, &copy->validity))
+        .type = buffers->type, .width = buffers->width, .has_offsets = buffers->has_offsets};
+    if (copy_block(&buffers->values, value_bytes(buffers, length), memory, &copy->values) &&
+        copy_block(&buffers->chars, char_bytes(buffers, length), memory, &copy->chars) &&
+        copy_block(&buffers->validity, bitmap_bytes(length), memory, &copy->validity))
         return true;
     buffers_free(copy);
     return false;
 }
 
-size_t buffers_bytes_used(const column_buffers *entries, int64_t length)
+size_t buffers_bytes_used(const column_buffers *buffers, int64_t length)
 {
     if (length == 0)
         return 0;
-    return value_bytes(entries, length) + char_bytes(entries, length) +
-           (entries->validity.data == NULL ? 0 : bitmap_bytes(length));
+    return value_bytes(buffers, length) + char_bytes(buffers, length) +
+           (buffers->validity.data == NULL ? 0 : bitmap_bytes(length));
 }
 
-void buffers_mark_valid(column_buffers *entries, int64_t from, int64_t to)
+void buffers_mark_valid(column_buffers *buffers, int64_t from, int64_t to)
 {
-    uint8_t *bits = (uint8_t *)entries->validity.data;
+    uint8_t *bits = (uint8_t *)buffers->validity.data;
     for (int64_t index = from; bits != NULL && index < to; index++)
         bits[index >> 3] |= (uint8_t)(1U << (index & 7));
 }
 
-int64_t buffers_count_nulls(const column_buffers *entries, int64_t length)
+int64_t buffers_count_nulls(const column_buffers *buffers, int64_t length)
 {
-    if (entries->validity.data == NULL)
+    if (buffers->validity.data == NULL)
         return 0;
     int64_t nulls = 0;
     int64_t index = 0;
     for (; index + 64 <= length; index += 64)
-        nulls += __builtin_popcountll(~load_word(entries->validity.data + index / 8));
+        nulls += __builtin_popcountll(~load_word(buffers->validity.data + index / 8));
     for (; index < length; index++)
-        nulls += !buffers_is_valid(entries, index);
+        nulls += !buffers_is_valid(buffers, index);
     return nulls;
 }
 
-rowmill_value buffers_value(const column_buffers *entries, int64_t index,
+rowmill_value buffers_value(const column_buffers *buffers, int64_t index,
                             char spare[VALUE_TEXT_CAPACITY])
 {
-    if (entries->type.id == TYPE_STRING)
-        return (rowmill_value){.kind = ROWMILL_TEXT, .as.text = buffers_text(entries, index)};
+    if (buffers->type.id == TYPE_STRING)
+        return (rowmill_value){.kind = ROWMILL_TEXT, .as.text = buffers_text(buffers, index)};
     scalar stored = {.decimal = 0};
-    memcpy(&stored, entries->values.data + index * entries->width, entries->width);
-    return value_from_scalar(entries->type, &stored, spare);
+    memcpy(&stored, buffers->values.data + index * buffers->width, buffers->width);
+    return value_from_scalar(buffers->type, &stored, spare);
 }
 
 static conversion convert_entry(const column_buffers *from, column_buffers *to,
@@ -195,7 +201,7 @@ static conversion convert_entry(const column_buffers *from, column_buffers *to,
     return CONVERTED;
 }
 
-conversion buffers_convert(column_buffers *entries, slab_allocator *memory, int64_t length,
+conversion buffers_convert(column_buffers *buffers, slab_allocator *memory, int64_t length,
                            int64_t capacity, value_type type, const spelling *written)
 {
     column_buffers converted = buffers_of(type);
@@ -203,9 +209,9 @@ conversion buffers_convert(column_buffers *entries, slab_allocator *memory, int6
     if (capacity > 0 && !buffers_reserve(&converted, memory, 0, capacity))
         result = CONVERSION_OUT_OF_MEMORY;
     for (int64_t index = 0; index < length && result == CONVERTED; index++)
-        result = convert_entry(entries, &converted, memory, index, capacity, written);
-    buffers_free(result == CONVERTED ? entries : &converted);
+        result = convert_entry(buffers, &converted, memory, index, capacity, written);
+    buffers_free(result == CONVERTED ? buffers : &converted);
     if (result == CONVERTED)
-        *entries = converted;
+        *buffers = converted;
     return result;
 }

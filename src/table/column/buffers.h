@@ -1,5 +1,9 @@
-/* The buffers of one column, in Arrow's layout but for bools, which take a byte each. Its owner
- * knows how many entries it has. */
+/* The buffers of one column. They have Arrow's layout, so that they can be exported without a copy,
+ * except that a bool takes a whole byte. They do not record how many entries they hold: the caller
+ * passes that in.
+ *
+ * Entries are written in order, and writing one may overwrite the bytes after it. That lets text
+ * and scalars be copied in blocks of a fixed size. */
 #ifndef TABLE_COLUMN_BUFFERS_H
 #define TABLE_COLUMN_BUFFERS_H
 
@@ -9,106 +13,110 @@
 #include "base/slab_allocator.h"
 #include "value/infer.h"
 
-/* Text is copied in whole vectors, so this much after it must be readable and writable. */
+/* Text is copied in blocks of up to this size, so this many bytes must be readable after the source
+ * and writable after the destination. */
 enum { COPY_SLACK = 64 };
 
-/* What 32-bit offsets can address. */
+/* The most text that one column can hold, given its 32-bit offsets. */
 #define MAX_CHARS ((size_t)INT32_MAX - 4 * COPY_SLACK)
 
 typedef struct {
-    block values;   /* Or the offsets of a string or list. Empty for a struct. */
-    block chars;    /* Of a string. */
-    block validity; /* Empty until the first null; then every bit past the entries is set. */
+    block values;   /* The values, or the offsets of a string or list. A struct has none. */
+    block chars;    /* The text of a string column. */
+    block validity; /* It is allocated at the first null. Bits past the last entry are set. */
     value_type type;
-    uint8_t width; /* Of an entry in `values`. */
+    uint8_t width; /* The size in bytes of one entry of `values`. */
     bool has_offsets;
 } column_buffers;
 
-HOT_INLINE int32_t *buffers_offsets(const column_buffers *entries)
+HOT_INLINE int32_t *buffers_offsets(const column_buffers *buffers)
 {
-    return (int32_t *)(void *)entries->values.data;
+    return (int32_t *)(void *)buffers->values.data;
 }
 
-/* Empty vectors of each kind. */
+/* These return empty buffers for each form of column. */
 column_buffers buffers_of(value_type type);
 column_buffers buffers_of_lists(void);
 column_buffers buffers_of_structs(void);
 
-/* Frees the buffers and keeps the kind. */
-void buffers_free(column_buffers *entries);
+/* Frees the memory. The buffers keep their type, and can be used again. */
+void buffers_free(column_buffers *buffers);
 
-/* In what follows, a false result means that memory ran out, and leaves the entries as they were.
- */
+/* The functions below that return a bool return false if memory runs out, and then leave the
+ * entries as they were. */
 
-/* Makes room for `capacity` entries, keeping `length`. */
-ROWMILL_MUST_CHECK bool buffers_reserve(column_buffers *entries, slab_allocator *memory,
+/* Makes room for `capacity` entries, and keeps the first `length`. */
+ROWMILL_MUST_CHECK bool buffers_reserve(column_buffers *buffers, slab_allocator *memory,
                                         int64_t length, int64_t capacity);
 
-/* Gives it a validity bitmap for `capacity` entries, if it has none. */
-ROWMILL_MUST_CHECK bool buffers_allow_nulls(column_buffers *entries, slab_allocator *memory,
+/* Allocates a validity bitmap for `capacity` entries, unless there is one. */
+ROWMILL_MUST_CHECK bool buffers_allow_nulls(column_buffers *buffers, slab_allocator *memory,
                                             int64_t capacity);
 
-/* Makes the first `count` entries of a vector that has room for them null. */
-ROWMILL_MUST_CHECK bool buffers_start_with_nulls(column_buffers *entries, slab_allocator *memory,
+/* Makes the first `count` entries null. There must be room for them. */
+ROWMILL_MUST_CHECK bool buffers_start_with_nulls(column_buffers *buffers, slab_allocator *memory,
                                                  int64_t count, int64_t capacity);
 
-/* Writes entry `index`, the last, of a string vector. Its text must stay within MAX_CHARS. */
-ROWMILL_MUST_CHECK bool buffers_store_text(column_buffers *entries, slab_allocator *memory,
+/* Writes the last entry of a string column. The column's text must stay within MAX_CHARS. If the
+ * buffer must grow, `expected_chars` is a hint for its final size. */
+ROWMILL_MUST_CHECK bool buffers_store_text(column_buffers *buffers, slab_allocator *memory,
                                            int64_t index, rowmill_text text, size_t expected_chars);
 
-ROWMILL_MUST_CHECK bool buffers_copy(const column_buffers *entries, slab_allocator *memory,
+ROWMILL_MUST_CHECK bool buffers_copy(const column_buffers *buffers, slab_allocator *memory,
                                      int64_t length, column_buffers *copy);
 
 typedef enum { CONVERTED, CONVERSION_LOSSY, CONVERSION_OUT_OF_MEMORY } conversion;
 
-/* Converts `length` entries to another type, in which text is read as `written` and any value can
- * be printed. Unless it gives CONVERTED, the vector is unchanged. */
-conversion buffers_convert(column_buffers *entries, slab_allocator *memory, int64_t length,
+/* Converts `length` entries to another type. Text is parsed with the spelling `written`, and any
+ * value can become a string. The buffers change only if the result is CONVERTED. */
+conversion buffers_convert(column_buffers *buffers, slab_allocator *memory, int64_t length,
                            int64_t capacity, value_type type, const spelling *written);
 
-void buffers_mark_valid(column_buffers *entries, int64_t from, int64_t to);
-int64_t buffers_count_nulls(const column_buffers *entries, int64_t length);
-size_t buffers_bytes_used(const column_buffers *entries, int64_t length);
+/* Marks the entries from `from` up to, but not including, `to` as not null. */
+void buffers_mark_valid(column_buffers *buffers, int64_t from, int64_t to);
+int64_t buffers_count_nulls(const column_buffers *buffers, int64_t length);
+size_t buffers_bytes_used(const column_buffers *buffers, int64_t length);
 
-/* A valid entry of a plain vector. Its text may be in `spare`. */
-rowmill_value buffers_value(const column_buffers *entries, int64_t index,
+/* Returns an entry of a plain column, which must not be null. Its text may point into `spare`. */
+rowmill_value buffers_value(const column_buffers *buffers, int64_t index,
                             char spare[VALUE_TEXT_CAPACITY]);
 
-HOT_INLINE bool buffers_is_valid(const column_buffers *entries, int64_t index)
+HOT_INLINE bool buffers_is_valid(const column_buffers *buffers, int64_t index)
 {
-    return entries->validity.data == NULL ||
-           (entries->validity.data[index >> 3] >> (index & 7) & 1);
+    return buffers->validity.data == NULL ||
+           (buffers->validity.data[index >> 3] >> (index & 7) & 1);
 }
 
-/* Writes the last entry of a vector that allows nulls. */
-HOT_INLINE void buffers_store_null(column_buffers *entries, int64_t index)
+/* Makes the last entry null. The buffers must have a validity bitmap. */
+HOT_INLINE void buffers_store_null(column_buffers *buffers, int64_t index)
 {
-    ((uint8_t *)entries->validity.data)[index >> 3] &= (uint8_t) ~(1U << (index & 7));
-    if (entries->has_offsets)
-        buffers_offsets(entries)[index + 1] = buffers_offsets(entries)[index];
-    else if (entries->width > 0)
-        memset(entries->values.data + index * entries->width, 0, sizeof(scalar));
+    assert(buffers->validity.data != NULL);
+    ((uint8_t *)buffers->validity.data)[index >> 3] &= (uint8_t) ~(1U << (index & 7));
+    if (buffers->has_offsets)
+        buffers_offsets(buffers)[index + 1] = buffers_offsets(buffers)[index];
+    else if (buffers->width > 0)
+        memset(buffers->values.data + index * buffers->width, 0, sizeof(scalar));
 }
 
-/* Writes the last entry of a vector of fixed width. */
-HOT_INLINE void buffers_store_scalar(column_buffers *entries, int64_t index, const scalar *value)
+/* Writes the last entry of a column of fixed width. */
+HOT_INLINE void buffers_store_scalar(column_buffers *buffers, int64_t index, const scalar *value)
 {
-    assert(entries->values.data != NULL);
-    memcpy(entries->values.data + index * entries->width, value, sizeof *value);
+    assert(buffers->values.data != NULL);
+    memcpy(buffers->values.data + index * buffers->width, value, sizeof *value);
 }
 
-HOT_INLINE rowmill_text buffers_text(const column_buffers *entries, int64_t index)
+HOT_INLINE rowmill_text buffers_text(const column_buffers *buffers, int64_t index)
 {
-    const int32_t *offset = buffers_offsets(entries) + index;
+    const int32_t *offset = buffers_offsets(buffers) + index;
     if (offset[0] == offset[1])
         return (rowmill_text){"", 0};
-    return (rowmill_text){entries->chars.data + offset[0], (size_t)(offset[1] - offset[0])};
+    return (rowmill_text){buffers->chars.data + offset[0], (size_t)(offset[1] - offset[0])};
 }
 
-/* The bytes of text, or the items of a list, in the first `length` entries. */
-HOT_INLINE int32_t buffers_extent(const column_buffers *entries, int64_t length)
+/* Returns how many bytes of text, or how many list items, the first `length` entries hold. */
+HOT_INLINE int32_t buffers_extent(const column_buffers *buffers, int64_t length)
 {
-    return length == 0 ? 0 : buffers_offsets(entries)[length];
+    return length == 0 ? 0 : buffers_offsets(buffers)[length];
 }
 
 #endif

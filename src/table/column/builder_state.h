@@ -1,4 +1,6 @@
-/* The private state of a builder. Nothing outside src/table may include this header. */
+/* The private state of a builder. Nothing outside src/table may include this header.
+ *
+ * One thread uses a builder at a time, so nothing here needs a lock. */
 #ifndef TABLE_COLUMN_BUILDER_STATE_H
 #define TABLE_COLUMN_BUILDER_STATE_H
 
@@ -9,49 +11,57 @@
 struct builder_state {
     builder_settings settings;
     field_separator separator;
-    bool is_frozen;
-    bool is_broken; /* Memory ran out halfway through a change, so its failure is for good. */
+    bool is_frozen; /* A value that would change the output's schema is a fault. */
+    bool is_broken; /* Memory ran out halfway through a change, so the failure is permanent. */
 
-    /* What has happened since the owner last cleared these. */
-    bool has_learned;     /* The schema or the warnings differ. */
-    bool has_lost_values; /* Values stored before a change of schema must be read again. */
-    bool has_renamed;     /* A clash changed a field's name, and so what the plan asks of it. */
-    bool has_outnamed;    /* It has learned from a builder that had another name for some field. */
-    bool is_full;
-    bool is_crowded; /* It failed rather than give many rows a null in each of many new columns. */
-    bool bears_crowding;
-    int64_t new_columns; /* Made among rows. */
+    /* How the schema has changed since the owner last cleared these. */
+    bool has_learned;     /* The schema or the warnings have changed in any way. */
+    bool has_lost_values; /* A change dropped stored values, which must be read again. */
+    bool has_renamed;     /* A conflict changed a field's name, so the plan applies differently. */
+    bool has_outnamed;    /* A schema that was merged in had another name for some field. */
+
+    /* The size of the current batch. */
+    int64_t expected_input_bytes; /* The owner sets this, so that buffers start at a good size. */
+    int64_t bytes_reserved;
+    int64_t new_columns; /* How many columns were added after the batch had begun. */
+    bool is_full;        /* The buffers have passed settings.batch_bytes. */
+    bool is_crowded;     /* builder_check_new_columns has failed the builder. */
+    bool bears_crowding; /* The owner has turned that check off. */
+
     builder_tally tally;
     warning_list warnings;
 
-    /* The open row. */
+    /* What is wrong with the open row. */
     rowmill_error failure;
     ARRAY_OF(cell_fault) faults;
-    int64_t faults_numbered;
+    int64_t faults_numbered; /* The number of the latest fault, in any row. */
     int64_t fields_ignored_in_row;
-    const column *refused; /* An open struct or list that has no place: its events are dropped. */
 
-    /* Columns by slot. Slot 0 is the row, and `nowhere` stands for all that has no column. */
+    /* An open struct or list that does not fit its column. Events are dropped until it closes. */
+    const column *refused;
+
+    /* Every column, indexed by its slot. Slot 0 is the row. */
     ARRAY_OF(column *) slots;
-    column *nowhere;
-    uint64_t no_mask; /* The ever clear mask of columns that have no bit in one. */
-    name_table by_key;
+    column *nowhere;   /* It stands for every field that has no column, and stores nothing. */
+    uint64_t no_mask;  /* The written_word of columns without a bit in a mask. It is always 0. */
+    name_table by_key; /* name_index.h describes these two. */
     name_table by_name;
-    arena names;
-    uint32_t space_count;
-    int64_t stored_count;
-    int64_t skipped_count;
+    arena names;           /* It holds the columns themselves, and their names. */
+    uint32_t space_count;  /* How many namespaces have been given a number. */
+    int64_t stored_count;  /* How many fields store values. */
+    int64_t skipped_count; /* How many fields store nothing. */
 
-    /* Tells one row from the next: rows that are no longer in row->length. */
+    /* How many rows were rejected, aborted or handed over, and so are not in row->length. */
     int64_t rows_gone;
-    int64_t scratch_row;
-    int64_t newest_columns_row;
-    size_t first_newest_slot;
-    int64_t latest_revealing_row; /* From 1. */
 
-    int64_t expected_input_bytes;
-    int64_t bytes_reserved;
-    struct api_state *api;
+    /* These record in which row something last happened, as builder_row_number counts. Comparing
+     * them with the open row saves resetting anything between rows. */
+    int64_t scratch_row;          /* The row that last used builder->scratch. */
+    int64_t newest_columns_row;   /* The row that last created columns, or -1. */
+    size_t first_newest_slot;     /* The first column that it created. */
+    int64_t latest_revealing_row; /* The row that last made a column visible, plus 1. */
+
+    struct api_state *api; /* It is NULL unless the public functions can reach this builder. */
 };
 
 HOT_INLINE bool builder_has_failed(const rowmill_builder *builder)

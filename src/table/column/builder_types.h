@@ -9,6 +9,8 @@
 #include "base/warnings.h"
 #include "table/column/column.h"
 
+/* The events that carry a value come first: code compares a type with EVENT_NULL to tell them from
+ * those that nest. */
 typedef enum {
     EVENT_TEXT,
     EVENT_VALUE, /* text.data points to a rowmill_value. */
@@ -19,70 +21,82 @@ typedef enum {
     EVENT_CLOSE_LIST
 } event_type;
 
-/* One step of the row protocol, as it waits in the row buffer. */
+/* One call of the row protocol, in a form that can be buffered and applied later. */
 typedef struct {
     column *field;
     rowmill_text text;
-    uint8_t type; /* event_type */
-    uint8_t kind; /* text_kind */
+    uint8_t type; /* An event_type. */
+    uint8_t kind; /* A text_kind. */
 } row_event;
 
+/* How the row filter holds back a row: see row_filter.c. Only tests and benchmarks force one
+ * way. */
 typedef enum { FILTER_ADAPTIVELY, FILTER_BY_BUFFERING, FILTER_BY_PUSHING } filter_strategy;
 
 typedef struct {
-    const table_plan *plan; /* Outlives the builder. */
-    slab_allocator *memory; /* May be NULL. */
+    const table_plan *plan; /* It must outlive the builder. */
+    slab_allocator *memory; /* It may be NULL. */
 
-    /* Its rows come from an input that can be read again. Then text has its type inferred, and a
-     * column that cannot widen without the earlier text drops its values. */
+    /* If set, the rows come from an input that can be read again. The type of text is then
+     * inferred, and a column that cannot widen without the original text drops its values, for the
+     * owner to read again. It is clear in a builder made through the public API. */
     bool reads_input;
     bool ignores_filter;
-    bool skips_values;   /* Rows are only counted and filtered. */
-    bool forgets_rows;   /* Rows only teach the schema. */
-    int64_t batch_bytes; /* Past which it asks for its rows to be taken; 0 for never. */
+    bool skips_values; /* Rows are counted and filtered, but no value is stored. */
+    bool forgets_rows; /* Rows are used to infer the schema, and then discarded. */
+
+    /* The builder is full once its buffers pass this size. With 0 it is never full. */
+    int64_t batch_bytes;
     filter_strategy strategy;
 } builder_settings;
 
-/* A value of the open row that its column could not take, and holds null for. */
+/* A value of the open row that did not fit its column. The column holds a null instead. */
 typedef struct {
     const column *field;
     rowmill_status status;
-    const char *at; /* The value's text, if it had any. */
+    const char *at; /* The value's text, or NULL if it had none. */
     const char *reason;
-    int64_t number; /* From 1, in the order of all the builder's faults. */
+    int64_t number; /* A builder numbers its faults in order, from 1. */
 } cell_fault;
 
+/* What a builder counts for the report. */
 typedef struct {
     int64_t rows_filtered;
-    int64_t fields_ignored;
-    int64_t values_uncompared;
+    int64_t fields_ignored;    /* Values outside the schema, which `on_unknown` ignored. */
+    int64_t values_uncompared; /* Values that the filter could not read, and took as null. */
 } builder_tally;
 
-/* What only a builder whose rows may be rejected has. */
+/* The part of the row filter that puts and routes use. See table/row/row_filter.h. */
 typedef struct {
     bool is_on;
-    bool filters;      /* Else it only guards against rows that are aborted. */
-    bool prefilters;   /* The filter rejects so many rows that builder_prefilter pays. */
-    bool is_buffering; /* Events of the open row wait in `events`. */
-    bool has_pushed;   /* Some are in the columns, and must be popped if the row is rejected. */
+    bool filters;      /* The plan has a filter. Otherwise this only lets rows be aborted. */
+    bool prefilters;   /* The filter rejects so many rows that builder_prefilter saves time. */
+    bool is_buffering; /* Events of the open row are being added to `events`. */
+    bool has_pushed;   /* Some events are in the columns, so rejecting the row must undo them. */
+
+    /* This is cleared once a column that the filter reads has an alias. A later field of the row
+     * could then overwrite the value that was compared, so no verdict is final before the end. */
     bool trusts_verdicts;
-    verdict so_far;
+    verdict early_verdict; /* The verdict on the fields that have been put, if it can be trusted. */
     ARRAY_OF(row_event) events;
-    int64_t events_applied; /* Of the open row. */
+    int64_t events_applied; /* How many events of the open row have reached the columns. */
     struct row_filter_state *state;
 } row_filter;
 
 struct rowmill_builder {
     column *row; /* The parent of the row's fields. */
     row_filter row_filter;
-    bool needs_care;      /* The open row cannot simply be committed. */
-    bool may_have_faults; /* If it is clear, builder_row_faults has none. */
 
-    /* Rises whenever column_is_wanted, column_wants_source or column_is_mixed changes for some
-     * column. Whoever remembers those answers must then forget them. */
+    /* The open row must end on the general path, for example because it has a fault or must be
+     * filtered, or because the builder is full. */
+    bool needs_care;
+    bool may_have_faults; /* If this is clear, the open row has no faults. */
+
+    /* This rises whenever column_is_wanted, column_wants_source or column_is_mixed changes for any
+     * column. An adapter that caches those answers must then ask again. */
     uint32_t shape_epoch;
 
-    arena scratch;
+    arena scratch; /* The memory behind builder_scratch. */
     struct builder_state *state;
 };
 

@@ -1,8 +1,20 @@
-/* A column: one node of the builder's tree, with what it has seen and the values that it holds.
+/* A column is one node of the builder's tree. It holds values, and records what kinds of value it
+ * has seen, from which its type is inferred.
  *
- * A column has no length of its own. It has an entry for each row of its *scope*, which is the
- * table or the nearest list around it, and the open entry is at scope->length. So all columns are
- * equally long by construction, and a second put overwrites the first. */
+ * A column has no length of its own. It has one entry for each row of its *scope*, which is the
+ * table or the nearest list around it. The *open entry*, which a put writes, is at index
+ * scope->length. So the columns of a scope cannot differ in length, and a second put simply
+ * overwrites the first.
+ *
+ *   row             a scope, whose length counts rows
+ *   +- id           one entry for each row
+ *   +- address      a struct: one entry for each row
+ *   |  +- city      one entry for each row
+ *   +- tags         a list: one entry for each row; also a scope, whose length counts items
+ *      +- (item)    one entry for each item
+ *
+ * Each struct, and the row, has a *written mask* with one bit for each member. A put sets the
+ * member's bit. When the struct closes, the members whose bits are clear get a null. */
 #ifndef TABLE_COLUMN_COLUMN_H
 #define TABLE_COLUMN_COLUMN_H
 
@@ -10,33 +22,37 @@
 #include "table/column/buffers.h"
 #include "value/parse_fast.h"
 
+/* What a field is in the source. That decides what a second put in the same row means. */
 typedef enum {
-    ROLE_MEMBER,    /* A second put replaces the first. */
-    ROLE_ATTRIBUTE, /* The same; it is named "@name" beside an element of its name. */
-    ROLE_ELEMENT,   /* A second put makes a list; text put into a struct goes to its ROLE_TEXT. */
-    ROLE_TEXT,      /* "_text": the text of an element that is a struct. */
-    ROLE_CARRIED,   /* From outside the row. */
-    ROLE_RESOLVED   /* A member whose name is not renamed. */
+    ROLE_MEMBER,    /* An ordinary field. A second put replaces the first. */
+    ROLE_ATTRIBUTE, /* Like a member, but it is named "@name" if an element has the same name. */
+    ROLE_ELEMENT,   /* An XML element. A second put turns the column into a list. */
+    ROLE_TEXT,      /* The field "_text", which holds the text of an element that is a struct. */
+    ROLE_CARRIED,   /* A value from outside the row, such as a group header. */
+    ROLE_RESOLVED   /* A member that is given by its output name, so `rename` does not apply. */
 } field_role;
 
 /* How the source identifies a field within its parent. */
 typedef struct {
     rowmill_text name;
     field_role role;
-    rowmill_text space;  /* The namespace's URI, or empty. */
-    rowmill_text prefix; /* Shown only where two namespaces clash; no part of the identity. */
+    rowmill_text space; /* The namespace's URI, or empty. */
+    /* It is not part of the identity. It appears in the name only if two namespaces conflict. */
+    rowmill_text prefix;
 } field_key;
 
 typedef enum {
     FORM_PLAIN,
     FORM_STRUCT,
     FORM_LIST,
-    FORM_SOURCE,  /* Holds source text: declared raw, or its values are of clashing kinds. */
-    FORM_SKIPPED, /* Stores nothing. */
-    FORM_ALIAS    /* A second field with the name of `target`, which stores for both. */
+    /* It holds source text, because it is declared raw or its values are of conflicting kinds. */
+    FORM_SOURCE,
+    FORM_SKIPPED, /* It stores nothing. */
+    FORM_ALIAS    /* It has the same output name as `target`, which stores the values of both. */
 } column_form;
 
-/* What a put does first. All that is unusual about a column is folded into this one byte. */
+/* Which code handles a put. The typed routes are fast paths, and ROUTE_GENERAL handles everything
+ * else. See put_route.h. */
 typedef enum {
     ROUTE_GENERAL = FAST_NONE,
     ROUTE_BOOL = FAST_BOOL,
@@ -47,40 +63,44 @@ typedef enum {
     ROUTE_TEXT,
     ROUTE_STRUCT,
     ROUTE_LIST,
-    ROUTE_ITEM,   /* Of a list, and stored by its direct route. */
-    ROUTE_BUFFER, /* The row may yet be rejected. */
+    ROUTE_ITEM,   /* The column is the item of a list. `direct_route` stores its values. */
+    ROUTE_BUFFER, /* The row may still be rejected, so the put goes to the row filter. */
     ROUTE_SKIP
 } put_route;
 
-/* Beside the bits of text_kind, in column.kinds. */
+/* column.kinds holds these bits as well as those of text_kind. */
 enum { KIND_STRUCT = 32, KIND_LIST = 64, KIND_NULL = 128 };
 
+/* The most text that a column has seen. Whitespace alone does not give an element a text field in
+ * the output. */
 typedef enum { NO_TEXT, ONLY_SPACES, SOME_TEXT } text_extent;
 
-/* What a name shows of its key, where the bare name would clash. */
-enum { SHOW_AT_SIGN = 1, SHOW_PREFIX = 2 };
+/* The qualifiers that can be added to a name when two fields would otherwise share it: "@id" for an
+ * attribute, and "dc:title" for a namespace. */
+enum { SHOW_AT_SIGN = 1, QUALIFIER_PREFIX = 2 };
 
 typedef struct column column;
 
 struct column {
-    /* What a put touches comes first. */
-    uint8_t route; /* put_route */
-    uint8_t kinds; /* Of all that was put. */
-    uint8_t form;  /* column_form */
+    /* The members that a put touches come first, to keep them together in the cache. */
+    uint8_t route; /* A put_route. */
+    uint8_t kinds; /* The text_kind and KIND_ bits of everything that has been put. */
+    uint8_t form;  /* A column_form. */
     fast_bounds bounds;
     column *scope;
-    uint64_t *written_word; /* Its word and bit in its parent's dirty mask. */
+    uint64_t *written_word; /* These two locate the column's bit in its parent's written mask. */
     uint64_t written_bit;
     column_buffers entries;
-    uint8_t unfiltered_route; /* What `route` would be without the gate. */
-    uint8_t direct_route; /* The route of the store itself, past list, alias and `null_values`. */
+    uint8_t unfiltered_route; /* What `route` would be without the row filter. */
+    uint8_t direct_route;     /* What it would be without lists, aliases and `null_values` too. */
 
-    /* Of a scope: its rows or items, and how many its columns have room for. */
+    /* A scope counts its rows or items here, and how many its columns have room for. */
     int64_t length;
     int64_t capacity;
 
-    /* Of a struct: the dirty mask, whose spare bits are set, and the columns that its bits mean.
-     * Of a list: `members` holds the item. */
+    /* A struct keeps its written mask here. Bit n belongs to members.items[n]. The unused bits of
+     * the last word are always set, so a full word means that nothing is missing. A list has no
+     * mask, and its only member is its item. */
     uint64_t *written;
     size_t written_words;
     uint64_t spare_bits;
@@ -89,62 +109,72 @@ struct column {
     /* Every field of a struct, stored or not, in order of first appearance. */
     ARRAY_OF(column *) fields;
     column *parent;
-    column *target;
-    column *text_member;
+    column *target;      /* The column that stores the values of an alias. */
+    column *text_member; /* The ROLE_TEXT field of an element, once it has one. */
     rowmill_slot slot;
     uint32_t depth;
     field_key key;
-    resolution resolved;
-    const declared_type *declared; /* The part of resolved.declared that is about this node. */
+    resolution resolved;           /* What the plan says about the field. */
+    const declared_type *declared; /* The part of resolved.declared that describes this node. */
 
-    column *namesake;          /* The next field of its parent with the same name in the source. */
-    bool has_element_namesake; /* It, or one further along that chain, is an element. */
+    /* Namesakes are fields of one parent that have the same bare name in the source, and differ in
+     * role or namespace. They form a chain from the latest to the earliest. */
+    column *namesake;
+    bool has_element_namesake; /* This field, or an earlier one in the chain, is an element. */
 
-    evidence seen;
-    spelling written_as;
-    uint8_t text_seen; /* text_extent */
-    uint8_t shown;     /* SHOW_ bits */
-    bool is_inferred;  /* Its type follows `seen`. */
-    bool repeats;      /* A list made of a repeated element, which puts reach through the item. */
-    bool mixed;        /* An element whose text is all that it contains. */
-    bool shared;       /* The target of an alias. */
-    bool hidden;       /* Made by a row that was then aborted, or taken out. */
-    bool goes_last;
-    int64_t revealed_in_row; /* From 1: if that row is aborted, it is hidden again. */
+    evidence seen;       /* What its values have shown about their type. */
+    spelling written_as; /* How its numbers and dates are spelled. */
+    uint8_t text_seen;   /* A text_extent. */
+    uint8_t shown;       /* The qualifiers in its name. */
+    bool is_inferred;    /* Its type follows `seen`. */
+    bool repeats;        /* It is the list around a repeated element. Puts go to the item. */
+    bool mixed;          /* It is an element with mixed content, and stores all that as text. */
+    bool shared;         /* It is the target of an alias. */
+    bool hidden;         /* It is not in the output: only aborted rows had it, or it was taken. */
+    bool goes_last;      /* It comes after the other columns in the output. */
 
-    /* Of a shared column: which field wrote it in the open row, and what. */
+    /* The row, counted from 1, that made it visible. Aborting that row hides it again. */
+    int64_t revealed_in_row;
+
+    /* A shared column records which field wrote it in the open row, and with what text. */
     const column *writer;
     rowmill_text writer_text;
 
-    /* The latest entry to have a fault in or under it, and the first such fault; 0 for none. */
+    /* The latest entry that had a fault in this column or inside it, and the number of that entry's
+     * first fault, or 0 if there is none. They let a second put withdraw the first one's faults. */
     int64_t faulty_row;
     int64_t faulty_entry;
     int64_t first_fault;
 
-    /* What the last batch needed for each byte of input, to size the next. */
+    /* The entries and bytes of text that the last batch needed for each byte of input. They set the
+     * first size of the next batch's buffers. */
     float entry_density;
     float char_density;
 };
 
-/* False if the field need not be decoded. Putting to it, or nesting in it, is harmless. */
+/* Whether anything reads the field. If not, an adapter need not decode it, though putting to it or
+ * nesting in it is harmless. */
 HOT_INLINE bool column_is_wanted(const column *field)
 {
     return field->route != ROUTE_SKIP;
 }
 
-/* The column that answers for the shape of `field`. */
+/* Returns the column that stores the field's values: the target of an alias, or else the field
+ * itself. */
 HOT_INLINE const column *column_behind(const column *field)
 {
     return field->form == FORM_ALIAS ? field->target : field;
 }
 
-/* Whether to put the source text of the whole value, as TEXT_SOURCE, instead of its parts. */
+/* Whether an adapter must put the source text of the whole value, as TEXT_SOURCE, instead of its
+ * parts. */
 HOT_INLINE bool column_wants_source(const column *field)
 {
     return column_behind(field)->form == FORM_SOURCE;
 }
 
-/* Whether to put all the text inside the element as its own, instead of its child elements. */
+/* Whether an adapter must put all the text inside the element as the element's own text, instead of
+ * putting its child elements. */
 HOT_INLINE bool column_is_mixed(const column *field)
 {
     return column_behind(field)->mixed;

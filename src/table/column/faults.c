@@ -40,6 +40,7 @@ rowmill_status builder_take_failure(rowmill_builder *builder, rowmill_error *err
 
 char *builder_scratch(rowmill_builder *builder, size_t size)
 {
+    /* The first use in a row frees what earlier rows used, so other rows pay nothing. */
     if (builder->state->scratch_row != builder_row_number(builder)) {
         builder->state->scratch_row = builder_row_number(builder);
         arena_clear(&builder->scratch);
@@ -68,6 +69,8 @@ void builder_withdraw_faults(rowmill_builder *builder, column *field)
     if (!entry_has_faults(builder, field))
         return;
     struct builder_state *state = builder->state;
+    /* Faults are in order of number. Among those since the entry's first, keep the ones that belong
+     * to other columns. */
     size_t kept = state->faults.count;
     while (kept > 0 && state->faults.items[kept - 1].number >= field->first_fault)
         kept--;
@@ -81,17 +84,18 @@ void builder_withdraw_faults(rowmill_builder *builder, column *field)
 void builder_add_fault(rowmill_builder *builder, const column *field, rowmill_status status,
                        const char *at, const char *pattern, ...)
 {
-    rowmill_error worded;
+    rowmill_error formatted;
     va_list arguments;
     va_start(arguments, pattern);
-    error_set_list(&worded, status, pattern, arguments);
+    error_set_list(&formatted, status, pattern, arguments);
     va_end(arguments);
-    size_t size = strlen(worded.message) + 1;
+    size_t size = strlen(formatted.message) + 1;
     char *reason = builder_scratch(builder, size);
     if (reason == NULL)
         return;
-    memcpy(reason, worded.message, size);
+    memcpy(reason, formatted.message, size);
     int64_t number = ++builder->state->faults_numbered;
+    /* A second put to the field, or to any struct or list around it, withdraws the fault. */
     for (column *holder = builder->state->slots.items[field->slot]; holder->parent != NULL;
          holder = holder->parent) {
         if (entry_has_faults(builder, holder))
@@ -105,8 +109,8 @@ void builder_add_fault(rowmill_builder *builder, const column *field, rowmill_st
     builder->needs_care = builder->may_have_faults = true;
 }
 
-void builder_add_misfit(rowmill_builder *builder, const column *field, const char *at,
-                        const char *what)
+void builder_add_frozen_fault(rowmill_builder *builder, const column *field, const char *at,
+                              const char *what)
 {
     builder_add_fault(builder, field, ROWMILL_SCHEMA_ERROR, at,
                       "%s, but the stream's schema was frozen from a sample (try infer=\"all\", "

@@ -34,8 +34,8 @@ COLD ROWMILL_PRINTF(5, 6) void builder_add_fault(rowmill_builder *builder, const
                                                  const char *pattern, ...);
 
 /* Records the fault of a value that does not fit a frozen schema. `what` says how it differs. */
-COLD void builder_add_misfit(rowmill_builder *builder, const column *field, const char *at,
-                             const char *what);
+COLD void builder_add_frozen_fault(rowmill_builder *builder, const column *field, const char *at,
+                                   const char *what);
 
 /* Removes the faults of the field's open entry, which is about to be overwritten. If the field is
  * the item of a list, the faults of earlier items stay. */

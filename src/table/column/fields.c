@@ -1,5 +1,17 @@
-/* From a field's key to its column: the name index, clashes, and what the plan says. */
+/* A field that appears for the first time goes through three steps:
+ *
+ *   key --qualify--> name in the source --plan--> name in the output --> stored, alias or skipped
+ *
+ * A name is qualified, as "@id" or "dc:title", only if it conflicts with another field's or the
+ * user spells it that way. A conflict can appear late in the input, after the plan has been applied
+ * to the bare name. The builder then reports that a name has changed, and its owner starts again
+ * with a builder that uses the qualified name from the first row.
+ *
+ * This file and widen.c call each other, because a new field needs a form, and a change of form
+ * creates and retires fields. */
 #include "table/column/fields.h"
+
+#include <assert.h>
 
 #include "table/column/builder_state.h"
 #include "table/column/faults.h"
@@ -34,14 +46,14 @@ column *column_new(rowmill_builder *builder, column *parent)
     return field;
 }
 
-rowmill_text field_shown_name(const field_key *key, unsigned shown, arena *memory)
+rowmill_text field_shown_name(const field_key *key, unsigned qualifiers, arena *memory)
 {
-    bool has_prefix = (shown & SHOW_PREFIX) != 0 && key->prefix.size > 0;
+    bool has_prefix = (qualifiers & QUALIFIER_PREFIX) != 0 && key->prefix.size > 0;
     char *name = arena_allocate(memory, key->prefix.size + key->name.size + 3);
     if (name == NULL)
         return (rowmill_text){NULL, 0};
     char *end = name;
-    if (shown & SHOW_AT_SIGN)
+    if (qualifiers & SHOW_AT_SIGN)
         *end++ = '@';
     if (has_prefix) {
         end = mempcpy(end, key->prefix.data, key->prefix.size);
@@ -61,63 +73,69 @@ static bool is_markup(field_role role)
 unsigned field_may_show(const field_key *key)
 {
     return (key->role == ROLE_ATTRIBUTE ? SHOW_AT_SIGN : 0U) |
-           (key->prefix.size > 0 ? SHOW_PREFIX : 0U);
+           (key->prefix.size > 0 ? QUALIFIER_PREFIX : 0U);
 }
 
-/* What `key` must show to be told from `other`, which has the same name. */
-static unsigned shown_beside(const field_key *key, const field_key *other)
+/* Returns the qualifiers that `key` needs to differ from `other`, which has the same bare name. */
+static unsigned qualifiers_against(const field_key *key, const field_key *other)
 {
     if (!is_markup(key->role) || !is_markup(other->role))
         return 0;
     if (key->role == other->role)
-        return key->prefix.size > 0 ? SHOW_PREFIX : 0;
+        return key->prefix.size > 0 ? QUALIFIER_PREFIX : 0;
     return key->role == ROLE_ATTRIBUTE ? SHOW_AT_SIGN : 0;
 }
 
-/* A user who writes "@id" or "dc:title" gets that name before any clash is seen. */
-static unsigned shown_by_plan(rowmill_builder *builder, const column *parent, const field_key *key)
+/* Returns the qualifiers with which the plan mentions the field. A user who writes "@id" or
+ * "dc:title" gets that name even if there is no conflict. */
+static unsigned qualifiers_in_plan(rowmill_builder *builder, const column *parent,
+                                   const field_key *key)
 {
     const table_plan *plan = builder->state->settings.plan;
     if (!plan->names_columns && plan->schema == NULL)
         return 0;
     unsigned possible = field_may_show(key);
-    for (unsigned shown = possible; shown > 0; shown = (shown - 1) & possible) {
-        rowmill_text name = field_shown_name(key, shown, &builder->scratch);
+    /* This visits every non-empty subset of the possible bits, the fullest first. */
+    for (unsigned qualifiers = possible; qualifiers > 0; qualifiers = (qualifiers - 1) & possible) {
+        rowmill_text name = field_shown_name(key, qualifiers, &builder->scratch);
         if (name.data == NULL)
             builder_run_out_of_memory(builder);
         else if (plan_mentions(plan, &parent->resolved, name))
-            return shown;
+            return qualifiers;
     }
     return 0;
 }
 
-/* The column keeps its old name here, and takes the new one in every builder that learns of it. */
-static void show_more(rowmill_builder *builder, column *field, unsigned shown)
+/* Adds qualifiers to an existing field. The column keeps its old output name in this builder. The
+ * new name takes effect in every builder that is made from this one's schema. */
+static void add_qualifiers(rowmill_builder *builder, column *field, unsigned qualifiers)
 {
     struct builder_state *state = builder->state;
-    if ((shown & ~field->shown) == 0 || state->is_frozen)
+    if ((qualifiers & ~field->shown) == 0 || state->is_frozen)
         return;
-    field->shown |= (uint8_t)shown;
+    field->shown |= (uint8_t)qualifiers;
     name_index_remove_name(builder, field);
     state->has_learned = state->has_lost_values = state->has_renamed = true;
 }
 
-/* Makes earlier fields of this name show what tells them from `key`, and returns what it must. */
-static unsigned meet_namesakes(rowmill_builder *builder, const field_key *key, column *latest)
+/* Qualifies the earlier fields that have the same bare name as `key`, and returns the qualifiers
+ * that `key` itself needs. */
+static unsigned qualify_namesakes(rowmill_builder *builder, const field_key *key, column *latest)
 {
-    bool meets_element = latest != NULL && latest->has_element_namesake;
-    unsigned shown = key->role == ROLE_ATTRIBUTE && meets_element ? SHOW_AT_SIGN : 0;
+    bool has_element = latest != NULL && latest->has_element_namesake;
+    unsigned qualifiers = key->role == ROLE_ATTRIBUTE && has_element ? SHOW_AT_SIGN : 0;
     for (column *other = latest; other != NULL; other = other->namesake) {
-        shown |= shown_beside(key, &other->key);
-        show_more(builder, other, shown_beside(&other->key, key));
-        /* Those before it have met a field of this role already. */
+        qualifiers |= qualifiers_against(key, &other->key);
+        add_qualifiers(builder, other, qualifiers_against(&other->key, key));
+        /* The earlier ones were already qualified against this field, which has the same role. */
         if (other->key.role == key->role)
             break;
     }
-    return shown;
+    return qualifiers;
 }
 
-/* The text of an element stands for the element in whatever the plan asks of a plain value. */
+/* An option that treats an element as a plain value, such as a type or a filter, applies to the
+ * element's text field. */
 static void inherit_for_text(const column *element, resolution *text)
 {
     const resolution *outer = &element->resolved;
@@ -137,11 +155,12 @@ static void inherit_for_text(const column *element, resolution *text)
     text->wanted |= text->kept || text->filter_input >= 0;
 }
 
+/* Asks the plan what becomes of the field. The names in `resolved` live in `memory`. */
 static bool resolve(rowmill_builder *builder, const column *parent, const field_key *key,
-                    unsigned shown, arena *memory, resolution *resolved)
+                    unsigned qualifiers, arena *memory, resolution *resolved)
 {
     const builder_settings *settings = &builder->state->settings;
-    rowmill_text name = field_shown_name(key, shown, memory);
+    rowmill_text name = field_shown_name(key, qualifiers, memory);
     if (name.data == NULL || !plan_resolve(settings->plan, &parent->resolved, name,
                                            key->role != ROLE_RESOLVED, memory, resolved)) {
         builder_run_out_of_memory(builder);
@@ -158,11 +177,13 @@ static bool resolve(rowmill_builder *builder, const column *parent, const field_
     return true;
 }
 
+/* Makes `field` store its values in `target`, which has the same output name. */
 static void make_alias(rowmill_builder *builder, column *field, column *target)
 {
+    assert(target->form != FORM_ALIAS);
     field->form = FORM_ALIAS;
     field->target = target;
-    /* Whatever the open row has put there came through the target itself. */
+    /* Until now it had no alias, so any value in the open row was put by the target itself. */
     if (!target->shared)
         target->writer = target;
     target->shared = true;
@@ -184,6 +205,7 @@ static void make_stored(rowmill_builder *builder, column *parent, column *field)
     }
 }
 
+/* Checks that `parent` may have one more stored column, and fails the row if not. */
 static bool is_within_limits(rowmill_builder *builder, const column *parent)
 {
     const table_plan *plan = builder->state->settings.plan;
@@ -197,37 +219,44 @@ static bool is_within_limits(rowmill_builder *builder, const column *parent)
                      "nested more than %lld deep (raise max_depth)", (long long)plan->max_depth);
     else if (builder->row->capacity > 0 && parent->scope == builder->row) {
         builder->state->new_columns++;
-        builder_affords_new_columns(builder, builder->row->capacity);
+        builder_check_new_columns(builder, builder->row->capacity);
     }
     return !builder_has_failed(builder);
 }
 
+/* Whether the field would be stored, filtered on or reported as unknown. It uses only scratch
+ * memory. */
 static bool plan_wants(rowmill_builder *builder, const column *parent, const field_key *key,
-                       unsigned shown)
+                       unsigned qualifiers)
 {
     resolution resolved;
     return builder_scratch(builder, 0) != NULL &&
-           resolve(builder, parent, key, shown, &builder->scratch, &resolved) &&
+           resolve(builder, parent, key, qualifiers, &builder->scratch, &resolved) &&
            (resolved.wanted || resolved.unknown);
 }
 
+/* Creates the column for a new key. Returns NULL if the field gets no column, or the row has
+ * failed. */
 static column *add_field(rowmill_builder *builder, column *parent, const field_key *key,
-                         unsigned shown)
+                         unsigned qualifiers)
 {
     struct builder_state *state = builder->state;
     column *namesake = name_index_find_namesake(builder, parent, key->name);
-    shown |= shown_by_plan(builder, parent, key);
-    shown |= meet_namesakes(builder, key, namesake);
+    qualifiers |= qualifiers_in_plan(builder, parent, key);
+    qualifiers |= qualify_namesakes(builder, key, namesake);
 
     resolution resolved;
-    /* Fields that store nothing are remembered only up to a limit, lest they fill memory. */
+    /* Only a limited number of skipped fields get a column, or an input with endless distinct names
+     * would fill the memory. */
     bool has_slots_to_spare = state->skipped_count < state->settings.plan->max_columns;
-    if (!(has_slots_to_spare || plan_wants(builder, parent, key, shown)) ||
-        !resolve(builder, parent, key, shown, &state->names, &resolved))
+    if (!(has_slots_to_spare || plan_wants(builder, parent, key, qualifiers)) ||
+        !resolve(builder, parent, key, qualifiers, &state->names, &resolved))
         return NULL;
     column *target = resolved.wanted ? builder_find_member(builder, parent, resolved.name) : NULL;
+    /* A field that is given by its output name is the same field, so it needs no alias. */
     if (target != NULL && (key->role == ROLE_RESOLVED || target->key.role == ROLE_RESOLVED))
         return name_index_add_key(builder, parent, key, target, &(field_key){0}) ? target : NULL;
+    /* A frozen schema can neither gain a column nor rename one. */
     if (state->is_frozen && resolved.kept && (target == NULL || namesake != NULL)) {
         resolved.unknown = true;
         resolved.kept = resolved.wanted = false;
@@ -241,7 +270,7 @@ static column *add_field(rowmill_builder *builder, column *parent, const field_k
     if (field == NULL || !name_index_add_key(builder, parent, key, field, &field->key))
         return NULL;
     field->resolved = resolved;
-    field->shown = (uint8_t)shown;
+    field->shown = (uint8_t)qualifiers;
     field->namesake = namesake;
     if (key->role == ROLE_TEXT)
         parent->text_member = field;
@@ -262,23 +291,23 @@ static column *add_field(rowmill_builder *builder, column *parent, const field_k
 }
 
 column *builder_find_shown_field(rowmill_builder *builder, column *parent, const field_key *key,
-                                 unsigned shown)
+                                 unsigned qualifiers)
 {
     if (parent->form == FORM_ALIAS)
         parent = parent->target;
     column *field = name_index_find(builder, parent, key);
     if (field != NULL) {
-        show_more(builder, field, shown);
+        add_qualifiers(builder, field, qualifiers);
         return field;
     }
-    /* The row of an invalid name is refused where it ends. */
+    /* A name that is not UTF-8 gets no column. The error is reported when its row ends. */
     if (!builder_has_failed(builder) && text_find_invalid_utf8(key->name) == key->name.size &&
         text_find_invalid_utf8(key->prefix) == key->prefix.size &&
         column_make_struct(builder, parent)) {
-        /* Becoming a struct may have made the text field. */
+        /* Turning the parent into a struct may have created this very field, if it is the text. */
         field = name_index_find(builder, parent, key);
         if (field == NULL)
-            field = add_field(builder, parent, key, shown);
+            field = add_field(builder, parent, key, qualifiers);
     }
     return field != NULL ? field : builder->state->nowhere;
 }

@@ -9,9 +9,9 @@
  * has no column, such as one inside an unwanted parent, gets a column that is not wanted. */
 column *builder_find_field(rowmill_builder *builder, column *parent, const field_key *key);
 
-/* Does the same, and qualifies the field's name with at least the SHOW_ bits in `shown`. */
+/* Does the same, and makes sure that the field's name has at least these qualifiers. */
 column *builder_find_shown_field(rowmill_builder *builder, column *parent, const field_key *key,
-                                 unsigned shown);
+                                 unsigned qualifiers);
 
 /* Finds or creates the ROLE_TEXT field of an element. Do not put empty text there, unless the
  * element has mixed content. */
@@ -30,11 +30,11 @@ column *column_new(rowmill_builder *builder, column *parent);
 /* Makes the field and everything inside it store nothing, and frees their names. */
 void column_retire(rowmill_builder *builder, column *field);
 
-/* Returns the field's name with the qualifiers that the SHOW_ bits select, such as "@id" or
- * "dc:title". The name lives in `memory`, and its data is NULL if that runs out. */
-rowmill_text field_shown_name(const field_key *key, unsigned shown, arena *memory);
+/* Returns the field's name with these qualifiers, such as "@id" or "dc:title". The name lives in
+ * `memory`, and its data is NULL if that runs out. */
+rowmill_text field_shown_name(const field_key *key, unsigned qualifiers, arena *memory);
 
-/* Returns the SHOW_ bits that would change the name of this field. */
+/* Returns the qualifiers that would change the name of this field. */
 unsigned field_may_show(const field_key *key);
 
 #endif

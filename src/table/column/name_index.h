@@ -13,19 +13,20 @@
  * and the number given to each namespace. */
 enum { SCOPE_NAMESAKES = 6, SCOPE_SPACES = 7, ROLE_BITS = 3 };
 
-static inline uint64_t key_scope(const column *parent, unsigned role, uint32_t space)
+static inline uint64_t name_index_scope(const column *parent, unsigned role, uint32_t space)
 {
     return (uint64_t)parent->slot << 32 | (uint64_t)space << ROLE_BITS | role;
 }
 
-static inline column *look_up(const rowmill_builder *builder, const name_table *table,
-                              uint64_t scope, rowmill_text name)
+static inline column *name_index_look_up(const rowmill_builder *builder, const name_table *table,
+                                         uint64_t scope, rowmill_text name)
 {
     uint32_t slot = name_table_find(table, scope, name);
     return slot == NAME_NOT_FOUND ? NULL : builder->state->slots.items[slot];
 }
 
-static inline uint32_t find_space(const struct builder_state *state, rowmill_text space)
+/* Returns the number of a namespace: 0 for none, or NAME_NOT_FOUND for a new one. */
+static inline uint32_t name_index_find_space(const struct builder_state *state, rowmill_text space)
 {
     return space.size == 0 ? 0 : name_table_find(&state->by_key, SCOPE_SPACES, space);
 }
@@ -35,10 +36,11 @@ HOT_INLINE column *name_index_find(const rowmill_builder *builder, const column 
                                    const field_key *key)
 {
     const struct builder_state *state = builder->state;
-    uint32_t space = find_space(state, key->space);
+    uint32_t space = name_index_find_space(state, key->space);
     if (space == NAME_NOT_FOUND)
         return NULL;
-    return look_up(builder, &state->by_key, key_scope(parent, key->role, space), key->name);
+    return name_index_look_up(builder, &state->by_key, name_index_scope(parent, key->role, space),
+                              key->name);
 }
 
 /* Returns the stored member of `parent` that has this name in the output, or NULL. */

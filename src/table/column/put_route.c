@@ -1,7 +1,11 @@
 #include "table/column/put_route.h"
 
+#include <assert.h>
+
 #include "table/column/builder_state.h"
 
+/* Chooses the fast path that fits the column's form and type, if there is one. It also sets
+ * field->bounds for that path. */
 static put_route choose_direct_route(const rowmill_builder *builder, column *field)
 {
     const struct builder_state *state = builder->state;
@@ -19,6 +23,7 @@ static put_route choose_direct_route(const rowmill_builder *builder, column *fie
     default:
         return ROUTE_GENERAL;
     }
+    /* The general path must notice the first text that is more than whitespace. */
     bool may_be_struct_text = field->key.role == ROLE_ELEMENT || field->key.role == ROLE_TEXT;
     if (may_be_struct_text && field->text_seen != SOME_TEXT)
         return ROUTE_GENERAL;
@@ -33,16 +38,16 @@ static put_route choose_direct_route(const rowmill_builder *builder, column *fie
                                          &field->written_as, &field->bounds);
 }
 
-/* Whether the column's quick store could take a text that means null. */
+/* Whether the fast path could mistake one of the `null_values` for an ordinary value. */
 static bool must_check_nulls(const rowmill_builder *builder, const column *field)
 {
     text_list nulls = builder->state->settings.plan->null_values;
-    bool is_clashing = field->form == FORM_SOURCE && field->declared == NULL;
-    if ((field->form != FORM_PLAIN && !is_clashing) || nulls.count == 0)
+    bool has_conflict = field->form == FORM_SOURCE && field->declared == NULL;
+    if ((field->form != FORM_PLAIN && !has_conflict) || nulls.count == 0)
         return false;
     if (field->direct_route == ROUTE_TEXT || field->direct_route == ROUTE_BOOL)
         return true;
-    /* Every number and date has a digit. */
+    /* The other fast paths parse numbers and dates, which all contain a digit. */
     for (size_t i = 0; i < nulls.count; i++)
         for (size_t at = 0; at < nulls.items[i].size; at++)
             if (is_digit(nulls.items[i].data[at]))
@@ -54,11 +59,12 @@ void column_choose_route(const rowmill_builder *builder, column *field)
 {
     if (field == builder->row)
         return;
-    bool is_diverted = builder_has_failed(builder) || builder->state->refused != NULL;
+    /* After a failure, and inside a refused struct or list, the general path drops every put. */
+    bool drops_puts = builder_has_failed(builder) || builder->state->refused != NULL;
     field->direct_route = (uint8_t)choose_direct_route(builder, field);
     if (field->form == FORM_SKIPPED && !field->resolved.unknown)
         field->unfiltered_route = ROUTE_SKIP;
-    else if (is_diverted || field->direct_route == ROUTE_GENERAL || field->shared ||
+    else if (drops_puts || field->direct_route == ROUTE_GENERAL || field->shared ||
              must_check_nulls(builder, field))
         field->unfiltered_route = ROUTE_GENERAL;
     else
@@ -66,7 +72,7 @@ void column_choose_route(const rowmill_builder *builder, column *field)
 
     field->route = field->unfiltered_route;
     if (builder->row_filter.is_on && field->route != ROUTE_SKIP)
-        field->route = is_diverted || field->hidden || field->form == FORM_ALIAS ||
+        field->route = drops_puts || field->hidden || field->form == FORM_ALIAS ||
                                field->resolved.filter_input >= 0
                            ? ROUTE_GENERAL
                            : ROUTE_BUFFER;
@@ -86,6 +92,7 @@ void builder_stop_refusing(rowmill_builder *builder)
 
 void column_reveal(rowmill_builder *builder, column *field)
 {
+    assert(field->hidden);
     struct builder_state *state = builder->state;
     field->hidden = false;
     if (field->parent->repeats)

@@ -1,6 +1,12 @@
-/* The columns' memory: growing it, the dirty masks, null-filling and rewinding. */
+/* All the columns of a scope have room for the same number of entries, scope->capacity. So one
+ * check at the start of a row or list item covers every put in it, and only text needs a check of
+ * its own.
+ *
+ * Growing a buffer may copy it. To avoid that, the first size of each buffer is predicted from what
+ * the previous batch needed for each byte of input. */
 #include "table/column/storage.h"
 
+#include <assert.h>
 #include <stdlib.h>
 
 #include "table/column/builder_state.h"
@@ -14,7 +20,8 @@ static slab_allocator *memory_of(const rowmill_builder *builder)
     return builder->state->settings.memory;
 }
 
-/* What a density predicts for this batch, with a margin that spares most batches a copy. */
+/* Predicts a size for this batch from a density, with enough margin that most batches never have to
+ * grow. */
 static size_t expected_size(const rowmill_builder *builder, float density)
 {
     double size = (double)density * (double)builder->state->expected_input_bytes;
@@ -32,11 +39,14 @@ static void count_bytes(rowmill_builder *builder, const column *field, size_t by
         (int64_t)bytes_reserved(&field->entries) - (int64_t)bytes_before;
 }
 
+/* Counts the bytes that the column has gained, and marks the builder as full if they pass the
+ * budget. */
 static void note_growth(rowmill_builder *builder, const column *field, size_t bytes_before)
 {
     struct builder_state *state = builder->state;
     count_bytes(builder, field, bytes_before);
-    /* Rows that are each over the budget still share a batch, as far as offsets reach. */
+    /* If single rows exceed the budget, a batch still takes several of them, unless its 32-bit
+     * offsets might overflow. */
     bool is_worth_a_batch =
         builder->row->length >= FIRST_CAPACITY || bytes_reserved(&field->entries) > MAX_CHARS / 4;
     if (state->settings.batch_bytes > 0 && state->bytes_reserved > state->settings.batch_bytes &&
@@ -58,7 +68,7 @@ static bool reserve_members(rowmill_builder *builder, column *parent, int64_t ca
     return true;
 }
 
-bool builder_affords_new_columns(rowmill_builder *builder, int64_t row_capacity)
+bool builder_check_new_columns(rowmill_builder *builder, int64_t row_capacity)
 {
     struct builder_state *state = builder->state;
     if (!state->settings.reads_input || state->bears_crowding || row_capacity <= FIRST_CAPACITY ||
@@ -71,8 +81,9 @@ bool builder_affords_new_columns(rowmill_builder *builder, int64_t row_capacity)
 
 bool scope_grow(rowmill_builder *builder, column *scope)
 {
+    assert(scope == builder->row || scope->form == FORM_LIST);
     int64_t expected = (int64_t)expected_size(builder, scope->entry_density);
-    /* For a wide and sparse table, what the input predicts is many batches. */
+    /* A wide, sparse table fills the budget long before it has all the predicted rows. */
     if (builder->state->settings.batch_bytes > 0)
         expected = MIN(expected, builder->state->settings.batch_bytes /
                                      (int64_t)MAX(scope->members.count, 1));
@@ -83,8 +94,7 @@ bool scope_grow(rowmill_builder *builder, column *scope)
                      "more rows or list items than one Arrow batch holds");
         return false;
     }
-    if (scope == builder->row && scope->length > 0 &&
-        !builder_affords_new_columns(builder, capacity))
+    if (scope == builder->row && scope->length > 0 && !builder_check_new_columns(builder, capacity))
         return false;
     if (!reserve_members(builder, scope, capacity)) {
         builder_run_out_of_memory(builder);
@@ -102,18 +112,20 @@ void column_replace_entries(rowmill_builder *builder, column *field, column_buff
     const column *scope = field->scope;
     if (scope->capacity == 0)
         return;
-    /* The open entry is null too, in case its struct is already closed. A first put always takes
-     * the general path, which makes it valid again. */
+    /* The open entry becomes null too, because its struct may already be closed. The first put to
+     * an empty column takes the general path, which marks the entry as valid again. */
     if (!buffers_reserve(&field->entries, memory_of(builder), 0, scope->capacity) ||
         !buffers_start_with_nulls(&field->entries, memory_of(builder),
                                   MIN(scope->length + 1, scope->capacity), scope->capacity)) {
         builder_run_out_of_memory(builder);
         builder->state->is_broken = true;
     }
-    /* Ending the batch here would waste the room that every column has, for each new one. */
+    /* This does not mark the builder as full. If each new column ended the batch, the room already
+     * reserved in all the others would be wasted each time. */
     count_bytes(builder, field, before);
 }
 
+/* Resizes the written mask. Its last word starts with no members, so all its bits are spare. */
 static bool resize_mask(rowmill_builder *builder, column *parent, size_t words)
 {
     uint64_t *mask = realloc(parent->written, words * sizeof *mask);
@@ -194,7 +206,7 @@ void builder_fill_missing(rowmill_builder *builder, column *parent)
     int64_t index = parent->scope->length;
     column **members = parent->members.items;
     size_t words = parent->written_words;
-    /* Visit only the clear bits: a sparse row costs what it lacks. */
+    /* Visit only the clear bits, so that the cost depends on how many members are missing. */
     for (size_t word = 0; word < words; word++) {
         for (uint64_t missing = ~parent->written[word]; missing != 0; missing &= missing - 1)
             store_null(builder, members[word * 64 + lowest_bit(missing)], index);
@@ -218,7 +230,9 @@ void column_store_string(rowmill_builder *builder, column *field, rowmill_text t
         note_growth(builder, field, before);
 }
 
-/* Undoes the entries from `from` up to and with the open one. */
+/* Undoes the entries from index `from` up to and including the open one. Values need no erasing,
+ * since the next put overwrites them. Only validity bits, masks and the lengths of lists are
+ * reset. */
 static void rewind_from(column *field, int64_t from)
 {
     const column *scope = field->scope;
@@ -241,7 +255,7 @@ void column_rewind(column *field)
     rewind_from(field, field->scope->length);
 }
 
-void builder_forget_row(rowmill_builder *builder)
+void builder_rewind_sparse_row(rowmill_builder *builder)
 {
     column *row = builder->row;
     for (size_t word = 0; word < row->written_words; word++) {
@@ -253,6 +267,7 @@ void builder_forget_row(rowmill_builder *builder)
     builder->state->rows_gone++;
 }
 
+/* Between rows, exactly the spare bits of a written mask are set. */
 static bool mask_is_sound(const column *parent)
 {
     size_t count = parent->members.count;

@@ -11,7 +11,7 @@ bool scope_grow(rowmill_builder *builder, column *scope);
 /* Checks that the columns added in the middle of this batch can have room for so many rows. Each
  * needs a null for every earlier row, so an input that keeps adding columns would take quadratic
  * memory. Past a limit the builder fails, and its owner parses the range again in smaller parts. */
-bool builder_affords_new_columns(rowmill_builder *builder, int64_t row_capacity);
+bool builder_check_new_columns(rowmill_builder *builder, int64_t row_capacity);
 
 /* Replaces the column's buffers by `empty`, and fills those with a null for each entry it had. */
 void column_replace_entries(rowmill_builder *builder, column *field, column_buffers empty);
@@ -27,7 +27,7 @@ void column_store_string(rowmill_builder *builder, column *field, rowmill_text t
 void builder_fill_missing(rowmill_builder *builder, column *parent);
 
 /* Stores a null in each member of a struct, or of the row, that was not written, and clears the
- * mask of written members for the next entry. */
+ * written mask for the next entry. */
 HOT_INLINE void builder_complete(rowmill_builder *builder, column *parent)
 {
     if (parent->written_words == 1 && parent->written[0] == UINT64_MAX)
@@ -39,9 +39,9 @@ HOT_INLINE void builder_complete(rowmill_builder *builder, column *parent)
 /* Undoes the open entry of the column and of everything inside it. */
 void column_rewind(column *field);
 
-/* Undoes the open row. Unlike column_rewind, it visits only the columns that the row has written.
- */
-void builder_forget_row(rowmill_builder *builder);
+/* Undoes the open row. It is faster than column_rewind for a sparse row, because it visits only the
+ * columns that were written. */
+void builder_rewind_sparse_row(rowmill_builder *builder);
 
 /* Checks the invariants of the column tree, for tests. Call it between rows. */
 bool builder_is_sound(const rowmill_builder *builder);

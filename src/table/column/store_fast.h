@@ -1,8 +1,9 @@
-/* The fast paths that write one column. They handle a value that fits the column's current type
- * and buffers. For any other they change nothing and fail, and the caller takes the general path.
- */
+/* The fast paths that write one column. They handle a value that fits the column's current type and
+ * buffers. For any other value they fail, and the caller takes the general path. */
 #ifndef TABLE_COLUMN_STORE_FAST_H
 #define TABLE_COLUMN_STORE_FAST_H
+
+#include <assert.h>
 
 #include "table/column/column.h"
 
@@ -11,12 +12,15 @@ HOT_INLINE bool column_is_written(const column *field)
     return (*field->written_word & field->written_bit) != 0;
 }
 
-/* Text of another kind than before may change what the column is. */
+/* Whether the column has had text of this kind before. The first text of another kind may change
+ * the column's form, so it must take the general path. */
 HOT_INLINE bool column_knows_kind(const column *field, text_kind kind)
 {
     return kind == TEXT_PLAIN || (field->kinds & kind) != 0;
 }
 
+/* Copies in blocks of a fixed size, which is faster than an exact copy for short text. It may read
+ * and write up to COPY_SLACK bytes past the end. */
 HOT_INLINE void copy_with_slack(char *out, rowmill_text text)
 {
     memcpy(out, text.data, 32);
@@ -37,7 +41,8 @@ HOT_INLINE bool column_store_text(column *field, rowmill_text text)
     return true;
 }
 
-/* False for a route that has no quick reader. */
+/* Parses the text into values[index]. Returns false if the text does not fit, or the route has no
+ * fast parser. */
 HOT_INLINE bool store_fixed_fast(void *values, int64_t index, put_route route, fast_bounds bounds,
                                  rowmill_text text)
 {
@@ -57,7 +62,7 @@ HOT_INLINE bool store_fixed_fast(void *values, int64_t index, put_route route, f
     }
 }
 
-/* Stores the open entry, if `route` can do so without learning anything. */
+/* Writes the open entry, if the text fits the column's current type. */
 HOT_INLINE bool column_store_fast(column *field, put_route route, rowmill_text text)
 {
     if (route == ROUTE_TEXT)
@@ -66,7 +71,7 @@ HOT_INLINE bool column_store_fast(column *field, put_route route, rowmill_text t
                             text);
 }
 
-/* Puts the field for the first time in its row, if `route` can do so without learning anything. */
+/* Does the same and marks the field as written. It fails if the field has already been written. */
 HOT_INLINE bool column_put_fast(column *field, put_route route, rowmill_text text, text_kind kind)
 {
     /* Read before the store, which the compiler must assume to change anything. */
@@ -79,6 +84,7 @@ HOT_INLINE bool column_put_fast(column *field, put_route route, rowmill_text tex
     return true;
 }
 
+/* This is builder_borrow_text for a given route. */
 HOT_INLINE char *column_borrow_text(column *field, put_route route, text_kind kind, size_t *room)
 {
     if (route != ROUTE_TEXT || column_is_written(field) || !column_knows_kind(field, kind))
@@ -90,22 +96,26 @@ HOT_INLINE char *column_borrow_text(column *field, put_route route, text_kind ki
     return field->entries.chars.data + start;
 }
 
-/* Whether a list's item of this direct route can be added without the general path. */
+/* Whether the column is the item of a list, has this direct route and has room for one more
+ * entry. */
 HOT_INLINE bool item_is_ready(const column *item, put_route route)
 {
     return item->route == ROUTE_ITEM && item->direct_route == route &&
            item->scope->length < item->scope->capacity;
 }
 
-/* Ends the open entry of a list at the items that it has so far. */
+/* Sets the end offset of the list's open entry to cover the items that it has so far. */
 HOT_INLINE void list_mark_end(column *list)
 {
+    assert(list->form == FORM_LIST);
     buffers_offsets(&list->entries)[list->scope->length + 1] = (int32_t)list->length;
 }
 
+/* Adds the item that has just been written to the list's open entry. */
 HOT_INLINE void list_count_item(column *list)
 {
-    /* The list of a repeated element is never opened, so each item says that it is there. */
+    /* An adapter never opens the list around a repeated element, so each item marks it as
+     * written. */
     *list->written_word |= list->written_bit;
     list->length++;
     list_mark_end(list);

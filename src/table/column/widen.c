@@ -1,5 +1,20 @@
-/* How a column widens: to another type, a struct, a list or source text. */
+/* The builder learns of a column's type one value at a time, so a column starts narrow and widens
+ * when a value does not fit:
+ *
+ *   plain   -> a wider type    an integer column meets 2.5
+ *   element -> struct          a leaf meets an attribute or a child; its text moves to "_text"
+ *   element -> list            the element occurs twice in one row
+ *   any     -> source text     a JSON value is a number in one row and an object in another
+ *
+ * Stored values are converted where that is exact. Where it is not, they are replaced by nulls and
+ * the builder reports that it has lost values, so that its owner reads them again. A builder whose
+ * rows cannot be read again refuses such a change.
+ *
+ * The result must not depend on the order of the values, because workers read parts of the input
+ * separately and their schemas are merged through these same functions. */
 #include "table/column/widen.h"
+
+#include <assert.h>
 
 #include "table/column/builder_state.h"
 #include "table/column/faults.h"
@@ -7,7 +22,7 @@
 #include "table/column/put_route.h"
 #include "table/column/storage.h"
 
-/* The kinds that a format tells apart, and that one typed column cannot mix. */
+/* The kinds of value that a format such as JSON distinguishes. One typed column cannot mix them. */
 enum { DISTINCT_KINDS = TEXT_STRING | TEXT_NUMBER | TEXT_BOOL };
 
 static const value_type STRING = {.id = TYPE_STRING};
@@ -17,8 +32,8 @@ static bool is_element(const column *field)
     return field->key.role == ROLE_ELEMENT;
 }
 
-/* Empties the column and gives it a form. A list is not whole until it has its item. */
-static void reform(rowmill_builder *builder, column *field, column_form form, value_type type)
+/* Empties the column and gives it a new form. For a list, the caller must then add the item. */
+static void reset_form(rowmill_builder *builder, column *field, column_form form, value_type type)
 {
     for (size_t i = 0; i < field->fields.count; i++)
         column_retire(builder, field->fields.items[i]);
@@ -40,6 +55,7 @@ static void reform(rowmill_builder *builder, column *field, column_form form, va
     column_choose_route(builder, field);
 }
 
+/* Makes the column a list that adapters open and close, such as a JSON array. */
 static void make_explicit_list(rowmill_builder *builder, column *list)
 {
     column *item = column_new(builder, list);
@@ -48,7 +64,7 @@ static void make_explicit_list(rowmill_builder *builder, column *list)
         builder->state->is_broken = true;
         return;
     }
-    reform(builder, list, FORM_LIST, STRING);
+    reset_form(builder, list, FORM_LIST, STRING);
     item->scope = list;
     item->resolved = list->resolved;
     item->declared = list->declared != NULL ? list->declared->members : NULL;
@@ -56,6 +72,7 @@ static void make_explicit_list(rowmill_builder *builder, column *list)
     column_start(builder, item);
 }
 
+/* Moves the column and everything inside it to another scope, and drops their values. */
 static void move_to_scope(rowmill_builder *builder, column *field, column *scope)
 {
     field->scope = scope;
@@ -68,9 +85,11 @@ static void move_to_scope(rowmill_builder *builder, column *field, column *scope
         move_to_scope(builder, field->members.items[i], scope);
 }
 
-/* The list goes above the column, which becomes its item: so pointers to it stay good. */
+/* Inserts a list between the column and its parent. The column becomes the list's item, so the
+ * pointers that adapters hold to it stay valid. */
 static bool wrap_in_list(rowmill_builder *builder, column *item)
 {
+    assert(!item->parent->repeats);
     column *parent = item->parent;
     column *list = column_new(builder, parent);
     if (list == NULL || !ARRAY_PUSH(&list->members, item)) {
@@ -101,6 +120,7 @@ static bool wrap_in_list(rowmill_builder *builder, column *item)
     return true;
 }
 
+/* Sets the column's spelling to what the options allow and its values have not ruled out. */
 static void narrow_spelling(const rowmill_builder *builder, column *field)
 {
     field->written_as = field->resolved.written;
@@ -117,7 +137,8 @@ void column_start(rowmill_builder *builder, column *field)
     field->seen = (evidence){0};
     field->text_seen = NO_TEXT;
 
-    /* A builder that cannot read its rows again must know of a list from the start. */
+    /* Wrapping an element in a list drops its values. A builder that cannot read its rows again
+     * therefore makes the list at once. */
     bool is_list = declared != NULL ? declared->form == DECLARED_LIST : !settings->reads_input;
     if (is_list && is_element(field) && !column_is_item(field) && wrap_in_list(builder, field) &&
         declared != NULL) {
@@ -131,13 +152,13 @@ void column_start(rowmill_builder *builder, column *field)
     switch (declared != NULL ? declared->form : DECLARED_PLAIN) {
     case DECLARED_PLAIN:
         field->mixed = is_element(field) && declared != NULL && declared->type.id == TYPE_STRING;
-        reform(builder, field, FORM_PLAIN, declared != NULL ? declared->type : STRING);
+        reset_form(builder, field, FORM_PLAIN, declared != NULL ? declared->type : STRING);
         break;
     case DECLARED_RAW:
-        reform(builder, field, FORM_SOURCE, STRING);
+        reset_form(builder, field, FORM_SOURCE, STRING);
         break;
     case DECLARED_STRUCT:
-        reform(builder, field, FORM_STRUCT, STRING);
+        reset_form(builder, field, FORM_STRUCT, STRING);
         break;
     case DECLARED_LIST:
         make_explicit_list(builder, field);
@@ -147,13 +168,15 @@ void column_start(rowmill_builder *builder, column *field)
 
 static bool may_reshape(const rowmill_builder *builder, const column *field)
 {
-    /* A frozen schema says nothing of a column that only the filter reads. */
+    /* A column that only the filter reads is not in the output, so it can change even when the
+     * schema is frozen. */
     return field->form <= FORM_LIST && !(builder->state->is_frozen && field->resolved.kept) &&
            !builder_has_failed(builder);
 }
 
-/* A row of the input leaves its shapes even if it is not kept. They must clash with later values as
- * they would with earlier ones, or the outcome would depend on where the input is cut. */
+/* Whether the column is committed to its current form. An input row that is not kept can still have
+ * made it a struct or list. That form must conflict with later values just as it would with earlier
+ * ones, or the result would depend on where the input is split. */
 static bool has_values_or_shape(const rowmill_builder *builder, const column *field)
 {
     return column_has_values(field) || (builder->state->settings.reads_input &&
@@ -164,23 +187,24 @@ bool column_make_source(rowmill_builder *builder, column *field)
 {
     if (field->form == FORM_SOURCE)
         return true;
-    /* Plain text says that the format has no source text to give. */
+    /* A format that puts TEXT_PLAIN, such as CSV, has no source text to offer instead. */
     if (!may_reshape(builder, field) || field->declared != NULL || (field->kinds & TEXT_PLAIN) ||
         !builder->state->settings.reads_input)
         return false;
     builder->state->has_lost_values |= has_values_or_shape(builder, field);
-    reform(builder, field, FORM_SOURCE, STRING);
+    reset_form(builder, field, FORM_SOURCE, STRING);
     return true;
 }
 
-/* An element that has been a leaf keeps what its text has shown, in its text field. */
+/* Turns an element that has had only text into a struct. Its text field inherits what has been
+ * inferred from that text. */
 static void turn_leaf_into_struct(rowmill_builder *builder, column *element)
 {
     const column leaf = *element;
     builder->state->has_lost_values |= column_has_values(element);
     element->kinds = column_has_values(element) ? KIND_STRUCT : element->kinds;
     element->seen = (evidence){0};
-    reform(builder, element, FORM_STRUCT, STRING);
+    reset_form(builder, element, FORM_STRUCT, STRING);
     if (leaf.text_seen == NO_TEXT && !(leaf.mixed && column_has_values(&leaf)))
         return;
     column *text = builder_find_text_field(builder, element);
@@ -203,7 +227,7 @@ bool column_make_struct(rowmill_builder *builder, column *field)
     if (is_element(field) && field->form == FORM_PLAIN && can_lose_values)
         turn_leaf_into_struct(builder, field);
     else if (field->declared == NULL && !has_values_or_shape(builder, field))
-        reform(builder, field, FORM_STRUCT, STRING);
+        reset_form(builder, field, FORM_STRUCT, STRING);
     else
         column_make_source(builder, field);
     return field->form == FORM_STRUCT && !builder_has_failed(builder);
@@ -226,13 +250,14 @@ bool column_make_repeated(rowmill_builder *builder, column *field)
 {
     if (field->parent->repeats)
         return true;
-    bool is_pinned = field->declared != NULL && field->form != FORM_SOURCE;
+    bool is_declared = field->declared != NULL && field->form != FORM_SOURCE;
     bool is_frozen = builder->state->settings.plan->schema != NULL ||
                      (builder->state->is_frozen && field->resolved.kept);
-    return !is_pinned && !is_frozen && wrap_in_list(builder, field);
+    return !is_declared && !is_frozen && wrap_in_list(builder, field);
 }
 
-/* Mixed content is all text, which would leave the declared fields of such a struct empty. */
+/* Whether the element is declared as a struct without a text field. Mixed content is stored as text
+ * alone, so all the declared fields would be empty. */
 static bool is_declared_without_text(rowmill_builder *builder, column *element)
 {
     return element->declared != NULL && element->declared->form == DECLARED_STRUCT &&
@@ -243,13 +268,14 @@ void builder_mark_mixed(rowmill_builder *builder, column *element)
 {
     if (element->form == FORM_ALIAS)
         element = element->target;
-    /* A plain column that an element only shares takes its text as it is. */
-    bool is_plain_host = element->form == FORM_PLAIN && !is_element(element);
-    if (element->mixed || element->form > FORM_STRUCT || is_plain_host ||
+    /* An element can be the alias of a plain column that is not an element. That column takes the
+     * text as it is. */
+    bool is_shared_plain = element->form == FORM_PLAIN && !is_element(element);
+    if (element->mixed || element->form > FORM_STRUCT || is_shared_plain ||
         builder_has_failed(builder))
         return;
     if (!may_reshape(builder, element)) {
-        builder_add_misfit(builder, element, NULL, "it has text beside child elements");
+        builder_add_frozen_fault(builder, element, NULL, "it has text beside child elements");
         return;
     }
     if (is_declared_without_text(builder, element)) {
@@ -258,14 +284,16 @@ void builder_mark_mixed(rowmill_builder *builder, column *element)
         return;
     }
     element->mixed = true;
-    /* Its children go, and with them their claims to the names of its attributes. */
+    /* Its child elements disappear, so an attribute that conflicted with one gets its bare name
+     * back. */
     for (size_t i = 0; i < element->fields.count; i++)
         builder->state->has_renamed |= is_element(element->fields.items[i]);
     builder->shape_epoch++;
     builder->state->has_learned = builder->state->has_lost_values = true;
     if (!column_make_struct(builder, element))
         return;
-    /* Its text has not been seen whole, and a string holds it whatever it is. */
+    /* The complete text has not been seen yet, so the text field becomes a string, which can hold
+     * anything. */
     column *text = builder_find_text_field(builder, element);
     if (text->form != FORM_PLAIN)
         return;
@@ -279,20 +307,22 @@ void builder_mark_mixed(rowmill_builder *builder, column *element)
 
 bool column_admit_kinds(rowmill_builder *builder, column *field, unsigned kinds)
 {
+    /* The kinds conflict if more than one of these bits is set. */
     unsigned distinct = (field->kinds | kinds) & DISTINCT_KINDS;
-    bool clashes = (distinct & (distinct - 1)) != 0 || (kinds & TEXT_SOURCE) != 0 ||
-                   (field->form != FORM_PLAIN && has_values_or_shape(builder, field));
+    bool conflicts = (distinct & (distinct - 1)) != 0 || (kinds & TEXT_SOURCE) != 0 ||
+                     (field->form != FORM_PLAIN && has_values_or_shape(builder, field));
     bool is_frozen = builder->state->is_frozen;
     if (field->declared != NULL) {
         if (field->form != FORM_PLAIN && field->form != FORM_SOURCE)
             return false;
-    } else if (clashes) {
+    } else if (conflicts) {
         if (((kinds & TEXT_PLAIN) && field->form != FORM_SOURCE) ||
             !column_make_source(builder, field))
             return false;
     } else if (field->form == FORM_STRUCT || field->form == FORM_LIST) {
         if (is_frozen)
             return false;
+        /* The struct or list has never had a value, so it can start again as a plain column. */
         column_start(builder, field);
     } else if (is_frozen && !column_has_values(field) && (kinds & (TEXT_NUMBER | TEXT_BOOL)) &&
                builder->state->settings.plan->infer != INFER_NONE) {
@@ -306,6 +336,7 @@ bool column_admit_kinds(rowmill_builder *builder, column *field, unsigned kinds)
 
 bool column_adopt_evidence(rowmill_builder *builder, column *field, const evidence *seen)
 {
+    assert(field->is_inferred);
     struct builder_state *state = builder->state;
     value_type type = evidence_type(seen);
     bool is_same = type_equals(type, field->entries.type);

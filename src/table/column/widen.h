@@ -5,8 +5,8 @@
 
 #include "table/column/builder_types.h"
 
-/* Gives a column the form that the plan declares for it, or makes it plain. The column is new, or
- * is to be treated as new: it loses its values and all that they have shown. */
+/* Gives a column the form that the plan declares for it, or else makes it plain. If the column is
+ * not new, it loses its values and its inferred type. */
 void column_start(rowmill_builder *builder, column *field);
 
 bool column_make_struct(rowmill_builder *builder, column *field);

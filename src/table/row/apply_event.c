@@ -1,4 +1,12 @@
-/* The general path of a put: it takes any event into any column, and widens the column to fit. */
+/* This is the general path of a put. It handles everything that the fast paths leave out: the first
+ * value of a column, a second put to a field, aliases, `null_values`, and values that do not fit. A
+ * plain value goes through these steps:
+ *
+ *   open the entry -> check for null -> admit its kind -> widen the type -> store -> close the
+ * entry
+ *
+ * A step that cannot take the value records a fault and stores a null, so that the columns stay
+ * equally long and the row can still be kept. */
 #include "table/row/apply_event.h"
 
 #include <stdio.h>
@@ -12,6 +20,8 @@
 #include "table/column/store_fast.h"
 #include "table/column/widen.h"
 
+/* Warns that two fields of one row have written the same column. A field that merely repeats a
+ * carried value loses nothing, so it gets no warning. */
 static void warn_of_two_writers(rowmill_builder *builder, const column *field,
                                 const row_event *event)
 {
@@ -25,8 +35,9 @@ static void warn_of_two_writers(rowmill_builder *builder, const column *field,
                      TEXT_ARGS(field->resolved.path));
 }
 
-/* Makes way for a second put to a field of a struct; false if it has no place. */
-COLD static bool claim_again(rowmill_builder *builder, column *field, const row_event *event)
+/* Prepares a field for its second put in one struct or row. The put either replaces the first or
+ * makes the column a list. Returns false if the value cannot be stored. */
+COLD static bool reopen_entry(rowmill_builder *builder, column *field, const row_event *event)
 {
     const field_key *key = &event->field->key;
     bool is_other_field =
@@ -35,7 +46,7 @@ COLD static bool claim_again(rowmill_builder *builder, column *field, const row_
     if (is_other_field)
         warn_of_two_writers(builder, field, event);
     if (is_other_field || key->role != ROLE_ELEMENT) {
-        /* Last write wins, over what was wrong with the first too. */
+        /* The last value replaces the first, and any faults that the first one had. */
         builder_withdraw_faults(builder, field);
         column_rewind(field);
         return true;
@@ -46,7 +57,7 @@ COLD static bool claim_again(rowmill_builder *builder, column *field, const row_
         return false;
     column_rewind(field);
     if (field->declared == NULL)
-        builder_add_misfit(builder, field, event->text.data, "it is repeated");
+        builder_add_frozen_fault(builder, field, event->text.data, "it is repeated");
     else
         builder_add_fault(builder, field, ROWMILL_SCHEMA_ERROR, event->text.data,
                           "it is repeated, but not declared as a list (declare it as list<...>)");
@@ -54,6 +65,7 @@ COLD static bool claim_again(rowmill_builder *builder, column *field, const row_
     return false;
 }
 
+/* Sets the field's bit in the written mask, and marks its open entry as not null. */
 HOT_INLINE void mark_written(column *field)
 {
     *field->written_word |= field->written_bit;
@@ -62,10 +74,11 @@ HOT_INLINE void mark_written(column *field)
         ((uint8_t *)field->entries.validity.data)[index >> 3] |= (uint8_t)(1U << (index & 7));
 }
 
-/* Opens the entry that the event will write: the field's own, or a new item of its list. */
-HOT_INLINE bool claim(rowmill_builder *builder, column *field, const row_event *event)
+/* Opens the entry that the event will write: the field's own, or a new item of its list. Returns
+ * false if the value cannot be stored. */
+HOT_INLINE bool open_entry(rowmill_builder *builder, column *field, const row_event *event)
 {
-    if (column_is_written(field) && !claim_again(builder, field, event))
+    if (column_is_written(field) && !reopen_entry(builder, field, event))
         return false;
     if (UNLIKELY(field->shared)) {
         field->writer = event->field;
@@ -86,7 +99,7 @@ HOT_INLINE bool claim(rowmill_builder *builder, column *field, const row_event *
     return true;
 }
 
-HOT_INLINE void release(column *field)
+HOT_INLINE void close_entry(column *field)
 {
     if (column_is_item(field))
         list_count_item(field->parent);
@@ -107,37 +120,37 @@ bool builder_is_null_text(const rowmill_builder *builder, rowmill_text text, tex
     return false;
 }
 
-const row_event *event_behind_source(rowmill_builder *builder, const row_event *event,
-                                     row_event *decoded_event)
+const row_event *event_decode_source(rowmill_builder *builder, const row_event *event,
+                                     row_event *decoded)
 {
     rowmill_text text = event->text;
     if (text.size == 0)
         return event;
-    *decoded_event = *event;
+    *decoded = *event;
     char first = text.data[0];
     if (first == '{') {
-        decoded_event->type = EVENT_OPEN_STRUCT;
+        decoded->type = EVENT_OPEN_STRUCT;
     } else if (first == '[') {
-        decoded_event->type = EVENT_OPEN_LIST;
+        decoded->type = EVENT_OPEN_LIST;
     } else if (first == '-' || is_digit(first)) {
-        decoded_event->kind = TEXT_NUMBER;
+        decoded->kind = TEXT_NUMBER;
     } else if (first == 't' || first == 'f') {
-        decoded_event->kind = TEXT_BOOL;
+        decoded->kind = TEXT_BOOL;
     } else if (first == '"' && text.size >= 2) {
-        decoded_event->kind = TEXT_STRING;
-        decoded_event->text = (rowmill_text){text.data + 1, text.size - 2};
-        char *decoded =
+        decoded->kind = TEXT_STRING;
+        decoded->text = (rowmill_text){text.data + 1, text.size - 2};
+        char *unescaped =
             memchr(text.data, '\\', text.size) != NULL ? builder_scratch(builder, text.size) : NULL;
-        if (decoded != NULL)
-            decoded_event->text =
-                (rowmill_text){decoded, escapes_decode(decoded_event->text, decoded)};
+        if (unescaped != NULL)
+            decoded->text = (rowmill_text){unescaped, escapes_decode(decoded->text, unescaped)};
     }
-    return decoded_event;
+    return decoded;
 }
 
-/* Stores null for a value that the column cannot take. `why` is NULL if its shape is wrong. */
-COLD static void refuse(rowmill_builder *builder, column *field, const row_event *event,
-                        const char *why)
+/* Records a fault for a value that the column cannot take, and stores a null. `why` is the advice
+ * for the user, or NULL if the value is nested differently from the column. */
+COLD static void refuse_value(rowmill_builder *builder, column *field, const row_event *event,
+                              const char *why)
 {
     if (builder_has_failed(builder))
         return;
@@ -158,7 +171,7 @@ COLD static void refuse(rowmill_builder *builder, column *field, const row_event
                        expected[0] == 'i' ? "an" : "a", expected);
 
     if (field->declared == NULL && builder->state->is_frozen)
-        builder_add_misfit(builder, field, at, what);
+        builder_add_frozen_fault(builder, field, at, what);
     else if (why == NULL)
         builder_add_fault(builder, field, ROWMILL_SCHEMA_ERROR, at,
                           "%s (a column holds structs, lists or plain values, not a mix)", what);
@@ -170,12 +183,14 @@ COLD static void refuse(rowmill_builder *builder, column *field, const row_event
     column_store_null(builder, field);
 }
 
+/* Handles a field that is outside the schema: it is counted or becomes a fault, as `on_unknown`
+ * says. Nulls and the whitespace between elements are not data, and are ignored. */
 static void refuse_unknown(rowmill_builder *builder, const column *field, const row_event *event)
 {
     struct builder_state *state = builder->state;
-    bool is_layout = field->key.role == ROLE_TEXT && event->type == EVENT_TEXT &&
-                     text_trim(event->text).size == 0;
-    if (is_layout || event->type == EVENT_NULL || event->type == EVENT_CLOSE_STRUCT ||
+    bool is_indentation = field->key.role == ROLE_TEXT && event->type == EVENT_TEXT &&
+                          text_trim(event->text).size == 0;
+    if (is_indentation || event->type == EVENT_NULL || event->type == EVENT_CLOSE_STRUCT ||
         event->type == EVENT_CLOSE_LIST)
         return;
     const char *at = event->type == EVENT_TEXT ? event->text.data : NULL;
@@ -183,14 +198,14 @@ static void refuse_unknown(rowmill_builder *builder, const column *field, const 
     if (state->settings.plan->ignores_unknown)
         state->fields_ignored_in_row++;
     else if (state->is_frozen && field->parent->declared == NULL)
-        builder_add_misfit(builder, field, at, "it is a new column");
+        builder_add_frozen_fault(builder, field, at, "it is a new column");
     else
         builder_add_fault(builder, field, ROWMILL_SCHEMA_ERROR, at,
                           "the schema has no such column (add it, drop it, or set "
                           "on_unknown=\"ignore\")");
 }
 
-/* Whether the column, widened if need be, holds the value. */
+/* Widens an inferred column so that it can hold the event's value. Returns false if it cannot. */
 static bool widen_for(rowmill_builder *builder, column *field, const row_event *event)
 {
     evidence seen = field->seen;
@@ -237,10 +252,11 @@ static void convert_and_store(rowmill_builder *builder, column *field, const row
     else if (read == READ_BLANK)
         column_store_null(builder, field);
     else
-        refuse(builder, field, event, value_read_advice(read, type));
+        refuse_value(builder, field, event, value_read_advice(read, type));
 }
 
-/* False if the text would bring a hidden text field into a frozen schema. */
+/* Updates field->text_seen. Returns false if the text would add a "_text" column to a frozen
+ * schema. */
 static bool note_text(rowmill_builder *builder, column *field, const row_event *event)
 {
     text_extent extent = SOME_TEXT;
@@ -266,7 +282,9 @@ static void note_kind(rowmill_builder *builder, column *field, unsigned kind)
     column_choose_route(builder, field);
 }
 
-/* A plain value in a struct is the element's text, and in a declared list its one item. */
+/* Stores a plain value that is put to a nested column. For an element that is a struct, it becomes
+ * the element's text. For a declared list, it becomes the only item. Returns false for any other
+ * column. */
 static bool store_inside(rowmill_builder *builder, column *field, const row_event *event)
 {
     row_event inner = *event;
@@ -293,8 +311,8 @@ static bool means_null(rowmill_builder *builder, const column *field, const row_
 {
     if (builder->state->settings.plan->null_values.count == 0)
         return false;
-    row_event decoded_event;
-    event = event_by_value(builder, field, event, &decoded_event);
+    row_event decoded;
+    event = event_by_value(builder, field, event, &decoded);
     return builder_is_null_text(builder, event->text, (text_kind)event->kind);
 }
 
@@ -303,14 +321,14 @@ static void store_plain(rowmill_builder *builder, column *field, const row_event
     if (field->form != FORM_PLAIN && store_inside(builder, field, event))
         return;
     if (event->type == EVENT_TEXT && means_null(builder, field, event)) {
-        /* It is text that the element had, though none that the column keeps. */
+        /* An element still counts as having had text, although the column stores a null. */
         note_kind(builder, field, field->key.role == ROLE_ELEMENT ? event->kind : KIND_NULL);
         column_store_null(builder, field);
         return;
     }
     if (!(field->kinds & event->kind)) {
         if (!column_admit_kinds(builder, field, event->kind) || builder_has_failed(builder)) {
-            refuse(builder, field, event, NULL);
+            refuse_value(builder, field, event, NULL);
             return;
         }
         buffers_mark_valid(&field->entries, field->scope->length, field->scope->length + 1);
@@ -323,14 +341,15 @@ static void store_plain(rowmill_builder *builder, column *field, const row_event
         column_store_null(builder, field);
     } else if (field->is_inferred && field->form == FORM_PLAIN &&
                !widen_for(builder, field, event)) {
-        refuse(builder, field, event, "no type holds all of the column's values");
+        refuse_value(builder, field, event, "no type holds all of the column's values");
     } else {
         convert_and_store(builder, field, event);
     }
 }
 
-/* Fields are put in the order that they appear in, but may have been made in another. */
-static void list_last(column *field)
+/* Moves the field to the end of its parent's fields. Columns are ordered by their first put, but a
+ * caller may have looked up their slots in another order. */
+static void move_to_end(column *field)
 {
     column *listed = field->parent->repeats ? field->parent : field;
     column *parent = listed->parent;
@@ -344,15 +363,17 @@ static void list_last(column *field)
     parent->fields.items[at] = listed;
 }
 
-/* Greets a column that is hidden, or has never been put to. False if it may not appear. */
-COLD static bool introduce(rowmill_builder *builder, column *field)
+/* Prepares a column that is hidden or has never been put to. Returns false if it must stay hidden,
+ * because the schema is frozen. */
+COLD static bool prepare_first_put(rowmill_builder *builder, column *field)
 {
     struct builder_state *state = builder->state;
     bool is_new = state->newest_columns_row == builder_row_number(builder) &&
                   field->slot >= state->first_newest_slot;
-    /* The columns of an input keep their places, since other builders must agree on them. */
+    /* The columns of an input are never reordered, because all the builders that read it must agree
+     * on the order. */
     if (!state->settings.reads_input && (is_new || field->hidden))
-        list_last(field);
+        move_to_end(field);
     if (!field->hidden || state->is_frozen)
         return !field->hidden;
     column_reveal(builder, field);
@@ -362,18 +383,19 @@ COLD static bool introduce(rowmill_builder *builder, column *field)
 static void open_nested(rowmill_builder *builder, column *field, const row_event *event)
 {
     bool is_list = event->type == EVENT_OPEN_LIST;
-    if (!claim(builder, field, event)) {
+    if (!open_entry(builder, field, event)) {
         builder->state->refused = field;
     } else if (field->form != (is_list ? FORM_LIST : FORM_STRUCT)) {
-        /* Its shape changed while the event waited, so its kinds clash; or it is frozen. */
+        /* Either the column changed form while this event was buffered, which means that its values
+         * conflict, or the schema is frozen. */
         if (field->form != FORM_SOURCE && field->key.role != ROLE_ELEMENT &&
             column_make_source(builder, field))
             builder->state->has_lost_values = true;
         if (field->form == FORM_SOURCE)
             column_store_null(builder, field);
         else
-            refuse(builder, field, event, NULL);
-        release(field);
+            refuse_value(builder, field, event, NULL);
+        close_entry(field);
         builder->state->refused = field;
     } else {
         note_kind(builder, field, is_list ? KIND_LIST : KIND_STRUCT);
@@ -396,8 +418,8 @@ void builder_apply(rowmill_builder *builder, const row_event *event)
             builder_stop_refusing(builder);
         return;
     }
-    if (UNLIKELY(field->form == FORM_SKIPPED ||
-                 ((field->hidden || field->kinds == 0) && !closes && !introduce(builder, field)))) {
+    if (UNLIKELY(field->form == FORM_SKIPPED || ((field->hidden || field->kinds == 0) && !closes &&
+                                                 !prepare_first_put(builder, field)))) {
         if (field->resolved.unknown || field->form != FORM_SKIPPED)
             refuse_unknown(builder, field, event);
         if (field->form != FORM_SKIPPED && event->type > EVENT_NULL) {
@@ -410,10 +432,10 @@ void builder_apply(rowmill_builder *builder, const row_event *event)
     if (closes) {
         if (field->form == FORM_STRUCT)
             builder_complete(builder, field);
-        release(field);
+        close_entry(field);
     } else if (event->type > EVENT_NULL) {
         open_nested(builder, field, event);
-    } else if (field->resolved.kept && claim(builder, field, event)) {
+    } else if (field->resolved.kept && open_entry(builder, field, event)) {
         if (event->type == EVENT_NULL) {
             note_kind(builder, field, KIND_NULL);
             column_store_null(builder, field);
@@ -421,7 +443,7 @@ void builder_apply(rowmill_builder *builder, const row_event *event)
             store_plain(builder, field, event);
         }
         if (!builder_has_failed(builder))
-            release(field);
+            close_entry(field);
     }
 }
 

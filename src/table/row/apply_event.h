@@ -15,7 +15,7 @@ bool builder_apply_reversibly(rowmill_builder *builder, const row_event *event);
 bool builder_is_null_text(const rowmill_builder *builder, rowmill_text text, text_kind kind);
 
 /* The general path of event_by_value. */
-const row_event *event_behind_source(rowmill_builder *builder, const row_event *event,
+const row_event *event_decode_source(rowmill_builder *builder, const row_event *event,
                                      row_event *decoded);
 
 /* A column whose values are of conflicting kinds holds their JSON text. Filters and `null_values`
@@ -25,7 +25,7 @@ HOT_INLINE const row_event *event_by_value(rowmill_builder *builder, const colum
                                            const row_event *event, row_event *decoded)
 {
     bool has_conflict = event->kind == TEXT_SOURCE && field->declared == NULL;
-    return UNLIKELY(has_conflict) ? event_behind_source(builder, event, decoded) : event;
+    return UNLIKELY(has_conflict) ? event_decode_source(builder, event, decoded) : event;
 }
 
 #endif

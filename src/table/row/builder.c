@@ -1,4 +1,12 @@
-/* A builder's life, its rows, and how things go wrong. */
+/* Creates builders and ends their rows. A row that cannot end in builder_commit_row_fast goes this
+ * way:
+ *
+ *   builder_judge_row --+-- ROW_FILTERED
+ *                       +-- ROW_FAILED
+ *                       +-- ROW_PASSED --+-- builder_commit_row
+ *                                        +-- builder_abort_row
+ *
+ * The owner makes the last choice, from the row's faults and `on_error`. */
 #include "table/row/builder.h"
 
 #include <stdlib.h>
@@ -10,6 +18,7 @@
 #include "table/column/storage.h"
 #include "table/row/row_filter.h"
 
+/* Creates the two columns that every builder has: the row, and the one for discarded fields. */
 static bool make_row(rowmill_builder *builder)
 {
     struct builder_state *state = builder->state;
@@ -37,7 +46,7 @@ rowmill_builder *builder_new(const builder_settings *settings)
     builder->state = state;
     state->settings = *settings;
     state->newest_columns_row = -1;
-    if (row_filter_open(builder) && make_row(builder))
+    if (row_filter_init(builder) && make_row(builder))
         return builder;
     builder_free(builder);
     return NULL;
@@ -61,7 +70,7 @@ void builder_free(rowmill_builder *builder)
     name_table_free(&state->by_name);
     arena_free(&state->names);
     warnings_free(&state->warnings);
-    row_filter_close(&builder->row_filter);
+    row_filter_free(&builder->row_filter);
     arena_free(&builder->scratch);
     free(state);
     free(builder);
@@ -73,6 +82,7 @@ void builder_freeze(rowmill_builder *builder)
     state->is_frozen = true;
     for (size_t slot = 1; slot < state->slots.count; slot++) {
         column *field = state->slots.items[slot];
+        /* A string column can hold any later text, so there is nothing left to infer. */
         if (field->form == FORM_PLAIN && field->entries.type.id == TYPE_STRING)
             field->is_inferred = false;
     }
@@ -90,17 +100,20 @@ void builder_set_separator(rowmill_builder *builder, field_separator separator)
     builder_choose_routes(builder);
 }
 
+/* Resets what the builder keeps about the open row, whether that was kept or not. */
 static void close_row(rowmill_builder *builder)
 {
     builder->state->faults.count = 0;
     builder->may_have_faults = false;
     builder->state->fields_ignored_in_row = 0;
     builder->row_filter.is_buffering = false;
-    builder->row_filter.so_far = VERDICT_UNDECIDED;
+    builder->row_filter.early_verdict = VERDICT_UNDECIDED;
     builder->needs_care = builder_has_failed(builder) || builder->state->is_full ||
                           builder->state->settings.forgets_rows;
 }
 
+/* Discards the open row. If all its events were still buffered, the columns have nothing to
+ * undo. */
 static void drop_row(rowmill_builder *builder)
 {
     if (builder->state->refused != NULL)
@@ -112,8 +125,9 @@ static void drop_row(rowmill_builder *builder)
     close_row(builder);
 }
 
-/* Hides the columns that only the open row has had. */
-static void hide_newcomers(rowmill_builder *builder)
+/* Hides the columns that the open row created or made visible. They cannot be freed, because
+ * adapters may hold pointers to them. */
+static void hide_new_columns(rowmill_builder *builder)
 {
     struct builder_state *state = builder->state;
     int64_t row = builder_row_number(builder);
@@ -122,9 +136,10 @@ static void hide_newcomers(rowmill_builder *builder)
     size_t slot = state->latest_revealing_row == row + 1 ? 1 : first_new;
     for (; slot < state->slots.count; slot++) {
         column *field = state->slots.items[slot];
-        /* An element's text field takes over what earlier rows have put into the element. */
-        bool is_heir = field->key.role == ROLE_TEXT && field->parent != builder->row;
-        if (!is_heir && (slot >= first_new || field->revealed_in_row == row + 1)) {
+        /* An element's text field stays visible, because it also stands for the text that earlier
+         * rows put into the element. */
+        bool holds_earlier_text = field->key.role == ROLE_TEXT && field->parent != builder->row;
+        if (!holds_earlier_text && (slot >= first_new || field->revealed_in_row == row + 1)) {
             field->hidden = true;
             column_choose_route(builder, field);
         }
@@ -133,7 +148,7 @@ static void hide_newcomers(rowmill_builder *builder)
 
 void builder_abort_row(rowmill_builder *builder)
 {
-    hide_newcomers(builder);
+    hide_new_columns(builder);
     drop_row(builder);
 }
 
@@ -146,7 +161,7 @@ void builder_retry_row(rowmill_builder *builder)
 row_outcome builder_judge_row(rowmill_builder *builder)
 {
     bool passes =
-        !builder->row_filter.is_on || builder_has_failed(builder) || row_filter_pass_row(builder);
+        !builder->row_filter.is_on || builder_has_failed(builder) || row_filter_end_row(builder);
     if (builder_has_failed(builder)) {
         builder_abort_row(builder);
         return ROW_FAILED;
@@ -161,7 +176,7 @@ row_outcome builder_judge_row(rowmill_builder *builder)
 bool builder_commit_row(rowmill_builder *builder)
 {
     if (builder->state->settings.forgets_rows) {
-        builder_forget_row(builder);
+        builder_rewind_sparse_row(builder);
         close_row(builder);
         return true;
     }

@@ -17,7 +17,8 @@
 #include "table/row/put_slow.h"
 #include "table/row/row_filter.h"
 
-/* For a caller that has already branched on field->route, and passes it as a constant. */
+/* This is builder_put_text for a caller that has already branched on field->route. If `route` is a
+ * constant, the compiler keeps only the code for that route. */
 HOT_INLINE void builder_put_text_by(rowmill_builder *builder, column *field, put_route route,
                                     rowmill_text text, text_kind kind)
 {
@@ -29,8 +30,9 @@ HOT_INLINE void builder_put_text_by(rowmill_builder *builder, column *field, put
         builder_put_text_slow(builder, field, text, kind);
 }
 
-/* Puts valid text into a field of the innermost open struct, or appends it as a list's item. Text
- * of a kind that clashes with the column makes column_wants_source true, for the next reading. */
+/* Puts UTF-8 text into a field of the innermost open struct, or appends it as a list's item. If its
+ * kind conflicts with the column's earlier values, column_wants_source becomes true and the input
+ * is read again. */
 HOT_INLINE void builder_put_text(rowmill_builder *builder, column *field, rowmill_text text,
                                  text_kind kind)
 {
@@ -40,14 +42,15 @@ HOT_INLINE void builder_put_text(rowmill_builder *builder, column *field, rowmil
         builder_put_text_by(builder, field, (put_route)field->route, text, kind);
 }
 
-/* To decode straight into a text column: where the text goes, and in `room` how long it may be,
- * with COPY_SLACK more bytes writable. NULL if the field needs builder_put_text. Nothing changes
- * until builder_commit_text. */
+/* Lets an adapter decode straight into a string column. Returns where the text goes, and sets
+ * `room` to how long it may be; COPY_SLACK more bytes are writable. Returns NULL if the field needs
+ * builder_put_text instead. Nothing changes until builder_commit_text. */
 HOT_INLINE char *builder_borrow_text(column *field, text_kind kind, size_t *room)
 {
     return column_borrow_text(field, (put_route)field->route, kind, room);
 }
 
+/* Completes the put, once `size` bytes have been written to the borrowed memory. */
 HOT_INLINE void builder_commit_text(column *field, size_t size)
 {
     int32_t *offset = buffers_offsets(&field->entries) + field->scope->length;
@@ -55,7 +58,8 @@ HOT_INLINE void builder_commit_text(column *field, size_t size)
     *field->written_word |= field->written_bit;
 }
 
-/* False, with nothing opened, if column_wants_source is or has now become true. */
+/* Opens a struct. If column_wants_source is true, or has just become so, it opens nothing and
+ * returns false. */
 HOT_INLINE bool builder_open_struct(rowmill_builder *builder, column *field)
 {
     if (LIKELY(field->route == ROUTE_STRUCT && !column_is_written(field))) {
@@ -78,8 +82,9 @@ HOT_INLINE void builder_close_struct(rowmill_builder *builder, column *field)
         list_count_item(field->scope);
 }
 
-/* Returns the column of the items, which is the same every time. NULL, with nothing opened, if
- * column_wants_source is or has now become true. A repeated ROLE_ELEMENT needs no list opened. */
+/* Opens a list and returns the column of its items, which is the same every time. If
+ * column_wants_source is true, or has just become so, it opens nothing and returns NULL. Do not
+ * open a list for a repeated ROLE_ELEMENT: just put the element again. */
 HOT_INLINE column *builder_open_list(rowmill_builder *builder, column *field)
 {
     if (LIKELY(field->route == ROUTE_LIST && !column_is_written(field)))
@@ -104,12 +109,14 @@ HOT_INLINE void builder_begin_row(rowmill_builder *builder)
         builder_prepare_row(builder);
 }
 
-/* Ends a row unless it needs care. */
+/* Commits an ordinary row. If it returns false, the row is still open and must be ended through
+ * builder_judge_row. */
 HOT_INLINE bool builder_commit_row_fast(rowmill_builder *builder)
 {
     if (UNLIKELY(builder->needs_care))
         return false;
     builder_complete(builder, builder->row);
+    /* Storing a null can run out of memory. */
     if (UNLIKELY(builder->needs_care))
         return false;
     builder->row->length++;

@@ -1,26 +1,33 @@
-/* Storing a run of flat rows column by column, which spares each value the choice of its route.
- * For *_kernel.c files.
+/* Stores a *run* of up to 64 consecutive flat rows, one column at a time. The route is then chosen
+ * once for each column instead of once for each value, and short numbers are parsed several at a
+ * time. Only *_kernel.c files may include this header.
  *
- * Values are written past the last row, where they mean nothing until builder_commit_run. A column
- * that cannot store one quickly ends the run before that row, which then goes the usual way. */
+ * Values are written past the last row, where they have no effect until builder_commit_run. If a
+ * value does not fit its column's fast path, the run ends before that row, and the adapter puts the
+ * row in the usual way. */
 #ifndef TABLE_ROW_PUT_COLUMNWISE_H
 #define TABLE_ROW_PUT_COLUMNWISE_H
+
+#include <assert.h>
 
 #include "table/row/put.h"
 #include "value/parse_lanes.h"
 
-/* So that a word has a bit for each. */
+/* A set of rows fits in the bits of one uint64_t. */
 enum { RUN_ROWS = 64 };
 
-/* One column's plain texts. An empty one is null. Entries past `count` may hold anything. */
+/* The TEXT_PLAIN values of one column in a run. An empty text is a null. Entries past `count` may
+ * hold anything. */
 typedef struct {
-    _Alignas(sizeof(flag_lanes)) uint64_t words[RUN_ROWS]; /* The first eight bytes of each. */
+    /* The first eight bytes of each text. */
+    _Alignas(sizeof(flag_lanes)) uint64_t words[RUN_ROWS];
     int64_t sizes[RUN_ROWS];
     const char *texts[RUN_ROWS];
     size_t count;
 } run_cells;
 
-/* How many rows a run may have now, if it writes `column_count` different columns. */
+/* Returns how many rows a run may have now. It returns 0 unless the run's `column_count` distinct
+ * columns are all that the row has, because a run fills in no missing members. */
 HOT_INLINE size_t builder_room_for_run(const rowmill_builder *builder, size_t column_count)
 {
     const column *row = builder->row;
@@ -29,7 +36,8 @@ HOT_INLINE size_t builder_room_for_run(const rowmill_builder *builder, size_t co
     return (size_t)MIN(row->capacity - row->length, RUN_ROWS);
 }
 
-/* Whether it can store a run at all. With ROUTE_GENERAL, that is a run of nulls. */
+/* Whether the column can be part of a run. If its route is ROUTE_GENERAL, it can take only
+ * nulls. */
 HOT_INLINE bool column_takes_runs(const column *field)
 {
     return field->form == FORM_PLAIN && !field->hidden;
@@ -42,6 +50,7 @@ HOT_INLINE flag_lanes load_flags(const void *bytes)
     return lanes;
 }
 
+/* Returns the set of rows whose text is empty. */
 HOT_INLINE uint64_t run_find_nulls(const run_cells *cells)
 {
     uint64_t nulls = 0;
@@ -50,7 +59,8 @@ HOT_INLINE uint64_t run_find_nulls(const run_cells *cells)
     return nulls & low_bits(cells->count);
 }
 
-/* Stores the short numbers and zeroes the rest, and gives the rows that it has done. */
+/* Parses the numbers that fit in eight bytes, several at a time, and stores 0 for the other cells.
+ * Returns the set of rows that it has parsed. */
 HOT_INLINE uint64_t run_store_words(column *field, put_route route, const run_cells *cells)
 {
     char *values = field->entries.values.data + field->scope->length * (int64_t)sizeof(uint64_t);
@@ -73,6 +83,8 @@ HOT_INLINE uint64_t run_store_words(column *field, put_route route, const run_ce
     return done;
 }
 
+/* Parses the given set of rows one at a time. Returns the first row that does not fit, or
+ * cells->count if they all do. */
 HOT_INLINE size_t run_store_by(column *field, put_route route, const run_cells *cells,
                                uint64_t rows)
 {
@@ -88,6 +100,7 @@ HOT_INLINE size_t run_store_by(column *field, put_route route, const run_cells *
     return cells->count;
 }
 
+/* Gives `count` entries the contents of a null. run_mark_nulls clears their validity bits. */
 HOT_INLINE void run_store_nulls(column *field, size_t count)
 {
     column_buffers *entries = &field->entries;
@@ -101,7 +114,8 @@ HOT_INLINE void run_store_nulls(column *field, size_t count)
     }
 }
 
-/* For any route but ROUTE_TEXT. Gives how many of the cells, from the first, it has stored. */
+/* Stores the cells of a column whose route is not ROUTE_TEXT. Returns how many of them, from the
+ * first, it has stored. */
 HOT_INLINE size_t run_store_values(column *field, const run_cells *cells, uint64_t nulls)
 {
     uint64_t rows = low_bits(cells->count) & ~nulls;
@@ -125,13 +139,15 @@ HOT_INLINE size_t run_store_values(column *field, const run_cells *cells, uint64
     }
 }
 
-/* How many rows, from the first, can have these nulls: the first of a batch needs a bitmap made. */
+/* Returns how many rows, from the first, the column can take with these nulls. The first null of a
+ * batch ends the run, because the general path must allocate the validity bitmap. */
 HOT_INLINE size_t run_room_for_nulls(const column *field, uint64_t nulls)
 {
     return field->entries.validity.data != NULL ? RUN_ROWS : first_bit(nulls);
 }
 
-/* Once the run's length is known, for each column. `nulls` has no bit beyond it. */
+/* Marks the nulls of one column. Call it once the run's length is known, with no bit of `nulls` set
+ * beyond that length. */
 HOT_INLINE void run_mark_nulls(column *field, uint64_t nulls)
 {
     if (nulls == 0)
@@ -145,6 +161,7 @@ HOT_INLINE void run_mark_nulls(column *field, uint64_t nulls)
 
 HOT_INLINE void builder_commit_run(rowmill_builder *builder, size_t count)
 {
+    assert(builder->row->length + (int64_t)count <= builder->row->capacity);
     builder->row->length += (int64_t)count;
 }
 

@@ -1,5 +1,7 @@
 #include "table/row/put_slow.h"
 
+#include <assert.h>
+
 #include "table/column/builder_state.h"
 #include "table/column/faults.h"
 #include "table/column/storage.h"
@@ -31,6 +33,7 @@ void builder_put_text_slow(rowmill_builder *builder, column *field, rowmill_text
                            text_kind kind)
 {
     put_route route = (put_route)field->direct_route;
+    /* Two common cases are too large to inline: a direct push under a filter, and a list's item. */
     if (row_filter_pushes(&builder->row_filter, field) &&
         column_put_fast(field, (put_route)field->unfiltered_route, text, kind))
         row_filter_count_push(&builder->row_filter);
@@ -49,6 +52,7 @@ void builder_put_null(rowmill_builder *builder, column *field)
 
 void builder_put_value(rowmill_builder *builder, column *field, const rowmill_value *value)
 {
+    assert(value->kind != ROWMILL_TEXT && value->kind != ROWMILL_NULL);
     rowmill_value *copy =
         column_is_wanted(field) ? (void *)builder_scratch(builder, sizeof *copy) : NULL;
     if (copy == NULL)
@@ -63,7 +67,8 @@ bool builder_nest_slow(rowmill_builder *builder, column *field, event_type type)
     if (!column_is_wanted(field))
         return true;
     column *stored = field->form == FORM_ALIAS ? field->target : field;
-    /* An element has no other way to be put, so its misfit is left for the event to report. */
+    /* An adapter has no source text to put for an element instead. So the event goes ahead, and
+     * applying it records the fault. */
     if (type == EVENT_OPEN_STRUCT && stored->form != FORM_STRUCT && stored->form != FORM_SKIPPED &&
         !column_make_struct(builder, stored) && !builder_has_failed(builder) &&
         (stored->form == FORM_SOURCE || stored->key.role != ROLE_ELEMENT))

@@ -18,8 +18,8 @@ void builder_prepare_row(rowmill_builder *builder);
 void builder_put_text_slow(rowmill_builder *builder, column *field, rowmill_text text,
                            text_kind kind);
 
-/* The general path that opens or closes a struct or list. It returns as builder_open_struct does.
- */
+/* The general path that opens or closes a struct or list. Its result means the same as that of
+ * builder_open_struct. */
 bool builder_nest_slow(rowmill_builder *builder, column *field, event_type type);
 
 /* The general path of builder_open_list. */

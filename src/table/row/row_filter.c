@@ -1,10 +1,20 @@
-/* The gate holds back what a row would leave behind until the row is known to stay.
+/* A rejected row must leave no trace: no values, no wider types and no errors. There are two ways
+ * to ensure that.
  *
- * It has two ways. Buffering keeps events as unconverted slices. Pushing stores them at once and
- * pops them on rejection, but only while that undoes them whole: the first event that would teach
- * a column something starts buffering. So both leave the same table. */
+ * *Buffering* keeps the row's events, with their text unparsed, and applies them once the row has
+ * passed. *Pushing* stores each value at once, and rewinds the columns if the row is rejected.
+ * Rewinding cannot undo a change to the schema, so at the first event that would make one, the rest
+ * of the row is buffered. Both ways therefore give the same table.
+ *
+ *   event --> the filter's cell, if the filter reads the field --> verdict
+ *     |
+ *     +-- buffering --> events --(the row passes)--> columns
+ *     +-- pushing ---------------------------------> columns --(the row is rejected)--> rewind
+ *
+ * Which way is faster depends on the data, so the choice is made again every few hundred rows. */
 #include "table/row/row_filter.h"
 
+#include <assert.h>
 #include <stdlib.h>
 
 #include "table/column/builder_state.h"
@@ -12,43 +22,45 @@
 #include "table/column/put_route.h"
 #include "table/row/apply_event.h"
 
-/* Pushing saves a kept row its trip through the buffer, and costs a rejected row its conversions.
- * So it pays only where the verdict comes late and nearly all rows pass. */
+/* Pushing saves the cost of buffering a row that is kept, but wastes the parsing of a row that is
+ * rejected. So it is faster only if most rows pass, and their verdict comes late in the row. */
 enum { ROWS_PER_CHOICE = 256, LATE_PERCENT = 80, PASSING_PERCENT = 80 };
 
-/* Screening spares a rejected row the row protocol, and has a kept row judged twice. */
+/* The prefilter saves opening a row that is rejected, but evaluates the filter twice for a row that
+ * is kept. It is used while less than this share of the rows pass. */
 enum { PREFILTER_PERCENT = 50 };
 
 struct row_filter_state {
-    filter_run *run; /* NULL if the gate only guards against aborted rows. */
-    filter_cell *cells;
+    filter_run *run;    /* It is NULL if the plan has no filter. */
+    filter_cell *cells; /* The open row's value for each column that the filter reads. */
     size_t cell_count;
-    size_t cells_pending;
+    size_t cells_pending; /* How many of them have not been put yet. */
     verdict latest;
-    bool guards_aborts;
-    bool is_open; /* The row has passed, and its events go straight through. */
+    bool may_abort_rows;   /* A row can be aborted even after it has passed the filter. */
+    bool has_passed;       /* The row has passed, so its remaining events are applied at once. */
+    int64_t decided_after; /* How many events came before the row passed, or -1. */
 
+    /* The adaptive choice, and the counts since it was last made. */
     bool pushes;
     int64_t rows;
     int64_t rows_passed;
-    int64_t events;          /* Of the rows that passed. */
-    int64_t events_deciding; /* Those of them that came before the verdict. */
-    int64_t decided_after;
+    int64_t events;          /* The events of the rows that passed. */
+    int64_t events_deciding; /* How many of those it took to reach the verdicts. */
 };
 
-bool row_filter_open(rowmill_builder *builder)
+bool row_filter_init(rowmill_builder *builder)
 {
     const builder_settings *settings = &builder->state->settings;
     const filter *compiled = settings->ignores_filter ? NULL : settings->plan->filter;
-    bool guards_aborts = !settings->reads_input || settings->plan->on_error != ON_ERROR_FAIL;
-    if (compiled == NULL && !guards_aborts)
+    bool may_abort_rows = !settings->reads_input || settings->plan->on_error != ON_ERROR_FAIL;
+    if (compiled == NULL && !may_abort_rows)
         return true;
     struct row_filter_state *state = builder->row_filter.state = calloc(1, sizeof *state);
     if (state == NULL)
         return false;
     builder->row_filter.is_on = true;
     builder->row_filter.filters = compiled != NULL;
-    state->guards_aborts = guards_aborts;
+    state->may_abort_rows = may_abort_rows;
     builder->row_filter.trusts_verdicts = true;
     state->pushes = compiled == NULL;
     if (compiled == NULL)
@@ -60,7 +72,7 @@ bool row_filter_open(rowmill_builder *builder)
     return state->cells != NULL && state->run != NULL;
 }
 
-void row_filter_close(row_filter *self)
+void row_filter_free(row_filter *self)
 {
     if (self->state != NULL) {
         filter_run_free(self->state->run);
@@ -82,7 +94,7 @@ void row_filter_begin_row(row_filter *self, filter_strategy strategy)
     clear_cells(state);
     state->cells_pending = state->cell_count;
     state->latest = VERDICT_UNDECIDED;
-    state->is_open = false;
+    state->has_passed = false;
     self->events_applied = 0;
     state->decided_after = -1;
     self->events.count = 0;
@@ -91,7 +103,8 @@ void row_filter_begin_row(row_filter *self, filter_strategy strategy)
     self->has_pushed = false;
 }
 
-static void drain(rowmill_builder *builder)
+/* Applies the buffered events, and stops buffering. */
+static void apply_buffered(rowmill_builder *builder)
 {
     row_filter *self = &builder->row_filter;
     self->is_buffering = false;
@@ -103,7 +116,7 @@ static void drain(rowmill_builder *builder)
     self->events.count = 0;
 }
 
-/* False for a list, which no cell can hold. */
+/* Gives the filter the event's value. Returns false for a list, which a filter cannot compare. */
 static bool fill_cell(rowmill_builder *builder, filter_cell *cell, const column *field,
                       const row_event *event)
 {
@@ -128,10 +141,11 @@ static void decide(rowmill_builder *builder, bool row_is_whole)
     struct row_filter_state *state = builder->row_filter.state;
     state->latest = filter_decide(state->run, state->cells, row_is_whole);
     if (builder->row_filter.trusts_verdicts)
-        builder->row_filter.so_far = state->latest;
+        builder->row_filter.early_verdict = state->latest;
 }
 
-static void show_to_filter(rowmill_builder *builder, const column *field, const row_event *event)
+/* Evaluates the filter with one more field of the open row. */
+static void evaluate_field(rowmill_builder *builder, const column *field, const row_event *event)
 {
     row_filter *self = &builder->row_filter;
     struct row_filter_state *state = self->state;
@@ -144,28 +158,31 @@ static void show_to_filter(rowmill_builder *builder, const column *field, const 
         return;
     }
     decide(builder, state->cells_pending == 0);
-    if (state->latest == VERDICT_FAIL && !state->is_open)
+    /* The row will almost certainly be rejected, so parsing more of it would be wasted. */
+    if (state->latest == VERDICT_FAIL && !state->has_passed)
         self->is_buffering = true;
     if (state->latest != VERDICT_PASS || state->decided_after >= 0)
         return;
     state->decided_after = self->events_applied + (int64_t)self->events.count;
-    if (!state->guards_aborts) {
-        drain(builder);
-        state->is_open = true;
+    if (!state->may_abort_rows) {
+        apply_buffered(builder);
+        state->has_passed = true;
     }
 }
 
 void row_filter_accept(rowmill_builder *builder, const row_event *event)
 {
+    assert(builder->row_filter.is_on);
     row_filter *self = &builder->row_filter;
     const column *field = column_behind(event->field);
-    /* A filtered row shows the columns that it is first to have, so it must show these too. */
+    /* A column that a filtered row creates appears in the output. A hidden column that such a row
+     * has must appear too, or the result would depend on the order of the rows. */
     if (UNLIKELY(field->hidden) && builder->state->settings.reads_input &&
         !builder->state->is_frozen)
         column_reveal(builder, builder->state->slots.items[field->slot]);
     if (field->resolved.filter_input >= 0 && event->type != EVENT_CLOSE_STRUCT &&
         event->type != EVENT_CLOSE_LIST) {
-        show_to_filter(builder, field, event);
+        evaluate_field(builder, field, event);
         if (!field->resolved.kept && !field->resolved.unknown && event->type <= EVENT_NULL)
             return;
     }
@@ -173,7 +190,7 @@ void row_filter_accept(rowmill_builder *builder, const row_event *event)
         row_filter_count_push(self);
         if (builder_apply_reversibly(builder, event))
             return;
-        if (self->state->is_open) {
+        if (self->state->has_passed) {
             builder_apply(builder, event);
             return;
         }
@@ -183,6 +200,8 @@ void row_filter_accept(rowmill_builder *builder, const row_event *event)
         builder_run_out_of_memory(builder);
 }
 
+/* Counts a finished row. After every ROWS_PER_CHOICE rows, it chooses how to treat the next
+ * ones. */
 static void adapt_strategy(rowmill_builder *builder, bool passed)
 {
     row_filter *self = &builder->row_filter;
@@ -202,7 +221,7 @@ static void adapt_strategy(rowmill_builder *builder, bool passed)
     state->rows = state->rows_passed = state->events = state->events_deciding = 0;
 }
 
-bool row_filter_pass_row(rowmill_builder *builder)
+bool row_filter_end_row(rowmill_builder *builder)
 {
     struct row_filter_state *state = builder->row_filter.state;
     if (state->run != NULL) {
@@ -215,7 +234,7 @@ bool row_filter_pass_row(rowmill_builder *builder)
     }
     bool passes = state->run == NULL || state->latest == VERDICT_PASS;
     if (passes)
-        drain(builder);
+        apply_buffered(builder);
     if (state->run != NULL)
         adapt_strategy(builder, passes);
     return passes;
@@ -223,6 +242,7 @@ bool row_filter_pass_row(rowmill_builder *builder)
 
 bool builder_prefilter(rowmill_builder *builder, const row_event *events, size_t count)
 {
+    assert(builder->row_filter.filters);
     struct row_filter_state *state = builder->row_filter.state;
     if (UNLIKELY(!builder->row_filter.trusts_verdicts || builder->needs_care))
         return false;

@@ -6,8 +6,8 @@
 #include "table/column/builder_types.h"
 
 /* Sets up builder->row_filter, if the builder needs it. Returns false if memory runs out. */
-bool row_filter_open(rowmill_builder *builder);
-void row_filter_close(row_filter *self);
+bool row_filter_init(rowmill_builder *builder);
+void row_filter_free(row_filter *self);
 
 void row_filter_begin_row(row_filter *self, filter_strategy strategy);
 
@@ -15,7 +15,7 @@ void row_filter_begin_row(row_filter *self, filter_strategy strategy);
 void row_filter_accept(rowmill_builder *builder, const row_event *event);
 
 /* Decides whether the finished row passes. If it does, this applies the buffered events. */
-bool row_filter_pass_row(rowmill_builder *builder);
+bool row_filter_end_row(rowmill_builder *builder);
 
 /* Evaluates the filter on a flat row without opening the row. `events` holds every field of the row
  * that the filter reads. Returns true if the row is rejected and has been counted; otherwise put
@@ -26,7 +26,7 @@ bool builder_prefilter(rowmill_builder *builder, const row_event *events, size_t
  * An adapter that can promise this may skip to the end of the row, but must still end it. */
 HOT_INLINE bool builder_rejects_row(const rowmill_builder *builder)
 {
-    return builder->row_filter.so_far == VERDICT_FAIL;
+    return builder->row_filter.early_verdict == VERDICT_FAIL;
 }
 
 /* Buffers a put of text. Returns false if the row is not being buffered or the buffer is full. */

@@ -15,7 +15,8 @@ static rowmill_builder *builder_with(const char *lines)
     return builder;
 }
 
-/* Opens a row of "name=value" words: an integer or a float if it reads as one, else text. */
+/* Opens a row and puts the "name=value" words. A value is an integer or a float if it parses as
+ * one, and text otherwise. */
 static void put_words(rowmill_builder *builder, const char *words)
 {
     OK(rowmill_builder_begin_row(builder));
@@ -43,17 +44,17 @@ static void check_rows(rowmill_builder *builder, const char *expected)
 {
     struct ArrowSchema schema;
     struct ArrowArray batch;
-    byte_buffer shown = {0};
+    byte_buffer rendered = {0};
     assert_true(builder_is_sound(builder));
     OK(rowmill_builder_finish(builder, &schema, &batch, NULL));
-    render_schema(&schema, &shown);
-    assert_true(buffer_print(&shown, "\n"));
-    render_rows(&schema, &batch, &shown);
-    assert_string_equal(shown.data, expected);
+    render_schema(&schema, &rendered);
+    assert_true(buffer_print(&rendered, "\n"));
+    render_rows(&schema, &batch, &rendered);
+    assert_string_equal(rendered.data, expected);
     assert_true(builder_is_sound(builder));
     schema.release(&schema);
     batch.release(&batch);
-    buffer_free(&shown);
+    buffer_free(&rendered);
 }
 
 static void check_and_free(rowmill_builder *builder, const char *expected)

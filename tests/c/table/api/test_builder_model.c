@@ -1,4 +1,5 @@
-/* Random rows and plans, through every put and every filter strategy, against a naive model. */
+/* Puts random rows into builders with random plans, through every put function and filter strategy,
+ * and compares the result with a naive model. */
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -15,9 +16,9 @@ typedef struct {
     uint64_t random;
     rowmill_builder *builder;
     size_t field_count;
-    int column_of[MAX_FIELDS]; /* -1 if dropped */
+    int column_of[MAX_FIELDS]; /* It is -1 for a dropped field. */
     bool is_selected[MAX_FIELDS];
-    int64_t threshold; /* Of the filter on KEY, or -1. */
+    int64_t threshold; /* The filter is KEY > threshold. With -1 there is no filter. */
 
     char cells[MAX_ROWS + 1][MAX_FIELDS][CELL_SIZE];
     size_t rows;
@@ -139,7 +140,7 @@ static void put_integers(model *self, rowmill_slot slot, int number, char *cell)
     (void)snprintf(cell + used, 2, "]");
 }
 
-/* Puts a random value, and writes how it is rendered. */
+/* Puts a random value, and writes the text that it should render as to `cell`. */
 static void put_field(model *self, int field, char *cell)
 {
     static const char letters[] =
@@ -210,9 +211,9 @@ static void check_column(const model *self, int column_number, struct ArrowSchem
                               .buffers = (const void *[]){NULL},
                               .n_children = 1,
                               .children = &values};
-    byte_buffer shown = {0};
+    byte_buffer rendered = {0};
     byte_buffer expected = {0};
-    render_rows(&alone, &rows, &shown);
+    render_rows(&alone, &rows, &rendered);
     for (size_t row = 0; row < self->rows; row++) {
         const char *cell = self->cells[row][column_number];
         bool is_widened =
@@ -220,8 +221,8 @@ static void check_column(const model *self, int column_number, struct ArrowSchem
         assert_true(buffer_print(&expected, "%s%s\n", cell[0] == '\0' ? "null" : cell,
                                  is_widened ? ".0" : ""));
     }
-    assert_string_equal(buffer_text(&shown).data, buffer_text(&expected).data);
-    buffer_free(&shown);
+    assert_string_equal(buffer_text(&rendered).data, buffer_text(&expected).data);
+    buffer_free(&rendered);
     buffer_free(&expected);
 }
 
@@ -262,7 +263,7 @@ static void random_rows_and_plans_match_the_model(void **state)
             roll(self, 3) == 0 ? 129 + roll(self, MAX_FIELDS - 129) : 1 + roll(self, 20);
         draw_plan(self, (filter_strategy)(seed % 3));
         size_t row_count = roll(self, MAX_ROWS);
-        /* Ever more fields come into use, so that some are late. */
+        /* Later rows use more fields, so that some columns appear late. */
         for (size_t row = 0; row < row_count; row++)
             put_row(self, MIN(self->field_count, 1 + 2 * self->field_count * row / row_count));
         check_table_against(self);

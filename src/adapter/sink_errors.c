@@ -1,0 +1,98 @@
+#include "adapter/sink_errors.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "base/error.h"
+
+static const char *chunk_end(const rowmill_sink *sink)
+{
+    return sink->state->chunk->data + sink->state->chunk->size;
+}
+
+int64_t sink_offset_of(const rowmill_sink *sink, const char *at)
+{
+    const rowmill_chunk *chunk = sink->state->chunk;
+    return sink_is_in_chunk(sink, at) ? chunk->offset + (at - chunk->data) : -1;
+}
+
+void sink_validate_from(rowmill_sink *sink, const char *start)
+{
+    sink->valid_end =
+        start + KERNEL_PICK(find_invalid_utf8, sink->kernel)(text_between(start, chunk_end(sink)));
+}
+
+rowmill_status error_invalid_utf8(rowmill_error *error, char byte, int64_t offset)
+{
+    rowmill_error_set(
+        error, ROWMILL_PARSE_ERROR,
+        "the byte 0x%02X is not UTF-8 (set encoding to the file's, such as \"windows-1252\")",
+        (unsigned char)byte);
+    error->offset = offset;
+    return ROWMILL_PARSE_ERROR;
+}
+
+rowmill_status error_record_too_large(rowmill_error *error, int64_t max_record_size, int64_t offset)
+{
+    rowmill_error_set(error, ROWMILL_LIMIT_ERROR,
+                      "a record is larger than %lld bytes (look for an unclosed quote, tag or "
+                      "comment here, or raise max_record_size)",
+                      (long long)max_record_size);
+    error->offset = offset;
+    return ROWMILL_LIMIT_ERROR;
+}
+
+rowmill_status sink_fail_at_invalid_byte(rowmill_sink *sink)
+{
+    return error_invalid_utf8(sink->state->error, *sink->valid_end,
+                              sink_offset_of(sink, sink->valid_end));
+}
+
+rowmill_status sink_place_error(rowmill_sink *sink, const char *at)
+{
+    sink->state->error->offset = sink_offset_of(sink, at);
+    return sink->state->error->status;
+}
+
+rowmill_status sink_set_error(rowmill_sink *sink, rowmill_status status, const char *fault,
+                              const char *pattern, va_list arguments)
+{
+    if (status == ROWMILL_PARSE_ERROR && sink_is_in_chunk(sink, fault) &&
+        fault >= sink->valid_end && sink->valid_end < chunk_end(sink))
+        return sink_fail_at_invalid_byte(sink);
+    error_set_list(sink->state->error, status, pattern, arguments);
+    return sink_place_error(sink, fault);
+}
+
+rowmill_status sink_log_reject(rowmill_sink *sink, const char *reason, rowmill_text record,
+                               int64_t *count)
+{
+    struct sink_state *state = sink->state;
+    reject_log *log = state->log;
+    rowmill_error *error = state->error;
+    if (log->rows_rejected + log->values_nulled >= state->errors_allowed) {
+        size_t used = strlen(error->message);
+        (void)snprintf(error->message + used, sizeof error->message - used,
+                       "; that is more errors than max_errors allows");
+        return error->status;
+    }
+    ++*count;
+    if (log->rejects.count > 0 && !state->settings.logs_all_rejects)
+        return ROWMILL_OK;
+    reject entry = {
+        .offset = error->offset,
+        .column_path = arena_copy(&log->memory, text_of(error->column)).data,
+        .reason = arena_copy(&log->memory, text_of(reason)).data,
+        .record = arena_copy(&log->memory, state->settings.logs_all_rejects ? record : TEXT(""))};
+    if (entry.column_path == NULL || entry.reason == NULL || entry.record.data == NULL ||
+        !ARRAY_PUSH(&log->rejects, entry))
+        return error_out_of_memory(error);
+    return ROWMILL_OK;
+}
+
+void reject_log_free(reject_log *log)
+{
+    free(log->rejects.items);
+    arena_free(&log->memory);
+    *log = (reject_log){0};
+}

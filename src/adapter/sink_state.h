@@ -1,0 +1,92 @@
+/* The state of a sink beyond what the inlined calls of sink.h need. The executor sets part of it
+ * before each parse. A sink belongs to one thread at a time, so nothing here needs a lock. */
+#ifndef ADAPTER_SINK_STATE_H
+#define ADAPTER_SINK_STATE_H
+
+#include "adapter/carried_values.h"
+#include "adapter/sink.h"
+#include "table/row/builder.h"
+
+/* A record that `on_error` skipped, or a value that it replaced by null. */
+typedef struct {
+    /* The sink knows only the offset. It leaves these NULL and 0, for the executor to fill in. */
+    const char *path;
+    int64_t line;
+
+    int64_t offset;
+    const char *column_path; /* It is empty for a malformed record. */
+    const char *reason;
+    rowmill_text record; /* It is empty unless `logs_all_rejects` is set. */
+} reject;
+
+/* The errors that `on_error` has tolerated. A zeroed struct is an empty log. */
+typedef struct {
+    int64_t rows_rejected;
+    int64_t values_nulled;
+    ARRAY_OF(reject) rejects; /* It holds only the first, unless `logs_all_rejects` is set. */
+    arena memory;
+} reject_log;
+
+typedef struct {
+    int64_t max_record_size;
+    kernel_id kernel;
+    bool logs_all_rejects;
+    bool overlooks_faults;   /* Values that do not fit are left null, and are not counted. */
+    bool counts_all_records; /* Filtered and rejected records count towards `rows_allowed` too. */
+    const char *file_column; /* The column that holds the file's name, or NULL. */
+} sink_settings;
+
+struct sink_state {
+    sink_settings settings;
+
+    /* The executor sets these before it parses. */
+    reject_log *log;
+    rowmill_error *error;
+    int64_t rows_allowed;
+    int64_t errors_allowed;
+
+    /* A worker that starts in the middle of a file has to guess the carried values. Those below
+     * this level are still guesses. */
+    uint32_t guessed_levels;
+
+    bool refused_row; /* The sink refused to begin a row, so the parse stopped at a record. */
+    bool is_pausing;  /* The batch should end before the next row. */
+
+    struct api_state *api;      /* The builder owns it. */
+    const rowmill_chunk *chunk; /* It is NULL outside sink_parse. */
+
+    /* The state that the parser was given, and the one that it has saved for its next call. */
+    byte_buffer parser_state;
+    byte_buffer next_parser_state;
+    bool has_next_state;
+
+    carried_values carried;
+    column *file_field;
+    byte_buffer file_name;
+};
+
+/* Returns how many records of this batch were kept, filtered or rejected. */
+static inline int64_t sink_records_read(const rowmill_sink *sink)
+{
+    const rowmill_builder *builder = sink->builder;
+    return builder->row->length + builder_count_filtered(builder) + sink->state->log->rows_rejected;
+}
+
+/* Whether `rows_allowed` is used up. */
+static inline bool sink_has_all_rows(const rowmill_sink *sink)
+{
+    const struct sink_state *state = sink->state;
+    int64_t rows = UNLIKELY(state->settings.counts_all_records) ? sink_records_read(sink)
+                                                                : sink->builder->row->length;
+    return rows >= state->rows_allowed;
+}
+
+/* Ends the batch before the next row. */
+static inline void sink_pause(rowmill_sink *sink)
+{
+    sink->state->is_pausing = true;
+    if (sink->state->chunk != NULL)
+        sink->stop = sink->state->chunk->data;
+}
+
+#endif
