@@ -51,7 +51,7 @@ typedef struct rowmill_error {
     int64_t reserved[8]; /* Zero. Later members take their room from here. */
 } rowmill_error;
 
-/* Borrowed bytes, not terminated. */
+/* Borrowed bytes, which need not end in a NUL character. */
 typedef struct rowmill_text {
     const char *data;
     size_t size;
@@ -87,7 +87,9 @@ ROWMILL_API ROWMILL_MUST_CHECK rowmill_status rowmill_options_put(rowmill_option
                                                                   const char *name, const char *key,
                                                                   const char *value);
 
-/* Sets the `schema` option from a struct schema, which is copied and stays the caller's. */
+/* Sets the `schema` option from a struct schema, which is copied and stays the caller's. For a
+ * scan, that option may instead be set to the path of a saved schema, which rowmill_scan_new reads.
+ */
 ROWMILL_API ROWMILL_MUST_CHECK rowmill_status rowmill_options_set_schema(
     rowmill_options *options, const struct ArrowSchema *schema, rowmill_error *error);
 
@@ -109,12 +111,25 @@ ROWMILL_API const char *rowmill_options_get(const rowmill_options *options, cons
 ROWMILL_API bool rowmill_options_get_at(const rowmill_options *options, const char *name,
                                         size_t index, const char **key, const char **value);
 
-/* These leave `value` as it is if the option is not set, and give a plan error if it is no truth
- * value, or no count (which may carry a unit such as "MiB"). */
+/* These leave `value` as it is if the option is not set, and give a plan error if its text is not
+ * "true" or "false", or not a count. A count may carry a unit such as "MiB". */
 ROWMILL_API ROWMILL_MUST_CHECK rowmill_status rowmill_options_get_bool(
     const rowmill_options *options, const char *name, bool *value, rowmill_error *error);
 ROWMILL_API ROWMILL_MUST_CHECK rowmill_status rowmill_options_get_count(
     const rowmill_options *options, const char *name, int64_t *value, rowmill_error *error);
+
+/* Saves a struct schema, which stays the caller's, as a JSON file that people can edit. The file
+ * appears whole or not at all. It records names and types, but no metadata or nullability. A type
+ * that the option `schema` does not take is a plan error. */
+ROWMILL_API ROWMILL_MUST_CHECK rowmill_status rowmill_schema_save(const struct ArrowSchema *schema,
+                                                                  const char *path,
+                                                                  rowmill_error *error);
+
+/* Loads a file that this or an earlier release has saved, as a struct schema that the caller
+ * releases. A file that is not a saved schema, or has a newer version, is a plan error. */
+ROWMILL_API ROWMILL_MUST_CHECK rowmill_status rowmill_schema_load(const char *path,
+                                                                  struct ArrowSchema *schema,
+                                                                  rowmill_error *error);
 
 #ifdef __cplusplus
 }

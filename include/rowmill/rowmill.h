@@ -64,12 +64,13 @@ rowmill_source_add_callback(rowmill_source *source, const char *name, rowmill_re
                             rowmill_release_callback release, void *context, rowmill_error *error);
 
 /* A scan is a source and its options, and can be read many times. An input that cannot be read
- * twice (a pipe, a callback) is spooled to a temporary file, except by a stream once its schema is
- * known: after that stream the scan is spent. Calls on one scan and its streams may come from
- * several threads. */
+ * twice (a pipe, a callback) is copied to a temporary file as it is read. A stream stops copying
+ * once its schema is known, so after a stream such a scan cannot be read again. Calls on one scan
+ * and its streams may come from several threads. */
 typedef struct rowmill_scan rowmill_scan;
 
-/* Takes `source`, on failure too, and copies `options`, which may be NULL. Reads nothing yet. */
+/* Takes `source`, on failure too, and copies `options`, which may be NULL. It reads no input yet,
+ * only the file that the option `schema` may name. */
 ROWMILL_API ROWMILL_MUST_CHECK rowmill_status rowmill_scan_new(rowmill_source *source,
                                                                const rowmill_options *options,
                                                                rowmill_scan **scan,
@@ -102,9 +103,10 @@ ROWMILL_API ROWMILL_MUST_CHECK rowmill_status rowmill_scan_stream(rowmill_scan *
                                                                   struct ArrowArrayStream *stream,
                                                                   rowmill_error *error);
 
-/* A stream for a consumer that can start again, with the types of rowmill_scan_read. On a misfit it
- * settles the schema from the rest of the input and fails with ROWMILL_WIDENED: discard its batches
- * and call this again. On an input that cannot be read twice it is rowmill_scan_stream. */
+/* A stream for a consumer that can start again, with the types of rowmill_scan_read. When a value
+ * does not fit, it infers the final schema from the rest of the input and fails with
+ * ROWMILL_WIDENED: discard its batches and call this again. On an input that cannot be read twice
+ * it is rowmill_scan_stream. */
 ROWMILL_API ROWMILL_MUST_CHECK rowmill_status rowmill_scan_stream_widening(
     rowmill_scan *scan, struct ArrowArrayStream *stream, rowmill_error *error);
 
@@ -127,7 +129,7 @@ typedef enum rowmill_figure {
     ROWMILL_BLANK_ROWS = 6,        /* Skipped, and not counted as read. */
     ROWMILL_FIELDS_IGNORED = 7,    /* Under on_unknown=ignore. */
     ROWMILL_VALUES_UNCOMPARED = 8, /* Values that the filter could not read, and took as null. */
-    ROWMILL_PASSES = 9             /* How often the input was gone through. */
+    ROWMILL_PASSES = 9             /* How many times the input was read. */
 } rowmill_figure;
 
 /* 0 for a figure that this library does not know. */
@@ -136,18 +138,19 @@ ROWMILL_API int64_t rowmill_scan_report(rowmill_scan *scan, rowmill_figure figur
 /* Warning `index` of all reads so far, or NULL past the last. It lives as long as the scan. */
 ROWMILL_API const char *rowmill_scan_warning(rowmill_scan *scan, size_t index);
 
-/* What the head of the first file shows, as options that the caller frees: `format`, `compression`
+/* Describes the start of the first file, in options that the caller frees: `format`, `compression`
  * and `encoding` where they apply, what the adapter detected (`rows`, `delimiter`...), the mapping
  * `candidates` from row paths to their counts, and `sampled`, "true" if the input goes on. */
 ROWMILL_API ROWMILL_MUST_CHECK rowmill_status rowmill_scan_inspect(rowmill_scan *scan,
                                                                    rowmill_options **findings,
                                                                    rowmill_error *error);
 
-/* Reading one input from many processes. Each makes a scan of the same source and options, plus
- * the option `partition`, and so reads that piece alone. A piece fails with ROWMILL_PARSE_ERROR
- * unless it ends exactly where the next begins. Partitions and surveys are ASCII text, good for one
- * version of the library and one state of the files. The option `name_prefix` is left off the start
- * of files' names, so that making paths absolute need not change `file_column`. */
+/* The next two functions let many processes read one input. Each makes a scan of the same source
+ * and options, plus the option `partition`, and so reads only that piece. A piece fails with
+ * ROWMILL_PARSE_ERROR unless it ends exactly where the next begins. Partitions and surveys are
+ * ASCII text, valid only for the same version of the library and while the files are unchanged. The
+ * option `name_prefix` is left off the start of files' names, so that making paths absolute need
+ * not change `file_column`. */
 
 /* Cuts the input into at most `count` pieces, as the list `partition` of options that the caller
  * frees. The cuts are guessed unless `exact`, which takes a pass over the input. */
@@ -156,10 +159,13 @@ ROWMILL_API ROWMILL_MUST_CHECK rowmill_status rowmill_scan_partition(rowmill_sca
                                                                      rowmill_options **pieces,
                                                                      rowmill_error *error);
 
-/* Reads all of the scan, or its piece, for what it shows of the schema: the option `survey`, in
- * options that the caller frees. A whole scan given the list `survey`, with that of every piece in
- * order, checks the plan's names, and gives its own survey without a pass, unless a late field has
- * changed what a name means. Pieces given that one have the schema of the whole input. */
+/* Reads the whole input, or the scan's piece, and records what it shows of the schema. That record
+ * is called a survey, and is returned as the option `survey` in options that the caller frees.
+ *
+ * To give all pieces one schema, survey each piece. Then set the list `survey` to their results, in
+ * order, on a scan of the whole input, and survey that. It checks the column names in the options
+ * and merges the results, reading the input only if a late field has changed which column a name
+ * means. Set the merged survey on every piece. */
 ROWMILL_API ROWMILL_MUST_CHECK rowmill_status rowmill_scan_survey(rowmill_scan *scan,
                                                                   rowmill_options **survey,
                                                                   rowmill_error *error);

@@ -12,6 +12,7 @@ typedef struct {
     rowmill_text whole;
     const char *at;
     const char *end;
+    bool is_outline;
     arena *memory;
     rowmill_error *error;
 } type_parser;
@@ -44,7 +45,7 @@ static bool take(type_parser *parser, char mark)
     return is_there;
 }
 
-/* Up to the next mark of the grammar, leaving those in brackets to the word. */
+/* Takes the text before the next of < > , or :, not counting those inside () or []. */
 static rowmill_text take_word(type_parser *parser)
 {
     const char *start = parser->at;
@@ -125,7 +126,7 @@ static rowmill_status parse_struct(type_parser *parser, int depth, declared_type
     return status;
 }
 
-/* A list or a dictionary of some other type. */
+/* Parses the rest of list<T>, large_list<T> or dictionary<T>, whose `word` has been taken. */
 static rowmill_status parse_wrapper(type_parser *parser, rowmill_text word, int depth,
                                     declared_type *type)
 {
@@ -149,7 +150,8 @@ static rowmill_status parse_wrapper(type_parser *parser, rowmill_text word, int 
     return adopt_members(parser, &inner, 1, type);
 }
 
-/* Such as timestamp[us,Europe/Paris]: an instant that is shown in that zone. */
+/* Parses a type such as timestamp[us,Europe/Paris], which is stored in UTC and shown in that zone.
+ */
 static rowmill_status parse_zoned(type_parser *parser, rowmill_text word, declared_type *type)
 {
     size_t comma = rowmill_text_find(word, TEXT(","));
@@ -174,11 +176,13 @@ static rowmill_status parse_type(type_parser *parser, int depth, declared_type *
         return rowmill_error_set(parser->error, ROWMILL_PLAN_ERROR,
                                  "a type may nest at most %d deep", MAX_TYPE_DEPTH);
     rowmill_text word = take_word(parser);
+    bool is_struct = text_equals_ignoring_case(word, TEXT("struct"));
     if (take(parser, '<'))
-        return text_equals_ignoring_case(word, TEXT("struct"))
-                   ? parse_struct(parser, depth, type)
-                   : parse_wrapper(parser, word, depth, type);
-    if (text_equals_ignoring_case(word, TEXT("raw")))
+        return is_struct && !parser->is_outline ? parse_struct(parser, depth, type)
+                                                : parse_wrapper(parser, word, depth, type);
+    if (parser->is_outline && is_struct)
+        type->form = DECLARED_STRUCT;
+    else if (!parser->is_outline && text_equals_ignoring_case(word, TEXT("raw")))
         type->form = DECLARED_RAW;
     else if (text_equals_ignoring_case(word, TEXT("large_string")))
         type->large = true;
@@ -187,12 +191,41 @@ static rowmill_status parse_type(type_parser *parser, int depth, declared_type *
     return ROWMILL_OK;
 }
 
-rowmill_status declared_parse(rowmill_text text, arena *memory, declared_type *type,
-                              rowmill_error *error)
+static rowmill_status parse_whole(rowmill_text text, bool is_outline, arena *memory,
+                                  declared_type *type, rowmill_error *error)
 {
-    type_parser parser = {text, text.data, text.data + text.size, memory, error};
+    type_parser parser = {text, text.data, text.data + text.size, is_outline, memory, error};
     *type = (declared_type){.name = TEXT("")};
     rowmill_status status = parse_type(&parser, 0, type);
     skip_spaces(&parser);
     return status == ROWMILL_OK && parser.at != parser.end ? refuse(&parser) : status;
+}
+
+rowmill_status declared_parse(rowmill_text text, arena *memory, declared_type *type,
+                              rowmill_error *error)
+{
+    return parse_whole(text, false, memory, type, error);
+}
+
+rowmill_status declared_parse_outline(rowmill_text text, arena *memory, declared_type *type,
+                                      rowmill_error *error)
+{
+    return parse_whole(text, true, memory, type, error);
+}
+
+bool declared_print_outline(const declared_type *type, byte_buffer *out)
+{
+    const char *size_prefix = type->large ? "large_" : "";
+    if (type->form == DECLARED_LIST)
+        return buffer_print(out, "%slist<", size_prefix) &&
+               declared_print_outline(type->members, out) && buffer_print(out, ">");
+    if (type->form == DECLARED_STRUCT)
+        return buffer_print(out, "struct");
+    if (type->dictionary)
+        return buffer_print(out, "dictionary<string>");
+    char name[TYPE_TEXT_CAPACITY];
+    type_name(type->type, name);
+    if (type->time_zone != NULL)
+        return buffer_print(out, "%.*s,%s]", (int)strcspn(name, ","), name, type->time_zone);
+    return buffer_print(out, "%s%s", size_prefix, name);
 }

@@ -12,17 +12,17 @@ typedef enum { DECLARED_PLAIN, DECLARED_RAW, DECLARED_STRUCT, DECLARED_LIST } de
 
 /* A type from `types` or `schema`. A struct admits only its members. */
 typedef struct declared_type {
-    rowmill_text name; /* As a member of a struct. */
+    rowmill_text name; /* Its name, if it is a member of a struct. */
     declared_form form;
     value_type type;
-    const char *time_zone; /* To export a UTC timestamp with, if not "UTC"; else NULL. */
+    const char *time_zone; /* The zone that a timestamp is shown in; NULL for UTC or none. */
     bool large;            /* A string or list with 64-bit offsets. */
     bool dictionary;
-    const struct declared_type *members; /* Of a struct; or the one item of a list. */
+    const struct declared_type *members; /* The members of a struct, or the one item of a list. */
     size_t member_count;
 } declared_type;
 
-/* What is left of `type`, which may be NULL, inside all its lists. */
+/* The innermost item of nested lists, or `type` itself if it is NULL or not a list. */
 static inline const declared_type *declared_item(const declared_type *type)
 {
     while (type != NULL && type->form == DECLARED_LIST)
@@ -30,8 +30,17 @@ static inline const declared_type *declared_item(const declared_type *type)
     return type;
 }
 
-/* All that `type` points to goes into `memory`. */
+/* Parses a type as the `types` option spells it. All that `type` points to goes into `memory`. */
 ROWMILL_MUST_CHECK rowmill_status declared_parse(rowmill_text text, arena *memory,
                                                  declared_type *type, rowmill_error *error);
+
+/* An outline is a type as saved schemas and the command show it: a struct is the bare word
+ * "struct", and its members are listed elsewhere. It is parsed as a struct without members. An
+ * outline describes what a column holds, so it cannot be `raw`. */
+ROWMILL_MUST_CHECK rowmill_status declared_parse_outline(rowmill_text text, arena *memory,
+                                                         declared_type *type, rowmill_error *error);
+
+/* Appends the outline of `type`. Returns false if memory runs out. */
+ROWMILL_MUST_CHECK bool declared_print_outline(const declared_type *type, byte_buffer *out);
 
 #endif

@@ -14,7 +14,7 @@ typedef struct {
 typedef struct {
     char *name;
     ARRAY_OF(entry) entries;
-    name_table keys; /* To indices of `entries`. */
+    name_table keys; /* Maps each key to its index in `entries`. */
     bool is_single;
 } option;
 
@@ -208,7 +208,7 @@ rowmill_status rowmill_options_get_bool(const rowmill_options *options, const ch
     return status;
 }
 
-/* 0 if it is no unit. */
+/* The bytes in a unit such as "kB" or "MiB", or 0 if the text is not a unit. */
 static int64_t unit_size(rowmill_text unit)
 {
     if (unit.size == 0 || text_equals_ignoring_case(unit, TEXT("B")))
@@ -224,7 +224,7 @@ static int64_t unit_size(rowmill_text unit)
     return 0;
 }
 
-/* A fraction needs a unit to be a fraction of, as in "1.5GiB". */
+/* A number may have a fraction only if it has a unit, as in "1.5GiB". */
 static bool read_count(const char *text, int64_t *count)
 {
     __int128_t digits = 0;

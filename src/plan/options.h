@@ -1,4 +1,4 @@
-/* What the library reads from options beyond the public getters. */
+/* The library's own ways to read options, beyond the public getters. */
 #ifndef PLAN_OPTIONS_H
 #define PLAN_OPTIONS_H
 
@@ -7,10 +7,10 @@
 /* NULL if memory runs out. A NULL argument gives empty options. */
 rowmill_options *options_copy(const rowmill_options *options);
 
-/* Whether it was given at all, even as an empty list. */
+/* Whether the option was given at all, even as an empty list. */
 bool options_has(const rowmill_options *options, const char *name);
 
-/* Whether it holds the one value of rowmill_options_set, rather than a list of one. */
+/* Whether the option holds the one value of rowmill_options_set, rather than a list of one. */
 bool options_is_single(const rowmill_options *options, const char *name);
 size_t options_count(const rowmill_options *options, const char *name);
 

@@ -6,7 +6,7 @@
 
 static const struct {
     const char *name;
-    const char *arrow_format; /* Or its start, if the type has parameters. */
+    const char *arrow_format; /* Only its prefix, if the type has parameters. */
     uint8_t width;
 } TYPES[] = {
     [TYPE_STRING] = {"string", "u", 4},     [TYPE_BOOL] = {"bool", "b", 1},
@@ -119,6 +119,23 @@ bool type_from_name(rowmill_text name, value_type *type)
         }
     }
     return false;
+}
+
+bool type_suggest_name(rowmill_text name, char out[TYPE_TEXT_CAPACITY])
+{
+    const char *nearest = NULL;
+    size_t least = name.size / 2 + 1;
+    for (size_t id = 0; id < COUNT_OF(TYPES); id++) {
+        size_t distance = text_distance(name, text_of(TYPES[id].name));
+        if (distance < least) {
+            least = distance;
+            nearest = TYPES[id].name;
+        }
+    }
+    if (nearest == NULL || least == 0)
+        return false;
+    snprintf(out, TYPE_TEXT_CAPACITY, "%s", nearest);
+    return true;
 }
 
 static bool read_arrow_parameters(const char *parameters, value_type *type)

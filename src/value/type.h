@@ -49,17 +49,21 @@ enum { TYPE_TEXT_CAPACITY = 32, MAX_DECIMAL_DIGITS = 38 };
 
 bool type_equals(value_type a, value_type b);
 
-/* The bytes of one value; for a string, of one offset. */
+/* The size of one value in bytes. For a string it is the size of one offset. */
 size_t type_width(value_type type);
 
 /* The name that `types` uses, such as "timestamp[us,UTC]". Returns `out`. */
 const char *type_name(value_type type, char out[TYPE_TEXT_CAPACITY]);
 bool type_from_name(rowmill_text name, value_type *type);
 
+/* Finds the name of a plain type that `name` may be a misspelling of; false if none is near. */
+bool type_suggest_name(rowmill_text name, char out[TYPE_TEXT_CAPACITY]);
+
 /* The format string of the Arrow C data interface. Returns `out`. */
 const char *type_arrow_format(value_type type, char out[TYPE_TEXT_CAPACITY]);
 
-/* Large and view strings give a string, and a timestamp in any zone gives one in UTC. */
+/* Arrow's large strings and string views become strings, and a timestamp in any zone becomes one in
+ * UTC. Returns false for a format that has no type here. */
 bool type_from_arrow_format(const char *format, value_type *type);
 
 #endif

@@ -4,6 +4,7 @@
 
 #include "base/error.h"
 #include "exec/input/format_registry.h"
+#include "io/file/schema_file.h"
 #include "plan/options.h"
 #include "plan/plan.h"
 
@@ -67,9 +68,12 @@ rowmill_status scan_config_init(scan_config *config, rowmill_source *source,
                             .max_errors = INT64_MAX};
     if (config->options == NULL)
         return error_out_of_memory(error);
+    rowmill_status status = schema_file_load_option(config->options, error);
+    if (status != ROWMILL_OK)
+        return status;
     config->file_column = rowmill_options_get(config->options, "file_column");
     config->rejects = rowmill_options_get(config->options, "rejects");
-    rowmill_status status = kernel_choose(&config->kernel, error);
+    status = kernel_choose(&config->kernel, error);
     if (status != ROWMILL_OK)
         return status;
     status = read_limits(config, error);

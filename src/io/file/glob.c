@@ -7,7 +7,7 @@
 
 #include "base/error.h"
 
-/* The functions here return 0 or an errno. */
+/* The functions here that return an int give 0 or an errno. */
 
 void path_list_free(path_list *paths)
 {
@@ -25,7 +25,8 @@ static int add_path(path_list *paths, const char *path)
     return 0;
 }
 
-/* Passing over a directory that cannot be read would lose its files. */
+/* A directory that cannot be read is an error, because skipping it would silently lose its files.
+ */
 static int stops_search(const char *path, int code)
 {
     (void)path;
@@ -38,7 +39,7 @@ static bool is_any_match(const char *path)
     return true;
 }
 
-static bool is_no_directory(const char *path)
+static bool is_not_directory(const char *path)
 {
     struct stat file;
     return stat(path, &file) != 0 || !S_ISDIR(file.st_mode);
@@ -63,7 +64,7 @@ static int add_glob(path_list *paths, const char *pattern, bool (*is_wanted)(con
     return code;
 }
 
-/* The first `**` that is a whole step of the pattern, or NULL. */
+/* The first `**` that is a whole component of the pattern, or NULL. */
 static const char *find_any_depth(const char *pattern)
 {
     for (const char *at = pattern; (at = strstr(at, "**")) != NULL; at++)
@@ -72,7 +73,7 @@ static const char *find_any_depth(const char *pattern)
     return NULL;
 }
 
-static bool append_literally(byte_buffer *pattern, const char *path)
+bool glob_escape(byte_buffer *pattern, const char *path)
 {
     for (; *path != '\0'; path++)
         if (!buffer_print(pattern, "%s%c", strchr("*?[\\", *path) != NULL ? "\\" : "", *path))
@@ -80,12 +81,12 @@ static bool append_literally(byte_buffer *pattern, const char *path)
     return true;
 }
 
-/* A `**` stands for nothing, or for a directory and itself again. */
+/* A `**` matches either nothing, or one directory followed by `**` again. */
 static int add_at_any_depth(path_list *paths, const char *pattern)
 {
     const char *stars = find_any_depth(pattern);
     if (stars == NULL)
-        return add_glob(paths, pattern, is_no_directory);
+        return add_glob(paths, pattern, is_not_directory);
     int before = (int)(stars - pattern);
     byte_buffer next = {0};
     path_list directories = {0};
@@ -99,7 +100,7 @@ static int add_at_any_depth(path_list *paths, const char *pattern)
                    : ENOMEM;
     for (size_t i = 0; code == 0 && i < directories.count; i++) {
         next.size = 0;
-        code = append_literally(&next, directories.items[i]) && buffer_print(&next, "/%s", stars)
+        code = glob_escape(&next, directories.items[i]) && buffer_print(&next, "/%s", stars)
                    ? add_at_any_depth(paths, next.data)
                    : ENOMEM;
     }

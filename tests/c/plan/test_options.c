@@ -90,7 +90,13 @@ static void an_adapter_needs_a_known_version_a_name_and_a_parser(void **state)
 {
     (void)state;
     rowmill_options *options = rowmill_options_new();
+    enum { ACCEPTED = 3 };
     const rowmill_adapter adapters[] = {
+        {.version = 1, .name = "x", .parse = consume_all},
+        {.version = ROWMILL_ADAPTER_VERSION,
+         .flags = ROWMILL_ADAPTER_CARRIES_VALUES,
+         .name = "x",
+         .parse = consume_all},
         {.version = ROWMILL_ADAPTER_VERSION, .name = "x", .parse = consume_all},
         {.version = ROWMILL_ADAPTER_VERSION + 1, .name = "x", .parse = consume_all},
         {.version = ROWMILL_ADAPTER_VERSION, .flags = 1U << 31, .name = "x", .parse = consume_all},
@@ -98,8 +104,8 @@ static void an_adapter_needs_a_known_version_a_name_and_a_parser(void **state)
         {.version = ROWMILL_ADAPTER_VERSION, .name = "x"}};
     for (size_t i = 0; i < COUNT_OF(adapters); i++)
         assert_int_equal(rowmill_options_add_adapter(options, &adapters[i], NULL),
-                         i == 0 ? ROWMILL_OK : ROWMILL_PLAN_ERROR);
-    assert_ptr_equal(options_adapter_at(options, 0), &adapters[0]);
+                         i < ACCEPTED ? ROWMILL_OK : ROWMILL_PLAN_ERROR);
+    assert_ptr_equal(options_adapter_at(options, 0), &adapters[ACCEPTED - 1]);
     assert_null(options_adapter_at(options, 1));
     rowmill_options_free(options);
 }
