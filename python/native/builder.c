@@ -1,5 +1,10 @@
-/* The table builder. Its calls are short and keep the GIL, which is also their lock. */
-#include "native.h"
+/* Calls into the builder are short and keep the GIL, which also serves as the builder's lock. */
+#include "builder.h"
+
+#include "capsule.h"
+#include "errors.h"
+#include "options.h"
+#include "value.h"
 
 typedef struct {
     PyObject base;
@@ -37,7 +42,8 @@ static void builder_destroy(builder_object *self)
     free_instance(&self->base);
 }
 
-/* Raises for a call inside a row, whose cause only the end of the row tells. */
+/* Raises if a call inside a row has failed. Such a call returns only a status, and ending the row
+ * gives the full error. */
 static bool check(builder_object *self, rowmill_status status)
 {
     if (status == ROWMILL_OK)

@@ -1,16 +1,19 @@
-/* What the library calls back, on any thread and without the GIL: inputs and progress. */
-#include "native.h"
+#include "callbacks.h"
 
 #include <errno.h>
+#include <stdlib.h>
+#include <string.h>
 #include <time.h>
 
-/* How often a read that nobody watches takes the GIL to look for signals. */
+#include "errors.h"
+
+/* How often a read without a progress function takes the GIL to check for signals. */
 static const double SIGNAL_INTERVAL_SECONDS = 0.05;
 
 typedef struct {
     PyObject *target; /* The function to call, or the object whose memory is read. */
     PyObject *raised;
-    double last_call;
+    double last_call; /* In seconds. It is read and written atomically, without the GIL. */
 } callback;
 
 static callback *callback_new(PyObject *target, PyObject *raised)
@@ -62,7 +65,7 @@ PyObject *raise_cause(PyObject *raised, const rowmill_error *error)
     return NULL;
 }
 
-/* Returns the size, or -1 with an exception. */
+/* Returns the size, or raises and returns -1. */
 static int64_t copy_bytes(PyObject *bytes, void *buffer, size_t capacity)
 {
     Py_buffer view;

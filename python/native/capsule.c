@@ -1,5 +1,9 @@
-/* Arrow's C structs in and out of capsules. A consumer moves the struct and clears `release`. */
-#include "native.h"
+/* A consumer of a capsule moves the struct out and clears its `release`, so a destructor releases
+ * only what is still there. */
+#include "capsule.h"
+
+#include <stdlib.h>
+#include <string.h>
 
 static const char SCHEMA_NAME[] = "arrow_schema";
 static const char ARRAY_NAME[] = "arrow_array";

@@ -1,44 +1,14 @@
-/* The module rowmill._native: its types, and errors. */
-#include "native.h"
+/* The module rowmill._native, whose types and functions _native.pyi describes. */
+#include "runtime.h"
 
-module_state *state_of(PyTypeObject *type)
-{
-    return PyType_GetModuleState(type);
-}
-
-void free_instance(PyObject *self)
-{
-    PyTypeObject *type = Py_TYPE(self);
-    PyObject_Free(self);
-    Py_DECREF((PyObject *)type);
-}
-
-PyObject *text_to_python(const char *text)
-{
-    return PyUnicode_DecodeUTF8(text, (Py_ssize_t)strlen(text), "backslashreplace");
-}
-
-PyObject *raise_error(const rowmill_error *error)
-{
-    PyObject *errors = PyImport_ImportModule("rowmill._errors");
-    if (errors == NULL)
-        return NULL;
-    PyObject *exception = PyObject_CallMethod(
-        errors, "from_status", "iiNNLLN", (int)error->status, error->system_code,
-        text_to_python(error->message), PyUnicode_DecodeFSDefault(error->path),
-        (long long)error->line, (long long)error->offset, text_to_python(error->column));
-    Py_DECREF(errors);
-    if (exception != NULL) {
-        PyErr_SetObject((PyObject *)Py_TYPE(exception), exception);
-        Py_DECREF(exception);
-    }
-    return NULL;
-}
-
-PyObject *none_or_raise(rowmill_status status, const rowmill_error *error)
-{
-    return status == ROWMILL_OK ? Py_NewRef(Py_None) : raise_error(error);
-}
+#include "builder.h"
+#include "globs.h"
+#include "options.h"
+#include "output_file.h"
+#include "render.h"
+#include "scan.h"
+#include "schemas.h"
+#include "stream.h"
 
 static bool add_type(PyObject *module, PyType_Spec *spec, PyObject **type)
 {
@@ -52,7 +22,8 @@ static int fill_module(PyObject *module)
     if (!add_type(module, &OPTIONS_SPEC, &state->options_type) ||
         !add_type(module, &SCAN_SPEC, &state->scan_type) ||
         !add_type(module, &STREAM_SPEC, &state->stream_type) ||
-        !add_type(module, &BUILDER_SPEC, &state->builder_type))
+        !add_type(module, &BUILDER_SPEC, &state->builder_type) ||
+        !add_type(module, &OUTPUT_FILE_SPEC, &state->output_file_type))
         return -1;
     if (PyModule_AddIntConstant(module, "DEFAULT_MEMORY", ROWMILL_DEFAULT_MEMORY) != 0)
         return -1;
@@ -66,6 +37,7 @@ static int traverse_module(PyObject *module, visitproc visit, void *arg)
     Py_VISIT(state->scan_type);
     Py_VISIT(state->stream_type);
     Py_VISIT(state->builder_type);
+    Py_VISIT(state->output_file_type);
     return 0;
 }
 
@@ -76,10 +48,18 @@ static int clear_module(PyObject *module)
     Py_CLEAR(state->scan_type);
     Py_CLEAR(state->stream_type);
     Py_CLEAR(state->builder_type);
+    Py_CLEAR(state->output_file_type);
     return 0;
 }
 
 static PyMethodDef FUNCTIONS[] = {
+    {"list_options", list_options, METH_NOARGS, NULL},
+    {"expand_glob", expand_glob, METH_O, NULL},
+    {"escape_glob", escape_glob, METH_O, NULL},
+    {"spell_type", spell_type, METH_O, NULL},
+    {"schema_to_json", schema_to_json, METH_O, NULL},
+    {"save_schema", save_schema, METH_VARARGS, NULL},
+    {"load_schema", load_schema, METH_O, NULL},
     {"load_adapter", load_adapter, METH_O, NULL},
     {"render_csv_header", render_csv_header, METH_VARARGS, NULL},
     {"render_csv", render_csv, METH_VARARGS, NULL},

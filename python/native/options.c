@@ -1,7 +1,10 @@
-/* Options, which Python has already spelled as text, and the adapters that they offer. */
-#include "native.h"
+#include "options.h"
 
 #include <dlfcn.h>
+
+#include "capsule.h"
+#include "errors.h"
+#include "plan/option_list.h"
 
 static const char ADAPTER_CAPSULE[] = "rowmill_adapter";
 
@@ -125,14 +128,6 @@ static PyType_Slot SLOTS[] = {
 PyType_Spec OPTIONS_SPEC = {"rowmill._native.Options", sizeof(options_object), 0,
                             Py_TPFLAGS_DEFAULT, SLOTS};
 
-/* Takes `item`, which may be NULL. On failure it drops the list too. */
-static void append_or_clear(PyObject **list, PyObject *item)
-{
-    if (item == NULL || PyList_Append(*list, item) != 0)
-        Py_CLEAR(*list);
-    Py_XDECREF(item);
-}
-
 static PyObject *entries_to_python(const rowmill_options *options, const char *name)
 {
     PyObject *entries = PyList_New(0);
@@ -158,7 +153,27 @@ PyObject *options_to_python(rowmill_options *options)
     return result;
 }
 
-/* Python loads extensions privately, but a plug-in must find the library's functions in this one.
+PyObject *list_options(PyObject *Py_UNUSED(module), PyObject *Py_UNUSED(none))
+{
+    static const char *const KINDS[] = {
+        [OPTION_TEXT] = "TEXT",       [OPTION_CHARACTER] = "CHARACTER",
+        [OPTION_PATH] = "PATH",       [OPTION_NUMBER] = "NUMBER",
+        [OPTION_SIZE] = "SIZE",       [OPTION_FLAG] = "FLAG",
+        [OPTION_LIST] = "LIST",       [OPTION_LIST_OR_AUTO] = "LIST_OR_AUTO",
+        [OPTION_MAPPING] = "MAPPING", [OPTION_PATTERNS] = "PATTERNS"};
+    static const char *const SCOPES[] = {[SCOPE_TABLE] = "table",
+                                         [SCOPE_SCAN] = "scan",
+                                         [SCOPE_PARTITION] = "partition",
+                                         [SCOPE_FORMAT] = "format"};
+    PyObject *list = PyList_New(0);
+    const option_spec *spec = NULL;
+    for (size_t i = 0; list != NULL && (spec = option_list_at(i)) != NULL; i++)
+        append_or_clear(&list,
+                        Py_BuildValue("sss", spec->name, KINDS[spec->kind], SCOPES[spec->scope]));
+    return list;
+}
+
+/* Python loads an extension with RTLD_LOCAL, but a plug-in must find the library's functions here.
  */
 static void share_symbols(void)
 {

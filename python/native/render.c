@@ -1,10 +1,13 @@
-/* Batches as CSV and JSON Lines. */
-#include "native.h"
+#include "render.h"
 
+#include <stdlib.h>
+#include <string.h>
+
+#include "capsule.h"
 #include "cells.h"
 #include "value/print.h"
 
-/* Growing text. Once memory has run out it takes no more. */
+/* A growing buffer. Once memory has run out, `failed` stays set and the text is incomplete. */
 typedef struct {
     char *data;
     size_t size;
@@ -149,7 +152,8 @@ static bool looks_like_formula(rowmill_text text)
            !is_negative_number(text);
 }
 
-/* Other delimiters are quoted too, for readers that detect theirs. Quotes tell "" from null. */
+/* Text with any common delimiter is quoted, so that a reader that detects the delimiter is not
+ * misled. Empty text is quoted to tell it from null. */
 static bool needs_quotes(rowmill_text text)
 {
     static const bool SPECIAL[256] = {[','] = true,  ['"'] = true, ['\n'] = true, ['\r'] = true,

@@ -1,5 +1,12 @@
-/* The scan. Every call into it lets go of the GIL, since its threads may be waiting for that. */
-#include "native.h"
+/* Every call into the scan releases the GIL, because the scan's threads may need it to read a file
+ * object. */
+#include "scan.h"
+
+#include "callbacks.h"
+#include "capsule.h"
+#include "errors.h"
+#include "options.h"
+#include "stream.h"
 
 typedef struct {
     PyObject base;

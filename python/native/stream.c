@@ -1,11 +1,13 @@
-/* A stream, pulled from Python so that its errors keep their class. */
-#include "native.h"
+#include "stream.h"
+
+#include "callbacks.h"
+#include "capsule.h"
 
 typedef struct {
     PyObject base;
     struct ArrowArrayStream stream;
     PyObject *raised;
-    bool busy; /* Another thread is inside the stream, without the GIL. */
+    bool busy; /* Set, under the GIL, while a call that has released the GIL uses the stream. */
 } stream_object;
 
 /* Releasing joins threads, which may be waiting for the GIL to read a file object. */

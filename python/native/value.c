@@ -1,6 +1,8 @@
-/* Python's plain values as the builder's. The stable ABI has no datetime functions, so dates are
- * read through their attributes. */
-#include "native.h"
+/* The stable ABI has no datetime functions, so dates are read through their attributes. */
+#include "value.h"
+
+#include <stdlib.h>
+#include <string.h>
 
 enum { MAX_DIGITS = 38, EPOCH_ORDINAL = 719163, SECONDS_PER_DAY = 86400, MICROS = 1000000 };
 
@@ -51,7 +53,8 @@ static PyObject *from_string(PyObject *string, rowmill_value *value)
     return string;
 }
 
-/* Reads a number as str() spells an int or a Decimal. False if no decimal(38) holds it. */
+/* Reads a number as str() spells an int or a Decimal. Returns false if it needs more than 38
+ * digits. */
 static bool parse_decimal(const char *text, rowmill_value *value)
 {
     bool negative = *text == '-';
@@ -150,7 +153,7 @@ static bool read_timestamp(const value_classes *classes, PyObject *datetime, row
         !add_attribute(datetime, "microsecond", 1, &micros) ||
         !subtract_utc_offset(datetime, &micros, &utc))
         return false;
-    /* pandas' subclass is finer than a microsecond. */
+    /* A pandas Timestamp is a datetime that also has nanoseconds. */
     if ((PyObject *)Py_TYPE(datetime) != classes->datetime &&
         PyObject_HasAttrString(datetime, "nanosecond") &&
         !add_attribute(datetime, "nanosecond", 1, &nanos))

@@ -10,9 +10,8 @@ from rowmill._errors import Error, LimitError, ParseError, PlanError, RowmillWar
 from rowmill._inspect import Inspection, inspect
 from rowmill._native import VERSION
 from rowmill._options import Options, PlanOptions
-from rowmill._partitions import Partition
 from rowmill._reading import Report
-from rowmill._scan import Scan, read, scan
+from rowmill._scan import Partition, Scan, read, scan
 from rowmill._schema_file import load_schema, save_schema
 
 __version__ = VERSION

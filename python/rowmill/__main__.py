@@ -1,3 +1,3 @@
-from rowmill._command import run
+from rowmill._cli.main import run
 
 run()

@@ -20,7 +20,7 @@ def load_adapter(path: str | os.PathLike[str]) -> str:
 
     The format's own options become keywords of `read` and `scan`.
     """
-    # A bare name would send the loader searching the system's libraries.
+    # Given a bare name, dlopen would search the system's library folders.
     path = os.path.abspath(path)
     name, options, handle = _native.load_adapter(os.fsencode(path))
     LOADED[name] = Adapter(path, options, handle)

@@ -1,9 +1,10 @@
-"""Capsules as pyarrow objects."""
+"""Passing data between pyarrow and the extension, through the Arrow PyCapsule interface."""
 
 import contextlib
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, NamedTuple
 
+from rowmill import _native
 from rowmill._errors import LimitError
 
 if TYPE_CHECKING:
@@ -64,6 +65,11 @@ def import_table(stream: object) -> "pa.Table":
     import pyarrow as pa
 
     return pa.RecordBatchReader.from_stream(StreamCapsule(stream)).read_all()
+
+
+def type_name(data_type: "pa.DataType") -> str:
+    """A type as a saved schema spells it, which leaves out the members of a struct."""
+    return _native.spell_type(data_type.__arrow_c_schema__())
 
 
 def empty_batch(schema: "pa.Schema") -> "pa.RecordBatch":

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 
 
 class ColumnMemory(NamedTuple):
-    """The bytes of a column, with all that it nests."""
+    """The memory of a column in bytes, including its nested columns."""
 
     used: int
     reserved: int
@@ -55,7 +55,7 @@ class TableBuilder:
         self._builder.append(row)
 
     def extend(self, other: "TableBuilder | Iterable[Mapping[str, object]]") -> None:
-        """Add the rows of an iterable, or of another builder, uniting columns and types."""
+        """Add the rows of an iterable, or of another builder, merging columns and types."""
         if isinstance(other, TableBuilder):
             self._builder.extend(other._builder)
         else:
@@ -76,7 +76,7 @@ class TableBuilder:
         return column
 
     def reset(self) -> None:
-        """Forget the rows and the columns, and keep the plan and the capacity."""
+        """Forget the rows and the columns, and keep the options and the capacity."""
         self._builder.reset()
         self._warnings = WarningRelay(self._builder.warning)
 

@@ -1,4 +1,4 @@
-"""Keywords as the text that the library takes."""
+"""Turning keyword arguments into the text options that the library takes."""
 
 import numbers
 import os
@@ -7,15 +7,11 @@ from typing import Any
 
 from rowmill import _adapters, _native
 from rowmill._errors import KeywordError, PlanError, suggestion
-from rowmill._options import Form, Option
-from rowmill._schema_file import load_schema
-
-# A Partition sets these itself.
-_PIECE_OPTIONS = ("partition", "survey", "name_prefix")
+from rowmill._options import PARTITION_OPTIONS, Kind, Option
 
 
 def encode_options(options: Mapping[str, object], table: Mapping[str, Option]) -> _native.Options:
-    """Encode the keywords in `table`, and those of plug-ins if it allows for a format."""
+    """Encode the keywords that `table` allows. For a scan, plug-ins add their own."""
     encoded = _native.Options()
     known = list(table)
     if "format" in table:
@@ -23,31 +19,32 @@ def encode_options(options: Mapping[str, object], table: Mapping[str, Option]) -
         for adapter in _adapters.LOADED.values():
             encoded.add_adapter(adapter.handle)
     for name, value in options.items():
-        if name not in known and name not in _PIECE_OPTIONS:
+        if name not in known and name not in PARTITION_OPTIONS:
             raise KeywordError(f'there is no option "{name}"{suggestion(name, known)}')
         if value is not None:
-            _encode(encoded, name, table[name].form if name in table else _form_of(value), value)
+            _encode(encoded, name, table[name].kind if name in table else _kind_of(value), value)
     return encoded
 
 
-def _form_of(value: object) -> Form:
+def _kind_of(value: object) -> Kind:
     if isinstance(value, Mapping):
-        return Form.MAPPING
-    return Form.LIST if isinstance(value, list | tuple) else Form.TEXT
+        return Kind.MAPPING
+    return Kind.LIST if isinstance(value, list | tuple) else Kind.TEXT
 
 
-def _encode(encoded: _native.Options, name: str, form: Form, value: object) -> None:
-    if form is Form.CALLBACK:
+def _encode(encoded: _native.Options, name: str, kind: Kind, value: object) -> None:
+    if kind is Kind.CALLBACK:
         if not isinstance(value, bool) and not callable(value):
             raise _wrong_type(name, "True, False or a function", value)
+    elif name == "schema" and isinstance(value, str | os.PathLike):
+        encoded.set_schema(_native.load_schema(os.fsencode(value)))
     elif name == "schema":
-        schema = load_schema(value) if isinstance(value, str | os.PathLike) else value
-        encoded.set_schema(_schema_capsule(name, schema))
+        encoded.set_schema(_schema_capsule(name, value))
     elif name == "types" and not isinstance(value, Mapping):
         encoded.put_types(_schema_capsule(name, value))
-    elif form is Form.MAPPING or (form is Form.PATTERNS and isinstance(value, Mapping)):
+    elif kind is Kind.MAPPING or (kind is Kind.PATTERNS and isinstance(value, Mapping)):
         _encode_mapping(encoded, name, value)
-    elif form is Form.LIST or (form is Form.LIST_OR_AUTO and value != "auto"):
+    elif kind is Kind.LIST or (kind is Kind.LIST_OR_AUTO and value != "auto"):
         _encode_list(encoded, name, value)
     else:
         encoded.set(name, _text(name, value))

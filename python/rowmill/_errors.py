@@ -35,7 +35,7 @@ class PlanError(Error):
 
 
 class LimitError(Error):
-    """The input passes a limit that an option can raise."""
+    """The input exceeds a limit that an option can raise."""
 
     __module__ = "rowmill"
 
@@ -47,14 +47,14 @@ class RowmillWarning(UserWarning):
 
 
 class KeywordError(PlanError, TypeError):
-    """An unknown keyword, or a value of the wrong type, which Python calls a TypeError."""
+    """A keyword is unknown or its value has the wrong type. Python callers expect a TypeError."""
 
 
 class WidenedError(Error):
-    """A widening stream has settled on wider types, and must be started again."""
+    """A late value needed a wider type. The stream must be started again, with the new schema."""
 
 
-# By the values of rowmill_status.
+# These numbers are the values of the C enum rowmill_status.
 _IO_ERROR = 5
 _CLASSES: dict[int, type[Exception]] = {
     1: ParseError,
@@ -87,7 +87,7 @@ def from_status(
 
 
 def suggestion(name: str, known: Iterable[str]) -> str:
-    """The end of a message about a misspelt `name`."""
+    """Return a "did you mean" hint for a misspelt `name`, or "" if nothing is close."""
     import difflib
 
     nearest = difflib.get_close_matches(name.lower(), list(known), n=1)

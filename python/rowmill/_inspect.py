@@ -1,4 +1,4 @@
-"""A first look at a file."""
+"""`inspect`, which describes an unknown file."""
 
 import dataclasses
 import os
@@ -7,9 +7,9 @@ from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any, Unpack
 
 from rowmill import _adapters
-from rowmill._arguments import as_operand, shell_quote, spell_options
 from rowmill._arrow import import_table
-from rowmill._display import align, count_of, printable, schema_lines, table_lines
+from rowmill._cli.arguments import as_operand, shell_quote, spell_options
+from rowmill._cli.display import align, count_of, printable, schema_lines, table_lines
 from rowmill._options import SCAN_OPTIONS, Options, takes
 from rowmill._reading import Reading
 from rowmill._sources import Input, Source, list_inputs
@@ -33,9 +33,9 @@ class Inspection:
     dialect: dict[str, str]
     """What else was detected, as the options that would ask for it."""
     candidates: dict[str, int]
-    """The possible values of `rows`, with their records in the sample."""
+    """The possible values of `rows`, each with its count of records in the sample."""
     sampled: bool
-    """The input goes on beyond what was looked at."""
+    """Whether the input is longer than the part that was examined."""
     schema: "pa.Schema"
     first_rows: "pa.Table"
     command: str

@@ -1,50 +1,36 @@
-"""Pieces of a scan that other processes can read alone, all with one schema."""
+"""Cutting a scan into pieces that other processes can read alone, all with one schema.
 
-import functools
-import glob
+To agree on a schema, each piece is read once for a survey: text that records which columns and
+types it has. The library merges the surveys, and every piece is given the result.
+"""
+
 import operator
 import os
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any, NamedTuple, TypeAlias
 
-from rowmill import _adapters
+from rowmill import _adapters, _native
 from rowmill._errors import Error, PlanError, warn
 from rowmill._reading import Reading
-from rowmill._scan import Scan
 from rowmill._schema_file import load_schema
 from rowmill._sources import Input
 
 
-class Partition(Scan):
-    """A picklable scan of one piece of the input. `Scan.partitions` makes them."""
+class Piece(NamedTuple):
+    """All that another process needs to open a scan. It can be pickled."""
 
-    __module__ = "rowmill"
+    inputs: list[Input]
+    options: dict[str, Any]
+    plug_in: str | None
+    """The path of the shared library that reads its format, if that is not built in."""
 
-    def __init__(self, inputs: list[Input], options: dict[str, Any], plug_in: str | None) -> None:
-        self._recipe = (inputs, options, plug_in)
+    def with_options(self, **changes: object) -> "Piece":
+        return self._replace(options=self.options | changes)
 
-    # Nothing is opened before it is needed, since a piece is mostly made only to be sent away.
-    @functools.cached_property
-    def _reading(self) -> Reading:  # type: ignore[override]
-        inputs, options, plug_in = self._recipe
-        if plug_in is not None:
-            _adapters.load_adapter(plug_in)
-        return Reading(inputs, options)
-
-    @functools.cached_property
-    def _latest(self) -> Reading:  # type: ignore[override]
-        return self._reading
-
-    def __reduce__(self) -> tuple[type, tuple[object, ...]]:
-        return Partition, self._recipe
-
-    def __repr__(self) -> str:
-        return f"<rowmill.Partition of {self._recipe[0][0].name!r}>"
-
-    def with_options(self, **changes: object) -> "Partition":
-        """The same piece, with other options that do not change its rows, such as `threads`."""
-        inputs, options, plug_in = self._recipe
-        return Partition(inputs, options | changes, plug_in)
+    def open(self) -> Reading:
+        if self.plug_in is not None:
+            _adapters.load_adapter(self.plug_in)
+        return Reading(self.inputs, self.options)
 
 
 class Findings(NamedTuple):
@@ -52,12 +38,18 @@ class Findings(NamedTuple):
     warnings: list[str]
 
 
-# An error comes back as a value, so that the first in the input is raised, whichever came first.
+# An error is returned rather than raised, so that the caller sees the one that comes first in the
+# input, whichever process fails first.
 Outcome: TypeAlias = Findings | Exception
-Mapper: TypeAlias = Callable[[Callable[[Partition], Outcome], list[Partition]], Iterable[Outcome]]
 
 
-def partition(reading: Reading, count: int, exact: bool, mapper: Mapper | None) -> list[Partition]:
+def plan_pieces(
+    reading: Reading,
+    count: int,
+    exact: bool,
+    survey_all: Callable[[list[Piece]], Iterable[Outcome]] | None,
+) -> list[Piece]:
+    """Cut a scan into at most `count` pieces. Without `survey_all`, they are surveyed here."""
     whole = _make_portable(reading)
     with reading.running() as scan:
         cuts = scan.partition(operator.index(count), bool(exact))["partition"]
@@ -67,27 +59,25 @@ def partition(reading: Reading, count: int, exact: bool, mapper: Mapper | None) 
     if options.get("schema") is not None and options.get("on_error") in (None, "fail"):
         _check_start(whole)
         return pieces
-    found = [] if mapper is None else [_unwrap(one) for one in mapper(_survey_piece, pieces)]
-    uniting = (
-        whole.with_options(survey=[one.survey for one in found])._reading if found else reading
-    )
-    survey, warnings = uniting.survey()
+    found = [] if survey_all is None else [_unwrap(one) for one in survey_all(pieces)]
+    merging = whole.with_options(survey=[one.survey for one in found]).open() if found else reading
+    survey, warnings = merging.survey()
     for message in dict.fromkeys([*(text for one in found for text in one.warnings), *warnings]):
         warn(message)
     return [piece.with_options(survey=survey) for piece in pieces]
 
 
-def _check_start(whole: Partition) -> None:
-    """Report what no single piece can, such as that there are no records at all."""
-    with whole.with_options(limit=1, filter=None)._reading.running() as scan:
-        scan.count()
-
-
-def _survey_piece(piece: Partition) -> Outcome:
+def survey_piece(piece: Piece) -> Outcome:
     try:
-        return Findings(*piece._reading.survey())
+        return Findings(*piece.open().survey())
     except (Error, OSError) as error:
         return error
+
+
+def _check_start(whole: Piece) -> None:
+    """Raise the errors that no single piece can find, such as that there are no records at all."""
+    with whole.with_options(limit=1, filter=None).open().running() as scan:
+        scan.count()
 
 
 def _unwrap(outcome: Outcome) -> Findings:
@@ -96,17 +86,18 @@ def _unwrap(outcome: Outcome) -> Findings:
     return outcome
 
 
-def _make_portable(reading: Reading) -> Partition:
-    """The whole scan, free of this process's folder, plug-ins and callbacks."""
+def _make_portable(reading: Reading) -> Piece:
+    """Describe the whole scan without this process's working folder, plug-ins or callbacks."""
     for one in reading.inputs:
         if not one.can_be_reopened():
             raise PlanError(
                 f"{one.name}: other processes cannot read a pipe or a file object, so it cannot be "
                 "partitioned (pass the path of a file)"
             )
-    # The dot sets relative paths apart from those that were absolute already.
+    # The library strips `name_prefix` from file names. The dot keeps it from also matching paths
+    # that were absolute already.
     prefix = os.path.join(os.getcwd(), ".", "")
-    inputs = [_anchor(one, prefix) for one in reading.inputs]
+    inputs = [_make_absolute(one, prefix) for one in reading.inputs]
     options = {
         name: _portable_value(name, value)
         for name, value in reading.options.items()
@@ -118,14 +109,15 @@ def _make_portable(reading: Reading) -> Partition:
             name = scan.inspect()["format"][0][1]
         if name in _adapters.LOADED:
             options["format"], plug_in = name, _adapters.LOADED[name].path
-    return Partition(inputs, options | {"name_prefix": prefix}, plug_in)
+    return Piece(inputs, options | {"name_prefix": prefix}, plug_in)
 
 
-def _anchor(one: Input, prefix: str) -> Input:
+def _make_absolute(one: Input, prefix: str) -> Input:
     if one.kind != "path":
         return one
-    folder = prefix if os.path.exists(one.name) else glob.escape(prefix)
-    return one._replace(name=os.path.join(folder, one.name))
+    if not os.path.lexists(one.name):
+        prefix = os.fsdecode(_native.escape_glob(os.fsencode(prefix)))
+    return one._replace(name=os.path.join(prefix, one.name))
 
 
 def _portable_value(name: str, value: Any) -> object:

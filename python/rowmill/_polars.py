@@ -25,7 +25,7 @@ def lazy_frame(
     def frames(
         columns: list[str] | None, predicate: pl.Expr | None, limit: int | None, _: int | None
     ) -> Iterator[pl.DataFrame]:
-        """polars means the limit to apply before the predicate, and applies neither itself."""
+        """polars leaves the limit and the predicate to us, and expects the limit to apply first."""
         narrowed = _narrow(reading, schema, columns or schema.names, predicate, limit)
         with begin(narrowed).streaming() as stream:
             for batch in stream.batches():
@@ -43,7 +43,7 @@ def lazy_frame(
 
 
 def _places(frame: pl.DataFrame, columns: list[str]) -> list[int]:
-    """By name, polars would take "*" and "^a$" for patterns."""
+    """Select by position, because polars takes names such as "*" and "^a$" for patterns."""
     return [frame.get_column_index(name) for name in columns]
 
 

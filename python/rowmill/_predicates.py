@@ -1,4 +1,4 @@
-"""polars predicates as filters.
+"""Translating polars predicates into the `filter` option.
 
 A filter need only keep every row that the predicate keeps, since the predicate is applied as well.
 So what is not understood is left out, and a change in polars' expression tree costs only speed.
@@ -59,7 +59,7 @@ def _comparison(left: Any, operator: str, right: Any, types: dict[str, pa.DataTy
 
 
 def _literal(scalar: Any, column: pa.DataType) -> str | None:
-    """A literal is spelled only if it has the column's type, so that both sides compare alike."""
+    """Spell a literal only if it has the column's type, so that rowmill compares as polars does."""
     match scalar:
         case {"Int64": int(number)} if column == pa.int64():
             return str(number)

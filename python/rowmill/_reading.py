@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 class Report:
     """The figures of a read. Rows read = kept + filtered + rejected."""
 
-    # In the order of rowmill_figure.
+    # The fields are in the order of the C enum rowmill_figure.
     rows_read: int
     rows_kept: int
     rows_filtered: int
@@ -37,11 +37,11 @@ class Report:
     values_uncompared: int
     """Values that the filter could not read, and took as null."""
     passes: int
-    """How often the input was gone through."""
+    """How many times the input was read."""
 
 
 class Reading:
-    """A scan of the library."""
+    """Wraps one of the library's scans. A Scan has one, and `lazy` derives narrower ones."""
 
     def __init__(self, inputs: list[Input], options: Mapping[str, Any]) -> None:
         encoded = encode_options(options, SCAN_OPTIONS)
@@ -65,7 +65,7 @@ class Reading:
 
     @contextlib.contextmanager
     def running(self) -> Iterator[_native.Scan]:
-        """Lend the scan, then take the bar away and give the new warnings."""
+        """Yield the library's scan. Afterwards, remove the progress bar and issue new warnings."""
         try:
             yield self._scan
         finally:
@@ -79,7 +79,7 @@ class Reading:
             yield Stream(stream, self._warnings, self._threads, self._memory)
 
     def survey(self) -> tuple[str, list[str]]:
-        """What all the rows show of the schema, and the new warnings, for the caller to give."""
+        """Return the survey of all rows (see _partitions), and any warnings not yet issued."""
         with self.running() as scan:
             return scan.survey()["survey"][0][1], list(self._warnings.take())
 
@@ -94,7 +94,7 @@ class Stream:
         self, stream: _native.Stream, warnings: WarningRelay, threads: int, memory: int
     ) -> None:
         self.threads, self.memory = threads, memory
-        """What the scan may use, for its consumer to go by."""
+        """The scan's limits, which a writer also keeps to."""
         self._stream = stream
         self._warnings = warnings
         self._pulled: list[object] = []

@@ -1,21 +1,24 @@
-"""Scan, and the two functions that start one."""
+"""The classes Scan and Partition, and the functions `scan` and `read`."""
 
 import functools
-from collections.abc import Iterator
-from typing import TYPE_CHECKING, Any, Unpack
+from collections.abc import Callable, Iterable, Iterator
+from typing import TYPE_CHECKING, Any, TypeAlias, Unpack
 
 from rowmill._arrow import import_schema, import_table
 from rowmill._options import SCAN_OPTIONS, Options, Path, takes
 from rowmill._output import OutputFormat, Settings, Writable, write
+from rowmill._partitions import Outcome, Piece, plan_pieces, survey_piece
 from rowmill._reading import Reading, Report
-from rowmill._sources import Source, list_inputs
+from rowmill._sources import Input, Source, list_inputs
 
 if TYPE_CHECKING:
     import pandas as pd
     import polars as pl
     import pyarrow as pa
 
-    from rowmill._partitions import Mapper, Partition
+Mapper: TypeAlias = Callable[
+    [Callable[["Partition"], Outcome], list["Partition"]], Iterable[Outcome]
+]
 
 
 class Scan:
@@ -79,7 +82,7 @@ class Scan:
             return scan.count()
 
     def partitions(
-        self, n: int, *, exact: bool = False, map: "Mapper | None" = None
+        self, n: int, *, exact: bool = False, map: Mapper | None = None
     ) -> "list[Partition]":
         """Cut the input into at most `n` picklable scans, whose rows together are those of `read`.
 
@@ -87,11 +90,16 @@ class Scan:
 
         exact: Find the cuts by parsing. Otherwise they are guessed, and a wrong guess makes the
             piece before it raise ParseError.
-        map: Like the built-in, or that of a process pool: spreads that reading over the pieces.
+        map: A function like the built-in `map`, such as that of a process pool. It is used to read
+            the pieces in parallel while the schema is found.
         """
-        from rowmill._partitions import partition
 
-        return partition(self._reading, n, exact, map)
+        def survey_all(pieces: list[Piece]) -> Iterable[Outcome]:
+            assert map is not None
+            return map(_survey, [Partition(*piece) for piece in pieces])
+
+        pieces = plan_pieces(self._reading, n, exact, None if map is None else survey_all)
+        return [Partition(*piece) for piece in pieces]
 
     def write(
         self,
@@ -104,7 +112,8 @@ class Scan:
     ) -> Report:
         """Stream the rows into a file, which appears whole or not at all.
 
-        path: A path, or a binary file object, which gets `schema` as a stream does.
+        path: A path, or a binary file object, which cannot be written twice and so keeps to
+            `schema`.
         to: parquet, arrow, arrows (the IPC stream), csv or jsonl. Default: by extension.
         compression: For Parquet snappy (default), zstd, lz4, gzip, brotli or none; for Arrow none
             (default), zstd or lz4.
@@ -129,9 +138,41 @@ class Scan:
         return f"rowmill.scan({source}{''.join(options)})"
 
     def _begin(self, reading: Reading | None = None) -> Reading:
-        """Note whose figures `report` gives: this scan's, or those of a narrower one."""
+        """Make `report` describe the next read, of this scan or one that `lazy` has narrowed."""
         self._latest = reading or self._reading
         return self._latest
+
+
+class Partition(Scan):
+    """A picklable scan of one piece of the input. `Scan.partitions` makes them."""
+
+    __module__ = "rowmill"
+
+    def __init__(self, inputs: list[Input], options: dict[str, Any], plug_in: str | None) -> None:
+        self._piece = Piece(inputs, options, plug_in)
+
+    # The scan is opened on first use, because most partitions are only sent to another process.
+    @functools.cached_property
+    def _reading(self) -> Reading:  # type: ignore[override]
+        return self._piece.open()
+
+    @functools.cached_property
+    def _latest(self) -> Reading:  # type: ignore[override]
+        return self._reading
+
+    def __reduce__(self) -> tuple[type, tuple[object, ...]]:
+        return Partition, tuple(self._piece)
+
+    def __repr__(self) -> str:
+        return f"<rowmill.Partition of {self._piece.inputs[0].name!r}>"
+
+    def with_options(self, **changes: object) -> "Partition":
+        """The same piece, with other options that do not change its rows, such as `threads`."""
+        return Partition(*self._piece.with_options(**changes))
+
+
+def _survey(partition: Partition) -> Outcome:
+    return survey_piece(partition._piece)
 
 
 def _brief(value: Any) -> str:

@@ -1,13 +1,13 @@
-"""What users pass as a source, as the inputs that the library takes."""
+"""Turning what users pass as a source into the inputs that the library takes."""
 
 import contextlib
-import glob
 import io
 import os
 import stat
 from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple, Protocol, TypeAlias
 
+from rowmill import _native
 from rowmill._errors import KeywordError, PlanError
 from rowmill._options import Path
 
@@ -30,10 +30,9 @@ class Input(NamedTuple):
         return self.kind, os.fsencode(self.name), value
 
     def files(self) -> Iterator[os.stat_result]:
-        """The files on disk that it reads."""
+        """The status of each file on disk that this input reads."""
         if self.kind == "path":
-            is_glob = not os.path.exists(self.name)
-            for path in glob.iglob(self.name, recursive=True) if is_glob else [self.name]:
+            for path in _matches(self.name):
                 with contextlib.suppress(OSError):
                     yield os.stat(path)
         elif isinstance(self.value, io.FileIO | io.BufferedReader | io.BufferedRandom):
@@ -45,6 +44,14 @@ class Input(NamedTuple):
         if self.kind == "path":
             return all(stat.S_ISREG(file.st_mode) for file in self.files())
         return self.kind == "bytes"
+
+
+def _matches(pattern: str) -> list[bytes]:
+    """The paths that the library reads for a glob. Errors are left for the scan to report."""
+    try:
+        return _native.expand_glob(os.fsencode(pattern))
+    except OSError:
+        return []
 
 
 def list_inputs(source: Source) -> list[Input]:

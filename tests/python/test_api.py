@@ -4,6 +4,7 @@ import gc
 import inspect
 import os
 import pickle
+import re
 import signal
 import subprocess
 import sys
@@ -16,7 +17,8 @@ import pyarrow as pa
 import pytest
 
 import rowmill
-from rowmill._options import SCAN_OPTIONS
+from rowmill import _native
+from rowmill._options import PLAN_OPTIONS, SCAN_OPTIONS
 from support import ROOT
 
 PEOPLE = b"id,name,born\n1,Ada,1815-12-10\n2,Alan,1912-06-23\n3,Grace,1906-12-09\n"
@@ -33,6 +35,18 @@ def thread_count() -> int:
 def test_the_package_and_the_library_have_one_version():
     project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
     assert rowmill.__version__ == project["version"]
+
+
+def library_options(*scopes) -> set[str]:
+    return {name for name, _, scope in _native.list_options() if scope in scopes}
+
+
+def test_the_signatures_and_the_manual_have_the_librarys_options():
+    assert set(PLAN_OPTIONS) == library_options("table")
+    assert set(SCAN_OPTIONS) == library_options("table", "scan", "format") | {"progress"}
+    manual = (ROOT / "docs/options.md").read_text()
+    cells = re.findall(r"^\|(?:[\w ]*\|)? ((?:`\w+`(?:, )?)+) \| [^|]+", manual, re.MULTILINE)
+    assert set(re.findall(r"\w+", " ".join(cells))) == set(SCAN_OPTIONS)
 
 
 def test_importing_and_counting_need_no_heavy_library():

@@ -3,14 +3,16 @@
 import gzip
 import os
 import resource
+import select
 import signal
 import subprocess
+import time
 
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
-from rowmill._command import main
+from rowmill._cli.main import main
 from support import COMMAND, ROOT, run_command
 
 PEOPLE = "id,name,score\n1,Ada,9.5\n2,Alan,7\n3,Grace,\n"
@@ -86,7 +88,7 @@ def test_text_from_a_file_cannot_steer_the_terminal(call, folder, command):
 
 
 def test_a_narrow_terminal_gets_a_block_for_each_row(call, monkeypatch):
-    monkeypatch.setattr("rowmill._command._screen_width", lambda: 12)
+    monkeypatch.setattr("rowmill._cli.main._screen_width", lambda: 12)
     assert (
         call("head", "people.csv", "-n", 1)[1] == "── row 1 ──\nid     1\nname   Ada\nscore  9.5\n"
     )
@@ -153,6 +155,61 @@ def test_a_reader_that_leaves_early_is_no_error(folder, to):
         process.stdout.read(1)
         process.stdout.close()
         assert (process.stderr.read(), process.wait()) == (b"", 0)
+
+
+def test_dev_stdout_and_dev_stderr_are_appended_to(folder):
+    words = [*COMMAND, "convert", "people.csv", "/dev/stdout", "--to", "csv", "--columns", "score"]
+    words += ["--types", "score=int8", "--on-error", "skip", "--rejects", "/dev/stderr"]
+    for name in ("out", "err"):
+        (folder / name).write_text("old\n")
+    with open("out", "a") as out, open("err", "a") as err:
+        subprocess.run(words, stdout=out, stderr=err, check=True)
+    assert (folder / "out").read_text() == 'old\nscore\n7\n""\n'
+    assert (folder / "err").read_text().startswith("old\n{")
+
+
+def start_with_full_pipe(words, *, blocking, unbuffered=""):
+    """Start the command, and wait until it has filled its stdout. Return it and the pipe."""
+    reading, writing = os.pipe()
+    os.set_blocking(writing, blocking)
+    environment = os.environ | {"PYTHONUNBUFFERED": unbuffered}
+    process = subprocess.Popen([*COMMAND, *words.split()], stdout=writing, env=environment)
+    while process.poll() is None and select.select([], [writing], [], 0)[1]:
+        time.sleep(0.01)
+    os.close(writing)
+    return process, open(reading, "rb")
+
+
+@pytest.mark.parametrize("unbuffered", ["", "1"])
+@pytest.mark.parametrize("words", ["convert long.csv - --to csv", "head long.csv -n 20000"])
+def test_a_non_blocking_stdout_gets_every_row(call, folder, words, unbuffered):
+    (folder / "long.csv").write_bytes(LONG)
+    process, pipe = start_with_full_pipe(words, blocking=False, unbuffered=unbuffered)
+    with process, pipe:
+        assert pipe.read().decode() == call(*words.split())[1]
+    assert process.returncode == 0
+
+
+@pytest.mark.parametrize("blocking", [False, True])
+def test_ctrl_c_stops_a_write_to_a_stalled_reader(folder, blocking):
+    (folder / "long.csv").write_bytes(LONG)
+    process, pipe = start_with_full_pipe("convert long.csv - --to csv", blocking=blocking)
+    with process, pipe:
+        process.send_signal(signal.SIGINT)
+        assert process.wait(60) == -signal.SIGINT
+
+
+@pytest.mark.parametrize(
+    ("words", "status"),
+    [
+        ("convert people.csv - --to csv", 1),
+        ("convert people.csv /dev/stdout --to csv", 1),
+        ("count people.csv", 1),
+        ("convert people.csv out.csv", 0),
+    ],
+)
+def test_a_closed_stdout_is_an_error_if_it_is_written_to(words, status):
+    assert run_command(*words.split(), preexec_fn=lambda: os.close(1)).returncode == status
 
 
 def test_a_closed_stderr_does_not_stop_a_conversion(folder):

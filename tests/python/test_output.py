@@ -7,6 +7,7 @@ import json
 import math
 import os
 import random
+import socket
 import stat
 import struct
 from decimal import Decimal
@@ -232,10 +233,29 @@ def test_a_new_file_follows_the_umask_and_an_old_one_keeps_its_mode_and_links(tm
     assert stat.S_IMODE(path.stat().st_mode) == 0o600
 
 
-def test_a_file_system_without_unnamed_files_works_too(tmp_path, monkeypatch):
-    monkeypatch.setattr(os, "O_TMPFILE", os.O_DIRECTORY)
-    rowmill.scan(b"a\n1\n").write(tmp_path / "out.csv")
-    assert [path.read_text() for path in tmp_path.iterdir()] == ["a\n1\n"]
+@pytest.mark.skipif(os.geteuid() == 0, reason="root may write to any file")
+def test_a_read_only_file_is_not_replaced(tmp_path):
+    path = tmp_path / "out.csv"
+    path.write_text("old")
+    path.chmod(0o444)
+    with pytest.raises(PermissionError):
+        rowmill.scan(b"a\n1\n").write(path)
+    assert path.read_text() == "old"
+
+
+def test_a_full_non_blocking_socket_is_an_error():
+    ours, theirs = socket.socketpair()
+    ours.setblocking(False)
+    with ours, theirs, ours.makefile("wb", 0) as file, pytest.raises(BlockingIOError):
+        rowmill.scan(b"a\n" + b"1234567\n" * 500_000).write(file, to="csv")
+
+
+@pytest.mark.parametrize("pattern", ["[^x].csv", "[[:alpha:]].csv", "\\a*.csv"])
+def test_the_output_may_not_match_an_input_glob(tmp_path, pattern):
+    (tmp_path / "a.csv").write_text("a\n1.50\n")
+    with pytest.raises(rowmill.PlanError, match="also an input"):
+        rowmill.scan(tmp_path / pattern).write(tmp_path / "a.csv")
+    assert (tmp_path / "a.csv").read_text() == "a\n1.50\n"
 
 
 def test_the_output_may_not_be_an_input_under_any_name(tmp_path):

@@ -210,3 +210,12 @@ def test_a_changed_file_is_refused(tmp_path):
 def test_what_cannot_be_shared_is_refused(source, options, count, message):
     with pytest.raises(rowmill.PlanError, match=message):
         rowmill.scan(source, **options).partitions(count)
+
+
+def test_a_glob_is_partitioned_in_a_folder_whose_name_looks_like_one(tmp_path, monkeypatch):
+    folder = tmp_path / "a\\b[c]*"
+    folder.mkdir()
+    (folder / "in.csv").write_text("n\n1\n")
+    monkeypatch.chdir(folder)
+    (piece,) = rowmill.scan("[^x]*.csv", file_column="file").partitions(1)
+    assert piece.to_arrow().to_pylist() == [{"n": 1, "file": "in.csv"}]

@@ -1,6 +1,7 @@
 """Saved schemas."""
 
 import json
+import random
 
 import pyarrow as pa
 import pytest
@@ -31,12 +32,27 @@ def test_every_type_survives_the_file_and_the_library(path):
     assert rowmill.read(b"{}", format="json", schema=path).schema == schema
 
 
-def test_an_edited_file_pins_the_types(path):
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "utf-16-be", "utf-32"])
+def test_an_edited_file_pins_the_types(path, encoding):
     source = b"zip,n\n1234,1\n"
     rowmill.save_schema(rowmill.scan(source).schema, path)
     edited = path.read_text().replace("int64", "string", 1)
-    path.write_text(edited, encoding="utf-8-sig", newline="\r\n")
+    path.write_text(edited, encoding=encoding, newline="\r\n")
     assert rowmill.read(source, schema=str(path)).to_pylist() == [{"zip": "1234", "n": 1}]
+
+
+def test_any_name_is_saved_and_loaded_as_json_spells_it(path):
+    generator = random.Random(1)
+    alphabet = 'a"\\/ \n\x01\x7f\x9b<>,:é\u202e\u2028日😀\U000e0041'
+    names = ["".join(generator.choices(alphabet, k=n % 8)) + str(n) for n in range(300)]
+    schema = pa.schema({name: pa.struct({name: pa.int8()}) for name in ["", *names]})
+    rowmill.save_schema(schema, path)
+    text = path.read_text()
+    assert all(line.isprintable() for line in text.split("\n"))
+    assert [column["name"] for column in json.loads(text)["columns"]] == schema.names
+    assert rowmill.load_schema(path) == schema
+    path.write_text(json.dumps(json.loads(text), sort_keys=True))
+    assert rowmill.load_schema(path) == schema
 
 
 def document(*columns, version=1):
@@ -48,6 +64,8 @@ def document(*columns, version=1):
     [
         (document(version=2), "upgrade"),
         ("[]", "version"),
+        (document(version="1"), "version"),
+        pytest.param("[" * 100_000, "too deeply", id="deep"),
         ('{"version": 1,', "line 1"),
         (document({"name": "a"}), '"type"'),
         (document({"name": "a", "type": "flaot64"}), 'did you mean "float64"'),

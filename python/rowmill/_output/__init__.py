@@ -19,7 +19,7 @@ def write(reading: Reading, target: Path | Writable, settings: Settings) -> None
     _refuse_clashes(reading, target)
     while True:
         try:
-            with destination(target) as sink, reading.streaming(widens=sink.is_draft) as stream:
+            with destination(target) as sink, reading.streaming(widens=sink.can_restart) as stream:
                 _write_stream(stream, sink, settings)
                 _warn_of_lost_rows(stream, reading.report().rows_kept, settings)
             return
@@ -28,7 +28,7 @@ def write(reading: Reading, target: Path | Writable, settings: Settings) -> None
 
 
 def _write_stream(stream: Stream, sink: Sink, settings: Settings) -> None:
-    """Each writer is imported as needed: text needs no pyarrow."""
+    """Import a writer only when it is used, so that CSV and JSON Lines do not load pyarrow."""
     stream.start()
     if settings.to == "parquet":
         from rowmill._output.parquet import write_parquet as write_format

@@ -32,8 +32,11 @@ def _holds_dictionary(data_type: pa.DataType) -> bool:
 def _with_shared_dictionaries(
     schema: pa.Schema, batches: Iterable[pa.RecordBatch], folder: str | None
 ) -> Iterator[pa.RecordBatch]:
-    """A file cannot replace a dictionary, and not every reader takes additions to one. So the rows
-    wait on disk, as indices into dictionaries that are complete only after the last of them."""
+    """Give all batches the same dictionaries.
+
+    An IPC file cannot replace a dictionary, and not every reader accepts additions to one. So the
+    rows wait in a temporary file, as indices, until the last batch has completed the dictionaries.
+    """
     codes: dict[tuple[str, ...], dict[str, int]] = collections.defaultdict(dict)
 
     def to_indices(array: pa.Array, path: tuple[str, ...]) -> pa.Array:
@@ -62,7 +65,7 @@ def _with_shared_dictionaries(
 def _change_leaves(
     batch: pa.RecordBatch, change: Callable[[pa.Array, tuple[str, ...]], pa.Array]
 ) -> pa.RecordBatch:
-    """Replace each column without children, given with the names that lead to it."""
+    """Replace each array that has no children with `change(array, its path of names)`."""
 
     def visit(array: pa.Array, path: tuple[str, ...]) -> pa.Array:
         if array.type.num_fields == 0:

@@ -1,5 +1,5 @@
 """Parquet. pyarrow's writer uses one thread, so each row group is encoded as a file of its own,
-beside the others and the parsers. Their pages are then joined under one footer."""
+in parallel with the others and with parsing. Their pages are then joined under one footer."""
 
 import collections
 import itertools
@@ -48,7 +48,8 @@ def write_parquet(stream: Stream, sink: Sink, settings: Settings) -> None:
 def _in_order(
     submit: Callable[[pa.Table], Future[pa.Buffer]], groups: Iterable[pa.Table], at_once: int
 ) -> Iterator[pa.Buffer]:
-    """One more waits its turn, so that an encoder is not idle while its last result is written."""
+    """Yield the encoded groups in order. One extra group is queued, so that no encoder is idle
+    while a result is written."""
     pending: collections.deque[Future[pa.Buffer]] = collections.deque()
     for future in map(submit, groups):
         pending.append(future)
@@ -59,7 +60,7 @@ def _in_order(
 
 
 def _join(files: Iterable[pa.Buffer], sink: Sink) -> None:
-    """A file is the magic, its pages, its footer, the footer's size and the magic again."""
+    """Join Parquet files into one. Each consists of magic, pages, footer, footer size, magic."""
     sink.write(_MAGIC)
     joined = None
     distance = 0
@@ -108,7 +109,7 @@ def _take_all(batches: list[pa.RecordBatch]) -> pa.Table:
 
 
 def _repetitive_columns(group: pa.Table) -> list[str]:
-    """The paths of the columns whose first values repeat. Hashing the others would be wasted."""
+    """The paths of the columns whose first values repeat. Only they gain from a dictionary."""
     sample = group.slice(0, _SAMPLE_ROWS)
     return [
         coded.path_in_schema

@@ -1,12 +1,13 @@
 """Moving a Parquet footer to another place in a file, which pyarrow has no call for.
 
-A footer is a struct in Thrift's compact protocol. It is copied as it is, but for its file offsets.
+A footer is a struct in Thrift's compact protocol. Only its file offsets are changed.
 """
 
 from collections.abc import Mapping
 from typing import TypeAlias
 
-# By field id: where a struct leads to offsets. An empty mapping is an offset itself.
+# These map the ids of a struct's fields to the offsets inside them. An empty mapping marks a field
+# that is itself an offset.
 _Offsets: TypeAlias = Mapping[int, "_Offsets"]
 _COLUMN_METADATA: _Offsets = {9: {}, 10: {}, 11: {}, 14: {}}
 _COLUMN_CHUNK: _Offsets = {2: {}, 3: _COLUMN_METADATA}
@@ -17,7 +18,7 @@ _TRUE, _FALSE, _BYTE, _I16, _I32, _I64, _DOUBLE, _BINARY, _LIST, _SET, _MAP, _ST
 
 
 def move_footer(footer: bytes, distance: int) -> bytes:
-    """The footer of the same pages, lying `distance` bytes further on."""
+    """Return the footer for the same pages after they have moved `distance` bytes further on."""
     mover = _Mover(footer, distance)
     mover.pass_struct(_FILE_METADATA)
     return bytes(mover.moved + footer[mover.copied :])
@@ -32,7 +33,7 @@ class _Mover:
     def pass_struct(self, offsets: _Offsets) -> None:
         field = 0
         while header := self._byte():
-            # Without a step from the field before, the id follows in zigzag form.
+            # The high four bits add to the previous id. If they are 0, a zigzag id follows.
             field = field + (header >> 4) if header >> 4 else self._varint() >> 1
             if header & 15 not in (_TRUE, _FALSE):
                 self._pass_value(header & 15, offsets.get(field))
@@ -60,7 +61,7 @@ class _Mover:
         self.moved += self._footer[self.copied : self._at]
         zigzag = self._varint()
         self.copied = self._at
-        # Zero means that there is none.
+        # An offset of zero means that it is not set.
         zigzag += 2 * self._distance if zigzag else 0
         while zigzag >= 128:
             self.moved.append(zigzag & 127 | 128)

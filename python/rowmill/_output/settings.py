@@ -1,4 +1,4 @@
-"""How to write."""
+"""The output's format and the settings that go with it."""
 
 import os
 from typing import Literal, NamedTuple, TypeAlias, get_args
@@ -15,7 +15,7 @@ _EXTENSIONS: dict[str, OutputFormat] = {f".{name}": name for name in FORMATS} | 
     ".ndjson": "jsonl",
 }
 
-# The first is the default.
+# The first codec of each format is its default.
 _CODECS = {
     "parquet": ["snappy", "zstd", "lz4", "gzip", "brotli", "none"],
     "arrow": ["none", "zstd", "lz4"],
@@ -30,7 +30,7 @@ class Settings(NamedTuple):
     verbatim: bool
 
     def checked(self, path: str | None) -> "Settings":
-        """The same with its defaults filled in, or a PlanError."""
+        """Return the settings with their defaults filled in, or raise PlanError."""
         to = self.to or _EXTENSIONS.get(os.path.splitext(path or "")[1].lower())
         if to is None or to not in FORMATS:
             cause = f'no output format "{to}"' if to else "cannot tell the output's format"

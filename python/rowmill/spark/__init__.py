@@ -23,7 +23,7 @@ __all__ = ["RowmillDataSource", "register"]
 
 
 class RowmillDataSource(DataSource):
-    """The data source. Registered by itself, it finds schemas without the help of executors."""
+    """The data source. Unless `register` added it, one process infers the schema, not executors."""
 
     _driver: Driver | None = None
     _plan: Plan | None = None
@@ -61,7 +61,7 @@ class _Reader(DataSourceReader):
 
 def register(spark: SparkSession | None = None) -> None:
     """Make `format("rowmill")` known to a session, by default the active one."""
-    # A client of Spark Connect is out of the workers' reach.
+    # Under Spark Connect the workers cannot reach this process.
     driver = None if is_remote() else serve()
 
     class Registered(RowmillDataSource):

@@ -55,7 +55,7 @@ def _answer(connection: "Connection[Any, Any]") -> None:
         try:
             answer = make_plan(texts, schema, SparkContext.getOrCreate())
         except Exception as error:
-            # Those of the JVM hold its objects, which cannot be pickled.
+            # An exception from the JVM holds Java objects, which cannot be pickled.
             is_ours = isinstance(error, Error | OSError)
             answer = error if is_ours else RuntimeError(f"{type(error).__name__}: {error}")
         connection.send(answer)

@@ -1,4 +1,4 @@
-"""From Spark's options to a schema and pieces."""
+"""Turning Spark's options into a schema and a list of partitions."""
 
 import json
 import math
@@ -10,18 +10,18 @@ from urllib.parse import urlsplit
 from pyspark import SparkContext
 from pyspark.sql.types import StructType
 
-from rowmill._arguments import parse_option
+from rowmill._cli.arguments import parse_option
 from rowmill._errors import PlanError
-from rowmill._options import SCAN_OPTIONS, Form
-from rowmill._partitions import Outcome, Partition
-from rowmill._scan import Scan
+from rowmill._options import SCAN_OPTIONS, Kind
+from rowmill._partitions import Outcome
+from rowmill._scan import Partition, Scan
 from rowmill._sources import list_inputs
 from rowmill.spark._types import to_arrow_schema, to_spark_schema
 
 _SMALLEST_PIECE = 4 << 20
 _LARGEST_PIECE = 128 << 20
-_LISTS = (Form.LIST, Form.LIST_OR_AUTO)
-_MAPPINGS = (Form.MAPPING, Form.PATTERNS)
+_LISTS = (Kind.LIST, Kind.LIST_OR_AUTO)
+_MAPPINGS = (Kind.MAPPING, Kind.PATTERNS)
 
 
 class Plan(NamedTuple):
@@ -47,7 +47,7 @@ def make_plan(
         return list(tasks.map(survey).collect())
 
     def for_task(piece: Partition) -> Partition:
-        """Spark runs a task on each core."""
+        """Use one thread by default, because Spark already runs a task on each core."""
         return piece.with_options(threads=options.get("threads", 1))
 
     pieces = Scan(paths, **options).partitions(count, exact=exact, map=spread if cluster else None)
@@ -90,14 +90,14 @@ def _parse(name: str, text: str) -> Any:
         if not text.isdecimal() or int(text) < 1:
             raise PlanError(f'partitions takes a positive whole number, not "{text}"')
         return int(text)
-    form = SCAN_OPTIONS[name].form if name in SCAN_OPTIONS else Form.TEXT
+    kind = SCAN_OPTIONS[name].kind if name in SCAN_OPTIONS else Kind.TEXT
     if (
         name == "paths"
-        or (form in _LISTS and text[:1] == "[")
-        or (form in _MAPPINGS and text[:1] == "{")
+        or (kind in _LISTS and text[:1] == "[")
+        or (kind in _MAPPINGS and text[:1] == "{")
     ):
         try:
             return json.loads(text)
         except ValueError as error:
             raise PlanError(f"{name} starts like JSON, but is not: {error}") from None
-    return text if form in (Form.FLAG, Form.CALLBACK) else parse_option(name, form, [text])
+    return text if kind in (Kind.FLAG, Kind.CALLBACK) else parse_option(name, kind, [text])

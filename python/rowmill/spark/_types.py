@@ -1,4 +1,4 @@
-"""Arrow's types and Spark's."""
+"""Converting between Arrow's types and Spark's."""
 
 import pyarrow as pa
 from pyspark.sql import types as spark
@@ -62,7 +62,7 @@ def _substitute(arrow: pa.DataType) -> pa.DataType:
 
 
 def to_arrow_schema(schema: spark.StructType) -> pa.Schema:
-    """Exactly what Spark expects of a batch."""
+    """The schema that Spark expects a batch to have, down to nullability and item names."""
     return pa.schema(_arrow_type(schema, ""))
 
 

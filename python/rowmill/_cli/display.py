@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING
 
 from rowmill import _native
-from rowmill._schema_file import members, type_name
+from rowmill._arrow import type_name
 
 if TYPE_CHECKING:
     import pyarrow as pa
@@ -47,7 +47,7 @@ def _clip(text: str, width: int) -> str:
 
 
 def align(rows: Sequence[Sequence[str]], right: Iterable[int] = ()) -> list[str]:
-    """Pad cells into columns, to the left but for those numbered in `right`."""
+    """Pad cells into columns. Those whose index is in `right` are aligned to the right."""
     widths = [max(map(_width, column)) for column in zip(*rows, strict=True)]
     to_right = set(right)
 
@@ -58,17 +58,26 @@ def align(rows: Sequence[Sequence[str]], right: Iterable[int] = ()) -> list[str]
     return ["  ".join(pad(i, cell) for i, cell in enumerate(row)).rstrip(" ") for row in rows]
 
 
+def _members(data_type: "pa.DataType") -> "list[pa.Field]":
+    """The fields of a struct, or of the struct inside nested lists."""
+    import pyarrow as pa
+
+    while isinstance(data_type, pa.ListType | pa.LargeListType):
+        data_type = data_type.value_type
+    return [data_type.field(i) for i in range(data_type.num_fields)]
+
+
 def schema_lines(schema: "pa.Schema") -> list[str]:
     def rows(fields: "Iterable[pa.Field]", indent: str) -> Iterator[tuple[str, str]]:
         for field in fields:
             yield indent + printable(field.name), type_name(field.type)
-            yield from rows(members(field.type), indent + "  ")
+            yield from rows(_members(field.type), indent + "  ")
 
     return align(list(rows(schema, "")))
 
 
 class _Number(str):
-    """A number's digits, as rendered."""
+    """The text of a JSON number, which is shown without quotes."""
 
 
 def _spell(value: object, *, nested: bool = False) -> str:
@@ -84,7 +93,7 @@ def _spell(value: object, *, nested: bool = False) -> str:
 
 
 def _spell_rows(table: "pa.Table") -> list[list[str]]:
-    """By way of JSON Lines, which keeps every digit and nanosecond."""
+    """Spell each cell by way of JSON Lines, because Python's own values would lose nanoseconds."""
     rendered = (_native.render_json_lines(*b.__arrow_c_array__())[0] for b in table.to_batches())
     lines = b"".join(rendered).splitlines()
     rows = (json.loads(line, parse_int=_Number, parse_float=_Number) for line in lines)

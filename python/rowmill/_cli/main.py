@@ -9,14 +9,15 @@ import sys
 import time
 import warnings
 from collections.abc import Callable, Iterable, Sequence
-from typing import Any, NamedTuple, NoReturn
+from typing import Any, NamedTuple, NoReturn, TextIO
 
 import rowmill
-from rowmill._arguments import add_options, collect_options, normalize
-from rowmill._display import count_of, printable, schema_lines, table_lines
+from rowmill import _native
+from rowmill._cli.arguments import add_options, collect_options, normalize
+from rowmill._cli.display import count_of, printable, schema_lines, table_lines
 from rowmill._errors import PlanError, suggestion
 from rowmill._output import FORMATS
-from rowmill._schema_file import schema_to_json
+from rowmill._output.destination import destination
 
 _FAILURE, _BAD_USAGE = 1, 2
 
@@ -61,18 +62,18 @@ def _head(arguments: argparse.Namespace, options: dict[str, Any]) -> None:
 def _schema(arguments: argparse.Namespace, options: dict[str, Any]) -> None:
     schema = rowmill.scan(_sources(arguments), **options).schema
     if arguments.json:
-        sys.stdout.buffer.write(schema_to_json(schema).encode())
+        _write(_native.schema_to_json(schema.__arrow_c_schema__()).encode())
     else:
         _print(schema_lines(schema))
 
 
 def _inspect(arguments: argparse.Namespace, options: dict[str, Any]) -> None:
-    print(rowmill.inspect(_sources(arguments), **options).describe(_screen_width()))
+    _print([rowmill.inspect(_sources(arguments), **options).describe(_screen_width())])
 
 
 def _count(arguments: argparse.Namespace, options: dict[str, Any]) -> None:
     options.setdefault("progress", sys.stderr.isatty())
-    print(rowmill.scan(_sources(arguments), **options).count())
+    _print([str(rowmill.scan(_sources(arguments), **options).count())])
 
 
 class _Command(NamedTuple):
@@ -121,11 +122,17 @@ def _screen_width() -> int | None:
 
 
 def _print(lines: Iterable[str]) -> None:
-    sys.stdout.writelines(f"{line}\n" for line in lines)
+    _write("".join(f"{line}\n" for line in lines).encode(sys.stdout.encoding, "backslashreplace"))
+
+
+def _write(data: bytes) -> None:
+    """Write to stdout. Unlike print(), this loses nothing if stdout is non-blocking."""
+    with destination(sys.stdout.buffer) as sink:
+        sink.write(data)
 
 
 def _tell(message: str) -> None:
-    """A message may have several lines, to point into a filter."""
+    """Write a message to stderr. Its line ends are kept, since it may point into a filter."""
     text = "\n".join(map(printable, message.split("\n")))
     with contextlib.suppress(OSError):
         print("rowmill:", text, file=sys.stderr)
@@ -199,7 +206,7 @@ def _add_output_options(parser: _Parser) -> None:
 
 
 def _load_adapters(name: str, arguments: Sequence[str]) -> None:
-    """Plug-ins come first, since they bring options of their own."""
+    """Load plug-ins before the other arguments are parsed, since they add options."""
     parser = _Parser(prog=f"rowmill {name}", add_help=False)
     parser.add_argument("--adapter", action="append", default=[])
     for path in parser.parse_known_args(arguments)[0].adapter:
@@ -211,9 +218,9 @@ def _dispatch(arguments: Sequence[str]) -> None:
         case []:
             raise PlanError(f"a command is needed\n\n{_overview()}")
         case ["-h" | "--help" | "help"]:
-            print(_overview())
+            _print([_overview()])
         case ["--version"]:
-            print("rowmill", rowmill.__version__)
+            _print([f"rowmill {rowmill.__version__}"])
         case [name, *rest] if name in _COMMANDS:
             _load_adapters(name, rest)
             parsed = _command_parser(name).parse_all(normalize(rest))
@@ -238,17 +245,26 @@ def main(arguments: Sequence[str]) -> int:
         with warnings.catch_warnings():
             warnings.simplefilter("always", rowmill.RowmillWarning)
             warnings.showwarning = lambda message, *_, **__: _tell(f"warning: {message}")
-            with contextlib.suppress(SystemExit):  # How argparse ends after --help.
+            with contextlib.suppress(SystemExit):  # argparse raises it after --help.
                 _dispatch(arguments)
         sys.stdout.flush()
     except BrokenPipeError:
-        pass  # The reader has all that it wants.
+        pass  # The reader has closed the pipe, as `head` does. That is not an error.
     except KeyboardInterrupt:
         return 128 + signal.SIGINT
     except Exception as error:
         _tell(f"error: {_explain(error)}")
         return _BAD_USAGE if isinstance(error, PlanError) else _FAILURE
     return 0
+
+
+def _unwritable_stdout() -> TextIO:
+    """Stand in for a closed stdout. Writes to it fail, and no other file can get descriptor 1."""
+    read_only = os.open(os.devnull, os.O_RDONLY)
+    if read_only != 1:
+        os.dup2(read_only, 1)
+        os.close(read_only)
+    return open(1, "w", closefd=False)
 
 
 def run() -> NoReturn:
@@ -259,15 +275,16 @@ def run() -> NoReturn:
     # pyarrow's own allocator keeps tens of megabytes for each thread, and is no faster here.
     os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
     # Python has None for a stream that the shell closed.
+    sys.stdout = sys.stdout or _unwritable_stdout()
     nowhere = open(os.devnull, "w")  # noqa: SIM115
-    sys.stdout, sys.stderr = sys.stdout or nowhere, sys.stderr or nowhere
+    sys.stderr = sys.stderr or nowhere
     sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     status = main(sys.argv[1:])
     if status == 128 + signal.SIGINT:
-        # A shell stops its own loop only for a child that the signal killed.
+        # A shell script stops at Ctrl-C only if its child was killed by the signal.
         signal.signal(signal.SIGINT, signal.SIG_DFL)
         signal.raise_signal(signal.SIGINT)
-    # Python would flush these again on the way out, and complain if they are what failed.
+    # Python flushes these at exit, and would print a second error if writing to them has failed.
     for stream in (sys.stdout, sys.stderr):
         os.dup2(nowhere.fileno(), stream.fileno())
     sys.exit(status)

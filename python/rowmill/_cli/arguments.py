@@ -1,4 +1,4 @@
-"""Options on a command line: parsing them, and spelling them again."""
+"""Parsing options from a command line, and turning options back into arguments."""
 
 import argparse
 import csv
@@ -9,30 +9,30 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from rowmill import _adapters
+from rowmill._arrow import type_name
 from rowmill._errors import PlanError
-from rowmill._options import SCAN_OPTIONS, Form
-from rowmill._schema_file import type_name
+from rowmill._options import SCAN_OPTIONS, Kind
 
 
 def flag(name: str) -> str:
     return f"--{name.replace('_', '-')}"
 
 
-def _forms() -> dict[str, Form]:
-    built_in = {name: option.form for name, option in SCAN_OPTIONS.items()}
-    return built_in | {n: Form.TEXT for n in _adapters.option_names() if n not in built_in}
+def _kinds() -> dict[str, Kind]:
+    built_in = {name: option.kind for name, option in SCAN_OPTIONS.items()}
+    return built_in | {n: Kind.TEXT for n in _adapters.option_names() if n not in built_in}
 
 
 def add_options(parser: argparse.ArgumentParser) -> None:
     group = parser.add_argument_group("reading")
-    for name, form in _forms().items():
+    for name, kind in _kinds().items():
         meaning = SCAN_OPTIONS[name].meaning if name in SCAN_OPTIONS else "An option of a plug-in."
-        if form is Form.CALLBACK:
+        if kind is Kind.CALLBACK:
             meaning = "Show a progress bar (on a terminal)."
-        if form in (Form.FLAG, Form.CALLBACK):
+        if kind in (Kind.FLAG, Kind.CALLBACK):
             group.add_argument(flag(name), action=argparse.BooleanOptionalAction, help=meaning)
         else:
-            group.add_argument(flag(name), action="append", metavar=form.value, help=meaning)
+            group.add_argument(flag(name), action="append", metavar=kind.value, help=meaning)
 
 
 def as_operand(path: str) -> str:
@@ -40,9 +40,9 @@ def as_operand(path: str) -> str:
 
 
 def normalize(arguments: Sequence[str]) -> list[str]:
-    """Respell what argparse cannot take: `--has-header false` and `--has-header=false`, and, when
-    options and operands mix, the operands after `--`."""
-    flags = {flag(n) for n, form in _forms().items() if form in (Form.FLAG, Form.CALLBACK)}
+    """Rewrite two forms that argparse cannot take: a flag with a value, as in `--has-header false`
+    or `--has-header=false`, and operands after `--` when options and operands are mixed."""
+    flags = {flag(n) for n, kind in _kinds().items() if kind in (Kind.FLAG, Kind.CALLBACK)}
     folded: list[str] = []
     for index, argument in enumerate(arguments):
         if argument == "--":
@@ -59,29 +59,29 @@ def normalize(arguments: Sequence[str]) -> list[str]:
 
 def collect_options(parsed: argparse.Namespace) -> dict[str, Any]:
     given = (
-        (name, form, getattr(parsed, name.replace("-", "_"))) for name, form in _forms().items()
+        (name, kind, getattr(parsed, name.replace("-", "_"))) for name, kind in _kinds().items()
     )
     return {
-        name: parse_option(name, form, texts) for name, form, texts in given if texts is not None
+        name: parse_option(name, kind, texts) for name, kind, texts in given if texts is not None
     }
 
 
-def parse_option(name: str, form: Form, texts: Any) -> object:
-    if form in (Form.FLAG, Form.CALLBACK):
+def parse_option(name: str, kind: Kind, texts: Any) -> object:
+    if kind in (Kind.FLAG, Kind.CALLBACK):
         return texts
-    if form is Form.LIST_OR_AUTO and texts == ["auto"]:
+    if kind is Kind.LIST_OR_AUTO and texts == ["auto"]:
         return "auto"
-    if form in (Form.LIST, Form.LIST_OR_AUTO):
+    if kind in (Kind.LIST, Kind.LIST_OR_AUTO):
         return [item for text in texts for item in _split(name, text)]
-    if form is Form.MAPPING or (form is Form.PATTERNS and any(map(_names_column, texts))):
+    if kind is Kind.MAPPING or (kind is Kind.PATTERNS and any(map(_names_column, texts))):
         return dict(_entry(name, text) for text in texts)
-    if form is Form.CHARACTER and texts[-1] in ("\\t", "tab"):
+    if kind is Kind.CHARACTER and texts[-1] in ("\\t", "tab"):
         return "\t"
     return texts[-1] if name in SCAN_OPTIONS or len(texts) == 1 else texts
 
 
 def _split(name: str, text: str) -> list[str]:
-    """A list is a line of CSV, so that quotes protect a comma."""
+    """Parse a list as a line of CSV, so that an item in quotes may hold a comma."""
     try:
         return next(csv.reader([text], strict=True)) or [""]
     except csv.Error as error:
@@ -124,7 +124,7 @@ def _spell_values(value: Any) -> list[str]:
 
 
 def shell_quote(word: str) -> str:
-    """Quote for a shell, spelling out what a terminal would not show."""
+    """Quote a word for a shell, with escapes for what a terminal would not show."""
     if word.isprintable():
         return shlex.quote(word)
     plain = set(range(32, 127)) - set(b"'\\")

@@ -1,0 +1,21 @@
+/* Python code that the library calls, to read an input or to report progress. The calls come on any
+ * thread, without the GIL.
+ *
+ * An exception cannot pass through the library. It is saved in `raised`, a list that belongs to the
+ * scan, and raised again once the library's call has failed. */
+#ifndef NATIVE_CALLBACKS_H
+#define NATIVE_CALLBACKS_H
+
+#include "runtime.h"
+
+/* `inputs` lists (kind, name, value), for the kinds "path", "bytes", "descriptor" and "reader". */
+rowmill_source *source_from_python(PyObject *inputs, PyObject *raised);
+
+/* Lets a signal, or an exception from `target`, stop the scan. `target` is the progress function,
+ * or None. On failure this raises and returns false. */
+bool watch_progress(rowmill_scan *scan, PyObject *target, PyObject *raised);
+
+/* Raises the saved exception if that is what caused `error`, and otherwise the one for `error`. */
+PyObject *raise_cause(PyObject *raised, const rowmill_error *error);
+
+#endif

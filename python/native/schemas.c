@@ -1,0 +1,68 @@
+#include "schemas.h"
+
+#include "base/error.h"
+#include "capsule.h"
+#include "errors.h"
+#include "plan/arrow_types.h"
+#include "plan/schema_json.h"
+
+/* Frees `text`, and returns it as a str unless the call that printed it has failed. */
+static PyObject *text_or_raise(byte_buffer *text, rowmill_status status, const rowmill_error *error)
+{
+    PyObject *result = status == ROWMILL_OK ? text_to_python(text->data) : raise_error(error);
+    buffer_free(text);
+    return result;
+}
+
+PyObject *spell_type(PyObject *Py_UNUSED(module), PyObject *capsule)
+{
+    const struct ArrowSchema *field = schema_in_capsule(capsule);
+    if (field == NULL)
+        return NULL;
+    rowmill_error error;
+    arena memory = {0};
+    declared_type type;
+    byte_buffer text = {0};
+    rowmill_status status = arrow_import_type(field, &memory, &type, &error);
+    if (status == ROWMILL_OK && !declared_print_outline(&type, &text))
+        status = error_out_of_memory(&error);
+    arena_free(&memory);
+    return text_or_raise(&text, status, &error);
+}
+
+PyObject *schema_to_json(PyObject *Py_UNUSED(module), PyObject *capsule)
+{
+    const struct ArrowSchema *schema = schema_in_capsule(capsule);
+    if (schema == NULL)
+        return NULL;
+    rowmill_error error;
+    byte_buffer text = {0};
+    return text_or_raise(&text, schema_json_print(schema, &text, &error), &error);
+}
+
+PyObject *save_schema(PyObject *Py_UNUSED(module), PyObject *args)
+{
+    PyObject *capsule;
+    const char *path;
+    if (!PyArg_ParseTuple(args, "Oy", &capsule, &path))
+        return NULL;
+    const struct ArrowSchema *schema = schema_in_capsule(capsule);
+    if (schema == NULL)
+        return NULL;
+    rowmill_error error;
+    rowmill_status status;
+    WITHOUT_GIL(status = rowmill_schema_save(schema, path, &error));
+    return none_or_raise(status, &error);
+}
+
+PyObject *load_schema(PyObject *Py_UNUSED(module), PyObject *path)
+{
+    const char *file;
+    if (!PyArg_Parse(path, "y", &file))
+        return NULL;
+    rowmill_error error;
+    rowmill_status status;
+    struct ArrowSchema schema;
+    WITHOUT_GIL(status = rowmill_schema_load(file, &schema, &error));
+    return status == ROWMILL_OK ? schema_to_capsule(&schema) : raise_error(&error);
+}

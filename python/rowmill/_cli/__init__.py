@@ -1,0 +1,1 @@
+"""The command line, and the text that rowmill shows in a terminal."""
