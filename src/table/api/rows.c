@@ -46,7 +46,7 @@ static column *find_field(rowmill_builder *builder, column *parent, rowmill_text
                           field_role role)
 {
     column *field = builder_find_field(builder, parent, &(field_key){.name = name, .role = role});
-    if (UNLIKELY(field == builder->state->nowhere) && !builder->state->settings.reads_input &&
+    if (UNLIKELY(field == builder->state->discard) && !builder->state->settings.reads_input &&
         text_find_invalid_utf8(name) < name.size)
         builder_fail(builder, NULL, ROWMILL_PARSE_ERROR, "the name \"%.*s\" is not UTF-8",
                      TEXT_ARGS(name));
@@ -192,7 +192,7 @@ bool rowmill_builder_predict(const rowmill_builder *builder, rowmill_text *name,
     const struct api_state *api = api_of(builder);
     const column *field =
         api->puts_in_row < api->predicted.count ? api->predicted.items[api->puts_in_row] : NULL;
-    if (field == NULL || field == builder->state->nowhere ||
+    if (field == NULL || field == builder->state->discard ||
         field->parent != column_behind(innermost(builder)))
         return false;
     *name = field->key.name;
@@ -227,7 +227,7 @@ static column *refuse_nesting(rowmill_builder *builder, column *field, const cha
             builder, field, ROWMILL_SCHEMA_ERROR, NULL,
             "a %s does not fit (a column holds structs, lists or plain values, not a mix)", what);
     builder_put_null(builder, field);
-    return builder->state->nowhere;
+    return builder->state->discard;
 }
 
 static rowmill_status enter(rowmill_builder *builder, column *opened)

@@ -42,7 +42,7 @@ struct builder_state {
 
     /* Every column, indexed by its slot. Slot 0 is the row. */
     ARRAY_OF(column *) slots;
-    column *nowhere;   /* It stands for every field that has no column, and stores nothing. */
+    column *discard;   /* It stands for every field that has no column, and stores nothing. */
     uint64_t no_mask;  /* The written_word of columns without a bit in a mask. It is always 0. */
     name_table by_key; /* name_index.h describes these two. */
     name_table by_name;

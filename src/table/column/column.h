@@ -32,11 +32,11 @@ typedef enum {
     ROLE_RESOLVED   /* A member that is given by its output name, so `rename` does not apply. */
 } field_role;
 
-/* How the source identifies a field within its parent. */
+/* A key is what the source uses to identify a field within its parent. */
 typedef struct {
     rowmill_text name;
     field_role role;
-    rowmill_text space; /* The namespace's URI, or empty. */
+    rowmill_text space; /* The namespace's URI. It is empty if there is none. */
     /* It is not part of the identity. It appears in the name only if two namespaces conflict. */
     rowmill_text prefix;
 } field_key;

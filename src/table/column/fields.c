@@ -309,7 +309,7 @@ column *builder_find_shown_field(rowmill_builder *builder, column *parent, const
         if (field == NULL)
             field = add_field(builder, parent, key, qualifiers);
     }
-    return field != NULL ? field : builder->state->nowhere;
+    return field != NULL ? field : builder->state->discard;
 }
 
 column *builder_find_field(rowmill_builder *builder, column *parent, const field_key *key)

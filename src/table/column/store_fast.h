@@ -74,7 +74,7 @@ HOT_INLINE bool column_store_fast(column *field, put_route route, rowmill_text t
 /* Does the same and marks the field as written. It fails if the field has already been written. */
 HOT_INLINE bool column_put_fast(column *field, put_route route, rowmill_text text, text_kind kind)
 {
-    /* Read before the store, which the compiler must assume to change anything. */
+    /* These are read first, because the compiler must assume that the store could change them. */
     uint64_t *word = field->written_word;
     uint64_t bit = field->written_bit;
     if (UNLIKELY((*word & bit) != 0 || !column_knows_kind(field, kind) ||

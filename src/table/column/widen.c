@@ -1,4 +1,4 @@
-/* The builder learns of a column's type one value at a time, so a column starts narrow and widens
+/* The builder sees the values of a column one at a time, so the column starts narrow and widens
  * when a value does not fit:
  *
  *   plain   -> a wider type    an integer column meets 2.5

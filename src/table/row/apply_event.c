@@ -2,8 +2,7 @@
  * value of a column, a second put to a field, aliases, `null_values`, and values that do not fit. A
  * plain value goes through these steps:
  *
- *   open the entry -> check for null -> admit its kind -> widen the type -> store -> close the
- * entry
+ *   open the entry -> check for null -> admit its kind -> widen -> store -> close the entry
  *
  * A step that cannot take the value records a fault and stores a null, so that the columns stay
  * equally long and the row can still be kept. */

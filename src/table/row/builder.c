@@ -29,9 +29,9 @@ static bool make_row(rowmill_builder *builder)
     row->scope = row;
     row->resolved = plan_resolve_row(state->settings.plan);
     row->declared = state->settings.plan->schema;
-    state->nowhere = column_new(builder, row);
+    state->discard = column_new(builder, row);
     builder_keep_columns(builder);
-    return state->nowhere != NULL && column_clear_members(builder, row);
+    return state->discard != NULL && column_clear_members(builder, row);
 }
 
 rowmill_builder *builder_new(const builder_settings *settings)

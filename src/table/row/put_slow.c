@@ -81,9 +81,9 @@ column *builder_open_list_slow(rowmill_builder *builder, column *field)
 {
     column *stored = field->form == FORM_ALIAS ? field->target : field;
     column *item =
-        stored->form == FORM_SKIPPED ? builder->state->nowhere : column_make_list(builder, stored);
+        stored->form == FORM_SKIPPED ? builder->state->discard : column_make_list(builder, stored);
     if (builder_has_failed(builder))
-        return builder->state->nowhere;
+        return builder->state->discard;
     if (item != NULL)
         builder_nest_slow(builder, field, EVENT_OPEN_LIST);
     return item;
