@@ -2,8 +2,8 @@
  * buffering and once with pushing, and both runs must give the same rows and errors. */
 #include "fuzz.h"
 #include "table/api/api_state.h"
-#include "table/column/builder_state.h"
 #include "table/column/storage.h"
+#include "table/row/builder.h"
 
 static const char *const NAMES[] = {"a", "b", "c", "s", "l", "A", "s.a", "_text", "", "\xFF"};
 
@@ -224,11 +224,11 @@ static byte_buffer play(rowmill_text script, const rowmill_options *options,
     if (rowmill_builder_new(options, 0, &self.builder, NULL) != ROWMILL_OK)
         return self.log;
     assert_int_equal(rowmill_builder_new(NULL, 1, &self.other, NULL), ROWMILL_OK);
-    self.builder->state->settings.strategy = strategy;
+    builder_set_filter_strategy(self.builder, strategy);
     while (self.script.size > 0) {
         rowmill_status status = CHOOSE(&self.script, CALLS)(&self);
         assert_int_not_equal(status, ROWMILL_OUT_OF_MEMORY);
-        if (!self.builder->state->api->row_is_open)
+        if (!api_state_of(self.builder)->row_is_open)
             assert_true(builder_is_sound(self.builder));
     }
     finish(&self);

@@ -10,8 +10,8 @@
  * the builder reports that it has lost values, so that its owner reads them again. A builder whose
  * rows cannot be read again refuses such a change.
  *
- * The result must not depend on the order of the values, because workers read parts of the input
- * separately and their schemas are merged through these same functions. */
+ * The result must not depend on where the input is split, because workers read its parts separately
+ * and their schemas are merged through these same functions. */
 #include "table/column/widen.h"
 
 #include <assert.h>

@@ -100,6 +100,11 @@ void builder_set_separator(rowmill_builder *builder, field_separator separator)
     builder_choose_routes(builder);
 }
 
+void builder_set_filter_strategy(rowmill_builder *builder, filter_strategy strategy)
+{
+    builder->state->settings.strategy = strategy;
+}
+
 /* Resets what the builder keeps about the open row, whether that was kept or not. */
 static void close_row(rowmill_builder *builder)
 {

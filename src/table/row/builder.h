@@ -16,6 +16,10 @@ void builder_freeze(rowmill_builder *builder);
  * with a comma is read. */
 void builder_set_separator(rowmill_builder *builder, field_separator separator);
 
+/* Forces a filter strategy on a builder that the public API has made, so that tests can compare the
+ * strategies. Call it before the first row. */
+void builder_set_filter_strategy(rowmill_builder *builder, filter_strategy strategy);
+
 typedef enum {
     ROW_FILTERED, /* The filter rejected the row, and it is gone. */
     ROW_FAILED,   /* The row is gone, and builder_take_failure says why. */

@@ -4,8 +4,8 @@
 #include <stdlib.h>
 
 #include "support.h"
-#include "table/column/builder_state.h"
 #include "table/column/storage.h"
+#include "table/row/builder.h"
 
 enum { MAX_FIELDS = 200, MAX_ROWS = 90, CELL_SIZE = 96, KEY = 0 };
 
@@ -71,7 +71,7 @@ static void draw_plan(model *self, filter_strategy strategy)
         self->order_count = SIZE_MAX;
     assert_int_equal(rowmill_builder_new(options, roll(self, 2) * 50, &self->builder, NULL),
                      ROWMILL_OK);
-    self->builder->state->settings.strategy = strategy;
+    builder_set_filter_strategy(self->builder, strategy);
     rowmill_options_free(options);
 }
 
