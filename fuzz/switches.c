@@ -2,7 +2,7 @@
 #include <stdlib.h>
 
 #include "adapter/predict.h"
-#include "exec/scan/scan.h"
+#include "exec/scan/infer_sample.h"
 #include "formats/csv/parser.h"
 #include "fuzz.h"
 
@@ -33,17 +33,16 @@ rowmill_status __wrap_csv_parse_stretch_scalar(csv_parser *parser)
     return takes_general_path ? csv_parse_record(parser) : __real_csv_parse_stretch_scalar(parser);
 }
 
-parsed_segment *__wrap_segment_parser_parse(segment_parser *self, const parse_range *wanted)
+parsed_segment *__wrap_segment_parser_parse(segment_parser *parser, const parse_range *range)
 {
-    parse_range shortened = *wanted;
-    bool surveys_head = self->settings.keeps_rows;
-    if (surveys_head)
-        shortened.max_bytes = MIN(wanted->max_bytes, head_bytes);
-    return __real_segment_parser_parse(self, &shortened);
+    parse_range shortened = *range;
+    if (parser->settings.infers_head)
+        shortened.max_bytes = MIN(range->max_bytes, head_bytes);
+    return __real_segment_parser_parse(parser, &shortened);
 }
 
-rowmill_status __wrap_scan_sample_start(rowmill_scan *scan, int64_t bytes, rowmill_builder **schema,
-                                        rowmill_error *error)
+rowmill_status __wrap_scan_sample_start(rowmill_scan *scan, int64_t bytes,
+                                        const table_schema **schema, rowmill_error *error)
 {
     return __real_scan_sample_start(scan, MIN(bytes, head_bytes), schema, error);
 }

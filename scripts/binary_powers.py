@@ -14,7 +14,7 @@ def main() -> None:
     words = [divmod(leading_bits(exponent), 2**64) for exponent in EXPONENTS]
     entries = [f"{{0x{high:016X}, 0x{low:016X}}}," for high, low in words]
     print("/* Written by scripts/binary_powers.py. */")
-    print('#include "value/real.h"\n')
+    print('#include "value/binary_powers.h"\n')
     print("const binary_power BINARY_POWERS[BINARY_POWER_COUNT] = {")
     for index in range(0, len(entries), 2):
         print("   ", *entries[index : index + 2])

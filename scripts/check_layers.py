@@ -27,6 +27,8 @@ LAYERS = """
     adapter
     adapter/row_detection
     formats
+    formats/xml/tokenizer
+    formats/xml/reader
     formats/xml formats/csv formats/json formats/logfmt formats/regex
     formats/crystal
     io
@@ -42,7 +44,13 @@ LAYERS = """
 HEIGHTS = {name: level for level, line in enumerate(LAYERS.splitlines()) for name in line.split()}
 
 # Pairs of files that recurse into each other, because the data that they walk is nested.
-RECURSIVE_PAIRS: list[set[str]] = []
+RECURSIVE_PAIRS = [
+    {"table/column/fields.c", "table/column/widen.c"},
+    {"formats/xml/pivot.c", "formats/xml/put_elements.c"},
+]
+
+# Headers that only the files under one folder may include, even through another header.
+PRIVATE_HEADERS = {"table/column/builder_state.h": "table/"}
 
 MAX_FILES_IN_FOLDER = 16
 
@@ -123,6 +131,13 @@ def find_cycles(graph: Graph) -> Iterator[str]:
             yield "\n    ".join(["cycle:", *edges])
 
 
+def find_private_includes(includes: Graph) -> Iterator[str]:
+    for file in sorted(includes):
+        for header in find_reachable(includes, file) & PRIVATE_HEADERS.keys():
+            if not file.startswith(PRIVATE_HEADERS[header]):
+                yield f"{file} includes the private {header}"
+
+
 def find_crowded_folders(sources: Path) -> Iterator[str]:
     for folder, count in Counter(path.parent for path in sources.rglob("*.c")).items():
         if count > MAX_FILES_IN_FOLDER:
@@ -133,9 +148,11 @@ def find_faults(build: Path, sources: Path) -> Iterator[str]:
     calls = read_calls(build, sources)
     if not calls:
         yield f"{build} holds no objects of the library"
-    for graph in calls, read_includes(sources):
+    includes = read_includes(sources)
+    for graph in calls, includes:
         yield from find_upward_edges(graph)
         yield from find_cycles(graph)
+    yield from find_private_includes(includes)
     yield from find_crowded_folders(sources)
 
 

@@ -5,14 +5,15 @@
 
 #include "base/error.h"
 #include "rowmill/rowmill.h"
+#include "table/batch/arrow_export.h"
 
 typedef struct {
     batch_supplier supplier;
     bool has_ended;
     rowmill_error error;
-} arrow_stream;
+} stream_state;
 
-static int code_of(const rowmill_error *error)
+static int errno_of(const rowmill_error *error)
 {
     switch (error->status) {
     case ROWMILL_OK:
@@ -30,48 +31,48 @@ static int code_of(const rowmill_error *error)
 
 static int get_schema(struct ArrowArrayStream *stream, struct ArrowSchema *schema)
 {
-    arrow_stream *self = stream->private_data;
-    if (output_field_export(self->supplier.row, schema))
+    stream_state *state = stream->private_data;
+    if (output_field_export(state->supplier.row, schema))
         return 0;
-    error_out_of_memory(&self->error);
+    error_out_of_memory(&state->error);
     return ENOMEM;
 }
 
 static int get_next(struct ArrowArrayStream *stream, struct ArrowArray *array)
 {
-    arrow_stream *self = stream->private_data;
+    stream_state *state = stream->private_data;
     array->release = NULL;
-    if (self->error.status == ROWMILL_OK && !self->has_ended) {
-        self->error.status = self->supplier.next(self->supplier.context, array, &self->error);
-        self->has_ended = array->release == NULL;
+    if (state->error.status == ROWMILL_OK && !state->has_ended) {
+        state->error.status = state->supplier.next(state->supplier.context, array, &state->error);
+        state->has_ended = array->release == NULL;
     }
-    return code_of(&self->error);
+    return errno_of(&state->error);
 }
 
 static const char *get_last_error(struct ArrowArrayStream *stream)
 {
-    const arrow_stream *self = stream->private_data;
-    return self->error.status == ROWMILL_OK ? NULL : self->error.message;
+    const stream_state *state = stream->private_data;
+    return state->error.status == ROWMILL_OK ? NULL : state->error.message;
 }
 
 static void release(struct ArrowArrayStream *stream)
 {
-    arrow_stream *self = stream->private_data;
-    self->supplier.release(self->supplier.context);
-    free(self);
+    stream_state *state = stream->private_data;
+    state->supplier.release(state->supplier.context);
+    free(state);
     stream->release = NULL;
 }
 
 rowmill_status arrow_stream_make(const batch_supplier *supplier, struct ArrowArrayStream *stream,
                                  rowmill_error *error)
 {
-    arrow_stream *self = calloc(1, sizeof *self);
-    if (self == NULL) {
+    stream_state *state = calloc(1, sizeof *state);
+    if (state == NULL) {
         supplier->release(supplier->context);
         return error_out_of_memory(error);
     }
-    self->supplier = *supplier;
-    *stream = (struct ArrowArrayStream){get_schema, get_next, get_last_error, release, self};
+    state->supplier = *supplier;
+    *stream = (struct ArrowArrayStream){get_schema, get_next, get_last_error, release, state};
     return ROWMILL_OK;
 }
 
@@ -80,8 +81,8 @@ rowmill_status rowmill_stream_error(const struct ArrowArrayStream *stream, rowmi
     if (stream->release != release)
         return rowmill_error_set(error, ROWMILL_MISUSE,
                                  "the stream is released, or not one of rowmill's");
-    const arrow_stream *self = stream->private_data;
-    if (error != NULL && self->error.status != ROWMILL_OK)
-        *error = self->error;
-    return self->error.status;
+    const stream_state *state = stream->private_data;
+    if (error != NULL && state->error.status != ROWMILL_OK)
+        *error = state->error;
+    return state->error.status;
 }

@@ -1,4 +1,4 @@
-/* The Arrow C stream interface over anything that gives batches. */
+/* The Arrow C stream interface over anything that supplies batches. */
 #ifndef EXEC_API_ARROW_STREAM_H
 #define EXEC_API_ARROW_STREAM_H
 
@@ -13,7 +13,7 @@ typedef struct {
     void (*release)(void *context);
 } batch_supplier;
 
-/* Takes the supplier, on failure too. */
+/* The stream releases the supplier. If this fails, the supplier is released at once. */
 ROWMILL_MUST_CHECK rowmill_status arrow_stream_make(const batch_supplier *supplier,
                                                     struct ArrowArrayStream *stream,
                                                     rowmill_error *error);

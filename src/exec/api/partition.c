@@ -1,133 +1,100 @@
-/* Pieces of one input for many processes to read. */
+/* Cutting one input into partitions, which other processes read.
+ *
+ * A cut is a cursor at the start of a record. It is either guessed, as a worker guesses the start
+ * of its task, or found exactly by parsing up to it. A wrong guess is noticed when the partition
+ * before it is read, since that must end exactly at the cut. */
 #include <stdlib.h>
 
+#include "adapter/open_context.h"
 #include "base/error.h"
 #include "exec/scan/partition_token.h"
-#include "formats/formats.h"
+#include "exec/scan/prepare.h"
+#include "plan/options.h"
 
 typedef struct {
     cursor place;
-    uint8_t is_guess;
-} cut;
+    bool is_guess;
+} partition_cut;
 
-typedef ARRAY_OF(cut) cut_list;
+typedef ARRAY_OF(partition_cut) cut_list;
 
-static bool save_cursor(byte_buffer *saved, const cursor *at)
+static const cursor *last_cut(const cut_list *cuts)
 {
-    uint64_t numbers[] = {at->at.file, (uint64_t)at->at.offset, at->state.size};
-    return buffer_append(saved, numbers, sizeof numbers) &&
-           buffer_append(saved, at->state.data, at->state.size);
+    return &cuts->items[cuts->count - 1].place;
 }
 
-static rowmill_status load_cursor(const rowmill_scan *scan, rowmill_text *saved, cursor *at,
-                                  rowmill_error *error)
-{
-    uint64_t numbers[3];
-    if (!text_take(saved, numbers, sizeof numbers) || numbers[1] > INT64_MAX / 4 ||
-        numbers[2] > saved->size ||
-        numbers[0] + (numbers[1] > 0) > source_count(scan->config.source) ||
-        numbers[0] == UINT64_MAX)
-        return partition_token_refuse("partition", error);
-    at->at = (position){numbers[0], (int64_t)numbers[1]};
-    at->state.size = 0;
-    rowmill_text state = text_take_text(saved, numbers[2]);
-    return buffer_append(&at->state, state.data, state.size) ? ROWMILL_OK
-                                                             : error_out_of_memory(error);
-}
-
-rowmill_status scan_read_partition(rowmill_scan *scan, rowmill_error *error)
-{
-    const char *digits = rowmill_options_get(scan->config.options, "partition");
-    if (digits == NULL)
-        return ROWMILL_OK;
-    scan->is_partition = true;
-    byte_buffer decoded = {0};
-    rowmill_text bytes;
-    rowmill_status status =
-        partition_token_read(scan, "partition", digits, &decoded, &bytes, error);
-    if (status == ROWMILL_OK)
-        status = load_cursor(scan, &bytes, &scan->from, error);
-    if (status == ROWMILL_OK)
-        status = load_cursor(scan, &bytes, &scan->until, error);
-    scan->is_from_guessed = status == ROWMILL_OK && bytes.size > 0 && bytes.data[0] != 0;
-    buffer_free(&decoded);
-    return status;
-}
-
-/* Leaves out a cut that is not past the last. */
+/* A cut that is not past the last one is left out, so no partition is empty. */
 static bool add_cut(cut_list *cuts, const cursor *place, bool is_guess)
 {
-    if (cuts->count > 0 && !position_is_before(cuts->items[cuts->count - 1].place.at, place->at))
+    if (cuts->count > 0 && !position_is_before(last_cut(cuts)->at, place->at))
         return true;
-    return ARRAY_PUSH(cuts, (cut){.is_guess = is_guess}) &&
+    return ARRAY_PUSH(cuts, (partition_cut){.is_guess = is_guess}) &&
            cursor_copy(&cuts->items[cuts->count - 1].place, place);
 }
 
-static void cut_before_file(cursor *place, size_t file)
+static void move_before_file(cursor *place, size_t file)
 {
     place->at = (position){file, 0};
     place->state.size = 0;
 }
 
-/* The first record at or after `wanted`, by parsing up to there from the cut before. */
-static rowmill_status parse_to_cut(rowmill_scan *scan, const cursor *before, position wanted,
+/* Finds the first record at or after `wanted`, by parsing from the previous cut. */
+static rowmill_status parse_to_cut(rowmill_scan *scan, const cursor *previous, position wanted,
                                    cursor *place, rowmill_error *error)
 {
     const cursor file_start = {.at = {wanted.file, 0}};
-    pass_settings settings = scan_pass_settings(scan, scan->bound, scan->bound->head);
-    settings.from = before->at.file == wanted.file ? before : &file_start;
+    pass_settings settings = scan_pass_settings(scan, scan->binding->head_schema, PASS_COUNTS_ROWS);
+    settings.from = previous->at.file == wanted.file ? previous : &file_start;
     settings.until = wanted;
-    settings.skips_values = true;
     read_pass *pass = NULL;
-    rowmill_status status = pass_new(&settings, &pass, error);
-    if (status == ROWMILL_OK)
-        status = pass_finish(pass, error);
-    if (status == ROWMILL_OK && !cursor_copy(place, &pass->at))
+    rowmill_status status = pass_run(&settings, &pass, error);
+    if (status == ROWMILL_OK && !cursor_copy(place, &pass->verified))
         status = error_out_of_memory(error);
     pass_free(pass);
     return status;
 }
 
-/* `place` comes with the state of the file's first record. A guess that is plainly wrong falls back
- * to the start of the file, and so is left out. */
-static void guess_cut(segment_parser *self, input_file *file, int64_t wanted, cursor *place)
+/* `place` comes with the state of the file's first record. A guess that is plainly wrong becomes
+ * the start of the file, which add_cut then usually leaves out. */
+static void guess_cut(segment_parser *parser, input_file *file, int64_t wanted, cursor *place)
 {
     place->at.offset =
-        segment_parser_split(self, file, wanted, INT64_MAX, buffer_text(&place->state));
+        segment_parser_split(parser, file, wanted, INT64_MAX, buffer_text(&place->state));
     if (place->at.offset < 0)
-        cut_before_file(place, file->index + 1);
-    else if (!segment_parser_warm_up(self, file, place))
-        cut_before_file(place, file->index);
+        move_before_file(place, file->index + 1);
+    else if (!segment_parser_seek_record(parser, file, place))
+        move_before_file(place, file->index);
 }
 
-/* Carried values cannot be guessed, and a report may have its first group header anywhere. */
+/* Carried values depend on all the input before a cut, so they cannot be guessed. */
 static bool can_guess(const scan_config *config, const cursor *first_record)
 {
-    return config->adapter->split != NULL && config->adapter != &CRYSTAL_ADAPTER &&
+    return config->adapter->split != NULL &&
+           (config->adapter->flags & ROWMILL_ADAPTER_CARRIES_VALUES) == 0 &&
            !options_has(config->options, "context") &&
            !saved_state_carries(buffer_text(&first_record->state));
 }
 
 /* Adds a cut at a record near `wanted`, or at the nearer end of a file that cannot be cut. */
-static rowmill_status find_cut(rowmill_scan *scan, segment_parser *self, position wanted,
+static rowmill_status find_cut(rowmill_scan *scan, segment_parser *parser, position wanted,
                                bool is_exact, cut_list *cuts, rowmill_error *error)
 {
     const scan_config *config = &scan->config;
     input_file *file = NULL;
     rowmill_status status =
-        input_open(config, wanted.file, self->settings.cancel, 0, 0, &file, error);
+        input_open(config, wanted.file, parser->settings.cancel, 0, 0, &file, error);
     if (status != ROWMILL_OK)
         return status;
     cursor place = {.at = {wanted.file, 0}};
     if (wanted.offset == 0 || decoded_input_size(file->bytes) < 0 ||
-        !segment_parser_warm_up(self, file, &place)) {
+        !segment_parser_seek_record(parser, file, &place)) {
         int64_t middle = source_stored_size(config->source, wanted.file) / 2;
-        cut_before_file(&place, wanted.file + (wanted.offset > middle));
+        move_before_file(&place, wanted.file + (wanted.offset > middle));
     } else if (is_exact || !can_guess(config, &place)) {
         is_exact = true;
-        status = parse_to_cut(scan, &cuts->items[cuts->count - 1].place, wanted, &place, error);
+        status = parse_to_cut(scan, last_cut(cuts), wanted, &place, error);
     } else {
-        guess_cut(self, file, wanted.offset, &place);
+        guess_cut(parser, file, wanted.offset, &place);
     }
     if (status == ROWMILL_OK && !add_cut(cuts, &place, !is_exact && place.at.offset > 0))
         status = error_out_of_memory(error);
@@ -136,31 +103,24 @@ static rowmill_status find_cut(rowmill_scan *scan, segment_parser *self, positio
     return status;
 }
 
-static rowmill_status find_cuts(rowmill_scan *scan, int64_t count, bool is_exact, cut_list *cuts,
-                                rowmill_error *error)
+/* The cuts include the start and the end of the input. */
+static rowmill_status find_cuts(rowmill_scan *scan, segment_parser *parser, int64_t count,
+                                bool is_exact, cut_list *cuts, rowmill_error *error)
 {
-    const scan_config *config = &scan->config;
-    shared_schema schema;
-    rowmill_status status = shared_schema_init(&schema, &scan->bound->head->state->settings,
-                                               scan->bound->head, false, error);
-    segment_parser self = {.settings = {.config = config,
-                                        .schema = &schema,
-                                        .cancel = scan_cancel_check(scan),
-                                        .chunk_size = HEAD_BYTES}};
     int64_t total = scan->progress.bytes_total;
     count = MIN(count, total);
-    if (status == ROWMILL_OK && !add_cut(cuts, &scan->from, false))
-        status = error_out_of_memory(error);
-    for (int64_t i = 1; i < count && status == ROWMILL_OK; i++) {
-        position wanted = position_after(config->source, (int64_t)((__int128_t)total * i / count));
-        if (position_is_before(cuts->items[cuts->count - 1].place.at, wanted))
-            status = find_cut(scan, &self, wanted, is_exact, cuts, error);
+    if (!add_cut(cuts, &scan->from, false))
+        return error_out_of_memory(error);
+    for (int64_t i = 1; i < count; i++) {
+        position wanted =
+            position_after(scan->config.source, (int64_t)((__int128_t)total * i / count));
+        if (position_is_before(last_cut(cuts)->at, wanted)) {
+            rowmill_status status = find_cut(scan, parser, wanted, is_exact, cuts, error);
+            if (status != ROWMILL_OK)
+                return status;
+        }
     }
-    if (status == ROWMILL_OK && !add_cut(cuts, &scan->until, false))
-        status = error_out_of_memory(error);
-    segment_parser_free(&self);
-    shared_schema_free(&schema);
-    return status;
+    return add_cut(cuts, &scan->until, false) ? ROWMILL_OK : error_out_of_memory(error);
 }
 
 static rowmill_status check_divisible(const rowmill_scan *scan, int64_t count, rowmill_error *error)
@@ -180,34 +140,47 @@ static rowmill_status check_divisible(const rowmill_scan *scan, int64_t count, r
                      : ROWMILL_OK;
 }
 
+static rowmill_status make_partitions(rowmill_scan *scan, int64_t count, bool is_exact,
+                                      rowmill_options *partitions, rowmill_error *error)
+{
+    rowmill_status status = scan_prepare(scan, error);
+    if (status != ROWMILL_OK)
+        return status;
+    status = check_divisible(scan, count, error);
+    if (status != ROWMILL_OK)
+        return status;
+
+    cut_list cuts = {0};
+    shared_schema schema;
+    segment_parser parser = {.settings = scan_parser_settings(scan, &schema, HEAD_BYTES)};
+    builder_settings building = schema_settings(scan->binding->plan);
+    status = shared_schema_init(&schema, &building, scan->binding->head_schema, false, error);
+    if (status == ROWMILL_OK)
+        status = find_cuts(scan, &parser, count, is_exact, &cuts, error);
+    for (size_t i = 0; i + 1 < cuts.count && status == ROWMILL_OK; i++)
+        if (!partition_token_add(scan, partitions, &cuts.items[i].place, &cuts.items[i + 1].place,
+                                 cuts.items[i].is_guess))
+            status = error_out_of_memory(error);
+
+    segment_parser_free(&parser);
+    shared_schema_free(&schema);
+    for (size_t i = 0; i < cuts.count; i++)
+        buffer_free(&cuts.items[i].place.state);
+    free(cuts.items);
+    return status;
+}
+
 rowmill_status rowmill_scan_partition(rowmill_scan *scan, int64_t count, bool exact,
                                       rowmill_options **pieces, rowmill_error *error)
 {
-    rowmill_error spare;
-    error = error != NULL ? error : &spare;
-    cut_list cuts = {0};
-    pthread_mutex_lock(&scan->lock);
-    rowmill_status status = scan_prepare(scan, error);
-    if (status == ROWMILL_OK)
-        status = check_divisible(scan, count, error);
-    if (status == ROWMILL_OK)
-        status = find_cuts(scan, count, exact, &cuts, error);
-    pthread_mutex_unlock(&scan->lock);
-
+    rowmill_error ignored;
     rowmill_options *made = rowmill_options_new();
-    byte_buffer saved = {0};
-    for (size_t i = 0; i < cuts.count; i++) {
-        saved.size = 0;
-        if (status == ROWMILL_OK && i + 1 < cuts.count &&
-            !(made != NULL && save_cursor(&saved, &cuts.items[i].place) &&
-              save_cursor(&saved, &cuts.items[i + 1].place) &&
-              buffer_append(&saved, &cuts.items[i].is_guess, 1) &&
-              partition_token_add(scan, made, "partition", buffer_text(&saved))))
-            status = error_out_of_memory(error);
-        buffer_free(&cuts.items[i].place.state);
-    }
-    buffer_free(&saved);
-    free(cuts.items);
+    if (made == NULL)
+        return error_out_of_memory(error);
+    pthread_mutex_lock(&scan->lock);
+    rowmill_status status =
+        make_partitions(scan, count, exact, made, error != NULL ? error : &ignored);
+    pthread_mutex_unlock(&scan->lock);
     if (status == ROWMILL_OK)
         *pieces = made;
     else

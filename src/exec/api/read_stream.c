@@ -1,26 +1,43 @@
-/* Reading batch by batch, under a schema that was fixed beforehand. */
+/* Reading batch by batch. The consumer gets the schema before the first batch, so it cannot change.
+ *
+ * A fixed stream freezes the schema, and fails at the first value that does not fit. A widening
+ * stream lets the pass widen its schema. When that changes the output, it finishes the pass to
+ * infer the full schema, and tells the consumer to start again. */
 #include <stdlib.h>
 
 #include "base/error.h"
 #include "exec/api/arrow_stream.h"
-#include "exec/scan/scan.h"
+#include "exec/scan/infer_full.h"
+#include "exec/scan/infer_sample.h"
+#include "exec/scan/prepare.h"
+#include "exec/scan/report.h"
+#include "table/batch/arrow_export.h"
+#include "table/batch/cast.h"
 
-/* Enough to meet most late columns before anything is written, at little cost. */
+/* This is enough to meet most late columns before anything is written, and costs little. */
 #define WIDENING_SAMPLE_BYTES (8 * MIB)
 
+/* It belongs to the consumer, which may pull from any thread but only from one at a time. */
 typedef struct {
     rowmill_scan *scan;
-    binding *bound;
+    plan_binding *binding; /* The scan's, when the stream began. */
     bool may_widen;
     read_pass *pass;
-    output_schema exported_schema;
-    output_schema current; /* The same columns, by their slots in the pass's schema. */
-    unsigned current_version;
-    parsed_segment *failed; /* Whose rows have been given, and whose error is next. */
-} stream;
+    output_schema exported; /* What the consumer has been told. */
 
-static const char *first_difference(const output_field *before, const output_field *after)
+    /* The output of the pass's schema at `current_version`. While it equals `exported`, it differs
+     * only in its column indices. */
+    output_schema current;
+    unsigned current_version;
+
+    parsed_segment *failed; /* A segment whose rows have been delivered, and whose error is next. */
+} batch_stream;
+
+/* Returns NULL if no column differs. */
+static const char *first_changed_column(const batch_stream *stream)
 {
+    const output_field *before = &stream->exported.row;
+    const output_field *after = &stream->current.row;
     for (size_t i = 0; i < after->member_count; i++)
         if (i >= before->member_count ||
             !output_field_equals(&before->members[i], &after->members[i]))
@@ -28,46 +45,36 @@ static const char *first_difference(const output_field *before, const output_fie
     return NULL;
 }
 
-/* Concludes a pass that has seen everything; ROWMILL_WIDENED if that outdates its batches. */
-static rowmill_status settle(stream *self, bool has_widened, rowmill_error *error)
+/* Concludes a pass that has seen everything. Returns ROWMILL_WIDENED if its batches are outdated.
+ */
+static rowmill_status end_widening_stream(batch_stream *stream, bool has_widened,
+                                          rowmill_error *error)
 {
-    rowmill_scan *scan = self->scan;
+    rowmill_scan *scan = stream->scan;
     bool is_outdated = false;
     pthread_mutex_lock(&scan->lock);
-    rowmill_status status = scan_settle_by(scan, self->bound, self->pass, &is_outdated, error);
+    rowmill_status status =
+        scan_conclude_full_pass(scan, stream->binding, stream->pass, &is_outdated, error);
     pthread_mutex_unlock(&scan->lock);
     if (status != ROWMILL_OK || !(has_widened || is_outdated))
         return status;
-    const char *changed = first_difference(&self->exported_schema.row, &self->current.row);
+    const char *changed = first_changed_column(stream);
     rowmill_error_set(error, ROWMILL_WIDENED, "a late value or column has widened the schema");
     if (changed != NULL)
         error_name_column(error, text_of(changed));
     return ROWMILL_WIDENED;
 }
 
-static rowmill_status refresh_layout(stream *self, bool *keeps_promise, rowmill_error *error)
+static rowmill_status fail_on_changed_schema(batch_stream *stream, rowmill_error *error)
 {
-    const shared_schema *schema = &self->pass->schema;
-    *keeps_promise = true;
-    if (self->current.row.form == OUTPUT_STRUCT && self->current_version == schema->version)
-        return ROWMILL_OK;
-    output_schema_free(&self->current);
-    self->current_version = schema->version;
-    if (!output_schema_make(schema->known, &self->current))
-        return error_out_of_memory(error);
-    *keeps_promise = output_field_equals(&self->exported_schema.row, &self->current.row) &&
-                     !(self->may_widen && schema->has_lost_values);
-    return ROWMILL_OK;
-}
-
-static rowmill_status break_promise(stream *self, rowmill_error *error)
-{
-    if (self->may_widen) {
-        rowmill_status status = pass_finish(self->pass, error);
-        return status == ROWMILL_OK ? settle(self, true, error) : status;
+    if (stream->may_widen) {
+        rowmill_status status = pass_finish(stream->pass, error);
+        if (status != ROWMILL_OK)
+            return status;
+        return end_widening_stream(stream, true, error);
     }
-    pass_stop(self->pass);
-    const char *changed = first_difference(&self->exported_schema.row, &self->current.row);
+    pass_stop(stream->pass);
+    const char *changed = first_changed_column(stream);
     rowmill_error_set(
         error, ROWMILL_SCHEMA_ERROR,
         "its shape does not fit the stream's schema (try infer=\"all\", or declare it in schema)");
@@ -75,151 +82,191 @@ static rowmill_status break_promise(stream *self, rowmill_error *error)
     return ROWMILL_SCHEMA_ERROR;
 }
 
-/* Leaves `array` released if the segment has no rows. */
-static rowmill_status export_rows(stream *self, parsed_segment *segment, struct ArrowArray *array,
-                                  rowmill_error *error)
+/* Brings `current` up to date, and tells whether the batches so far are still right under it. */
+static rowmill_status refresh_output(batch_stream *stream, bool *is_unchanged, rowmill_error *error)
 {
-    bool keeps_promise = true;
-    rowmill_status status = refresh_layout(self, &keeps_promise, error);
-    if (status != ROWMILL_OK || (keeps_promise && segment->rows->rows.length == 0))
+    const shared_schema *schema = &stream->pass->schema;
+    *is_unchanged = true;
+    if (stream->current.row.form == OUTPUT_STRUCT && stream->current_version == schema->version)
+        return ROWMILL_OK;
+    output_schema_free(&stream->current);
+    stream->current_version = schema->version;
+    if (!output_schema_make(schema->current, &stream->current))
+        return error_out_of_memory(error);
+    *is_unchanged = output_field_equals(&stream->exported.row, &stream->current.row) &&
+                    !(stream->may_widen && schema->has_outdated_values);
+    return ROWMILL_OK;
+}
+
+/* Leaves `array` released if the segment has no rows. */
+static rowmill_status export_rows(batch_stream *stream, parsed_segment *segment,
+                                  struct ArrowArray *array, rowmill_error *error)
+{
+    bool is_unchanged = true;
+    rowmill_status status = refresh_output(stream, &is_unchanged, error);
+    if (status != ROWMILL_OK)
         return status;
-    conversion result =
-        keeps_promise ? batch_cast(segment->rows, self->pass->schema.known) : CONVERSION_LOSSY;
+    if (is_unchanged && segment->rows->rows.length == 0)
+        return ROWMILL_OK;
+    const read_pass *pass = stream->pass;
+    conversion result = is_unchanged
+                            ? batch_cast(segment->rows, pass->schema.current, pass->allocator)
+                            : CONVERSION_LOSSY;
+    if (result == CONVERSION_OUT_OF_MEMORY)
+        return error_out_of_memory(error);
+    /* The segment's own error, which comes next, says more than a changed schema does. */
     if (result == CONVERSION_LOSSY)
-        return segment->error != NULL ? ROWMILL_OK : break_promise(self, error);
+        return segment->error != NULL ? ROWMILL_OK : fail_on_changed_schema(stream, error);
     batch *rows = segment->rows;
-    if (result == CONVERTED)
-        segment->rows = NULL;
-    return result == CONVERTED && batch_export(rows, &self->current.row, array)
-               ? ROWMILL_OK
-               : error_out_of_memory(error);
+    segment->rows = NULL;
+    return batch_export(rows, &stream->current.row, array) ? ROWMILL_OK
+                                                           : error_out_of_memory(error);
 }
 
 static rowmill_status next_batch(void *context, struct ArrowArray *array, rowmill_error *error)
 {
-    stream *self = context;
-    rowmill_status status = ROWMILL_OK;
-    while (status == ROWMILL_OK && array->release == NULL) {
-        if (self->failed != NULL) {
-            *error = *self->failed->error;
-            return error->status;
-        }
+    batch_stream *stream = context;
+    while (array->release == NULL) {
+        if (stream->failed != NULL)
+            return segment_status(stream->failed, error);
         parsed_segment *segment = NULL;
-        status = pass_next(self->pass, &segment, error);
-        scan_report_figures(self->scan, self->pass);
+        rowmill_status status = pass_next(stream->pass, &segment, error);
+        scan_report_figures(stream->scan, stream->pass);
         if (status != ROWMILL_OK)
             return status;
         if (segment == NULL)
-            return self->may_widen ? settle(self, false, error)
-                                   : scan_conclude_pass(self->scan, self->pass, error);
-        status = export_rows(self, segment, array, error);
+            return stream->may_widen ? end_widening_stream(stream, false, error)
+                                     : scan_conclude_pass(stream->scan, stream->pass, error);
+        status = export_rows(stream, segment, array, error);
         if (segment->error != NULL)
-            self->failed = segment;
+            stream->failed = segment;
         else
             segment_free(segment);
+        if (status != ROWMILL_OK)
+            return status;
     }
-    return status;
+    return ROWMILL_OK;
 }
 
 static void release_stream(void *context)
 {
-    stream *self = context;
-    segment_free(self->failed);
-    pass_free(self->pass);
-    output_schema_free(&self->exported_schema);
-    output_schema_free(&self->current);
-    rowmill_scan_free(self->scan);
-    free(self);
+    batch_stream *stream = context;
+    segment_free(stream->failed);
+    pass_free(stream->pass);
+    output_schema_free(&stream->exported);
+    output_schema_free(&stream->current);
+    rowmill_scan_free(stream->scan);
+    free(stream);
 }
 
-static rowmill_status start(stream *self, const rowmill_builder *schema, rowmill_error *error)
+static rowmill_status start_pass(batch_stream *stream, const table_schema *schema,
+                                 rowmill_error *error)
 {
-    rowmill_scan *scan = self->scan;
-    self->bound = scan->bound;
-    pass_settings settings = scan_pass_settings(scan, self->bound, schema);
-    settings.needs_rows = settings.writes_rejects = true;
-    /* A user's schema holds the columns by its own declarations, also those yet to be seen. */
-    settings.is_frozen = !self->may_widen && self->bound->plan->schema == NULL;
+    rowmill_scan *scan = stream->scan;
+    stream->binding = scan->binding;
+    pass_settings settings = scan_pass_settings(scan, schema, PASS_STREAMS_ROWS);
+    settings.writes_rejects = true;
+    /* The `schema` option fixes the output by itself, and admits columns that come late. */
+    settings.is_frozen = !stream->may_widen && schema->plan->schema == NULL;
     scan_count_pass(scan);
-    if (!output_schema_make(schema, &self->exported_schema))
+    if (!output_schema_make(schema, &stream->exported))
         return error_out_of_memory(error);
-    return pass_new(&settings, &self->pass, error);
+    return pass_new(&settings, &stream->pass, error);
 }
 
-static rowmill_status start_frozen(stream *self, rowmill_error *error)
+static rowmill_status start_fixed(batch_stream *stream, rowmill_error *error)
 {
-    rowmill_scan *scan = self->scan;
-    rowmill_status status = scan_freeze(scan, error);
+    rowmill_scan *scan = stream->scan;
+    rowmill_status status = scan_infer_stream_schema(scan, error);
     if (status != ROWMILL_OK)
         return status;
     source_stop_spooling(scan->config.source);
-    return start(self, scan->bound->frozen, error);
+    return start_pass(stream, scan->binding->stream_schema, error);
 }
 
-static rowmill_status start_widening(stream *self, rowmill_error *error)
+static rowmill_status start_widening(batch_stream *stream, rowmill_error *error)
 {
-    rowmill_scan *scan = self->scan;
-    rowmill_builder *sampled = NULL;
-    rowmill_status status = ROWMILL_OK;
-    if (scan->bound->plan->infer == INFER_ALL)
-        status = scan_settle(scan, error);
-    else if (scan->bound->settled == NULL)
-        status = scan_sample_start(scan, WIDENING_SAMPLE_BYTES, &sampled, error);
+    rowmill_scan *scan = stream->scan;
+    if (scan->binding->plan->infer == INFER_ALL) {
+        rowmill_status status = scan_infer_full(scan, error);
+        if (status != ROWMILL_OK)
+            return status;
+    }
+    if (scan->binding->full_schema != NULL)
+        return start_pass(stream, scan->binding->full_schema, error);
+    const table_schema *sampled = NULL;
+    rowmill_status status = scan_sample_start(scan, WIDENING_SAMPLE_BYTES, &sampled, error);
     if (status == ROWMILL_OK)
-        status = start(self, sampled != NULL ? sampled : scan->bound->settled, error);
-    builder_free(sampled);
+        status = start_pass(stream, sampled, error);
+    schema_release(sampled);
     return status;
+}
+
+static rowmill_status start_stream(batch_stream *stream, bool may_widen, rowmill_error *error)
+{
+    rowmill_scan *scan = stream->scan;
+    rowmill_status status = scan_prepare(scan, error);
+    if (status != ROWMILL_OK)
+        return status;
+    stream->may_widen = may_widen && !scan->is_surveyed && !source_has_pipe(scan->config.source);
+    return stream->may_widen ? start_widening(stream, error) : start_fixed(stream, error);
 }
 
 static rowmill_status open_stream(rowmill_scan *scan, bool may_widen,
                                   struct ArrowArrayStream *opened, rowmill_error *error)
 {
-    rowmill_error spare;
-    error = error != NULL ? error : &spare;
-    stream *self = calloc(1, sizeof *self);
-    if (self == NULL)
+    rowmill_error ignored;
+    batch_stream *stream = calloc(1, sizeof *stream);
+    if (stream == NULL)
         return error_out_of_memory(error);
-    self->scan = scan_share(scan);
+    stream->scan = scan_retain(scan);
     pthread_mutex_lock(&scan->lock);
     scan_start_report(scan);
-    rowmill_status status = scan_prepare(scan, error);
-    if (status == ROWMILL_OK) {
-        self->may_widen = may_widen && !scan->is_surveyed && !source_has_pipe(scan->config.source);
-        status = self->may_widen ? start_widening(self, error) : start_frozen(self, error);
-    }
+    rowmill_status status = start_stream(stream, may_widen, error != NULL ? error : &ignored);
     pthread_mutex_unlock(&scan->lock);
-    if (status == ROWMILL_OK)
-        return arrow_stream_make(
-            &(batch_supplier){self, &self->exported_schema.row, next_batch, release_stream}, opened,
-            error);
-    release_stream(self);
-    return status;
+    if (status != ROWMILL_OK) {
+        release_stream(stream);
+        return status;
+    }
+    return arrow_stream_make(
+        &(batch_supplier){stream, &stream->exported.row, next_batch, release_stream}, opened,
+        error);
 }
 
-rowmill_status rowmill_scan_stream(rowmill_scan *scan, struct ArrowArrayStream *opened,
+rowmill_status rowmill_scan_stream(rowmill_scan *scan, struct ArrowArrayStream *stream,
                                    rowmill_error *error)
 {
-    return open_stream(scan, false, opened, error);
+    return open_stream(scan, false, stream, error);
 }
 
-rowmill_status rowmill_scan_stream_widening(rowmill_scan *scan, struct ArrowArrayStream *opened,
+rowmill_status rowmill_scan_stream_widening(rowmill_scan *scan, struct ArrowArrayStream *stream,
                                             rowmill_error *error)
 {
-    return open_stream(scan, true, opened, error);
+    return open_stream(scan, true, stream, error);
+}
+
+static rowmill_status export_stream_schema(rowmill_scan *scan, struct ArrowSchema *schema,
+                                           rowmill_error *error)
+{
+    rowmill_status status = scan_prepare(scan, error);
+    if (status != ROWMILL_OK)
+        return status;
+    status = scan_infer_stream_schema(scan, error);
+    if (status != ROWMILL_OK)
+        return status;
+    output_schema output;
+    bool ok = output_schema_make(scan->binding->stream_schema, &output) &&
+              output_field_export(&output.row, schema);
+    output_schema_free(&output);
+    return ok ? ROWMILL_OK : error_out_of_memory(error);
 }
 
 rowmill_status rowmill_scan_schema(rowmill_scan *scan, struct ArrowSchema *schema,
                                    rowmill_error *error)
 {
-    rowmill_error spare;
-    error = error != NULL ? error : &spare;
-    output_schema shown = {0};
+    rowmill_error ignored;
     pthread_mutex_lock(&scan->lock);
-    rowmill_status status = scan_freeze(scan, error);
-    if (status == ROWMILL_OK && !(output_schema_make(scan->bound->frozen, &shown) &&
-                                  output_field_export(&shown.row, schema)))
-        status = error_out_of_memory(error);
+    rowmill_status status = export_stream_schema(scan, schema, error != NULL ? error : &ignored);
     pthread_mutex_unlock(&scan->lock);
-    output_schema_free(&shown);
     return status;
 }

@@ -1,10 +1,18 @@
-/* Reading a whole table. Batches are widened to the final schema afterwards; those that need their
- * text for that are read once more. */
+/* Reading a whole table into memory.
+ *
+ * Each batch has the types that were known when it was parsed. Once the pass has ended, all are
+ * cast to the full schema. A batch that would need its source text for that, as when a late value
+ * turns a column of numbers into text, is stale. The input is then read again, but only as far as
+ * the last stale batch. */
 #include <stdlib.h>
 
 #include "base/error.h"
 #include "exec/api/arrow_stream.h"
-#include "exec/scan/scan.h"
+#include "exec/scan/infer_full.h"
+#include "exec/scan/prepare.h"
+#include "exec/scan/report.h"
+#include "table/batch/arrow_export.h"
+#include "table/batch/cast.h"
 
 typedef struct {
     batch *rows;
@@ -14,11 +22,11 @@ typedef struct {
 typedef ARRAY_OF(placed_batch) batch_list;
 
 typedef struct {
-    rowmill_scan *scan; /* Whose plan the layout refers to. */
-    output_schema shown;
+    rowmill_scan *scan; /* It owns the plan, to which `output` refers. */
+    output_schema output;
     batch_list batches;
-    size_t next;
-} table;
+    size_t next; /* The first batch that has not been exported. */
+} whole_table;
 
 static void free_batches(batch_list *batches)
 {
@@ -28,32 +36,36 @@ static void free_batches(batch_list *batches)
     *batches = (batch_list){0};
 }
 
-static rowmill_status gather(read_pass *pass, batch_list *batches, rowmill_error *error)
+static rowmill_status keep_rows(parsed_segment *segment, batch_list *batches, rowmill_error *error)
 {
-    parsed_segment *segment = NULL;
-    rowmill_status status = ROWMILL_OK;
-    while (status == ROWMILL_OK && (status = pass_next(pass, &segment, error)) == ROWMILL_OK &&
-           segment != NULL) {
-        if (segment->error != NULL) {
-            *error = *segment->error;
-            status = error->status;
-        } else if (segment->rows->rows.length > 0) {
-            if (ARRAY_PUSH(batches, (placed_batch){segment->rows, segment->end.at}))
-                segment->rows = NULL;
-            else
-                status = error_out_of_memory(error);
-        }
-        segment_free(segment);
-    }
-    return status;
+    if (segment->error != NULL || segment->rows->rows.length == 0)
+        return segment_status(segment, error);
+    if (!ARRAY_PUSH(batches, (placed_batch){segment->rows, segment->end.at}))
+        return error_out_of_memory(error);
+    segment->rows = NULL;
+    return ROWMILL_OK;
 }
 
-/* Sets `stale` to how many batches there are up to the last that cannot be widened. */
-static rowmill_status cast_all(const batch_list *batches, const rowmill_builder *schema,
-                               size_t *stale, rowmill_error *error)
+static rowmill_status gather(read_pass *pass, batch_list *batches, rowmill_error *error)
 {
-    for (*stale = batches->count; *stale > 0; --*stale) {
-        conversion result = batch_cast(batches->items[*stale - 1].rows, schema);
+    for (;;) {
+        parsed_segment *segment = NULL;
+        rowmill_status status = pass_next(pass, &segment, error);
+        if (segment == NULL)
+            return status;
+        status = keep_rows(segment, batches, error);
+        segment_free(segment);
+        if (status != ROWMILL_OK)
+            return status;
+    }
+}
+
+/* Casts from the last batch back to the last that is stale, and counts the batches up to that. */
+static rowmill_status cast_batches(const batch_list *batches, const table_schema *schema,
+                                   size_t *stale_count, rowmill_error *error)
+{
+    for (*stale_count = batches->count; *stale_count > 0; --*stale_count) {
+        conversion result = batch_cast(batches->items[*stale_count - 1].rows, schema, NULL);
         if (result == CONVERSION_OUT_OF_MEMORY)
             return error_out_of_memory(error);
         if (result == CONVERSION_LOSSY)
@@ -62,52 +74,61 @@ static rowmill_status cast_all(const batch_list *batches, const rowmill_builder 
     return ROWMILL_OK;
 }
 
-/* Clears `is_same` if the two schemas give different columns. */
-static rowmill_status compare_layouts(const rowmill_builder *a, const rowmill_builder *b,
-                                      bool *is_same, rowmill_error *error)
+static rowmill_status compare_outputs(const table_schema *a, const table_schema *b, bool *are_equal,
+                                      rowmill_error *error)
 {
     output_schema first = {0};
     output_schema second = {0};
     bool ok = output_schema_make(a, &first) && output_schema_make(b, &second);
-    *is_same &= ok && output_field_equals(&first.row, &second.row);
+    *are_equal = ok && output_field_equals(&first.row, &second.row);
     output_schema_free(&first);
     output_schema_free(&second);
     return ok ? ROWMILL_OK : error_out_of_memory(error);
 }
 
-/* Replaces the first `stale` batches by the same rows, read under the settled schema. False in
- * `is_whole` means that this was not enough after all. */
-static rowmill_status read_again(table *self, const binding *bound, size_t stale, bool *is_whole,
-                                 rowmill_error *error)
+/* Reads the stale rows under the full schema. Under that the filter or `on_error` may keep other
+ * rows than before, and `is_complete` is then left false. */
+static rowmill_status gather_again(read_pass *pass, const table_schema *schema, int64_t stale_rows,
+                                   batch_list *fresh, bool *is_complete, rowmill_error *error)
 {
-    batch_list *old = &self->batches;
-    pass_settings settings = scan_pass_settings(self->scan, bound, bound->settled);
-    settings.needs_rows = settings.gathers = true;
-    settings.until = old->items[stale - 1].end;
-    int64_t rows = 0;
-    for (size_t i = 0; i < stale; i++) {
-        rows += old->items[i].rows->rows.length;
+    size_t stale_count = 0;
+    rowmill_status status = gather(pass, fresh, error);
+    if (status != ROWMILL_OK)
+        return status;
+    status = cast_batches(fresh, schema, &stale_count, error);
+    if (status != ROWMILL_OK)
+        return status;
+    if (stale_count > 0 || pass->figures[ROWMILL_ROWS_KEPT] != stale_rows)
+        return ROWMILL_OK;
+    return compare_outputs(schema, pass->schema.current, is_complete, error);
+}
+
+static rowmill_status replace_stale_batches(whole_table *table, size_t stale_count,
+                                            bool *is_complete, rowmill_error *error)
+{
+    batch_list *old = &table->batches;
+    const table_schema *schema = table->scan->binding->full_schema;
+    pass_settings settings = scan_pass_settings(table->scan, schema, PASS_GATHERS_ROWS);
+    /* With a limit, the last batch may end inside a record that the pass must be allowed to start.
+     */
+    if (stale_count < old->count || settings.max_rows == INT64_MAX)
+        settings.until = old->items[stale_count - 1].end;
+    int64_t stale_rows = 0;
+    for (size_t i = 0; i < stale_count; i++) {
+        stale_rows += old->items[i].rows->rows.length;
         batch_free(old->items[i].rows);
         old->items[i].rows = NULL;
     }
-    if (stale == old->count && settings.max_rows < INT64_MAX)
-        settings.until = self->scan->until.at;
 
-    batch_list fresh = {0};
     read_pass *pass = NULL;
-    size_t still_stale = 0;
     rowmill_status status = pass_new(&settings, &pass, error);
-    scan_count_pass(self->scan);
-    if (status == ROWMILL_OK)
-        status = gather(pass, &fresh, error);
-    if (status == ROWMILL_OK)
-        status = cast_all(&fresh, bound->settled, &still_stale, error);
-    *is_whole =
-        status == ROWMILL_OK && still_stale == 0 && pass->figures[ROWMILL_ROWS_KEPT] == rows;
-    if (*is_whole)
-        status = compare_layouts(bound->settled, pass->schema.known, is_whole, error);
+    if (status != ROWMILL_OK)
+        return status;
+    scan_count_pass(table->scan);
+    batch_list fresh = {0};
+    status = gather_again(pass, schema, stale_rows, &fresh, is_complete, error);
     pass_free(pass);
-    for (size_t i = stale; i < old->count && status == ROWMILL_OK; i++) {
+    for (size_t i = stale_count; i < old->count && status == ROWMILL_OK; i++) {
         if (ARRAY_PUSH(&fresh, old->items[i]))
             old->items[i].rows = NULL;
         else
@@ -118,86 +139,106 @@ static rowmill_status read_again(table *self, const binding *bound, size_t stale
     return status;
 }
 
-/* One pass, and a second over as much as has to be. False in `is_whole` asks for another try, which
- * starts from all that this one has learned. */
-static rowmill_status try_read(table *self, bool *is_whole, rowmill_error *error)
+/* If this leaves `is_complete` false, the next attempt starts from all that this one has inferred.
+ */
+static rowmill_status attempt_read(whole_table *table, bool *is_complete, rowmill_error *error)
 {
-    rowmill_scan *scan = self->scan;
-    binding *bound = scan->bound;
-    bool was_settled = bound->settled != NULL;
-    pass_settings settings =
-        scan_pass_settings(scan, bound, was_settled ? bound->settled : bound->head);
-    settings.needs_rows = settings.gathers = settings.writes_rejects = true;
-    settings.is_frozen = scan->is_surveyed && bound->plan->schema == NULL;
+    rowmill_scan *scan = table->scan;
+    pass_settings settings = scan_full_pass_settings(scan, PASS_GATHERS_ROWS);
     read_pass *pass = NULL;
     rowmill_status status = pass_new(&settings, &pass, error);
     if (status != ROWMILL_OK)
         return status;
     scan_count_pass(scan);
-    status = gather(pass, &self->batches, error);
+    status = gather(pass, &table->batches, error);
     scan_report_figures(scan, pass);
     bool is_outdated = false;
     if (status == ROWMILL_OK)
-        status = scan_settle_by(scan, bound, pass, &is_outdated, error);
+        status = scan_conclude_full_pass(scan, scan->binding, pass, &is_outdated, error);
     pass_free(pass);
+    if (status != ROWMILL_OK || is_outdated)
+        return status;
 
-    size_t stale = 0;
-    *is_whole = !is_outdated;
-    if (status == ROWMILL_OK && !is_outdated)
-        status = cast_all(&self->batches, bound->settled, &stale, error);
-    if (status == ROWMILL_OK && stale > 0)
-        status = read_again(self, bound, stale, is_whole, error);
-    return status;
+    size_t stale_count = 0;
+    status = cast_batches(&table->batches, scan->binding->full_schema, &stale_count, error);
+    if (status != ROWMILL_OK)
+        return status;
+    *is_complete = stale_count == 0;
+    return *is_complete ? ROWMILL_OK
+                        : replace_stale_batches(table, stale_count, is_complete, error);
 }
 
-static rowmill_status read_table(table *self, rowmill_error *error)
+static rowmill_status read_table(whole_table *table, rowmill_error *error)
 {
-    rowmill_scan *scan = self->scan;
-    rowmill_status status = scan_prepare(scan, error);
-    for (bool is_whole = false; !is_whole && status == ROWMILL_OK;) {
-        free_batches(&self->batches);
-        status = try_read(self, &is_whole, error);
+    rowmill_status status = scan_prepare(table->scan, error);
+    if (status != ROWMILL_OK)
+        return status;
+    for (bool is_complete = false; !is_complete;) {
+        free_batches(&table->batches);
+        status = attempt_read(table, &is_complete, error);
+        if (status != ROWMILL_OK)
+            return status;
     }
-    if (status == ROWMILL_OK && !output_schema_make(scan->bound->settled, &self->shown))
-        return error_out_of_memory(error);
-    return status;
+    return output_schema_make(table->scan->binding->full_schema, &table->output)
+               ? ROWMILL_OK
+               : error_out_of_memory(error);
 }
 
 static rowmill_status next_batch(void *context, struct ArrowArray *array, rowmill_error *error)
 {
-    table *self = context;
-    if (self->next == self->batches.count)
+    whole_table *table = context;
+    if (table->next == table->batches.count)
         return ROWMILL_OK;
-    batch *rows = self->batches.items[self->next].rows;
-    self->batches.items[self->next++].rows = NULL;
-    return batch_export(rows, &self->shown.row, array) ? ROWMILL_OK : error_out_of_memory(error);
+    batch *rows = table->batches.items[table->next].rows;
+    table->batches.items[table->next++].rows = NULL;
+    return batch_export(rows, &table->output.row, array) ? ROWMILL_OK : error_out_of_memory(error);
 }
 
 static void release_table(void *context)
 {
-    table *self = context;
-    free_batches(&self->batches);
-    output_schema_free(&self->shown);
-    rowmill_scan_free(self->scan);
-    free(self);
+    whole_table *table = context;
+    free_batches(&table->batches);
+    output_schema_free(&table->output);
+    rowmill_scan_free(table->scan);
+    free(table);
 }
 
-rowmill_status rowmill_scan_read(rowmill_scan *scan, struct ArrowArrayStream *stream,
+rowmill_status rowmill_scan_read(rowmill_scan *scan, struct ArrowArrayStream *table,
                                  rowmill_error *error)
 {
-    rowmill_error spare;
-    error = error != NULL ? error : &spare;
-    table *self = calloc(1, sizeof *self);
-    if (self == NULL)
+    rowmill_error ignored;
+    whole_table *made = calloc(1, sizeof *made);
+    if (made == NULL)
         return error_out_of_memory(error);
-    self->scan = scan_share(scan);
+    made->scan = scan_retain(scan);
     pthread_mutex_lock(&scan->lock);
     scan_start_report(scan);
-    rowmill_status status = read_table(self, error);
+    rowmill_status status = read_table(made, error != NULL ? error : &ignored);
     pthread_mutex_unlock(&scan->lock);
-    if (status == ROWMILL_OK)
-        return arrow_stream_make(
-            &(batch_supplier){self, &self->shown.row, next_batch, release_table}, stream, error);
-    release_table(self);
+    if (status != ROWMILL_OK) {
+        release_table(made);
+        return status;
+    }
+    return arrow_stream_make(&(batch_supplier){made, &made->output.row, next_batch, release_table},
+                             table, error);
+}
+
+rowmill_status rowmill_path_read(const char *path, const rowmill_options *options,
+                                 struct ArrowArrayStream *table, rowmill_error *error)
+{
+    rowmill_source *source = rowmill_source_new();
+    if (source == NULL)
+        return error_out_of_memory(error);
+    rowmill_status status = rowmill_source_add_path(source, path, error);
+    if (status != ROWMILL_OK) {
+        rowmill_source_free(source);
+        return status;
+    }
+    rowmill_scan *scan = NULL;
+    status = rowmill_scan_new(source, options, &scan, error);
+    if (status != ROWMILL_OK)
+        return status;
+    status = rowmill_scan_read(scan, table, error);
+    rowmill_scan_free(scan);
     return status;
 }

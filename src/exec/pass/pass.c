@@ -1,111 +1,112 @@
-/* Stitching. */
 #include "exec/pass/pass.h"
 
+#include <assert.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <time.h>
 
 #include "base/error.h"
 
-enum { MAX_QUEUED_TASKS = 32, PROGRESS_INTERVAL_MS = 100 };
+#define LONG_TASK (16 * MIB)
+enum { MAX_QUEUED_TASKS = 32 };
 
-static int64_t now_ms(void)
-{
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return now.tv_sec * 1000 + now.tv_nsec / 1000000;
-}
-
-static void report_progress(read_pass *pass)
-{
-    const progress_meter *meter = &pass->settings.progress;
-    if (meter->report == NULL || pass->is_cancelled)
-        return;
-    pass->reported_at = now_ms();
-    pass->is_cancelled = !meter->report(meter->context, pass->bytes_done, meter->bytes_total);
-}
-
-bool pass_is_cancelled(void *context)
+/* Files that the ordering thread has opened call this on every thread that waits for them. */
+static bool is_cancelled(void *context)
 {
     read_pass *pass = context;
-    if (!pthread_equal(pass->stitcher, pthread_self()))
-        return pass->workers.is_stopping;
-    if (pass->settings.progress.report != NULL &&
-        now_ms() - pass->reported_at >= PROGRESS_INTERVAL_MS)
-        report_progress(pass);
-    return pass->is_cancelled;
+    return pthread_equal(pass->ordering_thread, pthread_self())
+               ? progress_is_cancelled(&pass->progress)
+               : pass->workers.is_stopping;
 }
 
-static bool is_one_task(const read_pass *pass)
+/* Verifying a batch and handing it over is serial work, so a whole table gets few, long tasks. */
+static int64_t choose_longest_task(const pass_settings *settings, int64_t chunk_size)
+{
+    bool may_be_long = settings->purpose == PASS_GATHERS_ROWS &&
+                       settings->config->chunk_size == 0 && settings->max_rows == INT64_MAX;
+    return may_be_long ? MAX(chunk_size, LONG_TASK) : chunk_size;
+}
+
+static bool start_workers(read_pass *pass, int64_t chunk_size)
 {
     const scan_config *config = pass->settings.config;
-    int64_t size = source_stored_size(config->source, 0);
-    return source_count(config->source) == 1 && size >= 0 && size <= pass->chunk_size / 16;
+    int64_t first_size = source_stored_size(config->source, 0);
+    bool is_tiny =
+        source_count(config->source) == 1 && first_size >= 0 && first_size <= chunk_size / 16;
+    if (config->threads == 1 || is_tiny)
+        return worker_pool_init(&pass->workers, &pass->parser.settings, 0, 1);
+    /* A task holds about a chunk of decoded input, and as much again in columns. The queue gets a
+     * quarter of `memory`. The rest is for read-ahead, spare slabs and the consumer. */
+    int64_t affordable =
+        MIN(config->memory / (8 * chunk_size), MAX(MAX_QUEUED_TASKS, 4 * config->threads));
+    int size = (int)MIN(config->threads, MAX(affordable, 2));
+    return worker_pool_init(&pass->workers, &pass->parser.settings, size,
+                            (size_t)MAX(affordable, size + 1));
 }
 
-static rowmill_status start(read_pass *pass, rowmill_error *error)
+static rowmill_status start_pass(read_pass *pass, rowmill_error *error)
 {
     const pass_settings *settings = &pass->settings;
     const scan_config *config = settings->config;
-    pass_size_tasks(pass);
-    pass->memory = slab_allocator_new(settings->gathers ? 0 : config->memory / 8 + 1);
-    builder_settings building = {.plan = settings->plan,
-                                 .memory = pass->memory,
+    int64_t chunk_size = choose_chunk_size(config, settings->schema);
+    int64_t longest_task = choose_longest_task(settings, chunk_size);
+    pass->allocator =
+        slab_allocator_new(settings->purpose == PASS_GATHERS_ROWS ? 0 : config->memory / 8 + 1);
+    if (pass->allocator == NULL ||
+        (settings->from != NULL && !cursor_copy(&pass->verified, settings->from)))
+        return error_out_of_memory(error);
+
+    builder_settings building = {.plan = settings->schema->plan,
+                                 .memory = pass->allocator,
                                  .reads_input = true,
-                                 .skips_values = settings->skips_values,
-                                 .batch_bytes = MIN(MAX(8 * pass->longest_task, MIB), 512 * MIB),
+                                 .skips_values = settings->purpose == PASS_COUNTS_ROWS,
+                                 .batch_bytes = MIN(MAX(8 * longest_task, MIB), 512 * MIB),
                                  .strategy = settings->strategy};
     rowmill_status status =
-        shared_schema_init(&pass->schema, &building, settings->model, settings->is_frozen, error);
+        shared_schema_init(&pass->schema, &building, settings->schema, settings->is_frozen, error);
     if (status != ROWMILL_OK)
         return status;
-    pass->own_parser.settings = (segment_parser_settings){
-        .config = config,
-        .schema = &pass->schema,
-        .cancel = {pass_is_cancelled, pass},
-        .chunk_size = pass->chunk_size,
-        .counts_all_records = settings->counts_all_records,
-        .drops_crowded_guesses = true,
-        .logs_all_rejects = settings->writes_rejects && config->rejects != NULL};
-    /* A task holds about a chunk of input, if that is decoded, and as much again of columns. The
-     * queue gets a quarter of the budget: the rest is for read-ahead, slabs and the consumer. */
-    int64_t affordable =
-        MIN(config->memory / (8 * pass->chunk_size), MAX(MAX_QUEUED_TASKS, 4 * config->threads));
-    int workers = config->threads == 1 || is_one_task(pass)
-                      ? 0
-                      : (int)MIN(config->threads, MAX(affordable, 2));
-    size_t capacity = workers == 0 ? 1 : (size_t)MAX(affordable, workers + 1);
-    if (pass->memory == NULL ||
-        !worker_pool_init(&pass->workers, &pass->own_parser.settings, workers, capacity) ||
-        (settings->from != NULL && !cursor_copy(&pass->at, settings->from)))
+
+    const char *rejects_path = settings->writes_rejects ? config->rejects : NULL;
+    pass->parser.settings =
+        (segment_parser_settings){.config = config,
+                                  .schema = &pass->schema,
+                                  .cancel = {is_cancelled, pass},
+                                  .chunk_size = chunk_size,
+                                  .counts_all_records = settings->counts_all_records,
+                                  .gives_up_wide_guesses = true,
+                                  .logs_all_rejects = rejects_path != NULL};
+    pass->planner = (task_planner){.workers = &pass->workers,
+                                   .parser = &pass->parser,
+                                   .longest_task = longest_task,
+                                   .next = pass->verified.at,
+                                   .until = settings->until};
+    if (!start_workers(pass, chunk_size))
         return error_out_of_memory(error);
-    pass->next_task = pass->at.at;
-    return rejects_open(&pass->rejects,
-                        pass->own_parser.settings.logs_all_rejects ? config->rejects : NULL, error);
+    return rejects_open(&pass->rejects, rejects_path, error);
 }
 
-rowmill_status pass_new(const pass_settings *settings, read_pass **made, rowmill_error *error)
+rowmill_status pass_new(const pass_settings *settings, read_pass **pass, rowmill_error *error)
 {
-    read_pass *pass = calloc(1, sizeof *pass);
-    if (pass == NULL)
+    read_pass *made = calloc(1, sizeof *made);
+    if (made == NULL)
         return error_out_of_memory(error);
-    pass->settings = *settings;
-    pass->reported_at = now_ms();
-    rowmill_status status = start(pass, error);
-    if (status == ROWMILL_OK)
-        *made = pass;
-    else
-        pass_free(pass);
-    return status;
+    made->settings = *settings;
+    progress_init(&made->progress, &settings->progress);
+    rowmill_status status = start_pass(made, error);
+    if (status != ROWMILL_OK) {
+        pass_free(made);
+        return status;
+    }
+    *pass = made;
+    return ROWMILL_OK;
 }
 
 void pass_stop(read_pass *pass)
 {
     worker_pool_stop(&pass->workers);
-    segment_parser_free(&pass->own_parser);
-    pass->own_parser = (segment_parser){0};
-    input_release(pass->dispatched_file);
-    pass->dispatched_file = NULL;
+    segment_parser_free(&pass->parser);
+    pass->parser = (segment_parser){0};
+    task_planner_free(&pass->planner);
     pass->has_ended = true;
 }
 
@@ -116,10 +117,15 @@ void pass_free(read_pass *pass)
     pass_stop(pass);
     rejects_free(&pass->rejects);
     shared_schema_free(&pass->schema);
-    buffer_free(&pass->at.state);
-    buffer_free(&pass->first_record.state);
-    slab_allocator_free(pass->memory);
+    buffer_free(&pass->verified.state);
+    slab_allocator_free(pass->allocator);
     free(pass);
+}
+
+bool pass_has_misapplied_plan(const read_pass *pass)
+{
+    const table_plan *plan = pass->schema.current->plan;
+    return pass->schema.has_renamed_field && (plan->names_columns || plan->schema != NULL);
 }
 
 static int64_t rows_counted(const read_pass *pass, const int64_t *figures)
@@ -144,137 +150,125 @@ static bool has_current_names(const read_pass *pass, const parsed_segment *segme
     return segment->schema_version >= pass->schema.names_version;
 }
 
-/* A guess knows of no budget, so one that reaches a budget is parsed again with it. The same goes
- * for the end of the pass, which a guess may overrun by whole records. */
+/* A worker does not know how many rows and errors are left, so a segment that reaches either limit
+ * is parsed again. So is one that has gone past the end of the pass. */
 static bool is_usable_guess(const read_pass *pass, const parsed_segment *segment)
 {
-    return cursor_equals(&segment->start, &pass->at) && has_current_names(pass, segment) &&
+    return cursor_equals(&segment->start, &pass->verified) && has_current_names(pass, segment) &&
            !position_is_before(pass->settings.until, segment->end.at) &&
            rows_counted(pass, segment->figures) < rows_left(pass) &&
            segment->log.rows_rejected + segment->log.values_nulled <= errors_left(pass);
 }
 
-/* Learns from a segment that starts at the cursor, and tells whether it is good as it is. */
-static rowmill_status learn(read_pass *pass, parsed_segment *segment, bool is_guess, bool *is_good,
-                            rowmill_error *error)
+/* Merges the schema of a segment that starts at the cursor. It clears `is_valid` if the segment
+ * must be parsed again, now under the merged schema. */
+static rowmill_status merge_schema(read_pass *pass, parsed_segment *segment, bool is_guess,
+                                   bool *is_valid, rowmill_error *error)
 {
-    rowmill_status status = ROWMILL_OK;
-    *is_good = true;
-    if (segment->lesson == NULL)
-        return status;
-    bool has_renamed = segment->lesson->state->has_renamed;
-    status = shared_schema_learn(&pass->schema, segment->lesson, error);
-    builder_free(segment->lesson);
-    segment->lesson = NULL;
-    *is_good = status == ROWMILL_OK && !has_renamed &&
-               (!is_guess || has_current_names(pass, segment)) &&
-               !(segment->has_lost_values && pass->settings.needs_rows);
-    /* Too many columns in all: parsing it again finds the row that brings one too many. */
+    *is_valid = true;
+    if (segment->schema_update == NULL)
+        return ROWMILL_OK;
+    rowmill_status status =
+        shared_schema_merge(&pass->schema, segment->schema_update, KEEP_WARNINGS, error);
+    schema_replace(&segment->schema_update, NULL);
+    bool needs_values =
+        pass->settings.purpose == PASS_STREAMS_ROWS || pass->settings.purpose == PASS_GATHERS_ROWS;
+    *is_valid = status == ROWMILL_OK && !segment->status.has_renamed_field &&
+                (!is_guess || has_current_names(pass, segment)) &&
+                !(segment->status.has_dropped_values && needs_values);
+    /* If the merge passes `max_columns`, parsing again finds the row at which that happens. */
     return status == ROWMILL_LIMIT_ERROR && is_guess ? ROWMILL_OK : status;
 }
 
-static void note_progress(read_pass *pass, const parsed_segment *segment)
+static rowmill_status accept_segment(read_pass *pass, const parse_task *task,
+                                     parsed_segment *segment, rowmill_error *error)
 {
-    const rowmill_source *source = pass->settings.config->source;
-    for (; pass->files_done < segment->end.at.file; pass->files_done++)
-        pass->bytes_before_file += MAX(source_stored_size(source, pass->files_done), 0);
-    int64_t done =
-        pass->bytes_before_file + (segment->end.at.offset > 0 ? segment->stored_bytes : 0);
-    pass->bytes_done = MAX(pass->bytes_done, done);
-    report_progress(pass);
-}
-
-static rowmill_status accept(read_pass *pass, const task *front, parsed_segment *segment,
-                             rowmill_error *error)
-{
-    if (front->file != NULL)
-        segment_place(segment, front->file);
+    assert(cursor_equals(&segment->start, &pass->verified));
+    if (task->file != NULL)
+        segment_locate_errors(segment, task->file);
     for (size_t i = 0; i < FIGURE_COUNT; i++)
         pass->figures[i] += segment->figures[i];
-    if (!cursor_copy(&pass->at, &segment->end))
+    if (!cursor_copy(&pass->verified, &segment->end))
         return error_out_of_memory(error);
-    worker_pool_publish(&pass->workers, &pass->at);
-    note_progress(pass, segment);
+    worker_pool_publish(&pass->workers, &pass->verified);
+    progress_advance(&pass->progress, pass->settings.config->source, segment);
     return rejects_add(&pass->rejects, &segment->log, error);
 }
 
-static parsed_segment *take_first(task *front)
+/* Takes the task's first segment if it is usable, and else discards it. A task that has none left
+ * is finished. */
+static parsed_segment *take_guess(read_pass *pass, parse_task *task)
 {
-    parsed_segment *segment = front->segments;
-    front->segments = segment->next;
-    segment->next = NULL;
-    return segment;
-}
-
-static void finish_task(read_pass *pass, const task *front)
-{
-    /* The next task looks back one byte from its start. */
-    if (front->file != NULL && front->end.file == front->start.file)
-        decoded_input_release(front->file->bytes, front->end.offset - 1);
-    worker_pool_pop(&pass->workers);
-}
-
-/* Takes one step through the oldest task, which may give a segment that starts at the cursor. */
-static rowmill_status step(read_pass *pass, task *front, parsed_segment **segment, bool *is_guess,
-                           rowmill_error *error)
-{
-    const parsed_segment *first = front->segments;
-    position target =
-        position_min(first != NULL ? first->start.at : front->end, pass->settings.until);
-    *is_guess = !position_is_before(pass->at.at, target);
-    if (!*is_guess) {
-        *segment = segment_parser_parse(&pass->own_parser,
-                                        &(parse_range){.from = &pass->at,
-                                                       .until = target,
-                                                       .file = front->file,
-                                                       .max_bytes = MAX(2 * front->size, 64 * KIB),
-                                                       .max_rows = rows_left(pass),
-                                                       .max_errors = errors_left(pass)});
-        return *segment != NULL ? ROWMILL_OK : error_out_of_memory(error);
+    parsed_segment *segment = task->segments;
+    if (segment == NULL) {
+        /* The next task looks back one byte from its start. */
+        if (task->file != NULL && task->end.file == task->start.file)
+            decoded_input_release(task->file->bytes, task->end.offset - 1);
+        worker_pool_pop(&pass->workers);
+        return NULL;
     }
-    if (first == NULL)
-        finish_task(pass, front);
-    else if (is_usable_guess(pass, first))
-        *segment = take_first(front);
-    else
-        segment_free(take_first(front));
-    return ROWMILL_OK;
+    task->segments = segment->next;
+    segment->next = NULL;
+    if (is_usable_guess(pass, segment))
+        return segment;
+    segment_free(segment);
+    return NULL;
 }
 
-static rowmill_status stitch(read_pass *pass, parsed_segment **next, rowmill_error *error)
+static parsed_segment *parse_gap(read_pass *pass, const parse_task *task, position until)
 {
-    while (position_is_before(pass->at.at, pass->settings.until) && rows_left(pass) > 0) {
-        if (pass_is_cancelled(pass))
-            return rowmill_error_set(error, ROWMILL_CANCELLED, "the read was cancelled");
-        rowmill_status status = pass_dispatch(pass, error);
+    return segment_parser_parse(&pass->parser,
+                                &(parse_range){.from = &pass->verified,
+                                               .until = until,
+                                               .file = task->file,
+                                               .max_bytes = MAX(2 * task->size, 64 * KIB),
+                                               .max_rows = rows_left(pass),
+                                               .max_errors = errors_left(pass)});
+}
+
+/* Takes one step through the oldest task, which is done. It sets `next` if it accepts a segment. */
+static rowmill_status step_through_task(read_pass *pass, parse_task *task, parsed_segment **next,
+                                        rowmill_error *error)
+{
+    position gap_end = position_min(task->segments != NULL ? task->segments->start.at : task->end,
+                                    pass->settings.until);
+    bool is_guess = !position_is_before(pass->verified.at, gap_end);
+    parsed_segment *segment = is_guess ? take_guess(pass, task) : parse_gap(pass, task, gap_end);
+    if (segment == NULL)
+        return is_guess ? ROWMILL_OK : error_out_of_memory(error);
+
+    bool is_valid = false;
+    rowmill_status status = merge_schema(pass, segment, is_guess, &is_valid, error);
+    if (is_valid)
+        status = accept_segment(pass, task, segment, error);
+    if (is_valid && status == ROWMILL_OK)
+        *next = segment;
+    else
+        segment_free(segment);
+    return status;
+}
+
+static rowmill_status find_next_segment(read_pass *pass, parsed_segment **next,
+                                        rowmill_error *error)
+{
+    while (position_is_before(pass->verified.at, pass->settings.until) && rows_left(pass) > 0) {
+        if (progress_is_cancelled(&pass->progress))
+            return fail_as_cancelled(error);
+        rowmill_status status = task_planner_fill(&pass->planner, &pass->verified, error);
         if (status != ROWMILL_OK)
             return status;
         if (!worker_pool_await_front(&pass->workers))
             continue;
-
-        task *front = worker_pool_front(&pass->workers);
-        parsed_segment *segment = NULL;
-        bool is_guess = false;
-        bool is_good = false;
-        status = step(pass, front, &segment, &is_guess, error);
-        if (segment != NULL)
-            status = learn(pass, segment, is_guess, &is_good, error);
-        if (is_good)
-            status = accept(pass, front, segment, error);
-        if (is_good && status == ROWMILL_OK) {
-            *next = segment;
-            return ROWMILL_OK;
-        }
-        segment_free(segment);
-        if (status != ROWMILL_OK)
+        status = step_through_task(pass, worker_pool_front(&pass->workers), next, error);
+        if (status != ROWMILL_OK || *next != NULL)
             return status;
     }
     pass_stop(pass);
     return rejects_commit(&pass->rejects, error);
 }
 
-/* From a wrong start, good input looks bad. */
-static void blame_guess(rowmill_error *error)
+/* If a partition starts at a wrong guess, good input looks malformed. */
+static void mention_guessed_start(rowmill_error *error)
 {
     size_t size = strlen(error->message);
     if (error->status == ROWMILL_PARSE_ERROR || error->status == ROWMILL_SCHEMA_ERROR ||
@@ -289,28 +283,35 @@ rowmill_status pass_next(read_pass *pass, parsed_segment **next, rowmill_error *
     *next = NULL;
     if (pass->has_ended)
         return ROWMILL_OK;
-    pass->stitcher = pthread_self();
-    rowmill_status status = stitch(pass, next, error);
-    if (status != ROWMILL_OK || (*next != NULL && (*next)->error != NULL))
+    pass->ordering_thread = pthread_self();
+    rowmill_status status = find_next_segment(pass, next, error);
+    bool ends_in_error = *next != NULL && (*next)->error != NULL;
+    if (status != ROWMILL_OK || ends_in_error)
         pass_stop(pass);
-    if (pass->settings.is_from_guessed && *next != NULL && (*next)->error != NULL)
-        blame_guess((*next)->error);
-    pass->stitcher = 0;
+    if (ends_in_error && pass->settings.is_from_guessed)
+        mention_guessed_start((*next)->error);
+    pass->ordering_thread = 0;
     return status;
 }
 
 rowmill_status pass_finish(read_pass *pass, rowmill_error *error)
 {
-    pass->settings.needs_rows = false;
-    parsed_segment *segment = NULL;
-    rowmill_status status = ROWMILL_OK;
-    while (status == ROWMILL_OK && (status = pass_next(pass, &segment, error)) == ROWMILL_OK &&
-           segment != NULL) {
-        if (segment->error != NULL) {
-            *error = *segment->error;
-            status = error->status;
-        }
+    if (pass->settings.purpose != PASS_COUNTS_ROWS)
+        pass->settings.purpose = PASS_INFERS_SCHEMA;
+    for (;;) {
+        parsed_segment *segment = NULL;
+        rowmill_status status = pass_next(pass, &segment, error);
+        if (segment == NULL)
+            return status;
+        status = segment_status(segment, error);
         segment_free(segment);
+        if (status != ROWMILL_OK)
+            return status;
     }
-    return status;
+}
+
+rowmill_status pass_run(const pass_settings *settings, read_pass **pass, rowmill_error *error)
+{
+    rowmill_status status = pass_new(settings, pass, error);
+    return status == ROWMILL_OK ? pass_finish(*pass, error) : status;
 }

@@ -1,98 +1,94 @@
-/* A pass: one trip through the input, which gives verified segments in file order.
+/* A pass goes through the input once, and gives verified segments in file order.
  *
- * The thread that asks for them is the stitcher. It cuts the input into tasks for the crew, and
- * follows one cursor from the start. A segment that begins exactly at that cursor is taken; any
- * gap, wrong guess or error is parsed here instead. With no crew, everything is. */
+ * A record boundary cannot be known without parsing all that comes before it. So workers guess, and
+ * the thread that asks for segments, the ordering thread, verifies. It follows one cursor from the
+ * start of the input, and accepts a worker's segment only if that begins at the cursor's byte and
+ * in the cursor's state. It parses everything else itself:
+ *
+ *     tasks       |---- worker 1 ----|---- worker 2 ----|---- worker 1 ----|
+ *     guesses     [ segment          ]   [ wrong start  ][ segment         ]
+ *     result      [ accepted         ][ parsed again    ][ accepted        ]
+ *
+ * Rows, their order and the first error are therefore the same with any number of workers. With
+ * none, the ordering thread parses the whole input. */
 #ifndef EXEC_PASS_PASS_H
 #define EXEC_PASS_PASS_H
 
+#include "exec/pass/progress.h"
 #include "exec/pass/rejects_file.h"
-#include "exec/pass/worker_pool.h"
+#include "exec/pass/task_planner.h"
 
 #define EXACT_PLANNING_CURE "plan the partitions with exact=True"
 
-typedef struct {
-    rowmill_progress_callback report; /* May be NULL. */
-    void *context;
-    int64_t bytes_total;
-} progress_meter;
+/* What the caller does with the segments. */
+typedef enum {
+    PASS_INFERS_SCHEMA, /* It wants the schema and the figures, so batches may lack values. */
+    PASS_COUNTS_ROWS,   /* It wants only the figures, so no value is stored or typed. */
+    PASS_STREAMS_ROWS,  /* It handles one batch at a time, so `memory` bounds their size. */
+    PASS_GATHERS_ROWS   /* It keeps every batch, so they may be large. */
+} pass_purpose;
 
 typedef struct {
     const scan_config *config;
-    const table_plan *plan;
-    const rowmill_builder *model; /* What is known beforehand; may be NULL. */
-    progress_meter progress;
-    const cursor *from; /* NULL for the start. */
+    const table_schema *schema; /* What is known beforehand. The pass runs under its plan. */
+    bool is_frozen;             /* A value that does not fit that schema is an error. */
+    pass_purpose purpose;
+    progress_listener progress;
+
+    const cursor *from; /* NULL for the start of the input. */
+    bool is_from_guessed;
     position until;
     int64_t max_rows;
-    bool counts_all_records; /* Towards `max_rows`; else only the rows that are kept. */
-    bool is_from_guessed;
-    bool is_frozen;
-    bool skips_values;
-    bool needs_rows; /* Else batches may lack values, and only the schema and figures count. */
-    bool gathers;    /* The caller keeps every batch, so `memory` does not bound their size. */
+    bool counts_all_records; /* Filtered and rejected records count towards `max_rows` too. */
+
     bool writes_rejects;
     filter_strategy strategy;
 } pass_settings;
 
+/* Workers share `allocator`, `schema` and `workers`, whose headers say how. All else belongs to the
+ * ordering thread, which may be another thread in each call. */
 typedef struct {
-    pass_settings settings;
-    slab_allocator *memory;
+    pass_settings settings; /* Its `schema` and `from` are borrowed only during pass_new. */
+    slab_allocator *allocator;
     shared_schema schema;
-    int64_t chunk_size;
-    int64_t longest_task; /* Of a plain file. */
     worker_pool workers;
-    segment_parser own_parser;
+    task_planner planner;
+    segment_parser parser;
 
-    cursor at;
-    position next_task;
-    input_file *dispatched_file;
-    cursor first_record; /* Of that file. */
+    cursor verified; /* The end of the last accepted segment. */
     bool has_ended;
-
     int64_t figures[FIGURE_COUNT];
     rejects_report rejects;
+    pass_progress progress;
 
-    /* Progress. Only the stitcher's thread may report it. */
-    _Atomic pthread_t stitcher;
-    size_t files_done;
-    int64_t bytes_before_file;
-    int64_t bytes_done;
-    int64_t reported_at;
-    bool is_cancelled;
+    /* Set during pass_next. Any thread that waits for input reads it, to learn whether it is the
+     * one that may call the progress callback. */
+    _Atomic pthread_t ordering_thread;
 } read_pass;
 
-ROWMILL_MUST_CHECK rowmill_status pass_new(const pass_settings *settings, read_pass **made,
+ROWMILL_MUST_CHECK rowmill_status pass_new(const pass_settings *settings, read_pass **pass,
                                            rowmill_error *error);
 
-/* The next segment for the caller to free, or NULL at the end, where the threads have stopped. A
- * segment may end in an error, and nothing may be asked for after that one, or after a failure. */
+/* Gives the next segment, which the caller frees, or NULL at the end. A segment may end in an
+ * error. After that, a failure or the end, the workers have stopped and no segment follows. */
 ROWMILL_MUST_CHECK rowmill_status pass_next(read_pass *pass, parsed_segment **next,
                                             rowmill_error *error);
 
-/* Goes through the rest, for its figures and its schema. */
+/* Goes through the rest of the input for its figures and its schema, and discards the rows. */
 ROWMILL_MUST_CHECK rowmill_status pass_finish(read_pass *pass, rowmill_error *error);
 
-/* Whether a clash has changed what the plan asks of some field, after rows were read. */
-static inline bool pass_has_misapplied_plan(const read_pass *pass)
-{
-    const table_plan *plan = pass->settings.plan;
-    return pass->schema.has_renamed && (plan->names_columns || plan->schema != NULL);
-}
+/* Makes a pass and finishes it. Free `*pass`, which starts as NULL, even if this fails. */
+ROWMILL_MUST_CHECK rowmill_status pass_run(const pass_settings *settings, read_pass **pass,
+                                           rowmill_error *error);
 
-/* Stops the threads and closes the files at once. */
+/* Whether options may have been applied to the wrong field, because a clash changed the field's
+ * name after some of its rows had been read. */
+bool pass_has_misapplied_plan(const read_pass *pass);
+
+/* Stops the workers and closes the files at once. The schema and the figures stay. */
 void pass_stop(read_pass *pass);
+
+/* Accepts NULL. */
 void pass_free(read_pass *pass);
-
-/* dispatch.c */
-
-/* Sets `chunk_size` and `longest_task`. */
-void pass_size_tasks(read_pass *pass);
-
-/* Fills the crew's queue. A file that cannot be opened is left for the stitcher to fail on. */
-ROWMILL_MUST_CHECK rowmill_status pass_dispatch(read_pass *pass, rowmill_error *error);
-
-/* Whether the caller has cancelled, for any thread of the pass: its context is the pass. */
-bool pass_is_cancelled(void *context);
 
 #endif

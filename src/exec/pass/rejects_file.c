@@ -5,7 +5,7 @@
 
 enum { REJECTS_VERSION = 1 };
 
-/* Invalid bytes become U+FFFD. */
+/* Bytes that are not UTF-8 become U+FFFD. */
 static bool append_json_string(byte_buffer *out, rowmill_text text)
 {
     bool ok = buffer_append(out, "\"", 1);
@@ -38,7 +38,8 @@ static bool append_line(byte_buffer *out, const reject *entry)
         (!has_column || append_json_string(out, text_of(entry->column_path))) &&
         buffer_print(out, ",\"reason\":") && append_json_string(out, text_of(entry->reason)) &&
         buffer_print(out, ",\"raw\":") && append_json_string(out, entry->record);
-    /* JSON cannot hold bytes that are not UTF-8, and none may be lost. */
+    /* JSON cannot hold bytes that are not UTF-8, so such a record is also written in hexadecimal.
+     */
     if (ok && text_find_invalid_utf8(entry->record) < entry->record.size)
         ok = buffer_print(out, ",\"raw_hex\":\"") && hex_append(out, entry->record) &&
              buffer_print(out, "\"");

@@ -1,4 +1,5 @@
-/* What a pass keeps of its rejects: the first, for a warning, and all, in the `rejects` file. */
+/* What a pass does with its rejects. It remembers the first for a warning, and writes all of them
+ * to the `rejects` file. Only the ordering thread touches this, so the file is in input order. */
 #ifndef EXEC_PASS_REJECTS_FILE_H
 #define EXEC_PASS_REJECTS_FILE_H
 
@@ -9,10 +10,10 @@
 typedef struct {
     atomic_file *file;
     byte_buffer lines;
-    byte_buffer first; /* Its place and its reason. */
+    byte_buffer first; /* The place and the reason of the first reject. */
 } rejects_report;
 
-/* `path` may be NULL. The file appears when it is committed. */
+/* With a NULL `path` no file is written. Otherwise the file appears only when it is committed. */
 ROWMILL_MUST_CHECK rowmill_status rejects_open(rejects_report *report, const char *path,
                                                rowmill_error *error);
 ROWMILL_MUST_CHECK rowmill_status rejects_add(rejects_report *report, const reject_log *log,

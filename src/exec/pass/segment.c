@@ -2,32 +2,15 @@
 
 #include <stdlib.h>
 
-#include "io/source/source.h"
-
-bool cursor_copy(cursor *to, const cursor *from)
+void segment_locate_errors(parsed_segment *segment, const input_file *file)
 {
-    to->at = from->at;
-    to->is_at_record = from->is_at_record;
-    to->state.size = 0;
-    return from->state.size == 0 || buffer_append(&to->state, from->state.data, from->state.size);
-}
-
-bool cursor_equals(const cursor *a, const cursor *b)
-{
-    return a->at.file == b->at.file && a->at.offset == b->at.offset &&
-           text_equals(buffer_text(&a->state), buffer_text(&b->state));
-}
-
-position position_after(const rowmill_source *source, int64_t bytes)
-{
-    size_t file = 0;
-    for (; file < source_count(source); file++) {
-        int64_t size = source_stored_size(source, file);
-        if (size < 0 || size > bytes)
-            return (position){file, bytes};
-        bytes -= size;
+    for (; segment->rejects_located < segment->log.rejects.count; segment->rejects_located++) {
+        reject *entry = &segment->log.rejects.items[segment->rejects_located];
+        entry->path = file->name;
+        entry->line = entry->offset < 0 ? 0 : decoded_input_line_at(file->bytes, entry->offset);
     }
-    return (position){file, 0};
+    if (segment->error != NULL)
+        input_locate_error(file, segment->error);
 }
 
 void segment_free(parsed_segment *segment)
@@ -38,7 +21,7 @@ void segment_free(parsed_segment *segment)
         buffer_free(&segment->end.state);
         batch_free(segment->rows);
         reject_log_free(&segment->log);
-        builder_free(segment->lesson);
+        schema_release(segment->schema_update);
         free(segment->error);
         free(segment);
         segment = next;

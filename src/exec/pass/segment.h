@@ -1,63 +1,50 @@
-/* A segment: a stretch of input that one thread has parsed into one batch. */
+/* A segment is a range of the input that one thread has parsed into one batch.
+ *
+ * A segment belongs to one thread at a time: first to the worker that parses it, and then, once its
+ * task is done, to the ordering thread. */
 #ifndef EXEC_PASS_SEGMENT_H
 #define EXEC_PASS_SEGMENT_H
 
 #include "adapter/sink_control.h"
-#include "rowmill/rowmill.h"
+#include "exec/input/input_file.h"
+#include "exec/pass/cursor.h"
 #include "table/batch/batch.h"
-
-/* Offset 0 is before a file's header, and the end of a file is offset 0 of the next. */
-typedef struct {
-    size_t file;
-    int64_t offset;
-} position;
-
-/* All that a parser needs to go on from a position. */
-typedef struct {
-    position at;
-    byte_buffer state;
-    bool is_at_record;
-} cursor;
+#include "table/row/builder_status.h"
+#include "table/schema/schema.h"
 
 enum { FIGURE_COUNT = ROWMILL_PASSES + 1 };
 
 typedef struct parsed_segment {
     cursor start;
     cursor end;
-    batch *rows; /* NULL if its reader keeps them. */
+    batch *rows; /* NULL if the parser only infers the schema of the head. */
     int64_t figures[FIGURE_COUNT];
-    int64_t stored_bytes; /* Of its last file, before its end. */
+    int64_t stored_bytes; /* How far into its last file it ends, before decompression. */
     reject_log log;
-    size_t rejects_placed;
+    size_t rejects_located; /* How many of the log's rejects have their file and line. */
 
-    /* The builder that it was parsed with, if that learned something; else NULL. */
-    rowmill_builder *lesson;
-    unsigned schema_version; /* That its builder was copied from. */
-    bool has_lost_values;
-    bool was_full; /* It ended because its batch had grown large. */
+    unsigned schema_version; /* Of the shared schema that its builder started from. */
+    const table_schema
+        *schema_update;    /* What the builder ended with, or NULL if that is the same. */
+    builder_status status; /* Of the builder, when the segment ended. */
 
     rowmill_error *error; /* What ended it after its rows, or NULL. */
     struct parsed_segment *next;
 } parsed_segment;
 
-static inline bool position_is_before(position a, position b)
+/* Gives the segment's error, and those rejects that have no place yet, their lines in this file. */
+void segment_locate_errors(parsed_segment *segment, const input_file *file);
+
+/* Copies the error that ended the segment, if there is one, and returns its status. */
+static inline rowmill_status segment_status(const parsed_segment *segment, rowmill_error *error)
 {
-    return a.file != b.file ? a.file < b.file : a.offset < b.offset;
+    if (segment->error == NULL)
+        return ROWMILL_OK;
+    *error = *segment->error;
+    return error->status;
 }
 
-static inline position position_min(position a, position b)
-{
-    return position_is_before(a, b) ? a : b;
-}
-
-/* Where this many stored bytes of the source end, or as many decoded ones if that is not known. */
-position position_after(const rowmill_source *source, int64_t bytes);
-
-/* False if memory runs out. */
-ROWMILL_MUST_CHECK bool cursor_copy(cursor *to, const cursor *from);
-bool cursor_equals(const cursor *a, const cursor *b);
-
-/* Frees those that follow it too. */
+/* Also frees the segments that follow it. Accepts NULL. */
 void segment_free(parsed_segment *segment);
 
 #endif

@@ -1,396 +1,443 @@
 #include "exec/pass/segment_parser.h"
 
+#include <assert.h>
 #include <stdlib.h>
 
 #include "base/error.h"
+#include "table/batch/dictionary.h"
+#include "table/batch/take_rows.h"
+#include "table/schema/apply.h"
+#include "table/schema/snapshot.h"
 
-/* A window stays in the core's own cache between being read, validated and parsed. */
+/* A window of this size stays in the core's own cache while it is read, validated and parsed. */
 #define WINDOW_BYTES (256 * KIB)
+
+/* How far a window reaches past the end of its range, so that it usually holds the last record. */
 #define OVERHANG_BYTES (8 * KIB)
+
+/* How much input the adapter's `split` sees at once. */
 #define SPLIT_BYTES (32 * KIB)
 
-static void drop_parser(segment_parser *self)
+static void drop_adapter_parser(segment_parser *parser)
 {
-    const rowmill_adapter *adapter = self->settings.config->adapter;
-    if (self->has_parser && adapter->new_parser != NULL && adapter->free_parser != NULL)
-        adapter->free_parser(self->parser);
-    self->has_parser = false;
+    const rowmill_adapter *adapter = parser->settings.config->adapter;
+    if (parser->has_adapter_parser && adapter->new_parser != NULL && adapter->free_parser != NULL)
+        adapter->free_parser(parser->adapter_parser);
+    parser->has_adapter_parser = false;
 }
 
-static rowmill_builder *drop_sink(segment_parser *self)
+static rowmill_builder *drop_sink(segment_parser *parser)
 {
-    drop_parser(self);
-    rowmill_builder *builder = sink_free(self->sink);
-    self->sink = NULL;
+    drop_adapter_parser(parser);
+    rowmill_builder *builder = sink_free(parser->sink);
+    parser->sink = NULL;
     return builder;
 }
 
-static void drop_file(segment_parser *self)
+static void drop_file(segment_parser *parser)
 {
-    drop_parser(self);
-    input_release(self->file);
-    self->file = NULL;
+    drop_adapter_parser(parser);
+    input_release(parser->file);
+    parser->file = NULL;
 }
 
-void segment_parser_free(segment_parser *self)
+void segment_parser_free(segment_parser *parser)
 {
-    if (self->settings.config == NULL)
+    if (parser->settings.config == NULL)
         return;
-    builder_free(drop_sink(self));
-    drop_file(self);
-    buffer_free(&self->view.bytes);
+    builder_free(drop_sink(parser));
+    drop_file(parser);
+    buffer_free(&parser->window.bytes);
 }
 
-/* A builder is kept only while it knows exactly what the pass knows. */
-static rowmill_status ready_sink(segment_parser *self)
+/* Gives `builder` the buffer sizes that `old` has found. Without them it is only slower. */
+static void carry_sizes_over(rowmill_builder *builder, const rowmill_builder *old)
 {
-    const segment_parser_settings *settings = &self->settings;
-    if (self->sink != NULL && self->schema_version == settings->schema->version)
+    const table_schema *sizes = schema_of_builder(old, NULL);
+    if (sizes != NULL)
+        builder_apply_sizes(builder, sizes);
+    schema_release(sizes);
+}
+
+/* A builder is reused only as long as it has exactly the shared schema. */
+static rowmill_status prepare_sink(segment_parser *parser)
+{
+    const segment_parser_settings *settings = &parser->settings;
+    if (parser->sink != NULL && parser->schema_version == settings->schema->version)
         return ROWMILL_OK;
-    rowmill_builder *old = drop_sink(self);
+    rowmill_builder *old = drop_sink(parser);
     rowmill_builder *builder = NULL;
-    rowmill_status status =
-        shared_schema_copy(settings->schema, &builder, &self->schema_version, &self->error);
+    rowmill_status status = shared_schema_new_builder(settings->schema, &builder,
+                                                      &parser->schema_version, &parser->error);
     if (status == ROWMILL_OK && old != NULL)
-        builder_learn_sizes(builder, old);
+        carry_sizes_over(builder, old);
     builder_free(old);
     if (status != ROWMILL_OK)
         return status;
-    self->sink =
+    parser->sink =
         sink_new(builder, &(sink_settings){.max_record_size = settings->config->max_record_size,
                                            .kernel = settings->config->kernel,
                                            .logs_all_rejects = settings->logs_all_rejects,
                                            .overlooks_faults = settings->overlooks_faults,
                                            .counts_all_records = settings->counts_all_records,
                                            .file_column = settings->config->file_column});
-    if (self->sink == NULL)
-        return error_out_of_memory(&self->error);
-    self->sink->state->error = &self->error;
+    if (parser->sink == NULL)
+        return error_out_of_memory(&parser->error);
+    parser->sink->state->error = &parser->error;
     return ROWMILL_OK;
 }
 
-static rowmill_status ready_file(segment_parser *self, position at, input_file *open_file)
+static rowmill_status prepare_file(segment_parser *parser, position at, input_file *open_file)
 {
     if (open_file != NULL && open_file->index == at.file) {
-        if (self->file != open_file) {
-            drop_file(self);
-            self->file = input_retain(open_file);
+        if (parser->file != open_file) {
+            drop_file(parser);
+            parser->file = input_retain(open_file);
         }
-        self->owns_file = false;
+        parser->owns_file = false;
         return ROWMILL_OK;
     }
-    if (self->file != NULL && self->owns_file && self->file->index == at.file &&
-        self->released <= at.offset)
+    if (parser->file != NULL && parser->owns_file && parser->file->index == at.file &&
+        parser->released <= at.offset)
         return ROWMILL_OK;
-    drop_file(self);
-    self->owns_file = true;
-    self->released = 0;
-    return input_open(self->settings.config, at.file, self->settings.cancel, 0, 0, &self->file,
-                      &self->error);
+    drop_file(parser);
+    parser->owns_file = true;
+    parser->released = 0;
+    return input_open(parser->settings.config, at.file, parser->settings.cancel, 0, 0,
+                      &parser->file, &parser->error);
 }
 
-static rowmill_status ready_parser(segment_parser *self)
+static rowmill_status prepare_adapter_parser(segment_parser *parser)
 {
-    if (self->has_parser)
+    if (parser->has_adapter_parser)
         return ROWMILL_OK;
-    const rowmill_adapter *adapter = self->settings.config->adapter;
-    rowmill_builder *builder = self->sink->builder;
-    builder_set_separator(builder, self->file->header->separator);
-    self->parser = self->file->header->format;
+    const rowmill_adapter *adapter = parser->settings.config->adapter;
+    rowmill_builder *builder = parser->sink->builder;
+    builder_set_separator(builder, parser->file->header->separator);
+    parser->adapter_parser = parser->file->header->format;
     rowmill_status status = ROWMILL_OK;
     if (adapter->new_parser != NULL)
-        status = adapter->new_parser(self->file->header->format, self->sink, &self->parser);
-    self->has_parser = status == ROWMILL_OK;
+        status = adapter->new_parser(parser->file->header->format, parser->sink,
+                                     &parser->adapter_parser);
+    parser->has_adapter_parser = status == ROWMILL_OK;
     builder_keep_columns(builder);
-    if (builder_take_failure(builder, &self->error) != ROWMILL_OK)
-        return self->error.status;
-    if (status == ROWMILL_OUT_OF_MEMORY || !sink_enter_file(self->sink, self->file->name))
-        return error_out_of_memory(&self->error);
+    if (builder_take_failure(builder, &parser->error) != ROWMILL_OK)
+        return parser->error.status;
+    if (status == ROWMILL_OUT_OF_MEMORY || !sink_enter_file(parser->sink, parser->file->name))
+        return error_out_of_memory(&parser->error);
     return status == ROWMILL_OK ? status
-                                : rowmill_error_set(&self->error, status,
+                                : rowmill_error_set(&parser->error, status,
                                                     "the %s adapter cannot start", adapter->name);
 }
 
-void segment_place(parsed_segment *segment, const input_file *file)
+/* Moves the segment past the header, whose warnings and figures belong to the file's first segment.
+ */
+static void skip_header(segment_parser *parser, parsed_segment *segment)
 {
-    for (; segment->rejects_placed < segment->log.rejects.count; segment->rejects_placed++) {
-        reject *entry = &segment->log.rejects.items[segment->rejects_placed];
-        entry->path = file->name;
-        entry->line = entry->offset < 0 ? 0 : decoded_input_line_at(file->bytes, entry->offset);
-    }
-    if (segment->error != NULL)
-        input_locate_error(file, segment->error);
-}
-
-static void pass_header(segment_parser *self, parsed_segment *segment)
-{
-    const file_header *header = self->file->header;
+    const file_header *header = parser->file->header;
     for (size_t i = 0; i < header->warnings.count; i++) {
-        if (source_count(self->settings.config->source) > 1)
-            builder_warn(self->sink->builder, "%s: %s", self->file->name,
+        if (source_count(parser->settings.config->source) > 1)
+            builder_warn(parser->sink->builder, "%s: %s", parser->file->name,
                          header->warnings.items[i]);
         else
-            builder_warn(self->sink->builder, "%s", header->warnings.items[i]);
+            builder_warn(parser->sink->builder, "%s", header->warnings.items[i]);
     }
     segment->figures[ROWMILL_BLANK_ROWS] += header->blank_rows;
     segment->figures[ROWMILL_BYTES_READ] += header->header_bytes;
     segment->end.at.offset = header->header_bytes;
 }
 
-static rowmill_status leave_file(segment_parser *self, parsed_segment *segment)
+static rowmill_status leave_file(segment_parser *parser, parsed_segment *segment)
 {
-    rowmill_status status = decoded_input_check_unchanged(self->file->bytes, &self->error);
+    rowmill_status status = decoded_input_check_unchanged(parser->file->bytes, &parser->error);
     if (status == ROWMILL_OK)
-        segment->end = (cursor){.at = {self->file->index + 1, 0},
+        segment->end = (cursor){.at = {parser->file->index + 1, 0},
                                 .state = {segment->end.state.data, 0, segment->end.state.capacity}};
     return status;
 }
 
-/* Parses one window from the segment's end, and moves that on. `cut` is how much of a record the
- * window before held, and becomes the same of this one. */
-static rowmill_status parse_window(segment_parser *self, parsed_segment *segment, int64_t stop,
-                                   size_t *cut)
+/* Parses one window from the segment's end, and extends the segment. `leftover` is how many bytes
+ * of an unfinished record the previous window held. The window is made twice as large as that, so a
+ * long record takes linear time, and `leftover` is updated. */
+static rowmill_status parse_window(segment_parser *parser, parsed_segment *segment, int64_t stop,
+                                   size_t *leftover)
 {
-    const scan_config *config = self->settings.config;
+    const scan_config *config = parser->settings.config;
     int64_t offset = segment->end.at.offset;
-    int64_t overhang = MIN(OVERHANG_BYTES, self->settings.chunk_size);
+    int64_t overhang = MIN(OVERHANG_BYTES, parser->settings.chunk_size);
     int64_t size = MIN(MAX(stop - offset, 0), WINDOW_BYTES - overhang) + overhang;
-    size =
-        MAX(size, MIN(2 * (int64_t)*cut, config->max_record_size + WINDOW_BYTES) + 4 * (*cut > 0));
+    size = MAX(size, MIN(2 * (int64_t)*leftover, config->max_record_size + WINDOW_BYTES) +
+                         4 * (*leftover > 0));
 
     rowmill_error read_error;
-    if (window_read(&self->view, self->file->bytes, offset, (size_t)size, &read_error) != ROWMILL_OK)
-        return error_out_of_memory(&self->error);
-    rowmill_chunk chunk = {
-        self->view.bytes.data, self->view.bytes.size, offset, self->view.ends_file, {0}};
+    if (window_read(&parser->window, parser->file->bytes, offset, (size_t)size, &read_error) !=
+        ROWMILL_OK)
+        return error_out_of_memory(&parser->error);
+    rowmill_chunk chunk = {parser->window.bytes.data,
+                           parser->window.bytes.size,
+                           offset,
+                           parser->window.ends_file,
+                           {0}};
     size_t consumed = 0;
-    rowmill_status status = sink_parse(self->sink, config->adapter, self->parser, &chunk,
-                                       (size_t)MAX(stop - offset, 0), &consumed);
+    rowmill_status status = sink_parse(parser->sink, config->adapter, parser->adapter_parser,
+                                       &chunk, (size_t)MAX(stop - offset, 0), &consumed);
     if (status != ROWMILL_OK)
         return status;
     segment->end.at.offset += (int64_t)consumed;
     segment->figures[ROWMILL_BYTES_READ] += (int64_t)consumed;
-    segment->end.is_at_record = self->sink->state->refused_row;
-    *cut = (size_t)size - consumed;
+    segment->end.is_at_record = parser->sink->state->refused_row;
+    *leftover = (size_t)size - consumed;
     if (segment->end.is_at_record)
         return ROWMILL_OK;
-    if (self->view.failure != ROWMILL_OK) {
-        self->error = read_error;
-        return self->view.failure;
+    if (parser->window.failure != ROWMILL_OK) {
+        parser->error = read_error;
+        return parser->window.failure;
     }
     if (chunk.ends_file && consumed < chunk.size) {
-        rowmill_error_set(&self->error, ROWMILL_PARSE_ERROR,
+        rowmill_error_set(&parser->error, ROWMILL_PARSE_ERROR,
                           "the input ends in the middle of a record");
-        self->error.offset = segment->end.at.offset;
+        parser->error.offset = segment->end.at.offset;
         return ROWMILL_PARSE_ERROR;
     }
     if (chunk.ends_file)
-        return leave_file(self, segment);
+        return leave_file(parser, segment);
     if (consumed == 0 && size >= config->max_record_size + WINDOW_BYTES)
-        return error_record_too_large(&self->error, config->max_record_size, offset);
+        return error_record_too_large(&parser->error, config->max_record_size, offset);
     return ROWMILL_OK;
 }
 
-/* Parses within the file of the segment's end, up to the first record at or after `stop`. */
-static rowmill_status parse_in_file(segment_parser *self, parsed_segment *segment, int64_t stop,
+/* Extends the segment within its last file, up to the first record at or after `stop`. */
+static rowmill_status parse_in_file(segment_parser *parser, parsed_segment *segment, int64_t stop,
                                     bool is_guess)
 {
-    const segment_parser_settings *settings = &self->settings;
-    /* Input that has no record past the stop must not be read to its end here. */
-    int64_t patience = MAX(settings->chunk_size, WINDOW_BYTES);
-    size_t cut = 0;
+    const segment_parser_settings *settings = &parser->settings;
+    /* If no record starts after `stop`, the search for one must not go on to the end of the file.
+     */
+    int64_t max_overrun = MAX(settings->chunk_size, WINDOW_BYTES);
+    size_t leftover = 0;
     rowmill_status status = ROWMILL_OK;
     segment->end.is_at_record = false;
-    while (status == ROWMILL_OK && segment->end.at.file == self->file->index &&
+    while (status == ROWMILL_OK && segment->end.at.file == parser->file->index &&
            !segment->end.is_at_record) {
         if (settings->cancel.is_cancelled(settings->cancel.context))
-            return rowmill_error_set(&self->error, ROWMILL_CANCELLED, "the read was cancelled");
-        if (segment->end.at.offset - patience >= stop || (is_guess && (int64_t)cut > patience))
+            return fail_as_cancelled(&parser->error);
+        if (segment->end.at.offset - max_overrun >= stop ||
+            (is_guess && (int64_t)leftover > max_overrun))
             break;
-        status = parse_window(self, segment, stop, &cut);
+        status = parse_window(parser, segment, stop, &leftover);
     }
-    if (status == ROWMILL_OK && segment->end.at.file == self->file->index) {
+    if (status == ROWMILL_OK && segment->end.at.file == parser->file->index) {
         segment->stored_bytes =
-            decoded_input_stored_offset(self->file->bytes, segment->end.at.offset);
-        if (!sink_save(self->sink, &segment->end.state))
-            status = error_out_of_memory(&self->error);
+            decoded_input_stored_offset(parser->file->bytes, segment->end.at.offset);
+        if (!sink_save(parser->sink, &segment->end.state))
+            status = error_out_of_memory(&parser->error);
     }
     return status;
 }
 
-static rowmill_status enter(segment_parser *self, parsed_segment *segment, input_file *open_file)
+static rowmill_status enter_file(segment_parser *parser, parsed_segment *segment,
+                                 input_file *open_file)
 {
-    if (self->file != NULL && self->owns_file)
-        segment_place(segment, self->file);
-    rowmill_status status = ready_file(self, segment->end.at, open_file);
-    if (status == ROWMILL_OK)
-        status = ready_parser(self);
+    if (parser->file != NULL && parser->owns_file)
+        segment_locate_errors(segment, parser->file);
+    rowmill_status status = prepare_file(parser, segment->end.at, open_file);
     if (status != ROWMILL_OK)
         return status;
-    if (self->owns_file) {
-        self->released = segment->end.at.offset;
-        decoded_input_release(self->file->bytes, self->released);
+    status = prepare_adapter_parser(parser);
+    if (status != ROWMILL_OK)
+        return status;
+    if (parser->owns_file) {
+        parser->released = segment->end.at.offset;
+        decoded_input_release(parser->file->bytes, parser->released);
     }
     if (segment->end.at.offset == 0)
-        pass_header(self, segment);
-    return sink_load(self->sink, buffer_text(&segment->end.state))
+        skip_header(parser, segment);
+    return sink_load(parser->sink, buffer_text(&segment->end.state))
                ? ROWMILL_OK
-               : error_out_of_memory(&self->error);
+               : error_out_of_memory(&parser->error);
 }
 
-static rowmill_status parse_files(segment_parser *self, parsed_segment *segment,
-                                  const parse_range *wanted)
+static rowmill_status parse_files(segment_parser *parser, parsed_segment *segment,
+                                  const parse_range *range)
 {
     rowmill_status status = ROWMILL_OK;
     size_t file = 0;
     do {
         file = segment->end.at.file;
-        status = enter(self, segment, wanted->file);
+        status = enter_file(parser, segment, range->file);
         if (status != ROWMILL_OK)
             break;
         int64_t budget =
-            MIN(wanted->max_bytes, INT64_MAX / 2) - segment->figures[ROWMILL_BYTES_READ];
+            MIN(range->max_bytes, INT64_MAX / 2) - segment->figures[ROWMILL_BYTES_READ];
         int64_t stop = segment->end.at.offset + budget;
-        if (wanted->until.file == file)
-            stop = MIN(stop, wanted->until.offset);
-        status = parse_in_file(self, segment, stop, wanted->is_guess);
+        if (range->until.file == file)
+            stop = MIN(stop, range->until.offset);
+        status = parse_in_file(parser, segment, stop, range->is_guess);
     } while (status == ROWMILL_OK && segment->end.at.file > file &&
-             position_is_before(segment->end.at, wanted->until) &&
-             segment->figures[ROWMILL_BYTES_READ] < wanted->max_bytes &&
-             !self->sink->state->is_pausing && !sink_has_all_rows(self->sink));
+             position_is_before(segment->end.at, range->until) &&
+             segment->figures[ROWMILL_BYTES_READ] < range->max_bytes &&
+             !parser->sink->state->is_pausing && !sink_has_all_rows(parser->sink));
     return status;
 }
 
-static void arm_sink(segment_parser *self, parsed_segment *segment, const parse_range *wanted)
+/* About how many bytes the range holds. */
+static int64_t estimate_size(const segment_parser *parser, const parse_range *range)
 {
-    struct sink_state *state = self->sink->state;
+    position from = range->from->at;
+    int64_t end = range->until.file == from.file
+                      ? range->until.offset
+                      : source_stored_size(parser->settings.config->source, from.file);
+    bool is_known = range->until.file <= from.file + 1 && end >= from.offset;
+    return MIN(is_known ? end - from.offset : parser->settings.chunk_size, range->max_bytes);
+}
+
+static void begin_segment(segment_parser *parser, parsed_segment *segment, const parse_range *range,
+                          bool may_be_wide)
+{
+    struct sink_state *state = parser->sink->state;
     state->log = &segment->log;
-    state->rows_allowed = wanted->max_rows;
-    state->errors_allowed = wanted->max_errors;
-    state->guessed_levels = wanted->is_guess ? self->guessed_levels : 0;
+    state->rows_allowed = range->max_rows;
+    state->errors_allowed = range->max_errors;
+    state->guessed_levels = range->is_guess ? parser->guessed_levels : 0;
     state->is_pausing = false;
 
-    int64_t expected = wanted->until.offset - wanted->from->at.offset;
-    if (wanted->until.file != wanted->from->at.file)
-        expected = source_stored_size(self->settings.config->source, wanted->from->at.file) -
-                   wanted->from->at.offset;
-    if (wanted->until.file > wanted->from->at.file + 1 || expected < 0)
-        expected = self->settings.chunk_size;
-    struct builder_state *table = self->sink->builder->state;
-    table->bears_crowding = wanted->was_crowded || table->settings.forgets_rows;
-    table->expected_input_bytes =
-        table->bears_crowding || self->has_been_crowded ? 0 : MIN(expected, wanted->max_bytes);
+    /* New columns cost nothing to a builder that keeps no rows. */
+    may_be_wide |= parser->settings.schema->settings.forgets_rows;
+    builder_allow_many_new_columns(parser->sink->builder, may_be_wide);
+    builder_expect_input(parser->sink->builder, may_be_wide || parser->has_met_wide_batch
+                                                    ? 0
+                                                    : estimate_size(parser, range));
 }
 
-/* Moves the rows, the figures and any lesson into the segment. False if memory runs out. */
-static bool collect(segment_parser *self, parsed_segment *segment, bool has_failed)
+static void collect_figures(segment_parser *parser, parsed_segment *segment)
 {
-    rowmill_builder *builder = self->sink->builder;
-    struct builder_state *state = builder->state;
+    rowmill_sink *sink = parser->sink;
     int64_t *figures = segment->figures;
-    figures[ROWMILL_ROWS_KEPT] = builder->row->length;
-    figures[ROWMILL_ROWS_FILTERED] = state->tally.rows_filtered;
+    figures[ROWMILL_ROWS_READ] = sink_records_read(sink);
+    segment->status = builder_take_status(sink->builder);
+    figures[ROWMILL_ROWS_KEPT] = rowmill_builder_count_rows(sink->builder);
+    figures[ROWMILL_ROWS_FILTERED] = segment->status.rows_filtered;
     figures[ROWMILL_ROWS_REJECTED] = segment->log.rows_rejected;
-    figures[ROWMILL_ROWS_READ] = sink_records_read(self->sink);
     figures[ROWMILL_VALUES_NULLED] = segment->log.values_nulled;
-    figures[ROWMILL_BLANK_ROWS] += self->sink->blank_rows;
-    figures[ROWMILL_FIELDS_IGNORED] = state->tally.fields_ignored;
-    figures[ROWMILL_VALUES_UNCOMPARED] = state->tally.values_uncompared;
-    state->tally = (builder_tally){0};
-    self->sink->blank_rows = 0;
-    self->guessed_levels = self->sink->state->guessed_levels;
-    segment->schema_version = self->schema_version;
-    segment->has_lost_values = state->has_lost_values;
-    segment->was_full = state->is_full;
-
-    bool keeps_rows = self->settings.keeps_rows;
-    if (!state->is_broken && !keeps_rows)
-        segment->rows = builder_take_rows(builder, figures[ROWMILL_BYTES_READ], NULL);
-    bool is_whole = !state->is_broken && (keeps_rows || segment->rows != NULL);
-    if (!is_whole)
-        builder_free(drop_sink(self));
-    else if (state->has_learned || keeps_rows || has_failed)
-        segment->lesson = drop_sink(self);
-    return is_whole;
+    figures[ROWMILL_BLANK_ROWS] += sink->blank_rows;
+    figures[ROWMILL_FIELDS_IGNORED] = segment->status.fields_ignored;
+    figures[ROWMILL_VALUES_UNCOMPARED] = segment->status.values_uncompared;
+    sink->blank_rows = 0;
+    parser->guessed_levels = sink->state->guessed_levels;
+    segment->schema_version = parser->schema_version;
 }
 
-static parsed_segment *parse_segment(segment_parser *self, const parse_range *wanted)
+/* The head's rows are not wanted, but only what they say about sizes and dictionaries. */
+static bool collect_rows(segment_parser *parser, parsed_segment *segment)
+{
+    rowmill_builder *builder = parser->sink->builder;
+    int64_t bytes = segment->figures[ROWMILL_BYTES_READ];
+    if (!parser->settings.infers_head) {
+        segment->rows = builder_take_rows(builder, bytes, NULL);
+        return segment->rows != NULL;
+    }
+    builder_note_sizes(builder, bytes);
+    return !builder_plan(builder)->auto_dictionary || builder_choose_dictionaries(builder);
+}
+
+/* Moves the figures, the rows and any change of schema into the segment. Returns false if memory
+ * runs out. */
+static bool end_segment(segment_parser *parser, parsed_segment *segment, bool has_failed)
+{
+    collect_figures(parser, segment);
+    bool has_rows = !segment->status.is_unusable && collect_rows(parser, segment);
+    if (has_rows && !segment->status.has_changed_schema && !parser->settings.infers_head &&
+        !has_failed)
+        return true;
+    /* The segment may turn out to be a wrong guess, so what it has changed in the builder must not
+     * reach the next one. */
+    rowmill_builder *builder = drop_sink(parser);
+    if (has_rows)
+        segment->schema_update = schema_of_builder(builder, NULL);
+    builder_free(builder);
+    return segment->schema_update != NULL;
+}
+
+static parsed_segment *parse_segment(segment_parser *parser, const parse_range *range,
+                                     bool may_be_wide)
 {
     parsed_segment *segment = calloc(1, sizeof *segment);
-    if (segment == NULL || !cursor_copy(&segment->start, wanted->from) ||
-        !cursor_copy(&segment->end, wanted->from) || ready_sink(self) != ROWMILL_OK) {
+    if (segment == NULL || !cursor_copy(&segment->start, range->from) ||
+        !cursor_copy(&segment->end, range->from) || prepare_sink(parser) != ROWMILL_OK) {
         segment_free(segment);
         return NULL;
     }
-    arm_sink(self, segment, wanted);
-    rowmill_status status = parse_files(self, segment, wanted);
-    /* Nothing after the last wanted row is looked at, as far as users can tell. */
-    if (sink_has_all_rows(self->sink) && status != ROWMILL_OUT_OF_MEMORY && wanted->max_rows > 0)
+    begin_segment(parser, segment, range, may_be_wide);
+    rowmill_status status = parse_files(parser, segment, range);
+    assert(!position_is_before(segment->end.at, segment->start.at));
+    /* Whatever follows the last row that is wanted is not an error. */
+    if (sink_has_all_rows(parser->sink) && status != ROWMILL_OUT_OF_MEMORY && range->max_rows > 0)
         status = ROWMILL_OK;
     if (status != ROWMILL_OK && (segment->error = malloc(sizeof *segment->error)) != NULL)
-        *segment->error = self->error;
-    if (self->file != NULL && self->owns_file)
-        segment_place(segment, self->file);
-    if (collect(self, segment, status != ROWMILL_OK) &&
+        *segment->error = parser->error;
+    if (parser->file != NULL && parser->owns_file)
+        segment_locate_errors(segment, parser->file);
+    if (end_segment(parser, segment, status != ROWMILL_OK) &&
         (status == ROWMILL_OK || segment->error != NULL))
         return segment;
     segment_free(segment);
     return NULL;
 }
 
-/* A batch that new columns would crowd is parsed again, up to the row that brings them. If that row
- * is the first, it has a batch of its own. */
-parsed_segment *segment_parser_parse(segment_parser *self, const parse_range *wanted)
+/* Each new column needs a null for every row of its batch. If that would take too much memory, the
+ * builder fails, and the batch is parsed again up to the row that brought the columns. If that row
+ * is the first, it gets a batch of its own. */
+parsed_segment *segment_parser_parse(segment_parser *parser, const parse_range *range)
 {
-    parsed_segment *segment = parse_segment(self, wanted);
-    if (segment == NULL || segment->lesson == NULL || !segment->lesson->state->is_crowded ||
-        self->settings.keeps_rows)
+    parsed_segment *segment = parse_segment(parser, range, false);
+    if (segment == NULL || segment->schema_update == NULL ||
+        !segment->status.has_too_many_new_columns || parser->settings.infers_head)
         return segment;
-    self->has_been_crowded = true;
-    if (wanted->is_guess && self->settings.drops_crowded_guesses)
+    parser->has_met_wide_batch = true;
+    if (range->is_guess && parser->settings.gives_up_wide_guesses)
         return segment;
     position cut = segment->end.at;
     if (segment->error != NULL)
         cut.offset = MAX(cut.offset, segment->error->offset);
-    if (segment->figures[ROWMILL_ROWS_KEPT] == 0 || !position_is_before(wanted->from->at, cut))
+    if (segment->figures[ROWMILL_ROWS_KEPT] == 0 || !position_is_before(range->from->at, cut))
         cut.offset++;
     segment_free(segment);
-    parse_range shorter = *wanted;
-    shorter.until = position_min(wanted->until, cut);
-    shorter.was_crowded = true;
-    return parse_segment(self, &shorter);
+    parse_range shorter = *range;
+    shorter.until = position_min(range->until, cut);
+    return parse_segment(parser, &shorter, true);
 }
 
-int64_t segment_parser_split(segment_parser *self, input_file *file, int64_t offset, int64_t end,
+int64_t segment_parser_split(segment_parser *parser, input_file *file, int64_t offset, int64_t end,
                              rowmill_text state)
 {
-    const rowmill_adapter *adapter = self->settings.config->adapter;
+    const rowmill_adapter *adapter = parser->settings.config->adapter;
     for (offset = MAX(offset, file->header->header_bytes + 1); offset < end;
          offset += SPLIT_BYTES / 2) {
-        if (window_read(&self->view, file->bytes, offset - 1, SPLIT_BYTES, NULL) != ROWMILL_OK)
+        if (window_read(&parser->window, file->bytes, offset - 1, SPLIT_BYTES, NULL) != ROWMILL_OK)
             break;
-        rowmill_text bytes = buffer_text(&self->view.bytes);
+        rowmill_text bytes = buffer_text(&parser->window.bytes);
         size_t found = bytes.size < 2
                            ? bytes.size
                            : adapter->split(file->header->format, bytes, saved_parser_state(state));
         if (found > 0 && found < bytes.size)
             return offset - 1 + (int64_t)found;
-        if (self->view.ends_file || self->view.failure != ROWMILL_OK)
+        if (parser->window.ends_file || parser->window.failure != ROWMILL_OK)
             break;
     }
     return -1;
 }
 
-bool segment_parser_warm_up(segment_parser *self, input_file *file, cursor *from)
+bool segment_parser_seek_record(segment_parser *parser, input_file *file, cursor *from)
 {
-    self->guessed_levels = UINT32_MAX;
-    parsed_segment *segment = segment_parser_parse(self, &(parse_range){.from = from,
-                                                                        .until = from->at,
-                                                                        .file = file,
-                                                                        .max_bytes = INT64_MAX,
-                                                                        .max_rows = INT64_MAX,
-                                                                        .max_errors = INT64_MAX,
-                                                                        .is_guess = true});
+    /* An empty range ends where its first record would start. */
+    parser->guessed_levels = UINT32_MAX;
+    parsed_segment *segment = segment_parser_parse(parser, &(parse_range){.from = from,
+                                                                          .until = from->at,
+                                                                          .file = file,
+                                                                          .max_bytes = INT64_MAX,
+                                                                          .max_rows = INT64_MAX,
+                                                                          .max_errors = INT64_MAX,
+                                                                          .is_guess = true});
     bool is_at_record = segment != NULL && segment->error == NULL && segment->end.is_at_record &&
                         cursor_copy(from, &segment->end);
     segment_free(segment);

@@ -1,9 +1,8 @@
-/* A reader: one thread's parser, builder and window, with which it turns input into segments. */
+/* A segment parser turns ranges of the input into segments. It holds one thread's working memory:
+ * the adapter's parser, a builder, and a window of input. Only that thread touches it. */
 #ifndef EXEC_PASS_SEGMENT_PARSER_H
 #define EXEC_PASS_SEGMENT_PARSER_H
 
-#include "adapter/open_context.h"
-#include "exec/input/input_file.h"
 #include "exec/input/window.h"
 #include "exec/pass/segment.h"
 #include "exec/pass/shared_schema.h"
@@ -13,55 +12,65 @@ typedef struct {
     shared_schema *schema;
     cancel_check cancel;
     int64_t chunk_size;
+
+    /* These three are passed on to the sink. */
     bool logs_all_rejects;
     bool overlooks_faults;
     bool counts_all_records;
-    bool drops_crowded_guesses; /* They would each hold their own thousands of columns. */
-    bool keeps_rows;            /* Segments have no batch: the rows stay in their lesson. */
+
+    /* If set, a guessed segment that brings too many new columns is not parsed again in smaller
+     * batches, since every worker would then hold its own thousands of columns. */
+    bool gives_up_wide_guesses;
+
+    /* If set, segments have no batch. They always have a schema, which includes buffer sizes and
+     * the choices of dictionary="auto". */
+    bool infers_head;
 } segment_parser_settings;
 
-/* Zeroed but for its settings, it is ready. */
+/* Set `settings`, and zero the rest. */
 typedef struct {
     segment_parser_settings settings;
-    rowmill_sink *sink;
-    unsigned schema_version;
+
+    rowmill_sink *sink;      /* It holds the builder. NULL until a segment needs one. */
+    unsigned schema_version; /* Of the shared schema that the builder started from. */
+    void *adapter_parser;
+    bool has_adapter_parser;
+
     input_file *file;
-    bool owns_file; /* Nobody else reads it, so this reader releases its bytes and places its
-                       errors. */
-    int64_t released;
-    void *parser;
-    bool has_parser;
-    input_window view;
-    uint32_t guessed_levels;
-    bool has_been_crowded; /* Then past batches say nothing of how much room a column needs. */
+    bool owns_file;   /* No other thread reads it, so this one releases bytes and locates errors. */
+    int64_t released; /* The offset before which an owned file can no longer be read. */
+    input_window window;
+
+    uint32_t guessed_levels; /* Carried values below this level are assumed, and may be wrong. */
+
+    /* Once a batch has had too many new columns, the sizes of past batches predict nothing. */
+    bool has_met_wide_batch;
     rowmill_error error;
 } segment_parser;
 
+/* A segment ends at the first of these limits, always between records. */
 typedef struct {
     const cursor *from;
-    position until;    /* It stops at the first record that starts here or later. */
-    input_file *file;  /* The file of `from`, if it is open; any other is opened as needed. */
-    int64_t max_bytes; /* It also stops at the first record this far on. */
+    position until;   /* No record that starts here or later is parsed. */
+    input_file *file; /* The file of `from`, or NULL. The parser opens any other file itself. */
+    int64_t max_bytes;
     int64_t max_rows;
     int64_t max_errors;
-    bool is_guess;    /* It gives up on a record that is much longer than a chunk. */
-    bool was_crowded; /* So columns grow as rows come, and are not sized by the last batch. */
+    bool is_guess; /* `from` may be wrong, so it gives up on a record much longer than a chunk. */
 } parse_range;
 
-/* Parses a segment, which may end early. NULL if memory runs out. */
-parsed_segment *segment_parser_parse(segment_parser *self, const parse_range *wanted);
+/* The segment may end before the range does. Returns NULL if memory runs out. */
+parsed_segment *segment_parser_parse(segment_parser *parser, const parse_range *range);
 
-/* Where the adapter guesses that a record starts between `offset` and `end`, else -1. */
-int64_t segment_parser_split(segment_parser *self, input_file *file, int64_t offset, int64_t end,
+/* Returns where the adapter guesses that a record starts, between `offset` and `end`, or -1. */
+int64_t segment_parser_split(segment_parser *parser, input_file *file, int64_t offset, int64_t end,
                              rowmill_text state);
 
-/* Moves `from` on to its first record, which re-establishes what the input carries there. False if
- * the bytes make no sense, or hold no record. */
-bool segment_parser_warm_up(segment_parser *self, input_file *file, cursor *from);
+/* Moves `from` forward to the next record, taking up the values that the input carries on the way.
+ * Returns false if the bytes make no sense, or hold no record. */
+bool segment_parser_seek_record(segment_parser *parser, input_file *file, cursor *from);
 
-/* Gives the rejects and the error of a segment their lines in this file. */
-void segment_place(parsed_segment *segment, const input_file *file);
-
-void segment_parser_free(segment_parser *self);
+/* Accepts a zeroed parser. */
+void segment_parser_free(segment_parser *parser);
 
 #endif

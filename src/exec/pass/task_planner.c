@@ -1,139 +1,142 @@
-/* Cutting the input into tasks. */
+#include "exec/pass/task_planner.h"
+
 #include "base/error.h"
-#include "exec/pass/pass.h"
 
 #define USUAL_CHUNK (2 * MIB)
 #define SMALLEST_CHUNK (128 * KIB)
-#define LONG_TASK (16 * MIB)
 #define LARGEST_CHUNK (256 * MIB)
 
-static int64_t choose_chunk_size(const scan_config *config)
+/* If single rows are too large for `memory` anyway, a few of them share a chunk and so a batch. */
+static int64_t room_for_large_rows(const scan_config *config, const table_schema *schema)
+{
+    if (schema == NULL || schema->row->entry_density <= 0)
+        return 0;
+    int64_t row_bytes = (int64_t)(1 / schema->row->entry_density);
+    return row_bytes < config->memory / 2 ? 0 : MIN(8 * row_bytes, 64 * MIB);
+}
+
+int64_t choose_chunk_size(const scan_config *config, const table_schema *schema)
 {
     if (config->chunk_size > 0)
         return MIN(config->chunk_size, LARGEST_CHUNK);
     int64_t size = MIN(USUAL_CHUNK, config->memory / (8 * (config->threads + 2)));
+    /* A small file is cut finer, so that each thread gets several tasks. */
     int64_t stored = source_count(config->source) == 1 ? source_stored_size(config->source, 0) : -1;
     if (stored >= 0 && config->threads > 1)
         size = MIN(size, MAX(stored / (4 * config->threads), 4 * SMALLEST_CHUNK));
-    return MAX(size, SMALLEST_CHUNK);
+    return MAX(MAX(size, SMALLEST_CHUNK), room_for_large_rows(config, schema));
 }
 
-/* Rows that `memory` cannot hold anyway share a chunk, and so a batch, with a few others. */
-static int64_t room_for_large_rows(const scan_config *config, const rowmill_builder *model)
+static int64_t chunk_size_of(const task_planner *planner)
 {
-    if (config->chunk_size > 0 || model == NULL || model->row->entry_density <= 0)
-        return 0;
-    int64_t row_bytes = (int64_t)(1 / model->row->entry_density);
-    return row_bytes < config->memory / 2 ? 0 : MIN(8 * row_bytes, 64 * MIB);
+    return planner->parser->settings.chunk_size;
 }
 
-void pass_size_tasks(read_pass *pass)
+/* Small files are not cut, but grouped into tasks of about one chunk. Returns the index after the
+ * next such group, which is the index of the next file if there is no group. */
+static size_t end_of_small_files(const task_planner *planner)
 {
-    const pass_settings *settings = &pass->settings;
-    const scan_config *config = settings->config;
-    pass->chunk_size = MAX(choose_chunk_size(config), room_for_large_rows(config, settings->model));
-    /* Stitching a batch and handing it over is serial work, so a whole table has few of them. */
-    bool is_free = settings->gathers && config->chunk_size == 0 && settings->max_rows == INT64_MAX;
-    pass->longest_task = MAX(pass->chunk_size, is_free ? LONG_TASK : 0);
-}
-
-/* Tasks get shorter towards the end of a file, so that the threads finish together. */
-static int64_t size_task(const read_pass *pass, int64_t bytes_left)
-{
-    int64_t share = bytes_left / MAX(2 * pass->workers.size, 1);
-    return MAX(MIN(share, pass->longest_task), pass->chunk_size);
-}
-
-/* The end of the run of small files, from the next task's on, that make about one chunk. */
-static size_t end_of_small_files(const read_pass *pass)
-{
-    const rowmill_source *source = pass->settings.config->source;
-    size_t end = pass->next_task.file;
-    for (int64_t bytes = 0;
-         pass->next_task.offset == 0 && end < source_count(source) && source_count(source) > 1;
-         end++) {
+    const rowmill_source *source = planner->parser->settings.config->source;
+    size_t end = planner->next.file;
+    if (planner->next.offset > 0 || source_count(source) == 1)
+        return end;
+    for (int64_t bytes = 0; end < source_count(source); end++) {
         int64_t size = source_stored_size(source, end);
         bytes += size;
-        if (size < 0 || bytes > pass->chunk_size)
+        if (size < 0 || bytes > chunk_size_of(planner))
             break;
     }
     return end;
 }
 
-static void leave_dispatched_file(read_pass *pass)
+static void close_file(task_planner *planner)
 {
-    input_release(pass->dispatched_file);
-    pass->dispatched_file = NULL;
+    input_release(planner->file);
+    planner->file = NULL;
 }
 
-static rowmill_status open_dispatched_file(read_pass *pass, rowmill_error *error)
+static rowmill_status open_file(task_planner *planner, const cursor *verified, rowmill_error *error)
 {
-    const scan_config *config = pass->settings.config;
-    size_t index = pass->next_task.file;
-    rowmill_status status = input_open(config, index, (cancel_check){pass_is_cancelled, pass},
-                                       config->threads > 1 ? config->threads : 0,
-                                       2 * pass->chunk_size, &pass->dispatched_file, error);
+    const segment_parser_settings *settings = &planner->parser->settings;
+    const scan_config *config = settings->config;
+    size_t index = planner->next.file;
+    int decoding_threads = config->threads > 1 ? config->threads : 0;
+    rowmill_status status = input_open(config, index, settings->cancel, decoding_threads,
+                                       2 * settings->chunk_size, &planner->file, error);
     if (status != ROWMILL_OK)
         return status;
     cursor start = {.at = {index, 0}};
-    if (!cursor_copy(&pass->first_record, pass->at.at.file == index ? &pass->at : &start))
+    if (!cursor_copy(&planner->first_record, verified->at.file == index ? verified : &start))
         return error_out_of_memory(error);
-    /* Guesses assume the state of the first record, until a later one is verified. */
-    if (pass->workers.size > 0 && config->adapter->split != NULL)
-        pass->first_record.is_at_record =
-            segment_parser_warm_up(&pass->own_parser, pass->dispatched_file, &pass->first_record);
-    else
-        pass->first_record.is_at_record = false;
+    planner->first_record.is_at_record =
+        planner->workers->size > 0 && config->adapter->split != NULL &&
+        segment_parser_seek_record(planner->parser, planner->file, &planner->first_record);
     return ROWMILL_OK;
 }
 
-static rowmill_status cut_range(read_pass *pass, task *next, rowmill_error *error)
+/* Makes `task` the next range of a file that is too large to be grouped with others. */
+static rowmill_status cut_range(task_planner *planner, const cursor *verified, parse_task *task,
+                                rowmill_error *error)
 {
-    position start = pass->next_task;
-    int64_t size = decoded_input_size(pass->dispatched_file->bytes);
-    next->file = input_retain(pass->dispatched_file);
-    next->size = size_task(pass, size - start.offset);
-    next->end = (position){start.file, start.offset + next->size};
-    if (size >= 0 && next->end.offset + pass->chunk_size / 4 >= size)
-        next->end = (position){start.file + 1, 0};
-    return cursor_copy(&next->assumed, &pass->first_record) ? ROWMILL_OK
-                                                            : error_out_of_memory(error);
+    if (planner->file == NULL) {
+        rowmill_status status = open_file(planner, verified, error);
+        if (status != ROWMILL_OK)
+            return status;
+    }
+    position start = planner->next;
+    int64_t file_size = decoded_input_size(planner->file->bytes);
+    /* Tasks get shorter towards the end of a file, so that the workers finish together. */
+    int64_t share = (file_size - start.offset) / MAX(2 * planner->workers->size, 1);
+    task->size = MAX(MIN(share, planner->longest_task), chunk_size_of(planner));
+    task->end = (position){start.file, start.offset + task->size};
+    if (file_size >= 0 && task->end.offset + chunk_size_of(planner) / 4 >= file_size)
+        task->end = (position){start.file + 1, 0};
+    if (!cursor_copy(&task->assumed, &planner->first_record))
+        return error_out_of_memory(error);
+    task->file = input_retain(planner->file);
+    return ROWMILL_OK;
 }
 
-rowmill_status pass_dispatch(read_pass *pass, rowmill_error *error)
+/* An open file holds a descriptor and buffers, so none is opened long before its turn. */
+static bool is_too_early_to_open(task_planner *planner, const cursor *verified)
 {
-    /* Nobody knows where a compressed file ends until the cursor has passed it. */
-    if (pass->at.at.file > pass->next_task.file)
-        pass->next_task = (position){pass->at.at.file, 0};
-    while (worker_pool_has_room(&pass->workers) &&
-           position_is_before(pass->next_task, pass->settings.until)) {
-        if (pass->dispatched_file != NULL && pass->dispatched_file->index != pass->next_task.file)
-            leave_dispatched_file(pass);
-        task next = {.start = pass->next_task,
-                     .end = {end_of_small_files(pass), 0},
-                     .size = pass->chunk_size};
-        rowmill_status status = ROWMILL_OK;
-        if (next.end.file == next.start.file) {
-            /* A file is not opened while the one before is read, unless its turn is near. */
-            if (pass->dispatched_file == NULL &&
-                pass->next_task.file > pass->at.at.file + (size_t)pass->workers.size + 1 &&
-                worker_pool_front(&pass->workers) != NULL)
+    return planner->file == NULL &&
+           planner->next.file > verified->at.file + (size_t)planner->workers->size + 1 &&
+           worker_pool_front(planner->workers) != NULL;
+}
+
+rowmill_status task_planner_fill(task_planner *planner, const cursor *verified,
+                                 rowmill_error *error)
+{
+    /* The end of a compressed file is not known until the pass has gone past it. */
+    if (verified->at.file > planner->next.file)
+        planner->next = (position){verified->at.file, 0};
+    while (worker_pool_has_room(planner->workers) &&
+           position_is_before(planner->next, planner->until)) {
+        if (planner->file != NULL && planner->file->index != planner->next.file)
+            close_file(planner);
+        parse_task task = {.start = planner->next,
+                           .end = {end_of_small_files(planner), 0},
+                           .size = chunk_size_of(planner)};
+        if (task.end.file == task.start.file) {
+            if (is_too_early_to_open(planner, verified))
                 break;
-            if (pass->dispatched_file == NULL)
-                status = open_dispatched_file(pass, error);
-            if (status == ROWMILL_OK)
-                status = cut_range(pass, &next, error);
+            rowmill_status status = cut_range(planner, verified, &task, error);
+            if (status != ROWMILL_OK) {
+                close_file(planner);
+                bool can_wait =
+                    worker_pool_front(planner->workers) != NULL && status != ROWMILL_CANCELLED;
+                return can_wait ? ROWMILL_OK : status;
+            }
         }
-        if (status != ROWMILL_OK) {
-            input_release(next.file);
-            leave_dispatched_file(pass);
-            return worker_pool_front(&pass->workers) == NULL || status == ROWMILL_CANCELLED
-                       ? status
-                       : ROWMILL_OK;
-        }
-        next.end = position_min(next.end, pass->settings.until);
-        pass->next_task = next.end;
-        worker_pool_push(&pass->workers, &next);
+        task.end = planner->next = position_min(task.end, planner->until);
+        worker_pool_push(planner->workers, &task);
     }
     return ROWMILL_OK;
+}
+
+void task_planner_free(task_planner *planner)
+{
+    close_file(planner);
+    buffer_free(&planner->first_record.state);
 }

@@ -1,46 +1,50 @@
-/* The crew: threads that parse tasks ahead of the one that stitches. Their work is speculation, so
- * whatever goes wrong in it is simply left undone. */
+/* The threads that run tasks ahead of the ordering thread, and the queue between them.
+ *
+ * The queue is a ring in file order, with three counters that only rise:
+ *
+ *       popped            started           pushed
+ *         | running or done  |    waiting     |    free
+ *
+ * A task belongs to the ordering thread until it is pushed, then to the worker that starts it until
+ * it is done, and then to the ordering thread again. Only the ordering thread calls the functions
+ * here. */
 #ifndef EXEC_PASS_WORKER_POOL_H
 #define EXEC_PASS_WORKER_POOL_H
 
-#include "exec/pass/segment_parser.h"
-
-/* The records that start from `start` and before `end`. */
-typedef struct {
-    position start;
-    position end;
-    int64_t size;     /* About how many bytes that is. */
-    input_file *file; /* NULL if the task is whole files, which its reader opens. */
-    cursor assumed;   /* Some record of the file, whose state guesses assume; or not at a record. */
-    parsed_segment *segments;
-    bool is_done;
-} task;
+#include "exec/pass/task.h"
 
 typedef struct {
+    parse_task task;
+    bool is_done; /* Set by the worker, under the pool's lock. */
+} queued_task;
+
+typedef struct {
+    /* These do not change after worker_pool_init. */
     segment_parser_settings settings;
-    int size; /* With 0, a task is done at once, and empty. */
-
-    /* A ring of tasks in file order. The counts only rise: popped <= started <= pushed. */
-    task *tasks;
+    int size; /* With 0 workers, a task is done as soon as it is pushed, and has no segments. */
+    queued_task *queue;
     size_t capacity;
-    size_t popped;
-    size_t started;
-    size_t pushed;
 
+    /* These change under `lock`. The ordering thread alone changes `pushed` and `popped`, so it
+     * reads them without the lock. */
     pthread_mutex_t lock;
     pthread_cond_t has_task;
     pthread_cond_t has_result;
-    ARRAY_OF(pthread_t) threads;
-    cursor latest; /* The last verified start of a record. */
-    atomic_bool is_stopping;
+    size_t popped;
+    size_t started;
+    size_t pushed;
+    cursor latest_verified;  /* Later guesses assume its state. */
+    atomic_bool is_stopping; /* Busy workers poll it without the lock. */
+
+    ARRAY_OF(pthread_t) threads; /* Belongs to the ordering thread. */
 } worker_pool;
 
-/* False if memory runs out; stop the crew either way. */
+/* Returns false if memory runs out. Stop the pool in either case. */
 ROWMILL_MUST_CHECK bool worker_pool_init(worker_pool *workers,
                                          const segment_parser_settings *settings, int size,
                                          size_t capacity);
 
-/* Joins the threads and frees all. Does nothing to a zeroed or stopped crew. */
+/* Joins the threads and frees everything. It does nothing to a zeroed or stopped pool. */
 void worker_pool_stop(worker_pool *workers);
 
 static inline bool worker_pool_has_room(const worker_pool *workers)
@@ -48,21 +52,19 @@ static inline bool worker_pool_has_room(const worker_pool *workers)
     return workers->pushed - workers->popped < workers->capacity;
 }
 
-/* Takes what the task owns. */
-void worker_pool_push(worker_pool *workers, const task *next);
+/* Takes what the task owns. The queue must have room. */
+void worker_pool_push(worker_pool *workers, const parse_task *task);
 
-/* The oldest task, or NULL. */
-task *worker_pool_front(worker_pool *workers);
+/* Returns the oldest task, or NULL. Its segments may be touched only once it is done. */
+parse_task *worker_pool_front(worker_pool *workers);
 
-/* Waits about a tenth of a second at most for the oldest task; true if it is done. */
+/* Waits for the oldest task, for CANCEL_INTERVAL_MS at most. Returns whether it is done. */
 bool worker_pool_await_front(worker_pool *workers);
+
+/* Frees the oldest task, which must be done. */
 void worker_pool_pop(worker_pool *workers);
 
-/* Gives later guesses a state to assume. */
+/* Gives the tasks that start from now on a verified state to assume. */
 void worker_pool_publish(worker_pool *workers, const cursor *verified);
-
-/* Parses a task's segments on this thread. */
-void task_run(task *assigned, segment_parser *self);
-void task_free(task *done);
 
 #endif

@@ -1,55 +1,68 @@
-/* Passes that see the whole input without keeping its rows. */
-#include "base/error.h"
-#include "exec/scan/scan.h"
+#include "exec/scan/infer_full.h"
 
-/* Makes `*kept` a copy of `model`, which may be the builder that it replaces. */
-static rowmill_status replace_schema(const binding *bound, rowmill_builder **kept,
-                                     const rowmill_builder *model, rowmill_error *error)
-{
-    rowmill_builder *copy = NULL;
-    rowmill_status status = schema_copy(bound->plan, model, &copy, error);
-    if (status == ROWMILL_OK) {
-        builder_free(*kept);
-        *kept = copy;
-    }
-    return status;
-}
+#include "exec/scan/bind_names.h"
+#include "exec/scan/report.h"
 
-rowmill_status scan_settle_by(rowmill_scan *scan, binding *bound, const read_pass *pass,
-                              bool *is_outdated, rowmill_error *error)
+pass_settings scan_full_pass_settings(const rowmill_scan *scan, pass_purpose purpose)
 {
-    /* Its warnings are left to the pass that replaces it. */
-    bool is_misapplied = pass_has_misapplied_plan(pass) && !scan->is_partition;
-    rowmill_status status = is_misapplied ? ROWMILL_OK : scan_conclude_pass(scan, pass, error);
-    if (status == ROWMILL_OK)
-        status = scan_rebind(scan, bound, pass->schema.known, true, error);
-    *is_outdated = scan->bound != bound || pass->schema.has_renamed;
-    if (status != ROWMILL_OK || scan->bound != bound)
-        return status;
-    /* Rows that were filtered or rejected under an earlier shape may have taught it more. */
-    if (bound->settled != NULL)
-        return pass->settings.skips_values || scan->is_surveyed || pass->schema.version == 0
-                   ? status
-                   : replace_schema(bound, &bound->settled, pass->schema.known, error);
-    /* After a clash the plan may want a field that the pass has dropped, so it is not the last
-     * word. */
-    if (!pass->settings.skips_values && !(pass->schema.has_renamed && bound->plan->names_columns))
-        return replace_schema(bound, &bound->settled, pass->schema.known, error);
-    if (!pass->schema.has_renamed)
-        return ROWMILL_OK;
-    status = builder_learn_columns(bound->head, pass->schema.known->row, error);
-    return status == ROWMILL_OK ? replace_schema(bound, &bound->head, bound->head, error) : status;
-}
-
-static rowmill_status run(rowmill_scan *scan, bool skips_values, int64_t *rows, bool *is_outdated,
-                          rowmill_error *error)
-{
-    binding *bound = scan->bound;
-    pass_settings settings =
-        scan_pass_settings(scan, bound, bound->settled != NULL ? bound->settled : bound->head);
-    settings.is_frozen = scan->is_surveyed && bound->plan->schema == NULL;
-    settings.skips_values = skips_values;
+    const plan_binding *binding = scan->binding;
+    pass_settings settings = scan_pass_settings(
+        scan, binding->full_schema != NULL ? binding->full_schema : binding->head_schema, purpose);
+    settings.is_frozen = scan->is_surveyed && binding->plan->schema == NULL;
     settings.writes_rejects = true;
+    return settings;
+}
+
+static void keep_as_full_schema(plan_binding *binding, const read_pass *pass)
+{
+    schema_replace(&binding->full_schema, schema_retain(pass->schema.current));
+}
+
+static rowmill_status keep_schema(const rowmill_scan *scan, plan_binding *binding,
+                                  const read_pass *pass, rowmill_error *error)
+{
+    bool has_types = pass->settings.purpose != PASS_COUNTS_ROWS;
+    bool has_renamed_field = pass->schema.has_renamed_field;
+    if (binding->full_schema != NULL) {
+        /* Even a second pass can widen the schema: it may keep rows that the first one filtered or
+         * rejected, when some column still had another shape. */
+        if (has_types && !scan->is_surveyed)
+            keep_as_full_schema(binding, pass);
+        return ROWMILL_OK;
+    }
+    /* After a clash the plan may want a field that this pass has dropped. */
+    if (has_types && !(has_renamed_field && binding->plan->names_columns)) {
+        keep_as_full_schema(binding, pass);
+        return ROWMILL_OK;
+    }
+    /* The next pass must know of the clash from its first row. */
+    return has_renamed_field ? schema_merge(binding->plan, binding->head_schema,
+                                            pass->schema.current, &binding->head_schema, error)
+                             : ROWMILL_OK;
+}
+
+rowmill_status scan_conclude_full_pass(rowmill_scan *scan, plan_binding *binding,
+                                       const read_pass *pass, bool *is_outdated,
+                                       rowmill_error *error)
+{
+    ASSERT_LOCKED(&scan->lock);
+    /* A pass that is going to be repeated leaves the warnings to its successor. */
+    if (!pass_has_misapplied_plan(pass) || scan->is_partition) {
+        rowmill_status status = scan_conclude_pass(scan, pass, error);
+        if (status != ROWMILL_OK)
+            return status;
+    }
+    rowmill_status status = scan_rebind(scan, binding, pass->schema.current, true, error);
+    if (status != ROWMILL_OK)
+        return status;
+    *is_outdated = scan->binding != binding || pass->schema.has_renamed_field;
+    return scan->binding == binding ? keep_schema(scan, binding, pass, error) : ROWMILL_OK;
+}
+
+rowmill_status scan_run_full_pass(rowmill_scan *scan, pass_purpose purpose, int64_t *rows_kept,
+                                  bool *is_outdated, rowmill_error *error)
+{
+    pass_settings settings = scan_full_pass_settings(scan, purpose);
     read_pass *pass = NULL;
     rowmill_status status = pass_new(&settings, &pass, error);
     if (status != ROWMILL_OK)
@@ -57,37 +70,22 @@ static rowmill_status run(rowmill_scan *scan, bool skips_values, int64_t *rows, 
     scan_count_pass(scan);
     status = pass_finish(pass, error);
     scan_report_figures(scan, pass);
-    *rows = pass->figures[ROWMILL_ROWS_KEPT];
+    *rows_kept = pass->figures[ROWMILL_ROWS_KEPT];
     if (status == ROWMILL_OK)
-        status = scan_settle_by(scan, bound, pass, is_outdated, error);
+        status = scan_conclude_full_pass(scan, scan->binding, pass, is_outdated, error);
     pass_free(pass);
     return status;
 }
 
-rowmill_status scan_settle(rowmill_scan *scan, rowmill_error *error)
+rowmill_status scan_infer_full(rowmill_scan *scan, rowmill_error *error)
 {
-    rowmill_status status = scan_prepare(scan, error);
-    int64_t rows = 0;
+    int64_t rows_kept = 0;
     bool is_outdated = false;
-    while (status == ROWMILL_OK && scan->bound->settled == NULL)
-        status = run(scan, false, &rows, &is_outdated, error);
-    return status;
-}
-
-rowmill_status rowmill_scan_count(rowmill_scan *scan, int64_t *rows, rowmill_error *error)
-{
-    rowmill_error spare;
-    error = error != NULL ? error : &spare;
-    pthread_mutex_lock(&scan->lock);
-    scan_start_report(scan);
-    rowmill_status status = scan_prepare(scan, error);
-    for (bool is_outdated = true; is_outdated && status == ROWMILL_OK;) {
-        const table_plan *plan = scan->bound->plan;
-        /* A declared type can refuse a value, and with it a row. */
-        bool declares = plan->schema != NULL || options_has(scan->config.options, "types");
-        status = run(scan, !declares, rows, &is_outdated, error);
-        is_outdated &= plan->names_columns || plan->schema != NULL;
+    while (scan->binding->full_schema == NULL) {
+        rowmill_status status =
+            scan_run_full_pass(scan, PASS_INFERS_SCHEMA, &rows_kept, &is_outdated, error);
+        if (status != ROWMILL_OK)
+            return status;
     }
-    pthread_mutex_unlock(&scan->lock);
-    return status;
+    return ROWMILL_OK;
 }

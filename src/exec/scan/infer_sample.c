@@ -1,181 +1,200 @@
-/* Finding a stream's schema before its first batch. No sample depends on a tuning option. */
-#include "base/error.h"
-#include "exec/scan/scan.h"
+#include "exec/scan/infer_sample.h"
 
+#include "exec/scan/bind_names.h"
+#include "exec/scan/infer_full.h"
+#include "exec/scan/report.h"
+#include "plan/options.h"
+
+/* An input up to this size is sampled whole. */
 #define WHOLE_SAMPLE_BYTES (16 * MIB)
-#define UNSEEKABLE_SAMPLE_BYTES (64 * MIB)
+
+/* A larger one is sampled in windows, or from its start if it cannot be read at any offset. */
 #define WINDOW_SAMPLE_BYTES (256 * KIB)
+#define UNSEEKABLE_SAMPLE_BYTES (64 * MIB)
 enum { WINDOW_COUNT = 32 };
 
-static rowmill_status is_seekable(rowmill_scan *scan, size_t index, bool *seekable,
-                                  rowmill_error *error)
+static rowmill_status check_seekable(rowmill_scan *scan, bool *is_seekable, rowmill_error *error)
 {
     input_file *file = NULL;
     rowmill_status status =
-        input_open(&scan->config, index, scan_cancel_check(scan), 0, 0, &file, error);
-    *seekable = status == ROWMILL_OK && decoded_input_size(file->bytes) >= 0;
+        input_open(&scan->config, 0, scan_cancel_check(scan), 0, 0, &file, error);
+    if (status != ROWMILL_OK)
+        return status;
+    *is_seekable = decoded_input_size(file->bytes) >= 0;
     input_release(file);
-    return status;
+    return ROWMILL_OK;
 }
 
-/* A sample that meets bad input ends there: the stream will get there too, and report it. */
+/* Bad input only ends a sample. The stream will get to the same place, and report it there. */
 static bool is_fatal(rowmill_status status)
 {
     return status == ROWMILL_OUT_OF_MEMORY || status == ROWMILL_CANCELLED;
 }
 
-static rowmill_status sample_until(rowmill_scan *scan, position until, rowmill_builder **schema,
-                                   rowmill_error *error)
+typedef struct {
+    position until;
+    int64_t good_records;       /* Those before the first bad one; INT64_MAX until that is met. */
+    const table_schema *schema; /* Of the last pass under the current binding, or NULL. */
+    bool is_final;
+} start_sample;
+
+static rowmill_status take_sample(rowmill_scan *scan, start_sample *sample, const read_pass *pass,
+                                  bool has_failed, rowmill_error *error)
 {
-    int64_t good_records = INT64_MAX;
-    rowmill_status status = ROWMILL_OK;
-    *schema = NULL;
-    for (bool is_outdated = true; is_outdated && status == ROWMILL_OK;) {
-        binding *bound = scan->bound;
-        pass_settings settings =
-            scan_pass_settings(scan, bound, *schema != NULL ? *schema : bound->head);
-        settings.from = NULL;
-        settings.until = until;
-        settings.counts_all_records = good_records < INT64_MAX;
-        if (settings.counts_all_records)
-            settings.max_rows = good_records;
-        read_pass *pass = NULL;
-        if ((status = pass_new(&settings, &pass, error)) != ROWMILL_OK) {
-            builder_free(*schema);
-            *schema = NULL;
-            break;
-        }
-        status = pass_finish(pass, error);
-        /* What a bad record has taught depends on how it was parsed, so stop before it. The rows
-         * that are kept cannot mark that place: a late clash of names changes which they are. */
-        if (status != ROWMILL_OK && !is_fatal(status) && !settings.counts_all_records) {
-            good_records = pass->figures[ROWMILL_ROWS_READ];
-            status = ROWMILL_OK;
-            pass_free(pass);
-            continue;
-        }
-        bool has_seen_all = status == ROWMILL_OK &&
-                            pass->at.at.file == source_count(scan->config.source) &&
-                            pass->figures[ROWMILL_ROWS_READ] > 0;
-        if (!is_fatal(status))
-            status = scan_rebind(scan, bound, pass->schema.known, has_seen_all, error);
-        is_outdated = scan->bound != bound || pass_has_misapplied_plan(pass);
-        builder_free(*schema);
-        *schema = NULL;
-        if (status == ROWMILL_OK && scan->bound == bound)
-            status = schema_copy(bound->plan, pass->schema.known, schema, error);
-        pass_free(pass);
+    /* What a bad record adds to the schema depends on how the input was cut, so the next pass stops
+     * before it. It counts records, because a late clash of names can change which rows are kept.
+     */
+    if (has_failed && sample->good_records == INT64_MAX) {
+        sample->good_records = pass->figures[ROWMILL_ROWS_READ];
+        return ROWMILL_OK;
     }
+    plan_binding *binding = scan->binding;
+    bool has_seen_all = !has_failed && pass->figures[ROWMILL_ROWS_READ] > 0 &&
+                        pass->verified.at.file == source_count(scan->config.source);
+    rowmill_status status = scan_rebind(scan, binding, pass->schema.current, has_seen_all, error);
+    if (status != ROWMILL_OK)
+        return status;
+    bool is_rebound = scan->binding != binding;
+    schema_replace(&sample->schema, is_rebound ? NULL : schema_retain(pass->schema.current));
+    sample->is_final = !is_rebound && !pass_has_misapplied_plan(pass);
+    return ROWMILL_OK;
+}
+
+static rowmill_status run_sample(rowmill_scan *scan, start_sample *sample, rowmill_error *error)
+{
+    pass_settings settings = scan_pass_settings(
+        scan, sample->schema != NULL ? sample->schema : scan->binding->head_schema,
+        PASS_INFERS_SCHEMA);
+    settings.from = NULL;
+    settings.until = sample->until;
+    settings.counts_all_records = sample->good_records < INT64_MAX;
+    if (settings.counts_all_records)
+        settings.max_rows = sample->good_records;
+    read_pass *pass = NULL;
+    rowmill_status status = pass_run(&settings, &pass, error);
+    if (pass != NULL && !is_fatal(status))
+        status = take_sample(scan, sample, pass, status != ROWMILL_OK, error);
+    pass_free(pass);
     return status;
 }
 
-rowmill_status scan_sample_start(rowmill_scan *scan, int64_t bytes, rowmill_builder **schema,
+rowmill_status scan_sample_start(rowmill_scan *scan, int64_t bytes, const table_schema **schema,
                                  rowmill_error *error)
 {
-    bool seekable = false;
-    rowmill_status status = scan_prepare(scan, error);
-    if (status == ROWMILL_OK)
-        status = is_seekable(scan, 0, &seekable, error);
+    ASSERT_LOCKED(&scan->lock);
+    bool is_seekable = false;
+    rowmill_status status = check_seekable(scan, &is_seekable, error);
     if (status != ROWMILL_OK)
         return status;
-    position until = position_after(scan->config.source, bytes);
-    /* A compressed file that is stored in fewer bytes may hold any number. */
-    if (!seekable && source_count(scan->config.source) == 1)
-        until = (position){0, bytes};
-    return sample_until(scan, until, schema, error);
+    start_sample sample = {.until = position_after(scan->config.source, bytes),
+                           .good_records = INT64_MAX};
+    /* A compressed file may hold any number of bytes, however few it is stored in. */
+    if (!is_seekable && source_count(scan->config.source) == 1)
+        sample.until = (position){0, bytes};
+    while (status == ROWMILL_OK && !sample.is_final)
+        status = run_sample(scan, &sample, error);
+    *schema = sample.schema;
+    return status;
 }
 
-static rowmill_status sample_window(segment_parser *self, position start, rowmill_error *error)
+static rowmill_status sample_window(segment_parser *parser, position start, rowmill_error *error)
 {
-    const scan_config *config = self->settings.config;
-    task sample = {.size = WINDOW_SAMPLE_BYTES};
+    const scan_config *config = parser->settings.config;
+    parse_task task = {.size = WINDOW_SAMPLE_BYTES};
     rowmill_status status =
-        input_open(config, start.file, self->settings.cancel, 0, 0, &sample.file, error);
+        input_open(config, start.file, parser->settings.cancel, 0, 0, &task.file, error);
     if (status != ROWMILL_OK)
         return is_fatal(status) ? status : ROWMILL_OK;
-    if (decoded_input_size(sample.file->bytes) < 0 || config->adapter->split == NULL ||
+    if (decoded_input_size(task.file->bytes) < 0 || config->adapter->split == NULL ||
         start.offset < WINDOW_SAMPLE_BYTES)
         start.offset = 0;
-    sample.start = start;
-    sample.end = (position){start.file, start.offset + WINDOW_SAMPLE_BYTES};
-    sample.assumed.at.file = start.file;
-    if (start.offset == 0 || segment_parser_warm_up(self, sample.file, &sample.assumed))
-        task_run(&sample, self);
-    for (const parsed_segment *segment = sample.segments; segment != NULL && !is_fatal(status);
-         segment = segment->next) {
-        /* Only a pass can be sure of its place, and so of a warning. */
-        if (segment->lesson != NULL) {
-            warnings_free(&segment->lesson->state->warnings);
-            status = shared_schema_learn(self->settings.schema, segment->lesson, error);
-        }
-    }
-    task_free(&sample);
+    task.start = start;
+    task.end = (position){start.file, start.offset + WINDOW_SAMPLE_BYTES};
+    task.assumed.at.file = start.file;
+    if (start.offset == 0 || segment_parser_seek_record(parser, task.file, &task.assumed))
+        task_run(&task, parser);
+    /* A window starts at a guess that nothing verifies, so its warnings may be false. */
+    for (const parsed_segment *segment = task.segments; segment != NULL && !is_fatal(status);
+         segment = segment->next)
+        if (segment->schema_update != NULL)
+            status = shared_schema_merge(parser->settings.schema, segment->schema_update,
+                                         DROP_WARNINGS, error);
+    task_free(&task);
     return is_fatal(status) ? status : ROWMILL_OK;
 }
 
-/* The head, and windows spread evenly up to the very end. */
-static rowmill_status sample_windows(rowmill_scan *scan, rowmill_builder **sampled,
+/* Adds to the head windows that are spread evenly, up to the very end of the input. It leaves
+ * `*sampled` NULL if they lead to a new binding. */
+static rowmill_status sample_windows(rowmill_scan *scan, const table_schema **sampled,
                                      rowmill_error *error)
 {
-    binding *bound = scan->bound;
+    plan_binding *binding = scan->binding;
+    builder_settings building = schema_settings(binding->plan);
     shared_schema schema;
+    segment_parser parser = {.settings = scan_parser_settings(scan, &schema, WINDOW_SAMPLE_BYTES)};
+    parser.settings.overlooks_faults = true;
     rowmill_status status =
-        shared_schema_init(&schema, &(builder_settings){.plan = bound->plan, .reads_input = true},
-                           bound->head, false, error);
-    segment_parser self = {.settings = {.config = &scan->config,
-                                        .schema = &schema,
-                                        .cancel = scan_cancel_check(scan),
-                                        .chunk_size = WINDOW_SAMPLE_BYTES,
-                                        .overlooks_faults = true}};
+        shared_schema_init(&schema, &building, binding->head_schema, false, error);
     int64_t last_start = scan->progress.bytes_total - WINDOW_SAMPLE_BYTES;
     for (int64_t i = 1; i <= WINDOW_COUNT && status == ROWMILL_OK; i++) {
         int64_t start = last_start - last_start / WINDOW_COUNT * (WINDOW_COUNT - i);
-        status = sample_window(&self, position_after(scan->config.source, start), error);
+        status = sample_window(&parser, position_after(scan->config.source, start), error);
     }
-    segment_parser_free(&self);
+    segment_parser_free(&parser);
     if (status == ROWMILL_OK)
-        status = scan_rebind(scan, bound, schema.known, false, error);
-    if (status == ROWMILL_OK && scan->bound == bound)
-        status = schema_copy(bound->plan, schema.known, sampled, error);
+        status = scan_rebind(scan, binding, schema.current, false, error);
+    if (status == ROWMILL_OK && scan->binding == binding)
+        *sampled = schema_retain(schema.current);
     shared_schema_free(&schema);
-    return status == ROWMILL_OK && scan->bound != bound ? sample_windows(scan, sampled, error)
-                                                        : status;
+    return status;
 }
 
-static rowmill_status sample(rowmill_scan *scan, rowmill_builder **sampled, rowmill_error *error)
+static rowmill_status sample_input(rowmill_scan *scan, const table_schema **sampled,
+                                   rowmill_error *error)
 {
-    const table_plan *plan = scan->bound->plan;
+    const table_plan *plan = scan->binding->plan;
     if (plan->infer == INFER_ALL || options_has(scan->config.options, "survey")) {
-        rowmill_status status = scan_settle(scan, error);
-        return status == ROWMILL_OK
-                   ? schema_copy(scan->bound->plan, scan->bound->settled, sampled, error)
-                   : status;
+        rowmill_status status = scan_infer_full(scan, error);
+        if (status != ROWMILL_OK)
+            return status;
+        *sampled = schema_retain(scan->binding->full_schema);
+        return ROWMILL_OK;
     }
-    if (plan->schema != NULL)
-        return schema_copy(plan, scan->bound->head, sampled, error);
-    bool seekable = false;
-    rowmill_status status = is_seekable(scan, 0, &seekable, error);
+    /* The `schema` option declares every column, so there is nothing to infer. */
+    if (plan->schema != NULL) {
+        *sampled = schema_retain(scan->binding->head_schema);
+        return ROWMILL_OK;
+    }
+    bool is_seekable = false;
+    rowmill_status status = check_seekable(scan, &is_seekable, error);
     if (status != ROWMILL_OK)
         return status;
-    int64_t total = scan->progress.bytes_total;
-    if (seekable && total > WHOLE_SAMPLE_BYTES && plan->limit == INT64_MAX)
-        return sample_windows(scan, sampled, error);
-    return scan_sample_start(scan, UNSEEKABLE_SAMPLE_BYTES, sampled, error);
+    if (!is_seekable || scan->progress.bytes_total <= WHOLE_SAMPLE_BYTES || plan->limit < INT64_MAX)
+        return scan_sample_start(scan, UNSEEKABLE_SAMPLE_BYTES, sampled, error);
+    while (status == ROWMILL_OK && *sampled == NULL)
+        status = sample_windows(scan, sampled, error);
+    return status;
 }
 
-rowmill_status scan_freeze(rowmill_scan *scan, rowmill_error *error)
+rowmill_status scan_infer_stream_schema(rowmill_scan *scan, rowmill_error *error)
 {
-    rowmill_status status = scan_prepare(scan, error);
-    if (status != ROWMILL_OK || scan->bound->frozen != NULL)
+    ASSERT_LOCKED(&scan->lock);
+    if (scan->binding->stream_schema != NULL)
+        return ROWMILL_OK;
+    const table_schema *sampled = NULL;
+    rowmill_status status = sample_input(scan, &sampled, error);
+    if (status != ROWMILL_OK) {
+        schema_release(sampled);
         return status;
-    rowmill_builder *sampled = NULL;
-    status = sample(scan, &sampled, error);
-    if (status != ROWMILL_OK)
-        return status;
-    binding *bound = scan->bound;
-    bound->frozen = sampled;
-    if (bound->unmatched != NULL)
+    }
+    plan_binding *binding = scan->binding;
+    assert(sampled->plan == binding->plan);
+    binding->stream_schema = sampled;
+    if (binding->unmatched != NULL) {
         status = scan_warn(scan, error, "%s; a stream cannot know whether it comes later",
-                           bound->unmatched->message);
-    return status == ROWMILL_OK ? scan_warn_of_schema(scan, sampled, error) : status;
+                           binding->unmatched->message);
+        if (status != ROWMILL_OK)
+            return status;
+    }
+    return scan_warn_of_schema(scan, sampled, error);
 }

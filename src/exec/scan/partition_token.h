@@ -1,18 +1,26 @@
-/* Tokens: bytes that pass between processes as the text of an option. */
+/* A token is a partition or a survey as the text of an option, so that it can go to another
+ * process. It is stamped with the library's version and the input's size, and refused if either
+ * differs. */
 #ifndef EXEC_SCAN_PARTITION_TOKEN_H
 #define EXEC_SCAN_PARTITION_TOKEN_H
 
 #include "exec/scan/scan.h"
 
-/* Adds to the list `name`. False if memory runs out. */
+/* The two functions that add a token to an option return false if memory runs out. */
+
+/* Appends to `partition` the part of the input from one cursor to another. */
 ROWMILL_MUST_CHECK bool partition_token_add(const rowmill_scan *scan, rowmill_options *options,
-                                            const char *name, rowmill_text bytes);
+                                            const cursor *from, const cursor *until,
+                                            bool is_from_guessed);
+ROWMILL_MUST_CHECK rowmill_status partition_token_read(const rowmill_scan *scan, const char *token,
+                                                       cursor *from, cursor *until,
+                                                       bool *is_from_guessed, rowmill_error *error);
 
-/* `bytes` points into `decoded`. */
-ROWMILL_MUST_CHECK rowmill_status partition_token_read(const rowmill_scan *scan, const char *name,
-                                                       const char *digits, byte_buffer *decoded,
-                                                       rowmill_text *bytes, rowmill_error *error);
-
-rowmill_status partition_token_refuse(const char *name, rowmill_error *error);
+/* Appends to `survey` the schema of some part of the input, and whether that part had records. */
+ROWMILL_MUST_CHECK bool survey_token_add(const rowmill_scan *scan, rowmill_options *options,
+                                         const table_schema *schema, bool has_records);
+ROWMILL_MUST_CHECK rowmill_status survey_token_read(const rowmill_scan *scan, const char *token,
+                                                    const table_schema **schema, bool *has_records,
+                                                    rowmill_error *error);
 
 #endif

@@ -1,7 +1,6 @@
-/* A scan's figures and warnings. */
+#include "exec/scan/report.h"
+
 #include "base/error.h"
-#include "exec/scan/scan.h"
-#include "table/batch/output_schema.h"
 
 int64_t rowmill_scan_report(rowmill_scan *scan, rowmill_figure figure)
 {
@@ -51,33 +50,33 @@ rowmill_status scan_warn(rowmill_scan *scan, rowmill_error *error, const char *p
     return is_added ? ROWMILL_OK : error_out_of_memory(error);
 }
 
-static rowmill_status warn_of_doubts(rowmill_scan *scan, const column *parent, rowmill_error *error)
+static rowmill_status warn_of_ambiguities(rowmill_scan *scan, const schema_column *parent,
+                                          rowmill_error *error)
 {
-    rowmill_status status = ROWMILL_OK;
-    for (size_t i = 0; i < parent->members.count && status == ROWMILL_OK; i++) {
-        const column *field = parent->members.items[i];
-        const char *doubt = field->form == FORM_PLAIN ? evidence_doubt(&field->seen) : NULL;
-        if (parent->form == FORM_STRUCT && !column_is_shown(field))
+    for (size_t i = 0; i < parent->child_count; i++) {
+        const schema_column *field = parent->children[i];
+        if (parent->form == FORM_STRUCT && !field->is_in_output)
             continue;
-        if (doubt != NULL)
-            status = scan_warn(scan, error, "column \"%.*s\" stays text: %s",
-                               TEXT_ARGS(field->resolved.path), doubt);
-        else
-            status = warn_of_doubts(scan, field, error);
+        const char *ambiguity = field->form == FORM_PLAIN ? evidence_doubt(&field->seen) : NULL;
+        rowmill_status status = ambiguity != NULL
+                                    ? scan_warn(scan, error, "column \"%.*s\" stays text: %s",
+                                                TEXT_ARGS(field->resolved.path), ambiguity)
+                                    : warn_of_ambiguities(scan, field, error);
+        if (status != ROWMILL_OK)
+            return status;
     }
-    return status;
+    return ROWMILL_OK;
 }
 
-rowmill_status scan_warn_of_schema(rowmill_scan *scan, const rowmill_builder *schema,
+rowmill_status scan_warn_of_schema(rowmill_scan *scan, const table_schema *schema,
                                    rowmill_error *error)
 {
-    const warning_list *warnings = &schema->state->warnings;
-    rowmill_status status = ROWMILL_OK;
-    for (size_t i = 0; i < warnings->count && status == ROWMILL_OK; i++)
-        status = scan_warn(scan, error, "%s", warnings->items[i]);
-    return status == ROWMILL_OK && !scan->withholds_doubts
-               ? warn_of_doubts(scan, schema->row, error)
-               : status;
+    for (size_t i = 0; i < schema->warnings.count; i++) {
+        rowmill_status status = scan_warn(scan, error, "%s", schema->warnings.items[i]);
+        if (status != ROWMILL_OK)
+            return status;
+    }
+    return scan->withholds_ambiguities ? ROWMILL_OK : warn_of_ambiguities(scan, schema->row, error);
 }
 
 static const char *plural(int64_t count)
@@ -131,7 +130,7 @@ static rowmill_status explain_no_records(rowmill_scan *scan, rowmill_error *erro
 static rowmill_status check_partition_end(const rowmill_scan *scan, const read_pass *pass,
                                           rowmill_error *error)
 {
-    if (cursor_equals(&pass->at, &scan->until) ||
+    if (cursor_equals(&pass->verified, &scan->until) ||
         pass->figures[ROWMILL_ROWS_KEPT] >= pass->settings.max_rows)
         return ROWMILL_OK;
     rowmill_error_set(
@@ -150,13 +149,14 @@ static rowmill_status check_partition_end(const rowmill_scan *scan, const read_p
 rowmill_status scan_conclude_pass(rowmill_scan *scan, const read_pass *pass, rowmill_error *error)
 {
     scan_report_figures(scan, pass);
-    rowmill_status status = scan_warn_of_schema(scan, pass->schema.known, error);
-    if (status == ROWMILL_OK)
-        status = warn_of_figures(scan, pass, error);
-    if (status == ROWMILL_OK && scan->is_partition)
+    rowmill_status status = scan_warn_of_schema(scan, pass->schema.current, error);
+    if (status != ROWMILL_OK)
+        return status;
+    status = warn_of_figures(scan, pass, error);
+    if (status != ROWMILL_OK)
+        return status;
+    if (scan->is_partition)
         return check_partition_end(scan, pass, error);
-    if (status == ROWMILL_OK && pass->figures[ROWMILL_ROWS_READ] == 0 &&
-        pass->settings.max_rows > 0)
-        return explain_no_records(scan, error);
-    return status;
+    bool has_no_records = pass->figures[ROWMILL_ROWS_READ] == 0 && pass->settings.max_rows > 0;
+    return has_no_records ? explain_no_records(scan, error) : ROWMILL_OK;
 }

@@ -2,7 +2,7 @@
  * are matched and widened exactly as if the rows had been put there in the first place. */
 #include "rowmill/builder.h"
 
-#include "table/batch/output_schema.h"
+#include "table/schema/snapshot.h"
 #include "table/row/put.h"
 
 static void copy_entry(rowmill_builder *builder, column *field, const column *from, int64_t index);
@@ -13,7 +13,7 @@ static void copy_members(rowmill_builder *builder, column *parent, const column 
     for (size_t i = 0; i < from->fields.count; i++) {
         const column *member = from->fields.items[i];
         field_key key = {.name = member->resolved.name, .role = ROLE_RESOLVED};
-        if (column_is_shown(member))
+        if (column_is_in_output(member))
             copy_entry(builder, builder_find_field(builder, parent, &key), member, index);
     }
 }

@@ -3,16 +3,26 @@
 #include <stdlib.h>
 
 #include "base/error.h"
+#include "plan/option_list.h"
 #include "plan/options.h"
 #include "table/api/api_state.h"
-#include "table/batch/output_schema.h"
+#include "table/batch/arrow_export.h"
+#include "table/batch/cast.h"
+#include "table/batch/dictionary.h"
+#include "table/batch/take_rows.h"
 #include "table/column/builder_state.h"
+#include "table/column/faults.h"
+#include "table/column/fields.h"
 #include "table/column/name_index.h"
 #include "table/column/put_route.h"
+#include "table/column/storage.h"
+#include "table/column/widen.h"
 #include "table/row/builder.h"
 #include "table/row/put.h"
+#include "table/schema/snapshot.h"
 
-/* A bare builder has no input to measure its batches by, so each counts as this much. */
+/* Buffers are sized for each byte of input. A builder that a user fills has no input, so each of
+ * its batches counts as this many bytes. */
 enum { NOMINAL_INPUT_BYTES = 1 };
 
 static bool is_owned(const rowmill_builder *builder)
@@ -28,9 +38,8 @@ static rowmill_status refuse_unowned(rowmill_error *error)
 rowmill_status rowmill_builder_new(const rowmill_options *options, int64_t row_capacity,
                                    rowmill_builder **builder, rowmill_error *error)
 {
-    const char *const *known[] = {PLAN_OPTIONS};
     table_plan *plan = NULL;
-    rowmill_status status = options_check_names(options, known, COUNT_OF(known), error);
+    rowmill_status status = option_list_check_names(options, SCOPE_TABLE, NULL, error);
     if (status == ROWMILL_OK)
         status = plan_new(options, &plan, error);
     if (status != ROWMILL_OK)
@@ -57,36 +66,36 @@ void rowmill_builder_free(rowmill_builder *builder)
 {
     if (builder == NULL || !is_owned(builder))
         return;
-    struct api_state *calls = builder->state->api;
+    struct api_state *api = builder->state->api;
     builder_free(builder);
-    api_state_free(calls);
+    api_state_free(api);
 }
 
 rowmill_status rowmill_builder_begin_row(rowmill_builder *builder)
 {
-    struct api_state *calls = builder->state->api;
-    if (calls->row_is_open || !is_owned(builder))
+    struct api_state *api = builder->state->api;
+    if (api->row_is_open || !is_owned(builder))
         return ROWMILL_MISUSE;
     builder_keep_columns(builder);
     builder_begin_row(builder);
     if (builder_has_failed(builder))
         return builder_take_failure(builder, NULL);
-    api_state_note_row(calls, true);
+    api_state_note_row(api, true);
     return ROWMILL_OK;
 }
 
 void rowmill_builder_abort_row(rowmill_builder *builder)
 {
-    struct api_state *calls = builder->state->api;
-    if (!calls->row_is_open || !is_owned(builder))
+    struct api_state *api = builder->state->api;
+    if (!api->row_is_open || !is_owned(builder))
         return;
-    api_state_note_row(calls, false);
+    api_state_note_row(api, false);
     builder_abort_row(builder);
     builder_take_failure(builder, NULL);
 }
 
-/* Keeps a row that has passed the filter, or not, as `on_error` says of its faults. */
-static rowmill_status settle_faults(rowmill_builder *builder, rowmill_error *error)
+/* Commits or aborts a row that has passed the filter, as `on_error` asks for its faults. */
+static rowmill_status apply_error_policy(rowmill_builder *builder, rowmill_error *error)
 {
     const struct builder_state *state = builder->state;
     error_policy policy = state->settings.plan->on_error;
@@ -106,12 +115,12 @@ static rowmill_status settle_faults(rowmill_builder *builder, rowmill_error *err
 
 rowmill_status rowmill_builder_end_row(rowmill_builder *builder, rowmill_error *error)
 {
-    struct api_state *calls = builder->state->api;
+    struct api_state *api = builder->state->api;
     if (!is_owned(builder))
         return refuse_unowned(error);
-    if (!calls->row_is_open)
+    if (!api->row_is_open)
         return rowmill_error_set(error, ROWMILL_MISUSE, "no row is open");
-    if (calls->open.count > 0 && !builder_has_failed(builder)) {
+    if (api->open.count > 0 && !builder_has_failed(builder)) {
         rowmill_builder_abort_row(builder);
         return rowmill_error_set(error, ROWMILL_MISUSE, "a struct or list is still open");
     }
@@ -119,9 +128,9 @@ rowmill_status rowmill_builder_end_row(rowmill_builder *builder, rowmill_error *
         rowmill_builder_abort_row(builder);
         return ROWMILL_OK;
     }
-    api_state_note_row(calls, false);
+    api_state_note_row(api, false);
     if (builder_judge_row(builder) == ROW_PASSED)
-        return settle_faults(builder, error);
+        return apply_error_policy(builder, error);
     if (builder->state->tally.values_uncompared > 0)
         builder_warn(builder, "the filter could not read some values, and took them as null");
     return builder_take_failure(builder, error);
@@ -161,29 +170,30 @@ static void add_named_columns(rowmill_builder *builder)
     }
 }
 
-static rowmill_status hand_over(rowmill_builder *builder, column *only, const output_field *shown,
-                                struct ArrowSchema *schema, struct ArrowArray *array,
-                                rowmill_error *error)
+/* Moves the rows, or only one column of them, out of the builder and exports them. */
+static rowmill_status export_rows(rowmill_builder *builder, column *only,
+                                  const table_schema *current, const output_field *field,
+                                  struct ArrowSchema *schema, struct ArrowArray *array,
+                                  rowmill_error *error)
 {
-    if (!output_field_export(shown, schema))
+    if (!output_field_export(field, schema))
         return error_out_of_memory(error);
     batch *rows = builder_take_rows(builder, NOMINAL_INPUT_BYTES, only);
-    if (rows != NULL && batch_cast(rows, builder) != CONVERTED) {
+    if (rows != NULL && batch_cast(rows, current, NULL) != CONVERTED) {
         batch_free(rows);
         rows = NULL;
     }
-    if (rows != NULL && batch_export(rows, shown, array))
+    if (rows != NULL && batch_export(rows, field, array))
         return ROWMILL_OK;
     schema->release(schema);
-    /* The rows are gone, so it must not go on as if it had never had any. */
-    builder->state->is_broken |= rows != NULL;
-    if (builder->state->is_broken)
-        builder_run_out_of_memory(builder);
+    /* The rows are lost, so the builder must not go on as if it had never had them. */
+    builder->state->is_broken = true;
+    builder_run_out_of_memory(builder);
     return error_out_of_memory(error);
 }
 
-/* Readies the table for a call that changes it as a whole. */
-static rowmill_status settle_table(rowmill_builder *builder, rowmill_error *error)
+/* Prepares the builder for a call that changes the whole table. */
+static rowmill_status prepare_table(rowmill_builder *builder, rowmill_error *error)
 {
     if (!is_owned(builder))
         return refuse_unowned(error);
@@ -197,18 +207,19 @@ static rowmill_status settle_table(rowmill_builder *builder, rowmill_error *erro
 rowmill_status rowmill_builder_finish(rowmill_builder *builder, struct ArrowSchema *schema,
                                       struct ArrowArray *array, rowmill_error *error)
 {
-    rowmill_status status = settle_table(builder, error);
+    rowmill_status status = prepare_table(builder, error);
     if (status != ROWMILL_OK)
         return status;
     add_named_columns(builder);
-    output_schema shown = {0};
     if (builder_has_failed(builder))
-        status = builder_take_failure(builder, error);
-    else if (!output_schema_make(builder, &shown))
-        status = error_out_of_memory(error);
-    else
-        status = hand_over(builder, NULL, &shown.row, schema, array, error);
-    output_schema_free(&shown);
+        return builder_take_failure(builder, error);
+    const table_schema *current = schema_of_builder(builder, NULL);
+    output_schema output = {0};
+    status = current != NULL && output_schema_make(current, &output)
+                 ? export_rows(builder, NULL, current, &output.row, schema, array, error)
+                 : error_out_of_memory(error);
+    output_schema_free(&output);
+    schema_release(current);
     return status;
 }
 
@@ -245,27 +256,37 @@ void rowmill_builder_reset(rowmill_builder *builder)
     warnings_free(&builder->state->warnings);
 }
 
+static rowmill_status refuse_missing_column(rowmill_text name, rowmill_error *error)
+{
+    return rowmill_error_set(error, ROWMILL_PLAN_ERROR, "there is no column \"%.*s\"",
+                             TEXT_ARGS(name));
+}
+
 rowmill_status rowmill_builder_take_column(rowmill_builder *builder, rowmill_text name,
                                            struct ArrowSchema *schema, struct ArrowArray *array,
                                            rowmill_error *error)
 {
-    rowmill_status status = settle_table(builder, error);
+    rowmill_status status = prepare_table(builder, error);
     if (status != ROWMILL_OK)
         return status;
     column *field = builder_find_member(builder, builder->row, name);
     if (field != NULL && field->parent->repeats)
         field = field->parent;
-    output_schema shown = {0};
-    if (field != NULL && !output_schema_make_for(builder, field, &shown))
+    if (field == NULL)
+        return refuse_missing_column(name, error);
+
+    const table_schema *current = schema_of_builder(builder, field);
+    output_schema output = {0};
+    if (current == NULL || !output_schema_make_unarranged(current, &output))
         status = error_out_of_memory(error);
-    else if (field == NULL || shown.row.member_count == 0)
-        status = rowmill_error_set(error, ROWMILL_PLAN_ERROR, "there is no column \"%.*s\"",
-                                   TEXT_ARGS(name));
+    else if (output.row.member_count == 0)
+        status = refuse_missing_column(name, error);
     else
-        status = hand_over(builder, field, shown.row.members, schema, array, error);
-    if (field != NULL && status == ROWMILL_OK)
+        status = export_rows(builder, field, current, output.row.members, schema, array, error);
+    if (status == ROWMILL_OK)
         forget(builder, field);
-    output_schema_free(&shown);
+    output_schema_free(&output);
+    schema_release(current);
     return status;
 }
 
@@ -285,7 +306,7 @@ bool rowmill_builder_measure_column(const rowmill_builder *builder, size_t index
 {
     for (size_t i = 0; i < builder->row->fields.count; i++) {
         const column *field = builder->row->fields.items[i];
-        if (!column_is_shown(field) || index-- > 0)
+        if (!column_is_in_output(field) || index-- > 0)
             continue;
         *name = field->resolved.name;
         *bytes_used = *bytes_reserved = 0;

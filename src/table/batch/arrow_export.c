@@ -1,35 +1,36 @@
-/* Handing schemas and batches over through the Arrow C data interface. */
+#include "table/batch/arrow_export.h"
+
 #include <stdatomic.h>
 #include <stdlib.h>
 
-#include "table/batch/output_schema.h"
-
-/* What the nodes of one export share. A consumer may move any child out and release it later. */
+/* The memory that all the nodes of one exported schema or array share. Arrow lets a consumer move
+ * any child out and release it later, on any thread, so the nodes are counted. Nothing else changes
+ * after the export. */
 typedef struct {
     atomic_size_t nodes;
     arena memory;
     batch *rows;
     ARRAY_OF(void *) zeros;
-} exported;
+} export_owner;
 
-static exported *exported_new(batch *rows)
+static export_owner *export_owner_new(batch *rows)
 {
-    exported *shared = calloc(1, sizeof *shared);
-    if (shared != NULL)
-        shared->rows = rows;
-    return shared;
+    export_owner *owner = calloc(1, sizeof *owner);
+    if (owner != NULL)
+        owner->rows = rows;
+    return owner;
 }
 
-static void exported_leave(exported *shared)
+static void export_owner_release(export_owner *owner)
 {
-    if (atomic_fetch_sub(&shared->nodes, 1) > 1)
+    if (atomic_fetch_sub(&owner->nodes, 1) > 1)
         return;
-    for (size_t i = 0; i < shared->zeros.count; i++)
-        free(shared->zeros.items[i]);
-    free(shared->zeros.items);
-    batch_free(shared->rows);
-    arena_free(&shared->memory);
-    free(shared);
+    for (size_t i = 0; i < owner->zeros.count; i++)
+        free(owner->zeros.items[i]);
+    free(owner->zeros.items);
+    batch_free(owner->rows);
+    arena_free(&owner->memory);
+    free(owner);
 }
 
 static void release_schema(struct ArrowSchema *schema)
@@ -40,7 +41,7 @@ static void release_schema(struct ArrowSchema *schema)
     if (schema->dictionary != NULL && schema->dictionary->release != NULL)
         schema->dictionary->release(schema->dictionary);
     schema->release = NULL;
-    exported_leave(schema->private_data);
+    export_owner_release(schema->private_data);
 }
 
 static const char *format_of(const output_field *field, arena *memory)
@@ -64,9 +65,9 @@ static const char *format_of(const output_field *field, arena *memory)
     return format;
 }
 
-static bool fill_schema(exported *shared, const output_field *field, struct ArrowSchema *schema)
+static bool fill_schema(export_owner *owner, const output_field *field, struct ArrowSchema *schema)
 {
-    arena *memory = &shared->memory;
+    arena *memory = &owner->memory;
     size_t count = field->member_count;
     struct ArrowSchema *nodes = arena_allocate(memory, (count + field->dictionary) * sizeof *nodes);
     *schema = (struct ArrowSchema){.format = format_of(field, memory),
@@ -75,27 +76,27 @@ static bool fill_schema(exported *shared, const output_field *field, struct Arro
                                    .children =
                                        arena_allocate(memory, count * sizeof(struct ArrowSchema *)),
                                    .release = release_schema,
-                                   .private_data = shared};
-    shared->nodes++;
+                                   .private_data = owner};
+    owner->nodes++;
     if (nodes == NULL || schema->format == NULL || schema->name == NULL || schema->children == NULL)
         return false;
     for (size_t i = 0; i < count; i++) {
         schema->children[schema->n_children++] = &nodes[i];
-        if (!fill_schema(shared, &field->members[i], &nodes[i]))
+        if (!fill_schema(owner, &field->members[i], &nodes[i]))
             return false;
     }
     if (!field->dictionary)
         return true;
     schema->dictionary = nodes;
-    return fill_schema(shared, &(output_field){.name = TEXT("")}, nodes);
+    return fill_schema(owner, &(output_field){.name = TEXT("")}, nodes);
 }
 
 bool output_field_export(const output_field *field, struct ArrowSchema *schema)
 {
-    exported *shared = exported_new(NULL);
-    if (shared == NULL)
+    export_owner *owner = export_owner_new(NULL);
+    if (owner == NULL)
         return false;
-    if (fill_schema(shared, field, schema))
+    if (fill_schema(owner, field, schema))
         return true;
     release_schema(schema);
     return false;
@@ -109,31 +110,32 @@ static void release_array(struct ArrowArray *array)
     if (array->dictionary != NULL && array->dictionary->release != NULL)
         array->dictionary->release(array->dictionary);
     array->release = NULL;
-    exported_leave(array->private_data);
+    export_owner_release(array->private_data);
 }
 
-/* Enough zero bytes for any buffer of `length` entries, aligned for any type. */
-static void *zeros(exported *shared, int64_t length)
+/* Allocates enough zero bytes for any buffer of `length` entries, aligned for any type. */
+static void *zeros(export_owner *owner, int64_t length)
 {
     void *bytes = calloc((size_t)length + 1, sizeof(scalar));
-    if (bytes != NULL && ARRAY_PUSH(&shared->zeros, bytes))
+    if (bytes != NULL && ARRAY_PUSH(&owner->zeros, bytes))
         return bytes;
     free(bytes);
     return NULL;
 }
 
-static const void *widen_offsets(exported *shared, const batch_column *values)
+static const void *widen_offsets(export_owner *owner, const batch_column *values)
 {
-    int64_t *offsets = zeros(shared, values->length);
+    int64_t *offsets = zeros(owner, values->length);
     for (int64_t i = 1; offsets != NULL && i <= values->length; i++)
         offsets[i] = buffers_offsets(&values->entries)[i];
     return offsets;
 }
 
-static bool spell_empty_structs(exported *shared, const batch_column *values, const void **buffers)
+static bool fill_empty_structs(export_owner *owner, const batch_column *values,
+                               const void **buffers)
 {
-    int32_t *offsets = zeros(shared, values->length);
-    char *chars = zeros(shared, values->length);
+    int32_t *offsets = zeros(owner, values->length);
+    char *chars = zeros(owner, values->length);
     if (offsets == NULL || chars == NULL)
         return false;
     for (int64_t i = 0; i < values->length; i++) {
@@ -147,7 +149,7 @@ static bool spell_empty_structs(exported *shared, const batch_column *values, co
 }
 
 /* Fills the buffers from `values`, or with nulls if that is NULL. */
-static bool fill_buffers(exported *shared, const output_field *field, const batch_column *values,
+static bool fill_buffers(export_owner *owner, const output_field *field, const batch_column *values,
                          struct ArrowArray *array)
 {
     const void **buffers = array->buffers;
@@ -156,7 +158,7 @@ static bool fill_buffers(exported *shared, const output_field *field, const batc
     array->n_buffers = field->form == OUTPUT_STRUCT ? 1 : 2 + is_text;
     if (values == NULL || values->length == 0) {
         array->null_count = array->length;
-        buffers[0] = buffers[1] = buffers[2] = zeros(shared, array->length);
+        buffers[0] = buffers[1] = buffers[2] = zeros(owner, array->length);
         return buffers[0] != NULL;
     }
     array->null_count = values->null_count;
@@ -164,21 +166,21 @@ static bool fill_buffers(exported *shared, const output_field *field, const batc
     if (field->form == OUTPUT_STRUCT)
         return true;
     if (field->form == OUTPUT_EMPTY_STRUCT)
-        return spell_empty_structs(shared, values, buffers);
-    buffers[1] = field->large ? widen_offsets(shared, values) : values->entries.values.data;
+        return fill_empty_structs(owner, values, buffers);
+    buffers[1] = field->large ? widen_offsets(owner, values) : values->entries.values.data;
     buffers[2] = values->entries.chars.data != NULL ? values->entries.chars.data : buffers[1];
     return buffers[1] != NULL;
 }
 
-static const batch_column *batch_column_of(const exported *shared, const output_field *field)
+static const batch_column *batch_column_of(const export_owner *owner, const output_field *field)
 {
-    return field->slot == NO_SLOT ? NULL : shared->rows->by_slot[field->slot];
+    return field->column_index == NO_COLUMN ? NULL : owner->rows->by_index[field->column_index];
 }
 
-static bool fill_array(exported *shared, const output_field *field, const batch_column *values,
+static bool fill_array(export_owner *owner, const output_field *field, const batch_column *values,
                        int64_t length, struct ArrowArray *array)
 {
-    arena *memory = &shared->memory;
+    arena *memory = &owner->memory;
     size_t count = field->member_count;
     struct ArrowArray *nodes = arena_allocate(memory, (count + field->dictionary) * sizeof *nodes);
     *array =
@@ -186,36 +188,37 @@ static bool fill_array(exported *shared, const output_field *field, const batch_
                             .buffers = arena_allocate(memory, 3 * sizeof(const void *)),
                             .children = arena_allocate(memory, count * sizeof(struct ArrowArray *)),
                             .release = release_array,
-                            .private_data = shared};
-    shared->nodes++;
+                            .private_data = owner};
+    owner->nodes++;
     if (nodes == NULL || array->buffers == NULL || array->children == NULL ||
-        !fill_buffers(shared, field, values, array))
+        !fill_buffers(owner, field, values, array))
         return false;
     if (field->form == OUTPUT_LIST)
         length = values == NULL ? 0 : values->members[0].length;
     for (size_t i = 0; i < count; i++) {
         const output_field *member = &field->members[i];
         array->children[array->n_children++] = &nodes[i];
-        if (!fill_array(shared, member, batch_column_of(shared, member), length, &nodes[i]))
+        if (!fill_array(owner, member, batch_column_of(owner, member), length, &nodes[i]))
             return false;
     }
     if (!field->dictionary)
         return true;
-    batch_column words = {0};
+    batch_column distinct = {0};
     if (values != NULL)
-        words = (batch_column){.entries = values->dictionary, .length = values->dictionary_length};
+        distinct =
+            (batch_column){.entries = values->dictionary, .length = values->dictionary_length};
     array->dictionary = nodes;
-    return fill_array(shared, &(output_field){0}, &words, words.length, nodes);
+    return fill_array(owner, &(output_field){0}, &distinct, distinct.length, nodes);
 }
 
 bool batch_export(batch *rows, const output_field *field, struct ArrowArray *array)
 {
-    exported *shared = exported_new(rows);
-    if (shared == NULL) {
+    export_owner *owner = export_owner_new(rows);
+    if (owner == NULL) {
         batch_free(rows);
         return false;
     }
-    if (fill_array(shared, field, batch_column_of(shared, field), rows->rows.length, array))
+    if (fill_array(owner, field, batch_column_of(owner, field), rows->rows.length, array))
         return true;
     release_array(array);
     return false;

@@ -1,20 +1,26 @@
-/* A batch: the rows taken out of a builder, on their way to Arrow. */
+/* A batch holds the rows that were taken out of a builder, on their way to Arrow:
+ *
+ *     builder --take_rows.h--> batch --cast.h--> batch --arrow_export.h--> ArrowArray
+ *
+ * A batch belongs to one thread at a time. It does not refer to its builder, and may outlive it. */
 #ifndef TABLE_BATCH_BATCH_H
 #define TABLE_BATCH_BATCH_H
 
-#include "table/row/builder.h"
+#include "table/column/column.h"
 
-/* One column's entries, and what the column knew when they were taken. */
 typedef struct batch_column {
+    /* What the builder's column was when its entries were taken. A cast compares this with a later
+     * schema. */
     rowmill_text name;
     column_form form;
     unsigned kinds;
     bool repeats;
     bool mixed;
     evidence seen;
+
     int64_t length;
     int64_t null_count;
-    column_buffers entries; /* With bools packed into bits, and dictionary indices for its text. */
+    column_buffers entries; /* Bools are packed into bits. A dictionary has its indices here. */
     bool is_dictionary;
     column_buffers dictionary;
     int64_t dictionary_length;
@@ -26,26 +32,16 @@ typedef struct {
     batch_column rows;
     arena memory;
 
-    /* Set by batch_cast: for each slot of the schema, its series, or NULL if it is all null. */
-    const batch_column **by_slot;
+    /* batch_cast sets this. For each column of the schema, by its index, it points to the values,
+     * or is NULL if they are all null. */
+    const batch_column **by_index;
 } batch;
 
-/* Moves the rows out of a builder that has no open row; they came from this much input. If `only`
- * is not NULL, just that member of the row is moved. NULL if memory runs out. */
-batch *builder_take_rows(rowmill_builder *builder, int64_t input_bytes, column *only);
-
-/* Sizes later batches by the rows that it holds, which came from this much input. */
-void builder_note_sizes(rowmill_builder *builder, int64_t input_bytes);
+/* Accepts NULL. */
 void batch_free(batch *rows);
 
-/* Widens the batch to a schema that has learned from its builder. CONVERSION_LOSSY means that its
- * rows must be read again. */
-conversion batch_cast(batch *rows, const rowmill_builder *schema);
-
-/* dictionary.c */
-
-/* Makes a dictionary of each text column whose values so far suit dictionary="auto". */
-ROWMILL_MUST_CHECK bool builder_choose_dictionaries(rowmill_builder *builder);
-ROWMILL_MUST_CHECK bool batch_column_encode_dictionary(batch_column *text, slab_allocator *memory);
+/* Packs a column of bools from a byte each, as a builder stores them, into Arrow's bits. It leaves
+ * any other column alone. */
+void batch_column_pack_bools(batch_column *values);
 
 #endif

@@ -1,5 +1,5 @@
-/* Dictionaries are made from finished text, so a rejected row can leave nothing in one. */
-#include "table/batch/batch.h"
+#include "table/batch/dictionary.h"
+
 #include "table/column/builder_state.h"
 
 static bool suits_dictionary(const table_plan *plan, const column *field, bool *suits)
@@ -23,17 +23,17 @@ bool builder_choose_dictionaries(rowmill_builder *builder)
     const struct builder_state *state = builder->state;
     for (size_t slot = 1; slot < state->slots.count; slot++) {
         column *field = state->slots.items[slot];
-        bool is_settled_text = field->form == FORM_PLAIN && field->entries.type.id == TYPE_STRING &&
-                               column_has_values(field) && state->settings.plan->schema == NULL &&
-                               (!field->is_inferred || evidence_is_settled_string(&field->seen));
-        if (is_settled_text && !field->resolved.dictionary &&
+        bool will_stay_text = field->form == FORM_PLAIN && field->entries.type.id == TYPE_STRING &&
+                              column_has_values(field) && state->settings.plan->schema == NULL &&
+                              (!field->is_inferred || evidence_is_settled_string(&field->seen));
+        if (will_stay_text && !field->resolved.dictionary &&
             !suits_dictionary(state->settings.plan, field, &field->resolved.dictionary))
             return false;
     }
     return true;
 }
 
-static bool encode(batch_column *text, slab_allocator *memory, name_table *known,
+static bool encode(batch_column *text, slab_allocator *allocator, name_table *known,
                    column_buffers *indices)
 {
     int64_t capacity = 0;
@@ -48,11 +48,11 @@ static bool encode(batch_column *text, slab_allocator *memory, name_table *known
             int64_t count = text->dictionary_length;
             if (count == capacity) {
                 capacity = 2 * capacity + 64;
-                if (!buffers_reserve(&text->dictionary, memory, count, capacity))
+                if (!buffers_reserve(&text->dictionary, allocator, count, capacity))
                     return false;
             }
             found = (uint32_t)count;
-            if (!buffers_store_text(&text->dictionary, memory, count, value, 0) ||
+            if (!buffers_store_text(&text->dictionary, allocator, count, value, 0) ||
                 !name_table_set(known, 0, value, found))
                 return false;
             text->dictionary_length++;
@@ -62,13 +62,13 @@ static bool encode(batch_column *text, slab_allocator *memory, name_table *known
     return true;
 }
 
-bool batch_column_encode_dictionary(batch_column *text, slab_allocator *memory)
+bool batch_column_encode_dictionary(batch_column *text, slab_allocator *allocator)
 {
     name_table known = {0};
     column_buffers indices = buffers_of((value_type){.id = TYPE_INT32});
     text->dictionary = buffers_of(text->entries.type);
-    bool ok = buffers_reserve(&indices, memory, 0, text->length) &&
-              encode(text, memory, &known, &indices);
+    bool ok = buffers_reserve(&indices, allocator, 0, text->length) &&
+              encode(text, allocator, &known, &indices);
     name_table_free(&known);
     if (!ok) {
         buffers_free(&indices);

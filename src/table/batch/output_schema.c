@@ -3,27 +3,26 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "table/column/builder_state.h"
-#include "table/column/name_index.h"
-
 typedef ARRAY_OF(output_field) field_list;
 
+/* An output schema while it is being made. A failed allocation is noted here and the work goes on,
+ * so that only the end has to check for it. */
 typedef struct {
-    const rowmill_builder *schema;
+    const table_schema *schema;
     const table_plan *plan;
     arena *memory;
     name_table by_path;
     bool out_of_memory;
-} drafting;
+} output_draft;
 
-static rowmill_text keep_text(drafting *draft, rowmill_text text)
+static rowmill_text keep_text(output_draft *draft, rowmill_text text)
 {
     rowmill_text copy = arena_copy(draft->memory, text);
     draft->out_of_memory |= copy.data == NULL;
     return copy.data != NULL ? copy : TEXT("");
 }
 
-static rowmill_text join_text(drafting *draft, rowmill_text first, char separator,
+static rowmill_text join_text(output_draft *draft, rowmill_text first, char separator,
                               rowmill_text second)
 {
     char *joined = arena_allocate(draft->memory, first.size + second.size + 2);
@@ -37,12 +36,12 @@ static rowmill_text join_text(drafting *draft, rowmill_text first, char separato
     return text_between(joined, end);
 }
 
-static void push(drafting *draft, field_list *list, output_field field)
+static void push(output_draft *draft, field_list *list, output_field field)
 {
     draft->out_of_memory |= !ARRAY_PUSH(list, field);
 }
 
-static void set_members(drafting *draft, output_field *parent, const output_field *members,
+static void set_members(output_draft *draft, output_field *parent, const output_field *members,
                         size_t count)
 {
     parent->members = arena_allocate(draft->memory, count * sizeof *members);
@@ -52,24 +51,26 @@ static void set_members(drafting *draft, output_field *parent, const output_fiel
         memcpy(parent->members, members, count * sizeof *members);
 }
 
-static output_field list_of(drafting *draft, output_field item, rowmill_slot slot)
+static output_field list_of(output_draft *draft, output_field item, uint32_t column_index)
 {
-    output_field list = {.name = item.name, .path = item.path, .form = OUTPUT_LIST, .slot = slot};
+    output_field list = {
+        .name = item.name, .path = item.path, .form = OUTPUT_LIST, .column_index = column_index};
     item.name = TEXT("item");
     set_members(draft, &list, &item, 1);
     return list;
 }
 
-/* A column that the input has not shown. `declared` may be NULL. */
-static output_field draft_absent(drafting *draft, rowmill_text name, rowmill_text path,
+/* Describes a field that an option names but the input has not had. `declared` may be NULL. */
+static output_field draft_absent(output_draft *draft, rowmill_text name, rowmill_text path,
                                  const declared_type *declared, bool dictionary)
 {
-    output_field field = {.name = name, .path = path, .slot = NO_SLOT, .dictionary = dictionary};
+    output_field field = {
+        .name = name, .path = path, .column_index = NO_COLUMN, .dictionary = dictionary};
     if (declared == NULL)
         return field;
     if (declared->form == DECLARED_LIST) {
-        field =
-            list_of(draft, draft_absent(draft, name, path, declared->members, dictionary), NO_SLOT);
+        field = list_of(draft, draft_absent(draft, name, path, declared->members, dictionary),
+                        NO_COLUMN);
     } else if (declared->form == DECLARED_STRUCT) {
         field_list members = {0};
         for (size_t i = 0; i < declared->member_count; i++) {
@@ -91,40 +92,25 @@ static output_field draft_absent(drafting *draft, rowmill_text name, rowmill_tex
     return field;
 }
 
-static const column *listed_member(const drafting *draft, const column *parent, rowmill_text name)
-{
-    const column *member = builder_find_member(draft->schema, parent, name);
-    return member != NULL && member->parent->repeats ? member->parent : member;
-}
+/* Returns false if nothing of the column is in the output. */
+static bool draft_column(output_draft *draft, const schema_column *field, output_field *drafted);
 
-bool column_is_shown(const column *field)
+/* Appends the column that an option calls `name`. That is a field of `parent` or, if `parent` is
+ * the row, a nested column with that path, which keeps the lists around it. */
+static void draft_named(output_draft *draft, const schema_column *parent, rowmill_text name,
+                        field_list *list)
 {
-    const column *keyed = field->repeats ? field->members.items[0] : field;
-    const column *parent = field->parent;
-    if (field->form == FORM_SKIPPED || field->form == FORM_ALIAS || keyed->hidden ||
-        !field->resolved.kept)
-        return false;
-    if (keyed->key.role == ROLE_TEXT)
-        return keyed->text_seen == SOME_TEXT || parent->mixed || field->repeats;
-    return !(parent->mixed && keyed->key.role == ROLE_ELEMENT);
-}
-
-static bool draft_column(drafting *draft, const column *field, output_field *drafted);
-
-/* The column that an option calls `name`: a member of `parent` or, in the row, one at that path. */
-static void draft_named(drafting *draft, const column *parent, rowmill_text name, field_list *list)
-{
-    const column *field = listed_member(draft, parent, name);
-    uint32_t slot =
+    const schema_column *field = schema_find_field(draft->schema, parent, name);
+    uint32_t index =
         parent->parent == NULL ? name_table_find(&draft->by_path, 0, name) : NAME_NOT_FOUND;
-    if (field == NULL && slot != NAME_NOT_FOUND)
-        field = draft->schema->state->slots.items[slot];
+    if (field == NULL && index != NAME_NOT_FOUND)
+        field = draft->schema->columns.items[index];
 
     output_field drafted;
-    if (field != NULL && column_is_shown(field) && draft_column(draft, field, &drafted)) {
-        for (const column *above = field->parent; above != parent; above = above->parent)
+    if (field != NULL && field->is_in_output && draft_column(draft, field, &drafted)) {
+        for (const schema_column *above = field->parent; above != parent; above = above->parent)
             if (above->form == FORM_LIST)
-                drafted = list_of(draft, drafted, above->slot);
+                drafted = list_of(draft, drafted, above->index);
         drafted.name = keep_text(draft, name);
         push(draft, list, drafted);
         return;
@@ -138,41 +124,49 @@ static void draft_named(drafting *draft, const column *parent, rowmill_text name
                           resolved.declared, resolved.dictionary));
 }
 
-static void draft_members(drafting *draft, const column *parent, field_list *list)
+/* Takes the fields in order of first appearance, except for those that are marked to go last. */
+static void draft_undeclared_members(output_draft *draft, const schema_column *parent,
+                                     field_list *list)
 {
-    const declared_type *declared = parent->declared;
-    if (declared != NULL && declared->form == DECLARED_STRUCT) {
-        for (size_t i = 0; i < declared->member_count; i++)
-            draft_named(draft, parent, declared->members[i].name, list);
-        return;
-    }
     for (int last = 0; last < 2; last++) {
-        for (size_t i = 0; i < parent->fields.count; i++) {
-            const column *field = parent->fields.items[i];
+        for (size_t i = 0; i < parent->child_count; i++) {
+            const schema_column *field = parent->children[i];
             output_field drafted;
-            if (field->goes_last == last && column_is_shown(field) &&
+            if (field->goes_last == last && field->is_in_output &&
                 draft_column(draft, field, &drafted))
                 push(draft, list, drafted);
         }
     }
 }
 
-static bool has_field(const column *parent, bool only_attributes)
+static void draft_members(output_draft *draft, const schema_column *parent, field_list *list)
 {
-    for (size_t i = 0; i < parent->fields.count; i++) {
-        const column *field = parent->fields.items[i];
+    const declared_type *declared = parent->declared;
+    if (declared == NULL || declared->form != DECLARED_STRUCT) {
+        draft_undeclared_members(draft, parent, list);
+        return;
+    }
+    for (size_t i = 0; i < declared->member_count; i++)
+        draft_named(draft, parent, declared->members[i].name, list);
+}
+
+static bool has_field(const schema_column *parent, bool only_attributes)
+{
+    for (size_t i = 0; i < parent->child_count; i++) {
+        const schema_column *field = parent->children[i];
         if (!field->hidden && (!only_attributes || field->key.role == ROLE_ATTRIBUTE))
             return true;
     }
     return false;
 }
 
-static bool draft_struct(drafting *draft, const column *field, output_field *drafted)
+/* An element that only ever holds text appears as that text, and not as a struct around it. */
+static bool draft_struct(output_draft *draft, const schema_column *field, output_field *drafted)
 {
     field_list members = {0};
     draft_members(draft, field, &members);
     bool has_only_text = members.count == 1 && field->text_member != NULL &&
-                         members.items[0].slot == field->text_member->slot;
+                         members.items[0].column_index == field->text_member->index;
     bool is_declared_plain = field->declared != NULL && field->declared->form == DECLARED_PLAIN;
     output_field named = *drafted;
     if (has_only_text && (is_declared_plain || (field->mixed && !has_field(field, true)))) {
@@ -187,43 +181,44 @@ static bool draft_struct(drafting *draft, const column *field, output_field *dra
     drafted->name = named.name;
     drafted->path = named.path;
     free(members.items);
-    /* A struct whose fields were all dropped goes with them. */
+    /* If the plan drops every field of a struct, it drops the struct too. */
     return drafted->form != OUTPUT_EMPTY_STRUCT || !has_field(field, false);
 }
 
-static bool draft_column(drafting *draft, const column *field, output_field *drafted)
+static bool draft_column(output_draft *draft, const schema_column *field, output_field *drafted)
 {
     *drafted = (output_field){.name = keep_text(draft, field->resolved.name),
                               .path = keep_text(draft, field->resolved.path),
-                              .slot = field->slot};
+                              .column_index = field->index};
     if (field->form == FORM_STRUCT)
         return draft_struct(draft, field, drafted);
     if (field->form == FORM_LIST) {
         output_field item;
-        if (!draft_column(draft, field->members.items[0], &item))
+        if (!draft_column(draft, field->children[0], &item))
             return false;
-        *drafted = list_of(draft, item, field->slot);
+        *drafted = list_of(draft, item, field->index);
     } else {
-        drafted->type = field->entries.type;
+        drafted->type = field->type;
         drafted->time_zone = field->declared != NULL ? field->declared->time_zone : NULL;
-        drafted->dictionary = drafted->type.id == TYPE_STRING && column_is_dictionary(field);
+        drafted->dictionary = drafted->type.id == TYPE_STRING && field->is_dictionary;
     }
     drafted->large = field->declared != NULL && field->declared->large && !drafted->dictionary;
     return true;
 }
 
-static void index_paths(drafting *draft, const column *parent)
+/* Where two columns have one path, as a list and its item do, the first has it. */
+static void index_paths(output_draft *draft)
 {
-    for (size_t i = 0; i < parent->members.count; i++) {
-        const column *member = parent->members.items[i];
-        if (name_table_find(&draft->by_path, 0, member->resolved.path) == NAME_NOT_FOUND)
+    for (size_t i = 1; i < draft->schema->columns.count; i++) {
+        const schema_column *field = draft->schema->columns.items[i];
+        if (form_is_stored(field->form) &&
+            name_table_find(&draft->by_path, 0, field->resolved.path) == NAME_NOT_FOUND)
             draft->out_of_memory |=
-                !name_table_set(&draft->by_path, 0, member->resolved.path, member->slot);
-        index_paths(draft, member);
+                !name_table_set(&draft->by_path, 0, field->resolved.path, field->index);
     }
 }
 
-static void flatten_into(drafting *draft, const output_field *field, field_list *flat)
+static void flatten_into(output_draft *draft, const output_field *field, field_list *flat)
 {
     if (field->form != OUTPUT_STRUCT) {
         push(draft, flat, *field);
@@ -235,9 +230,9 @@ static void flatten_into(drafting *draft, const output_field *field, field_list 
     }
 }
 
-/* Indexes the columns by name. A flattened path may be another column's name, and then gets a
- * number. */
-static void number_duplicates(drafting *draft, field_list *list, name_table *by_name)
+/* Indexes the columns by name. A flattened path may equal the name of another column, and the later
+ * of the two then gets a number. */
+static void number_duplicates(output_draft *draft, field_list *list, name_table *by_name)
 {
     for (size_t i = 0; i < list->count && !draft->out_of_memory; i++) {
         rowmill_text name = list->items[i].name;
@@ -258,7 +253,7 @@ static bool is_inside_path(rowmill_text name, rowmill_text path)
 }
 
 /* Moves what `order` names to the front. A flattened struct is named by its path. */
-static void order_into(drafting *draft, field_list *list, field_list *ordered)
+static void order_into(output_draft *draft, field_list *list, field_list *ordered)
 {
     name_table unplaced = {0};
     number_duplicates(draft, list, &unplaced);
@@ -279,22 +274,22 @@ static void order_into(drafting *draft, field_list *list, field_list *ordered)
     name_table_free(&unplaced);
 }
 
-static drafting start_draft(const rowmill_builder *schema, output_schema *made)
+static output_draft start_draft(const table_schema *schema, output_schema *output)
 {
-    *made = (output_schema){.row = {.name = TEXT(""), .form = OUTPUT_STRUCT, .slot = ROWMILL_ROW}};
-    return (drafting){
-        .schema = schema, .plan = schema->state->settings.plan, .memory = &made->memory};
+    *output = (output_schema){
+        .row = {.name = TEXT(""), .form = OUTPUT_STRUCT, .column_index = schema->row->index}};
+    return (output_draft){.schema = schema, .plan = schema->plan, .memory = &output->memory};
 }
 
-bool output_schema_make(const rowmill_builder *schema, output_schema *made)
+bool output_schema_make(const table_schema *schema, output_schema *output)
 {
-    drafting draft = start_draft(schema, made);
+    output_draft draft = start_draft(schema, output);
     const table_plan *plan = draft.plan;
     field_list picked = {0};
     field_list flat = {0};
     field_list ordered = {0};
     if (plan->selects || plan->schema != NULL)
-        index_paths(&draft, schema->row);
+        index_paths(&draft);
     if (!plan->selects)
         draft_members(&draft, schema->row, &picked);
     for (size_t i = 0; plan->selects && i < plan->columns.count; i++)
@@ -302,7 +297,7 @@ bool output_schema_make(const rowmill_builder *schema, output_schema *made)
     for (size_t i = 0; plan->flatten && i < picked.count; i++)
         flatten_into(&draft, &picked.items[i], &flat);
     order_into(&draft, plan->flatten ? &flat : &picked, &ordered);
-    set_members(&draft, &made->row, ordered.items, ordered.count);
+    set_members(&draft, &output->row, ordered.items, ordered.count);
     free(picked.items);
     free(flat.items);
     free(ordered.items);
@@ -310,19 +305,20 @@ bool output_schema_make(const rowmill_builder *schema, output_schema *made)
     return !draft.out_of_memory;
 }
 
-bool output_schema_make_for(const rowmill_builder *schema, const column *field, output_schema *made)
+bool output_schema_make_unarranged(const table_schema *schema, output_schema *output)
 {
-    drafting draft = start_draft(schema, made);
-    output_field drafted;
-    if (column_is_shown(field) && draft_column(&draft, field, &drafted))
-        set_members(&draft, &made->row, &drafted, 1);
+    output_draft draft = start_draft(schema, output);
+    field_list fields = {0};
+    draft_undeclared_members(&draft, schema->row, &fields);
+    set_members(&draft, &output->row, fields.items, fields.count);
+    free(fields.items);
     return !draft.out_of_memory;
 }
 
-void output_schema_free(output_schema *freed)
+void output_schema_free(output_schema *output)
 {
-    arena_free(&freed->memory);
-    *freed = (output_schema){0};
+    arena_free(&output->memory);
+    *output = (output_schema){0};
 }
 
 bool output_field_equals(const output_field *a, const output_field *b)

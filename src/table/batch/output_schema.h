@@ -1,57 +1,52 @@
-/* The layout: the schema that users see. It picks, flattens and orders a builder's columns. */
+/* The schema that users see. It picks, flattens and orders the columns of a table_schema, as the
+ * plan asks. */
 #ifndef TABLE_BATCH_OUTPUT_SCHEMA_H
 #define TABLE_BATCH_OUTPUT_SCHEMA_H
 
-#include "table/batch/batch.h"
+#include "table/schema/schema.h"
 
 typedef enum {
     OUTPUT_PLAIN,
     OUTPUT_STRUCT,
     OUTPUT_LIST,
-    OUTPUT_EMPTY_STRUCT /* Shown as the text "{}", since Parquet has no struct without fields. */
+    OUTPUT_EMPTY_STRUCT /* Exported as the text "{}", since Parquet has no struct without fields. */
 } output_form;
 
-#define NO_SLOT UINT32_MAX
+#define NO_COLUMN UINT32_MAX
 
 typedef struct output_field {
-    rowmill_text name; /* Terminated, as is the path. */
+    rowmill_text name; /* It ends in a zero byte, as does the path. */
     rowmill_text path;
     output_form form;
     value_type type;
     const char *time_zone;
     bool large;
     bool dictionary;
-    rowmill_slot slot; /* NO_SLOT if the input has not shown it. */
+
+    /* The index of its column in the table_schema. It is NO_COLUMN if an option names the field
+     * but the input has not had it, and the field is then all null. */
+    uint32_t column_index;
+
     struct output_field *members;
     size_t member_count;
 } output_field;
 
-/* Good until its builder learns more; it may outlive the builder, but not the plan. */
+/* It may outlive the table_schema, but not the plan. */
 typedef struct {
     output_field row;
     arena memory;
 } output_schema;
 
-/* These return false if memory runs out. Free the layout either way. */
-ROWMILL_MUST_CHECK bool output_schema_make(const rowmill_builder *schema, output_schema *made);
+/* The next two return false if memory runs out. Free the output schema in either case. */
 
-/* The layout of one member of the row alone; its `row` has no member if it is not shown. */
-ROWMILL_MUST_CHECK bool output_schema_make_for(const rowmill_builder *schema, const column *field,
-                                               output_schema *made);
-void output_schema_free(output_schema *freed);
+ROWMILL_MUST_CHECK bool output_schema_make(const table_schema *schema, output_schema *output);
 
-/* Whether a field of a struct can be in the output. */
-bool column_is_shown(const column *field);
+/* Takes the fields of the row as they are, without picking, flattening or ordering them. */
+ROWMILL_MUST_CHECK bool output_schema_make_unarranged(const table_schema *schema,
+                                                      output_schema *output);
+void output_schema_free(output_schema *output);
 
-/* Whether users would see the same schema. */
+/* Whether users would see the same names and types. */
 bool output_field_equals(const output_field *a, const output_field *b);
-
-/* export.c */
-
-ROWMILL_MUST_CHECK bool output_field_export(const output_field *field, struct ArrowSchema *schema);
-
-/* Takes a batch, on failure too, that conforms to the builder of the layout. */
-ROWMILL_MUST_CHECK bool batch_export(batch *rows, const output_field *field,
-                                     struct ArrowArray *array);
 
 #endif

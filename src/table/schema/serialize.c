@@ -1,87 +1,111 @@
+/* The bytes are the separator and then the row. Each column is a stored_column, followed by its
+ * name, its namespace, its prefix and its children. */
 #include "table/schema/serialize.h"
 
-/* Followed by the name, the namespace and the prefix, and then by the nodes inside it. */
-typedef struct {
-    uint32_t text_sizes[3];
-    uint32_t inner_count;
-    evidence seen;
-    uint8_t form, kinds, role, text_seen, shown, repeats, mixed, hidden, goes_last;
-} saved_column;
+enum { KEY_TEXTS = 3 };
 
-_Static_assert(sizeof(saved_column) == offsetof(saved_column, goes_last) + 1,
+typedef struct {
+    uint32_t text_sizes[KEY_TEXTS];
+    uint32_t child_count;
+    evidence seen;
+    uint8_t form, kinds, role, text_seen, qualifiers, repeats, mixed, hidden, goes_last;
+} stored_column;
+
+_Static_assert(sizeof(stored_column) == offsetof(stored_column, goes_last) + 1,
                "padding would send stray bytes to other processes");
 
-static bool save_column(const column *field, byte_buffer *saved)
+static bool write_column(const schema_column *field, byte_buffer *bytes)
 {
-    const rowmill_text texts[] = {field->key.name, field->key.space, field->key.prefix};
-    bool is_list = field->form == FORM_LIST;
-    column *const *inner = is_list ? field->members.items : field->fields.items;
-    saved_column node = {
-        {(uint32_t)texts[0].size, (uint32_t)texts[1].size, (uint32_t)texts[2].size},
-        is_list ? 1 : (uint32_t)field->fields.count,
-        field->seen,
-        field->form,
-        field->kinds,
-        (uint8_t)field->key.role,
-        field->text_seen,
-        field->shown,
-        field->repeats,
-        field->mixed && field->declared == NULL,
-        field->hidden,
-        field->goes_last};
-    bool ok = buffer_append(saved, &node, sizeof node);
-    for (size_t i = 0; ok && i < COUNT_OF(texts); i++)
-        ok = buffer_append(saved, texts[i].data, texts[i].size);
-    for (size_t i = 0; ok && i < node.inner_count; i++)
-        ok = save_column(inner[i], saved);
+    const rowmill_text texts[KEY_TEXTS] = {field->key.name, field->key.space, field->key.prefix};
+    stored_column stored = {
+        .text_sizes = {(uint32_t)texts[0].size, (uint32_t)texts[1].size, (uint32_t)texts[2].size},
+        .child_count = (uint32_t)field->child_count,
+        .seen = field->seen,
+        .form = field->form,
+        .kinds = field->kinds,
+        .role = (uint8_t)field->key.role,
+        .text_seen = field->text_seen,
+        .qualifiers = field->qualifiers,
+        .repeats = field->repeats,
+        /* If a declaration made it mixed, that came from the plan and not from the input. */
+        .mixed = field->mixed && field->declared == NULL,
+        .hidden = field->hidden,
+        .goes_last = field->goes_last};
+    bool ok = buffer_append(bytes, &stored, sizeof stored);
+    for (size_t i = 0; ok && i < KEY_TEXTS; i++)
+        ok = buffer_append(bytes, texts[i].data, texts[i].size);
+    for (size_t i = 0; ok && i < field->child_count; i++)
+        ok = write_column(field->children[i], bytes);
     return ok;
 }
 
-bool builder_save_schema(const rowmill_builder *builder, byte_buffer *saved)
+bool schema_serialize(const table_schema *schema, byte_buffer *bytes)
 {
-    return save_column(builder->row, saved);
+    uint8_t separator = (uint8_t)schema->separator;
+    return buffer_append(bytes, &separator, sizeof separator) && write_column(schema->row, bytes);
 }
 
-static rowmill_status load_column(rowmill_text *saved, int64_t depth_left, arena *memory,
-                                  column **loaded)
+/* Each child takes at least a byte, which bounds what damaged bytes can make us allocate. */
+static bool is_well_formed(const stored_column *stored, size_t bytes_left)
 {
-    saved_column node;
-    if (depth_left < 0 || !text_take(saved, &node, sizeof node) || node.form > FORM_ALIAS ||
-        node.role > ROLE_RESOLVED ||
-        (uint64_t)node.text_sizes[0] + node.text_sizes[1] + node.text_sizes[2] + node.inner_count >
-            saved->size ||
-        (node.form == FORM_LIST ? node.inner_count != 1 : node.repeats))
+    uint64_t least_size = stored->child_count;
+    for (size_t i = 0; i < KEY_TEXTS; i++)
+        least_size += stored->text_sizes[i];
+    return stored->form <= FORM_ALIAS && stored->role <= ROLE_RESOLVED &&
+           least_size <= bytes_left &&
+           (stored->form == FORM_LIST ? stored->child_count == 1 : !stored->repeats);
+}
+
+static rowmill_status read_column(rowmill_text *bytes, int64_t depth_left, table_schema *schema,
+                                  schema_column *parent)
+{
+    stored_column stored;
+    if (depth_left < 0 || !text_take(bytes, &stored, sizeof stored) ||
+        !is_well_formed(&stored, bytes->size))
         return ROWMILL_PLAN_ERROR;
-    column *field = *loaded = arena_allocate(memory, sizeof *field);
-    column **inner = arena_allocate(memory, node.inner_count * sizeof(column *));
-    if (field == NULL || inner == NULL)
+    schema_column *field = schema_add_column(schema, parent, stored.child_count);
+    if (field == NULL)
         return ROWMILL_OUT_OF_MEMORY;
-    *field = (column){.seen = node.seen,
-                      .form = node.form,
-                      .kinds = node.kinds,
-                      .key.role = (field_role)node.role,
-                      .text_seen = node.text_seen,
-                      .shown = node.shown,
-                      .repeats = node.repeats != 0,
-                      .mixed = node.mixed != 0,
-                      .hidden = node.hidden != 0,
-                      .goes_last = node.goes_last != 0};
-    field->key.name = text_take_text(saved, node.text_sizes[0]);
-    field->key.space = text_take_text(saved, node.text_sizes[1]);
-    field->key.prefix = text_take_text(saved, node.text_sizes[2]);
-    field->members.items = field->fields.items = inner;
-    field->fields.count = node.form == FORM_LIST ? 0 : node.inner_count;
-    rowmill_status status = ROWMILL_OK;
-    for (size_t i = 0; i < node.inner_count && status == ROWMILL_OK; i++)
-        status = load_column(saved, depth_left - 1, memory, &inner[i]);
-    return status;
+    field->seen = stored.seen;
+    field->form = stored.form;
+    field->kinds = stored.kinds;
+    field->key.role = (field_role)stored.role;
+    field->text_seen = stored.text_seen;
+    field->qualifiers = stored.qualifiers;
+    field->repeats = stored.repeats != 0;
+    field->mixed = stored.mixed != 0;
+    field->hidden = stored.hidden != 0;
+    field->goes_last = stored.goes_last != 0;
+    field->key.name = text_take_text(bytes, stored.text_sizes[0]);
+    field->key.space = text_take_text(bytes, stored.text_sizes[1]);
+    field->key.prefix = text_take_text(bytes, stored.text_sizes[2]);
+    for (size_t i = 0; i < stored.child_count; i++) {
+        rowmill_status status = read_column(bytes, depth_left - 1, schema, field);
+        if (status != ROWMILL_OK)
+            return status;
+    }
+    return ROWMILL_OK;
 }
 
-rowmill_status schema_load(rowmill_text saved, int64_t max_depth, arena *memory, const column **row)
+rowmill_status schema_deserialize(rowmill_text bytes, int64_t max_depth,
+                                  const table_schema **schema)
 {
-    column *loaded = NULL;
-    /* Each level may have the list of a repeated element above it. */
-    rowmill_status status = load_column(&saved, 2 * MIN(max_depth, INT32_MAX) + 2, memory, &loaded);
-    *row = loaded;
-    return status;
+    uint8_t separator = 0;
+    if (!text_take(&bytes, &separator, sizeof separator) || separator > SEPARATED_BY_SEMICOLONS)
+        return ROWMILL_PLAN_ERROR;
+    table_schema *made = schema_new(NULL, (field_separator)separator);
+    if (made == NULL)
+        return ROWMILL_OUT_OF_MEMORY;
+    /* The columns' names point into this copy. */
+    bytes = arena_copy(&made->memory, bytes);
+    /* Each level of nesting may have the list of a repeated element above it. */
+    int64_t max_height = 2 * MIN(max_depth, INT32_MAX) + 2;
+    rowmill_status status =
+        bytes.data != NULL ? read_column(&bytes, max_height, made, NULL) : ROWMILL_OUT_OF_MEMORY;
+    if (status != ROWMILL_OK) {
+        schema_release(made);
+        return status;
+    }
+    *schema = made;
+    return ROWMILL_OK;
 }

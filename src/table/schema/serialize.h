@@ -1,16 +1,16 @@
-/* What a builder knows, as bytes for another process that runs the same version of the library. */
+/* A schema as bytes, for another process that runs the same version of the library. Only what the
+ * input showed is written, so the reader merges it under a plan of its own. */
 #ifndef TABLE_SCHEMA_SERIALIZE_H
 #define TABLE_SCHEMA_SERIALIZE_H
 
-#include "table/row/builder.h"
-#include "table/schema/merge.h"
+#include "table/schema/schema.h"
 
-/* False if memory runs out. */
-ROWMILL_MUST_CHECK bool builder_save_schema(const rowmill_builder *builder, byte_buffer *saved);
+/* Appends to `bytes`. Returns false if memory runs out. */
+ROWMILL_MUST_CHECK bool schema_serialize(const table_schema *schema, byte_buffer *bytes);
 
-/* The tree for builder_learn_columns, in `memory` and pointing into `saved`. ROWMILL_PLAN_ERROR if
- * the bytes are no saved schema. */
-ROWMILL_MUST_CHECK rowmill_status schema_load(rowmill_text saved, int64_t max_depth, arena *memory,
-                                              const column **row);
+/* Returns ROWMILL_PLAN_ERROR if the bytes are not a schema, or if it nests more deeply than a
+ * builder with this `max_depth` can. */
+ROWMILL_MUST_CHECK rowmill_status schema_deserialize(rowmill_text bytes, int64_t max_depth,
+                                                     const table_schema **schema);
 
 #endif

@@ -1,0 +1,32 @@
+/* Counting the rows that a read would keep. */
+#include "exec/scan/infer_full.h"
+#include "exec/scan/prepare.h"
+#include "exec/scan/report.h"
+#include "plan/options.h"
+
+static rowmill_status count_rows(rowmill_scan *scan, int64_t *rows, rowmill_error *error)
+{
+    rowmill_status status = scan_prepare(scan, error);
+    if (status != ROWMILL_OK)
+        return status;
+    const table_plan *plan = scan->binding->plan;
+    /* A declared type can refuse a value, and with it a row, so such values must be converted. */
+    bool declares_types = plan->schema != NULL || options_has(scan->config.options, "types");
+    pass_purpose purpose = declares_types ? PASS_INFERS_SCHEMA : PASS_COUNTS_ROWS;
+    bool is_outdated = false;
+    /* A change of names can change the count only if some option names a column. */
+    do
+        status = scan_run_full_pass(scan, purpose, rows, &is_outdated, error);
+    while (status == ROWMILL_OK && is_outdated && plan_needs_binding(plan));
+    return status;
+}
+
+rowmill_status rowmill_scan_count(rowmill_scan *scan, int64_t *rows, rowmill_error *error)
+{
+    rowmill_error ignored;
+    pthread_mutex_lock(&scan->lock);
+    scan_start_report(scan);
+    rowmill_status status = count_rows(scan, rows, error != NULL ? error : &ignored);
+    pthread_mutex_unlock(&scan->lock);
+    return status;
+}

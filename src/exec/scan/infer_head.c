@@ -1,0 +1,104 @@
+/* The head is usually parsed once. It is parsed again if the first attempt does not give its true
+ * schema: if a clash renamed a field, if dictionary="auto" needs values that were dropped, if there
+ * were too many columns to keep the rows, or if a bad record may have left something behind. */
+#include "exec/scan/infer_head.h"
+
+#include "adapter/open_context.h"
+#include "base/error.h"
+
+typedef struct {
+    rowmill_scan *scan;
+    table_plan *plan;
+    shared_schema schema;
+    segment_parser parser;
+    int64_t max_rows; /* Those before the first bad record, once one has been met. */
+    bool must_repeat;
+} head_inference;
+
+static bool add_dictionaries(table_plan *plan, const table_schema *schema)
+{
+    for (size_t i = 1; i < schema->columns.count; i++) {
+        const resolution *resolved = &schema->columns.items[i]->resolved;
+        if (resolved->dictionary && !plan_add_dictionary(plan, resolved->path))
+            return false;
+    }
+    return true;
+}
+
+/* Whether the segment's error is reported now, and not left to a pass. */
+static bool is_fatal(const head_inference *head, const parsed_segment *segment)
+{
+    rowmill_status status = segment->error != NULL ? segment->error->status : ROWMILL_OK;
+    const table_plan *plan = head->plan;
+    /* A pass would fill all these columns with nulls, only to fail at the same place. */
+    bool is_too_wide = status == ROWMILL_LIMIT_ERROR && plan != head->scan->bare_plan &&
+                       segment->schema_update->stored_count >= plan->max_columns &&
+                       plan->limit == INT64_MAX;
+    return status == ROWMILL_OUT_OF_MEMORY || status == ROWMILL_CANCELLED ||
+           status == ROWMILL_IO_ERROR || is_too_wide;
+}
+
+static rowmill_status take_result(head_inference *head, const parsed_segment *segment,
+                                  rowmill_error *error)
+{
+    if (is_fatal(head, segment))
+        return segment_status(segment, error);
+    bool *forgets_rows = &head->schema.settings.forgets_rows;
+    *forgets_rows |= segment->status.has_too_many_new_columns;
+    bool is_outdated = segment->status.has_renamed_field ||
+                       (segment->status.has_dropped_values && head->plan->auto_dictionary);
+    head->must_repeat = is_outdated || segment->status.has_too_many_new_columns;
+
+    /* A bad record must add nothing to the schema, so the next attempt stops before it. */
+    if (segment->error != NULL && head->max_rows == INT64_MAX && !is_outdated && !*forgets_rows) {
+        head->max_rows = segment->figures[ROWMILL_ROWS_KEPT];
+        head->must_repeat = true;
+        return ROWMILL_OK;
+    }
+    if (head->plan->auto_dictionary && !is_outdated &&
+        !add_dictionaries(head->plan, segment->schema_update))
+        return error_out_of_memory(error);
+    return shared_schema_merge(&head->schema, segment->schema_update, KEEP_WARNINGS, error);
+}
+
+static rowmill_status parse_head(head_inference *head, rowmill_error *error)
+{
+    position end = {source_count(head->scan->config.source), 0};
+    parsed_segment *segment =
+        segment_parser_parse(&head->parser, &(parse_range){.from = &(cursor){.at = {0, 0}},
+                                                           .until = end,
+                                                           .max_bytes = HEAD_BYTES,
+                                                           .max_rows = head->max_rows,
+                                                           .max_errors = INT64_MAX});
+    if (segment == NULL)
+        return error_out_of_memory(error);
+    head->scan->head_is_whole_input =
+        segment->error == NULL && head->max_rows == INT64_MAX && segment->end.at.file == end.file;
+    rowmill_status status = take_result(head, segment, error);
+    segment_free(segment);
+    return status;
+}
+
+rowmill_status scan_infer_head(rowmill_scan *scan, table_plan *plan, const table_schema **schema,
+                               rowmill_error *error)
+{
+    ASSERT_LOCKED(&scan->lock);
+    builder_settings building = {
+        .plan = plan, .memory = slab_allocator_new(0), .reads_input = true, .ignores_filter = true};
+    if (building.memory == NULL)
+        return error_out_of_memory(error);
+    head_inference head = {.scan = scan, .plan = plan, .max_rows = INT64_MAX, .must_repeat = true};
+    head.parser.settings = scan_parser_settings(scan, &head.schema, HEAD_BYTES);
+    head.parser.settings.overlooks_faults = head.parser.settings.infers_head = true;
+
+    rowmill_status status = shared_schema_init(&head.schema, &building, NULL, false, error);
+    while (status == ROWMILL_OK && head.must_repeat)
+        status = parse_head(&head, error);
+    /* Resolving it again brings in the filter, and the dictionaries that the plan has gained. */
+    if (status == ROWMILL_OK)
+        status = schema_merge(plan, head.schema.current, NULL, schema, error);
+    segment_parser_free(&head.parser);
+    shared_schema_free(&head.schema);
+    slab_allocator_free(building.memory);
+    return status;
+}

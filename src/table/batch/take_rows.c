@@ -1,0 +1,108 @@
+#include "table/batch/take_rows.h"
+
+#include <assert.h>
+#include <stdlib.h>
+
+#include "table/batch/dictionary.h"
+#include "table/column/builder_state.h"
+#include "table/column/faults.h"
+#include "table/column/storage.h"
+
+typedef struct {
+    rowmill_builder *builder;
+    batch *taken;
+    /* The buffers are mostly empty, so the rows are copied and the builder keeps its buffers. */
+    bool copies;
+} row_transfer;
+
+void builder_note_sizes(rowmill_builder *builder, int64_t input_bytes)
+{
+    for (size_t slot = 0; input_bytes > 0 && slot < builder->state->slots.count; slot++) {
+        column *field = builder->state->slots.items[slot];
+        field->entry_density = (float)field->length / (float)input_bytes;
+        if (field->entries.chars.data != NULL)
+            field->char_density =
+                (float)buffers_extent(&field->entries, field->scope->length) / (float)input_bytes;
+    }
+}
+
+static bool take_column(const row_transfer *transfer, column *field, int64_t length,
+                        batch_column *taken);
+
+static bool take_members(const row_transfer *transfer, column **members, size_t count,
+                         int64_t length, batch_column *parent)
+{
+    parent->members = arena_allocate(&transfer->taken->memory, count * sizeof(batch_column));
+    if (parent->members == NULL)
+        return false;
+    for (size_t i = 0; i < count; i++) {
+        parent->members[parent->member_count++] = (batch_column){0};
+        if (!take_column(transfer, members[i], length, &parent->members[i]))
+            return false;
+    }
+    return true;
+}
+
+static bool take_column(const row_transfer *transfer, column *field, int64_t length,
+                        batch_column *taken)
+{
+    slab_allocator *allocator = transfer->builder->state->settings.memory;
+    *taken = (batch_column){.name = arena_copy(&transfer->taken->memory, field->resolved.name),
+                            .form = (column_form)field->form,
+                            .kinds = field->kinds,
+                            .repeats = field->repeats,
+                            .mixed = field->mixed,
+                            .seen = field->seen,
+                            .length = length,
+                            .null_count = buffers_count_nulls(&field->entries, length)};
+    if (transfer->copies) {
+        if (!buffers_copy(&field->entries, allocator, length, &taken->entries))
+            return false;
+        block_free(&field->entries.validity);
+    } else {
+        taken->entries = field->entries;
+        field->entries.values = field->entries.chars = field->entries.validity = (block){0};
+    }
+    batch_column_pack_bools(taken);
+    bool is_text = field->form == FORM_SOURCE ||
+                   (field->form == FORM_PLAIN && field->entries.type.id == TYPE_STRING);
+    if (is_text && column_is_dictionary(field) && !batch_column_encode_dictionary(taken, allocator))
+        return false;
+
+    int64_t inner_length = field->form == FORM_LIST ? field->length : length;
+    field->length = 0;
+    field->capacity = transfer->copies ? field->capacity : 0;
+    return taken->name.data != NULL &&
+           take_members(transfer, field->members.items, field->members.count, inner_length, taken);
+}
+
+batch *builder_take_rows(rowmill_builder *builder, int64_t input_bytes, column *only)
+{
+    assert(builder_is_sound(builder));
+    struct builder_state *state = builder->state;
+    column *row = builder->row;
+    row_transfer transfer = {builder, calloc(1, sizeof(batch)),
+                             state->settings.reads_input && row->length <= row->capacity / 4};
+    if (transfer.taken == NULL)
+        return NULL;
+    /* A very short piece of input would predict the next batch badly. */
+    if (only == NULL && (input_bytes >= 64 * KIB || !state->settings.reads_input))
+        builder_note_sizes(builder, input_bytes);
+    transfer.taken->rows =
+        (batch_column){.form = FORM_STRUCT, .kinds = KIND_STRUCT, .length = row->length};
+    if (!take_members(&transfer, only != NULL ? &only : row->members.items,
+                      only != NULL ? 1 : row->members.count, row->length, &transfer.taken->rows)) {
+        state->is_broken = true;
+        builder_run_out_of_memory(builder);
+        batch_free(transfer.taken);
+        return NULL;
+    }
+    if (only == NULL) {
+        state->rows_gone += row->length;
+        row->length = 0;
+        state->is_full = builder->needs_care = false;
+        if (!transfer.copies)
+            row->capacity = state->bytes_reserved = 0;
+    }
+    return transfer.taken;
+}
