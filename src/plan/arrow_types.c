@@ -156,7 +156,7 @@ static bool fill_field(const declared_type *type, rowmill_text name, struct Arro
     field_storage *storage = field->private_data;
     field->name = storage->name = text_copy(name);
     field->children = storage->pointers =
-        (struct ArrowSchema **)calloc(storage->count + 1, sizeof *storage->pointers);
+        (struct ArrowSchema **)calloc(storage->count + 1, sizeof(struct ArrowSchema *));
     if (field->name == NULL || field->children == NULL || !print_format(type, &storage->format))
         return false;
     field->format = storage->format.data;
@@ -164,8 +164,8 @@ static bool fill_field(const declared_type *type, rowmill_text name, struct Arro
         field->dictionary = storage->children;
         return export_field(&(declared_type){.form = DECLARED_PLAIN}, TEXT(""), field->dictionary);
     }
-    field->n_children = (int64_t)storage->count;
-    for (size_t i = 0; i < storage->count; i++) {
+    field->n_children = (int64_t)type->member_count;
+    for (size_t i = 0; i < type->member_count; i++) {
         const declared_type *child = &type->members[i];
         field->children[i] = &storage->children[i];
         if (!export_field(child, type->form == DECLARED_LIST ? TEXT("item") : child->name,

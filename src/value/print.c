@@ -106,7 +106,7 @@ static round_trip check_round_trip(decimal_float number, double magnitude, float
     if (!format.is_single)
         return nearest == magnitude ? READS_BACK : READS_OTHERWISE;
     /* Rounding twice can only go wrong if the double lies halfway between two floats. */
-    if ((float)nextafter(nearest, 0) != (float)nextafter(nearest, INFINITY))
+    if ((float)(nearest * (1 - DBL_EPSILON)) != (float)(nearest * (1 + DBL_EPSILON)))
         return READING_UNDECIDED;
     return (float)nearest == magnitude ? READS_BACK : READS_OTHERWISE;
 }

@@ -80,7 +80,7 @@ static void a_file_is_replaced_with_or_without_unnamed_files(void **state)
     }
 }
 
-static void links_are_followed_to_a_file_that_does_not_exist_yet(void **state)
+static void links_are_followed_whether_or_not_the_file_exists(void **state)
 {
     (void)state;
     assert_int_equal(mkdir("sub", 0777), 0);
@@ -88,6 +88,19 @@ static void links_are_followed_to_a_file_that_does_not_exist_yet(void **state)
     assert_int_equal(symlink("out", "sub/second"), 0);
     assert_int_equal(atomic_file_commit(start("first", "new"), NULL), ROWMILL_OK);
     check_file("sub/out", "new");
+    assert_int_equal(atomic_file_commit(start("first", "newer"), NULL), ROWMILL_OK);
+    check_file("sub/out", "newer");
+}
+
+static void a_missing_folder_and_a_folder_itself_are_refused(void **state)
+{
+    (void)state;
+    atomic_file *file = NULL;
+    rowmill_error error;
+    assert_int_equal(atomic_file_open("none/out", &file, &error), ROWMILL_IO_ERROR);
+    assert_int_equal(error.system_code, ENOENT);
+    assert_int_equal(atomic_file_open(".", &file, &error), ROWMILL_IO_ERROR);
+    assert_int_equal(error.system_code, EISDIR);
 }
 
 static void only_a_file_that_replaces_another_is_synced(void **state)
@@ -155,7 +168,8 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         scratch_test(a_file_is_replaced_with_or_without_unnamed_files),
-        scratch_test(links_are_followed_to_a_file_that_does_not_exist_yet),
+        scratch_test(links_are_followed_whether_or_not_the_file_exists),
+        scratch_test(a_missing_folder_and_a_folder_itself_are_refused),
         scratch_test(only_a_file_that_replaces_another_is_synced),
         scratch_test(a_name_for_a_descriptor_appends_as_the_descriptor_does),
         scratch_test(a_write_waits_on_a_non_blocking_pipe),
