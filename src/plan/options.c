@@ -288,38 +288,6 @@ rowmill_status options_get_choice(const rowmill_options *options, const char *na
     return status;
 }
 
-static rowmill_status check_name(const char *name, const char *const *const *lists,
-                                 size_t list_count, rowmill_error *error)
-{
-    const char *nearest = NULL;
-    size_t least = SIZE_MAX;
-    for (size_t i = 0; i < list_count; i++) {
-        for (const char *const *known = lists[i]; known != NULL && *known != NULL; known++) {
-            if (strcmp(name, *known) == 0)
-                return ROWMILL_OK;
-            size_t distance = text_distance(text_of(name), text_of(*known));
-            if (distance < least) {
-                least = distance;
-                nearest = *known;
-            }
-        }
-    }
-    if (nearest == NULL)
-        return rowmill_error_set(error, ROWMILL_PLAN_ERROR, "\"%.200s\" is not an option", name);
-    return rowmill_error_set(error, ROWMILL_PLAN_ERROR,
-                             "\"%.200s\" is not an option here (the nearest is \"%s\")", name,
-                             nearest);
-}
-
-rowmill_status options_check_names(const rowmill_options *options, const char *const *const *lists,
-                                   size_t list_count, rowmill_error *error)
-{
-    rowmill_status status = ROWMILL_OK;
-    for (size_t i = 0; options != NULL && status == ROWMILL_OK && i < options->given.count; i++)
-        status = check_name(options->given.items[i].name, lists, list_count, error);
-    return status;
-}
-
 rowmill_status rowmill_options_add_adapter(rowmill_options *options, const rowmill_adapter *adapter,
                                            rowmill_error *error)
 {

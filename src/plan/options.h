@@ -20,11 +20,6 @@ ROWMILL_MUST_CHECK rowmill_status options_get_choice(const rowmill_options *opti
                                                      const char *name, const char *const *words,
                                                      int *choice, rowmill_error *error);
 
-/* A plan error, with the nearest name, for an option in none of the `lists`; each ends in NULL. */
-ROWMILL_MUST_CHECK rowmill_status options_check_names(const rowmill_options *options,
-                                                      const char *const *const *lists,
-                                                      size_t list_count, rowmill_error *error);
-
 /* The adapters added to the options; NULL past the last. */
 const rowmill_adapter *options_adapter_at(const rowmill_options *options, size_t index);
 

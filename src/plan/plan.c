@@ -10,31 +10,6 @@
 /* dictionary="auto" allows this many distinct values regardless of dictionary_max_share. */
 enum { DICTIONARY_FLOOR = 16 };
 
-const char *const PLAN_OPTIONS[] = {"rename",
-                                    "drop",
-                                    "columns",
-                                    "order",
-                                    "flatten",
-                                    "types",
-                                    "date_format",
-                                    "timestamp_format",
-                                    "schema",
-                                    "on_unknown",
-                                    "infer",
-                                    "dictionary",
-                                    "dictionary_min_rows",
-                                    "dictionary_max_values",
-                                    "dictionary_max_share",
-                                    "filter",
-                                    "limit",
-                                    "null_values",
-                                    "on_error",
-                                    "max_columns",
-                                    "max_depth",
-                                    "decimal_comma",
-                                    "thousands",
-                                    NULL};
-
 typedef rowmill_status (*option_reader)(table_plan *plan, const rowmill_options *options,
                                         rowmill_error *error);
 

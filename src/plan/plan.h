@@ -13,9 +13,6 @@
 #include "plan/resolve.h"
 #include "plan/table_plan.h"
 
-/* The names of the options that plan_new reads. The list ends with NULL. */
-extern const char *const PLAN_OPTIONS[];
-
 /* Validates and copies the plan's options, and ignores all others. `options` may be NULL. */
 ROWMILL_MUST_CHECK rowmill_status plan_new(const rowmill_options *options, table_plan **plan,
                                            rowmill_error *error);
