@@ -110,6 +110,17 @@ ROWMILL_API ROWMILL_MUST_CHECK rowmill_status rowmill_scan_stream(rowmill_scan *
 ROWMILL_API ROWMILL_MUST_CHECK rowmill_status rowmill_scan_stream_widening(
     rowmill_scan *scan, struct ArrowArrayStream *stream, rowmill_error *error);
 
+/* Like rowmill_scan_stream, for a query engine that pushes part of its query down. `hints` may be
+ * NULL, and may hold `columns`, a `filter` and a `limit` on the rows that the filter keeps. They
+ * name the columns of rowmill_scan_schema exactly, and apply after the scan's own options.
+ *
+ * The stream's columns keep the types and values that they have in rowmill_scan_stream. A hint that
+ * is wrong, or that could change either, is ignored. So the stream may have more columns and rows
+ * than the hints ask for, and the caller must still apply its whole query. */
+ROWMILL_API ROWMILL_MUST_CHECK rowmill_status
+rowmill_scan_stream_narrowed(rowmill_scan *scan, const rowmill_options *hints,
+                             struct ArrowArrayStream *stream, rowmill_error *error);
+
 /* Why `get_next` of one of these streams failed; ROWMILL_OK if it has not. */
 ROWMILL_API rowmill_status rowmill_stream_error(const struct ArrowArrayStream *stream,
                                                 rowmill_error *error);

@@ -66,14 +66,19 @@ static PyObject *scan_schema(scan_object *self, PyObject *Py_UNUSED(none))
     return status == ROWMILL_OK ? schema_to_capsule(&schema) : raise_cause(self->raised, &error);
 }
 
-static PyObject *scan_stream(scan_object *self, PyObject *widens)
+static PyObject *scan_stream(scan_object *self, PyObject *args)
 {
+    int widens;
+    PyObject *hints;
+    if (!PyArg_ParseTuple(args, "pO", &widens, &hints))
+        return NULL;
+    const rowmill_options *hinted = hints != Py_None ? options_of(hints) : NULL;
     rowmill_error error;
     rowmill_status status;
     struct ArrowArrayStream stream;
-    WITHOUT_GIL(status = widens == Py_True
+    WITHOUT_GIL(status = widens
                              ? rowmill_scan_stream_widening(self->scan, &stream, &error)
-                             : rowmill_scan_stream(self->scan, &stream, &error));
+                             : rowmill_scan_stream_narrowed(self->scan, hinted, &stream, &error));
     if (status != ROWMILL_OK)
         return raise_cause(self->raised, &error);
     return stream_to_python(state_of(Py_TYPE(&self->base)), &stream, self->raised);
@@ -142,7 +147,7 @@ static PyObject *scan_survey(scan_object *self, PyObject *Py_UNUSED(none))
 static PyMethodDef METHODS[] = {
     {"read", (PyCFunction)scan_read, METH_NOARGS, NULL},
     {"schema", (PyCFunction)scan_schema, METH_NOARGS, NULL},
-    {"stream", (PyCFunction)scan_stream, METH_O, NULL},
+    {"stream", (PyCFunction)scan_stream, METH_VARARGS, NULL},
     {"count", (PyCFunction)scan_count, METH_NOARGS, NULL},
     {"figure", (PyCFunction)scan_figure, METH_O, NULL},
     {"warning", (PyCFunction)scan_warning, METH_O, NULL},

@@ -1,14 +1,12 @@
 """Tables and scans as polars frames."""
 
-from collections.abc import Callable, Iterator
-from typing import Any
+from collections.abc import Iterator
 
 import polars as pl
 import pyarrow as pa
 from polars.io.plugins import register_io_source
 
-from rowmill._arrow import empty_batch, import_schema
-from rowmill._errors import PlanError
+from rowmill._arrow import empty_batch
 from rowmill._predicates import translate
 from rowmill._reading import Reading
 
@@ -19,15 +17,12 @@ def to_polars(rows: pa.Table | pa.RecordBatch) -> pl.DataFrame:
     return frame
 
 
-def lazy_frame(
-    reading: Reading, schema: pa.Schema, begin: Callable[[Reading], Reading]
-) -> pl.LazyFrame:
+def lazy_frame(reading: Reading, schema: pa.Schema) -> pl.LazyFrame:
     def frames(
         columns: list[str] | None, predicate: pl.Expr | None, limit: int | None, _: int | None
     ) -> Iterator[pl.DataFrame]:
         """polars leaves the limit and the predicate to us, and expects the limit to apply first."""
-        narrowed = _narrow(reading, schema, columns or schema.names, predicate, limit)
-        with begin(narrowed).streaming() as stream:
+        with reading.streaming(hints=_hints(schema, columns, predicate, limit)) as stream:
             for batch in stream.batches():
                 frame = to_polars(batch)
                 if limit is not None:
@@ -47,49 +42,14 @@ def _places(frame: pl.DataFrame, columns: list[str]) -> list[int]:
     return [frame.get_column_index(name) for name in columns]
 
 
-def _narrow(
-    reading: Reading,
-    schema: pa.Schema,
-    columns: list[str],
-    predicate: pl.Expr | None,
-    limit: int | None,
-) -> Reading:
-    """The scan that does the least work and still gives the promised types."""
-    if not all(one.can_be_reopened() for one in reading.inputs):
-        return reading
-    projection: dict[str, Any] = {}
-    # A record is skipped only for a cell that is kept, so fewer columns could mean more rows.
-    if reading.options.get("on_error") != "skip" and columns != schema.names:
-        projection = {"columns": columns, "order": None}
-    selection = _selection(reading, schema, predicate, limit)
-    for changes in [projection | selection, projection] if selection else [projection]:
-        if changes and (narrowed := _derive(reading, changes, schema, columns)):
-            return narrowed
-    return reading
-
-
-def _selection(
-    reading: Reading, schema: pa.Schema, predicate: pl.Expr | None, limit: int | None
-) -> dict[str, Any]:
-    own_limit, own_filter = reading.options.get("limit"), reading.options.get("filter")
-    if own_limit is not None:
-        return {}
-    if limit is not None:
-        return {"limit": limit}
-    if predicate is None or (condition := translate(predicate, schema)) is None:
-        return {}
-    return {"filter": f"({own_filter}\n) AND {condition}" if own_filter else condition}
-
-
-def _derive(
-    reading: Reading, changes: dict[str, Any], schema: pa.Schema, columns: list[str]
-) -> Reading | None:
-    """None if the changes do not apply, or leave rows from which other types are inferred."""
-    try:
-        narrowed = Reading(reading.inputs, {**reading.options, **changes})
-        with narrowed.running() as scan:
-            types = {field.name: field.type for field in import_schema(scan.schema())}
-    except PlanError:
-        return None
-    same = all(name in types and types[name] == schema.field(name).type for name in columns)
-    return narrowed if same else None
+def _hints(
+    schema: pa.Schema, columns: list[str] | None, predicate: pl.Expr | None, limit: int | None
+) -> dict[str, object]:
+    """The library applies those that cannot change the result."""
+    hints: dict[str, object] = {
+        "columns": None if columns == schema.names else columns,
+        "limit": limit,
+    }
+    if predicate is not None and limit is None:
+        hints["filter"] = translate(predicate, schema)
+    return hints

@@ -65,7 +65,7 @@ def _literal(scalar: Any, column: pa.DataType) -> str | None:
             return str(number)
         case {"Float64": float(real)} if column == pa.float64() and math.isfinite(real):
             return repr(real)
-        case {"String": str(text)} if column == pa.string():
+        case {"String": str(text)} if column == pa.string() and "\0" not in text:
             return _quote(text, "'")
         case {"Boolean": bool(truth)} if column == pa.bool_():
             return "TRUE" if truth else "FALSE"

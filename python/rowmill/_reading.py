@@ -41,7 +41,7 @@ class Report:
 
 
 class Reading:
-    """Wraps one of the library's scans. A Scan has one, and `lazy` derives narrower ones."""
+    """Wraps one of the library's scans."""
 
     def __init__(self, inputs: list[Input], options: Mapping[str, Any]) -> None:
         encoded = encode_options(options, SCAN_OPTIONS)
@@ -74,8 +74,12 @@ class Reading:
         self._warnings.flush()
 
     @contextlib.contextmanager
-    def streaming(self, *, widens: bool = False) -> Iterator["Stream"]:
-        with self.running() as scan, contextlib.closing(scan.stream(widens)) as stream:
+    def streaming(
+        self, *, widens: bool = False, hints: Mapping[str, object] | None = None
+    ) -> Iterator["Stream"]:
+        """`hints` are the columns, filter and limit that a query engine has pushed down."""
+        encoded = None if hints is None else encode_options(hints, SCAN_OPTIONS)
+        with self.running() as scan, contextlib.closing(scan.stream(widens, encoded)) as stream:
             yield Stream(stream, self._warnings, self._threads, self._memory)
 
     def survey(self) -> tuple[str, list[str]]:

@@ -30,7 +30,6 @@ class Scan:
 
     def __init__(self, source: Source, **options: Unpack[Options]) -> None:
         self._reading = Reading(list_inputs(source), options)
-        self._latest = self._reading
 
     @functools.cached_property
     def schema(self) -> "pa.Schema":
@@ -40,11 +39,11 @@ class Scan:
     @property
     def report(self) -> Report:
         """The figures of the latest read, so far."""
-        return self._latest.report()
+        return self._reading.report()
 
     def to_arrow(self) -> "pa.Table":
         """Read all rows into a table."""
-        with self._begin().running() as scan:
+        with self._reading.running() as scan:
             return import_table(scan.read())
 
     def to_pandas(self) -> "pd.DataFrame":
@@ -63,14 +62,14 @@ class Scan:
         """A polars query that pushes its columns, limit and simple predicates into the parse."""
         from rowmill._polars import lazy_frame
 
-        return lazy_frame(self._reading, self.schema, self._begin)
+        return lazy_frame(self._reading, self.schema)
 
     def batches(self) -> "pa.RecordBatchReader":
         """Stream the rows within `memory`. Dropping the reader stops its threads."""
         import pyarrow as pa
 
         def pull() -> "Iterator[pa.RecordBatch]":
-            with self._begin().streaming() as stream:
+            with self._reading.streaming() as stream:
                 yield from stream.batches()
 
         # pyarrow hands a generator's exceptions on as they are, but renames those of a C stream.
@@ -78,7 +77,7 @@ class Scan:
 
     def count(self) -> int:
         """Count the rows that a read would keep, without building columns."""
-        with self._begin().running() as scan:
+        with self._reading.running() as scan:
             return scan.count()
 
     def partitions(
@@ -121,7 +120,7 @@ class Scan:
             from 4 to 32 MiB.
         verbatim: In CSV, put no ' before text that a spreadsheet would run as a formula.
         """
-        write(self._begin(), path, Settings(to, compression, row_group_size, verbatim))
+        write(self._reading, path, Settings(to, compression, row_group_size, verbatim))
         return self.report
 
     def __arrow_c_schema__(self) -> object:
@@ -137,11 +136,6 @@ class Scan:
         options = (f", {name}={_brief(value)}" for name, value in self._reading.options.items())
         return f"rowmill.scan({source}{''.join(options)})"
 
-    def _begin(self, reading: Reading | None = None) -> Reading:
-        """Make `report` describe the next read, of this scan or one that `lazy` has narrowed."""
-        self._latest = reading or self._reading
-        return self._latest
-
 
 class Partition(Scan):
     """A picklable scan of one piece of the input. `Scan.partitions` makes them."""
@@ -155,10 +149,6 @@ class Partition(Scan):
     @functools.cached_property
     def _reading(self) -> Reading:  # type: ignore[override]
         return self._piece.open()
-
-    @functools.cached_property
-    def _latest(self) -> Reading:  # type: ignore[override]
-        return self._reading
 
     def __reduce__(self) -> tuple[type, tuple[object, ...]]:
         return Partition, tuple(self._piece)

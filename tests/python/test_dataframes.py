@@ -3,6 +3,8 @@
 import datetime as dt
 import io
 import json
+import operator
+import random
 
 import duckdb
 import polars as pl
@@ -51,9 +53,9 @@ PUSHED = [
     T > "10",
     pl.col("day") >= dt.date(2024, 3, 1),
     pl.col("ok"),
-    pl.col("mixed") == "1",
 ]
 KEPT_BY_POLARS = [
+    pl.col("mixed") == "1",
     N.eq_missing(None),
     N.is_null(),
     (N > 90) | (N % 2 == 0),
@@ -106,6 +108,68 @@ def test_a_lazy_filter_keeps_the_types_of_late_values():
     scan = rowmill.scan(b"k,v\n" + b"1,2\n" * 300_000 + b"2,2.5\n", infer="all")
     frame = scan.lazy().filter(pl.col("k") == 1).collect()
     assert frame.schema["v"] == pl.Float64 and frame.height == 300_000
+
+
+@pytest.mark.filterwarnings("ignore::rowmill.RowmillWarning")
+@pytest.mark.parametrize("before", [1, 200_000])
+def test_pushdown_keeps_a_column_of_json_text_as_it_is(before):
+    scan = rowmill.scan(b'{"v":"a"}\n' * before + b'{"v":5}\n')
+    eager = scan.to_polars()
+    assert eager["v"][0] == '"a"'
+    assert_frame_equal(scan.lazy().filter(pl.col("v") != "a").collect(), eager)
+    assert_frame_equal(scan.lazy().head(1).collect(), eager.head(1))
+
+
+# The values of each group fit one column, but a few rows of it would often be read another way.
+AMBIGUOUS_VALUES = [
+    ["1", "2", "2.5", ""],
+    ["7", "007", "8", "x"],
+    ["1,234", "2,5", "3"],
+    ["1,234", "1,234.5", "3"],
+    ["01/02/2024", "03/04/2024", "13/02/2024", ""],
+    ["2024-01-01", "2024-01-01T00:00:00", "soon", "NA"],
+    ["true", "FALSE", "", "NA"],
+    ["a", "b", 5, True, None],
+    [1, 2, 2.5, None],
+]
+
+
+def ambiguous_input(rng):
+    groups = rng.sample(AMBIGUOUS_VALUES, 3)
+    rows = [[rng.choice(group[: 1 + row // 4]) for group in groups] for row in range(24)]
+    records = [dict(zip("abc", row, strict=True)) for row in rows]
+    match rng.choice(["json", "csv", "xml"]):
+        case "json":
+            return "\n".join(map(json.dumps, records))
+        case "csv":
+            return "a;b;c\n" + "".join(";".join(map(str, row)) + "\n" for row in rows)
+    fields = ("".join(f"<{k}>{v}</{k}>" for k, v in record.items()) for record in records)
+    return "<d>" + "".join(f"<r>{row}</r>" for row in fields) + "</d>"
+
+
+@pytest.mark.filterwarnings("ignore::rowmill.RowmillWarning")
+@pytest.mark.parametrize("seed", range(4))
+def test_a_lazy_query_gives_what_it_gives_on_the_whole_table(seed):
+    rng = random.Random(seed)
+    comparisons = [operator.eq, operator.ne, operator.lt, operator.ge]
+    rows_spared = 0
+    for _ in range(25):
+        data = ambiguous_input(rng).encode()
+        options = rng.choice(
+            [{}, {}, {"null_values": ["NA"]}, {"filter": "a IS NOT NULL"}, {"rename": {"a": "d"}}]
+        )
+        scan = rowmill.scan(data, **options)
+        whole = scan.to_polars()
+        for name in whole.columns:
+            value = rng.choice(whole[name].drop_nulls().to_list() or [None])
+            predicate = rng.choice(comparisons)(pl.col(name), value)
+            columns = rng.sample(whole.columns, rng.choice([1, 2, 3]))
+            expected = whole.filter(predicate).select(columns)
+            assert_frame_equal(scan.lazy().filter(predicate).select(columns).collect(), expected)
+            rows_spared += whole.height - scan.report.rows_kept
+            first = scan.lazy().select(columns).head(2).collect()
+            assert_frame_equal(first, whole.select(columns).head(2))
+    assert rows_spared > 100
 
 
 @pytest.mark.parametrize("wrap", [bytes, io.BytesIO])

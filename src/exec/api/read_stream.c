@@ -9,8 +9,10 @@
 #include "exec/api/arrow_stream.h"
 #include "exec/scan/infer_full.h"
 #include "exec/scan/infer_sample.h"
+#include "exec/scan/narrow.h"
 #include "exec/scan/prepare.h"
 #include "exec/scan/report.h"
+#include "plan/option_list.h"
 #include "table/batch/arrow_export.h"
 #include "table/batch/cast.h"
 
@@ -20,7 +22,8 @@
 /* It belongs to the consumer, which may pull from any thread but only from one at a time. */
 typedef struct {
     rowmill_scan *scan;
-    plan_binding *binding; /* The scan's, when the stream began. */
+    plan_binding *binding;  /* The scan's, when the stream began. */
+    plan_binding *narrowed; /* The stream's own, if it has applied hints. */
     bool may_widen;
     read_pass *pass;
     output_schema exported; /* What the consumer has been told. */
@@ -155,6 +158,7 @@ static void release_stream(void *context)
     pass_free(stream->pass);
     output_schema_free(&stream->exported);
     output_schema_free(&stream->current);
+    binding_free(stream->narrowed);
     rowmill_scan_free(stream->scan);
     free(stream);
 }
@@ -174,14 +178,21 @@ static rowmill_status start_pass(batch_stream *stream, const table_schema *schem
     return pass_new(&settings, &stream->pass, error);
 }
 
-static rowmill_status start_fixed(batch_stream *stream, rowmill_error *error)
+static rowmill_status start_fixed(batch_stream *stream, const rowmill_options *hints,
+                                  rowmill_error *error)
 {
     rowmill_scan *scan = stream->scan;
     rowmill_status status = scan_infer_stream_schema(scan, error);
     if (status != ROWMILL_OK)
         return status;
+    if (hints != NULL) {
+        status = scan_narrow(scan, hints, &stream->narrowed, error);
+        if (status != ROWMILL_OK)
+            return status;
+    }
     source_stop_spooling(scan->config.source);
-    return start_pass(stream, scan->binding->stream_schema, error);
+    const plan_binding *binding = stream->narrowed != NULL ? stream->narrowed : scan->binding;
+    return start_pass(stream, binding->stream_schema, error);
 }
 
 static rowmill_status start_widening(batch_stream *stream, rowmill_error *error)
@@ -202,17 +213,18 @@ static rowmill_status start_widening(batch_stream *stream, rowmill_error *error)
     return status;
 }
 
-static rowmill_status start_stream(batch_stream *stream, bool may_widen, rowmill_error *error)
+static rowmill_status start_stream(batch_stream *stream, bool may_widen,
+                                   const rowmill_options *hints, rowmill_error *error)
 {
     rowmill_scan *scan = stream->scan;
     rowmill_status status = scan_prepare(scan, error);
     if (status != ROWMILL_OK)
         return status;
     stream->may_widen = may_widen && !scan->is_surveyed && !source_has_pipe(scan->config.source);
-    return stream->may_widen ? start_widening(stream, error) : start_fixed(stream, error);
+    return stream->may_widen ? start_widening(stream, error) : start_fixed(stream, hints, error);
 }
 
-static rowmill_status open_stream(rowmill_scan *scan, bool may_widen,
+static rowmill_status open_stream(rowmill_scan *scan, bool may_widen, const rowmill_options *hints,
                                   struct ArrowArrayStream *opened, rowmill_error *error)
 {
     rowmill_error ignored;
@@ -222,7 +234,8 @@ static rowmill_status open_stream(rowmill_scan *scan, bool may_widen,
     stream->scan = scan_retain(scan);
     pthread_mutex_lock(&scan->lock);
     scan_start_report(scan);
-    rowmill_status status = start_stream(stream, may_widen, error != NULL ? error : &ignored);
+    rowmill_status status =
+        start_stream(stream, may_widen, hints, error != NULL ? error : &ignored);
     pthread_mutex_unlock(&scan->lock);
     if (status != ROWMILL_OK) {
         release_stream(stream);
@@ -236,13 +249,23 @@ static rowmill_status open_stream(rowmill_scan *scan, bool may_widen,
 rowmill_status rowmill_scan_stream(rowmill_scan *scan, struct ArrowArrayStream *stream,
                                    rowmill_error *error)
 {
-    return open_stream(scan, false, stream, error);
+    return open_stream(scan, false, NULL, stream, error);
 }
 
 rowmill_status rowmill_scan_stream_widening(rowmill_scan *scan, struct ArrowArrayStream *stream,
                                             rowmill_error *error)
 {
-    return open_stream(scan, true, stream, error);
+    return open_stream(scan, true, NULL, stream, error);
+}
+
+rowmill_status rowmill_scan_stream_narrowed(rowmill_scan *scan, const rowmill_options *hints,
+                                            struct ArrowArrayStream *stream, rowmill_error *error)
+{
+    static const char *const hint_names[] = {"columns", "filter", "limit", NULL};
+    rowmill_status status = option_list_check_names(hints, 0, hint_names, error);
+    if (status != ROWMILL_OK)
+        return status;
+    return open_stream(scan, false, hints, stream, error);
 }
 
 static rowmill_status export_stream_schema(rowmill_scan *scan, struct ArrowSchema *schema,

@@ -70,3 +70,13 @@ rowmill_status binding_check_matched(const plan_binding *binding, rowmill_error 
     *error = *binding->unmatched;
     return error->status;
 }
+
+bool plan_copy_dictionaries(table_plan *plan, const table_schema *schema)
+{
+    for (size_t i = 1; i < schema->columns.count; i++) {
+        const resolution *resolved = &schema->columns.items[i]->resolved;
+        if (resolved->dictionary && !plan_add_dictionary(plan, resolved->path))
+            return false;
+    }
+    return true;
+}

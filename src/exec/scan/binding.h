@@ -52,4 +52,8 @@ ROWMILL_MUST_CHECK rowmill_status binding_match_spellings(plan_binding *binding,
 ROWMILL_MUST_CHECK rowmill_status binding_check_matched(const plan_binding *binding,
                                                         rowmill_error *error);
 
+/* Makes a dictionary of each column that is one in `schema`, which carries the choices of
+ * dictionary="auto" over to `plan`. Returns false if memory runs out. */
+ROWMILL_MUST_CHECK bool plan_copy_dictionaries(table_plan *plan, const table_schema *schema);
+
 #endif

@@ -15,16 +15,6 @@ typedef struct {
     bool must_repeat;
 } head_inference;
 
-static bool add_dictionaries(table_plan *plan, const table_schema *schema)
-{
-    for (size_t i = 1; i < schema->columns.count; i++) {
-        const resolution *resolved = &schema->columns.items[i]->resolved;
-        if (resolved->dictionary && !plan_add_dictionary(plan, resolved->path))
-            return false;
-    }
-    return true;
-}
-
 /* Whether the segment's error is reported now, and not left to a pass. */
 static bool is_fatal(const head_inference *head, const parsed_segment *segment)
 {
@@ -56,7 +46,7 @@ static rowmill_status take_result(head_inference *head, const parsed_segment *se
         return ROWMILL_OK;
     }
     if (head->plan->auto_dictionary && !is_outdated &&
-        !add_dictionaries(head->plan, segment->schema_update))
+        !plan_copy_dictionaries(head->plan, segment->schema_update))
         return error_out_of_memory(error);
     return shared_schema_merge(&head->schema, segment->schema_update, KEEP_WARNINGS, error);
 }

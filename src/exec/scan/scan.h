@@ -3,6 +3,7 @@
  *
  *     prepare.h       lists the inputs, binds the plan's names, infers the schema of the head
  *     infer_sample.h  infers the schema of streams from a sample
+ *     narrow.h        derives from that the schema of a stream with fewer columns or rows
  *     infer_full.h    keeps the schema of a pass that has seen the whole input
  *
  * The functions of this folder are called with scan->lock held, unless their header says otherwise.

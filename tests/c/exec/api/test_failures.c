@@ -113,7 +113,7 @@ static rowmill_status read_whole(rowmill_scan *scan, byte_buffer *shown, rowmill
     return status == ROWMILL_OK ? show_all(&stream, shown, error) : status;
 }
 
-static rowmill_status stream_frozen(rowmill_scan *scan, byte_buffer *shown, rowmill_error *error)
+static rowmill_status stream_fixed(rowmill_scan *scan, byte_buffer *shown, rowmill_error *error)
 {
     struct ArrowArrayStream stream;
     rowmill_status status = rowmill_scan_stream(scan, &stream, error);
@@ -124,6 +124,17 @@ static rowmill_status stream_widening(rowmill_scan *scan, byte_buffer *shown, ro
 {
     struct ArrowArrayStream stream;
     rowmill_status status = rowmill_scan_stream_widening(scan, &stream, error);
+    return status == ROWMILL_OK ? show_all(&stream, shown, error) : status;
+}
+
+static rowmill_status stream_narrowed(rowmill_scan *scan, byte_buffer *shown, rowmill_error *error)
+{
+    is_test_code = true;
+    rowmill_options *hints = options_from_lines("columns+=a\nfilter=a >= 1");
+    is_test_code = false;
+    struct ArrowArrayStream stream;
+    rowmill_status status = rowmill_scan_stream_narrowed(scan, hints, &stream, error);
+    rowmill_options_free(hints);
     return status == ROWMILL_OK ? show_all(&stream, shown, error) : status;
 }
 
@@ -247,19 +258,20 @@ static void a_read_survives_each_failed_allocation(void **state)
 {
     (void)state;
     fail_each_in_cases(ALLOCATION, "threads=1", read_whole, read_whole);
+    fail_each_in_cases(ALLOCATION, "threads=1", stream_narrowed, stream_narrowed);
 }
 
 static void a_threaded_stream_survives_each_failed_allocation(void **state)
 {
     (void)state;
-    fail_each_in_cases(ALLOCATION, "threads=2\nchunk_size=40", stream_frozen, stream_widening);
+    fail_each_in_cases(ALLOCATION, "threads=2\nchunk_size=40", stream_fixed, stream_widening);
 }
 
 static void each_failed_read_is_an_error_and_never_fewer_rows(void **state)
 {
     (void)state;
     fail_each_in_cases(READ, "threads=1\nchunk_size=16", read_whole, read_whole);
-    fail_each_in_cases(READ, "threads=2\nchunk_size=16", stream_frozen, stream_widening);
+    fail_each_in_cases(READ, "threads=2\nchunk_size=16", stream_fixed, stream_widening);
 }
 
 static void inspecting_and_partitioning_survive_each_failure(void **state)
