@@ -14,9 +14,9 @@ void check_same(const char *what, rowmill_text given, rowmill_text expected)
 
 outcome read_plainly(rowmill_text input, const rowmill_options *options)
 {
-    takes_general_path = true;
+    takes_slow_path = true;
     outcome plain = read_once(input, options, PLAIN);
-    takes_general_path = false;
+    takes_slow_path = false;
     return plain;
 }
 
@@ -102,9 +102,9 @@ static byte_buffer stream_frozen(rowmill_scan *scan)
 
 static void check_frozen_stream(rowmill_scan *plain, rowmill_scan *tuned)
 {
-    takes_general_path = true;
+    takes_slow_path = true;
     byte_buffer expected = stream_frozen(plain);
-    takes_general_path = false;
+    takes_slow_path = false;
     byte_buffer given = stream_frozen(tuned);
     check_same("the frozen stream", buffer_text(&given), buffer_text(&expected));
     buffer_free(&expected);

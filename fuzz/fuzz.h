@@ -33,7 +33,7 @@ int fuzz_format(const uint8_t *data, size_t size, const char *const *option_sets
 
 /* switches.c: set these only while no scan runs. */
 
-extern bool takes_general_path;
+extern bool takes_slow_path;
 
 /* Where the head and a stream's sample end, so that a small input can have late values. */
 extern int64_t head_bytes;

@@ -11,9 +11,9 @@
 WRAPS(predictor_end_gap);
 WRAPS(segment_parser_parse);
 WRAPS(scan_sample_start);
-rowmill_status __real_csv_parse_stretch_scalar(csv_parser *parser);
+rowmill_status __real_csv_parse_fast_path_scalar(csv_parser *parser);
 
-bool takes_general_path;
+bool takes_slow_path;
 int64_t head_bytes = INT64_MAX;
 
 /* Outside a test, cmocka says why an assertion failed only if it may abort. */
@@ -22,15 +22,15 @@ __attribute__((constructor)) static void abort_on_failure(void)
     setenv("CMOCKA_TEST_ABORT", "1", 1);
 }
 
-void __wrap_predictor_end_gap(predictor *gaps, const char *end, column *field, uint8_t value_class,
-                              gap_state *next)
+void __wrap_predictor_end_gap(gap_predictor *predictor, const char *end, column *field,
+                              uint8_t value_class, gap_state *next)
 {
-    __real_predictor_end_gap(gaps, end, field, value_class, takes_general_path ? NULL : next);
+    __real_predictor_end_gap(predictor, end, field, value_class, takes_slow_path ? NULL : next);
 }
 
-rowmill_status __wrap_csv_parse_stretch_scalar(csv_parser *parser)
+rowmill_status __wrap_csv_parse_fast_path_scalar(csv_parser *parser)
 {
-    return takes_general_path ? csv_parse_record(parser) : __real_csv_parse_stretch_scalar(parser);
+    return takes_slow_path ? csv_parse_record(parser) : __real_csv_parse_fast_path_scalar(parser);
 }
 
 parsed_segment *__wrap_segment_parser_parse(segment_parser *parser, const parse_range *range)

@@ -18,47 +18,47 @@ enum {
 /* An edge that never matches, so that the fast path needs no test for a state without edges. */
 static const gap_edge NO_EDGE = {.head_mask = UINT64_MAX};
 
-void predictor_free(predictor *gaps)
+void predictor_free(gap_predictor *predictor)
 {
-    name_table_free(&gaps->keys);
-    free((void *)gaps->states.items);
-    arena_free(&gaps->state_memory);
-    arena_free(&gaps->edge_memory);
+    name_table_free(&predictor->keys);
+    free((void *)predictor->states.items);
+    arena_free(&predictor->state_memory);
+    arena_free(&predictor->edge_memory);
 }
 
-gap_state *predictor_state(predictor *gaps, rowmill_text key)
+gap_state *predictor_state(gap_predictor *predictor, rowmill_text key)
 {
-    uint32_t index = name_table_find(&gaps->keys, 0, key);
+    uint32_t index = name_table_find(&predictor->keys, 0, key);
     if (index != NAME_NOT_FOUND)
-        return gaps->states.items[index];
+        return predictor->states.items[index];
     size_t size = sizeof(gap_state) + key.size;
-    if (gaps->state_bytes + size > MAX_STATE_BYTES || !ARRAY_RESERVE(&gaps->states, 1))
+    if (predictor->state_bytes + size > MAX_STATE_BYTES || !ARRAY_RESERVE(&predictor->states, 1))
         return NULL;
-    gap_state *state = arena_allocate(&gaps->state_memory, size);
+    gap_state *state = arena_allocate(&predictor->state_memory, size);
     if (state == NULL)
         return NULL;
-    gaps->state_bytes += size;
+    predictor->state_bytes += size;
     *state = (gap_state){.first = NO_EDGE, .key = {(const char *)(state + 1), key.size}};
     if (key.size > 0)
         memcpy(state + 1, key.data, key.size);
-    if (!name_table_set(&gaps->keys, 0, state->key, (uint32_t)gaps->states.count))
+    if (!name_table_set(&predictor->keys, 0, state->key, (uint32_t)predictor->states.count))
         return NULL;
-    gaps->states.items[gaps->states.count++] = state;
+    predictor->states.items[predictor->states.count++] = state;
     return state;
 }
 
-void predictor_forget(predictor *gaps)
+void predictor_drop_edges(gap_predictor *predictor)
 {
-    for (gap_state *state = gaps->used_states; state != NULL; state = state->next_used) {
+    for (gap_state *state = predictor->used_states; state != NULL; state = state->next_used) {
         state->first = NO_EDGE;
         state->is_used = false;
         state->misses = 0;
     }
-    gaps->used_states = NULL;
-    gaps->from = NULL;
-    gaps->edge_bytes = 0;
-    gaps->refused_edges = 0;
-    arena_clear(&gaps->edge_memory);
+    predictor->used_states = NULL;
+    predictor->from = NULL;
+    predictor->edge_bytes = 0;
+    predictor->refused_edges = 0;
+    arena_clear(&predictor->edge_memory);
 }
 
 static size_t count_edges(const gap_state *state)
@@ -91,20 +91,20 @@ static void review(gap_state *state)
     }
 }
 
-void predictor_count_miss(predictor *gaps, gap_state *from, const char *at)
+void predictor_count_miss(gap_predictor *predictor, gap_state *from, const char *at)
 {
     if (++from->misses == MISSES_PER_REVIEW)
         review(from);
     if (from->backoff > 0 || count_edges(from) == GAP_MAX_EDGES)
         return;
-    if (gaps->edge_bytes > MAX_EDGE_BYTES) {
-        if (++gaps->refused_edges == REFUSALS_BEFORE_RESET)
-            predictor_forget(gaps);
+    if (predictor->edge_bytes > MAX_EDGE_BYTES) {
+        if (++predictor->refused_edges == REFUSALS_BEFORE_RESET)
+            predictor_drop_edges(predictor);
         return;
     }
-    gaps->from = from;
-    gaps->gap_start = at;
-    gaps->effect_count = 0;
+    predictor->from = from;
+    predictor->gap_start = at;
+    predictor->effect_count = 0;
 }
 
 static bool is_prefix(const gap_edge *part, const gap_edge *whole)
@@ -161,41 +161,41 @@ static void link_edge(gap_state *state, gap_edge *edge)
 }
 
 /* Allocates an edge, its effects and the tail of its gap in one piece. */
-static gap_edge *new_edge(predictor *gaps, rowmill_text gap)
+static gap_edge *new_edge(gap_predictor *predictor, rowmill_text gap)
 {
-    assert(gap.size <= GAP_MAX_SIZE && gaps->effect_count <= GAP_MAX_EFFECTS);
+    assert(gap.size <= GAP_MAX_SIZE && predictor->effect_count <= GAP_MAX_EFFECTS);
     size_t head_size = MIN(gap.size, GAP_HEAD_SIZE);
-    size_t effects_size = gaps->effect_count * sizeof(gap_effect);
+    size_t effects_size = predictor->effect_count * sizeof(gap_effect);
     size_t size = sizeof(gap_edge) + effects_size + gap.size - head_size;
-    gap_edge *edge = arena_allocate(&gaps->edge_memory, size);
+    gap_edge *edge = arena_allocate(&predictor->edge_memory, size);
     if (edge == NULL)
         return NULL;
-    gaps->edge_bytes += size;
+    predictor->edge_bytes += size;
     char *behind = (char *)(edge + 1);
     *edge = (gap_edge){
         .head_mask = ((uint64_t)1 << head_size) - 1,
         .size = (uint16_t)gap.size,
-        .effect_count = (uint8_t)gaps->effect_count,
-        .effects = memcpy(behind, gaps->effects, effects_size),
+        .effect_count = (uint8_t)predictor->effect_count,
+        .effects = memcpy(behind, predictor->effects, effects_size),
         .tail = memcpy(behind + effects_size, gap.data + head_size, gap.size - head_size),
     };
     memcpy(edge->head, gap.data, head_size);
     return edge;
 }
 
-void predictor_end_gap(predictor *gaps, const char *end, column *field, uint8_t value_class,
-                       gap_state *next)
+void predictor_end_gap(gap_predictor *predictor, const char *end, column *field,
+                       uint8_t value_class, gap_state *next)
 {
-    gap_state *from = gaps->from;
-    gaps->from = NULL;
+    gap_state *from = predictor->from;
+    predictor->from = NULL;
     if (from == NULL || next == NULL)
         return;
     /* A gap with a zero byte is refused. No edge can then match the zero padding after a chunk, so
      * comparisons need no bounds check. */
-    rowmill_text gap = text_between(gaps->gap_start, end);
+    rowmill_text gap = text_between(predictor->gap_start, end);
     if (gap.size == 0 || gap.size > GAP_MAX_SIZE || memchr(gap.data, 0, gap.size) != NULL)
         return;
-    gap_edge *edge = new_edge(gaps, gap);
+    gap_edge *edge = new_edge(predictor, gap);
     if (edge == NULL)
         return;
     edge->field = field;
@@ -204,7 +204,7 @@ void predictor_end_gap(predictor *gaps, const char *end, column *field, uint8_t 
     link_edge(from, edge);
     if (!from->is_used) {
         from->is_used = true;
-        from->next_used = gaps->used_states;
-        gaps->used_states = from;
+        from->next_used = predictor->used_states;
+        predictor->used_states = from;
     }
 }

@@ -91,76 +91,77 @@ typedef struct {
     arena edge_memory;
     size_t edge_bytes;
     uint32_t refused_edges; /* Counts the gaps not recorded because edge memory was full. */
-} predictor;
+} gap_predictor;
 
-void predictor_free(predictor *gaps);
+void predictor_free(gap_predictor *predictor);
 
 /* Finds or makes the state for `key`, which is copied. The key must hold everything that decides
  * what the following bytes mean, and everything that the slow path needs to resume there. Returns
  * NULL if the limit on states is reached or memory runs out. */
-gap_state *predictor_state(predictor *gaps, rowmill_text key);
+gap_state *predictor_state(gap_predictor *predictor, rowmill_text key);
 
 /* Drops every edge, and the gap being recorded. The states remain valid. */
-void predictor_forget(predictor *gaps);
+void predictor_drop_edges(gap_predictor *predictor);
 
 /* Call this before following edges. They point to columns, so they are dropped whenever the
  * builder's columns have changed shape. */
-HOT_INLINE void predictor_check_shape(predictor *gaps, const rowmill_builder *builder)
+HOT_INLINE void predictor_check_shape(gap_predictor *predictor, const rowmill_builder *builder)
 {
-    if (UNLIKELY(gaps->shape_epoch != builder->shape_epoch)) {
-        gaps->shape_epoch = builder->shape_epoch;
-        predictor_forget(gaps);
+    if (UNLIKELY(predictor->shape_epoch != builder->shape_epoch)) {
+        predictor->shape_epoch = builder->shape_epoch;
+        predictor_drop_edges(predictor);
     }
 }
 
-/* To record a gap, the slow path calls predictor_begin_gap at a miss, predictor_note for everything
- * that it does to the builder and the sink, and predictor_end_gap at the next value.
+/* To record a gap, the slow path calls predictor_begin_gap at a miss, predictor_record_effect for
+ * everything that it does to the builder and the sink, and predictor_end_gap at the next value.
  *
  * It must abandon the gap if it does something that no effect can express, such as warning,
  * carrying a value or rejecting a record, or if the gap's meaning depends on later bytes. It must
  * also abandon the gap whenever `parse` starts, because the earlier bytes are gone. */
 
 /* The out-of-line part of predictor_begin_gap. */
-void predictor_count_miss(predictor *gaps, gap_state *from, const char *at);
+void predictor_count_miss(gap_predictor *predictor, gap_state *from, const char *at);
 
 /* Reports that no edge of `from` matched at `at`. It starts recording a gap there, unless the state
  * is backing off or there is no room for another edge. */
-HOT_INLINE void predictor_begin_gap(predictor *gaps, gap_state *from, const char *at)
+HOT_INLINE void predictor_begin_gap(gap_predictor *predictor, gap_state *from, const char *at)
 {
-    gaps->from = NULL;
+    predictor->from = NULL;
     if (from->backoff > 0)
         from->backoff--;
     else
-        predictor_count_miss(gaps, from, at);
+        predictor_count_miss(predictor, from, at);
 }
 
-HOT_INLINE bool predictor_is_recording(const predictor *gaps)
+HOT_INLINE bool predictor_is_recording(const gap_predictor *predictor)
 {
-    return gaps->from != NULL;
+    return predictor->from != NULL;
 }
 
-HOT_INLINE void predictor_abandon_gap(predictor *gaps)
+HOT_INLINE void predictor_abandon_gap(gap_predictor *predictor)
 {
-    gaps->from = NULL;
+    predictor->from = NULL;
 }
 
 /* Adds an effect to the gap being recorded. For an effect that begins or ends a row, `at` must be
  * that exact position. For the others it may be anywhere in the gap. */
-HOT_INLINE void predictor_note(predictor *gaps, effect_type type, column *field, const char *at)
+HOT_INLINE void predictor_record_effect(gap_predictor *predictor, effect_type type, column *field,
+                                        const char *at)
 {
-    if (gaps->from == NULL)
+    if (predictor->from == NULL)
         return;
-    if (gaps->effect_count == GAP_MAX_EFFECTS)
-        gaps->from = NULL;
+    if (predictor->effect_count == GAP_MAX_EFFECTS)
+        predictor->from = NULL;
     else
-        gaps->effects[gaps->effect_count++] =
-            (gap_effect){field, (uint16_t)(at - gaps->gap_start), (uint8_t)type};
+        predictor->effects[predictor->effect_count++] =
+            (gap_effect){field, (uint16_t)(at - predictor->gap_start), (uint8_t)type};
 }
 
 /* Reports that a value starts at `end`. If a gap is being recorded and `next` is not NULL, the gap
  * becomes an edge that leads to `next`. */
-void predictor_end_gap(predictor *gaps, const char *end, column *field, uint8_t value_class,
-                       gap_state *next);
+void predictor_end_gap(gap_predictor *predictor, const char *end, column *field,
+                       uint8_t value_class, gap_state *next);
 
 /* Moves the edge that follows `earlier` ahead of it, unless it is a prefix of `earlier`. Returns
  * the edge's address afterwards. */

@@ -10,7 +10,7 @@
  *                                     no row begins      no row may extend
  *                                     from here on       past this byte
  *
- * Either of the two may come first. A row that fails a comparison takes the general paths here. */
+ * Either of the two may come first. A row that fails a comparison takes the slow paths here. */
 #include "adapter/sink.h"
 
 #include <assert.h>
@@ -73,7 +73,7 @@ static rowmill_status reject_record(rowmill_sink *sink, const char *start, const
     close_row(sink);
     if (sink->valid_end < start)
         return sink_fail_at_invalid_byte(sink);
-    if (!sink->forgives || sink_has_all_rows(sink))
+    if (!sink->skips_bad_records || sink_has_all_rows(sink))
         return state->error->status;
     /* `on_error` never tolerates a failure of the builder. It is reported now, because later it
      * would be given the wrong place. */
@@ -121,7 +121,7 @@ static rowmill_status account_for_faults(rowmill_sink *sink, const cell_fault *f
          * record. */
         rowmill_status status =
             sink_place_error(sink, sink_is_in_chunk(sink, fault->at) ? fault->at : record.data);
-        if (sink->forgives)
+        if (sink->skips_bad_records)
             status =
                 sink_log_reject(sink, fault->reason, i < MAX_RECORD_COPIES ? record : TEXT(""),
                                 skips ? &state->log->rows_rejected : &state->log->values_nulled);
@@ -138,7 +138,7 @@ static rowmill_status keep_row(rowmill_sink *sink, rowmill_text record)
     size_t fault_count = 0;
     const cell_fault *faults =
         builder->may_have_faults ? builder_row_faults(builder, &fault_count) : NULL;
-    if (fault_count > 0 && !sink->state->settings.overlooks_faults) {
+    if (fault_count > 0 && !sink->state->settings.ignores_faults) {
         bool skips = builder_plan(builder)->on_error != ON_ERROR_NULL;
         rowmill_status status = account_for_faults(sink, faults, fault_count, record, skips);
         if (status != ROWMILL_OK || skips) {
@@ -175,7 +175,7 @@ rowmill_status sink_end_row_slow(rowmill_sink *sink, const char *end)
         status = keep_row(sink, text_between(start, end));
         break;
     }
-    if (UNLIKELY(builder->needs_care) && builder_is_full(builder))
+    if (UNLIKELY(builder->needs_slow_path) && builder_is_full(builder))
         sink_pause(sink);
     return status;
 }

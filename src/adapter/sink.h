@@ -17,24 +17,24 @@ struct rowmill_sink {
     const char *row_start; /* It is NULL between rows. */
     size_t max_record_size;
 
-    /* Rows must begin on the general path, to get their carried values or the file's name, or to be
+    /* Rows must begin on the slow path, to get their carried values or the file's name, or to be
      * counted against a limit. */
     bool has_prelude;
 
     /* rowmill_sink_reject will skip a bad record, so the parser must find where that ends. */
-    bool forgives;
+    bool skips_bad_records;
     kernel_id kernel;   /* The instruction set to pass to KERNEL_PICK. */
     int64_t blank_rows; /* An adapter adds the blank rows that it has skipped. */
     struct sink_state *state;
 };
 
-/* The general paths of sink_begin_row and sink_end_row. */
+/* The slow paths of sink_begin_row and sink_end_row. */
 bool sink_begin_row_slow(rowmill_sink *sink, const char *start);
 rowmill_status sink_end_row_slow(rowmill_sink *sink, const char *end);
 
 /* Whether the sink has nothing to add to this record and nothing to report about it. An adapter may
  * then store or filter the record without beginning and ending a row. */
-HOT_INLINE bool sink_takes_plainly(const rowmill_sink *sink, const char *start, const char *end)
+HOT_INLINE bool sink_allows_fast_path(const rowmill_sink *sink, const char *start, const char *end)
 {
     return start < sink->stop && end <= sink->valid_end && !sink->has_prelude &&
            (size_t)(end - start) <= sink->max_record_size;

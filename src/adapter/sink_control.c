@@ -20,7 +20,7 @@ rowmill_sink *sink_new(rowmill_builder *builder, const sink_settings *settings)
     state->api = api_state_of(builder);
     *sink = (rowmill_sink){.builder = builder,
                            .max_record_size = (size_t)settings->max_record_size,
-                           .forgives = builder_plan(builder)->on_error != ON_ERROR_FAIL,
+                           .skips_bad_records = builder_plan(builder)->on_error != ON_ERROR_FAIL,
                            .kernel = settings->kernel,
                            .state = state};
     return sink;

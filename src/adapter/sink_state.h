@@ -31,7 +31,7 @@ typedef struct {
     int64_t max_record_size;
     kernel_id kernel;
     bool logs_all_rejects;
-    bool overlooks_faults;   /* Values that do not fit are left null, and are not counted. */
+    bool ignores_faults;     /* Values that do not fit are left null, and are not counted. */
     bool counts_all_records; /* Filtered and rejected records count towards `rows_allowed` too. */
     const char *file_column; /* The column that holds the file's name, or NULL. */
 } sink_settings;

@@ -211,7 +211,7 @@ static bool cast_decimal(const rowmill_value *value, value_type type, scalar *ou
     if (!is_float_type(type))
         return cast_scaled(value_decimal_digits(value), (unsigned)value->as.decimal.scale, type,
                            out);
-    char printed[VALUE_TEXT_CAPACITY];
+    char printed[PRINT_CAPACITY];
     numeral number;
     return number_read_plain(value_print(value, printed), &number) &&
            numeral_fits_float64(&number) && store_numeral(&number, type, out);
@@ -264,8 +264,7 @@ static rowmill_value timestamp_value(int64_t count, value_type type)
                            .as.timestamp = {when.seconds, when.nanoseconds, type.utc}};
 }
 
-static rowmill_value time_value(value_type type, const scalar *stored,
-                                char spare[VALUE_TEXT_CAPACITY])
+static rowmill_value time_value(value_type type, const scalar *stored, char spare[PRINT_CAPACITY])
 {
     rowmill_value first_day =
         timestamp_value(type_width(type) == 4 ? stored->int32 : stored->int64, type);
@@ -274,8 +273,7 @@ static rowmill_value time_value(value_type type, const scalar *stored,
     return (rowmill_value){ROWMILL_TEXT, .as.text = {text.data + date_size, text.size - date_size}};
 }
 
-rowmill_value value_from_scalar(value_type type, const scalar *stored,
-                                char spare[VALUE_TEXT_CAPACITY])
+rowmill_value value_from_scalar(value_type type, const scalar *stored, char spare[PRINT_CAPACITY])
 {
     switch (type.id) {
     case TYPE_BOOL:

@@ -3,6 +3,7 @@
 #ifndef VALUE_CONVERT_H
 #define VALUE_CONVERT_H
 
+#include "value/print.h"
 #include "value/spelling.h"
 #include "value/type.h"
 
@@ -52,16 +53,9 @@ static inline __int128_t value_decimal_digits(const rowmill_value *value)
     return (__int128_t)((__uint128_t)value->as.decimal.high << 64 | value->as.decimal.low);
 }
 
-enum { VALUE_TEXT_CAPACITY = 64 };
-
 /* Converts a stored scalar of any type but string to a value. rowmill_value has no kind for a time
  * of day, so that is printed into `spare` and returned as text. */
-rowmill_value value_from_scalar(value_type type, const scalar *stored,
-                                char spare[VALUE_TEXT_CAPACITY]);
-
-/* Returns the shortest text that reads back as the value, which must not be null. The result is in
- * `out`, unless the value is already text. */
-rowmill_text value_print(const rowmill_value *value, char out[VALUE_TEXT_CAPACITY]);
+rowmill_value value_from_scalar(value_type type, const scalar *stored, char spare[PRINT_CAPACITY]);
 
 /* Returns whether the members of a value that came from a caller are within their ranges. */
 bool value_is_valid(const rowmill_value *value);

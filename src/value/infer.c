@@ -290,12 +290,12 @@ value_type evidence_type(const evidence *seen)
     return undecided && !follows_format(seen) ? STRING : possible_type(seen);
 }
 
-bool evidence_is_settled_string(const evidence *seen)
+bool evidence_is_final_string(const evidence *seen)
 {
     return !evidence_is_empty(seen) && possible_type(seen).id == TYPE_STRING;
 }
 
-const char *evidence_doubt(const evidence *seen)
+const char *evidence_ambiguity(const evidence *seen)
 {
     if (evidence_type(seen).id != TYPE_STRING || possible_type(seen).id == TYPE_STRING)
         return NULL;

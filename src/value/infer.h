@@ -64,7 +64,7 @@ bool evidence_join(evidence *seen, const evidence *other);
 value_type evidence_type(const evidence *seen);
 
 /* Returns whether the type is string, and no further value can change that. */
-bool evidence_is_settled_string(const evidence *seen);
+bool evidence_is_final_string(const evidence *seen);
 
 /* Narrows `written` to the spellings that fit the values. If the values contradict both spellings
  * of a pair, neither is ruled out. Afterwards value_read can read every observed value as
@@ -73,7 +73,7 @@ void evidence_narrow_spelling(const evidence *seen, spelling *written);
 
 /* If the type is string only because two spellings both fit, this returns a message that says so
  * and names the option that decides. Otherwise it returns NULL. */
-const char *evidence_doubt(const evidence *seen);
+const char *evidence_ambiguity(const evidence *seen);
 
 /* Returns whether values that were stored under `before` can be converted by value_cast, with
  * exactly the result that reading their text under `after` would give. `after` is a later state of

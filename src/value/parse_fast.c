@@ -126,7 +126,7 @@ static fast_bounds float64_bounds(number_evidence numbers, bool inferred, const 
                           .scale = numbers.scale,
                           .flags = inferred ? 0 : FAST_ROUNDS,
                           .mark = (possible == SPELLED_COMMA ? ',' : '.') ^ '0'};
-    /* The first decimal mark in a column changes its evidence, so it must take the general path. */
+    /* The first decimal mark in a column changes its evidence, so it must take the slow path. */
     if (inferred && !(written->ruled_out & NUMBER_SPELLINGS))
         bounds.mark = 0;
     /* With three decimal places, as in 1.613, the point may be a thousands separator. */

@@ -2,7 +2,7 @@
  *
  * A fast parser accepts only text that would leave its column's evidence unchanged, so the caller
  * can skip type inference for that value. It gives the same result as value_read. It may decline
- * any text, and the caller then takes the general path.
+ * any text, and the caller then takes the slow path.
  *
  * Each parser may read up to 32 bytes from the start of the text, whatever its size, and may write
  * to `out` even when it declines. */

@@ -11,8 +11,6 @@
 #include "value/datetime.h"
 #include "value/float.h"
 
-_Static_assert((int)PRINT_CAPACITY <= (int)VALUE_TEXT_CAPACITY, "value_print needs the room");
-
 static const char DIGIT_PAIRS[] = "0001020304050607080910111213141516171819"
                                   "2021222324252627282930313233343536373839"
                                   "4041424344454647484950515253545556575859"
@@ -314,7 +312,7 @@ static char *print_value(char *out, const rowmill_value *value)
     }
 }
 
-rowmill_text value_print(const rowmill_value *value, char out[VALUE_TEXT_CAPACITY])
+rowmill_text value_print(const rowmill_value *value, char out[PRINT_CAPACITY])
 {
     if (value->kind == ROWMILL_TEXT)
         return value->as.text;

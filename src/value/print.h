@@ -5,7 +5,7 @@
 #ifndef VALUE_PRINT_H
 #define VALUE_PRINT_H
 
-#include <stdint.h>
+#include "rowmill/builder.h"
 
 enum { PRINT_CAPACITY = 64 };
 
@@ -26,5 +26,9 @@ char *print_float32(char *out, float value);
 char *print_date(char *out, int64_t days);
 char *print_time(char *out, int64_t ticks, int fraction_digits);
 char *print_timestamp(char *out, int64_t ticks, int fraction_digits);
+
+/* Returns the shortest text that reads back as the value, which must not be null. The result is in
+ * `out`, unless the value is already text. */
+rowmill_text value_print(const rowmill_value *value, char out[PRINT_CAPACITY]);
 
 #endif

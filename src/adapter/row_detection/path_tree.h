@@ -1,6 +1,6 @@
 /* The inside of a row detector: a tree with one node for each distinct path in the head.
- * count_paths.c builds it, choose_rows.c picks a node, and warnings.c explains the choice. Adapters
- * do not include this header.
+ * row_detector.c builds it, choose_rows.c picks a node, and warnings.c explains the choice.
+ * Adapters do not include this header.
  *
  *     <shop>                        document
  *       <name/>                       shop        count 1

@@ -224,8 +224,8 @@ static void warn_of_name(const row_detector *detector, rowmill_sink *sink, rowmi
                       row_path_source(detector->rows), TEXT_ARGS(name));
 }
 
-void row_detector_pass_over(const row_detector *detector, rowmill_sink *sink, rowmill_text name,
-                            int64_t offset)
+void row_detector_warn_of_new_record(const row_detector *detector, rowmill_sink *sink,
+                                     rowmill_text name, int64_t offset)
 {
     if (detector->origin == ROWS_FROM_OPTION || offset < (int64_t)detector->end_offset)
         return;
@@ -249,8 +249,8 @@ void row_detector_pass_over(const row_detector *detector, rowmill_sink *sink, ro
             rows, TEXT_ARGS(name));
 }
 
-void row_detector_pass_over_many(const row_detector *detector, rowmill_sink *sink,
-                                 rowmill_text name, bool is_item, int64_t offset)
+void row_detector_warn_of_many_items(const row_detector *detector, rowmill_sink *sink,
+                                     rowmill_text name, bool is_item, int64_t offset)
 {
     const bool is_header = offset < (int64_t)detector->first_row_offset &&
                            detector->first_row_offset < detector->head_size / 2;

@@ -16,15 +16,15 @@ ROWMILL_MUST_CHECK bool row_detector_report_choice(row_detector *detector,
 /* Warns of a kind of record that first appears after the head. `parse` calls this for elements
  * outside the rows: in XML, where the parent's state may hold rows, and in JSON, for the objects of
  * outermost arrays. `offset` is the element's offset in the file. */
-void row_detector_pass_over(const row_detector *detector, rowmill_sink *sink, rowmill_text name,
-                            int64_t offset);
+void row_detector_warn_of_new_record(const row_detector *detector, rowmill_sink *sink,
+                                     rowmill_text name, int64_t offset);
 
 /* A JSON array with this many items is likely to be data, whatever the items are, and so is an
  * object that holds this many objects. If one lies outside the rows, `parse` calls the function
  * below for the element that reaches the count. */
-enum { MANY_ITEMS = 32 };
-void row_detector_pass_over_many(const row_detector *detector, rowmill_sink *sink,
-                                 rowmill_text name, bool is_item, int64_t offset);
+enum { ROW_DETECTOR_MANY_ITEMS = 32 };
+void row_detector_warn_of_many_items(const row_detector *detector, rowmill_sink *sink,
+                                     rowmill_text name, bool is_item, int64_t offset);
 
 /* Warns if a bare name in `rows` matches at a path where it did not match in the head. `parse`
  * calls this for rows, with the names from the root down to the row's own. */

@@ -78,7 +78,7 @@ static rowmill_status prepare_sink(segment_parser *parser)
         sink_new(builder, &(sink_settings){.max_record_size = settings->config->max_record_size,
                                            .kernel = settings->config->kernel,
                                            .logs_all_rejects = settings->logs_all_rejects,
-                                           .overlooks_faults = settings->overlooks_faults,
+                                           .ignores_faults = settings->ignores_faults,
                                            .counts_all_records = settings->counts_all_records,
                                            .file_column = settings->config->file_column});
     if (parser->sink == NULL)
@@ -302,7 +302,7 @@ static void begin_segment(segment_parser *parser, parsed_segment *segment, const
     state->is_pausing = false;
 
     /* New columns cost nothing to a builder that keeps no rows. */
-    may_be_wide |= parser->settings.schema->settings.forgets_rows;
+    may_be_wide |= parser->settings.schema->settings.discards_rows;
     builder_allow_many_new_columns(parser->sink->builder, may_be_wide);
     builder_expect_input(parser->sink->builder, may_be_wide || parser->has_met_wide_batch
                                                     ? 0

@@ -15,7 +15,7 @@ typedef struct {
 
     /* These three are passed on to the sink. */
     bool logs_all_rejects;
-    bool overlooks_faults;
+    bool ignores_faults;
     bool counts_all_records;
 
     /* If set, a guessed segment that brings too many new columns is not parsed again in smaller

@@ -33,14 +33,14 @@ static rowmill_status take_result(head_inference *head, const parsed_segment *se
 {
     if (is_fatal(head, segment))
         return segment_status(segment, error);
-    bool *forgets_rows = &head->schema.settings.forgets_rows;
-    *forgets_rows |= segment->status.has_too_many_new_columns;
+    bool *discards_rows = &head->schema.settings.discards_rows;
+    *discards_rows |= segment->status.has_too_many_new_columns;
     bool is_outdated = segment->status.has_renamed_field ||
                        (segment->status.has_dropped_values && head->plan->auto_dictionary);
     head->must_repeat = is_outdated || segment->status.has_too_many_new_columns;
 
     /* A bad record must add nothing to the schema, so the next attempt stops before it. */
-    if (segment->error != NULL && head->max_rows == INT64_MAX && !is_outdated && !*forgets_rows) {
+    if (segment->error != NULL && head->max_rows == INT64_MAX && !is_outdated && !*discards_rows) {
         head->max_rows = segment->figures[ROWMILL_ROWS_KEPT];
         head->must_repeat = true;
         return ROWMILL_OK;
@@ -79,7 +79,7 @@ rowmill_status scan_infer_head(rowmill_scan *scan, table_plan *plan, const table
         return error_out_of_memory(error);
     head_inference head = {.scan = scan, .plan = plan, .max_rows = INT64_MAX, .must_repeat = true};
     head.parser.settings = scan_parser_settings(scan, &head.schema, HEAD_BYTES);
-    head.parser.settings.overlooks_faults = head.parser.settings.infers_head = true;
+    head.parser.settings.ignores_faults = head.parser.settings.infers_head = true;
 
     rowmill_status status = shared_schema_init(&head.schema, &building, NULL, false, error);
     while (status == ROWMILL_OK && head.must_repeat)

@@ -132,7 +132,7 @@ static rowmill_status sample_windows(rowmill_scan *scan, const table_schema **sa
     builder_settings building = schema_settings(binding->plan);
     shared_schema schema;
     segment_parser parser = {.settings = scan_parser_settings(scan, &schema, WINDOW_SAMPLE_BYTES)};
-    parser.settings.overlooks_faults = true;
+    parser.settings.ignores_faults = true;
     rowmill_status status =
         shared_schema_init(&schema, &building, binding->head_schema, false, error);
     int64_t last_start = scan->progress.bytes_total - WINDOW_SAMPLE_BYTES;

@@ -57,7 +57,7 @@ static rowmill_status warn_of_ambiguities(rowmill_scan *scan, const schema_colum
         const schema_column *field = parent->children[i];
         if (parent->form == FORM_STRUCT && !field->is_in_output)
             continue;
-        const char *ambiguity = field->form == FORM_PLAIN ? evidence_doubt(&field->seen) : NULL;
+        const char *ambiguity = field->form == FORM_PLAIN ? evidence_ambiguity(&field->seen) : NULL;
         rowmill_status status = ambiguity != NULL
                                     ? scan_warn(scan, error, "column \"%.*s\" stays text: %s",
                                                 TEXT_ARGS(field->resolved.path), ambiguity)

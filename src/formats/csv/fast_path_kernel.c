@@ -169,7 +169,7 @@ HOT_INLINE rowmill_status put_row(csv_parser *parser, const char *base, size_t r
         return csv_parse_record(parser);
     /* If the previous row ended in CRLF, this entry still points to the LF. */
     bounds[0] = (uint16_t)(start - base);
-    if (builder->row_filter.prefilters && sink_takes_plainly(parser->sink, start, end) &&
+    if (builder->row_filter.prefilters && sink_allows_fast_path(parser->sink, start, end) &&
         prefilter(parser, base, bounds, has_quotes, quote)) {
         parser->at = after_line_end(end);
         return ROWMILL_OK;
@@ -204,7 +204,7 @@ HOT_INLINE rowmill_status put_rows(csv_parser *parser, bool has_quotes)
     return status;
 }
 
-rowmill_status KERNEL(csv_parse_stretch)(csv_parser *parser)
+rowmill_status KERNEL(csv_parse_fast_path)(csv_parser *parser)
 {
     assert(!parser->format->dialect.skips_space);
     const char *stop = MAX(parser->sink->stop, parser->at);

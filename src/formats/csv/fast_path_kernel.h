@@ -6,6 +6,6 @@
 
 /* Parses the records from parser->at on, and moves past them or sets `has_stopped`. It takes at
  * least one record, and usually CSV_INDEX_MAX_ROWS. */
-KERNEL_DECLARE(rowmill_status, csv_parse_stretch, (csv_parser * parser));
+KERNEL_DECLARE(rowmill_status, csv_parse_fast_path, (csv_parser * parser));
 
 #endif

@@ -32,7 +32,7 @@ rowmill_status csv_parse_chunk(void *any_parser, const rowmill_chunk *chunk, row
     /* The indexer knows only delimiters of one byte. */
     rowmill_status (*step)(csv_parser *) = parser->format->dialect.skips_space
                                                ? csv_parse_record
-                                               : KERNEL_PICK(csv_parse_stretch, sink->kernel);
+                                               : KERNEL_PICK(csv_parse_fast_path, sink->kernel);
     rowmill_status status = ROWMILL_OK;
     while (status == ROWMILL_OK && !parser->has_stopped && parser->at < parser->footer)
         status = step(parser);

@@ -76,7 +76,7 @@ static void count_paths(row_detector *detector, json_outline *outline, const cha
 {
     outline_rewind(outline, head);
     /* If the top-level values are the rows, two of them are enough to show that they repeat. */
-    for (size_t seen = 0; !row_detector_is_settled(detector) && (looks_inside || seen < 2);) {
+    for (size_t seen = 0; !row_detector_has_seen_enough(detector) && (looks_inside || seen < 2);) {
         json_element element;
         outline_event event = outline_next(outline, &element);
         size_t offset = (size_t)(outline->at - head);

@@ -212,7 +212,7 @@ json_step KERNEL(json_parse_fast_path)(json_record_parser *parser, gap_state *st
         if (edge->effect_count > 0) {
             gap_halt halt;
             if (UNLIKELY(!json_starts_scalar(*value) ||
-                         builder->shape_epoch != parser->gaps.shape_epoch))
+                         builder->shape_epoch != parser->predictor.shape_epoch))
                 break;
             if (UNLIKELY(!gap_apply(edge, sink, at, &halt)))
                 return halt_in_gap(cursor, at, halt);
@@ -226,6 +226,6 @@ json_step KERNEL(json_parse_fast_path)(json_record_parser *parser, gap_state *st
         at = end;
         state = edge->next;
     }
-    predictor_begin_gap(&parser->gaps, state, at);
+    predictor_begin_gap(&parser->predictor, state, at);
     return return_to_slow_path(cursor, STEP_AFTER_VALUE, state, at);
 }

@@ -4,7 +4,7 @@
 #define FORMATS_JSON_FORMAT_H
 
 #include "adapter/context.h"
-#include "adapter/row_detection/count_paths.h"
+#include "adapter/row_detection/row_detector.h"
 
 enum { JSON_ROW_PREFIX_CAPACITY = 64 };
 

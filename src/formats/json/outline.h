@@ -20,7 +20,7 @@ typedef struct {
     row_state rows;     /* The row path's state at the innermost enclosing object. */
     uint64_t name_size; /* The size of an array's name, which is in outline->names. */
     uint32_t kind;      /* frame_kind */
-    /* Counts the items or objects in it that hold no rows, up to MANY_ITEMS. */
+    /* Counts the items or objects in it that hold no rows, up to ROW_DETECTOR_MANY_ITEMS. */
     uint32_t passed_over;
 } json_frame;
 

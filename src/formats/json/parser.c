@@ -94,7 +94,7 @@ static bool reject_record(json_parser *parser)
 {
     json_scanner *scanner = &parser->scanner;
     json_outline *outline = &parser->outline;
-    predictor_abandon_gap(&parser->record_parser.gaps);
+    predictor_abandon_gap(&parser->record_parser.predictor);
     if (scanner->fault.kind != JSON_MALFORMED)
         return stop_at_fault(parser);
     const char *start = outline->at;
@@ -110,11 +110,11 @@ static bool reject_record(json_parser *parser)
             fault = resume.end;
             strcpy(message, "the line ends before its record does");
         }
-    } else if (parser->sink->forgives) {
+    } else if (parser->sink->skips_bad_records) {
         resume = json_find_resume_point(start, scanner->end, closer);
     }
     /* To skip the record, its end must be in view, so wait for more bytes. */
-    if (resume.end == scanner->end && !scanner->ends_file && parser->sink->forgives)
+    if (resume.end == scanner->end && !scanner->ends_file && parser->sink->skips_bad_records)
         return false;
     if (resume.end == scanner->end && closer != '\0')
         return stop_at_fault(parser);
@@ -148,11 +148,11 @@ static void set_up_prediction(json_parser *parser, const json_element *element)
                                 !row_path_has_tests(rows) && !row_path_has_many_names(rows);
     record_parser->outer_depth = parser->outline.frames.count;
     record_parser->surroundings = 1 + 2 * record_parser->outer_depth + predicts_across_rows;
-    bool needs_check = parser->sink->forgives && *element->value != '{';
+    bool needs_check = parser->sink->skips_bad_records && *element->value != '{';
     if (!predicts_across_rows || needs_check || parser->outline.has_moved)
-        predictor_abandon_gap(&record_parser->gaps);
+        predictor_abandon_gap(&record_parser->predictor);
     parser->outline.has_moved = false;
-    predictor_note(&record_parser->gaps, EFFECT_BEGIN_ROW, NULL, element->start);
+    predictor_record_effect(&record_parser->predictor, EFFECT_BEGIN_ROW, NULL, element->start);
 }
 
 /* Parses the row at `element`, and any rows after it that the fast path predicts. */
@@ -165,7 +165,7 @@ static bool take_rows(json_parser *parser, const json_element *element)
     if (!sink_begin_row(sink, element->start))
         return false;
     set_up_prediction(parser, element);
-    if (sink->forgives && !json_check_record(&parser->record_parser, element->value))
+    if (sink->skips_bad_records && !json_check_record(&parser->record_parser, element->value))
         return reject_record(parser);
     parser->record_parser.checked_row = element->start;
     if (row_path_has_many_names(parser->format->rows))
@@ -182,7 +182,7 @@ static bool take_rows(json_parser *parser, const json_element *element)
     case STEP_RETRY_ROW:
         outline->at = sink->row_start;
         sink_abort_row(sink);
-        predictor_forget(&parser->record_parser.gaps);
+        predictor_drop_edges(&parser->record_parser.predictor);
         return true;
     case STEP_FAULT:
         outline->at = sink->row_start;
@@ -204,12 +204,12 @@ static void report_passed_over(json_parser *parser, const json_element *element,
     int64_t offset = parser->chunk->offset + (element->start - parser->chunk->data);
     bool is_object = *element->value == '{';
     if (element->is_item && is_object)
-        row_detector_pass_over(detector, parser->sink, element->name, offset);
+        row_detector_warn_of_new_record(detector, parser->sink, element->name, offset);
     uint32_t *passed = &outline->frames.items[outline->frames.count - 1].passed_over;
     if ((element->is_item || is_object) && !row_state_may_hold_rows(state) &&
-        *passed < MANY_ITEMS && ++*passed == MANY_ITEMS)
-        row_detector_pass_over_many(detector, parser->sink, element->name, element->is_item,
-                                    offset);
+        *passed < ROW_DETECTOR_MANY_ITEMS && ++*passed == ROW_DETECTOR_MANY_ITEMS)
+        row_detector_warn_of_many_items(detector, parser->sink, element->name, element->is_item,
+                                        offset);
 }
 
 static bool take_outer_scalar(json_parser *parser, const json_element *element)
@@ -259,10 +259,10 @@ static bool take_element(json_parser *parser, const json_element *element)
     if (row_state_is_row(state) && (element->is_item || element->is_root || *element->value != 'n'))
         return take_rows(parser, element);
 
-    predictor_abandon_gap(&parser->record_parser.gaps);
+    predictor_abandon_gap(&parser->record_parser.predictor);
     /* A malformed line is skipped whole, so it is validated before any row inside it is read. */
     parser->record_parser.outer_depth = parser->outline.frames.count;
-    if (parser->sink->forgives && format->layout == JSON_LINES &&
+    if (parser->sink->skips_bad_records && format->layout == JSON_LINES &&
         parser->record_parser.outer_depth == 0 &&
         !json_check_record(&parser->record_parser, element->value))
         return reject_record(parser);
@@ -337,7 +337,7 @@ rowmill_status json_parse(void *any_parser, const rowmill_chunk *chunk, rowmill_
     parser->scanner.end = chunk->data + chunk->size;
     parser->scanner.ends_file = chunk->ends_file;
 
-    predictor_abandon_gap(&parser->record_parser.gaps);
+    predictor_abandon_gap(&parser->record_parser.predictor);
 
     parser->status = load_state(parser);
     while (parser->status == ROWMILL_OK && take_next(parser)) {

@@ -19,7 +19,7 @@ enum { MAX_MEMBERS_FOR_UNWANTED = 1 << 14, MAX_UNWANTED_KEY_SIZE = 256 };
 
 void json_record_parser_free(json_record_parser *parser)
 {
-    predictor_free(&parser->gaps);
+    predictor_free(&parser->predictor);
     name_table_free(&parser->member_names);
     free((void *)parser->members.items);
     arena_free(&parser->memory);
@@ -140,7 +140,7 @@ HOT_INLINE void record_effect(json_record_parser *parser, effect_type type,
                               const json_cursor *cursor)
 {
     if (column_is_wanted(cursor->node->field))
-        predictor_note(&parser->gaps, type, cursor->node->field, cursor->at);
+        predictor_record_effect(&parser->predictor, type, cursor->node->field, cursor->at);
 }
 
 /* Closes cursor->node. The cursor must be at its closing bracket. */
@@ -162,7 +162,7 @@ static json_step close_container(json_record_parser *parser, json_cursor *cursor
 static json_step put_source(json_record_parser *parser, json_cursor *cursor)
 {
     const json_node *node = cursor->node;
-    predictor_abandon_gap(&parser->gaps);
+    predictor_abandon_gap(&parser->predictor);
     const char *end =
         json_skip_value(parser->scanner, cursor->at, parser->outer_depth + node->depth);
     if (end == NULL)
@@ -211,7 +211,7 @@ static json_step open_array(json_record_parser *parser, json_cursor *cursor)
 HOT_INLINE bool check_row_once(json_record_parser *parser)
 {
     const char *start = parser->sink->row_start;
-    if (LIKELY(!parser->sink->forgives) || parser->checked_row == start)
+    if (LIKELY(!parser->sink->skips_bad_records) || parser->checked_row == start)
         return true;
     parser->checked_row = start;
     return json_check_record(parser, start);
@@ -227,7 +227,7 @@ HOT_INLINE gap_state *state_after(json_record_parser *parser, json_node *node)
 {
     if (UNLIKELY(node->surroundings != parser->surroundings)) {
         json_state_key key = {node, parser->surroundings};
-        node->after = predictor_state(&parser->gaps, (rowmill_text){(char *)&key, sizeof key});
+        node->after = predictor_state(&parser->predictor, (rowmill_text){(char *)&key, sizeof key});
         node->surroundings = parser->surroundings;
     }
     return node->after;
@@ -244,8 +244,8 @@ HOT_INLINE json_step put_scalar(json_record_parser *parser, json_cursor *cursor)
     if (end == NULL)
         return STEP_FAULT;
     gap_state *state = state_after(parser, cursor->node);
-    if (predictor_is_recording(&parser->gaps))
-        predictor_end_gap(&parser->gaps, cursor->at, field, 0, state);
+    if (predictor_is_recording(&parser->predictor))
+        predictor_end_gap(&parser->predictor, cursor->at, field, 0, state);
     if (token.text.data == NULL)
         builder_put_null(builder, field);
     else if (column_is_wanted(field) && !decode(builder, &token))
@@ -256,10 +256,10 @@ HOT_INLINE json_step put_scalar(json_record_parser *parser, json_cursor *cursor)
     if (state == NULL)
         return STEP_AFTER_VALUE;
     if (state->first.size == 0) {
-        predictor_begin_gap(&parser->gaps, state, end);
+        predictor_begin_gap(&parser->predictor, state, end);
         return STEP_AFTER_VALUE;
     }
-    predictor_check_shape(&parser->gaps, builder);
+    predictor_check_shape(&parser->predictor, builder);
     json_step step = KERNEL_PICK(json_parse_fast_path, parser->sink->kernel)(parser, state, cursor);
     return is_inside_row(step) && !check_row_once(parser) ? STEP_FAULT : step;
 }
@@ -283,7 +283,7 @@ HOT_INLINE json_step leave_value(json_record_parser *parser, json_cursor *cursor
 {
     json_node *node = cursor->node;
     if (node->parent == NULL) {
-        predictor_note(&parser->gaps, EFFECT_END_ROW, NULL, cursor->at);
+        predictor_record_effect(&parser->predictor, EFFECT_END_ROW, NULL, cursor->at);
         cursor->status = sink_end_row(parser->sink, cursor->at);
         return cursor->status == ROWMILL_OK ? STEP_ROW_ENDED : STEP_FAILED;
     }

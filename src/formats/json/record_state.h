@@ -32,7 +32,7 @@ typedef struct {
     rowmill_sink *sink;
     json_scanner *scanner;
     bool has_lines;
-    predictor gaps;
+    gap_predictor predictor;
 
     /* The caller sets these for each row. `outer_depth` counts the containers around the row.
      * `surroundings` encodes that depth and whether gaps may span rows. It is part of every state's

@@ -45,7 +45,8 @@ static void enter_element(head_detector *detector)
     detector->has_element = true;
     detector->format->names_nest |=
         find_ancestor(tokenizer, depth - 1, tokenizer->name.written) > 0;
-    if (depth > detector->counted_depth || row_detector_is_settled(detector->format->row_detector))
+    if (depth > detector->counted_depth ||
+        row_detector_has_seen_enough(detector->format->row_detector))
         return;
     attribute_lookup attributes = xml_attribute_lookup(tokenizer);
     xml_innermost(tokenizer)->mark = true;
@@ -57,7 +58,8 @@ static void enter_element(head_detector *detector)
 static void leave_element(head_detector *detector)
 {
     xml_tokenizer *tokenizer = &detector->tokenizer;
-    if (!xml_closed(tokenizer)->mark || row_detector_is_settled(detector->format->row_detector))
+    if (!xml_closed(tokenizer)->mark ||
+        row_detector_has_seen_enough(detector->format->row_detector))
         return;
     detector->counted_depth = SIZE_MAX;
     detector->end_offset = (size_t)(tokenizer->at - tokenizer->start);
@@ -107,7 +109,7 @@ static void read_head(head_detector *detector)
     size_t faults = 0;
     xml_token token = XML_START;
     while (tokenizer->at - tokenizer->start < MIN_BYTES_READ ||
-           !row_detector_is_settled(detector->format->row_detector)) {
+           !row_detector_has_seen_enough(detector->format->row_detector)) {
         xml_release_text(tokenizer);
         token = xml_next(tokenizer);
         if (token == XML_START)
@@ -119,7 +121,7 @@ static void read_head(head_detector *detector)
             break;
     }
     detector->is_well_formed = token == XML_FILE_END && faults == 0;
-    if (row_detector_is_settled(detector->format->row_detector))
+    if (row_detector_has_seen_enough(detector->format->row_detector))
         return;
     if (token == XML_CUT)
         enter_cut_tag(detector);

@@ -5,7 +5,7 @@
 #include <assert.h>
 
 #include "adapter/context.h"
-#include "adapter/row_detection/count_paths.h"
+#include "adapter/row_detection/row_detector.h"
 #include "formats/xml/tokenizer/types.h"
 
 typedef enum { PIVOT_ATTRIBUTE, PIVOT_CHILD, PIVOT_TEXT } pivot_part_kind;

@@ -14,11 +14,11 @@ void archive_cursor_free(archive_cursor *cursor)
 rowmill_status archive_cursor_enter(archive_cursor *cursor, rowmill_error *error)
 {
     decoder_stack *stack = &cursor->stack;
-    if (stack->archive == PACKING_NONE)
+    if (stack->archive == CONTAINER_NONE)
         return rowmill_error_set(error, ROWMILL_PLAN_ERROR,
                                  "member is set, but this is no zip, 7z or tar archive");
     bool is_undecoded = decoder_stack_has_no_decoder(stack);
-    if (stack->archive != PACKING_TAR) {
+    if (stack->archive != CONTAINER_TAR) {
         if (!is_undecoded)
             return rowmill_error_set(error, ROWMILL_PARSE_ERROR,
                                      "this %s archive is compressed again (undo that first)",

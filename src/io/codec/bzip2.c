@@ -16,7 +16,7 @@ rowmill_status bzip2_push_decoder(byte_stream **top, const executor_hooks *hooks
 {
     (void)top;
     (void)hooks;
-    return container_fail_as_unsupported(PACKING_BZIP2, "libbz2-dev", error);
+    return container_fail_as_unsupported(CONTAINER_BZIP2, "libbz2-dev", error);
 }
 
 #else
@@ -159,7 +159,7 @@ static rowmill_status begin_round(bzip2_stream *bzip2, rowmill_error *error)
         return status;
     bzip2_chunk *last = &bzip2->chunks[bzip2->current];
     if (bytes.size == 0 && (last->stream != NULL || inner->position == 0))
-        return container_fail_as_truncated(PACKING_BZIP2, error);
+        return container_fail_as_truncated(CONTAINER_BZIP2, error);
     size_t count = 0;
     size_t start = 0;
     while (start < bytes.size && count < bzip2->max_chunks) {
@@ -184,8 +184,8 @@ static rowmill_status report_failure(int failure, rowmill_error *error)
     if (failure == BZ_MEM_ERROR)
         return error_out_of_memory(error);
     if (failure == BZ_DATA_ERROR_MAGIC)
-        return container_fail_as_trailing_bytes(PACKING_BZIP2, error);
-    return container_fail_as_corrupt(PACKING_BZIP2,
+        return container_fail_as_trailing_bytes(CONTAINER_BZIP2, error);
+    return container_fail_as_corrupt(CONTAINER_BZIP2,
                                      "it cannot be decoded, or a checksum does not match", error);
 }
 
@@ -212,8 +212,8 @@ static rowmill_status pull_bzip2(byte_stream *self, char *out, size_t capacity, 
             return report_failure(chunk->failure, error);
         bool is_last = bzip2->current + 1 >= bzip2->chunk_count;
         if (chunk->stream == NULL && chunk->input.size > 0)
-            return is_last ? container_check_end(PACKING_BZIP2, chunk->input, self->inner, error)
-                           : container_fail_as_trailing_bytes(PACKING_BZIP2, error);
+            return is_last ? container_check_end(CONTAINER_BZIP2, chunk->input, self->inner, error)
+                           : container_fail_as_trailing_bytes(CONTAINER_BZIP2, error);
         if (!is_last) {
             bzip2_chunk *next = &bzip2->chunks[++bzip2->current];
             const char *next_end = next->input.data + next->input.size;

@@ -9,7 +9,7 @@
 /* The depth is limited, because a file can be crafted to decompress to itself. */
 enum { MAX_COMPRESSIONS = 4 };
 
-static void add_name(decoder_stack *stack, packing kind)
+static void add_name(decoder_stack *stack, container_kind kind)
 {
     size_t used = strlen(stack->names);
     (void)snprintf(stack->names + used, sizeof stack->names - used, "%s%s", used > 0 ? ", " : "",
@@ -21,13 +21,13 @@ rowmill_status decoder_stack_decompress(decoder_stack *stack, const char *name,
 {
     for (int depth = 0;; depth++) {
         rowmill_text head;
-        rowmill_status status = byte_stream_peek(stack->top, PACKING_HEAD_SIZE, &head, error);
+        rowmill_status status = byte_stream_peek(stack->top, CONTAINER_HEAD_SIZE, &head, error);
         if (status != ROWMILL_OK)
             return status;
-        packing kind = container_recognize(head, depth == 0 ? name : "");
-        if (kind != PACKING_NONE)
+        container_kind kind = container_recognize(head, depth == 0 ? name : "");
+        if (kind != CONTAINER_NONE)
             add_name(stack, kind);
-        if (kind == PACKING_NONE || container_is_archive(kind)) {
+        if (kind == CONTAINER_NONE || container_is_archive(kind)) {
             stack->archive = kind;
             return ROWMILL_OK;
         }
@@ -35,9 +35,9 @@ rowmill_status decoder_stack_decompress(decoder_stack *stack, const char *name,
             return rowmill_error_set(error, ROWMILL_PARSE_ERROR,
                                      "it is compressed more than %d times (unpack it first)",
                                      MAX_COMPRESSIONS);
-        status = kind == PACKING_GZIP    ? gzip_push_decoder(&stack->top, error)
-                 : kind == PACKING_BZIP2 ? bzip2_push_decoder(&stack->top, hooks, error)
-                                         : libarchive_push_decoder(&stack->top, kind, -1, error);
+        status = kind == CONTAINER_GZIP    ? gzip_push_decoder(&stack->top, error)
+                 : kind == CONTAINER_BZIP2 ? bzip2_push_decoder(&stack->top, hooks, error)
+                                           : libarchive_push_decoder(&stack->top, kind, -1, error);
         if (status != ROWMILL_OK)
             return status;
     }

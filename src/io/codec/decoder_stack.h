@@ -10,8 +10,8 @@
 typedef struct {
     byte_stream *top;
     stored_stream *file; /* The bottom of the stack, or NULL if that is a member of an archive. */
-    packing archive;     /* The kind of archive that `top` gives, or CONTAINER_NONE for text. */
-    char names[64];      /* The names of the layers, outermost first, such as "gzip, tar". */
+    container_kind archive; /* The kind of archive that `top` gives, or CONTAINER_NONE for text. */
+    char names[64];         /* The names of the layers, outermost first, such as "gzip, tar". */
 } decoder_stack;
 
 /* Opens `stored` into a zeroed struct, and pushes the decoders that it needs. */

@@ -27,9 +27,9 @@ static rowmill_status begin_member(gzip_stream *gzip, rowmill_error *error)
     if (status != ROWMILL_OK)
         return status;
     if (rest.size == 0 && inner->position == 0)
-        return container_fail_as_truncated(PACKING_GZIP, error);
+        return container_fail_as_truncated(CONTAINER_GZIP, error);
     if (!text_starts_with(rest, TEXT("\x1F")))
-        return container_check_end(PACKING_GZIP, TEXT(""), inner, error);
+        return container_check_end(CONTAINER_GZIP, TEXT(""), inner, error);
     inflater_begin_member(gzip->state);
     gzip->phase = NEEDS_INPUT;
     return ROWMILL_OK;
@@ -51,11 +51,11 @@ static rowmill_status inflate_some(gzip_stream *gzip, char *out, size_t capacity
     if (result == INFLATE_OUT_OF_MEMORY)
         return error_out_of_memory(error);
     if (result == INFLATE_BAD_CHECKSUM)
-        return container_fail_as_corrupt(PACKING_GZIP, "its checksum does not match", error);
+        return container_fail_as_corrupt(CONTAINER_GZIP, "its checksum does not match", error);
     if (result == INFLATE_BAD_DATA)
-        return container_fail_as_corrupt(PACKING_GZIP, "it cannot be decoded", error);
+        return container_fail_as_corrupt(CONTAINER_GZIP, "it cannot be decoded", error);
     if (result == INFLATE_CONTINUES && produced == 0 && used == 0 && gzip->phase == NEEDS_INPUT)
-        return container_fail_as_truncated(PACKING_GZIP, error);
+        return container_fail_as_truncated(CONTAINER_GZIP, error);
     if (result == INFLATE_MEMBER_ENDED)
         gzip->phase = BETWEEN_MEMBERS;
     else

@@ -2,8 +2,8 @@
 
 #ifndef ROWMILL_WITH_LIBARCHIVE
 
-rowmill_status libarchive_push_decoder(byte_stream **top, packing kind, int64_t seekable_size,
-                                       rowmill_error *error)
+rowmill_status libarchive_push_decoder(byte_stream **top, container_kind kind,
+                                       int64_t seekable_size, rowmill_error *error)
 {
     (void)top;
     (void)seekable_size;
@@ -15,7 +15,7 @@ rowmill_status libarchive_next_entry(byte_stream *archive, libarchive_entry *ent
 {
     (void)archive;
     (void)entry;
-    return container_fail_as_unsupported(PACKING_TAR, "libarchive-dev", error);
+    return container_fail_as_unsupported(CONTAINER_TAR, "libarchive-dev", error);
 }
 
 #else
@@ -33,7 +33,7 @@ enum { TAR_BLOCK_SIZE = 512 };
 
 typedef struct {
     byte_stream base;
-    packing kind;
+    container_kind kind;
     int64_t seekable_size;
     struct archive *archive;
     locale_t utf8; /* libarchive converts names to the locale's encoding. May be 0. */
@@ -103,7 +103,7 @@ static rowmill_status check_only_padding_follows(libarchive_stream *self, rowmil
     rowmill_text rest = text_between(end - MIN(unused, self->last_given.size), end);
     /* Some unused bytes are no longer in the buffer, and cannot be checked. That is accepted for
      * tar, where they lie within one block. */
-    if (unused > rest.size && self->kind != PACKING_TAR)
+    if (unused > rest.size && self->kind != CONTAINER_TAR)
         return container_fail_as_trailing_bytes(self->kind, error);
     return container_check_end(self->kind, rest, inner, error);
 }
@@ -128,7 +128,7 @@ static rowmill_status check_tar_end(libarchive_stream *self, rowmill_error *erro
     int64_t marker_size =
         archive_filter_bytes(self->archive, -1) - archive_read_header_position(self->archive);
     if (marker_size < TAR_BLOCK_SIZE && self->failure.status == ROWMILL_OK)
-        return container_fail_as_truncated(PACKING_TAR, error);
+        return container_fail_as_truncated(CONTAINER_TAR, error);
     return check_only_padding_follows(self, error);
 }
 
@@ -145,7 +145,7 @@ rowmill_status libarchive_next_entry(byte_stream *archive, libarchive_entry *ent
     bool has_entry = code == ARCHIVE_OK || code == ARCHIVE_WARN;
     const char *name = has_entry ? archive_entry_pathname(header) : NULL;
     uselocale(previous);
-    if (code == ARCHIVE_EOF && self->kind == PACKING_TAR)
+    if (code == ARCHIVE_EOF && self->kind == CONTAINER_TAR)
         return check_tar_end(self, error);
     if (code == ARCHIVE_EOF && self->failure.status == ROWMILL_OK)
         return ROWMILL_OK;
@@ -162,18 +162,18 @@ rowmill_status libarchive_next_entry(byte_stream *archive, libarchive_entry *ent
 
 /* Enables one filter or format. For a filter, ARCHIVE_WARN means that libarchive would run an
  * external program. */
-static int enable(struct archive *archive, packing kind)
+static int enable(struct archive *archive, container_kind kind)
 {
     switch (kind) {
-    case PACKING_ZSTD:
+    case CONTAINER_ZSTD:
         return archive_read_support_filter_zstd(archive);
-    case PACKING_LZ4:
+    case CONTAINER_LZ4:
         return archive_read_support_filter_lz4(archive);
-    case PACKING_XZ:
+    case CONTAINER_XZ:
         return archive_read_support_filter_xz(archive);
-    case PACKING_ZIP:
+    case CONTAINER_ZIP:
         return archive_read_support_format_zip_seekable(archive);
-    case PACKING_7Z:
+    case CONTAINER_7Z:
         return archive_read_support_format_7zip(archive);
     default:
         return archive_read_support_format_tar(archive);
@@ -219,8 +219,8 @@ static void close_libarchive(byte_stream *base)
         freelocale(self->utf8);
 }
 
-rowmill_status libarchive_push_decoder(byte_stream **top, packing kind, int64_t seekable_size,
-                                       rowmill_error *error)
+rowmill_status libarchive_push_decoder(byte_stream **top, container_kind kind,
+                                       int64_t seekable_size, rowmill_error *error)
 {
     libarchive_stream *self = calloc(1, sizeof *self);
     if (self == NULL)

@@ -17,7 +17,7 @@ typedef struct {
 /* Pushes a decoder onto the stack at `top`, which the caller closes even on failure.
  * `seekable_size` is the size of that stream if it supports byte_stream_seek, and -1 otherwise. Zip
  * and 7z archives must be seekable. */
-ROWMILL_MUST_CHECK rowmill_status libarchive_push_decoder(byte_stream **top, packing kind,
+ROWMILL_MUST_CHECK rowmill_status libarchive_push_decoder(byte_stream **top, container_kind kind,
                                                           int64_t seekable_size,
                                                           rowmill_error *error);
 

@@ -238,7 +238,7 @@ void atomic_file_discard(atomic_file *file)
 {
     if (file == NULL)
         return;
-    descriptor_close(file->descriptor);
+    fd_close(file->descriptor);
     if (file->state == HIDDEN)
         unlink(file->hidden_path);
     free(file);

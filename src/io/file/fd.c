@@ -3,7 +3,7 @@
 #include <errno.h>
 #include <unistd.h>
 
-int64_t descriptor_read_at(int fd, int64_t offset, char *out, size_t size)
+int64_t fd_read_at(int fd, int64_t offset, char *out, size_t size)
 {
     size_t done = 0;
     while (done < size) {
@@ -18,7 +18,7 @@ int64_t descriptor_read_at(int fd, int64_t offset, char *out, size_t size)
     return (int64_t)done;
 }
 
-int64_t descriptor_read(int fd, char *out, size_t capacity)
+int64_t fd_read(int fd, char *out, size_t capacity)
 {
     for (;;) {
         ssize_t got = read(fd, out, capacity);
@@ -27,7 +27,7 @@ int64_t descriptor_read(int fd, char *out, size_t capacity)
     }
 }
 
-bool descriptor_write(int fd, rowmill_text bytes)
+bool fd_write(int fd, rowmill_text bytes)
 {
     for (size_t done = 0; done < bytes.size;) {
         ssize_t written = write(fd, bytes.data + done, bytes.size - done);
@@ -39,7 +39,7 @@ bool descriptor_write(int fd, rowmill_text bytes)
     return true;
 }
 
-void descriptor_close(int fd)
+void fd_close(int fd)
 {
     if (fd >= 0)
         close(fd);

@@ -6,14 +6,14 @@
 #include "rowmill/common.h"
 
 /* Returns the number of bytes read, which is below `size` only at the end of the file, or -1. */
-int64_t descriptor_read_at(int fd, int64_t offset, char *out, size_t size);
+int64_t fd_read_at(int fd, int64_t offset, char *out, size_t size);
 
 /* Returns the number of bytes that were available, 0 at the end of the input, or -1. */
-int64_t descriptor_read(int fd, char *out, size_t capacity);
+int64_t fd_read(int fd, char *out, size_t capacity);
 
-ROWMILL_MUST_CHECK bool descriptor_write(int fd, rowmill_text bytes);
+ROWMILL_MUST_CHECK bool fd_write(int fd, rowmill_text bytes);
 
 /* Does nothing if given -1. */
-void descriptor_close(int fd);
+void fd_close(int fd);
 
 #endif

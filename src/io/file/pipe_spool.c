@@ -56,7 +56,7 @@ void pipe_spool_free(pipe_spool *spool)
         return;
     pthread_mutex_destroy(&spool->lock);
     buffer_free(&spool->memory);
-    descriptor_close(spool->file);
+    fd_close(spool->file);
     free(spool);
 }
 
@@ -106,7 +106,7 @@ static void append_to_copy(pipe_spool *spool, rowmill_text bytes)
     } else {
         if (spool->file < 0)
             spool->file = open_temporary_file();
-        if (spool->file < 0 || !descriptor_write(spool->file, bytes))
+        if (spool->file < 0 || !fd_write(spool->file, bytes))
             error_from_system(&spool->failure, errno, "copy it to a temporary file (in TMPDIR)",
                               spool->name);
     }
@@ -124,7 +124,7 @@ static rowmill_status read_kept(const pipe_spool *spool, int64_t offset, char *o
         return ROWMILL_OK;
     }
     size_t size = MIN(capacity, (size_t)(spool->kept - offset));
-    int64_t count = descriptor_read_at(spool->file, offset - in_memory, out, size);
+    int64_t count = fd_read_at(spool->file, offset - in_memory, out, size);
     if (count != (int64_t)size)
         return error_from_system(error, count < 0 ? errno : EIO, "read its temporary copy",
                                  spool->name);
@@ -154,7 +154,7 @@ static size_t read_pipe(pipe_spool *spool, bool must_keep, char *out, size_t cap
         count = spool->callback(spool->context, out, capacity);
         errno = count < 0 && count > INT_MIN ? (int)-count : EOVERFLOW;
     } else {
-        count = descriptor_read(spool->fd, out, capacity);
+        count = fd_read(spool->fd, out, capacity);
         if (count < 0 && errno == EAGAIN)
             return 0;
     }

@@ -15,7 +15,7 @@ static rowmill_status read_all(int fd, const char *path, int64_t max_bytes, byte
     for (int64_t total = 0; total <= max_bytes;) {
         if (!buffer_reserve(contents, READ_SIZE))
             return error_out_of_memory(error);
-        int64_t count = descriptor_read(fd, contents->data + contents->size, READ_SIZE);
+        int64_t count = fd_read(fd, contents->data + contents->size, READ_SIZE);
         if (count < 0)
             return error_from_system(error, errno, "read", path);
         if (count == 0) {
@@ -38,6 +38,6 @@ rowmill_status small_file_read(const char *path, int64_t max_bytes, byte_buffer 
     if (fd < 0)
         return error_from_system(error, errno, "open", path);
     rowmill_status status = read_all(fd, path, max_bytes, contents, error);
-    descriptor_close(fd);
+    fd_close(fd);
     return status;
 }

@@ -79,7 +79,7 @@ void stored_input_free(stored_input *stored)
     if (stored == NULL)
         return;
     pipe_spool_free(stored->spool);
-    descriptor_close(stored->fd);
+    fd_close(stored->fd);
     if (stored->release != NULL)
         stored->release(stored->context);
     pthread_mutex_destroy(&stored->lock);
@@ -111,12 +111,12 @@ static rowmill_status adopt_descriptor(const char *name, int fd, stored_input **
     struct stat file;
     if (fd < 0 || fstat(fd, &file) != 0) {
         int code = errno;
-        descriptor_close(fd);
+        fd_close(fd);
         return error_from_system(error, code, "open", name);
     }
     stored_input *stored = S_ISDIR(file.st_mode) ? NULL : stored_input_new(name, NULL, NULL);
     if (stored == NULL) {
-        descriptor_close(fd);
+        fd_close(fd);
         return S_ISDIR(file.st_mode) ? refuse_directory(name, error) : error_out_of_memory(error);
     }
     stored->fd = fd;
@@ -251,7 +251,7 @@ rowmill_status stored_stream_read_at(const stored_stream *stream, int64_t offset
     if (stored->bytes != NULL) {
         memcpy(out, stored->bytes + offset, size);
     } else {
-        int64_t count = descriptor_read_at(stream->fd, stored->start + offset, out, size);
+        int64_t count = fd_read_at(stream->fd, stored->start + offset, out, size);
         if (count < 0)
             return error_from_system(error, errno, "read", stored->name);
         if (count < (int64_t)size)
@@ -293,7 +293,7 @@ static void close_stored(byte_stream *self)
 {
     stored_stream *stream = (stored_stream *)self;
     if (stream->stored->path != NULL)
-        descriptor_close(stream->fd);
+        fd_close(stream->fd);
 }
 
 static rowmill_status open_file(stored_stream *stream, rowmill_error *error)
@@ -304,7 +304,7 @@ static rowmill_status open_file(stored_stream *stream, rowmill_error *error)
     if (stream->fd < 0 || fstat(stream->fd, &file) != 0)
         return error_from_system(error, errno, "open", stored->name);
     char byte;
-    if (file.st_size == 0 && descriptor_read_at(stream->fd, 0, &byte, 1) > 0)
+    if (file.st_size == 0 && fd_read_at(stream->fd, 0, &byte, 1) > 0)
         return error_from_system(error, ESPIPE, "read a file that hides its size (pipe it in)",
                                  stored->name);
     return check_stamp(stored, &file, error);

@@ -11,7 +11,7 @@ static rowmill_status decompress_member(decoder_stack *stack, const char *name,
                                         const executor_hooks *hooks, rowmill_error *error)
 {
     rowmill_status status = decoder_stack_decompress(stack, name, hooks, error);
-    if (status != ROWMILL_OK || stack->archive == PACKING_NONE)
+    if (status != ROWMILL_OK || stack->archive == CONTAINER_NONE)
         return status;
     return rowmill_error_set(
         error, ROWMILL_PARSE_ERROR,
@@ -32,7 +32,7 @@ rowmill_status text_stream_open(text_stream *stream, input_address address, cons
     if (status != ROWMILL_OK)
         return status;
     stream->counted = address.chosen != NULL ? stack->top : &stack->file->base;
-    if (stack->archive != PACKING_NONE) {
+    if (stack->archive != CONTAINER_NONE) {
         if (address.chosen == NULL) {
             status = member_stream_open_only(stack, &name, error);
             if (status != ROWMILL_OK)

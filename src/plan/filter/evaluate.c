@@ -17,7 +17,7 @@
     TEXT(" \u00A0\u1680\u2000\u2001\u2002\u2003\u2004\u2005\u2006\u2007\u2008\u2009\u200A\u202F" \
          "\u205F\u3000")
 
-struct filter_run {
+struct filter_evaluator {
     const filter *compiled;
     const filter_cell *cells;
     bool row_is_whole;
@@ -31,12 +31,12 @@ struct filter_run {
 
 static const text_context COMPUTED = {&STANDARD_SPELLING, TYPE_STRING};
 
-static truth_set test(filter_run *evaluator, const filter_node *node);
-static operand evaluate(filter_run *evaluator, const filter_node *node, domain wanted);
+static truth_set test(filter_evaluator *evaluator, const filter_node *node);
+static operand evaluate(filter_evaluator *evaluator, const filter_node *node, domain wanted);
 
-filter_run *filter_run_new(const filter *compiled)
+filter_evaluator *filter_evaluator_new(const filter *compiled)
 {
-    filter_run *evaluator = calloc(1, sizeof *evaluator + compiled->inputs.count + 1);
+    filter_evaluator *evaluator = calloc(1, sizeof *evaluator + compiled->inputs.count + 1);
     if (evaluator == NULL)
         return NULL;
     evaluator->compiled = compiled;
@@ -50,7 +50,7 @@ filter_run *filter_run_new(const filter *compiled)
     return evaluator;
 }
 
-void filter_run_free(filter_run *evaluator)
+void filter_evaluator_free(filter_evaluator *evaluator)
 {
     if (evaluator == NULL)
         return;
@@ -59,21 +59,21 @@ void filter_run_free(filter_run *evaluator)
     free(evaluator);
 }
 
-static operand fail(filter_run *evaluator, rowmill_status status)
+static operand fail(filter_evaluator *evaluator, rowmill_status status)
 {
     if (evaluator->is_second_pass)
         evaluator->failure = status;
     return operand_of_kind(OPERAND_UNKNOWN);
 }
 
-static operand text_or_failure(filter_run *evaluator, rowmill_text text)
+static operand text_or_failure(filter_evaluator *evaluator, rowmill_text text)
 {
     return text.data != NULL ? operand_of_text(text) : fail(evaluator, ROWMILL_OUT_OF_MEMORY);
 }
 
 /* Returns the operand that replaces an unreadable value of `node`. The second pass counts each cell
  * at most once. */
-static operand note_unreadable(filter_run *evaluator, const filter_node *node)
+static operand note_unreadable(filter_evaluator *evaluator, const filter_node *node)
 {
     if (!evaluator->is_second_pass)
         return operand_of_kind(OPERAND_UNKNOWN);
@@ -86,7 +86,7 @@ static operand note_unreadable(filter_run *evaluator, const filter_node *node)
 
 /* Columns. */
 
-static text_context context_of(const filter_run *evaluator, const filter_node *node)
+static text_context context_of(const filter_evaluator *evaluator, const filter_node *node)
 {
     if (node->kind != NODE_COLUMN)
         return COMPUTED;
@@ -113,7 +113,7 @@ static operand read_text_cell(const filter_input *input, rowmill_text text, doma
     return operand_read(text, wanted, context);
 }
 
-static operand read_typed_cell(filter_run *evaluator, const filter_input *input,
+static operand read_typed_cell(filter_evaluator *evaluator, const filter_input *input,
                                const rowmill_value *value, domain wanted)
 {
     operand typed = operand_of_value(value);
@@ -121,7 +121,7 @@ static operand read_typed_cell(filter_run *evaluator, const filter_input *input,
         return typed;
     if (wanted == DOMAIN_TEXT || wanted == DOMAIN_INSTANT_OR_TEXT ||
         (input->is_declared && input->type.id == TYPE_STRING)) {
-        char *spare = arena_allocate(&evaluator->scratch, VALUE_TEXT_CAPACITY);
+        char *spare = arena_allocate(&evaluator->scratch, PRINT_CAPACITY);
         typed = spare != NULL ? operand_of_text(value_print(value, spare))
                               : fail(evaluator, ROWMILL_OUT_OF_MEMORY);
     } else if (input->is_declared) {
@@ -132,7 +132,7 @@ static operand read_typed_cell(filter_run *evaluator, const filter_input *input,
     return operand_convert(typed, wanted, COMPUTED);
 }
 
-static operand read_column(filter_run *evaluator, const filter_node *node, domain wanted)
+static operand read_column(filter_evaluator *evaluator, const filter_node *node, domain wanted)
 {
     const filter_cell *cell = &evaluator->cells[node->input->cell];
     if (cell->state == CELL_PENDING && !evaluator->row_is_whole)
@@ -152,7 +152,7 @@ static operand read_column(filter_run *evaluator, const filter_node *node, domai
 /* Evaluates the children into `values`. If any is null or unknown, it returns false and leaves the
  * node's result in values[0]. Null takes precedence over unknown, since the result is then null
  * whatever the unknown value is. */
-static bool evaluate_children(filter_run *evaluator, const filter_node *node, domain wanted,
+static bool evaluate_children(filter_evaluator *evaluator, const filter_node *node, domain wanted,
                               operand values[3])
 {
     operand_kind least = OPERAND_TEXT;
@@ -167,7 +167,7 @@ static bool evaluate_children(filter_run *evaluator, const filter_node *node, do
     return false;
 }
 
-static operand calculate(filter_run *evaluator, const filter_node *node)
+static operand calculate(filter_evaluator *evaluator, const filter_node *node)
 {
     operand values[3] = {0};
     if (!evaluate_children(evaluator, node, DOMAIN_NUMBER, values))
@@ -178,13 +178,13 @@ static operand calculate(filter_run *evaluator, const filter_node *node)
     return operand_calculate('*', &sign, &values[0]);
 }
 
-static operand change_case(filter_run *evaluator, rowmill_text text, case_change change)
+static operand change_case(filter_evaluator *evaluator, rowmill_text text, case_change change)
 {
     return text_or_failure(evaluator, string_change_case(evaluator->compiled->locale, text, change,
                                                          &evaluator->scratch));
 }
 
-static operand call_function(filter_run *evaluator, const filter_node *node)
+static operand call_function(filter_evaluator *evaluator, const filter_node *node)
 {
     operand values[3] = {[1] = operand_of_text(SPACES)};
     if (!evaluate_children(evaluator, node, DOMAIN_TEXT, values))
@@ -210,7 +210,7 @@ static operand operand_of_truths(truth_set possible)
     return operand_of_kind(possible == MAY_BE_NULL ? OPERAND_NULL : OPERAND_UNKNOWN);
 }
 
-static operand compute(filter_run *evaluator, const filter_node *node)
+static operand compute(filter_evaluator *evaluator, const filter_node *node)
 {
     if (node->kind == NODE_LITERAL)
         return node->value;
@@ -221,7 +221,7 @@ static operand compute(filter_run *evaluator, const filter_node *node)
 }
 
 /* Returns null, unknown, or a value in the domain `wanted`. */
-static operand evaluate(filter_run *evaluator, const filter_node *node, domain wanted)
+static operand evaluate(filter_evaluator *evaluator, const filter_node *node, domain wanted)
 {
     operand value = node->kind == NODE_COLUMN
                         ? read_column(evaluator, node, wanted)
@@ -246,7 +246,7 @@ HOT_INLINE truth_set join(truth_set a, truth_set b, truth_set decisive)
 }
 
 /* Returns the domain that type inference would give this one value of an undeclared column. */
-static domain domain_shown(const filter_run *evaluator, const filter_node *node,
+static domain domain_shown(const filter_evaluator *evaluator, const filter_node *node,
                            const operand *value)
 {
     if (value->kind != OPERAND_TEXT)
@@ -260,7 +260,7 @@ static domain domain_shown(const filter_run *evaluator, const filter_node *node,
 
 /* Two undeclared columns are compared as numbers, times or bools if both values are of that kind,
  * and otherwise as text. */
-static domain domain_shared(filter_run *evaluator, const filter_node *a, const filter_node *b)
+static domain domain_shared(filter_evaluator *evaluator, const filter_node *a, const filter_node *b)
 {
     if (a->kind != NODE_COLUMN || b->kind != NODE_COLUMN)
         return DOMAIN_ANY;
@@ -270,7 +270,7 @@ static domain domain_shared(filter_run *evaluator, const filter_node *a, const f
     return shown == domain_shown(evaluator, b, &right) ? shown : DOMAIN_TEXT;
 }
 
-static truth_set search_list(filter_run *evaluator, const filter_node *node)
+static truth_set search_list(filter_evaluator *evaluator, const filter_node *node)
 {
     operand subject = evaluate(evaluator, node->first, (domain)node->first->next->compared_as);
     if (!operand_is_value(&subject))
@@ -288,7 +288,7 @@ static truth_set search_list(filter_run *evaluator, const filter_node *node)
     return MAY_BE_FALSE;
 }
 
-static truth_set compare_one(filter_run *evaluator, const operand *subject,
+static truth_set compare_one(filter_evaluator *evaluator, const operand *subject,
                              const filter_node *other, domain chosen)
 {
     operand value = other->kind == NODE_LITERAL ? other->value : evaluate(evaluator, other, chosen);
@@ -299,7 +299,7 @@ static truth_set compare_one(filter_run *evaluator, const operand *subject,
     return truth_of((operand_compare(subject, &value) & other->accepts) != 0);
 }
 
-static truth_set compare(filter_run *evaluator, const filter_node *node)
+static truth_set compare(filter_evaluator *evaluator, const filter_node *node)
 {
     if (node->sorted_count > 0)
         return search_list(evaluator, node);
@@ -320,7 +320,7 @@ static truth_set compare(filter_run *evaluator, const filter_node *node)
     return result;
 }
 
-static truth_set test_like(filter_run *evaluator, const filter_node *node)
+static truth_set test_like(filter_evaluator *evaluator, const filter_node *node)
 {
     operand values[3] = {[2] = operand_of_text(TEXT(""))};
     if (!evaluate_children(evaluator, node, DOMAIN_TEXT, values))
@@ -333,7 +333,7 @@ static truth_set test_like(filter_run *evaluator, const filter_node *node)
     return truth_of(string_is_like(values[0].text, values[1].text, values[2].text));
 }
 
-static truth_set test_regexp(filter_run *evaluator, const filter_node *node)
+static truth_set test_regexp(filter_evaluator *evaluator, const filter_node *node)
 {
     operand subject = evaluate(evaluator, node->first, DOMAIN_TEXT);
     if (!operand_is_value(&subject))
@@ -345,7 +345,7 @@ static truth_set test_regexp(filter_run *evaluator, const filter_node *node)
     return MAY_BE_ANYTHING;
 }
 
-static truth_set test_null(filter_run *evaluator, const filter_node *subject)
+static truth_set test_null(filter_evaluator *evaluator, const filter_node *subject)
 {
     if (subject->kind == NODE_COLUMN && evaluator->cells[subject->input->cell].state == CELL_NESTED)
         return MAY_BE_FALSE;
@@ -367,7 +367,7 @@ static truth_set negate(truth_set possible)
            (possible & MAY_BE_FALSE) >> 1;
 }
 
-static __attribute__((noinline)) truth_set test_generally(filter_run *evaluator,
+static __attribute__((noinline)) truth_set test_generally(filter_evaluator *evaluator,
                                                           const filter_node *node)
 {
     switch (node->kind) {
@@ -390,7 +390,7 @@ static __attribute__((noinline)) truth_set test_generally(filter_run *evaluator,
     }
 }
 
-HOT_INLINE truth_set test_inline(filter_run *evaluator, const filter_node *node)
+HOT_INLINE truth_set test_inline(filter_evaluator *evaluator, const filter_node *node)
 {
     truth_set result = node->fast_comparisons != 0
                            ? compare_fast(node, evaluator->cells, evaluator->row_is_whole)
@@ -398,7 +398,7 @@ HOT_INLINE truth_set test_inline(filter_run *evaluator, const filter_node *node)
     return LIKELY(result != 0) ? result : test(evaluator, node);
 }
 
-static truth_set test_chain(filter_run *evaluator, const filter_node *node)
+static truth_set test_chain(filter_evaluator *evaluator, const filter_node *node)
 {
     truth_set decisive = truth_of(node->kind == NODE_OR);
     truth_set result = truth_of(node->kind != NODE_OR);
@@ -411,7 +411,7 @@ static truth_set test_chain(filter_run *evaluator, const filter_node *node)
     return result;
 }
 
-static truth_set test(filter_run *evaluator, const filter_node *node)
+static truth_set test(filter_evaluator *evaluator, const filter_node *node)
 {
     if (node->kind == NODE_AND || node->kind == NODE_OR)
         return test_chain(evaluator, node);
@@ -421,7 +421,7 @@ static truth_set test(filter_run *evaluator, const filter_node *node)
 
 /* The second pass, which decides a whole row whose verdict depends on a value that could not be
  * read or computed. */
-static COLD verdict decide_in_second_pass(filter_run *evaluator)
+static COLD verdict decide_in_second_pass(filter_evaluator *evaluator)
 {
     memset(evaluator->is_counted, 0, evaluator->compiled->inputs.count + 1);
     evaluator->is_second_pass = true;
@@ -430,7 +430,7 @@ static COLD verdict decide_in_second_pass(filter_run *evaluator)
     return result == MAY_BE_TRUE && evaluator->failure == ROWMILL_OK ? VERDICT_PASS : VERDICT_FAIL;
 }
 
-verdict filter_decide(filter_run *evaluator, const filter_cell *cells, bool row_is_whole)
+verdict filter_decide(filter_evaluator *evaluator, const filter_cell *cells, bool row_is_whole)
 {
     evaluator->cells = cells;
     evaluator->row_is_whole = row_is_whole;
@@ -446,12 +446,12 @@ verdict filter_decide(filter_run *evaluator, const filter_cell *cells, bool row_
     return row_is_whole ? decide_in_second_pass(evaluator) : VERDICT_UNDECIDED;
 }
 
-int64_t filter_unreadable(const filter_run *evaluator)
+int64_t filter_unreadable(const filter_evaluator *evaluator)
 {
     return evaluator->unreadable;
 }
 
-rowmill_status filter_failure(const filter_run *evaluator, rowmill_error *error)
+rowmill_status filter_failure(const filter_evaluator *evaluator, rowmill_error *error)
 {
     if (evaluator->failure == ROWMILL_LIMIT_ERROR)
         return rowmill_error_set(error, ROWMILL_LIMIT_ERROR, "filter: " REGEX_ADVICE);

@@ -6,23 +6,23 @@
 #include "plan/filter/filter.h"
 
 /* The working memory for evaluating a filter. Each thread needs its own. */
-typedef struct filter_run filter_run;
+typedef struct filter_evaluator filter_evaluator;
 
 typedef enum { VERDICT_UNDECIDED, VERDICT_PASS, VERDICT_FAIL } verdict;
 
 /* Returns NULL if memory runs out. */
-filter_run *filter_run_new(const filter *compiled);
-void filter_run_free(filter_run *evaluator);
+filter_evaluator *filter_evaluator_new(const filter *compiled);
+void filter_evaluator_free(filter_evaluator *evaluator);
 
 /* Decides whether the row passes. Until the row is whole, the result is VERDICT_UNDECIDED unless no
  * value of a pending cell could change it. */
-verdict filter_decide(filter_run *evaluator, const filter_cell *cells, bool row_is_whole);
+verdict filter_decide(filter_evaluator *evaluator, const filter_cell *cells, bool row_is_whole);
 
 /* Returns how many values in the latest decision could not be read as their comparison needs. */
-int64_t filter_unreadable(const filter_run *evaluator);
+int64_t filter_unreadable(const filter_evaluator *evaluator);
 
 /* Returns an error if the latest decision ran out of memory or exceeded a regular expression's
  * match limit. Its verdict was then VERDICT_FAIL. */
-rowmill_status filter_failure(const filter_run *evaluator, rowmill_error *error);
+rowmill_status filter_failure(const filter_evaluator *evaluator, rowmill_error *error);
 
 #endif

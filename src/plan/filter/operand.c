@@ -95,7 +95,7 @@ operand operand_of_scalar(value_type type, const scalar *stored)
                          units * NANOS_PER_UNIT[type.unit], 0);
     }
     default: {
-        char spare[VALUE_TEXT_CAPACITY];
+        char spare[PRINT_CAPACITY];
         rowmill_value value = value_from_scalar(type, stored, spare);
         return operand_of_value(&value);
     }
@@ -200,7 +200,7 @@ double operand_to_double(const operand *number)
      * Otherwise the number is printed and parsed as a float. */
     if (number->scale == 0 || (fits_double(number->digits) && number->scale <= MAX_EXACT_POWER))
         return (double)number->digits / (double)wide_power(number->scale);
-    char spare[VALUE_TEXT_CAPACITY];
+    char spare[PRINT_CAPACITY];
     rowmill_value value = {
         .kind = ROWMILL_DECIMAL,
         .as.decimal = {(uint64_t)number->digits, (int64_t)(number->digits >> 64), number->scale}};

@@ -2,8 +2,8 @@
  * are matched and widened exactly as if the rows had been put there in the first place. */
 #include "rowmill/builder.h"
 
-#include "table/schema/snapshot.h"
 #include "table/row/put.h"
+#include "table/schema/snapshot.h"
 
 static void copy_entry(rowmill_builder *builder, column *field, const column *from, int64_t index);
 
@@ -20,7 +20,7 @@ static void copy_members(rowmill_builder *builder, column *parent, const column 
 
 static void copy_plain(rowmill_builder *builder, column *field, const column *from, int64_t index)
 {
-    char *spare = builder_scratch(builder, VALUE_TEXT_CAPACITY);
+    char *spare = builder_scratch(builder, PRINT_CAPACITY);
     if (spare == NULL)
         return;
     rowmill_value value = buffers_value(&from->entries, index, spare);

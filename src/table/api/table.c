@@ -131,7 +131,7 @@ rowmill_status rowmill_builder_end_row(rowmill_builder *builder, rowmill_error *
     api_state_note_row(api, false);
     if (builder_judge_row(builder) == ROW_PASSED)
         return apply_error_policy(builder, error);
-    if (builder->state->tally.values_uncompared > 0)
+    if (builder->state->counts.values_uncompared > 0)
         builder_warn(builder, "the filter could not read some values, and took them as null");
     return builder_take_failure(builder, error);
 }
@@ -252,7 +252,7 @@ void rowmill_builder_reset(rowmill_builder *builder)
     row->length = row->capacity = 0;
     for (size_t i = 0; i < row->members.count; i++)
         forget(builder, row->members.items[i]);
-    builder->state->tally = (builder_tally){0};
+    builder->state->counts = (builder_counts){0};
     warnings_free(&builder->state->warnings);
 }
 

@@ -25,7 +25,7 @@ bool builder_choose_dictionaries(rowmill_builder *builder)
         column *field = state->slots.items[slot];
         bool will_stay_text = field->form == FORM_PLAIN && field->entries.type.id == TYPE_STRING &&
                               column_has_values(field) && state->settings.plan->schema == NULL &&
-                              (!field->is_inferred || evidence_is_settled_string(&field->seen));
+                              (!field->is_inferred || evidence_is_final_string(&field->seen));
         if (will_stay_text && !field->resolved.dictionary &&
             !suits_dictionary(state->settings.plan, field, &field->resolved.dictionary))
             return false;

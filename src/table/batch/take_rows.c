@@ -100,7 +100,7 @@ batch *builder_take_rows(rowmill_builder *builder, int64_t input_bytes, column *
     if (only == NULL) {
         state->rows_gone += row->length;
         row->length = 0;
-        state->is_full = builder->needs_care = false;
+        state->is_full = builder->needs_slow_path = false;
         if (!transfer.copies)
             row->capacity = state->bytes_reserved = 0;
     }

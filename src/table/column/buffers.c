@@ -158,7 +158,7 @@ int64_t buffers_count_nulls(const column_buffers *buffers, int64_t length)
 }
 
 rowmill_value buffers_value(const column_buffers *buffers, int64_t index,
-                            char spare[VALUE_TEXT_CAPACITY])
+                            char spare[PRINT_CAPACITY])
 {
     if (buffers->type.id == TYPE_STRING)
         return (rowmill_value){.kind = ROWMILL_TEXT, .as.text = buffers_text(buffers, index)};
@@ -171,7 +171,7 @@ static conversion convert_entry(const column_buffers *from, column_buffers *to,
                                 slab_allocator *memory, int64_t index, int64_t capacity,
                                 const spelling *written)
 {
-    char spare[VALUE_TEXT_CAPACITY];
+    char spare[PRINT_CAPACITY];
     rowmill_value value = {.kind = ROWMILL_NULL};
     if (buffers_is_valid(from, index))
         value = buffers_value(from, index, spare);

@@ -79,7 +79,7 @@ size_t buffers_bytes_used(const column_buffers *buffers, int64_t length);
 
 /* Returns an entry of a plain column, which must not be null. Its text may point into `spare`. */
 rowmill_value buffers_value(const column_buffers *buffers, int64_t index,
-                            char spare[VALUE_TEXT_CAPACITY]);
+                            char spare[PRINT_CAPACITY]);
 
 HOT_INLINE bool buffers_is_valid(const column_buffers *buffers, int64_t index)
 {

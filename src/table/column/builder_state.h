@@ -8,27 +8,37 @@
 #include "base/warnings.h"
 #include "table/column/builder_types.h"
 
+/* How a builder's schema has changed since these flags were last cleared. */
+typedef struct {
+    bool any;            /* The columns, their evidence or the warnings differ in some way. */
+    bool dropped_values; /* A change dropped stored values, which must be read again. */
+    bool renamed_field;  /* A conflict changed a field's name, so the plan applies differently. */
+    bool names_differ;   /* A schema that was merged in had another name for some field. */
+} builder_changes;
+
+/* The state of the check in builder_check_new_columns. */
+typedef enum {
+    NEW_COLUMNS_LIMITED,
+    NEW_COLUMNS_UNLIMITED, /* The owner has turned the check off for this batch. */
+    NEW_COLUMNS_OVER_LIMIT /* The check has failed the builder. */
+} new_column_limit;
+
 struct builder_state {
     builder_settings settings;
     field_separator separator;
     bool is_frozen; /* A value that would change the output's schema is a fault. */
     bool is_broken; /* Memory ran out halfway through a change, so the failure is permanent. */
 
-    /* How the schema has changed since the owner last cleared these. */
-    bool has_learned;     /* The schema or the warnings have changed in any way. */
-    bool has_lost_values; /* A change dropped stored values, which must be read again. */
-    bool has_renamed;     /* A conflict changed a field's name, so the plan applies differently. */
-    bool has_outnamed;    /* A schema that was merged in had another name for some field. */
+    builder_changes changes;
 
     /* The size of the current batch. */
     int64_t expected_input_bytes; /* The owner sets this, so that buffers start at a good size. */
     int64_t bytes_reserved;
     int64_t new_columns; /* How many columns were added after the batch had begun. */
     bool is_full;        /* The buffers have passed settings.batch_bytes. */
-    bool is_crowded;     /* builder_check_new_columns has failed the builder. */
-    bool bears_crowding; /* The owner has turned that check off. */
+    new_column_limit new_column_limit;
 
-    builder_tally tally;
+    builder_counts counts;
     warning_list warnings;
 
     /* What is wrong with the open row. */

@@ -42,8 +42,8 @@ typedef struct {
      * owner to read again. It is clear in a builder made through the public API. */
     bool reads_input;
     bool ignores_filter;
-    bool skips_values; /* Rows are counted and filtered, but no value is stored. */
-    bool forgets_rows; /* Rows are used to infer the schema, and then discarded. */
+    bool skips_values;  /* Rows are counted and filtered, but no value is stored. */
+    bool discards_rows; /* Rows are used to infer the schema, and then discarded. */
 
     /* The builder is full once its buffers pass this size. With 0 it is never full. */
     int64_t batch_bytes;
@@ -64,7 +64,7 @@ typedef struct {
     int64_t rows_filtered;
     int64_t fields_ignored;    /* Values outside the schema, which `on_unknown` ignored. */
     int64_t values_uncompared; /* Values that the filter could not read, and took as null. */
-} builder_tally;
+} builder_counts;
 
 /* The part of the row filter that puts and routes use. See table/row/row_filter.h. */
 typedef struct {
@@ -87,9 +87,9 @@ struct rowmill_builder {
     column *row; /* The parent of the row's fields. */
     row_filter row_filter;
 
-    /* The open row must end on the general path, for example because it has a fault or must be
+    /* The open row must end on the slow path, for example because it has a fault or must be
      * filtered, or because the builder is full. */
-    bool needs_care;
+    bool needs_slow_path;
     bool may_have_faults; /* If this is clear, the open row has no faults. */
 
     /* This rises whenever column_is_wanted, column_wants_source or column_is_mixed changes for any

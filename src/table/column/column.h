@@ -77,7 +77,7 @@ typedef enum { NO_TEXT, ONLY_SPACES, SOME_TEXT } text_extent;
 
 /* The qualifiers that can be added to a name when two fields would otherwise share it: "@id" for an
  * attribute, and "dc:title" for a namespace. */
-enum { SHOW_AT_SIGN = 1, QUALIFIER_PREFIX = 2 };
+enum { QUALIFIER_AT_SIGN = 1, QUALIFIER_PREFIX = 2 };
 
 typedef struct column column;
 
@@ -125,7 +125,7 @@ struct column {
     evidence seen;       /* What its values have shown about their type. */
     spelling written_as; /* How its numbers and dates are spelled. */
     uint8_t text_seen;   /* A text_extent. */
-    uint8_t shown;       /* The qualifiers in its name. */
+    uint8_t qualifiers;  /* The qualifiers in its name. */
     bool is_inferred;    /* Its type follows `seen`. */
     bool repeats;        /* It is the list around a repeated element. Puts go to the item. */
     bool mixed;          /* It is an element with mixed content, and stores all that as text. */

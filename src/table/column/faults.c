@@ -15,7 +15,7 @@ void builder_fail(rowmill_builder *builder, const column *field, rowmill_status 
     va_end(arguments);
     if (field != NULL)
         error_name_column(&builder->state->failure, field->resolved.path);
-    builder->needs_care = true;
+    builder->needs_slow_path = true;
     builder_choose_routes(builder);
 }
 
@@ -106,7 +106,7 @@ void builder_add_fault(rowmill_builder *builder, const column *field, rowmill_st
     }
     if (!ARRAY_PUSH(&builder->state->faults, (cell_fault){field, status, at, reason, number}))
         builder_run_out_of_memory(builder);
-    builder->needs_care = builder->may_have_faults = true;
+    builder->needs_slow_path = builder->may_have_faults = true;
 }
 
 void builder_add_frozen_fault(rowmill_builder *builder, const column *field, const char *at,
@@ -131,7 +131,7 @@ void builder_warn_list(rowmill_builder *builder, const char *pattern, va_list ar
     size_t known = state->warnings.count;
     if (!warnings_add_list(&state->warnings, pattern, arguments))
         builder_run_out_of_memory(builder);
-    state->has_learned |= state->warnings.count > known;
+    state->changes.any |= state->warnings.count > known;
 }
 
 void builder_warn(rowmill_builder *builder, const char *pattern, ...)

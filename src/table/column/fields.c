@@ -42,18 +42,18 @@ column *column_new(rowmill_builder *builder, column *parent)
         state->newest_columns_row = builder_row_number(builder);
         state->first_newest_slot = field->slot;
     }
-    state->has_learned = true;
+    state->changes.any = true;
     return field;
 }
 
-rowmill_text field_shown_name(const field_key *key, unsigned qualifiers, arena *memory)
+rowmill_text field_qualified_name(const field_key *key, unsigned qualifiers, arena *memory)
 {
     bool has_prefix = (qualifiers & QUALIFIER_PREFIX) != 0 && key->prefix.size > 0;
     char *name = arena_allocate(memory, key->prefix.size + key->name.size + 3);
     if (name == NULL)
         return (rowmill_text){NULL, 0};
     char *end = name;
-    if (qualifiers & SHOW_AT_SIGN)
+    if (qualifiers & QUALIFIER_AT_SIGN)
         *end++ = '@';
     if (has_prefix) {
         end = mempcpy(end, key->prefix.data, key->prefix.size);
@@ -70,9 +70,9 @@ static bool is_markup(field_role role)
     return role == ROLE_ATTRIBUTE || role == ROLE_ELEMENT;
 }
 
-unsigned field_may_show(const field_key *key)
+unsigned field_possible_qualifiers(const field_key *key)
 {
-    return (key->role == ROLE_ATTRIBUTE ? SHOW_AT_SIGN : 0U) |
+    return (key->role == ROLE_ATTRIBUTE ? QUALIFIER_AT_SIGN : 0U) |
            (key->prefix.size > 0 ? QUALIFIER_PREFIX : 0U);
 }
 
@@ -83,7 +83,7 @@ static unsigned qualifiers_against(const field_key *key, const field_key *other)
         return 0;
     if (key->role == other->role)
         return key->prefix.size > 0 ? QUALIFIER_PREFIX : 0;
-    return key->role == ROLE_ATTRIBUTE ? SHOW_AT_SIGN : 0;
+    return key->role == ROLE_ATTRIBUTE ? QUALIFIER_AT_SIGN : 0;
 }
 
 /* Returns the qualifiers with which the plan mentions the field. A user who writes "@id" or
@@ -94,10 +94,10 @@ static unsigned qualifiers_in_plan(rowmill_builder *builder, const column *paren
     const table_plan *plan = builder->state->settings.plan;
     if (!plan->names_columns && plan->schema == NULL)
         return 0;
-    unsigned possible = field_may_show(key);
+    unsigned possible = field_possible_qualifiers(key);
     /* This visits every non-empty subset of the possible bits, the fullest first. */
     for (unsigned qualifiers = possible; qualifiers > 0; qualifiers = (qualifiers - 1) & possible) {
-        rowmill_text name = field_shown_name(key, qualifiers, &builder->scratch);
+        rowmill_text name = field_qualified_name(key, qualifiers, &builder->scratch);
         if (name.data == NULL)
             builder_run_out_of_memory(builder);
         else if (plan_mentions(plan, &parent->resolved, name))
@@ -111,11 +111,11 @@ static unsigned qualifiers_in_plan(rowmill_builder *builder, const column *paren
 static void add_qualifiers(rowmill_builder *builder, column *field, unsigned qualifiers)
 {
     struct builder_state *state = builder->state;
-    if ((qualifiers & ~field->shown) == 0 || state->is_frozen)
+    if ((qualifiers & ~field->qualifiers) == 0 || state->is_frozen)
         return;
-    field->shown |= (uint8_t)qualifiers;
+    field->qualifiers |= (uint8_t)qualifiers;
     name_index_remove_name(builder, field);
-    state->has_learned = state->has_lost_values = state->has_renamed = true;
+    state->changes.any = state->changes.dropped_values = state->changes.renamed_field = true;
 }
 
 /* Qualifies the earlier fields that have the same bare name as `key`, and returns the qualifiers
@@ -123,7 +123,7 @@ static void add_qualifiers(rowmill_builder *builder, column *field, unsigned qua
 static unsigned qualify_namesakes(rowmill_builder *builder, const field_key *key, column *latest)
 {
     bool has_element = latest != NULL && latest->has_element_namesake;
-    unsigned qualifiers = key->role == ROLE_ATTRIBUTE && has_element ? SHOW_AT_SIGN : 0;
+    unsigned qualifiers = key->role == ROLE_ATTRIBUTE && has_element ? QUALIFIER_AT_SIGN : 0;
     for (column *other = latest; other != NULL; other = other->namesake) {
         qualifiers |= qualifiers_against(key, &other->key);
         add_qualifiers(builder, other, qualifiers_against(&other->key, key));
@@ -160,7 +160,7 @@ static bool resolve(rowmill_builder *builder, const column *parent, const field_
                     unsigned qualifiers, arena *memory, resolution *resolved)
 {
     const builder_settings *settings = &builder->state->settings;
-    rowmill_text name = field_shown_name(key, qualifiers, memory);
+    rowmill_text name = field_qualified_name(key, qualifiers, memory);
     if (name.data == NULL || !plan_resolve(settings->plan, &parent->resolved, name,
                                            key->role != ROLE_RESOLVED, memory, resolved)) {
         builder_run_out_of_memory(builder);
@@ -270,7 +270,7 @@ static column *add_field(rowmill_builder *builder, column *parent, const field_k
     if (field == NULL || !name_index_add_key(builder, parent, key, field, &field->key))
         return NULL;
     field->resolved = resolved;
-    field->shown = (uint8_t)qualifiers;
+    field->qualifiers = (uint8_t)qualifiers;
     field->namesake = namesake;
     if (key->role == ROLE_TEXT)
         parent->text_member = field;
@@ -290,8 +290,8 @@ static column *add_field(rowmill_builder *builder, column *parent, const field_k
     return field;
 }
 
-column *builder_find_shown_field(rowmill_builder *builder, column *parent, const field_key *key,
-                                 unsigned qualifiers)
+column *builder_find_qualified_field(rowmill_builder *builder, column *parent, const field_key *key,
+                                     unsigned qualifiers)
 {
     if (parent->form == FORM_ALIAS)
         parent = parent->target;
@@ -315,7 +315,7 @@ column *builder_find_shown_field(rowmill_builder *builder, column *parent, const
 column *builder_find_field(rowmill_builder *builder, column *parent, const field_key *key)
 {
     column *field = name_index_find(builder, parent, key);
-    return LIKELY(field != NULL) ? field : builder_find_shown_field(builder, parent, key, 0);
+    return LIKELY(field != NULL) ? field : builder_find_qualified_field(builder, parent, key, 0);
 }
 
 bool builder_wants_name(rowmill_builder *builder, const column *parent, rowmill_text name)

@@ -10,8 +10,8 @@
 column *builder_find_field(rowmill_builder *builder, column *parent, const field_key *key);
 
 /* Does the same, and makes sure that the field's name has at least these qualifiers. */
-column *builder_find_shown_field(rowmill_builder *builder, column *parent, const field_key *key,
-                                 unsigned qualifiers);
+column *builder_find_qualified_field(rowmill_builder *builder, column *parent, const field_key *key,
+                                     unsigned qualifiers);
 
 /* Finds or creates the ROLE_TEXT field of an element. Do not put empty text there, unless the
  * element has mixed content. */
@@ -32,9 +32,9 @@ void column_retire(rowmill_builder *builder, column *field);
 
 /* Returns the field's name with these qualifiers, such as "@id" or "dc:title". The name lives in
  * `memory`, and its data is NULL if that runs out. */
-rowmill_text field_shown_name(const field_key *key, unsigned qualifiers, arena *memory);
+rowmill_text field_qualified_name(const field_key *key, unsigned qualifiers, arena *memory);
 
 /* Returns the qualifiers that would change the name of this field. */
-unsigned field_may_show(const field_key *key);
+unsigned field_possible_qualifiers(const field_key *key);
 
 #endif

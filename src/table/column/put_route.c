@@ -23,12 +23,12 @@ static put_route choose_direct_route(const rowmill_builder *builder, column *fie
     default:
         return ROUTE_GENERAL;
     }
-    /* The general path must notice the first text that is more than whitespace. */
+    /* The slow path must notice the first text that is more than whitespace. */
     bool may_be_struct_text = field->key.role == ROLE_ELEMENT || field->key.role == ROLE_TEXT;
     if (may_be_struct_text && field->text_seen != SOME_TEXT)
         return ROUTE_GENERAL;
     if (field->entries.type.id == TYPE_STRING) {
-        bool is_settled = !field->is_inferred || evidence_is_settled_string(&field->seen);
+        bool is_settled = !field->is_inferred || evidence_is_final_string(&field->seen);
         return is_settled ? ROUTE_TEXT : ROUTE_GENERAL;
     }
     if (field->is_inferred && !state->settings.reads_input)
@@ -59,7 +59,7 @@ void column_choose_route(const rowmill_builder *builder, column *field)
 {
     if (field == builder->row)
         return;
-    /* After a failure, and inside a refused struct or list, the general path drops every put. */
+    /* After a failure, and inside a refused struct or list, the slow path drops every put. */
     bool drops_puts = builder_has_failed(builder) || builder->state->refused != NULL;
     field->direct_route = (uint8_t)choose_direct_route(builder, field);
     if (field->form == FORM_SKIPPED && !field->resolved.unknown)
@@ -98,6 +98,6 @@ void column_reveal(rowmill_builder *builder, column *field)
     if (field->parent->repeats)
         field->parent->hidden = false;
     field->revealed_in_row = state->latest_revealing_row = builder_row_number(builder) + 1;
-    state->has_learned = true;
+    state->changes.any = true;
     column_choose_route(builder, field);
 }

@@ -51,7 +51,7 @@ static void note_growth(rowmill_builder *builder, const column *field, size_t by
         builder->row->length >= FIRST_CAPACITY || bytes_reserved(&field->entries) > MAX_CHARS / 4;
     if (state->settings.batch_bytes > 0 && state->bytes_reserved > state->settings.batch_bytes &&
         is_worth_a_batch)
-        state->is_full = builder->needs_care = true;
+        state->is_full = builder->needs_slow_path = true;
 }
 
 static bool reserve_members(rowmill_builder *builder, column *parent, int64_t capacity)
@@ -71,10 +71,10 @@ static bool reserve_members(rowmill_builder *builder, column *parent, int64_t ca
 bool builder_check_new_columns(rowmill_builder *builder, int64_t row_capacity)
 {
     struct builder_state *state = builder->state;
-    if (!state->settings.reads_input || state->bears_crowding || row_capacity <= FIRST_CAPACITY ||
-        state->new_columns * row_capacity <= MAX_NEW_CELLS)
+    if (!state->settings.reads_input || state->new_column_limit == NEW_COLUMNS_UNLIMITED ||
+        row_capacity <= FIRST_CAPACITY || state->new_columns * row_capacity <= MAX_NEW_CELLS)
         return true;
-    state->is_crowded = true;
+    state->new_column_limit = NEW_COLUMNS_OVER_LIMIT;
     builder_fail(builder, NULL, ROWMILL_LIMIT_ERROR, "too many new columns for one batch");
     return false;
 }
@@ -113,7 +113,7 @@ void column_replace_entries(rowmill_builder *builder, column *field, column_buff
     if (scope->capacity == 0)
         return;
     /* The open entry becomes null too, because its struct may already be closed. The first put to
-     * an empty column takes the general path, which marks the entry as valid again. */
+     * an empty column takes the slow path, which marks the entry as valid again. */
     if (!buffers_reserve(&field->entries, memory_of(builder), 0, scope->capacity) ||
         !buffers_start_with_nulls(&field->entries, memory_of(builder),
                                   MIN(scope->length + 1, scope->capacity), scope->capacity)) {
@@ -294,7 +294,7 @@ static bool members_are_sound(const rowmill_builder *builder, const column *pare
         if (member->form == FORM_LIST &&
             buffers_extent(&member->entries, scope->length) != member->length)
             return false;
-        if (parent->form == FORM_STRUCT && !builder->state->has_renamed &&
+        if (parent->form == FORM_STRUCT && !builder->state->changes.renamed_field &&
             builder_find_member(builder, parent, member->resolved.name) != named)
             return false;
     }

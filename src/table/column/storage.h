@@ -23,7 +23,7 @@ bool column_clear_members(rowmill_builder *builder, column *parent);
 void column_store_null(rowmill_builder *builder, column *field);
 void column_store_string(rowmill_builder *builder, column *field, rowmill_text text);
 
-/* The general path of builder_complete. */
+/* The slow path of builder_complete. */
 void builder_fill_missing(rowmill_builder *builder, column *parent);
 
 /* Stores a null in each member of a struct, or of the row, that was not written, and clears the

@@ -1,5 +1,5 @@
 /* The fast paths that write one column. They handle a value that fits the column's current type and
- * buffers. For any other value they fail, and the caller takes the general path. */
+ * buffers. For any other value they fail, and the caller takes the slow path. */
 #ifndef TABLE_COLUMN_STORE_FAST_H
 #define TABLE_COLUMN_STORE_FAST_H
 
@@ -13,7 +13,7 @@ HOT_INLINE bool column_is_written(const column *field)
 }
 
 /* Whether the column has had text of this kind before. The first text of another kind may change
- * the column's form, so it must take the general path. */
+ * the column's form, so it must take the slow path. */
 HOT_INLINE bool column_knows_kind(const column *field, text_kind kind)
 {
     return kind == TEXT_PLAIN || (field->kinds & kind) != 0;

@@ -40,7 +40,7 @@ static void reset_form(rowmill_builder *builder, column *field, column_form form
     if (field->form == FORM_LIST)
         column_retire(builder, field->members.items[0]);
     builder->shape_epoch += field->members.count > 0 || form == FORM_SOURCE;
-    builder->state->has_learned = true;
+    builder->state->changes.any = true;
     field->members.count = field->fields.count = 0;
     field->length = field->capacity = 0;
     field->text_member = NULL;
@@ -111,7 +111,7 @@ static bool wrap_in_list(rowmill_builder *builder, column *item)
             parent->fields.items[i] = list;
     column_replace_entries(builder, list, buffers_of_lists());
 
-    builder->state->has_lost_values |= item->kinds != 0;
+    builder->state->changes.dropped_values |= item->kinds != 0;
     item->parent = list;
     item->written_word = &builder->state->no_mask;
     item->written_bit = 0;
@@ -191,7 +191,7 @@ bool column_make_source(rowmill_builder *builder, column *field)
     if (!may_reshape(builder, field) || field->declared != NULL || (field->kinds & TEXT_PLAIN) ||
         !builder->state->settings.reads_input)
         return false;
-    builder->state->has_lost_values |= has_values_or_shape(builder, field);
+    builder->state->changes.dropped_values |= has_values_or_shape(builder, field);
     reset_form(builder, field, FORM_SOURCE, STRING);
     return true;
 }
@@ -201,7 +201,7 @@ bool column_make_source(rowmill_builder *builder, column *field)
 static void turn_leaf_into_struct(rowmill_builder *builder, column *element)
 {
     const column leaf = *element;
-    builder->state->has_lost_values |= column_has_values(element);
+    builder->state->changes.dropped_values |= column_has_values(element);
     element->kinds = column_has_values(element) ? KIND_STRUCT : element->kinds;
     element->seen = (evidence){0};
     reset_form(builder, element, FORM_STRUCT, STRING);
@@ -287,9 +287,9 @@ void builder_mark_mixed(rowmill_builder *builder, column *element)
     /* Its child elements disappear, so an attribute that conflicted with one gets its bare name
      * back. */
     for (size_t i = 0; i < element->fields.count; i++)
-        builder->state->has_renamed |= is_element(element->fields.items[i]);
+        builder->state->changes.renamed_field |= is_element(element->fields.items[i]);
     builder->shape_epoch++;
-    builder->state->has_learned = builder->state->has_lost_values = true;
+    builder->state->changes.any = builder->state->changes.dropped_values = true;
     if (!column_make_struct(builder, element))
         return;
     /* The complete text has not been seen yet, so the text field becomes a string, which can hold
@@ -328,7 +328,7 @@ bool column_admit_kinds(rowmill_builder *builder, column *field, unsigned kinds)
                builder->state->settings.plan->infer != INFER_NONE) {
         return false;
     }
-    builder->state->has_learned |= (kinds & ~field->kinds) != 0;
+    builder->state->changes.any |= (kinds & ~field->kinds) != 0;
     field->kinds |= (uint8_t)kinds;
     column_choose_route(builder, field);
     return true;
@@ -348,13 +348,13 @@ bool column_adopt_evidence(rowmill_builder *builder, column *field, const eviden
     evidence before = field->seen;
     field->seen = *seen;
     narrow_spelling(builder, field);
-    state->has_learned = true;
+    state->changes.any = true;
     conversion result = keeps_values ? CONVERTED : CONVERSION_LOSSY;
     if (keeps_values && !is_same)
         result = buffers_convert(&field->entries, state->settings.memory, field->scope->length,
                                  field->scope->capacity, type, &field->written_as);
     if (result == CONVERSION_LOSSY && state->settings.reads_input) {
-        state->has_lost_values = true;
+        state->changes.dropped_values = true;
         column_replace_entries(builder, field, buffers_of(type));
     } else if (result != CONVERTED) {
         field->seen = before;

@@ -1,4 +1,4 @@
-/* This is the general path of a put. It handles everything that the fast paths leave out: the first
+/* This is the slow path of a put. It handles everything that the fast paths leave out: the first
  * value of a column, a second put to a field, aliases, `null_values`, and values that do not fit. A
  * plain value goes through these steps:
  *
@@ -153,7 +153,7 @@ COLD static void refuse_value(rowmill_builder *builder, column *field, const row
 {
     if (builder_has_failed(builder))
         return;
-    char spare[VALUE_TEXT_CAPACITY];
+    char spare[PRINT_CAPACITY];
     char type[TYPE_TEXT_CAPACITY];
     char what[400];
     rowmill_text text = event->text;
@@ -193,7 +193,7 @@ static void refuse_unknown(rowmill_builder *builder, const column *field, const 
         event->type == EVENT_CLOSE_LIST)
         return;
     const char *at = event->type == EVENT_TEXT ? event->text.data : NULL;
-    builder->needs_care = true;
+    builder->needs_slow_path = true;
     if (state->settings.plan->ignores_unknown)
         state->fields_ignored_in_row++;
     else if (state->is_frozen && field->parent->declared == NULL)
@@ -233,7 +233,7 @@ static void convert_and_store(rowmill_builder *builder, column *field, const row
         event->type == EVENT_VALUE ? (const rowmill_value *)(const void *)event->text.data : NULL;
     value_type type = field->entries.type;
     if (type.id == TYPE_STRING) {
-        char spare[VALUE_TEXT_CAPACITY];
+        char spare[PRINT_CAPACITY];
         column_store_string(builder, field,
                             value != NULL ? value_print(value, spare) : event->text);
         return;
@@ -267,7 +267,7 @@ static bool note_text(rowmill_builder *builder, column *field, const row_event *
         field->declared == NULL)
         return false;
     field->text_seen = (uint8_t)extent;
-    builder->state->has_learned = true;
+    builder->state->changes.any = true;
     column_choose_route(builder, field);
     return true;
 }
@@ -277,7 +277,7 @@ static void note_kind(rowmill_builder *builder, column *field, unsigned kind)
     if (LIKELY(field->kinds & kind))
         return;
     field->kinds |= (uint8_t)kind;
-    builder->state->has_learned = true;
+    builder->state->changes.any = true;
     column_choose_route(builder, field);
 }
 
@@ -389,7 +389,7 @@ static void open_nested(rowmill_builder *builder, column *field, const row_event
          * conflict, or the schema is frozen. */
         if (field->form != FORM_SOURCE && field->key.role != ROLE_ELEMENT &&
             column_make_source(builder, field))
-            builder->state->has_lost_values = true;
+            builder->state->changes.dropped_values = true;
         if (field->form == FORM_SOURCE)
             column_store_null(builder, field);
         else

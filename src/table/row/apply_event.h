@@ -14,7 +14,7 @@ bool builder_apply_reversibly(rowmill_builder *builder, const row_event *event);
 /* Whether the text is one of the plan's `null_values`. */
 bool builder_is_null_text(const rowmill_builder *builder, rowmill_text text, text_kind kind);
 
-/* The general path of event_by_value. */
+/* The slow path of event_by_value. */
 const row_event *event_decode_source(rowmill_builder *builder, const row_event *event,
                                      row_event *decoded);
 

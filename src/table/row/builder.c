@@ -113,8 +113,8 @@ static void close_row(rowmill_builder *builder)
     builder->state->fields_ignored_in_row = 0;
     builder->row_filter.is_buffering = false;
     builder->row_filter.early_verdict = VERDICT_UNDECIDED;
-    builder->needs_care = builder_has_failed(builder) || builder->state->is_full ||
-                          builder->state->settings.forgets_rows;
+    builder->needs_slow_path = builder_has_failed(builder) || builder->state->is_full ||
+                               builder->state->settings.discards_rows;
 }
 
 /* Discards the open row. If all its events were still buffered, the columns have nothing to
@@ -173,14 +173,14 @@ row_outcome builder_judge_row(rowmill_builder *builder)
     }
     if (passes)
         return ROW_PASSED;
-    builder->state->tally.rows_filtered++;
+    builder->state->counts.rows_filtered++;
     drop_row(builder);
     return ROW_FILTERED;
 }
 
 bool builder_commit_row(rowmill_builder *builder)
 {
-    if (builder->state->settings.forgets_rows) {
+    if (builder->state->settings.discards_rows) {
         builder_rewind_sparse_row(builder);
         close_row(builder);
         return true;
@@ -191,7 +191,7 @@ bool builder_commit_row(rowmill_builder *builder)
         return false;
     }
     builder->row->length++;
-    builder->state->tally.fields_ignored += builder->state->fields_ignored_in_row;
+    builder->state->counts.fields_ignored += builder->state->fields_ignored_in_row;
     close_row(builder);
     return true;
 }
@@ -209,7 +209,7 @@ const cell_fault *builder_row_faults(const rowmill_builder *builder, size_t *cou
 
 int64_t builder_count_filtered(const rowmill_builder *builder)
 {
-    return builder->state->tally.rows_filtered;
+    return builder->state->counts.rows_filtered;
 }
 
 bool builder_is_full(const rowmill_builder *builder)

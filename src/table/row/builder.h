@@ -47,7 +47,7 @@ const cell_fault *builder_row_faults(const rowmill_builder *builder, size_t *cou
 int64_t builder_count_filtered(const rowmill_builder *builder);
 
 /* Whether the rows have outgrown settings.batch_bytes, so that the owner should take them. Between
- * rows this implies builder->needs_care, which is cheaper to test. */
+ * rows this implies builder->needs_slow_path, which is cheaper to test. */
 bool builder_is_full(const rowmill_builder *builder);
 
 #endif

@@ -5,16 +5,17 @@
 builder_status builder_take_status(rowmill_builder *builder)
 {
     struct builder_state *state = builder->state;
-    builder_status status = {.rows_filtered = state->tally.rows_filtered,
-                             .fields_ignored = state->tally.fields_ignored,
-                             .values_uncompared = state->tally.values_uncompared,
-                             .has_changed_schema = state->has_learned,
-                             .has_dropped_values = state->has_lost_values,
-                             .has_renamed_field = state->has_renamed,
+    builder_status status = {.rows_filtered = state->counts.rows_filtered,
+                             .fields_ignored = state->counts.fields_ignored,
+                             .values_uncompared = state->counts.values_uncompared,
+                             .has_changed_schema = state->changes.any,
+                             .has_dropped_values = state->changes.dropped_values,
+                             .has_renamed_field = state->changes.renamed_field,
                              .is_batch_full = state->is_full,
-                             .has_too_many_new_columns = state->is_crowded,
+                             .has_too_many_new_columns =
+                                 state->new_column_limit == NEW_COLUMNS_OVER_LIMIT,
                              .is_unusable = state->is_broken};
-    state->tally = (builder_tally){0};
+    state->counts = (builder_counts){0};
     return status;
 }
 
@@ -25,5 +26,5 @@ void builder_expect_input(rowmill_builder *builder, int64_t input_bytes)
 
 void builder_allow_many_new_columns(rowmill_builder *builder, bool is_allowed)
 {
-    builder->state->bears_crowding = is_allowed;
+    builder->state->new_column_limit = is_allowed ? NEW_COLUMNS_UNLIMITED : NEW_COLUMNS_LIMITED;
 }

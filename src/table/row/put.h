@@ -113,11 +113,11 @@ HOT_INLINE void builder_begin_row(rowmill_builder *builder)
  * builder_judge_row. */
 HOT_INLINE bool builder_commit_row_fast(rowmill_builder *builder)
 {
-    if (UNLIKELY(builder->needs_care))
+    if (UNLIKELY(builder->needs_slow_path))
         return false;
     builder_complete(builder, builder->row);
     /* Storing a null can run out of memory. */
-    if (UNLIKELY(builder->needs_care))
+    if (UNLIKELY(builder->needs_slow_path))
         return false;
     builder->row->length++;
     return true;

@@ -31,7 +31,8 @@ typedef struct {
 HOT_INLINE size_t builder_room_for_run(const rowmill_builder *builder, size_t column_count)
 {
     const column *row = builder->row;
-    if (builder->needs_care || builder->row_filter.filters || column_count != row->members.count)
+    if (builder->needs_slow_path || builder->row_filter.filters ||
+        column_count != row->members.count)
         return 0;
     return (size_t)MIN(row->capacity - row->length, RUN_ROWS);
 }
@@ -140,7 +141,7 @@ HOT_INLINE size_t run_store_values(column *field, const run_cells *cells, uint64
 }
 
 /* Returns how many rows, from the first, the column can take with these nulls. The first null of a
- * batch ends the run, because the general path must allocate the validity bitmap. */
+ * batch ends the run, because the slow path must allocate the validity bitmap. */
 HOT_INLINE size_t run_room_for_nulls(const column *field, uint64_t nulls)
 {
     return field->entries.validity.data != NULL ? RUN_ROWS : first_bit(nulls);

@@ -14,10 +14,10 @@ void builder_prepare_row(rowmill_builder *builder)
 {
     if (builder->row->length >= builder->row->capacity)
         scope_grow(builder, builder->row);
-    builder->needs_care |= builder->state->settings.forgets_rows;
+    builder->needs_slow_path |= builder->state->settings.discards_rows;
     if (builder->row_filter.is_on) {
         row_filter_begin_row(&builder->row_filter, builder->state->settings.strategy);
-        builder->needs_care = true;
+        builder->needs_slow_path = true;
     }
 }
 

@@ -1,4 +1,4 @@
-/* The puts that are not inlined: the rare ones, and the general paths behind those of put.h. Each
+/* The puts that are not inlined: the rare ones, and the slow paths behind those of put.h. Each
  * turns its call into a row_event, and passes that to the row filter or applies it at once. */
 #ifndef TABLE_ROW_PUT_SLOW_H
 #define TABLE_ROW_PUT_SLOW_H
@@ -11,18 +11,18 @@ void builder_put_null(rowmill_builder *builder, column *field);
 /* Puts a typed value, which is neither text nor null. The value is copied. */
 void builder_put_value(rowmill_builder *builder, column *field, const rowmill_value *value);
 
-/* The general path of builder_begin_row. */
+/* The slow path of builder_begin_row. */
 void builder_prepare_row(rowmill_builder *builder);
 
-/* The general path of builder_put_text. */
+/* The slow path of builder_put_text. */
 void builder_put_text_slow(rowmill_builder *builder, column *field, rowmill_text text,
                            text_kind kind);
 
-/* The general path that opens or closes a struct or list. Its result means the same as that of
+/* The slow path that opens or closes a struct or list. Its result means the same as that of
  * builder_open_struct. */
 bool builder_nest_slow(rowmill_builder *builder, column *field, event_type type);
 
-/* The general path of builder_open_list. */
+/* The slow path of builder_open_list. */
 column *builder_open_list_slow(rowmill_builder *builder, column *field);
 
 #endif

@@ -31,8 +31,8 @@ enum { ROWS_PER_CHOICE = 256, LATE_PERCENT = 80, PASSING_PERCENT = 80 };
 enum { PREFILTER_PERCENT = 50 };
 
 struct row_filter_state {
-    filter_run *run;    /* It is NULL if the plan has no filter. */
-    filter_cell *cells; /* The open row's value for each column that the filter reads. */
+    filter_evaluator *run; /* It is NULL if the plan has no filter. */
+    filter_cell *cells;    /* The open row's value for each column that the filter reads. */
     size_t cell_count;
     size_t cells_pending; /* How many of them have not been put yet. */
     verdict latest;
@@ -68,14 +68,14 @@ bool row_filter_init(rowmill_builder *builder)
     builder->row_filter.prefilters = settings->strategy == FILTER_ADAPTIVELY;
     state->cell_count = filter_input_count(compiled);
     state->cells = calloc(state->cell_count + 1, sizeof *state->cells);
-    state->run = filter_run_new(compiled);
+    state->run = filter_evaluator_new(compiled);
     return state->cells != NULL && state->run != NULL;
 }
 
 void row_filter_free(row_filter *self)
 {
     if (self->state != NULL) {
-        filter_run_free(self->state->run);
+        filter_evaluator_free(self->state->run);
         free(self->state->cells);
     }
     free(self->state);
@@ -227,7 +227,7 @@ bool row_filter_end_row(rowmill_builder *builder)
     if (state->run != NULL) {
         if (state->cells_pending > 0 || state->latest == VERDICT_UNDECIDED)
             decide(builder, true);
-        builder->state->tally.values_uncompared += filter_unreadable(state->run);
+        builder->state->counts.values_uncompared += filter_unreadable(state->run);
         if (state->latest == VERDICT_FAIL &&
             filter_failure(state->run, &builder->state->failure) != ROWMILL_OK)
             return false;
@@ -244,7 +244,7 @@ bool builder_prefilter(rowmill_builder *builder, const row_event *events, size_t
 {
     assert(builder->row_filter.filters);
     struct row_filter_state *state = builder->row_filter.state;
-    if (UNLIKELY(!builder->row_filter.trusts_verdicts || builder->needs_care))
+    if (UNLIKELY(!builder->row_filter.trusts_verdicts || builder->needs_slow_path))
         return false;
     clear_cells(state);
     for (size_t i = 0; i < count; i++) {
@@ -255,8 +255,8 @@ bool builder_prefilter(rowmill_builder *builder, const row_event *events, size_t
     if (filter_decide(state->run, state->cells, true) != VERDICT_FAIL ||
         filter_failure(state->run, NULL) != ROWMILL_OK)
         return false;
-    builder->state->tally.values_uncompared += filter_unreadable(state->run);
-    builder->state->tally.rows_filtered++;
+    builder->state->counts.values_uncompared += filter_unreadable(state->run);
+    builder->state->counts.rows_filtered++;
     builder->state->rows_gone++;
     adapt_strategy(builder, false);
     return true;

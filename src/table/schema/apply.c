@@ -23,10 +23,10 @@ static void apply_field(rowmill_builder *builder, column *parent, const schema_c
 
     /* Mixed content has no child elements for an attribute to clash with. */
     unsigned qualifiers =
-        parent->mixed ? model->qualifiers & ~(unsigned)SHOW_AT_SIGN : model->qualifiers;
+        parent->mixed ? model->qualifiers & ~(unsigned)QUALIFIER_AT_SIGN : model->qualifiers;
     size_t slots_before = builder->state->slots.count;
-    column *field = builder_find_shown_field(builder, parent, &model->key, qualifiers);
-    builder->state->has_outnamed |= field->shown != model->qualifiers;
+    column *field = builder_find_qualified_field(builder, parent, &model->key, qualifiers);
+    builder->state->changes.names_differ |= field->qualifiers != model->qualifiers;
     if (field->form == FORM_ALIAS)
         field = field->target;
     if (!form_is_stored(field->form) || !form_is_stored(model->form))
@@ -145,7 +145,7 @@ rowmill_status builder_from_schema(const builder_settings *settings, const table
             return status;
         }
     }
-    state->has_learned = state->has_lost_values = state->has_renamed = state->has_outnamed = false;
+    state->changes = (builder_changes){0};
     *builder = made;
     return ROWMILL_OK;
 }

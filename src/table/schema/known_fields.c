@@ -5,13 +5,13 @@
 /* Gives the field its name, and each longer name that a clash or an option could give it. */
 static bool name_field(const schema_column *keyed, arena *memory, known_field *field)
 {
-    field->name = field_shown_name(&keyed->key, keyed->qualifiers, memory);
+    field->name = field_qualified_name(&keyed->key, keyed->qualifiers, memory);
     bool ok = field->name.data != NULL;
-    unsigned possible = field_may_show(&keyed->key);
+    unsigned possible = field_possible_qualifiers(&keyed->key);
     rowmill_text *longer = field->longer_names;
     /* This visits every non-empty subset of the possible qualifiers, the largest first. */
     for (unsigned subset = possible; ok && subset > 0; subset = (subset - 1) & possible) {
-        *longer = field_shown_name(&keyed->key, subset | keyed->qualifiers, memory);
+        *longer = field_qualified_name(&keyed->key, subset | keyed->qualifiers, memory);
         ok = longer++->data != NULL;
     }
     return ok;

@@ -55,13 +55,15 @@ rowmill_status schema_merger_add(schema_merger *merger, const table_schema *sche
                                  schema_changes *changes, rowmill_error *error)
 {
     struct builder_state *state = merger->builder->state;
-    state->has_lost_values = state->has_renamed = state->has_outnamed = false;
+    state->changes.dropped_values = state->changes.renamed_field = state->changes.names_differ =
+        false;
     rowmill_status status = builder_apply_schema(merger->builder, schema, error);
     if (changes != NULL)
-        *changes = (schema_changes){.outdates_values = state->has_lost_values,
-                                    .renames_field = state->has_renamed,
-                                    .names_differ = state->has_outnamed};
-    return status == ROWMILL_OK && state->has_renamed ? resolve_names_again(merger, error) : status;
+        *changes = (schema_changes){.outdates_values = state->changes.dropped_values,
+                                    .renames_field = state->changes.renamed_field,
+                                    .names_differ = state->changes.names_differ};
+    return status == ROWMILL_OK && state->changes.renamed_field ? resolve_names_again(merger, error)
+                                                                : status;
 }
 
 bool schema_merger_add_warnings(schema_merger *merger, const table_schema *schema)

@@ -46,7 +46,7 @@ static void copy_properties(const column *field, schema_column *copy)
     copy->form = field->form;
     copy->kinds = field->kinds;
     copy->text_seen = field->text_seen;
-    copy->qualifiers = field->shown;
+    copy->qualifiers = field->qualifiers;
     copy->repeats = field->repeats;
     copy->mixed = field->mixed;
     copy->hidden = field->hidden;

@@ -86,8 +86,8 @@ static void render_plain(const struct ArrowSchema *schema, const struct ArrowArr
     else
         memcpy(&stored, (const char *)array->buffers[1] + (size_t)index * type_width(type),
                type_width(type));
-    char spare[VALUE_TEXT_CAPACITY];
-    char printed[VALUE_TEXT_CAPACITY];
+    char spare[PRINT_CAPACITY];
+    char printed[PRINT_CAPACITY];
     rowmill_value value = value_from_scalar(type, &stored, spare);
     rowmill_text text = value_print(&value, printed);
     assert_true(buffer_append(out, text.data, text.size));

@@ -25,17 +25,17 @@ byte_buffer sample_text(size_t size, uint32_t seed)
     return text;
 }
 
-bool can_pack(packing kind)
+bool can_pack(container_kind kind)
 {
 #ifndef ROWMILL_WITH_BZIP2
-    if (kind == PACKING_BZIP2)
+    if (kind == CONTAINER_BZIP2)
         return false;
 #endif
 #ifndef ROWMILL_WITH_LIBARCHIVE
-    if (kind > PACKING_BZIP2)
+    if (kind > CONTAINER_BZIP2)
         return false;
 #endif
-    return kind != PACKING_NONE;
+    return kind != CONTAINER_NONE;
 }
 
 /* The header has every optional field. */
@@ -81,18 +81,18 @@ static la_ssize_t collect(struct archive *archive, void *out, const void *bytes,
     return (la_ssize_t)size;
 }
 
-void pack_members(packing kind, const sample_member *members, size_t count, byte_buffer *out)
+void pack_members(container_kind kind, const sample_member *members, size_t count, byte_buffer *out)
 {
     struct archive *archive = archive_write_new();
-    const char *format = kind == PACKING_7Z    ? "7zip"
-                         : kind == PACKING_ZIP ? "zip"
-                         : kind == PACKING_TAR ? "ustar"
-                                               : "raw";
+    const char *format = kind == CONTAINER_7Z    ? "7zip"
+                         : kind == CONTAINER_ZIP ? "zip"
+                         : kind == CONTAINER_TAR ? "ustar"
+                                                 : "raw";
     assert_int_equal(archive_write_set_format_by_name(archive, format), ARCHIVE_OK);
     if (!container_is_archive(kind))
         assert_int_equal(archive_write_add_filter_by_name(archive, container_name(kind)),
                          ARCHIVE_OK);
-    if (kind == PACKING_XZ || kind == PACKING_7Z)
+    if (kind == CONTAINER_XZ || kind == CONTAINER_7Z)
         assert_int_equal(archive_write_set_options(archive, "compression-level=1"), ARCHIVE_OK);
     archive_write_set_bytes_in_last_block(archive, 1);
     assert_int_equal(archive_write_open(archive, out, NULL, collect, NULL), ARCHIVE_OK);
@@ -111,18 +111,18 @@ void pack_members(packing kind, const sample_member *members, size_t count, byte
     assert_int_equal(archive_write_free(archive), ARCHIVE_OK);
 }
 #else
-void pack_members(packing kind, const sample_member *members, size_t count, byte_buffer *out)
+void pack_members(container_kind kind, const sample_member *members, size_t count, byte_buffer *out)
 {
     (void)kind, (void)members, (void)count, (void)out;
     skip();
 }
 #endif
 
-void pack(packing kind, rowmill_text text, byte_buffer *out)
+void pack(container_kind kind, rowmill_text text, byte_buffer *out)
 {
-    if (kind == PACKING_GZIP)
+    if (kind == CONTAINER_GZIP)
         pack_gzip(text, out);
-    else if (kind == PACKING_BZIP2)
+    else if (kind == CONTAINER_BZIP2)
         pack_bzip2(text, out);
     else
         pack_members(kind, &(sample_member){"a.csv", text}, 1, out);

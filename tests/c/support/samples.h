@@ -8,17 +8,18 @@
 /* Returns exactly `size` bytes of lines of uneven length, which compress about threefold. */
 byte_buffer sample_text(size_t size, uint32_t seed);
 
-bool can_pack(packing kind);
+bool can_pack(container_kind kind);
 
 /* Appends one stream, or an archive whose only member is "a.csv". */
-void pack(packing kind, rowmill_text text, byte_buffer *out);
+void pack(container_kind kind, rowmill_text text, byte_buffer *out);
 
 typedef struct {
     const char *name; /* A name that ends in a slash is a directory. */
     rowmill_text text;
 } sample_member;
 
-void pack_members(packing kind, const sample_member *members, size_t count, byte_buffer *out);
+void pack_members(container_kind kind, const sample_member *members, size_t count,
+                  byte_buffer *out);
 
 rowmill_source *source_of_path(const char *path);
 

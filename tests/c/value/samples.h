@@ -122,8 +122,8 @@ static inline value_type type_named(const char *name)
 /* Appends a stored value as text. */
 static inline void append_scalar(byte_buffer *out, value_type type, const scalar *stored)
 {
-    char spare[VALUE_TEXT_CAPACITY];
-    char printed[VALUE_TEXT_CAPACITY];
+    char spare[PRINT_CAPACITY];
+    char printed[PRINT_CAPACITY];
     rowmill_value value = value_from_scalar(type, stored, spare);
     rowmill_text text = value_print(&value, printed);
     assert_true(buffer_append(out, text.data, text.size));

@@ -147,7 +147,7 @@ static void formats_follow_strptime(void **state)
 static void check_cast(const char *from, const char *text, const char *to, const char *expected)
 {
     scalar stored;
-    char spare[VALUE_TEXT_CAPACITY];
+    char spare[PRINT_CAPACITY];
     assert_int_equal(value_read(text_of(text), type_named(from), &ANY, &stored), READ_OK);
     rowmill_value value = value_from_scalar(type_named(from), &stored, spare);
     assert_true(value_is_valid(&value));
@@ -265,7 +265,7 @@ static void printed_floats_read_back_as_floats(void **state)
     dice seed = {5};
     for (int round = 0; round < 10000; round++) {
         rowmill_value value = {ROWMILL_FLOAT64, .as.float64 = roll_double(&seed)};
-        char printed[VALUE_TEXT_CAPACITY];
+        char printed[PRINT_CAPACITY];
         rowmill_text text = value_print(&value, printed);
         evidence seen = {0};
         scalar stored;

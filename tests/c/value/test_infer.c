@@ -19,10 +19,10 @@ static void check_kind(text_kind kind, spelling written, const char *values, con
     }
     value_type type = evidence_type(&seen);
     if (type.id == TYPE_STRING) {
-        const char *ambiguity = evidence_doubt(&seen);
-        const char *found = evidence_is_settled_string(&seen) ? "final"
-                            : ambiguity                       ? ambiguity
-                                                              : "open";
+        const char *ambiguity = evidence_ambiguity(&seen);
+        const char *found = evidence_is_final_string(&seen) ? "final"
+                            : ambiguity                     ? ambiguity
+                                                            : "open";
         if (strstr(found, expected) == NULL)
             fail_msg("%s: string (%s), not %s", values, found, expected);
         return;
@@ -297,7 +297,7 @@ static void evidence_does_not_depend_on_order_or_splits(void **state)
                            joined(joined(c, a), b), joined(whole, whole), joined(b, whole)};
         for (size_t i = 0; i < COUNT_OF(ways); i++)
             assert_memory_equal(&ways[i], &whole, sizeof whole);
-        assert_true(evidence_is_settled_string(&whole) || !evidence_is_settled_string(&a));
+        assert_true(evidence_is_final_string(&whole) || !evidence_is_final_string(&a));
     }
 }
 
@@ -331,7 +331,7 @@ static void values_read_back_and_survive_widening(void **state)
             scalar early;
             if (!read_as(&after, &column, i, &late) || !keeps || i >= cut)
                 continue;
-            char spare[VALUE_TEXT_CAPACITY];
+            char spare[PRINT_CAPACITY];
             assert_true(read_as(&before, &column, i, &early));
             rowmill_value value = value_from_scalar(from, &early, spare);
             assert_true(value_cast(&value, to, &early));

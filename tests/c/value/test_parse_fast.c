@@ -22,7 +22,7 @@ static bool call_parser(fast_parser parser, fast_bounds bounds, rowmill_text tex
 }
 
 /* Parses a copy of the text that is followed by `filler`, up to the last byte that may be read. If
- * the text is accepted, the value must equal that of the general path, and the evidence must not
+ * the text is accepted, the value must equal that of the slow path, and the evidence must not
  * change. */
 static bool read_fast(value_type type, const evidence *seen, spelling written, rowmill_text text,
                       char filler)

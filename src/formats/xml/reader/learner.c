@@ -31,7 +31,7 @@ typedef enum { KEY_FIRST, KEY_PATH, KEY_VALUE } key_kind;
 
 void xml_learner_free(xml_learner *learner)
 {
-    predictor_free(&learner->predictor);
+    predictor_free(&learner->gap_predictor);
     free(learner->steps.items);
     buffer_free(&learner->key);
     free((void *)learner->paths.items);
@@ -48,7 +48,7 @@ static gap_state *find_state(xml_learner *learner, key_kind kind, uint64_t first
     if (!buffer_append(&learner->key, numbers, sizeof numbers) ||
         !buffer_append(&learner->key, text.data, text.size))
         return NULL;
-    gap_state *state = predictor_state(&learner->predictor, buffer_text(&learner->key));
+    gap_state *state = predictor_state(&learner->gap_predictor, buffer_text(&learner->key));
     learner->key.size = 0;
     return state;
 }
@@ -138,10 +138,11 @@ static void end_gap(trace_cursor *cursor, const char *end, column *field, unsign
     if (cursor->gap + known == end)
         return;
     xml_learner *learner = cursor->learner;
-    predictor_begin_gap(&learner->predictor, cursor->state, cursor->gap);
+    predictor_begin_gap(&learner->gap_predictor, cursor->state, cursor->gap);
     for (const xml_step *step = cursor->effects; step != cursor->value; step++)
-        predictor_note(&learner->predictor, (effect_type)step->type, step->field, cursor->gap);
-    predictor_end_gap(&learner->predictor, end, field, (uint8_t)value_class, next);
+        predictor_record_effect(&learner->gap_predictor, (effect_type)step->type, step->field,
+                                cursor->gap);
+    predictor_end_gap(&learner->gap_predictor, end, field, (uint8_t)value_class, next);
 }
 
 static const gap_state *innermost_path(const trace_cursor *cursor)

@@ -41,7 +41,7 @@ enum {
 
 /* Each reader has its own learner, so workers share no predictions. A zeroed struct is empty. */
 typedef struct {
-    predictor predictor;
+    gap_predictor gap_predictor;
     bool is_tracing; /* The steps of the open row are being added to `steps`. */
     ARRAY_OF(xml_step) steps;
     bool keys_include_fields; /* A state also depends on which fields the row has had so far. */

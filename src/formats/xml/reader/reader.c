@@ -82,7 +82,7 @@ static void reject_record(xml_reader *reader, xml_checkpoint start, rowmill_text
         return;
     }
     const char *end =
-        sink->forgives ? xml_find_record_end(reader, start.at, name) : tokenizer->fault;
+        sink->skips_bad_records ? xml_find_record_end(reader, start.at, name) : tokenizer->fault;
     if (end == NULL) {
         stop_at(reader, start);
         return;
@@ -101,7 +101,7 @@ static void handle_fault_outside_rows(xml_reader *reader, xml_checkpoint checkpo
 {
     xml_tokenizer *tokenizer = &reader->tokenizer;
     stop_at(reader, checkpoint);
-    if (!tokenizer->is_truncated || !reader->sink->forgives) {
+    if (!tokenizer->is_truncated || !reader->sink->skips_bad_records) {
         fail(reader);
         return;
     }
@@ -183,7 +183,7 @@ bool xml_reader_take_non_row(xml_reader *reader, xml_element_reader *read)
 static xml_token check_row(xml_reader *reader, xml_checkpoint start)
 {
     xml_tokenizer *tokenizer = &reader->tokenizer;
-    if (!reader->sink->forgives || tokenizer->is_empty)
+    if (!reader->sink->skips_bad_records || tokenizer->is_empty)
         return XML_START;
     uint64_t mark = xml_innermost(tokenizer)->mark;
     xml_token token = xml_skip_element(reader);
@@ -212,14 +212,14 @@ static void read_row_slow(xml_reader *reader, gap_state *first)
                                                &(field_key){.name = TEXT("_tag")});
     xml_put_tag(reader);
 
-    predictor_check_shape(&learner->predictor, reader->builder);
+    predictor_check_shape(&learner->gap_predictor, reader->builder);
     learner->steps.count = 0;
     xml_token token = check_row(reader, start);
     learner->is_tracing = first != NULL;
     if (token == XML_START)
         token = reader->handler->read_row(reader);
     bool can_learn =
-        learner->is_tracing && learner->predictor.shape_epoch == reader->builder->shape_epoch;
+        learner->is_tracing && learner->gap_predictor.shape_epoch == reader->builder->shape_epoch;
     learner->is_tracing = false;
 
     if (token == XML_CUT)

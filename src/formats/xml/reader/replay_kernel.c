@@ -126,8 +126,8 @@ size_t KERNEL(xml_replay_rows)(xml_reader *reader, gap_state *first, bool and_si
     tokenizer->growth = next.growth;
     size_t rows = 0;
     do {
-        predictor_check_shape(&reader->learner.predictor, reader->builder);
-        if (UNLIKELY(sink->forgives) && !is_predicted(reader, first, next.at))
+        predictor_check_shape(&reader->learner.gap_predictor, reader->builder);
+        if (UNLIKELY(sink->skips_bad_records) && !is_predicted(reader, first, next.at))
             break;
         const gap_edge *edge = gap_match(first, next.at);
         if (UNLIKELY(edge == NULL))

@@ -285,13 +285,13 @@ static void packed_files_and_pipes_survive_each_failure(void **state)
 {
     (void)state;
     static const struct {
-        packing packed;
+        container_kind packed;
         const char *path;
         const char *options;
-    } inputs[] = {{PACKING_GZIP, "**/i?", "threads=1\nrejects=rejects.jsonl"},
-                  {PACKING_BZIP2, NULL, "threads=2"},
-                  {PACKING_TAR, "in", "threads=1\nmember=*"},
-                  {PACKING_ZIP, NULL, "threads=1"}};
+    } inputs[] = {{CONTAINER_GZIP, "**/i?", "threads=1\nrejects=rejects.jsonl"},
+                  {CONTAINER_BZIP2, NULL, "threads=2"},
+                  {CONTAINER_TAR, "in", "threads=1\nmember=*"},
+                  {CONTAINER_ZIP, NULL, "threads=1"}};
     /* The C library converts this encoding without modules, which a cross compiler's lacks. */
     static const uint16_t WIDE[] = u"a,b\n1,caf\xE9\nshort\n";
     const rowmill_text text = {(const char *)WIDE, sizeof WIDE - sizeof *WIDE};

@@ -36,7 +36,7 @@ static void threads_read_overlapping_ranges_out_of_order(void **state)
     enum { COUNT = 100 };
     byte_buffer text = sample_text(COUNT * RANGE_SIZE, 1);
     byte_buffer stored = {0};
-    pack(PACKING_GZIP, buffer_text(&text), &stored);
+    pack(CONTAINER_GZIP, buffer_text(&text), &stored);
     rowmill_source *source = source_of_bytes("in", buffer_text(&stored));
     for (int threads = 0; threads <= 1; threads++) {
         decoded_input_settings settings = {.threads = threads, .read_ahead = 100 * KIB};

@@ -31,7 +31,7 @@ static void members_are_chosen_by_name_or_glob(void **state)
                                      {"./a.csv", TEXT("a\n")},
                                      {"[a].csv", TEXT("brackets\n")},
                                      {"README", TEXT("text\n")}};
-    for (packing kind = PACKING_ZIP; kind <= PACKING_TAR; kind++) {
+    for (container_kind kind = CONTAINER_ZIP; kind <= CONTAINER_TAR; kind++) {
         byte_buffer stored = {0};
         pack_members(kind, members, COUNT_OF(members), &stored);
         rowmill_source *source = choose(source_of_trickle("in", buffer_text(&stored), 99), "*.csv");
@@ -61,12 +61,12 @@ static void the_only_member_may_be_compressed_and_lie_among_macos_metadata(void 
     (void)state;
     byte_buffer inner = {0};
     byte_buffer stored = {0};
-    pack(PACKING_GZIP, TEXT("{}\n"), &inner);
+    pack(CONTAINER_GZIP, TEXT("{}\n"), &inner);
     const sample_member members[] = {{"._a.jsonl.gz", TEXT("x")},
                                      {"a.jsonl.gz", buffer_text(&inner)},
                                      {"__MACOSX/a", TEXT("x")},
                                      {"d/.DS_Store", TEXT("x")}};
-    pack_members(PACKING_ZIP, members, COUNT_OF(members), &stored);
+    pack_members(CONTAINER_ZIP, members, COUNT_OF(members), &stored);
     rowmill_source *source = source_of_bytes("in.zip", buffer_text(&stored));
     check_input(source, 0, alone, TEXT("{}\n"));
     decoded_input *input = open_decoded_input(source, 0, alone);
@@ -83,7 +83,7 @@ static void a_pipe_that_is_not_spooled_still_reports_other_members(void **state)
     (void)state;
     byte_buffer text = sample_text(100 * KIB, 1);
     const sample_member members[] = {{"a.csv", buffer_text(&text)}, {"b.csv", TEXT("b\n")}};
-    for (packing kind = PACKING_ZIP; kind <= PACKING_TAR; kind++) {
+    for (container_kind kind = CONTAINER_ZIP; kind <= CONTAINER_TAR; kind++) {
         byte_buffer stored = {0};
         pack_members(kind, members, COUNT_OF(members), &stored);
         rowmill_source *source = source_of_trickle("in", buffer_text(&stored), SIZE_MAX);
@@ -100,7 +100,7 @@ static void a_tar_cut_between_members_is_an_error(void **state)
     (void)state;
     const sample_member members[] = {{"a.csv", TEXT("a\n")}, {"b.csv", TEXT("b\n")}};
     byte_buffer stored = {0};
-    pack_members(PACKING_TAR, members, COUNT_OF(members), &stored);
+    pack_members(CONTAINER_TAR, members, COUNT_OF(members), &stored);
     for (size_t size = 512; size <= 2048; size += 128)
         check_choice_fails((rowmill_text){stored.data, size}, "*", ROWMILL_PARSE_ERROR,
                            "truncated");
@@ -116,17 +116,17 @@ static void odd_archives_are_explained(void **state)
 
     const sample_member twins[] = {{"a.csv", TEXT("1\n")}, {"a.csv", TEXT("2\n")}};
     byte_buffer tar = {0};
-    pack_members(PACKING_TAR, twins, COUNT_OF(twins), &tar);
+    pack_members(CONTAINER_TAR, twins, COUNT_OF(twins), &tar);
     check_choice_fails(buffer_text(&tar), "a.csv", ROWMILL_PARSE_ERROR, "\"a.csv\" twice");
 
     byte_buffer zip = {0};
-    pack(PACKING_ZIP, buffer_text(&tar), &zip);
+    pack(CONTAINER_ZIP, buffer_text(&tar), &zip);
     rowmill_source *source = source_of_bytes("in", buffer_text(&zip));
     check_input_fails(source, 0, alone, ROWMILL_PARSE_ERROR, "itself a tar archive");
     rowmill_source_free(source);
 
     zip.size = 0;
-    pack_members(PACKING_ZIP, &(sample_member){"d/", TEXT("")}, 1, &zip);
+    pack_members(CONTAINER_ZIP, &(sample_member){"d/", TEXT("")}, 1, &zip);
     source = source_of_bytes("in", buffer_text(&zip));
     check_input_fails(source, 0, alone, ROWMILL_PARSE_ERROR, "holds no file");
     rowmill_source_free(source);
@@ -149,8 +149,8 @@ static void members_read_in_order_share_one_cursor(void **state)
     }
     byte_buffer tar = {0};
     byte_buffer stored = {0};
-    pack_members(PACKING_TAR, members, COUNT, &tar);
-    pack(PACKING_GZIP, buffer_text(&tar), &stored);
+    pack_members(CONTAINER_TAR, members, COUNT, &tar);
+    pack(CONTAINER_GZIP, buffer_text(&tar), &stored);
     rowmill_source *source = choose(source_of_bytes("in", buffer_text(&stored)), "*");
     for (size_t i = 0; i < COUNT; i++) {
         check_input(source, i, alone, members[i].text);
@@ -164,7 +164,7 @@ static void members_read_in_order_share_one_cursor(void **state)
 
 int main(void)
 {
-    if (!can_pack(PACKING_TAR))
+    if (!can_pack(CONTAINER_TAR))
         return puts("skipped: built without libarchive") == EOF;
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(members_are_chosen_by_name_or_glob),

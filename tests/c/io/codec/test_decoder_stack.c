@@ -1,7 +1,7 @@
 #include "support/samples.h"
 
-#define FOR_EACH_CONTAINER(kind, last)                            \
-    for (packing kind = PACKING_GZIP; (kind) <= (last); (kind)++) \
+#define FOR_EACH_CONTAINER(kind, last)                                     \
+    for (container_kind kind = CONTAINER_GZIP; (kind) <= (last); (kind)++) \
         if (can_pack(kind))
 
 static const decoded_input_settings alone = {0};
@@ -24,9 +24,9 @@ static void every_container_is_recognized_by_content(void **state)
     const size_t sizes[] = {0, 1, 3000, 512 * KIB};
     for (size_t i = 0; i < COUNT_OF(sizes); i++) {
         byte_buffer text = sample_text(sizes[i], 1);
-        FOR_EACH_CONTAINER(kind, PACKING_TAR)
+        FOR_EACH_CONTAINER(kind, CONTAINER_TAR)
         {
-            if (kind == PACKING_LZ4 && text.size == 0)
+            if (kind == CONTAINER_LZ4 && text.size == 0)
                 continue; /* libarchive cannot write this combination. */
             byte_buffer stored = {0};
             pack(kind, buffer_text(&text), &stored);
@@ -41,12 +41,12 @@ static void streams_in_a_row_read_as_one(void **state)
 {
     (void)state;
     byte_buffer text = sample_text(9000, 2);
-    FOR_EACH_CONTAINER(kind, PACKING_XZ)
+    FOR_EACH_CONTAINER(kind, CONTAINER_XZ)
     {
         byte_buffer stored = {0};
         for (size_t at = 0; at < text.size; at += 1000) {
             pack(kind, (rowmill_text){text.data + at, 1000}, &stored);
-            if (kind != PACKING_LZ4)
+            if (kind != CONTAINER_LZ4)
                 pack(kind, TEXT(""), &stored);
         }
         for (size_t step = 1; step < 12; step += 2)
@@ -59,14 +59,14 @@ static void streams_in_a_row_read_as_one(void **state)
 static void many_bz2_streams_keep_their_order_on_threads(void **state)
 {
     (void)state;
-    if (!can_pack(PACKING_BZIP2))
+    if (!can_pack(CONTAINER_BZIP2))
         skip();
     enum { TOTAL = 4 * MIB };
     byte_buffer text = sample_text(TOTAL, 3);
     byte_buffer stored = {0};
     for (size_t at = 0, size = 0; at < TOTAL; at += size) {
         size = MIN(at > MIB && at < 3 * MIB / 2 ? 2300 * KIB : 90 * KIB, TOTAL - at);
-        pack(PACKING_BZIP2, (rowmill_text){text.data + at, size}, &stored);
+        pack(CONTAINER_BZIP2, (rowmill_text){text.data + at, size}, &stored);
     }
     rowmill_source *source = source_of_bytes("in", buffer_text(&stored));
     check_input(source, 0, threaded, buffer_text(&text));
@@ -83,7 +83,7 @@ static void many_bz2_streams_keep_their_order_on_threads(void **state)
 static void a_false_start_inside_a_bz2_stream_loses_nothing(void **state)
 {
     (void)state;
-    if (!can_pack(PACKING_BZIP2))
+    if (!can_pack(CONTAINER_BZIP2))
         skip();
     const rowmill_text start = TEXT("BZh91AY&SY");
     char alphabet[80];
@@ -99,7 +99,7 @@ static void a_false_start_inside_a_bz2_stream_loses_nothing(void **state)
             assert_true(buffer_append(&text, &letter, 1));
     }
     byte_buffer stored = {0};
-    pack(PACKING_BZIP2, buffer_text(&text), &stored);
+    pack(CONTAINER_BZIP2, buffer_text(&text), &stored);
     size_t late = stored.size / 3;
     assert_non_null(memmem(stored.data + late, stored.size - late, start.data, start.size));
     rowmill_source *source = source_of_bytes("in", buffer_text(&stored));
@@ -151,14 +151,14 @@ static void damage_is_an_error_in_every_container(void **state)
     static const char *const names[] = {"",     "a.gz",  "a.bz2", "a.zst", "a.lz4",
                                         "a.xz", "a.zip", "a.7z",  "a.tar"};
     byte_buffer text = sample_text(700, 4);
-    FOR_EACH_CONTAINER(kind, PACKING_TAR)
+    FOR_EACH_CONTAINER(kind, CONTAINER_TAR)
     {
         byte_buffer stored = {0};
         pack(kind, buffer_text(&text), &stored);
         check_cuts(names[kind], buffer_text(&stored), buffer_text(&text));
         /* A tar archive has no checksum of its contents, and neither has the zstd that libarchive
          * writes. */
-        if (kind != PACKING_TAR && kind != PACKING_ZSTD)
+        if (kind != CONTAINER_TAR && kind != CONTAINER_ZSTD)
             check_flips(names[kind], &stored, buffer_text(&text));
         buffer_free(&stored);
     }
@@ -169,7 +169,7 @@ static void damage_is_an_error_in_every_container(void **state)
 static void a_zstd_checksum_is_checked_and_an_empty_lz4_is_empty(void **state)
 {
     (void)state;
-    if (!can_pack(PACKING_ZSTD))
+    if (!can_pack(CONTAINER_ZSTD))
         skip();
     const rowmill_text frame =
         TEXT("\x28\xB5\x2F\xFD\x04\x58\x9D\x00\x00\x68\x69\x64\x2C\x6E\x61\x6D\x65\x0A\x31\x2C\x61"
@@ -191,8 +191,8 @@ static void the_checksum_around_a_tar_is_reached(void **state)
     byte_buffer text = sample_text(700, 5);
     byte_buffer tar = {0};
     byte_buffer stored = {0};
-    pack(PACKING_TAR, buffer_text(&text), &tar);
-    pack(PACKING_GZIP, buffer_text(&tar), &stored);
+    pack(CONTAINER_TAR, buffer_text(&text), &tar);
+    pack(CONTAINER_GZIP, buffer_text(&tar), &stored);
     check_every_way(buffer_text(&stored), buffer_text(&text), 7);
     check_cuts("a.tgz", buffer_text(&stored), buffer_text(&text));
     check_flips("a.tgz", &stored, buffer_text(&text));
@@ -214,7 +214,7 @@ static void a_second_stream_must_be_whole(void **state)
 {
     (void)state;
     byte_buffer text = sample_text(600, 6);
-    FOR_EACH_CONTAINER(kind, PACKING_XZ)
+    FOR_EACH_CONTAINER(kind, CONTAINER_XZ)
     {
         byte_buffer stored = {0};
         pack(kind, buffer_text(&text), &stored);
@@ -233,7 +233,7 @@ static void zeros_may_follow_but_nothing_else(void **state)
 {
     (void)state;
     const char zeros[1024] = {0};
-    const packing kinds[] = {PACKING_GZIP, PACKING_BZIP2, PACKING_XZ, PACKING_TAR};
+    const container_kind kinds[] = {CONTAINER_GZIP, CONTAINER_BZIP2, CONTAINER_XZ, CONTAINER_TAR};
     for (size_t i = 0; i < COUNT_OF(kinds) && can_pack(kinds[i]); i++) {
         byte_buffer stored = {0};
         pack(kinds[i], TEXT("a\n1\n"), &stored);
@@ -251,7 +251,7 @@ static void a_stream_lost_to_zeros_is_an_error(void **state)
     (void)state;
     const char zeros[64] = {0};
     byte_buffer text = sample_text(200 * KIB, 7);
-    FOR_EACH_CONTAINER(kind, PACKING_LZ4)
+    FOR_EACH_CONTAINER(kind, CONTAINER_LZ4)
     {
         byte_buffer stored = {0};
         for (int stream = 0; stream < 5; stream++)
@@ -286,7 +286,7 @@ static void decoders_are_named_and_limited_in_depth(void **state)
     assert_true(buffer_print(&stored, "a\n"));
     for (int depth = 1; depth <= 5; depth++) {
         byte_buffer outer = {0};
-        pack(PACKING_GZIP, buffer_text(&stored), &outer);
+        pack(CONTAINER_GZIP, buffer_text(&stored), &outer);
         buffer_free(&stored);
         stored = outer;
         if (depth != 2)

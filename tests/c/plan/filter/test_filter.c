@@ -30,11 +30,11 @@ static decision decide(const char *lines, const char *first, const char *second)
                                      TEXT_PLAIN,
                                      {ROWMILL_TEXT, .as.text = arena_copy(&memory, text_of(text))}};
     }
-    filter_run *run = filter_run_new(plan->filter);
+    filter_evaluator *run = filter_evaluator_new(plan->filter);
     decision made = {.given = filter_decide(run, cells, first != PENDING && second != PENDING)};
     made.unreadable = filter_unreadable(run);
     made.failure = filter_failure(run, NULL);
-    filter_run_free(run);
+    filter_evaluator_free(run);
     arena_free(&memory);
     plan_free(plan);
     rowmill_options_free(options);

@@ -1,5 +1,5 @@
 /* Makes a row detector and builds its tree of paths from the elements that an adapter reports. */
-#include "adapter/row_detection/count_paths.h"
+#include "adapter/row_detection/row_detector.h"
 
 #include <assert.h>
 #include <stdlib.h>
@@ -163,7 +163,7 @@ void row_detector_leave(row_detector *detector, size_t end_offset)
     detector->has_seen_enough |= decides_choice(detector, node);
 }
 
-bool row_detector_is_settled(const row_detector *detector)
+bool row_detector_has_seen_enough(const row_detector *detector)
 {
     return detector->has_seen_enough && !detector->inspecting;
 }

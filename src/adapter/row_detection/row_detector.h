@@ -6,13 +6,13 @@
  *
  *     row_detector_new
  *     row_detector_enter, row_detector_leave    for each element, until the head ends or is
- *                                               malformed, or row_detector_is_settled
+ *                                               malformed, or row_detector_has_seen_enough
  *     row_detector_finish
  *
  * The format then keeps the detector. It no longer changes, so all workers use it without a lock,
  * for the warnings in warnings.h. row_path.h explains what the elements of JSON are. */
-#ifndef ADAPTER_ROW_DETECTION_COUNT_PATHS_H
-#define ADAPTER_ROW_DETECTION_COUNT_PATHS_H
+#ifndef ADAPTER_ROW_DETECTION_ROW_DETECTOR_H
+#define ADAPTER_ROW_DETECTION_ROW_DETECTOR_H
 
 #include "adapter/open_context.h"
 #include "adapter/row_detection/warnings.h"
@@ -44,7 +44,7 @@ void row_detector_leave(row_detector *detector, size_t end_offset);
 
 /* Whether counting can stop, because the remainder of the head cannot change the choice. The answer
  * changes only in row_detector_leave. */
-bool row_detector_is_settled(const row_detector *detector);
+bool row_detector_has_seen_enough(const row_detector *detector);
 
 /* Closes the elements that are still open at `end_offset`, chooses the rows, warns of records that
  * the choice leaves out, and lists the candidates for `inspect`. It also fails if memory ran out
