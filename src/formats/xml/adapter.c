@@ -181,9 +181,6 @@ static void take_start_tag(xml_parser *parser)
     }
     xml_innermost(tokenizer)->mark = state;
     parser->path.count = 0;
-    if (row_state_may_hold_rows(parent))
-        row_detector_warn_of_new_record(format->row_detector, reader->sink, tokenizer->name.written,
-                                        tokenizer->offset + (tokenizer->tag - tokenizer->start));
     if (parser->context != NULL)
         xml_reader_check(reader, enter_context(parser, &attributes));
 }
