@@ -11,6 +11,24 @@ target_link_libraries(rowmill_dependencies INTERFACE Threads::Threads EXPAT::EXP
 
 set(ROWMILL_LINK_NAMES expat z m pthread ${CMAKE_DL_LIBS})
 
+function(rowmill_required name header library)
+  find_path(${name}_INCLUDE_DIR ${header} REQUIRED)
+  find_library(${name}_LIBRARY ${library} REQUIRED)
+  target_include_directories(rowmill_dependencies SYSTEM INTERFACE ${${name}_INCLUDE_DIR})
+  target_link_libraries(rowmill_dependencies INTERFACE ${${name}_LIBRARY})
+  set(ROWMILL_LINK_NAMES ${library} ${ROWMILL_LINK_NAMES} PARENT_SCOPE)
+endfunction()
+
+# Parquet's codecs, and the hash of its bloom filters, which is compiled in from its header.
+rowmill_required(SNAPPY snappy-c.h snappy)
+rowmill_required(ZSTD zstd.h zstd)
+rowmill_required(LZ4 lz4hc.h lz4)
+rowmill_required(BROTLI_COMMON brotli/types.h brotlicommon)
+rowmill_required(BROTLI_DECODER brotli/decode.h brotlidec)
+rowmill_required(BROTLI_ENCODER brotli/encode.h brotlienc)
+find_path(XXHASH_INCLUDE_DIR xxhash.h REQUIRED)
+target_include_directories(rowmill_dependencies SYSTEM INTERFACE ${XXHASH_INCLUDE_DIR})
+
 function(rowmill_optional name header library)
   option(ROWMILL_WITH_${name} "Use lib${library} if it is installed" ON)
   find_path(${name}_INCLUDE_DIR ${header})

@@ -36,6 +36,8 @@ LAYERS = """
     io/codec
     io/archive
     io/source
+    write/parquet/encoding
+    write/parquet
     exec/input
     exec/pass
     exec/scan

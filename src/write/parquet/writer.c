@@ -1,0 +1,213 @@
+#include "write/parquet/writer.h"
+
+#include <assert.h>
+#include <stdlib.h>
+
+#include "base/error.h"
+#include "write/parquet/footer.h"
+
+parquet_writer *parquet_writer_new(parquet_schema *schema, parquet_output output)
+{
+    parquet_writer *writer = calloc(1, sizeof *writer);
+    if (writer != NULL)
+        *writer = (parquet_writer){.schema = parquet_schema_retain(schema), .output = output};
+    return writer;
+}
+
+void parquet_writer_free(parquet_writer *writer)
+{
+    if (writer == NULL)
+        return;
+    parquet_writer_close_group(writer);
+    for (parquet_group *group; (group = parquet_writer_take_group(writer)) != NULL;)
+        parquet_group_free(group);
+    for (size_t i = 0; i < writer->written_groups.count; i++)
+        parquet_group_free(writer->written_groups.items[i]);
+    free(writer->written_groups.items);
+    parquet_schema_release(writer->schema);
+    free(writer);
+}
+
+void parquet_writer_close_group(parquet_writer *writer)
+{
+    if (writer->open_group == NULL)
+        return;
+    if (writer->first_full == NULL)
+        writer->first_full = writer->open_group;
+    else
+        writer->last_full->next = writer->open_group;
+    writer->last_full = writer->open_group;
+    writer->open_group = NULL;
+}
+
+parquet_group *parquet_writer_take_group(parquet_writer *writer)
+{
+    parquet_group *group = writer->first_full;
+    if (group != NULL) {
+        writer->first_full = group->next;
+        writer->taken_count++;
+    }
+    return group;
+}
+
+static rowmill_status add_slice(parquet_writer *writer, batch_slice *slice, rowmill_error *error)
+{
+    if (writer->open_group == NULL)
+        writer->open_group = group_new(writer->schema);
+    parquet_group *group = writer->open_group;
+    if (group == NULL || !group_add_slice(group, slice))
+        return error_out_of_memory(error);
+    const parquet_options *options = &writer->schema->options;
+    if (options->row_group_rows > 0 ? group->row_count == options->row_group_rows
+                                    : group->size >= options->row_group_bytes)
+        parquet_writer_close_group(writer);
+    return ROWMILL_OK;
+}
+
+static int64_t rows_left_in_group(const parquet_writer *writer)
+{
+    int64_t group_rows = writer->schema->options.row_group_rows;
+    if (group_rows == 0)
+        return INT64_MAX;
+    return writer->open_group != NULL ? group_rows - writer->open_group->row_count : group_rows;
+}
+
+static rowmill_status append_slice(parquet_writer *writer, parquet_encoder *encoder,
+                                   batch_slice *slice, const struct ArrowArray *array,
+                                   rowmill_error *error)
+{
+    if (slice->row_count <= rows_left_in_group(writer))
+        return add_slice(writer, slice, error);
+    assert(array != NULL);
+    rowmill_status status = ROWMILL_OK;
+    int64_t end = slice->first_row + slice->row_count;
+    for (int64_t row = slice->first_row; row < end && status == ROWMILL_OK; row += slice->row_count) {
+        fragment_list_free(&slice->fragments);
+        slice->first_row = row;
+        slice->row_count = MIN(end - row, rows_left_in_group(writer));
+        status = batch_slice_encode(encoder, writer->schema, array, slice, error);
+        if (status == ROWMILL_OK)
+            status = add_slice(writer, slice, error);
+    }
+    return status;
+}
+
+rowmill_status parquet_writer_append(parquet_writer *writer, parquet_encoder *encoder,
+                                     parquet_batch *batch, const struct ArrowArray *array,
+                                     rowmill_error *error)
+{
+    rowmill_status status = ROWMILL_OK;
+    if (batch->schema != writer->schema)
+        status = rowmill_error_set(error, ROWMILL_MISUSE, "a batch was encoded for another schema");
+    for (size_t i = 0; i < batch->slices.count && status == ROWMILL_OK; i++)
+        status = append_slice(writer, encoder, &batch->slices.items[i], array, error);
+    parquet_batch_free(batch);
+    return status;
+}
+
+static rowmill_status write_bytes(parquet_writer *writer, rowmill_text bytes, rowmill_error *error)
+{
+    writer->offset += (int64_t)bytes.size;
+    return writer->output.write(writer->output.context, bytes, error);
+}
+
+static rowmill_status start_file(parquet_writer *writer, rowmill_error *error)
+{
+    return writer->offset == 0 ? write_bytes(writer, TEXT(PARQUET_MAGIC), error) : ROWMILL_OK;
+}
+
+rowmill_status writer_write_chunks(parquet_writer *writer, parquet_group *group,
+                                   rowmill_error *error)
+{
+    size_t count = group->schema->columns.count;
+    rowmill_status status = start_file(writer, error);
+    for (size_t i = 0; i < count && status == ROWMILL_OK; i++) {
+        column_chunk *chunk = &group->columns[i].chunk;
+        assert(chunk->size > 0);
+        if (chunk->bytes == NULL)
+            continue;
+        chunk->offset = writer->offset;
+        status = write_bytes(writer, (rowmill_text){chunk->bytes, chunk->size}, error);
+        free(chunk->bytes);
+        chunk->bytes = NULL;
+    }
+    for (size_t i = 0; i < count && status == ROWMILL_OK; i++) {
+        column_chunk *chunk = &group->columns[i].chunk;
+        if (chunk->filter.bytes.size == 0)
+            continue;
+        chunk->filter_offset = writer->offset;
+        chunk->filter_size = chunk->filter.bytes.size;
+        status = write_bytes(writer, buffer_text(&chunk->filter.bytes), error);
+        buffer_free(&chunk->filter.bytes);
+    }
+    return status;
+}
+
+rowmill_status parquet_writer_write_group(parquet_writer *writer, parquet_group *group,
+                                          rowmill_error *error)
+{
+    writer->taken_count--;
+    if (!ARRAY_PUSH(&writer->written_groups, group)) {
+        parquet_group_free(group);
+        return error_out_of_memory(error);
+    }
+    return writer_write_chunks(writer, group, error);
+}
+
+rowmill_status parquet_writer_flush(parquet_writer *writer, parquet_encoder *encoder,
+                                    rowmill_error *error)
+{
+    if (writer->taken_count > 0)
+        return rowmill_error_set(error, ROWMILL_MISUSE, "a row group was taken and not written");
+    for (parquet_group *group; (group = parquet_writer_take_group(writer)) != NULL;) {
+        rowmill_status status = parquet_encode_group(encoder, group, error);
+        if (status != ROWMILL_OK) {
+            parquet_group_free(group);
+            return status;
+        }
+        status = parquet_writer_write_group(writer, group, error);
+        if (status != ROWMILL_OK)
+            return status;
+    }
+    return ROWMILL_OK;
+}
+
+/* Java's reader, and so Spark, gives a row group to the task whose part of the file holds the
+ * group's middle, which it takes to be half the group's size after its first column. If a late
+ * change has moved that column to the end, such a middle could lie beyond the file, and the rows
+ * would be lost without an error. Zeros keep it inside. */
+static rowmill_status pad_past_group_middles(parquet_writer *writer, rowmill_error *error)
+{
+    static const char ZEROS[4096] = {0};
+    int64_t end = 0;
+    for (size_t i = 0; i < writer->written_groups.count; i++) {
+        const parquet_group *group = writer->written_groups.items[i];
+        int64_t middle = group->columns[0].chunk.offset + group_compressed_size(group) / 2;
+        end = MAX(end, middle);
+    }
+    rowmill_status status = start_file(writer, error);
+    while (writer->offset < end && status == ROWMILL_OK) {
+        size_t size = MIN((size_t)(end - writer->offset), sizeof ZEROS);
+        status = write_bytes(writer, (rowmill_text){ZEROS, size}, error);
+    }
+    return status;
+}
+
+rowmill_status parquet_writer_finish(parquet_writer *writer, parquet_encoder *encoder,
+                                     rowmill_error *error)
+{
+    parquet_writer_close_group(writer);
+    rowmill_status status = parquet_writer_flush(writer, encoder, error);
+    if (status != ROWMILL_OK)
+        return status;
+    status = pad_past_group_middles(writer, error);
+    if (status != ROWMILL_OK)
+        return status;
+    byte_buffer footer = {0};
+    status = footer_write(writer->schema, writer->written_groups.items,
+                          writer->written_groups.count, writer->offset, &footer, error);
+    if (status == ROWMILL_OK)
+        status = write_bytes(writer, buffer_text(&footer), error);
+    buffer_free(&footer);
+    return status;
+}
