@@ -191,7 +191,8 @@ static size_t add_children(flatbuffer *flat, const parquet_field *parent)
         set(flat, table.fields[TYPE_TAG], tag_of(field));
         point(flat, table.fields[TYPE_TABLE], add_type(flat, field));
         if (field->is_dictionary)
-            point(flat, table.fields[DICTIONARY], add_dictionary_encoding(flat, field->first_column));
+            point(flat, table.fields[DICTIONARY],
+                  add_dictionary_encoding(flat, field->first_column));
         point(flat, table.fields[CHILDREN], add_children(flat, field));
     }
     return vector;

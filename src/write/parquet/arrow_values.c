@@ -30,8 +30,8 @@ HOT_INLINE bool next_span(span_iterator *spans, value_span *span)
     return span->count > 0;
 }
 
-#define COPY_AS_WORDS(item_type)                                                        \
-    for (size_t i = 0; i < span.count; i++)                                             \
+#define COPY_AS_WORDS(item_type)            \
+    for (size_t i = 0; i < span.count; i++) \
     out[i] = (uint64_t)(int64_t)((const item_type *)buffer)[span.first + (int64_t)i]
 
 static void copy_words(value_type type, const void *buffer, value_span span, uint64_t *out)

@@ -40,7 +40,8 @@ static rowmill_status encode_column(const slice_job *job, const parquet_field *c
                         entry_count - value_count, values, &job->slice->fragments, job->error);
 }
 
-/* `shift` is the sum of the offsets of the structs since the last list, which apply to all below. */
+/* `shift` is the sum of the offsets of the structs since the last list, which apply to all below.
+ */
 static rowmill_status encode_field(const slice_job *job, const parquet_field *field,
                                    const struct ArrowArray *array, int64_t shift,
                                    const level_runs *runs)
@@ -56,7 +57,8 @@ static rowmill_status encode_field(const slice_job *job, const parquet_field *fi
         return encode_column(job, field, array, shift, runs);
     if (field->kind == FIELD_LIST) {
         arrow_offsets offsets = {array->buffers[1], field->is_large};
-        if (!levels_expand(runs, offsets, shift, field->definition, field->repetition, own_runs + 1))
+        if (!levels_expand(runs, offsets, shift, field->definition, field->repetition,
+                           own_runs + 1))
             return error_out_of_memory(job->error);
         return encode_field(job, field->children, array->children[0], 0, own_runs + 1);
     }
@@ -128,8 +130,8 @@ static rowmill_status cut_slices(parquet_batch *batch, const struct ArrowArray *
                                  int64_t first, int64_t count, rowmill_error *error)
 {
     const parquet_schema *schema = batch->schema;
-    int64_t size = count > MAX_SLICE_ROWS ? INT64_MAX
-                                          : estimate_size(&schema->root, array, first, count);
+    int64_t size =
+        count > MAX_SLICE_ROWS ? INT64_MAX : estimate_size(&schema->root, array, first, count);
     if (count > 1 && size > MIN(MAX_SLICE_SIZE, schema->options.row_group_bytes)) {
         rowmill_status status = cut_slices(batch, array, first, count / 2, error);
         if (status != ROWMILL_OK)

@@ -14,6 +14,10 @@ enum { MAX_DIRECT_SPAN = 1 << 20, DIRECT_SLOTS_PER_VALUE = 8 };
 /* A dictionary whose values each repeat this often is kept without a trial. */
 enum { CLEARLY_REPEATED = 16 };
 
+/* Ids only grow wider. If they save nothing when a dictionary has this many values, they never
+ * will. */
+enum { EARLY_TRIAL_COUNT = 8192 };
+
 enum { MIN_JUDGED_VALUES = 4096 };
 
 typedef struct {
@@ -22,6 +26,7 @@ typedef struct {
     const parquet_field *column;
     column_fragment *const *fragments;
     size_t fragment_count;
+    dictionary_use use;
     value_statistics statistics;
     /* The first fragments use the dictionary, and the encoder has their ids. */
     size_t coded_count;
@@ -38,7 +43,8 @@ static bool start_dictionary(const chunk_job *job)
     if (column_has_integers(column) &&
         span < MIN(MAX_DIRECT_SPAN, value_count * DIRECT_SLOTS_PER_VALUE))
         return dictionary_start_direct(&job->encoder->dictionary, column->physical,
-                                       (uint64_t)order_key(column->order, (uint64_t)keys.min), span);
+                                       (uint64_t)order_key(column->order, (uint64_t)keys.min),
+                                       span);
     return dictionary_start(&job->encoder->dictionary, column->physical, value_count);
 }
 
@@ -50,7 +56,8 @@ static bool find_ids(const chunk_job *job, column_fragment *fragment, uint32_t *
     const uint16_t *indices = fragment->indices;
     value_list values;
     if (fragment->form == FRAGMENT_OFFSETS && dictionary->is_direct) {
-        dictionary_add_offsets(dictionary, fragment_base(fragment, job->column), indices, count, ids);
+        dictionary_add_offsets(dictionary, fragment_base(fragment, job->column), indices, count,
+                               ids);
         return true;
     }
     if (fragment->form == FRAGMENT_OFFSETS)
@@ -80,41 +87,6 @@ static bool is_nearly_all_distinct(const chunk_job *job)
            seen * seen > 4 * repeats * (double)job->statistics.value_count;
 }
 
-/* Readers expect the pages that use the dictionary to come first, so a finished page ends them. */
-static bool build_dictionary(chunk_job *job)
-{
-    size_t usable_count = 0;
-    while (usable_count < job->fragment_count && job->fragments[usable_count]->form != FRAGMENT_PAGE)
-        usable_count++;
-    if (job->column->physical == PHYSICAL_BOOLEAN || job->statistics.value_count == 0 ||
-        2 * usable_count < job->fragment_count)
-        return true;
-    parquet_encoder *encoder = job->encoder;
-    if (!start_dictionary(job) || !ARRAY_MAKE_ROOM(&encoder->ids, job->statistics.value_count))
-        return false;
-    while (job->coded_count < usable_count &&
-           dictionary_plain_size(&encoder->dictionary) < MAX_DICTIONARY_SIZE) {
-        column_fragment *fragment = job->fragments[job->coded_count++];
-        if (!find_ids(job, fragment, encoder->ids.items + job->id_count))
-            return false;
-        job->id_count += fragment->statistics.value_count;
-        if (is_nearly_all_distinct(job)) {
-            job->id_count = 0;
-            break;
-        }
-    }
-    return true;
-}
-
-static bool write_dictionary_page(const chunk_job *job, page_record *page)
-{
-    value_list values = dictionary_values(&job->encoder->dictionary);
-    *page = (page_record){.type = DICTIONARY_PAGE, .value_count = (uint32_t)values.count};
-    job->encoder->body.size = 0;
-    return values_encode(values, ENCODING_PLAIN, &job->encoder->body) &&
-           page_end(job->encoder, job->options, page);
-}
-
 /* Estimates the bytes that ids save over values, from the last of them: those are the widest. */
 static bool estimate_saving(const chunk_job *job, double *saving)
 {
@@ -131,18 +103,65 @@ static bool estimate_saving(const chunk_job *job, double *saving)
     page_encoding encoding;
     size_t values_size;
     size_t ids_size;
-    if (!page_try_values(job->encoder, job->options, values, &encoding, &values_size) ||
+    if (!page_try_values(job->encoder, job->options, job->column, values, &encoding,
+                         &values_size) ||
         !page_try_ids(job->encoder, job->options, ids, values.count, &ids_size))
         return false;
-    *saving = ((double)values_size - (double)ids_size) * (double)job->id_count / (double)values.count;
+    *saving =
+        ((double)values_size - (double)ids_size) * (double)job->id_count / (double)values.count;
     return true;
 }
 
-/* Writes the dictionary page if it saves more than it takes, and otherwise gives the dictionary up. */
+/* Readers expect the pages that use the dictionary to come first, so a finished page ends them. */
+static bool build_dictionary(chunk_job *job)
+{
+    size_t usable_count = 0;
+    while (usable_count < job->fragment_count &&
+           job->fragments[usable_count]->form != FRAGMENT_PAGE)
+        usable_count++;
+    if (job->use == DICTIONARY_NEVER || job->column->physical == PHYSICAL_BOOLEAN ||
+        job->statistics.value_count == 0 || 2 * usable_count < job->fragment_count)
+        return true;
+    parquet_encoder *encoder = job->encoder;
+    if (!start_dictionary(job) || !ARRAY_MAKE_ROOM(&encoder->ids, job->statistics.value_count))
+        return false;
+    while (job->coded_count < usable_count &&
+           dictionary_plain_size(&encoder->dictionary) < MAX_DICTIONARY_SIZE) {
+        column_fragment *fragment = job->fragments[job->coded_count++];
+        bool was_small = encoder->dictionary.count < EARLY_TRIAL_COUNT;
+        if (!find_ids(job, fragment, encoder->ids.items + job->id_count))
+            return false;
+        job->id_count += fragment->statistics.value_count;
+        if (job->use == DICTIONARY_ALWAYS)
+            continue;
+        double saving = is_nearly_all_distinct(job) ? 0 : 1;
+        if (saving > 0 && was_small && encoder->dictionary.count >= EARLY_TRIAL_COUNT &&
+            !estimate_saving(job, &saving))
+            return false;
+        if (saving <= 0) {
+            job->id_count = 0;
+            break;
+        }
+    }
+    return true;
+}
+
+static bool write_dictionary_page(const chunk_job *job, page_record *page)
+{
+    value_list values = dictionary_values(&job->encoder->dictionary);
+    *page = (page_record){.type = DICTIONARY_PAGE, .value_count = (uint32_t)values.count};
+    job->encoder->body.size = 0;
+    return values_encode(values, ENCODING_PLAIN, &job->encoder->body) &&
+           page_end(job->encoder, job->options, page);
+}
+
+/* Writes the dictionary page if it saves more than it takes, and otherwise gives the dictionary up.
+ */
 static bool settle_dictionary(chunk_job *job)
 {
-    bool needs_trial = job->options->version > 1 ||
-                       job->encoder->dictionary.count * CLEARLY_REPEATED > job->id_count;
+    bool needs_trial = job->use == DICTIONARY_IF_SMALLER &&
+                       (job->column->allows_new_encodings ||
+                        job->encoder->dictionary.count * CLEARLY_REPEATED > job->id_count);
     double saving = job->id_count > 0 ? MAX_PAGE_SIZE : 0;
     if (job->id_count > 0 && needs_trial && !estimate_saving(job, &saving))
         return false;
@@ -216,7 +235,7 @@ static bool write_data_page(const chunk_job *job, size_t first, size_t end, size
         return false;
     if (job->column->has_bloom_filter)
         bloom_filter_add(&job->chunk->filter, values);
-    return page_put_values(encoder, job->options, values, page) &&
+    return page_put_values(encoder, job->options, job->column, values, page) &&
            page_end(encoder, job->options, page);
 }
 
@@ -252,13 +271,15 @@ static bool exceeds_float64(const parquet_field *column, const value_statistics 
 }
 
 bool chunk_encode(parquet_encoder *encoder, const parquet_options *options,
-                  const parquet_field *column, const fragment_list *fragments, column_chunk *chunk)
+                  const parquet_field *column, const fragment_list *fragments, dictionary_use use,
+                  column_chunk *chunk)
 {
     chunk_job job = {.encoder = encoder,
                      .options = options,
                      .column = column,
                      .fragments = fragments->items,
                      .fragment_count = fragments->count,
+                     .use = use,
                      .chunk = chunk};
     for (size_t i = 0; i < fragments->count; i++)
         statistics_merge(&job.statistics, &fragments->items[i]->statistics, column->physical);

@@ -24,10 +24,17 @@ typedef struct {
     byte_buffer column_index;
 } column_chunk;
 
+typedef enum { DICTIONARY_IF_SMALLER, DICTIONARY_ALWAYS, DICTIONARY_NEVER } dictionary_use;
+
+static inline bool chunk_has_dictionary(const column_chunk *chunk)
+{
+    return chunk->pages.items[0].type == DICTIONARY_PAGE;
+}
+
 /* Fills an empty chunk from at least one fragment. False if memory runs out. */
 ROWMILL_MUST_CHECK bool chunk_encode(parquet_encoder *encoder, const parquet_options *options,
                                      const parquet_field *column, const fragment_list *fragments,
-                                     column_chunk *chunk);
+                                     dictionary_use use, column_chunk *chunk);
 
 /* Leaves the chunk empty. */
 void chunk_free(column_chunk *chunk);

@@ -14,11 +14,6 @@ typedef struct {
     int64_t offset_index_size;
 } index_places;
 
-static bool has_dictionary(const column_chunk *chunk)
-{
-    return chunk->pages.items[0].type == DICTIONARY_PAGE;
-}
-
 static int64_t uncompressed_size(const column_chunk *chunk)
 {
     int64_t size = 0;
@@ -30,7 +25,7 @@ static int64_t uncompressed_size(const column_chunk *chunk)
 static void write_offset_index(thrift_writer *thrift, const column_chunk *chunk)
 {
     thrift_begin(thrift, THRIFT_ITEM);
-    thrift_list(thrift, 1, THRIFT_STRUCT, chunk->pages.count - has_dictionary(chunk));
+    thrift_list(thrift, 1, THRIFT_STRUCT, chunk->pages.count - chunk_has_dictionary(chunk));
     int64_t offset = chunk->offset;
     int64_t first_row = 0;
     for (size_t i = 0; i < chunk->pages.count; i++) {
@@ -108,12 +103,12 @@ static void write_column_metadata(thrift_writer *thrift, const parquet_field *co
     thrift_i64(thrift, 5, (int64_t)(chunk->value_count + chunk->null_count));
     thrift_i64(thrift, 6, uncompressed_size(chunk));
     thrift_i64(thrift, 7, (int64_t)chunk->size);
-    size_t dictionary_size = has_dictionary(chunk) ? page_size(chunk->pages.items) : 0;
+    size_t dictionary_size = chunk_has_dictionary(chunk) ? page_size(chunk->pages.items) : 0;
     thrift_i64(thrift, 9, chunk->offset + (int64_t)dictionary_size); /* data_page_offset */
-    if (has_dictionary(chunk))
+    if (chunk_has_dictionary(chunk))
         thrift_i64(thrift, 11, chunk->offset); /* dictionary_page_offset */
     thrift_embed(thrift, 12, buffer_text(&chunk->statistics));
-    if (has_dictionary(chunk))
+    if (chunk_has_dictionary(chunk))
         write_page_counts(thrift, 13, chunk);
     if (chunk->filter_size > 0) {
         thrift_i64(thrift, 14, chunk->filter_offset);

@@ -39,7 +39,8 @@ static bool choose_form(parquet_encoder *encoder, const parquet_field *column, v
         return true;
     for (size_t step; done < values.count && dictionary->count <= UINT16_MAX; done += step) {
         step = MIN(values.count - done, SAMPLE_VALUES);
-        if (!dictionary_add(dictionary, values_slice(values, done, step), encoder->ids.items + done))
+        if (!dictionary_add(dictionary, values_slice(values, done, step),
+                            encoder->ids.items + done))
             return false;
     }
     if (dictionary->count <= UINT16_MAX)
@@ -47,14 +48,15 @@ static bool choose_form(parquet_encoder *encoder, const parquet_field *column, v
     return true;
 }
 
-static bool make_page(parquet_encoder *encoder, const parquet_options *options, value_list values,
-                      column_fragment *fragment)
+static bool make_page(parquet_encoder *encoder, const parquet_options *options,
+                      const parquet_field *column, value_list values, column_fragment *fragment)
 {
     fragment->page = (page_record){.row_count = (uint32_t)fragment->row_count,
                                    .value_count = (uint32_t)values.count,
                                    .null_count = (uint32_t)fragment->statistics.null_count};
     encoder->pages.size = 0;
-    return page_begin(encoder) && page_put_values(encoder, options, values, &fragment->page) &&
+    return page_begin(encoder) &&
+           page_put_values(encoder, options, column, values, &fragment->page) &&
            page_end(encoder, options, &fragment->page);
 }
 
@@ -79,8 +81,9 @@ static column_fragment *store(parquet_encoder *encoder, const parquet_options *o
     if (draft->form == FRAGMENT_PAGE)
         text_size = encoder->pages.size;
     size_t size = sizeof *draft + words_size + indices_size + text_size +
-                  encoder->levels[REPETITION_LEVELS].size + encoder->levels[DEFINITION_LEVELS].size +
-                  draft->statistics.min.size + draft->statistics.max.size + TEXT_PADDING;
+                  encoder->levels[REPETITION_LEVELS].size +
+                  encoder->levels[DEFINITION_LEVELS].size + draft->statistics.min.size +
+                  draft->statistics.max.size + TEXT_PADDING;
     column_fragment *fragment = malloc(size);
     if (fragment == NULL)
         return NULL;
@@ -95,10 +98,9 @@ static column_fragment *store(parquet_encoder *encoder, const parquet_options *o
     const uint32_t *ids = encoder->ids.items;
     if (draft->form == FRAGMENT_OFFSETS)
         KERNEL_PICK(subtract_base, options->kernel)
-        (values.words, values.count, fragment_base(draft, column), indices);
-    else if (draft->form == FRAGMENT_INDICES)
-        for (size_t i = 0; i < values.count; i++)
-            indices[i] = (uint16_t)ids[i];
+    (values.words, values.count, fragment_base(draft, column), indices);
+    else if (draft->form == FRAGMENT_INDICES) for (size_t i = 0; i < values.count; i++) indices[i] =
+        (uint16_t)ids[i];
     if (draft->form == FRAGMENT_PAGE) {
         fragment->stored = move_text(&out, buffer_text(&encoder->pages)).data;
     } else if (is_text) {
@@ -129,7 +131,7 @@ rowmill_status fragment_add(parquet_encoder *encoder, const parquet_options *opt
     if (!is_text_type(values.type) && values.count > 0)
         statistics_bound_words(&draft.statistics, values, column->order, options->kernel);
     if (!ARRAY_RESERVE(out, 1) || !choose_form(encoder, column, values, &draft) ||
-        (draft.form == FRAGMENT_PAGE && !make_page(encoder, options, values, &draft)))
+        (draft.form == FRAGMENT_PAGE && !make_page(encoder, options, column, values, &draft)))
         return error_out_of_memory(error);
 
     value_list stored =

@@ -27,7 +27,8 @@ typedef struct {
 
 typedef ARRAY_OF(column_fragment *) fragment_list;
 
-/* Makes a fragment from the levels that the encoder holds and these values, and adds it to `out`. */
+/* Makes a fragment from the levels that the encoder holds and these values, and adds it to `out`.
+ */
 ROWMILL_MUST_CHECK rowmill_status fragment_add(parquet_encoder *encoder,
                                                const parquet_options *options,
                                                const parquet_field *column, size_t row_count,

@@ -36,7 +36,7 @@ bool group_encode_column(parquet_encoder *encoder, parquet_group *group, size_t 
     const parquet_schema *schema = group->schema;
     group_column *column = &group->columns[index];
     bool ok = chunk_encode(encoder, &schema->options, schema->columns.items[index],
-                           &column->fragments, &column->chunk);
+                           &column->fragments, column->use, &column->chunk);
     fragment_list_free(&column->fragments);
     return ok;
 }

@@ -7,6 +7,7 @@
 
 typedef struct {
     fragment_list fragments;
+    dictionary_use use;
     column_chunk chunk;
 } group_column;
 

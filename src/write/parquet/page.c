@@ -39,11 +39,12 @@ static bool measure_trial(parquet_encoder *encoder, const parquet_options *optio
     return true;
 }
 
-bool page_try_values(parquet_encoder *encoder, const parquet_options *options, value_list values,
-                     page_encoding *best, size_t *size)
+bool page_try_values(parquet_encoder *encoder, const parquet_options *options,
+                     const parquet_field *column, value_list values, page_encoding *best,
+                     size_t *size)
 {
     *size = SIZE_MAX;
-    page_encoding last = options->version == 1 ? ENCODING_PLAIN : ENCODING_COUNT - 1;
+    page_encoding last = column->allows_new_encodings ? ENCODING_COUNT - 1 : ENCODING_PLAIN;
     for (page_encoding encoding = ENCODING_PLAIN; encoding <= last; encoding++) {
         if (!encoding_suits(encoding, values.type))
             continue;
@@ -60,13 +61,13 @@ bool page_try_values(parquet_encoder *encoder, const parquet_options *options, v
     return true;
 }
 
-bool page_put_values(parquet_encoder *encoder, const parquet_options *options, value_list values,
-                     page_record *page)
+bool page_put_values(parquet_encoder *encoder, const parquet_options *options,
+                     const parquet_field *column, value_list values, page_record *page)
 {
     page_encoding encoding = ENCODING_PLAIN;
     size_t size;
-    if (options->version > 1 && values.count > 1 &&
-        !page_try_values(encoder, options, page_sample(values), &encoding, &size))
+    if (column->allows_new_encodings && values.count > 1 &&
+        !page_try_values(encoder, options, column, page_sample(values), &encoding, &size))
         return false;
     page->encoding = (uint8_t)encoding;
     return values_encode(values, encoding, &encoder->body);
@@ -82,7 +83,8 @@ static bool append_ids(const parquet_options *options, const uint32_t *ids, size
     if (!buffer_reserve(out, 1 + hybrid_capacity(count, width)))
         return false;
     out->data[out->size++] = (char)width;
-    out->size += KERNEL_PICK(write_hybrid, options->kernel)(ids, count, width, out->data + out->size);
+    out->size +=
+        KERNEL_PICK(write_hybrid, options->kernel)(ids, count, width, out->data + out->size);
     return true;
 }
 
@@ -90,7 +92,8 @@ bool page_try_ids(parquet_encoder *encoder, const parquet_options *options, cons
                   size_t count, size_t *size)
 {
     encoder->trial.size = 0;
-    return append_ids(options, ids, count, &encoder->trial) && measure_trial(encoder, options, size);
+    return append_ids(options, ids, count, &encoder->trial) &&
+           measure_trial(encoder, options, size);
 }
 
 bool page_put_ids(parquet_encoder *encoder, const parquet_options *options, const uint32_t *ids,

@@ -34,7 +34,8 @@ ROWMILL_MUST_CHECK bool page_begin(parquet_encoder *encoder);
 
 /* These add to the body, and set the page's encoding. */
 ROWMILL_MUST_CHECK bool page_put_values(parquet_encoder *encoder, const parquet_options *options,
-                                        value_list values, page_record *page);
+                                        const parquet_field *column, value_list values,
+                                        page_record *page);
 ROWMILL_MUST_CHECK bool page_put_ids(parquet_encoder *encoder, const parquet_options *options,
                                      const uint32_t *ids, size_t count, page_record *page);
 
@@ -44,7 +45,8 @@ ROWMILL_MUST_CHECK bool page_end(parquet_encoder *encoder, const parquet_options
 
 /* These measure what a sample takes when compressed: the values, in their best encoding. */
 ROWMILL_MUST_CHECK bool page_try_values(parquet_encoder *encoder, const parquet_options *options,
-                                        value_list values, page_encoding *best, size_t *size);
+                                        const parquet_field *column, value_list values,
+                                        page_encoding *best, size_t *size);
 ROWMILL_MUST_CHECK bool page_try_ids(parquet_encoder *encoder, const parquet_options *options,
                                      const uint32_t *ids, size_t count, size_t *size);
 

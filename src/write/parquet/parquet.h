@@ -15,8 +15,8 @@
  * dictionary and indices, and text that does not repeat becomes a finished, compressed page. The
  * second step merges the small dictionaries, which costs a hash for each distinct value and a table
  * look-up for each row. It keeps the result only if that is smaller than the values without it,
- * and joins the fragments of small batches into pages. Neither step remembers anything, so the same
- * batches always give the same bytes.
+ * and joins the fragments of small batches into pages. Threads share nothing that they learn, so
+ * the same batches always give the same bytes.
  *
  * With one thread, and errors aside, a caller does this:
  *
@@ -31,9 +31,9 @@
  *     parquet_writer_finish(writer, encoder, error);
  *
  * With more, it replaces the flush: it takes each group, queues a job that calls
- * parquet_encode_group for as many threads as it likes, and writes the group when all have returned.
- * A group holds at most about `row_group_bytes`, and usually a third of that, so the caller bounds
- * memory by the number of groups that it has taken and not yet written.
+ * parquet_encode_group for as many threads as it likes, and writes the group when all have
+ * returned. A group holds at most about `row_group_bytes`, and usually a third of that, so the
+ * caller bounds memory by the number of groups that it has taken and not yet written.
  *
  * After any failure of a writer's function, the writer can only be freed. */
 #ifndef WRITE_PARQUET_PARQUET_H
@@ -45,8 +45,8 @@
 
 typedef struct {
     parquet_compression compression;
-    int version;            /* 1, or 2 to allow the delta and byte-stream-split encodings. */
-    int64_t row_group_rows; /* Exact, for all groups but the last. If 0, the bytes decide. */
+    int version;             /* 1, or 2 to allow the delta and byte-stream-split encodings. */
+    int64_t row_group_rows;  /* Exact, for all groups but the last. If 0, the bytes decide. */
     int64_t row_group_bytes; /* Of plain values. See parquet_row_group_bytes. */
     /* The columns that get bloom filters, by dotted name. A struct or list stands for all in it. */
     const char *const *bloom_filters;
@@ -124,7 +124,8 @@ ROWMILL_MUST_CHECK rowmill_status parquet_writer_append(parquet_writer *writer,
                                                         const struct ArrowArray *array,
                                                         rowmill_error *error);
 
-/* Makes the open group ready to be taken though it is not full, after the last batch. */
+/* Makes the open group ready to be taken though it is not full. Call it after the last batch, once
+ * every full group is written, to encode the last one on several threads too. */
 void parquet_writer_close_group(parquet_writer *writer);
 
 /* The next full group, or NULL. Groups must be written in the order that they were taken. */
@@ -147,7 +148,7 @@ ROWMILL_MUST_CHECK rowmill_status parquet_writer_flush(parquet_writer *writer,
  *   - A column that has only had nulls may become anything.
  *   - An integer, decimal, date, time or timestamp may become a type that holds each of its values
  *     exactly. That column alone is read back, written again, and erased where it was.
- *   - Text and lists may become large or small, and text a dictionary or not.
+ *   - Text and lists may become large or small. In version 1, text may become a dictionary.
  *
  * Anything else gives ROWMILL_WIDENED, and the caller must start the file again. So does a change
  * that needs `read` when there is none; new top-level columns never need it. */

@@ -9,12 +9,10 @@
 typedef enum { READ_LEVELS, READ_LEVELS_AND_VALUES } read_back_extent;
 
 /* Adds a fragment to `out` for each data page. */
-ROWMILL_MUST_CHECK rowmill_status chunk_read_back(parquet_encoder *encoder,
-                                                  const parquet_options *options,
-                                                  const parquet_output *output,
-                                                  const parquet_field *column,
-                                                  const column_chunk *chunk, read_back_extent extent,
-                                                  fragment_list *out, rowmill_error *error);
+ROWMILL_MUST_CHECK rowmill_status chunk_read_back(
+    parquet_encoder *encoder, const parquet_options *options, const parquet_output *output,
+    const parquet_field *column, const column_chunk *chunk, read_back_extent extent,
+    fragment_list *out, rowmill_error *error);
 
 /* The error for bytes that are not as they were written. */
 rowmill_status read_back_error(const parquet_field *column, rowmill_error *error);

@@ -93,6 +93,8 @@ static rowmill_status describe_column(parquet_schema *schema, const struct Arrow
          (strcmp(arrow->format, "i") != 0 || column->type.id != TYPE_STRING)))
         return field_error(column, ROWMILL_MISUSE, "its Arrow type cannot be written", error);
     column->is_large = format[0] == 'U';
+    /* Arrow's reader cannot make a dictionary array from delta-encoded text. */
+    column->allows_new_encodings = schema->options.version > 1 && !column->is_dictionary;
     column->physical = physical_type_of(column->type);
     if (column->type.id == TYPE_FLOAT32 || column->type.id == TYPE_FLOAT64)
         column->order = ORDER_FLOAT;
@@ -140,10 +142,12 @@ static rowmill_status describe_field(parquet_schema *schema, const struct ArrowS
     if (field->name.data == NULL)
         return error_out_of_memory(error);
     if (field->definition > MAX_DEFINITION)
-        return field_error(field, ROWMILL_LIMIT_ERROR, "it is nested too deeply for Parquet", error);
+        return field_error(field, ROWMILL_LIMIT_ERROR, "it is nested too deeply for Parquet",
+                           error);
     schema->max_definition = MAX(schema->max_definition, field->definition);
     for (size_t i = 0; i < schema->options.bloom_filter_count; i++)
-        field->has_bloom_filter |= has_dotted_name(field, text_of(schema->options.bloom_filters[i]));
+        field->has_bloom_filter |=
+            has_dotted_name(field, text_of(schema->options.bloom_filters[i]));
 
     if (strcmp(arrow->format, "+s") == 0 && arrow->n_children > 0) {
         field->kind = FIELD_STRUCT;

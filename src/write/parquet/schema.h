@@ -28,6 +28,7 @@ typedef struct parquet_field {
     value_type type;
     rowmill_text time_zone;
     bool is_dictionary;
+    bool allows_new_encodings; /* If set, a page may be delta-encoded or split into streams. */
     physical_type physical;
     word_order order;
 } parquet_field;

@@ -62,9 +62,9 @@ static void plan_new_field(const schema_change *change, const parquet_field *old
 {
     column_source source = {.kind = SOURCE_NULL_ROWS};
     if (old_parent->parent != NULL)
-        source = (column_source){SOURCE_NULL_MEMBERS,
-                                 change->writer->schema->columns.items[old_parent->first_column],
-                                 field};
+        source =
+            (column_source){SOURCE_NULL_MEMBERS,
+                            change->writer->schema->columns.items[old_parent->first_column], field};
     plan_nulls(change, field, source);
 }
 
@@ -165,7 +165,8 @@ static rowmill_status add_null_members(schema_change *change, const parquet_fiel
     const column_source *source = &change->sources[column->first_column];
     const parquet_field *old = source->old_column;
     size_t count = old_fragment->statistics.value_count + old_fragment->statistics.null_count;
-    if (!ARRAY_MAKE_ROOM(&change->encoder->ids, 2 * count) || !ARRAY_MAKE_ROOM(&change->runs, count))
+    if (!ARRAY_MAKE_ROOM(&change->encoder->ids, 2 * count) ||
+        !ARRAY_MAKE_ROOM(&change->runs, count))
         return error_out_of_memory(change->error);
     uint32_t *repetitions = change->encoder->ids.items;
     uint32_t *definitions = repetitions + count;
@@ -199,10 +200,9 @@ static rowmill_status make_fragments(schema_change *change, const parquet_group 
     rowmill_status status = ROWMILL_OK;
     if (old_group != change->writer->open_group) {
         fragments = &read_back;
-        status = chunk_read_back(change->encoder, options, &change->writer->output,
-                                 source->old_column, &old->chunk,
-                                 is_widened ? READ_LEVELS_AND_VALUES : READ_LEVELS, &read_back,
-                                 change->error);
+        status = chunk_read_back(
+            change->encoder, options, &change->writer->output, source->old_column, &old->chunk,
+            is_widened ? READ_LEVELS_AND_VALUES : READ_LEVELS, &read_back, change->error);
     }
     for (size_t i = 0; i < fragments->count && status == ROWMILL_OK; i++)
         status = is_widened ? fragment_widen(change->encoder, options, source->old_column, column,

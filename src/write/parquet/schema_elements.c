@@ -125,7 +125,8 @@ static void annotate_column(thrift_writer *thrift, const parquet_field *column)
 
 static rowmill_text element_name(const parquet_field *field)
 {
-    return field->parent != NULL && field->parent->kind == FIELD_LIST ? TEXT("element") : field->name;
+    return field->parent != NULL && field->parent->kind == FIELD_LIST ? TEXT("element")
+                                                                      : field->name;
 }
 
 static void write_field(thrift_writer *thrift, const parquet_field *field)

@@ -156,7 +156,8 @@ bool statistics_write(const value_statistics *statistics, const parquet_field *c
     thrift_i64(&thrift, 3, (int64_t)statistics->null_count);
     written_bound min;
     written_bound max;
-    if (make_bound(statistics, column, LOWER, &min) && make_bound(statistics, column, UPPER, &max)) {
+    if (make_bound(statistics, column, LOWER, &min) &&
+        make_bound(statistics, column, UPPER, &max)) {
         thrift_binary(&thrift, 5, bound_text(&max));
         thrift_binary(&thrift, 6, bound_text(&min));
         thrift_bool(&thrift, 7, max.is_exact);
@@ -192,7 +193,9 @@ static bool find_boundary_order(const value_statistics *pages, size_t count,
             is_first = false;
         }
     }
-    *boundary_order = !falls ? BOUNDARY_ASCENDING : !rises ? BOUNDARY_DESCENDING : BOUNDARY_UNORDERED;
+    *boundary_order = !falls   ? BOUNDARY_ASCENDING
+                      : !rises ? BOUNDARY_DESCENDING
+                               : BOUNDARY_UNORDERED;
     return true;
 }
 

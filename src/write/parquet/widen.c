@@ -22,7 +22,7 @@ bool columns_are_stored_alike(const parquet_field *a, const parquet_field *b)
     value_type type = a->type;
     if (a->physical == b->physical && type.precision < b->type.precision)
         type.precision = b->type.precision;
-    return type_equals(type, b->type);
+    return type_equals(type, b->type) && (b->allows_new_encodings || !a->allows_new_encodings);
 }
 
 /* What each stored value is multiplied by, or 0 if the one type does not widen to the other. */
@@ -36,8 +36,8 @@ static __int128_t widening_factor(const parquet_field *from, const parquet_field
         return new.scale >= old.scale ? power_of_ten(new.scale - old.scale) : 0;
     if (old.id == TYPE_DATE && new.id == TYPE_TIMESTAMP)
         return SECONDS_PER_DAY * power_of_ten(3 * (int)stored_unit(to));
-    if ((old.id == TYPE_TIME || old.id == TYPE_TIMESTAMP) && new.id == old.id &&
-        new.utc == old.utc && new.unit >= old.unit)
+    if ((old.id == TYPE_TIME || old.id == TYPE_TIMESTAMP) &&
+        new.id == old.id &&new.utc == old.utc &&new.unit >= old.unit)
         return power_of_ten(3 * ((int)stored_unit(to) - (int)stored_unit(from)));
     return 0;
 }
@@ -111,7 +111,8 @@ rowmill_status fragment_widen(parquet_encoder *encoder, const parquet_options *o
         !buffer_reserve(&encoder->text, values.count * DECIMAL_SIZE))
         return error_out_of_memory(error);
     if (!convert(encoder, from, to, values))
-        return field_error(to, ROWMILL_WIDENED, "its new type does not hold an earlier value", error);
+        return field_error(to, ROWMILL_WIDENED, "its new type does not hold an earlier value",
+                           error);
     return fragment_add(encoder, options, to, fragment->row_count, fragment->statistics.null_count,
                         widened, out, error);
 }

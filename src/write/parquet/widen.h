@@ -4,7 +4,7 @@
 
 #include "write/parquet/fragment.h"
 
-/* Whether the same stored bytes mean the same values in both columns. */
+/* Whether the bytes of column `a` can stay as they are, for column `b`. */
 bool columns_are_stored_alike(const parquet_field *a, const parquet_field *b);
 
 bool column_can_widen(const parquet_field *from, const parquet_field *to);

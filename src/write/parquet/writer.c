@@ -14,21 +14,7 @@ parquet_writer *parquet_writer_new(parquet_schema *schema, parquet_output output
     return writer;
 }
 
-void parquet_writer_free(parquet_writer *writer)
-{
-    if (writer == NULL)
-        return;
-    parquet_writer_close_group(writer);
-    for (parquet_group *group; (group = parquet_writer_take_group(writer)) != NULL;)
-        parquet_group_free(group);
-    for (size_t i = 0; i < writer->written_groups.count; i++)
-        parquet_group_free(writer->written_groups.items[i]);
-    free(writer->written_groups.items);
-    parquet_schema_release(writer->schema);
-    free(writer);
-}
-
-void parquet_writer_close_group(parquet_writer *writer)
+static void close_group(parquet_writer *writer)
 {
     if (writer->open_group == NULL)
         return;
@@ -38,6 +24,23 @@ void parquet_writer_close_group(parquet_writer *writer)
         writer->last_full->next = writer->open_group;
     writer->last_full = writer->open_group;
     writer->open_group = NULL;
+}
+
+/* A short last group is poor evidence, and fastparquet 2026.11 misreads a text column whose chunks
+ * differ in their use of a dictionary. So its text follows the group before it. */
+void parquet_writer_close_group(parquet_writer *writer)
+{
+    parquet_group *last = writer->open_group;
+    size_t written_count = writer->written_groups.count;
+    for (size_t i = 0; last != NULL && written_count > 0 && i < last->schema->columns.count; i++) {
+        const column_chunk *before =
+            &writer->written_groups.items[written_count - 1]->columns[i].chunk;
+        if (last->schema->columns.items[i]->physical == PHYSICAL_BYTE_ARRAY &&
+            before->value_count > 0)
+            last->columns[i].use =
+                chunk_has_dictionary(before) ? DICTIONARY_ALWAYS : DICTIONARY_NEVER;
+    }
+    close_group(writer);
 }
 
 parquet_group *parquet_writer_take_group(parquet_writer *writer)
@@ -50,6 +53,20 @@ parquet_group *parquet_writer_take_group(parquet_writer *writer)
     return group;
 }
 
+void parquet_writer_free(parquet_writer *writer)
+{
+    if (writer == NULL)
+        return;
+    close_group(writer);
+    for (parquet_group *group; (group = parquet_writer_take_group(writer)) != NULL;)
+        parquet_group_free(group);
+    for (size_t i = 0; i < writer->written_groups.count; i++)
+        parquet_group_free(writer->written_groups.items[i]);
+    free(writer->written_groups.items);
+    parquet_schema_release(writer->schema);
+    free(writer);
+}
+
 static rowmill_status add_slice(parquet_writer *writer, batch_slice *slice, rowmill_error *error)
 {
     if (writer->open_group == NULL)
@@ -60,7 +77,7 @@ static rowmill_status add_slice(parquet_writer *writer, batch_slice *slice, rowm
     const parquet_options *options = &writer->schema->options;
     if (options->row_group_rows > 0 ? group->row_count == options->row_group_rows
                                     : group->size >= options->row_group_bytes)
-        parquet_writer_close_group(writer);
+        close_group(writer);
     return ROWMILL_OK;
 }
 
@@ -81,7 +98,8 @@ static rowmill_status append_slice(parquet_writer *writer, parquet_encoder *enco
     assert(array != NULL);
     rowmill_status status = ROWMILL_OK;
     int64_t end = slice->first_row + slice->row_count;
-    for (int64_t row = slice->first_row; row < end && status == ROWMILL_OK; row += slice->row_count) {
+    for (int64_t row = slice->first_row; row < end && status == ROWMILL_OK;
+         row += slice->row_count) {
         fragment_list_free(&slice->fragments);
         slice->first_row = row;
         slice->row_count = MIN(end - row, rows_left_in_group(writer));
@@ -196,8 +214,11 @@ static rowmill_status pad_past_group_middles(parquet_writer *writer, rowmill_err
 rowmill_status parquet_writer_finish(parquet_writer *writer, parquet_encoder *encoder,
                                      rowmill_error *error)
 {
-    parquet_writer_close_group(writer);
     rowmill_status status = parquet_writer_flush(writer, encoder, error);
+    if (status != ROWMILL_OK)
+        return status;
+    parquet_writer_close_group(writer);
+    status = parquet_writer_flush(writer, encoder, error);
     if (status != ROWMILL_OK)
         return status;
     status = pad_past_group_middles(writer, error);

@@ -11,7 +11,8 @@ bool bloom_filter_start(bloom_filter *filter, size_t distinct_count)
 {
     /* The format allows any number of blocks, but Arrow's reader takes only a power of two. */
     size_t block_count = 1;
-    while (block_count < MAX_BLOCKS && block_count * BLOCK_SIZE * 8 < distinct_count * BITS_PER_VALUE)
+    while (block_count < MAX_BLOCKS &&
+           block_count * BLOCK_SIZE * 8 < distinct_count * BITS_PER_VALUE)
         block_count *= 2;
     size_t size = block_count * BLOCK_SIZE;
 

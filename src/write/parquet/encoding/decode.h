@@ -1,5 +1,6 @@
 /* Reading back the levels and numbers that we wrote, for a late change of the schema. Each function
- * returns false if the bytes run out or make no sense, and may read BITS_PADDING bytes past them. */
+ * returns false if the bytes run out or make no sense, and may read BITS_PADDING bytes past them.
+ */
 #ifndef WRITE_PARQUET_ENCODING_DECODE_H
 #define WRITE_PARQUET_ENCODING_DECODE_H
 

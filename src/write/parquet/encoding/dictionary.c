@@ -7,7 +7,7 @@
 
 /* Room is made for a block of values at a time, which keeps that check out of the loops. Few slots
  * are taken, because each collision is a branch that cannot be predicted. */
-enum { BLOCK = 256, SLOTS_PER_VALUE = 4, MAX_FIRST_SLOTS = 8192 };
+enum { BLOCK = 256, SLOTS_PER_VALUE = 4, MAX_FIRST_SLOTS = 16384 };
 
 static bool clear_slots(value_dictionary *dictionary, size_t count)
 {
@@ -48,10 +48,16 @@ static uint64_t seed_of(const value_dictionary *dictionary)
     return (uintptr_t)dictionary * 0xD6E8FEB86659FD93;
 }
 
+HOT_INLINE uint64_t fold(uint64_t a, uint64_t b)
+{
+    __uint128_t product = (__uint128_t)a * b;
+    return (uint64_t)product ^ (uint64_t)(product >> 64);
+}
+
 HOT_INLINE size_t hash_key(uint64_t first, uint64_t second, uint64_t seed)
 {
-    __uint128_t product = (__uint128_t)(first ^ seed) * (second ^ 0x9E3779B97F4A7C15);
-    return ((uint64_t)product ^ (uint64_t)(product >> 64)) * 0x9E3779B97F4A7C15 >> 32;
+    const uint64_t golden_ratio = 0x9E3779B97F4A7C15;
+    return fold(first ^ seed, second ^ seed ^ golden_ratio) * golden_ratio >> 32;
 }
 
 static bool make_room(value_dictionary *dictionary, size_t extra)
@@ -81,26 +87,29 @@ static bool make_room(value_dictionary *dictionary, size_t extra)
     return true;
 }
 
+/* A block is hashed before any of it is looked up. That loop has no branch to mispredict, and gives
+ * the slots time to arrive. */
 static void add_words(value_dictionary *dictionary, value_list values, uint32_t *ids)
 {
     uint32_t *slots = dictionary->slots.items;
     uint64_t *keys = dictionary->keys.items;
     size_t mask = dictionary->slots.count - 1;
     uint64_t seed = seed_of(dictionary);
+    for (size_t i = 0; i < values.count; i++) {
+        ids[i] = (uint32_t)(hash_key(values.words[i], 0, seed) & mask);
+        __builtin_prefetch(&slots[ids[i]]);
+    }
     uint32_t count = (uint32_t)dictionary->count;
     for (size_t i = 0; i < values.count; i++) {
         uint64_t word = values.words[i];
-        for (size_t at = hash_key(word, 0, seed);; at++) {
-            uint32_t slot = slots[at & mask];
-            if (UNLIKELY(slot == 0)) {
-                keys[count] = word;
-                slots[at & mask] = slot = ++count;
-            } else if (UNLIKELY(keys[slot - 1] != word)) {
-                continue;
-            }
-            ids[i] = slot - 1;
-            break;
+        size_t at = ids[i];
+        while (UNLIKELY(slots[at] != 0 && keys[slots[at] - 1] != word))
+            at = (at + 1) & mask;
+        if (UNLIKELY(slots[at] == 0)) {
+            keys[count++] = word;
+            slots[at] = count;
         }
+        ids[i] = slots[at] - 1;
     }
     dictionary->count = count;
 }
@@ -111,45 +120,71 @@ HOT_INLINE void make_key(rowmill_text text, uint64_t seed, uint64_t key[2])
 {
     static const uint8_t MASKS[2 * TEXT_PADDING] = {255, 255, 255, 255, 255, 255, 255, 255,
                                                     255, 255, 255, 255, 255, 255, 255, 255};
-    if (text.size < TEXT_PADDING) {
+    if (LIKELY(text.size < TEXT_PADDING)) {
         const uint8_t *mask = MASKS + TEXT_PADDING - text.size;
         key[0] = load_word(text.data) & load_word(mask);
         key[1] = (load_word(text.data + 8) & load_word(mask + 8)) | (uint64_t)text.size << 56;
-    } else {
-        key[0] = XXH3_64bits_withSeed(text.data, text.size, seed);
-        key[1] = text.size | (uint64_t)255 << 56;
+        return;
     }
+    const char *last = text.data + text.size - 16;
+    if (text.size <= 32)
+        key[0] = fold(load_word(text.data) ^ seed, load_word(text.data + 8) + seed) +
+                 fold(load_word(last) - seed, load_word(last + 8) ^ seed);
+    else
+        key[0] = XXH3_64bits_withSeed(text.data, text.size, seed);
+    key[1] = text.size | (uint64_t)255 << 56;
 }
 
-static void add_texts(value_dictionary *dictionary, value_list values, uint32_t *ids)
+HOT_INLINE size_t find_key(const uint32_t *slots, size_t mask, const uint64_t *keys, size_t at,
+                           const uint64_t key[2])
+{
+    while (UNLIKELY(slots[at] != 0 && (keys[2 * (size_t)slots[at] - 2] != key[0] ||
+                                       keys[2 * (size_t)slots[at] - 1] != key[1])))
+        at = (at + 1) & mask;
+    return at;
+}
+
+HOT_INLINE void look_up_texts(value_dictionary *dictionary, value_list values,
+                              uint64_t (*block_keys)[2], bool has_long_texts, uint32_t *ids)
 {
     uint32_t *slots = dictionary->slots.items;
     uint64_t *keys = dictionary->keys.items;
     rowmill_text *texts = dictionary->texts.items;
     size_t mask = dictionary->slots.count - 1;
-    uint64_t seed = seed_of(dictionary);
     for (size_t i = 0; i < values.count; i++) {
-        rowmill_text text = values.texts[i];
-        uint64_t key[2];
-        make_key(text, seed, key);
-        for (size_t at = hash_key(key[0], key[1], seed);; at++) {
-            size_t id = (size_t)slots[at & mask] - 1;
-            if (UNLIKELY(id == SIZE_MAX)) {
-                id = dictionary->count++;
-                slots[at & mask] = (uint32_t)id + 1;
-                keys[2 * id] = key[0];
-                keys[2 * id + 1] = key[1];
-                texts[id] = text;
-                dictionary->text_size += text.size;
-            } else if (UNLIKELY(keys[2 * id] != key[0] || keys[2 * id + 1] != key[1]) ||
-                       (text.size >= TEXT_PADDING &&
-                        memcmp(texts[id].data, text.data, text.size) != 0)) {
-                continue;
-            }
-            ids[i] = (uint32_t)id;
-            break;
+        size_t at = find_key(slots, mask, keys, ids[i], block_keys[i]);
+        /* A short text passes too, which costs less than a branch on its size. */
+        while (has_long_texts && slots[at] != 0 &&
+               memcmp(texts[slots[at] - 1].data, values.texts[i].data, values.texts[i].size) != 0)
+            at = find_key(slots, mask, keys, (at + 1) & mask, block_keys[i]);
+        if (UNLIKELY(slots[at] == 0)) {
+            size_t id = dictionary->count++;
+            slots[at] = (uint32_t)id + 1;
+            memcpy(&keys[2 * id], block_keys[i], sizeof block_keys[i]);
+            texts[id] = values.texts[i];
+            dictionary->text_size += texts[id].size;
         }
+        ids[i] = slots[at] - 1;
     }
+}
+
+static void add_texts(value_dictionary *dictionary, value_list values, uint32_t *ids)
+{
+    const uint32_t *slots = dictionary->slots.items;
+    size_t mask = dictionary->slots.count - 1;
+    uint64_t seed = seed_of(dictionary);
+    uint64_t block_keys[BLOCK][2];
+    size_t all_sizes = 0;
+    for (size_t i = 0; i < values.count; i++) {
+        make_key(values.texts[i], seed, block_keys[i]);
+        all_sizes |= values.texts[i].size;
+        ids[i] = (uint32_t)(hash_key(block_keys[i][0], block_keys[i][1], seed) & mask);
+        __builtin_prefetch(&slots[ids[i]]);
+    }
+    if (all_sizes < TEXT_PADDING)
+        look_up_texts(dictionary, values, block_keys, false, ids);
+    else
+        look_up_texts(dictionary, values, block_keys, true, ids);
 }
 
 HOT_INLINE uint32_t add_direct(value_dictionary *dictionary, uint32_t *slot, uint64_t word)
@@ -175,7 +210,8 @@ bool dictionary_add(value_dictionary *dictionary, value_list values, uint32_t *i
     if (dictionary->is_direct) {
         for (size_t i = 0; i < values.count; i++) {
             uint64_t word = values.words[i];
-            ids[i] = add_direct(dictionary, &dictionary->slots.items[word - dictionary->base], word);
+            ids[i] =
+                add_direct(dictionary, &dictionary->slots.items[word - dictionary->base], word);
         }
         return true;
     }

@@ -28,7 +28,8 @@ static bool split_run(level_run run, const uint8_t *validity, int64_t shift, uin
             return false;
         /* A run ends wherever a bit differs from the one before it. */
         uint64_t bits = load_bits(validity, at + shift, end - at);
-        uint64_t edges = (bits ^ (bits << 1 | is_valid)) & (((uint64_t)1 << MIN(end - at, STEP)) - 1);
+        uint64_t edges =
+            (bits ^ (bits << 1 | is_valid)) & (((uint64_t)1 << MIN(end - at, STEP)) - 1);
         level_run *next = out->items + out->count;
         for (; edges != 0; edges &= edges - 1, is_valid ^= 1) {
             int64_t edge = at + lowest_bit(edges);
@@ -72,7 +73,8 @@ bool levels_expand(const level_runs *runs, arrow_offsets offsets, int64_t shift,
         for (int64_t at = run.position + shift, end = at + run.count; at < end; at++) {
             int64_t first = offset_at(offsets, at);
             int64_t length = offset_at(offsets, at + 1) - first;
-            next[0] = (level_run){first, 1, run.repetition, length > 0 ? LEVEL_PRESENT : empty_level};
+            next[0] =
+                (level_run){first, 1, run.repetition, length > 0 ? LEVEL_PRESENT : empty_level};
             next[1] = (level_run){first + 1, (uint32_t)(length - 1), repetition, LEVEL_PRESENT};
             next += 1 + (length > 1);
         }
@@ -161,7 +163,8 @@ bool levels_encode(const level_runs *runs, level_kind kind, uint16_t max_level, 
     size_t count = 0;
     for (size_t i = 0; i < runs->count; i++) {
         const level_run *run = &runs->items[i];
-        uint16_t next = kind == REPETITION_LEVELS ? run->repetition : MIN(run->definition, max_level);
+        uint16_t next =
+            kind == REPETITION_LEVELS ? run->repetition : MIN(run->definition, max_level);
         if (next != level) {
             put_levels(&encoder, level, count);
             level = next;
