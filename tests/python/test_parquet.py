@@ -5,6 +5,7 @@ import decimal
 import math
 import os
 import random
+import struct
 
 import duckdb
 import fastparquet
@@ -15,6 +16,8 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 import pytest
 from polars.testing import assert_frame_equal
+
+from compact_thrift import read_footer, read_struct
 from random_tables import is_list, random_table
 
 # write(batches, path, schema, **options) takes the options of Scan.write. A batch with a wider
@@ -193,6 +196,48 @@ def test_long_bounds_are_cut_between_characters(path):
     assert not statistics[2].has_min_max
 
 
+def test_page_indexes_describe_each_page(path):
+    rows = range(150_000)
+    columns = {
+        "rising": [None if 20_000 <= n < 110_000 else n - 9 for n in rows],
+        "falling": [f"{10**6 - n:07}" for n in rows],
+        "neither": [[n % 100_000, None] for n in rows],
+    }
+    write_columns(path, **columns)
+    data = path.read_bytes()
+    (group,) = read_footer(data)[4]
+    for chunk, values, order in zip(group[1], columns.values(), [1, 2, 0], strict=True):
+        offset_index, offset_index_size = read_struct(data, chunk[4])
+        index, index_size = read_struct(data, chunk[6])
+        assert (offset_index_size, index_size, index[4]) == (chunk[5], chunk[7], order)
+        pages = offset_index[1]
+        assert len(pages) > 1
+        ends = [page[3] for page in pages[1:]] + [len(rows)]
+        for number, (page, end) in enumerate(zip(pages, ends, strict=True)):
+            entries = values[page[3] : end]
+            if isinstance(entries[0], list):
+                entries = [item for entry in entries for item in entry]
+            header, header_size = read_struct(data, page[1])
+            assert (header_size + header[3], header[5][1]) == (page[2], len(entries))
+            present = [entry for entry in entries if entry is not None]
+            bounds = [
+                value.encode() if isinstance(value, str) else struct.pack("<q", value)
+                for value in (min(present), max(present))
+            ]
+            found = [index[field][number] for field in (1, 2, 3, 5)]
+            assert found == [False, *bounds, len(entries) - len(present)]
+
+
+def test_a_page_of_nulls_has_no_bounds_and_nan_removes_the_index(path):
+    table = pa.table({"nulls": pa.nulls(2, pa.int64()), "nan": [1.0, math.nan]})
+    write(table.to_batches(), path, table.schema)
+    data = path.read_bytes()
+    nulls, nan = read_footer(data)[4][0][1]
+    assert read_struct(data, nulls[6])[0] == {1: [True], 2: [b""], 3: [b""], 4: 1, 5: [2]}
+    assert 6 not in nan
+    assert nan[3][12] == {3: 0, 9: 1}
+
+
 def test_bloom_filters_exclude_absent_values(path, database):
     numbers = range(0, 20_000, 2)
     options = {"bloom_filters": ["n", "s.text"]}
@@ -216,9 +261,9 @@ def test_a_dictionary_is_used_while_it_pays(path, database):
     group = write_columns(path, {"compression": "none"}, **columns, d=growing)
     assert [group.column(i).has_dictionary_page for i in range(4)] == [False, True, True, True]
     assert group.column(1).total_compressed_size < 80_000
-    pq.write_table(pa.table(columns | {"d": growing}), path.with_name("reference"))
-    assert_same(database.sql(f"FROM '{path}'").to_arrow_table(), pq.read_table(path))
-    assert pl.read_parquet(path).equals(pl.read_parquet(path.with_name("reference")))
+    assert all(group.column(i).total_uncompressed_size > 1 << 20 for i in (2, 3))
+    pq.write_table(pa.table(columns | {"d": growing}), path.with_name("reference.parquet"))
+    assert_readers_agree(database, path, path.with_name("reference.parquet"))
 
 
 def test_the_text_of_a_short_last_group_is_encoded_like_the_rest(path):

@@ -111,46 +111,49 @@ static void gather_decimals(const char *buffer, span_iterator spans, char *bytes
     }
 }
 
-/* Arrow promises no padding, so the strings that start in the last bytes are read from a copy. */
-typedef struct {
-    arrow_offsets offsets;
-    const char *chars;
-    int64_t tail_start;
-    const char *tail;
-} string_array;
-
-HOT_INLINE rowmill_text string_at(const string_array *strings, int64_t index)
+HOT_INLINE rowmill_text string_at(arrow_offsets offsets, const char *chars, int64_t index)
 {
-    int64_t start = offset_at(strings->offsets, index);
-    size_t size = (size_t)(offset_at(strings->offsets, index + 1) - start);
-    if (UNLIKELY(start >= strings->tail_start))
-        return (rowmill_text){strings->tail + (start - strings->tail_start), size};
-    return (rowmill_text){strings->chars + start, size};
+    int64_t start = offset_at(offsets, index);
+    return (rowmill_text){chars + start, (size_t)(offset_at(offsets, index + 1) - start)};
+}
+
+/* Arrow promises no padding, so the strings that start in the last bytes are read from a copy of
+ * those in `tail`. Only a dictionary's strings can be anywhere but at the end of the list. */
+static void move_to_tail(rowmill_text chars, bool are_in_order, rowmill_text *texts, size_t count,
+                         char *tail)
+{
+    size_t size = MIN(chars.size, TEXT_PADDING);
+    const char *start = chars.data + chars.size - size;
+    memset(tail, 0, 2 * TEXT_PADDING);
+    memcpy(tail, start, size);
+    for (size_t i = count; i-- > 0;) {
+        if (texts[i].data >= start)
+            texts[i].data = tail + (texts[i].data - start);
+        else if (are_in_order)
+            return;
+    }
 }
 
 static void gather_strings(const parquet_field *column, const struct ArrowArray *array,
-                           span_iterator spans, char *tail, rowmill_text *out)
+                           span_iterator spans, char *tail, rowmill_text *texts)
 {
-    const struct ArrowArray *source = column->is_dictionary ? array->dictionary : array;
-    string_array strings = {.offsets = {source->buffers[1], column->is_large},
-                            .chars = source->buffers[2],
-                            .tail = tail};
-    int64_t end = offset_at(strings.offsets, source->offset + source->length);
-    strings.tail_start = MAX(end - TEXT_PADDING, 0);
-    memset(tail, 0, 2 * TEXT_PADDING);
-    if (end > 0)
-        memcpy(tail, strings.chars + strings.tail_start, (size_t)(end - strings.tail_start));
-
+    const struct ArrowArray *strings = column->is_dictionary ? array->dictionary : array;
+    arrow_offsets offsets = {strings->buffers[1], column->is_large};
+    size_t size = (size_t)offset_at(offsets, strings->offset + strings->length);
+    const char *chars = size > 0 ? strings->buffers[2] : "";
     const int32_t *indices = array->buffers[1];
+    rowmill_text *out = texts;
     for (value_span span; next_span(&spans, &span);) {
-        int64_t last = span.first + (int64_t)span.count;
+        int64_t end = span.first + (int64_t)span.count;
         if (column->is_dictionary)
-            for (int64_t i = span.first; i < last; i++)
-                *out++ = string_at(&strings, source->offset + indices[i]);
+            for (int64_t i = span.first; i < end; i++)
+                *out++ = string_at(offsets, chars, strings->offset + indices[i]);
         else
-            for (int64_t i = span.first; i < last; i++)
-                *out++ = string_at(&strings, i);
+            for (int64_t i = span.first; i < end; i++)
+                *out++ = string_at(offsets, chars, i);
     }
+    move_to_tail((rowmill_text){chars, size}, !column->is_dictionary, texts, (size_t)(out - texts),
+                 tail);
 }
 
 rowmill_status arrow_values_gather(parquet_encoder *encoder, const parquet_field *column,

@@ -1,5 +1,6 @@
 #include "write/parquet/chunk.h"
 
+#include <math.h>
 #include <stdlib.h>
 
 /* Small fragments are joined into a page of up to this size. */
@@ -14,11 +15,11 @@ enum { MAX_DIRECT_SPAN = 1 << 20, DIRECT_SLOTS_PER_VALUE = 8 };
 /* A dictionary whose values each repeat this often is kept without a trial. */
 enum { CLEARLY_REPEATED = 16 };
 
-/* Ids only grow wider. If they save nothing when a dictionary has this many values, they never
- * will. */
+/* A dictionary is tried against the values when it reaches this count, and again at the end. */
 enum { EARLY_TRIAL_COUNT = 8192 };
 
 enum { MIN_JUDGED_VALUES = 4096 };
+static const double MAX_DISTINCT_SHARE = 0.8;
 
 typedef struct {
     parquet_encoder *encoder;
@@ -77,18 +78,26 @@ static bool find_ids(const chunk_job *job, column_fragment *fragment, uint32_t *
     return true;
 }
 
-/* Among m draws from d values, about m * m / 2d are repeats. This asks whether d is over twice the
- * chunk's count, so that four fifths of its values would be distinct. */
-static bool is_nearly_all_distinct(const chunk_job *job)
+/* Predicts what share of the chunk's values are distinct, from those seen so far. Among m draws
+ * from d values about m * m / 2d are repeats, and n draws find d * (1 - exp(-n / d)) of them. If
+ * some values are more common than others the prediction is too low, which only delays giving up.
+ */
+static double predict_distinct_share(const chunk_job *job)
 {
     double seen = (double)job->id_count;
     double repeats = seen - (double)job->encoder->dictionary.count;
-    return seen >= MIN_JUDGED_VALUES &&
-           seen * seen > 4 * repeats * (double)job->statistics.value_count;
+    double draws_per_value = 2 * repeats * (double)job->statistics.value_count / (seen * seen);
+    return repeats > 0 ? -expm1(-draws_per_value) / draws_per_value : 1;
 }
 
-/* Estimates the bytes that ids save over values, from the last of them: those are the widest. */
-static bool estimate_saving(const chunk_job *job, double *saving)
+/* The compressed bytes of one value, as it is and as an id. */
+typedef struct {
+    double value;
+    double id;
+} value_costs;
+
+/* Tries the last values that have ids, because those ids are the widest. */
+static bool measure_costs(const chunk_job *job, value_costs *costs)
 {
     size_t first = job->coded_count;
     size_t count = 0;
@@ -107,8 +116,24 @@ static bool estimate_saving(const chunk_job *job, double *saving)
                          &values_size) ||
         !page_try_ids(job->encoder, job->options, ids, values.count, &ids_size))
         return false;
-    *saving =
-        ((double)values_size - (double)ids_size) * (double)job->id_count / (double)values.count;
+    *costs = (value_costs){(double)values_size / (double)values.count,
+                           (double)ids_size / (double)values.count};
+    return true;
+}
+
+/* Hashing into a large table is slow, so a dictionary that will not pay is best given up early. */
+static bool judge_early(const chunk_job *job, bool needs_trial, bool *is_hopeless)
+{
+    if (job->use == DICTIONARY_ALWAYS || job->id_count < MIN_JUDGED_VALUES)
+        return true;
+    double share = predict_distinct_share(job);
+    *is_hopeless = share > MAX_DISTINCT_SHARE;
+    if (*is_hopeless || !needs_trial)
+        return true;
+    value_costs costs;
+    if (!measure_costs(job, &costs))
+        return false;
+    *is_hopeless = share * costs.value + costs.id >= costs.value;
     return true;
 }
 
@@ -123,26 +148,22 @@ static bool build_dictionary(chunk_job *job)
         job->statistics.value_count == 0 || 2 * usable_count < job->fragment_count)
         return true;
     parquet_encoder *encoder = job->encoder;
+    const value_dictionary *dictionary = &encoder->dictionary;
     if (!start_dictionary(job) || !ARRAY_MAKE_ROOM(&encoder->ids, job->statistics.value_count))
         return false;
-    while (job->coded_count < usable_count &&
-           dictionary_plain_size(&encoder->dictionary) < MAX_DICTIONARY_SIZE) {
+    bool is_hopeless = false;
+    while (!is_hopeless && job->coded_count < usable_count &&
+           dictionary_plain_size(dictionary) < MAX_DICTIONARY_SIZE) {
         column_fragment *fragment = job->fragments[job->coded_count++];
-        bool was_small = encoder->dictionary.count < EARLY_TRIAL_COUNT;
+        bool was_small = dictionary->count < EARLY_TRIAL_COUNT;
         if (!find_ids(job, fragment, encoder->ids.items + job->id_count))
             return false;
         job->id_count += fragment->statistics.value_count;
-        if (job->use == DICTIONARY_ALWAYS)
-            continue;
-        double saving = is_nearly_all_distinct(job) ? 0 : 1;
-        if (saving > 0 && was_small && encoder->dictionary.count >= EARLY_TRIAL_COUNT &&
-            !estimate_saving(job, &saving))
+        if (!judge_early(job, was_small && dictionary->count >= EARLY_TRIAL_COUNT, &is_hopeless))
             return false;
-        if (saving <= 0) {
-            job->id_count = 0;
-            break;
-        }
     }
+    if (is_hopeless)
+        job->id_count = 0;
     return true;
 }
 
@@ -162,9 +183,10 @@ static bool settle_dictionary(chunk_job *job)
     bool needs_trial = job->use == DICTIONARY_IF_SMALLER &&
                        (job->column->allows_new_encodings ||
                         job->encoder->dictionary.count * CLEARLY_REPEATED > job->id_count);
-    double saving = job->id_count > 0 ? MAX_PAGE_SIZE : 0;
-    if (job->id_count > 0 && needs_trial && !estimate_saving(job, &saving))
+    value_costs costs = {.value = MAX_PAGE_SIZE};
+    if (job->id_count > 0 && needs_trial && !measure_costs(job, &costs))
         return false;
+    double saving = (costs.value - costs.id) * (double)job->id_count;
     if (saving > 0) {
         page_record page;
         if (!write_dictionary_page(job, &page))

@@ -6,6 +6,8 @@
 #include "write/parquet/encoding/bits.h"
 #include "write/parquet/encoding/decode.h"
 
+enum { BODY_PADDING = BITS_PADDING + TEXT_PADDING };
+
 typedef struct {
     parquet_encoder *encoder;
     const parquet_options *options;
@@ -28,7 +30,7 @@ static rowmill_status read_body(chunk_reader *reader, const page_record *page, i
 {
     body->size = 0;
     if (!buffer_reserve(&reader->compressed, page->compressed_size) ||
-        !buffer_reserve(body, page->uncompressed_size + BITS_PADDING))
+        !buffer_reserve(body, page->uncompressed_size + BODY_PADDING))
         return error_out_of_memory(reader->error);
     rowmill_text compressed = {reader->compressed.data, page->compressed_size};
     rowmill_status status =
@@ -37,7 +39,7 @@ static rowmill_status read_body(chunk_reader *reader, const page_record *page, i
     if (status != ROWMILL_OK)
         return status;
     body->size = page->uncompressed_size;
-    memset(body->data + body->size, 0, BITS_PADDING);
+    memset(body->data + body->size, 0, BODY_PADDING);
     if (!page_decompress(reader->options->compression.codec, compressed, body->data, body->size))
         return read_back_error(reader->column, reader->error);
     return ROWMILL_OK;

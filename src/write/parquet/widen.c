@@ -108,7 +108,7 @@ rowmill_status fragment_widen(parquet_encoder *encoder, const parquet_options *o
     if (!fragment_join_levels(encoder, &fragment, 1) ||
         !fragment_join_values(encoder, from, &fragment, 1, &values) ||
         !value_buffer_prepare(&encoder->values, to->physical, values.count, &widened) ||
-        !buffer_reserve(&encoder->text, values.count * DECIMAL_SIZE))
+        !buffer_reserve(&encoder->text, values.count * DECIMAL_SIZE + TEXT_PADDING))
         return error_out_of_memory(error);
     if (!convert(encoder, from, to, values))
         return field_error(to, ROWMILL_WIDENED, "its new type does not hold an earlier value",

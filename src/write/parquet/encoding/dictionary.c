@@ -7,7 +7,9 @@
 
 /* Room is made for a block of values at a time, which keeps that check out of the loops. Few slots
  * are taken, because each collision is a branch that cannot be predicted. */
-enum { BLOCK = 256, SLOTS_PER_VALUE = 4, MAX_FIRST_SLOTS = 16384 };
+enum { BLOCK = 256, SLOTS_PER_VALUE = 4, MAX_FIRST_SLOTS = 16384, CACHED_SLOTS = 65536 };
+
+enum { KEY_SIZE = 16 };
 
 static bool clear_slots(value_dictionary *dictionary, size_t count)
 {
@@ -57,7 +59,7 @@ HOT_INLINE uint64_t fold(uint64_t a, uint64_t b)
 HOT_INLINE size_t hash_key(uint64_t first, uint64_t second, uint64_t seed)
 {
     const uint64_t golden_ratio = 0x9E3779B97F4A7C15;
-    return fold(first ^ seed, second ^ seed ^ golden_ratio) * golden_ratio >> 32;
+    return fold(first ^ seed, second ^ golden_ratio);
 }
 
 static bool make_room(value_dictionary *dictionary, size_t extra)
@@ -87,104 +89,100 @@ static bool make_room(value_dictionary *dictionary, size_t extra)
     return true;
 }
 
-/* A block is hashed before any of it is looked up. That loop has no branch to mispredict, and gives
- * the slots time to arrive. */
+/* The slots of a large table are fetched for a whole block before any of them is needed. */
 static void add_words(value_dictionary *dictionary, value_list values, uint32_t *ids)
 {
     uint32_t *slots = dictionary->slots.items;
     uint64_t *keys = dictionary->keys.items;
     size_t mask = dictionary->slots.count - 1;
     uint64_t seed = seed_of(dictionary);
-    for (size_t i = 0; i < values.count; i++) {
-        ids[i] = (uint32_t)(hash_key(values.words[i], 0, seed) & mask);
-        __builtin_prefetch(&slots[ids[i]]);
-    }
+    for (size_t i = 0; mask >= CACHED_SLOTS && i < values.count; i++)
+        __builtin_prefetch(&slots[hash_key(values.words[i], 0, seed) & mask]);
     uint32_t count = (uint32_t)dictionary->count;
     for (size_t i = 0; i < values.count; i++) {
         uint64_t word = values.words[i];
-        size_t at = ids[i];
-        while (UNLIKELY(slots[at] != 0 && keys[slots[at] - 1] != word))
+        size_t at = hash_key(word, 0, seed) & mask;
+        uint32_t slot;
+        while ((slot = slots[at]) != 0 && UNLIKELY(keys[(size_t)slot - 1] != word))
             at = (at + 1) & mask;
-        if (UNLIKELY(slots[at] == 0)) {
-            keys[count++] = word;
-            slots[at] = count;
+        if (UNLIKELY(slot == 0)) {
+            keys[count] = word;
+            slots[at] = slot = ++count;
         }
-        ids[i] = slots[at] - 1;
+        ids[i] = slot - 1;
     }
     dictionary->count = count;
 }
 
+/* Compares two texts of the same size, which is at least 16. */
+HOT_INLINE bool long_texts_equal(const char *a, const char *b, size_t size)
+{
+    if (size > 32)
+        return memcmp(a, b, size) == 0;
+    size_t last = size - 16;
+    return ((load_word(a) ^ load_word(b)) | (load_word(a + 8) ^ load_word(b + 8)) |
+            (load_word(a + last) ^ load_word(b + last)) |
+            (load_word(a + last + 8) ^ load_word(b + last + 8))) == 0;
+}
+
+HOT_INLINE uint64_t hash_long_text(rowmill_text text, uint64_t seed)
+{
+    if (text.size > 32)
+        return XXH3_64bits_withSeed(text.data, text.size, seed);
+    const char *last = text.data + text.size - 16;
+    return fold(load_word(text.data) ^ seed, load_word(text.data + 8) + seed) +
+           fold(load_word(last) - seed, load_word(last + 8) ^ seed);
+}
+
+/* Copies of the dictionary's members, which the compiler can keep in registers. */
+typedef struct {
+    uint32_t *slots;
+    uint64_t *keys;
+    size_t mask;
+    uint64_t seed;
+} text_table;
+
+HOT_INLINE uint32_t add_text(value_dictionary *dictionary, text_table table,
+                             const rowmill_text *text, uint64_t first, uint64_t second,
+                             bool is_long)
+{
+    size_t at = hash_key(first, second, table.seed) & table.mask;
+    for (; LIKELY(table.slots[at] != 0); at = (at + 1) & table.mask) {
+        size_t id = table.slots[at] - 1;
+        if (LIKELY(table.keys[2 * id] == first && table.keys[2 * id + 1] == second) &&
+            (!is_long ||
+             long_texts_equal(dictionary->texts.items[id].data, text->data, text->size)))
+            return (uint32_t)id;
+    }
+    size_t id = dictionary->count++;
+    table.slots[at] = (uint32_t)id + 1;
+    table.keys[2 * id] = first;
+    table.keys[2 * id + 1] = second;
+    dictionary->texts.items[id] = *text;
+    dictionary->text_size += text->size;
+    return (uint32_t)id;
+}
+
 /* A text shorter than 16 bytes is its own key: its bytes, then zeros, then its size. A longer one
  * has its hash, and a last byte that no short one has. */
-HOT_INLINE void make_key(rowmill_text text, uint64_t seed, uint64_t key[2])
-{
-    static const uint8_t MASKS[2 * TEXT_PADDING] = {255, 255, 255, 255, 255, 255, 255, 255,
-                                                    255, 255, 255, 255, 255, 255, 255, 255};
-    if (LIKELY(text.size < TEXT_PADDING)) {
-        const uint8_t *mask = MASKS + TEXT_PADDING - text.size;
-        key[0] = load_word(text.data) & load_word(mask);
-        key[1] = (load_word(text.data + 8) & load_word(mask + 8)) | (uint64_t)text.size << 56;
-        return;
-    }
-    const char *last = text.data + text.size - 16;
-    if (text.size <= 32)
-        key[0] = fold(load_word(text.data) ^ seed, load_word(text.data + 8) + seed) +
-                 fold(load_word(last) - seed, load_word(last + 8) ^ seed);
-    else
-        key[0] = XXH3_64bits_withSeed(text.data, text.size, seed);
-    key[1] = text.size | (uint64_t)255 << 56;
-}
-
-HOT_INLINE size_t find_key(const uint32_t *slots, size_t mask, const uint64_t *keys, size_t at,
-                           const uint64_t key[2])
-{
-    while (UNLIKELY(slots[at] != 0 && (keys[2 * (size_t)slots[at] - 2] != key[0] ||
-                                       keys[2 * (size_t)slots[at] - 1] != key[1])))
-        at = (at + 1) & mask;
-    return at;
-}
-
-HOT_INLINE void look_up_texts(value_dictionary *dictionary, value_list values,
-                              uint64_t (*block_keys)[2], bool has_long_texts, uint32_t *ids)
-{
-    uint32_t *slots = dictionary->slots.items;
-    uint64_t *keys = dictionary->keys.items;
-    rowmill_text *texts = dictionary->texts.items;
-    size_t mask = dictionary->slots.count - 1;
-    for (size_t i = 0; i < values.count; i++) {
-        size_t at = find_key(slots, mask, keys, ids[i], block_keys[i]);
-        /* A short text passes too, which costs less than a branch on its size. */
-        while (has_long_texts && slots[at] != 0 &&
-               memcmp(texts[slots[at] - 1].data, values.texts[i].data, values.texts[i].size) != 0)
-            at = find_key(slots, mask, keys, (at + 1) & mask, block_keys[i]);
-        if (UNLIKELY(slots[at] == 0)) {
-            size_t id = dictionary->count++;
-            slots[at] = (uint32_t)id + 1;
-            memcpy(&keys[2 * id], block_keys[i], sizeof block_keys[i]);
-            texts[id] = values.texts[i];
-            dictionary->text_size += texts[id].size;
-        }
-        ids[i] = slots[at] - 1;
-    }
-}
-
 static void add_texts(value_dictionary *dictionary, value_list values, uint32_t *ids)
 {
-    const uint32_t *slots = dictionary->slots.items;
-    size_t mask = dictionary->slots.count - 1;
-    uint64_t seed = seed_of(dictionary);
-    uint64_t block_keys[BLOCK][2];
-    size_t all_sizes = 0;
-    for (size_t i = 0; i < values.count; i++) {
-        make_key(values.texts[i], seed, block_keys[i]);
-        all_sizes |= values.texts[i].size;
-        ids[i] = (uint32_t)(hash_key(block_keys[i][0], block_keys[i][1], seed) & mask);
-        __builtin_prefetch(&slots[ids[i]]);
+    static const uint8_t MASKS[2 * KEY_SIZE] = {255, 255, 255, 255, 255, 255, 255, 255,
+                                                255, 255, 255, 255, 255, 255, 255, 255};
+    text_table table = {dictionary->slots.items, dictionary->keys.items,
+                        dictionary->slots.count - 1, seed_of(dictionary)};
+    for (const rowmill_text *text = values.texts; text < values.texts + values.count; text++) {
+        uint64_t size = text->size;
+        if (LIKELY(size < KEY_SIZE)) {
+            const uint8_t *mask = MASKS + KEY_SIZE - size;
+            *ids++ =
+                add_text(dictionary, table, text, load_word(text->data) & load_word(mask),
+                         (load_word(text->data + 8) & load_word(mask + 8)) | size << 56, false);
+        } else {
+            *ids++ = add_text(dictionary, table, text, hash_long_text(*text, table.seed),
+                              size | (uint64_t)255 << 56, true);
+        }
     }
-    if (all_sizes < TEXT_PADDING)
-        look_up_texts(dictionary, values, block_keys, false, ids);
-    else
-        look_up_texts(dictionary, values, block_keys, true, ids);
 }
 
 HOT_INLINE uint32_t add_direct(value_dictionary *dictionary, uint32_t *slot, uint64_t word)

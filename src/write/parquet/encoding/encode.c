@@ -29,6 +29,7 @@ size_t values_plain_size(value_list values)
     return size;
 }
 
+/* A copy of a fixed size has no branch on the size to mispredict. */
 HOT_INLINE char *copy_text(char *out, rowmill_text text)
 {
     if (text.size <= TEXT_PADDING)

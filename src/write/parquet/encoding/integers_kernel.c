@@ -6,6 +6,10 @@
 /* Values are packed in groups of eight. A run pays for its header if it saves this many bits. */
 enum { GROUP = 8, MIN_RUN_BITS = 48 };
 
+/* DuckDB unpacks 32 values at a time, but only one at a time from where one of its vectors has
+ * ended inside a byte until the next header. So headers come often. */
+enum { MAX_PACKED = 256 };
+
 HOT_INLINE key_range find_range_in_order(const uint64_t *words, size_t count, word_order order)
 {
     /* Several ranges are kept, so that a comparison does not wait for the one before it. */
@@ -88,6 +92,10 @@ static char *pack_groups(const uint32_t *ids, size_t group_count, unsigned width
 /* Only the last values of a page may be fewer than a whole group. */
 static char *write_packed(const uint32_t *ids, size_t count, unsigned width, char *out)
 {
+    for (; count > MAX_PACKED; ids += MAX_PACKED, count -= MAX_PACKED) {
+        out = varint_write(out, MAX_PACKED / GROUP << 1 | 1);
+        out = pack_groups(ids, MAX_PACKED / GROUP, width, out);
+    }
     if (count == 0)
         return out;
     out = varint_write(out, (count + GROUP - 1) / GROUP << 1 | 1);

@@ -16,7 +16,7 @@ typedef enum {
 } physical_type;
 
 /* From the start of any text, TEXT_PADDING bytes can be read, however short it is. */
-enum { DECIMAL_SIZE = 16, TEXT_PADDING = 16 };
+enum { DECIMAL_SIZE = 16, TEXT_PADDING = 64 };
 
 /* Values of up to eight bytes are words. A narrower one is extended by its sign bit, unless it is
  * an unsigned integer. The other types are texts. */
