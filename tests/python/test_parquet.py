@@ -309,6 +309,22 @@ def test_pandas_keeps_large_integers_beside_nulls(path):
     assert b"pandas" not in pq.read_metadata(path).metadata
 
 
+@pytest.mark.parametrize("engine", ["pyarrow", "fastparquet"])
+def test_the_metadata_for_pandas_changes_no_other_column(engine, path):
+    others = {
+        "day": pa.array([1, None], pa.date32()),
+        "local": pa.array([1, None], pa.timestamp("ms")),
+        "zoned": pa.array([1, None], pa.timestamp("ns", "UTC")),
+        "nested": pa.array([{"at": 1}, None], pa.struct({"at": pa.timestamp("us")})),
+        "text": ["a", None],
+        "flag": [True, None],
+    }
+    write_columns(path, **others)
+    expected = pd.read_parquet(path, engine=engine)
+    write_columns(path, **others, id=[2**62 + 1, None])
+    pd.testing.assert_frame_equal(pd.read_parquet(path, engine=engine).drop(columns="id"), expected)
+
+
 def without_some_fields(rng, fields):
     kept = [field for field in fields if rng.random() < 0.7] or [fields[-1]]
     return [field.with_type(narrower_type(rng, field.type)) for field in kept]

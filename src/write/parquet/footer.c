@@ -158,38 +158,77 @@ static bool append_json_string(byte_buffer *out, rowmill_text text)
     return ok && buffer_append(out, "\"", 1);
 }
 
-static bool pandas_would_lose_digits(parquet_group *const *groups, size_t group_count, size_t index)
+static bool pandas_would_lose_digits(const parquet_field *column, parquet_group *const *groups,
+                                     size_t group_count)
 {
     bool has_nulls = false;
     bool exceeds_float64 = false;
     for (size_t i = 0; i < group_count; i++) {
-        has_nulls |= groups[i]->columns[index].chunk.null_count > 0;
-        exceeds_float64 |= groups[i]->columns[index].chunk.exceeds_float64;
+        const column_chunk *chunk = &groups[i]->columns[column->first_column].chunk;
+        has_nulls |= chunk->null_count > 0;
+        exceeds_float64 |= chunk->exceeds_float64;
     }
-    return has_nulls && exceeds_float64;
+    return has_nulls && exceeds_float64 && column->parent->parent == NULL;
+}
+
+static bool append_pandas_types(const parquet_field *column, byte_buffer *out)
+{
+    static const char *const TIMESTAMPS[] = {[UNIT_MILLI] = "datetime64[ms]",
+                                             [UNIT_MICRO] = "datetime64[us]",
+                                             [UNIT_NANO] = "datetime64[ns]"};
+    const char *pandas_type = column->type.id == TYPE_INT64 ? "int64" : "uint64";
+    const char *numpy_type = column->type.id == TYPE_INT64 ? "Int64" : "UInt64";
+    if (column->type.id == TYPE_DATE) {
+        pandas_type = "date";
+        numpy_type = TIMESTAMPS[UNIT_NANO];
+    } else if (column->type.id == TYPE_TIMESTAMP) {
+        pandas_type = column->type.utc ? "datetimetz" : "datetime";
+        numpy_type = TIMESTAMPS[stored_unit(column)];
+    }
+    if (!buffer_print(out, "\"pandas_type\":\"%s\",\"numpy_type\":\"%s\",\"metadata\":",
+                      pandas_type, numpy_type))
+        return false;
+    if (!column->type.utc)
+        return buffer_print(out, "null");
+    return buffer_print(out, "{\"timezone\":") && append_json_string(out, column->time_zone) &&
+           buffer_print(out, "}");
+}
+
+static bool append_pandas_column(const parquet_field *column, byte_buffer *out)
+{
+    static const char START[] = "{\"index_columns\":[],\"column_indexes\":[],\"columns\":[";
+    byte_buffer name = {0};
+    bool ok = field_append_name(column, &name) &&
+              buffer_print(out, "%s{\"name\":", out->size == 0 ? START : ",") &&
+              append_json_string(out, buffer_text(&name)) &&
+              buffer_print(out, ",\"field_name\":") &&
+              append_json_string(out, buffer_text(&name)) && buffer_print(out, ",") &&
+              append_pandas_types(column, out) && buffer_print(out, "}");
+    buffer_free(&name);
+    return ok;
 }
 
 /* pandas reads integers with nulls as floats, unless its metadata names a nullable type. This names
- * one only where a float would change a value, and appends nothing if there is no such column. */
+ * one only where a float would change a value, and appends nothing if there is no such column. Once
+ * there is any metadata, fastparquet fails unless it has the dates and timestamps too. */
 static bool describe_for_pandas(const parquet_schema *schema, parquet_group *const *groups,
                                 size_t group_count, byte_buffer *out)
 {
-    static const char START[] = "{\"index_columns\":[],\"column_indexes\":[],\"columns\":[";
-    for (size_t i = 0; i < schema->root.child_count; i++) {
-        const parquet_field *field = &schema->root.children[i];
-        if (field->kind != FIELD_COLUMN ||
-            !pandas_would_lose_digits(groups, group_count, field->first_column))
-            continue;
-        bool is_signed = field->type.id == TYPE_INT64;
-        if (!buffer_print(out, "%s{\"name\":", out->size == 0 ? START : ",") ||
-            !append_json_string(out, field->name) || !buffer_print(out, ",\"field_name\":") ||
-            !append_json_string(out, field->name) ||
-            !buffer_print(out, ",\"pandas_type\":\"%s\",\"numpy_type\":\"%s\",\"metadata\":null}",
-                          is_signed ? "int64" : "uint64", is_signed ? "Int64" : "UInt64"))
+    for (size_t i = 0; i < schema->columns.count; i++) {
+        const parquet_field *column = schema->columns.items[i];
+        if (pandas_would_lose_digits(column, groups, group_count) &&
+            !append_pandas_column(column, out))
             return false;
     }
-    return out->size == 0 ||
-           buffer_print(out, "],\"creator\":{\"library\":\"rowmill\",\"version\":\"%s\"}}",
+    if (out->size == 0)
+        return true;
+    for (size_t i = 0; i < schema->columns.count; i++) {
+        const parquet_field *column = schema->columns.items[i];
+        bool has_date = column->type.id == TYPE_DATE || column->type.id == TYPE_TIMESTAMP;
+        if (has_date && column->repetition == 0 && !append_pandas_column(column, out))
+            return false;
+    }
+    return buffer_print(out, "],\"creator\":{\"library\":\"rowmill\",\"version\":\"%s\"}}",
                         ROWMILL_VERSION);
 }
 

@@ -11,13 +11,12 @@ int64_t parquet_row_group_bytes(int64_t memory)
     return MIN(MAX(memory / 8, 4 * MIB), 32 * MIB);
 }
 
-/* The item of a list has no name of its own. */
-static bool append_dotted_name(const parquet_field *field, byte_buffer *out)
+bool field_append_name(const parquet_field *field, byte_buffer *out)
 {
     const parquet_field *parent = field->parent;
     if (parent == NULL)
         return true;
-    if (!append_dotted_name(parent, out))
+    if (!field_append_name(parent, out))
         return false;
     return parent->kind == FIELD_LIST || ((parent->parent == NULL || buffer_append(out, ".", 1)) &&
                                           buffer_append(out, field->name.data, field->name.size));
@@ -28,7 +27,7 @@ rowmill_status field_error(const parquet_field *field, rowmill_status status, co
 {
     rowmill_error_set(error, status, "%s", message);
     byte_buffer name = {0};
-    if (append_dotted_name(field, &name))
+    if (field_append_name(field, &name))
         error_name_column(error, buffer_text(&name));
     buffer_free(&name);
     return status;

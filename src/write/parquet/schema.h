@@ -56,6 +56,9 @@ static inline time_unit stored_unit(const parquet_field *column)
     return column->type.unit == UNIT_SECOND ? UNIT_MILLI : column->type.unit;
 }
 
+/* Appends the dotted name, in which the item of a list has no part. False if memory runs out. */
+ROWMILL_MUST_CHECK bool field_append_name(const parquet_field *field, byte_buffer *out);
+
 /* Sets an error that starts with the field's dotted name, and returns `status`. */
 rowmill_status field_error(const parquet_field *field, rowmill_status status, const char *message,
                            rowmill_error *error);

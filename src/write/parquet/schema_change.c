@@ -1,6 +1,7 @@
 /* Moving the rows so far to a wider schema. Each new column is first given a source among the old
  * ones. Then every group is rebuilt from those sources: the open group from its fragments, and a
  * written one from fragments that are read back. */
+#include <assert.h>
 #include <stdlib.h>
 
 #include "base/error.h"
@@ -231,6 +232,7 @@ static rowmill_status fill_group(schema_change *change, parquet_group *old, parq
     for (size_t i = 0; i < count; i++) {
         if (change->sources[i].kind != SOURCE_KEPT)
             continue;
+        assert(change->sources[i].old_column != NULL);
         group_column *kept = &old->columns[change->sources[i].old_column->first_column];
         group->columns[i] = *kept;
         *kept = (group_column){0};

@@ -1,5 +1,7 @@
 #include "write/parquet/widen.h"
 
+#include <assert.h>
+
 #include "base/error.h"
 
 enum { SECONDS_PER_DAY = 86400 };
@@ -76,11 +78,13 @@ static bool convert(parquet_encoder *encoder, const parquet_field *from, const p
                     value_list values)
 {
     __int128_t factor = widening_factor(from, to);
+    assert(factor > 0);
+    /* The limits are divided, because a product may not fit even 128 bits. */
     value_limits limits = limits_of(to->type);
+    limits = (value_limits){limits.min / factor, limits.max / factor};
     for (size_t i = 0; i < values.count; i++) {
-        /* The limit is divided, because the product may not fit even 128 bits. */
         __int128_t value = value_at(values, from->order, i);
-        if (value < limits.min / factor || value > limits.max / factor)
+        if (value < limits.min || value > limits.max)
             return false;
         value *= factor;
         if (to->physical == PHYSICAL_FIXED_BYTES) {

@@ -1,5 +1,7 @@
 #include "write/parquet/encoding/bloom_filter.h"
 
+#include <assert.h>
+
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
@@ -38,6 +40,7 @@ static void add_bytes(bloom_filter *filter, const void *bytes, size_t size)
 {
     static const uint32_t SALTS[BLOCK_WORDS] = {0x47b6137b, 0x44974d91, 0x8824ad5b, 0xa2b7289d,
                                                 0x705495c7, 0x2df1424b, 0x9efc4947, 0x5c6bfb31};
+    assert(bytes != NULL);
     uint64_t hash = XXH64(bytes, size, 0);
     char *blocks = filter->bytes.data + filter->bytes.size - filter->block_count * BLOCK_SIZE;
     char *block = blocks + ((hash >> 32) * filter->block_count >> 32) * BLOCK_SIZE;
