@@ -182,16 +182,11 @@ static bool append_pandas_types(const parquet_field *column, byte_buffer *out)
         pandas_type = "date";
         numpy_type = TIMESTAMPS[UNIT_NANO];
     } else if (column->type.id == TYPE_TIMESTAMP) {
-        pandas_type = column->type.utc ? "datetimetz" : "datetime";
+        pandas_type = "datetime";
         numpy_type = TIMESTAMPS[stored_unit(column)];
     }
-    if (!buffer_print(out, "\"pandas_type\":\"%s\",\"numpy_type\":\"%s\",\"metadata\":",
-                      pandas_type, numpy_type))
-        return false;
-    if (!column->type.utc)
-        return buffer_print(out, "null");
-    return buffer_print(out, "{\"timezone\":") && append_json_string(out, column->time_zone) &&
-           buffer_print(out, "}");
+    return buffer_print(out, "\"pandas_type\":\"%s\",\"numpy_type\":\"%s\",\"metadata\":null",
+                        pandas_type, numpy_type);
 }
 
 static bool append_pandas_column(const parquet_field *column, byte_buffer *out)
