@@ -138,6 +138,11 @@ ROWMILL_API void rowmill_opening_skip(rowmill_opening *opening, size_t header_by
 ROWMILL_API ROWMILL_PRINTF(2, 3) void rowmill_opening_warn(rowmill_opening *opening,
                                                            const char *pattern, ...);
 
+/* Counts values within the skipped header bytes that will be in no row. See
+ * rowmill_sink_leave_out. */
+ROWMILL_API void rowmill_opening_leave_out(rowmill_opening *opening, rowmill_text path,
+                                           int64_t count, bool is_expected);
+
 /* Tells `inspect` about a detected setting, in the form of the option and value that would select
  * it. */
 ROWMILL_API void rowmill_opening_describe(rowmill_opening *opening, const char *option,
@@ -177,6 +182,13 @@ ROWMILL_API ROWMILL_MUST_CHECK ROWMILL_PRINTF(4, 5) rowmill_status
  * the text. */
 ROWMILL_API ROWMILL_PRINTF(2, 3) void rowmill_sink_warn(rowmill_sink *sink, const char *pattern,
                                                         ...);
+
+/* Counts a value that will be in no row, under `path`, which says where in the input such values
+ * are. `at` points to the value in the chunk, and the value counts only if `parse` consumes that
+ * byte. Users get one warning for all such values, unless they are all `is_expected`: set that if
+ * an option asked for the value to be left out, or if the adapter warns of it itself. */
+ROWMILL_API void rowmill_sink_leave_out(rowmill_sink *sink, const char *at, rowmill_text path,
+                                        bool is_expected);
 
 /* Saves whatever the next parse needs to know besides its offset. Call it before `parse` returns.
  * States are compared as bytes and sent between processes, so they must hold no pointers, no

@@ -34,9 +34,10 @@ typedef enum rowmill_status {
     ROWMILL_LIMIT_ERROR = 4,  /* The input passes a limit that an option can raise. */
     ROWMILL_IO_ERROR = 5,
     ROWMILL_OUT_OF_MEMORY = 6,
-    ROWMILL_MISUSE = 7,    /* A call broke its function's contract. */
-    ROWMILL_CANCELLED = 8, /* The progress callback asked to stop. */
-    ROWMILL_WIDENED = 9    /* See rowmill_scan_stream_widening. */
+    ROWMILL_MISUSE = 7,       /* A call broke its function's contract. */
+    ROWMILL_CANCELLED = 8,    /* The progress callback asked to stop. */
+    ROWMILL_WIDENED = 9,      /* See rowmill_scan_stream_widening. */
+    ROWMILL_STRICT_ERROR = 10 /* The option `strict` has made an error of a warning. */
 } rowmill_status;
 
 /* Filled by a call that fails. It owns no memory, so it can live on the stack and be copied. */

@@ -146,6 +146,12 @@ typedef enum rowmill_figure {
 /* 0 for a figure that this library does not know. */
 ROWMILL_API int64_t rowmill_scan_report(rowmill_scan *scan, rowmill_figure figure);
 
+/* The values outside the rows, once the latest read has ended: gives path `index`, in order of
+ * first appearance, and how many values were left out there. Returns false past the last. After
+ * 1,000 paths, the rest are counted under "...". The path lives as long as the scan. */
+ROWMILL_API bool rowmill_scan_left_out(rowmill_scan *scan, size_t index, const char **path,
+                                       int64_t *count);
+
 /* Warning `index` of all reads so far, or NULL past the last. It lives as long as the scan. */
 ROWMILL_API const char *rowmill_scan_warning(rowmill_scan *scan, size_t index);
 

@@ -96,6 +96,7 @@ class Options(PlanOptions, total=False):
     file_column: Annotated[str | None, "Add a column of this name with the row's file."]
     rejects: Annotated[Path | None, "A JSON Lines file for what was skipped or nulled."]
     max_errors: Annotated[int | None, "Fail after skipping or nulling this many."]
+    strict: Annotated[bool | None, "Make every warning an error."]
     threads: Annotated[int | None, "Parsing threads (the CPUs available)."]
     memory: Annotated[Size, "Working memory (256MiB)."]
     chunk_size: Annotated[Size, "The input that a thread takes at a time (automatic)."]

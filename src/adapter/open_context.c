@@ -40,6 +40,16 @@ void rowmill_opening_warn(rowmill_opening *opening, const char *pattern, ...)
     va_end(arguments);
 }
 
+void rowmill_opening_leave_out(rowmill_opening *opening, rowmill_text path, int64_t count,
+                               bool is_expected)
+{
+    left_out_path *entry = left_out_find(&opening->left_out, path);
+    if (entry != NULL)
+        left_out_count(entry, MAX(count, 0), is_expected, NULL);
+    else
+        opening->out_of_memory = true;
+}
+
 void rowmill_opening_describe(rowmill_opening *opening, const char *option, const char *value)
 {
     if (opening->findings != NULL)

@@ -4,6 +4,7 @@
 #ifndef ADAPTER_OPEN_CONTEXT_H
 #define ADAPTER_OPEN_CONTEXT_H
 
+#include "adapter/left_out.h"
 #include "base/warnings.h"
 #include "rowmill/adapter.h"
 #include "simd/kernel.h"
@@ -33,7 +34,14 @@ struct rowmill_opening {
     /* The adapter fills in the remaining members. */
     size_t header_bytes; /* How many bytes precede the first record. */
     field_separator separator;
-    int64_t blank_rows; /* The number of blank rows within the header bytes. */
+    int64_t blank_rows;       /* The number of blank rows within the header bytes. */
+    left_out_counts left_out; /* The values within the header bytes. */
+
+    /* For the warning about values outside the rows: the path of the rows, and how to keep those
+     * values. Either may be NULL, and must otherwise live as long as the format. */
+    const char *rows;
+    const char *left_out_cure;
+
     warning_list warnings;
     rowmill_options *findings; /* The detected options. NULL unless `inspecting` is set. */
     bool out_of_memory;        /* A warning or finding could not be stored. */

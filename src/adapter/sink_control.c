@@ -3,6 +3,7 @@
 #include <assert.h>
 #include <stdlib.h>
 
+#include "adapter/sink_left_out.h"
 #include "base/error.h"
 #include "table/api/api_state.h"
 
@@ -35,6 +36,7 @@ rowmill_builder *sink_free(rowmill_sink *sink)
     buffer_free(&sink->state->parser_state);
     buffer_free(&sink->state->next_parser_state);
     buffer_free(&sink->state->file_name);
+    free(sink->state->noted_values.items);
     carried_free(&sink->state->carried);
     free(sink->state);
     free(sink);
@@ -44,6 +46,7 @@ rowmill_builder *sink_free(rowmill_sink *sink)
 bool sink_enter_file(rowmill_sink *sink, const char *name)
 {
     struct sink_state *state = sink->state;
+    state->file = name;
     if (state->settings.file_column == NULL)
         return true;
     state->file_field = carried_find_field(sink->builder, text_of(state->settings.file_column));
@@ -166,6 +169,10 @@ rowmill_status sink_parse(rowmill_sink *sink, const rowmill_adapter *adapter, vo
     sink_advance_state(sink);
     status = status == ROWMILL_OK ? check_parse(sink, adapter, *consumed, open_row)
                                   : explain_status(sink, adapter, status);
+    /* A parse that fails after the last row of a limit has still read all that came before it. */
+    const char *consumed_end = chunk->data + (status == ROWMILL_OK ? *consumed : chunk->size);
+    if (!sink_count_left_out(sink, consumed_end))
+        status = error_out_of_memory(state->error);
     state->chunk = NULL;
     return status;
 }

@@ -12,7 +12,8 @@ rowmill_sink *sink_new(rowmill_builder *builder, const sink_settings *settings);
 /* Frees the sink, and returns its builder, which the caller then owns. */
 rowmill_builder *sink_free(rowmill_sink *sink);
 
-/* Sets the file name that rows get in `file_column`. Returns false if memory runs out. */
+/* Sets the name of the file that is being parsed, which must outlive the sink. Returns false if
+ * memory runs out. */
 ROWMILL_MUST_CHECK bool sink_enter_file(rowmill_sink *sink, const char *name);
 
 /* A saved state holds all that another sink needs to continue from the same place: the parser's own

@@ -4,6 +4,7 @@
 #define ADAPTER_SINK_STATE_H
 
 #include "adapter/carried_values.h"
+#include "adapter/left_out.h"
 #include "adapter/sink.h"
 #include "table/row/builder.h"
 
@@ -36,11 +37,19 @@ typedef struct {
     const char *file_column; /* The column that holds the file's name, or NULL. */
 } sink_settings;
 
+/* A value outside the rows that the parser has reported, but has not consumed yet. */
+typedef struct {
+    const char *at;
+    uint32_t path_index;
+    bool is_expected;
+} noted_value;
+
 struct sink_state {
     sink_settings settings;
 
     /* The executor sets these before it parses. */
     reject_log *log;
+    left_out_counts *left_out;
     rowmill_error *error;
     int64_t rows_allowed;
     int64_t errors_allowed;
@@ -60,7 +69,11 @@ struct sink_state {
     byte_buffer next_parser_state;
     bool has_next_state;
 
+    ARRAY_OF(noted_value) noted_values;
+    bool has_lost_count; /* Memory ran out while a value was noted. */
+
     carried_values carried;
+    const char *file; /* Its name, which outlives the sink. */
     column *file_field;
     byte_buffer file_name;
 };

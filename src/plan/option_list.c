@@ -33,6 +33,7 @@ static const option_spec OPTIONS[] = {
     {"file_column", OPTION_TEXT, SCOPE_SCAN},
     {"rejects", OPTION_PATH, SCOPE_SCAN},
     {"max_errors", OPTION_NUMBER, SCOPE_SCAN},
+    {"strict", OPTION_FLAG, SCOPE_SCAN},
     {"threads", OPTION_NUMBER, SCOPE_SCAN},
     {"memory", OPTION_SIZE, SCOPE_SCAN},
     {"chunk_size", OPTION_SIZE, SCOPE_SCAN},

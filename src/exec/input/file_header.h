@@ -2,6 +2,7 @@
 #ifndef EXEC_INPUT_FILE_HEADER_H
 #define EXEC_INPUT_FILE_HEADER_H
 
+#include "adapter/left_out.h"
 #include "base/warnings.h"
 #include "rowmill/adapter.h"
 #include "value/convert.h"
@@ -10,8 +11,14 @@ typedef struct {
     void *format;         /* The adapter's own data, which all parsers of the file share. */
     int64_t header_bytes; /* Parsing starts after these. */
     int64_t blank_rows;   /* How many of them lie within the header. */
+    bool is_blank;        /* The whole file is empty or white space. */
     field_separator separator;
     warning_list warnings;
+
+    /* adapter/open_context.h describes these. */
+    left_out_counts left_out;
+    const char *rows;
+    const char *left_out_cure;
 } file_header;
 
 /* `adapter` is the one that opened the file. It may be NULL if the header is zeroed. */
@@ -19,6 +26,7 @@ static inline void file_header_free(file_header *header, const rowmill_adapter *
 {
     if (header->format != NULL && adapter->close != NULL)
         adapter->close(header->format);
+    left_out_free(&header->left_out);
     warnings_free(&header->warnings);
     *header = (file_header){0};
 }

@@ -156,8 +156,16 @@ static rowmill_status read_header(const input_file *file, const rowmill_adapter 
     status = find_root_cause(&reader, status, error);
     if (status == ROWMILL_OK && opening->out_of_memory)
         status = error_out_of_memory(error);
-    *header = (file_header){header->format, (int64_t)opening->header_bytes, opening->blank_rows,
-                            opening->separator, opening->warnings};
+    *header =
+        (file_header){.format = header->format,
+                      .header_bytes = (int64_t)opening->header_bytes,
+                      .blank_rows = opening->blank_rows,
+                      .is_blank = opening->head_is_whole && text_trim(opening->head).size == 0,
+                      .separator = opening->separator,
+                      .warnings = opening->warnings,
+                      .left_out = opening->left_out,
+                      .rows = opening->rows,
+                      .left_out_cure = opening->left_out_cure};
     buffer_free(&reader.head.bytes);
     return status == ROWMILL_OK ? status : input_locate_error(file, error);
 }

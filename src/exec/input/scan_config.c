@@ -79,6 +79,9 @@ rowmill_status scan_config_init(scan_config *config, rowmill_source *source,
     status = read_limits(config, error);
     if (status != ROWMILL_OK)
         return status;
+    status = rowmill_options_get_bool(config->options, "strict", &config->is_strict, error);
+    if (status != ROWMILL_OK)
+        return status;
 
     /* If the format is named, a wrong option can be refused before any file is opened. */
     const rowmill_adapter *adapter = NULL;

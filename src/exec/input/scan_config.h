@@ -20,6 +20,7 @@ typedef struct {
     int64_t max_errors;
     int64_t max_depth;
     int64_t max_columns;
+    bool is_strict;
     const char *file_column; /* NULL if the option is not set, as is `rejects`. */
     const char *rejects;
 

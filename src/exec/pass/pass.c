@@ -115,6 +115,7 @@ void pass_free(read_pass *pass)
     if (pass == NULL)
         return;
     pass_stop(pass);
+    left_out_free(&pass->left_out);
     rejects_free(&pass->rejects);
     shared_schema_free(&pass->schema);
     buffer_free(&pass->verified.state);
@@ -188,7 +189,10 @@ static rowmill_status accept_segment(read_pass *pass, const parse_task *task,
         segment_locate_errors(segment, task->file);
     for (size_t i = 0; i < FIGURE_COUNT; i++)
         pass->figures[i] += segment->figures[i];
-    if (!cursor_copy(&pass->verified, &segment->end))
+    if (pass->first_file_with_text == NULL)
+        pass->first_file_with_text = segment->first_file_with_text;
+    if (!cursor_copy(&pass->verified, &segment->end) ||
+        !left_out_add_all(&pass->left_out, &segment->left_out, MAX_LEFT_OUT_PATHS, NULL))
         return error_out_of_memory(error);
     worker_pool_publish(&pass->workers, &pass->verified);
     progress_advance(&pass->progress, pass->settings.config->source, segment);

@@ -58,6 +58,8 @@ typedef struct {
     cursor verified; /* The end of the last accepted segment. */
     bool has_ended;
     int64_t figures[FIGURE_COUNT];
+    const char *first_file_with_text; /* NULL while all files have been blank. */
+    left_out_counts left_out;
     rejects_report rejects;
     pass_progress progress;
 

@@ -20,6 +20,7 @@ void segment_free(parsed_segment *segment)
         buffer_free(&segment->start.state);
         buffer_free(&segment->end.state);
         batch_free(segment->rows);
+        left_out_free(&segment->left_out);
         reject_log_free(&segment->log);
         schema_release(segment->schema_update);
         free(segment->error);

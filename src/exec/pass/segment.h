@@ -20,6 +20,8 @@ typedef struct parsed_segment {
     batch *rows; /* NULL if the parser only infers the schema of the head. */
     int64_t figures[FIGURE_COUNT];
     int64_t stored_bytes; /* How far into its last file it ends, before decompression. */
+    const char *first_file_with_text; /* Of those that it starts, or NULL if all are blank. */
+    left_out_counts left_out;
     reject_log log;
     size_t rejects_located; /* How many of the log's rejects have their file and line. */
 

@@ -130,9 +130,9 @@ static rowmill_status prepare_adapter_parser(segment_parser *parser)
                                                     "the %s adapter cannot start", adapter->name);
 }
 
-/* Moves the segment past the header, whose warnings and figures belong to the file's first segment.
- */
-static void skip_header(segment_parser *parser, parsed_segment *segment)
+/* Moves the segment past the header, whose warnings and counts belong to the file's first
+ * segment. Returns false if memory runs out. */
+static bool skip_header(segment_parser *parser, parsed_segment *segment)
 {
     const file_header *header = parser->file->header;
     for (size_t i = 0; i < header->warnings.count; i++) {
@@ -145,6 +145,9 @@ static void skip_header(segment_parser *parser, parsed_segment *segment)
     segment->figures[ROWMILL_BLANK_ROWS] += header->blank_rows;
     segment->figures[ROWMILL_BYTES_READ] += header->header_bytes;
     segment->end.at.offset = header->header_bytes;
+    if (segment->first_file_with_text == NULL && !header->is_blank)
+        segment->first_file_with_text = parser->file->name;
+    return left_out_add_all(&segment->left_out, &header->left_out, SIZE_MAX, parser->file->name);
 }
 
 static rowmill_status leave_file(segment_parser *parser, parsed_segment *segment)
@@ -250,8 +253,8 @@ static rowmill_status enter_file(segment_parser *parser, parsed_segment *segment
         parser->released = segment->end.at.offset;
         decoded_input_release(parser->file->bytes, parser->released);
     }
-    if (segment->end.at.offset == 0)
-        skip_header(parser, segment);
+    if (segment->end.at.offset == 0 && !skip_header(parser, segment))
+        return error_out_of_memory(&parser->error);
     return sink_load(parser->sink, buffer_text(&segment->end.state))
                ? ROWMILL_OK
                : error_out_of_memory(&parser->error);
@@ -296,6 +299,7 @@ static void begin_segment(segment_parser *parser, parsed_segment *segment, const
 {
     struct sink_state *state = parser->sink->state;
     state->log = &segment->log;
+    state->left_out = &segment->left_out;
     state->rows_allowed = range->max_rows;
     state->errors_allowed = range->max_errors;
     state->guessed_levels = range->is_guess ? parser->guessed_levels : 0;

@@ -176,6 +176,19 @@ static rowmill_status sample_input(rowmill_scan *scan, const table_schema **samp
     return status;
 }
 
+static rowmill_status warn_of_sample(rowmill_scan *scan, const table_schema *sampled,
+                                     rowmill_error *error)
+{
+    const rowmill_error *unmatched = scan->binding->unmatched;
+    if (unmatched != NULL) {
+        rowmill_status status = scan_warn(
+            scan, error, "%s; a stream cannot know whether it comes later", unmatched->message);
+        if (status != ROWMILL_OK)
+            return status;
+    }
+    return scan_warn_of_schema(scan, sampled, error);
+}
+
 rowmill_status scan_infer_stream_schema(rowmill_scan *scan, rowmill_error *error)
 {
     ASSERT_LOCKED(&scan->lock);
@@ -183,18 +196,13 @@ rowmill_status scan_infer_stream_schema(rowmill_scan *scan, rowmill_error *error
         return ROWMILL_OK;
     const table_schema *sampled = NULL;
     rowmill_status status = sample_input(scan, &sampled, error);
+    if (status == ROWMILL_OK)
+        status = warn_of_sample(scan, sampled, error);
     if (status != ROWMILL_OK) {
         schema_release(sampled);
         return status;
     }
-    plan_binding *binding = scan->binding;
-    assert(sampled->plan == binding->plan);
-    binding->stream_schema = sampled;
-    if (binding->unmatched != NULL) {
-        status = scan_warn(scan, error, "%s; a stream cannot know whether it comes later",
-                           binding->unmatched->message);
-        if (status != ROWMILL_OK)
-            return status;
-    }
-    return scan_warn_of_schema(scan, sampled, error);
+    assert(sampled->plan == scan->binding->plan);
+    scan->binding->stream_schema = sampled;
+    return ROWMILL_OK;
 }

@@ -1,6 +1,7 @@
 #include "exec/scan/report.h"
 
 #include "base/error.h"
+#include "exec/scan/report_left_out.h"
 
 int64_t rowmill_scan_report(rowmill_scan *scan, rowmill_figure figure)
 {
@@ -22,6 +23,8 @@ void scan_start_report(rowmill_scan *scan)
 {
     pthread_mutex_lock(&scan->report_lock);
     memset(scan->figures, 0, sizeof scan->figures);
+    for (size_t i = 0; i < scan->left_out.paths.count; i++)
+        scan->left_out.paths.items[i].count = 0;
     pthread_mutex_unlock(&scan->report_lock);
 }
 
@@ -41,13 +44,17 @@ void scan_report_figures(rowmill_scan *scan, const read_pass *pass)
 
 rowmill_status scan_warn(rowmill_scan *scan, rowmill_error *error, const char *pattern, ...)
 {
+    rowmill_status status = ROWMILL_OK;
     va_list arguments;
     va_start(arguments, pattern);
     pthread_mutex_lock(&scan->report_lock);
-    bool is_added = warnings_add_list(&scan->warnings, pattern, arguments);
+    if (scan->config.is_strict)
+        status = error_set_list(error, ROWMILL_STRICT_ERROR, pattern, arguments);
+    else if (!warnings_add_list(&scan->warnings, pattern, arguments))
+        status = error_out_of_memory(error);
     pthread_mutex_unlock(&scan->report_lock);
     va_end(arguments);
-    return is_added ? ROWMILL_OK : error_out_of_memory(error);
+    return status;
 }
 
 static rowmill_status warn_of_ambiguities(rowmill_scan *scan, const schema_column *parent,
@@ -110,21 +117,44 @@ static rowmill_status warn_of_figures(rowmill_scan *scan, const read_pass *pass,
     return status;
 }
 
-static rowmill_status explain_no_records(rowmill_scan *scan, rowmill_error *error)
+static rowmill_status account_for_left_out(rowmill_scan *scan, const read_pass *pass,
+                                           bool *has_warned, rowmill_error *error)
+{
+    byte_buffer warning = {0};
+    rowmill_status status = ROWMILL_OK;
+    if (!scan_publish_left_out(scan, &pass->left_out) ||
+        !describe_left_out(&scan->config, &pass->left_out, &warning))
+        status = error_out_of_memory(error);
+    else if (warning.size > 0)
+        status = scan_warn(scan, error, "%s", warning.data);
+    *has_warned = warning.size > 0;
+    buffer_free(&warning);
+    return status;
+}
+
+/* An input that is not blank but has no records may have been misread. The adapter can often say
+ * why. If neither it nor another warning does, a general one is given. */
+static rowmill_status explain_no_records(rowmill_scan *scan, const read_pass *pass,
+                                         bool is_explained, rowmill_error *error)
 {
     const scan_config *config = &scan->config;
-    if (config->adapter->explain_no_records == NULL)
-        return ROWMILL_OK;
     rowmill_error explanation;
-    rowmill_error_set(&explanation, ROWMILL_OK, "%s", "");
-    rowmill_status status =
-        config->adapter->explain_no_records(config->first_header.format, &explanation);
-    if (status == ROWMILL_OK)
-        return explanation.message[0] == '\0' ? status
-                                              : scan_warn(scan, error, "%s", explanation.message);
-    *error = explanation;
-    error_name_file(error, source_name(config->source, 0), 0);
-    return status;
+    rowmill_status status = rowmill_error_set(&explanation, ROWMILL_OK, "%s", "");
+    if (config->adapter->explain_no_records != NULL)
+        status = config->adapter->explain_no_records(config->first_header.format, &explanation);
+    if (status != ROWMILL_OK) {
+        *error = explanation;
+        error_name_file(error, source_name(config->source, 0), 0);
+        return status;
+    }
+    if (explanation.message[0] != '\0')
+        return scan_warn(scan, error, "%s", explanation.message);
+    if (is_explained || pass->first_file_with_text == NULL)
+        return ROWMILL_OK;
+    return scan_warn(scan, error,
+                     "%s is not blank, but has no rows when read as %s (if it should have some, "
+                     "check format and encoding)",
+                     pass->first_file_with_text, config->adapter->name);
 }
 
 static rowmill_status check_partition_end(const rowmill_scan *scan, const read_pass *pass,
@@ -155,8 +185,12 @@ rowmill_status scan_conclude_pass(rowmill_scan *scan, const read_pass *pass, row
     status = warn_of_figures(scan, pass, error);
     if (status != ROWMILL_OK)
         return status;
+    bool has_left_out = false;
+    status = account_for_left_out(scan, pass, &has_left_out, error);
+    if (status != ROWMILL_OK)
+        return status;
     if (scan->is_partition)
         return check_partition_end(scan, pass, error);
     bool has_no_records = pass->figures[ROWMILL_ROWS_READ] == 0 && pass->settings.max_rows > 0;
-    return has_no_records ? explain_no_records(scan, error) : ROWMILL_OK;
+    return has_no_records ? explain_no_records(scan, pass, has_left_out, error) : ROWMILL_OK;
 }

@@ -12,7 +12,7 @@ void scan_count_pass(rowmill_scan *scan);
 /* Publishes the figures that the pass has so far. */
 void scan_report_figures(rowmill_scan *scan, const read_pass *pass);
 
-/* Fails only if memory runs out. */
+/* Every warning of a scan goes through here. Under `strict`, it fails with the warning instead. */
 ROWMILL_PRINTF(3, 4)
 rowmill_status scan_warn(rowmill_scan *scan, rowmill_error *error, const char *pattern, ...);
 

@@ -39,6 +39,7 @@ void rowmill_scan_free(rowmill_scan *scan)
     plan_free(scan->bare_plan);
     buffer_free(&scan->from.state);
     buffer_free(&scan->until.state);
+    left_out_free(&scan->left_out);
     warnings_free(&scan->warnings);
     scan_config_free(&scan->config);
     if (scan->release_progress != NULL)

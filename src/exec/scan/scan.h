@@ -49,6 +49,7 @@ struct rowmill_scan {
      * that holds both takes `lock` first. */
     pthread_mutex_t report_lock;
     int64_t figures[FIGURE_COUNT];
+    left_out_counts left_out;
     warning_list warnings;
 };
 
