@@ -80,6 +80,18 @@ static PyObject *options_get_count(options_object *self, PyObject *args)
     return PyLong_FromLongLong(count);
 }
 
+static PyObject *options_get_bool(options_object *self, PyObject *argument)
+{
+    const char *name;
+    if (!PyArg_Parse(argument, "s", &name))
+        return NULL;
+    rowmill_error error;
+    bool value = false;
+    if (rowmill_options_get_bool(self->options, name, &value, &error) != ROWMILL_OK)
+        return raise_error(&error);
+    return PyBool_FromLong(value);
+}
+
 static PyObject *options_set_schema(options_object *self, PyObject *capsule)
 {
     rowmill_error error;
@@ -112,6 +124,7 @@ static PyMethodDef METHODS[] = {
     {"add", (PyCFunction)options_add, METH_VARARGS, NULL},
     {"put", (PyCFunction)options_put, METH_VARARGS, NULL},
     {"get_count", (PyCFunction)options_get_count, METH_VARARGS, NULL},
+    {"get_bool", (PyCFunction)options_get_bool, METH_O, NULL},
     {"set_schema", (PyCFunction)options_set_schema, METH_O, NULL},
     {"put_types", (PyCFunction)options_put_types, METH_O, NULL},
     {"add_adapter", (PyCFunction)options_add_adapter, METH_O, NULL},

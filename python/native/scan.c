@@ -1,4 +1,4 @@
-/* Every call into the scan releases the GIL, because the scan's threads may need it to read a file
+/* A call that may wait for the scan releases the GIL, because the scan's threads may need it to read a file
  * object. */
 #include "scan.h"
 
@@ -113,6 +113,16 @@ static PyObject *scan_warning(scan_object *self, PyObject *argument)
     return warning != NULL ? text_to_python(warning) : Py_NewRef(Py_None);
 }
 
+static PyObject *scan_left_out(scan_object *self, PyObject *Py_UNUSED(none))
+{
+    PyObject *list = PyList_New(0);
+    const char *path;
+    int64_t count;
+    for (size_t i = 0; list != NULL && rowmill_scan_left_out(self->scan, i, &path, &count); i++)
+        append_or_clear(&list, Py_BuildValue("NL", text_to_python(path), (long long)count));
+    return list;
+}
+
 static PyObject *scan_inspect(scan_object *self, PyObject *Py_UNUSED(none))
 {
     rowmill_error error;
@@ -151,6 +161,7 @@ static PyMethodDef METHODS[] = {
     {"count", (PyCFunction)scan_count, METH_NOARGS, NULL},
     {"figure", (PyCFunction)scan_figure, METH_O, NULL},
     {"warning", (PyCFunction)scan_warning, METH_O, NULL},
+    {"left_out", (PyCFunction)scan_left_out, METH_NOARGS, NULL},
     {"inspect", (PyCFunction)scan_inspect, METH_NOARGS, NULL},
     {"partition", (PyCFunction)scan_partition, METH_VARARGS, NULL},
     {"survey", (PyCFunction)scan_survey, METH_NOARGS, NULL},

@@ -1,15 +1,13 @@
 """The formats that plug-ins have added to this process."""
 
 import os
-from typing import NamedTuple
 
 from rowmill import _native
 
 
-class Adapter(NamedTuple):
-    path: str
-    options: list[str]
-    handle: object
+class Adapter:
+    def __init__(self, path: str, options: list[str], handle: object) -> None:
+        self.path, self.options, self.handle = path, options, handle
 
 
 LOADED: dict[str, Adapter] = {}

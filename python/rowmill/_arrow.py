@@ -1,21 +1,24 @@
 """Passing data between pyarrow and the extension, through the Arrow PyCapsule interface."""
 
+from __future__ import annotations
+
 import contextlib
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, NamedTuple
 
 from rowmill import _native
 from rowmill._errors import LimitError
 
+TYPE_CHECKING = False
 if TYPE_CHECKING:
     import pyarrow as pa
 
 
-class SchemaCapsule(NamedTuple):
-    capsule: object
+class SchemaCapsule:
+    def __init__(self, capsule: object) -> None:
+        self._capsule = capsule
 
     def __arrow_c_schema__(self) -> object:
-        return self.capsule
+        return self._capsule
 
 
 class ArrayCapsules:
@@ -26,11 +29,12 @@ class ArrayCapsules:
         return self._capsules
 
 
-class StreamCapsule(NamedTuple):
-    capsule: object
+class StreamCapsule:
+    def __init__(self, capsule: object) -> None:
+        self._capsule = capsule
 
     def __arrow_c_stream__(self, requested_schema: object = None) -> object:
-        return self.capsule
+        return self._capsule
 
 
 @contextlib.contextmanager
@@ -47,32 +51,32 @@ def _explaining_depth() -> Iterator[None]:
 
 
 @_explaining_depth()
-def import_schema(capsule: object) -> "pa.Schema":
+def import_schema(capsule: object) -> pa.Schema:
     import pyarrow as pa
 
     return pa.schema(SchemaCapsule(capsule))
 
 
 @_explaining_depth()
-def import_batch(schema: object, array: object) -> "pa.RecordBatch":
+def import_batch(schema: object, array: object) -> pa.RecordBatch:
     import pyarrow as pa
 
     return pa.record_batch(ArrayCapsules(schema, array))
 
 
 @_explaining_depth()
-def import_table(stream: object) -> "pa.Table":
+def import_table(stream: object) -> pa.Table:
     import pyarrow as pa
 
     return pa.RecordBatchReader.from_stream(StreamCapsule(stream)).read_all()
 
 
-def type_name(data_type: "pa.DataType") -> str:
+def type_name(data_type: pa.DataType) -> str:
     """A type as a saved schema spells it, which leaves out the members of a struct."""
     return _native.spell_type(data_type.__arrow_c_schema__())
 
 
-def empty_batch(schema: "pa.Schema") -> "pa.RecordBatch":
+def empty_batch(schema: pa.Schema) -> pa.RecordBatch:
     import pyarrow as pa
 
     return pa.RecordBatch.from_arrays([pa.nulls(0, field.type) for field in schema], schema=schema)

@@ -7,6 +7,7 @@ from rowmill import _native
 from rowmill._arrow import ArrayCapsules, import_batch
 from rowmill._encoding import encode_options
 from rowmill._errors import WarningRelay
+from rowmill._kinds import PLAN_KINDS
 from rowmill._options import PLAN_OPTIONS, PlanOptions, takes
 
 if TYPE_CHECKING:
@@ -29,10 +30,16 @@ class TableBuilder:
     """
 
     @takes(PLAN_OPTIONS)
-    def __init__(self, *, capacity: int = 0, **plan: Unpack[PlanOptions]) -> None:
-        """Start an empty table, with room for `capacity` rows."""
-        self._builder = _native.Builder(encode_options(plan, PLAN_OPTIONS), capacity)
-        self._warnings = WarningRelay(self._builder.warning)
+    def __init__(
+        self, *, capacity: int = 0, strict: bool = False, **plan: Unpack[PlanOptions]
+    ) -> None:
+        """Start an empty table, with room for `capacity` rows.
+
+        With `strict`, `finish` and `take_column` raise Error where they would warn.
+        """
+        self._is_strict = strict
+        self._builder = _native.Builder(encode_options(plan, PLAN_KINDS), capacity)
+        self._warnings = WarningRelay(self._builder.warning, self._is_strict)
 
     def begin_row(self) -> None:
         """Open a row."""
@@ -78,7 +85,7 @@ class TableBuilder:
     def reset(self) -> None:
         """Forget the rows and the columns, and keep the options and the capacity."""
         self._builder.reset()
-        self._warnings = WarningRelay(self._builder.warning)
+        self._warnings = WarningRelay(self._builder.warning, self._is_strict)
 
     def memory(self) -> dict[str, ColumnMemory]:
         """The bytes used and reserved, by column."""

@@ -1,20 +1,27 @@
 """Turning keyword arguments into the text options that the library takes."""
 
+from __future__ import annotations
+
 import numbers
 import os
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Any
 
 from rowmill import _adapters, _native
 from rowmill._errors import KeywordError, PlanError, suggestion
-from rowmill._options import PARTITION_OPTIONS, Kind, Option
+from rowmill._kinds import PARTITION_OPTIONS
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    from rowmill._native import Kind
 
 
-def encode_options(options: Mapping[str, object], table: Mapping[str, Option]) -> _native.Options:
-    """Encode the keywords that `table` allows. For a scan, plug-ins add their own."""
+def encode_options(options: Mapping[str, object], kinds: Mapping[str, Kind]) -> _native.Options:
+    """Encode the keywords that `kinds` allows. For a scan, plug-ins add their own."""
     encoded = _native.Options()
-    known = list(table)
-    if "format" in table:
+    known = list(kinds)
+    if "format" in kinds:
         known += _adapters.option_names()
         for adapter in _adapters.LOADED.values():
             encoded.add_adapter(adapter.handle)
@@ -22,18 +29,18 @@ def encode_options(options: Mapping[str, object], table: Mapping[str, Option]) -
         if name not in known and name not in PARTITION_OPTIONS:
             raise KeywordError(f'there is no option "{name}"{suggestion(name, known)}')
         if value is not None:
-            _encode(encoded, name, table[name].kind if name in table else _kind_of(value), value)
+            _encode(encoded, name, kinds.get(name) or _kind_of(value), value)
     return encoded
 
 
 def _kind_of(value: object) -> Kind:
     if isinstance(value, Mapping):
-        return Kind.MAPPING
-    return Kind.LIST if isinstance(value, list | tuple) else Kind.TEXT
+        return "MAPPING"
+    return "LIST" if isinstance(value, list | tuple) else "TEXT"
 
 
 def _encode(encoded: _native.Options, name: str, kind: Kind, value: object) -> None:
-    if kind is Kind.CALLBACK:
+    if kind == "CALLBACK":
         if not isinstance(value, bool) and not callable(value):
             raise _wrong_type(name, "True, False or a function", value)
     elif name == "schema" and isinstance(value, str | os.PathLike):
@@ -42,9 +49,9 @@ def _encode(encoded: _native.Options, name: str, kind: Kind, value: object) -> N
         encoded.set_schema(_schema_capsule(name, value))
     elif name == "types" and not isinstance(value, Mapping):
         encoded.put_types(_schema_capsule(name, value))
-    elif kind is Kind.MAPPING or (kind is Kind.PATTERNS and isinstance(value, Mapping)):
+    elif kind == "MAPPING" or (kind == "PATTERNS" and isinstance(value, Mapping)):
         _encode_mapping(encoded, name, value)
-    elif kind is Kind.LIST or (kind is Kind.LIST_OR_AUTO and value != "auto"):
+    elif kind == "LIST" or (kind == "LIST_OR_AUTO" and value != "auto"):
         _encode_list(encoded, name, value)
     else:
         encoded.set(name, _text(name, value))

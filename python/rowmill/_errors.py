@@ -98,7 +98,8 @@ _OWN_FRAMES = ("rowmill.", "contextlib", "functools")
 
 
 def warn(message: str) -> None:
-    """Warn from the first caller outside this package."""
+    """Warn from the first caller outside this package. It knows nothing of `strict`, so a warning
+    about a scan or a builder goes through its WarningRelay."""
     frame, level = sys._getframe(), 1
     while frame.f_back and frame.f_globals.get("__name__", "").startswith(_OWN_FRAMES):
         frame, level = frame.f_back, level + 1
@@ -106,11 +107,17 @@ def warn(message: str) -> None:
 
 
 class WarningRelay:
-    """Passes on each of the warnings that the library collects, once."""
+    """Passes on each of the warnings that the library collects, once, and the package's own."""
 
-    def __init__(self, warning_at: Callable[[int], str | None]) -> None:
+    def __init__(self, warning_at: Callable[[int], str | None], is_strict: bool) -> None:
         self._warning_at = warning_at
+        self._is_strict = is_strict
         self._count = 0
+
+    def warn(self, message: str) -> None:
+        if self._is_strict:
+            raise Error(message)
+        warn(message)
 
     def take(self) -> Iterator[str]:
         while (message := self._warning_at(self._count)) is not None:
@@ -118,5 +125,8 @@ class WarningRelay:
             yield message
 
     def flush(self) -> None:
+        # Under `strict`, a warning is never used up, so that trying again fails too.
+        if self._is_strict and (message := self._warning_at(0)) is not None:
+            self.warn(message)
         for message in self.take():
             warn(message)

@@ -8,11 +8,13 @@ from typing import TYPE_CHECKING, Any, Unpack
 
 from rowmill import _adapters
 from rowmill._arrow import import_table
-from rowmill._cli.arguments import as_operand, shell_quote, spell_options
-from rowmill._cli.display import align, count_of, printable, schema_lines, table_lines
-from rowmill._options import SCAN_OPTIONS, Options, takes
+from rowmill._cli.arguments import shell_quote, spell_options
+from rowmill._cli.display import align, schema_lines, table_lines
+from rowmill._cli.parser import as_operand
+from rowmill._cli.text import count_of, printable
+from rowmill._options import SCAN_OPTIONS, Options, Source, takes
 from rowmill._reading import Reading
-from rowmill._sources import Input, Source, list_inputs
+from rowmill._sources import Input, list_inputs
 
 if TYPE_CHECKING:
     import pyarrow as pa

@@ -1,4 +1,4 @@
-"""The Python type and the help text of each option.
+"""The Python type of a source, and the type and the help text of each option.
 
 The library lists the options' names and kinds, in src/plan/option_list.c. They are named again here
 only because type checkers and editors cannot read that list; a test keeps the two in step.
@@ -6,11 +6,18 @@ only because type checkers and editors cannot read that list; a test keeps the t
 
 import inspect
 import os
-from collections.abc import Callable, Mapping, Sequence
-from enum import Enum
-from typing import TYPE_CHECKING, Annotated, Any, Literal, NamedTuple, TypeAlias, TypedDict, TypeVar
-
-from rowmill import _native
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import (
+    TYPE_CHECKING,
+    Annotated,
+    Any,
+    Literal,
+    NamedTuple,
+    Protocol,
+    TypeAlias,
+    TypedDict,
+    TypeVar,
+)
 
 if TYPE_CHECKING:
     import pyarrow as pa
@@ -22,20 +29,12 @@ Size: TypeAlias = int | str | None
 Patterns: TypeAlias = str | Mapping[str, str] | None
 
 
-class Kind(Enum):
-    """What an option holds. The enum's value is its placeholder in the command's help."""
+class Readable(Protocol):
+    def read(self, size: int, /) -> bytes: ...
 
-    TEXT = "TEXT"
-    CHARACTER = "CHAR"
-    PATH = "FILE"
-    NUMBER = "N"
-    SIZE = "SIZE"
-    LIST = "A,B"
-    LIST_OR_AUTO = "A,B|auto"
-    MAPPING = "KEY=VALUE"
-    PATTERNS = "[COLUMN=]PATTERN"
-    FLAG = "true|false"
-    CALLBACK = "FUNCTION"
+
+OneSource: TypeAlias = Path | bytes | bytearray | memoryview | Readable
+Source: TypeAlias = OneSource | Iterable[OneSource]
 
 
 class PlanOptions(TypedDict, total=False):
@@ -129,25 +128,12 @@ class Options(PlanOptions, total=False):
 
 class Option(NamedTuple):
     annotation: object
-    kind: Kind
     meaning: str
-
-
-_LIBRARY_OPTIONS = _native.list_options()
-
-# `progress` is a function, so the library takes it through a call and not as an option.
-_KINDS = {name: Kind[kind] for name, kind, _ in _LIBRARY_OPTIONS} | {"progress": Kind.CALLBACK}
-
-# A Partition sets these itself, so they are accepted but not documented.
-PARTITION_OPTIONS = [name for name, _, scope in _LIBRARY_OPTIONS if scope == "partition"]
 
 
 def _table(declaration: type) -> dict[str, Option]:
     hints = inspect.get_annotations(declaration)
-    return {
-        name: Option(hint.__origin__, _KINDS[name], *hint.__metadata__)
-        for name, hint in hints.items()
-    }
+    return {name: Option(hint.__origin__, *hint.__metadata__) for name, hint in hints.items()}
 
 
 PLAN_OPTIONS = _table(PlanOptions)

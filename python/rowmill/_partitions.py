@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterable, Mapping
 from typing import Any, NamedTuple, TypeAlias
 
 from rowmill import _adapters, _native
-from rowmill._errors import Error, PlanError, warn
+from rowmill._errors import Error, PlanError
 from rowmill._reading import Reading
 from rowmill._schema_file import load_schema
 from rowmill._sources import Input
@@ -63,7 +63,7 @@ def plan_pieces(
     merging = whole.with_options(survey=[one.survey for one in found]).open() if found else reading
     survey, warnings = merging.survey()
     for message in dict.fromkeys([*(text for one in found for text in one.warnings), *warnings]):
-        warn(message)
+        reading.warn(message)
     return [piece.with_options(survey=survey) for piece in pieces]
 
 
@@ -117,7 +117,7 @@ def _make_absolute(one: Input, prefix: str) -> Input:
         return one
     if not os.path.lexists(one.name):
         prefix = os.fsdecode(_native.escape_glob(os.fsencode(prefix)))
-    return one._replace(name=os.path.join(prefix, one.name))
+    return Input("path", os.path.join(prefix, one.name))
 
 
 def _portable_value(name: str, value: Any) -> object:

@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from rowmill._cli.display import printable
+from rowmill._cli.text import printable
 
 if TYPE_CHECKING:
     from rich.progress import Progress

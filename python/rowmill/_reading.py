@@ -1,59 +1,62 @@
 """The library's scan and streams, with the progress bar and the warnings that go with them."""
 
+from __future__ import annotations
+
 import contextlib
-import dataclasses
 import os
 from collections.abc import Iterator, Mapping
-from typing import TYPE_CHECKING, Any
 
 from rowmill import _native
 from rowmill._arrow import import_batch, import_schema
 from rowmill._encoding import encode_options
 from rowmill._errors import WarningRelay
-from rowmill._options import SCAN_OPTIONS
-from rowmill._progress import ProgressBar
+from rowmill._kinds import SCAN_KINDS
 from rowmill._sources import Input, refuse_overwriting
 
+TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from typing import Any
+
     import pyarrow as pa
 
+    from rowmill._progress import ProgressBar
 
-@dataclasses.dataclass(frozen=True)
-class Report:
-    """The figures of a read. Rows read = kept + filtered + rejected."""
+# These are in the order of the C enum rowmill_figure.
+_FIGURES = [
+    "rows_read",
+    "rows_kept",
+    "rows_filtered",
+    "rows_rejected",
+    "values_nulled",
+    "bytes_read",
+    "blank_rows",
+    "fields_ignored",
+    "values_uncompared",
+    "passes",
+]
 
-    # The fields are in the order of the C enum rowmill_figure.
-    rows_read: int
-    rows_kept: int
-    rows_filtered: int
-    rows_rejected: int
-    values_nulled: int
-    bytes_read: int
-    """After decompression."""
-    blank_rows: int
-    """Skipped, and not counted as read."""
-    fields_ignored: int
-    """Under on_unknown="ignore"."""
-    values_uncompared: int
-    """Values that the filter could not read, and took as null."""
-    passes: int
-    """How many times the input was read."""
+
+def _progress_bar(first: Input) -> ProgressBar:
+    from rowmill._progress import ProgressBar
+
+    return ProgressBar(os.path.basename(first.name))
 
 
 class Reading:
     """Wraps one of the library's scans."""
 
     def __init__(self, inputs: list[Input], options: Mapping[str, Any]) -> None:
-        encoded = encode_options(options, SCAN_OPTIONS)
+        encoded = encode_options(options, SCAN_KINDS)
         self.inputs = inputs
         self.options = options
         if options.get("rejects") is not None:
             refuse_overwriting(self.files_read(), options["rejects"], "rejects")
         progress = options.get("progress")
-        self._bar = ProgressBar(os.path.basename(inputs[0].name)) if progress is True else None
+        self._bar = _progress_bar(inputs[0]) if progress is True else None
         callback = progress if callable(progress) else self._bar
         self._scan = _native.Scan([one.for_library() for one in inputs], encoded, callback)
-        self._warnings = WarningRelay(self._scan.warning)
+        self.is_strict = encoded.get_bool("strict")
+        self._warnings = WarningRelay(self._scan.warning, self.is_strict)
         self._threads = encoded.get_count("threads", len(os.sched_getaffinity(0)))
         self._memory = encoded.get_count("memory", _native.DEFAULT_MEMORY)
 
@@ -76,9 +79,9 @@ class Reading:
     @contextlib.contextmanager
     def streaming(
         self, *, widens: bool = False, hints: Mapping[str, object] | None = None
-    ) -> Iterator["Stream"]:
+    ) -> Iterator[Stream]:
         """`hints` are the columns, filter and limit that a query engine has pushed down."""
-        encoded = None if hints is None else encode_options(hints, SCAN_OPTIONS)
+        encoded = None if hints is None else encode_options(hints, SCAN_KINDS)
         with self.running() as scan, contextlib.closing(scan.stream(widens, encoded)) as stream:
             yield Stream(stream, self._warnings, self._threads, self._memory)
 
@@ -87,8 +90,16 @@ class Reading:
         with self.running() as scan:
             return scan.survey()["survey"][0][1], list(self._warnings.take())
 
-    def report(self) -> Report:
-        return Report(*map(self._scan.figure, range(len(dataclasses.fields(Report)))))
+    def warn(self, message: str) -> None:
+        """Issue a warning of the package's own, or raise it under `strict`."""
+        self._warnings.warn(message)
+
+    def figures(self) -> dict[str, int]:
+        """The numbers of a Report, by name."""
+        return {name: self._scan.figure(index) for index, name in enumerate(_FIGURES)}
+
+    def left_out(self) -> dict[str, int]:
+        return dict(self._scan.left_out())
 
 
 class Stream:
@@ -118,8 +129,8 @@ class Stream:
             self._warnings.flush()
             yield capsule
 
-    def schema(self) -> "pa.Schema":
+    def schema(self) -> pa.Schema:
         return import_schema(self.schema_capsule())
 
-    def batches(self) -> "Iterator[pa.RecordBatch]":
+    def batches(self) -> Iterator[pa.RecordBatch]:
         return (import_batch(self.schema_capsule(), capsule) for capsule in self.capsules())

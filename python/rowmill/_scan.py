@@ -5,11 +5,12 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import TYPE_CHECKING, Any, TypeAlias, Unpack
 
 from rowmill._arrow import import_schema, import_table
-from rowmill._options import SCAN_OPTIONS, Options, Path, takes
+from rowmill._options import SCAN_OPTIONS, Options, Path, Source, takes
 from rowmill._output import OutputFormat, Settings, Writable, write
 from rowmill._partitions import Outcome, Piece, plan_pieces, survey_piece
-from rowmill._reading import Reading, Report
-from rowmill._sources import Input, Source, list_inputs
+from rowmill._reading import Reading
+from rowmill._report import Report
+from rowmill._sources import Input, list_inputs
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -39,7 +40,7 @@ class Scan:
     @property
     def report(self) -> Report:
         """The figures of the latest read, so far."""
-        return self._reading.report()
+        return Report(**self._reading.figures(), left_out=self._reading.left_out())
 
     def to_arrow(self) -> "pa.Table":
         """Read all rows into a table."""

@@ -1,38 +1,48 @@
 """Turning what users pass as a source into the inputs that the library takes."""
 
+from __future__ import annotations
+
 import contextlib
 import io
+import itertools
 import os
 import stat
-from collections.abc import Iterable, Iterator
-from typing import Any, NamedTuple, Protocol, TypeAlias
+from collections.abc import Iterable, Iterator, Sized
 
 from rowmill import _native
 from rowmill._errors import KeywordError, PlanError
-from rowmill._options import Path
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    from rowmill._options import Path, Source
+
+_BYTES = (bytes, bytearray, memoryview)
 
 
-class Readable(Protocol):
-    def read(self, size: int, /) -> bytes: ...
-
-
-OneSource: TypeAlias = Path | bytes | bytearray | memoryview | Readable
-Source: TypeAlias = OneSource | Iterable[OneSource]
-
-
-class Input(NamedTuple):
-    kind: str  # "path", "bytes", "descriptor" or "reader"
-    name: str
-    value: Any = None
+class Input:
+    def __init__(self, kind: str, name: str, value: Any = None) -> None:
+        self.kind = kind
+        """One of "path", "bytes", "descriptor" and "reader"."""
+        self.name = name
+        self.value = value
 
     def for_library(self) -> tuple[str, bytes, object]:
         value = self.value.read if self.kind == "reader" else self.value
         return self.kind, os.fsencode(self.name), value
 
+    def paths(self) -> list[str]:
+        """The paths that the library reads for a path or glob. The scan reports any errors."""
+        if self.kind == "path":
+            with contextlib.suppress(OSError):
+                return list(map(os.fsdecode, _native.expand_glob(os.fsencode(self.name))))
+        return []
+
     def files(self) -> Iterator[os.stat_result]:
         """The status of each file on disk that this input reads."""
         if self.kind == "path":
-            for path in _matches(self.name):
+            for path in self.paths():
                 with contextlib.suppress(OSError):
                     yield os.stat(path)
         elif isinstance(self.value, io.FileIO | io.BufferedReader | io.BufferedRandom):
@@ -46,26 +56,46 @@ class Input(NamedTuple):
         return self.kind == "bytes"
 
 
-def _matches(pattern: str) -> list[bytes]:
-    """The paths that the library reads for a glob. Errors are left for the scan to report."""
-    try:
-        return _native.expand_glob(os.fsencode(pattern))
-    except OSError:
-        return []
+class _PieceReader:
+    """Reads the pieces that an iterator yields as one file."""
+
+    name = "<iterator>"
+
+    def __init__(self, pieces: Iterator[object]) -> None:
+        self._pieces = pieces
+        self._piece = io.BytesIO()
+
+    def read(self, size: int) -> bytes:
+        if data := self._piece.read(size):
+            return data
+        for piece in self._pieces:
+            if not isinstance(piece, _BYTES):
+                raise KeywordError(
+                    "an iterator that starts with bytes is one stream, so it cannot also yield "
+                    f"{type(piece).__name__} (pass a list for several files)"
+                )
+            self._piece = io.BytesIO(piece)
+            if data := self._piece.read(size):
+                return data
+        return b""
 
 
 def list_inputs(source: Source) -> list[Input]:
-    is_one = isinstance(source, str | bytes | bytearray | memoryview) or hasattr(source, "read")
+    """Each item of a collection is a file. An iterator of bytes is the pieces of one file."""
+    is_one = isinstance(source, (str, *_BYTES)) or hasattr(source, "read")
     if is_one or not isinstance(source, Iterable):
         return [_input(source)]
-    inputs = [_input(one) for one in source]
-    if not inputs:
+    rest = iter(source)
+    first = list(itertools.islice(rest, 1))
+    if not first:
         raise PlanError("the list of sources is empty")
-    return inputs
+    if isinstance(first[0], _BYTES) and not isinstance(source, Sized):
+        return [_input(_PieceReader(itertools.chain(first, rest)))]
+    return [_input(one) for one in itertools.chain(first, rest)]
 
 
 def _input(source: Any) -> Input:
-    if isinstance(source, bytes | bytearray | memoryview):
+    if isinstance(source, _BYTES):
         return Input("bytes", "<bytes>", bytes(source))
     if hasattr(source, "read"):
         return _file_input(source)

@@ -88,7 +88,7 @@ def test_text_from_a_file_cannot_steer_the_terminal(call, folder, command):
 
 
 def test_a_narrow_terminal_gets_a_block_for_each_row(call, monkeypatch):
-    monkeypatch.setattr("rowmill._cli.main._screen_width", lambda: 12)
+    monkeypatch.setattr("rowmill._cli.console.screen_width", lambda: 12)
     assert (
         call("head", "people.csv", "-n", 1)[1] == "── row 1 ──\nid     1\nname   Ada\nscore  9.5\n"
     )
@@ -118,7 +118,7 @@ def test_the_command_that_inspect_prints_runs_in_a_shell(call, folder, name):
         ("", 2, "usage"),
         ("covert a b", 2, 'did you mean "convert"'),
         ("convert people.csv", 2, "OUT"),
-        ("convert people.csv -", 2, "--to"),
+        ("convert people.csv out", 2, "--to"),
         ("convert people.csv people.csv", 2, "also an input"),
         ("head people.csv --colums id", 2, 'did you mean "--columns"'),
         ("head people.csv --columns nmae", 2, "name"),

@@ -1,4 +1,4 @@
-"""Tables and schemas as text for people. Nothing from a file reaches a terminal unescaped."""
+"""Tables and schemas as text for people."""
 
 import json
 import unicodedata
@@ -7,27 +7,12 @@ from typing import TYPE_CHECKING
 
 from rowmill import _native
 from rowmill._arrow import type_name
+from rowmill._cli.text import printable
 
 if TYPE_CHECKING:
     import pyarrow as pa
 
 _CELL_WIDTH = 48
-
-# Controls, marks that reorder or hide text, line separators, and bytes that are not UTF-8.
-_ESCAPED_CATEGORIES = {"Cc", "Cf", "Zl", "Zp", "Cs"}
-
-
-def printable(text: str) -> str:
-    if text.isprintable():
-        return text
-    return "".join(
-        ascii(char)[1:-1] if unicodedata.category(char) in _ESCAPED_CATEGORIES else char
-        for char in text
-    )
-
-
-def count_of(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}"
 
 
 def _width(text: str) -> int:

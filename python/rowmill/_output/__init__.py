@@ -2,7 +2,7 @@
 
 import os
 
-from rowmill._errors import PlanError, WidenedError, warn
+from rowmill._errors import PlanError, WidenedError
 from rowmill._options import Path
 from rowmill._output.destination import Sink, Writable, destination
 from rowmill._output.settings import FORMATS, OutputFormat, Settings
@@ -21,10 +21,10 @@ def write(reading: Reading, target: Path | Writable, settings: Settings) -> None
         try:
             with destination(target) as sink, reading.streaming(widens=sink.can_restart) as stream:
                 _write_stream(stream, sink, settings)
-                _warn_of_lost_rows(stream, reading.report().rows_kept, settings)
+                _warn_of_lost_rows(reading, stream, settings)
             return
         except WidenedError as cause:
-            warn(f"writing again from the start, with a wider schema: {cause}")
+            reading.warn(f"writing again from the start, with a wider schema: {cause}")
 
 
 def _write_stream(stream: Stream, sink: Sink, settings: Settings) -> None:
@@ -39,10 +39,11 @@ def _write_stream(stream: Stream, sink: Sink, settings: Settings) -> None:
     write_format(stream, sink, settings)
 
 
-def _warn_of_lost_rows(stream: Stream, rows: int, settings: Settings) -> None:
+def _warn_of_lost_rows(reading: Reading, stream: Stream, settings: Settings) -> None:
+    rows = reading.figures()["rows_kept"]
     if rows and settings.to in ("parquet", "csv") and not stream.has_columns():
         subject = "the row has" if rows == 1 else f"the {rows:,} rows have"
-        warn(f"{subject} no columns, and {settings.to} cannot hold such rows")
+        reading.warn(f"{subject} no columns, and {settings.to} cannot hold such rows")
 
 
 def _refuse_clashes(reading: Reading, target: str | Writable) -> None:

@@ -10,9 +10,9 @@ from urllib.parse import urlsplit
 from pyspark import SparkContext
 from pyspark.sql.types import StructType
 
-from rowmill._cli.arguments import parse_option
+from rowmill._cli.parser import is_switch, parse_option
 from rowmill._errors import PlanError
-from rowmill._options import SCAN_OPTIONS, Kind
+from rowmill._kinds import SCAN_KINDS
 from rowmill._partitions import Outcome
 from rowmill._scan import Partition, Scan
 from rowmill._sources import list_inputs
@@ -20,8 +20,8 @@ from rowmill.spark._types import to_arrow_schema, to_spark_schema
 
 _SMALLEST_PIECE = 4 << 20
 _LARGEST_PIECE = 128 << 20
-_LISTS = (Kind.LIST, Kind.LIST_OR_AUTO)
-_MAPPINGS = (Kind.MAPPING, Kind.PATTERNS)
+_LISTS = ("LIST", "LIST_OR_AUTO")
+_MAPPINGS = ("MAPPING", "PATTERNS")
 
 
 class Plan(NamedTuple):
@@ -50,11 +50,13 @@ def make_plan(
         """Use one thread by default, because Spark already runs a task on each core."""
         return piece.with_options(threads=options.get("threads", 1))
 
-    pieces = Scan(paths, **options).partitions(count, exact=exact, map=spread if cluster else None)
+    scan = Scan(paths, **options)
+    pieces = scan.partitions(count, exact=exact, map=spread if cluster else None)
     found = pieces[0].with_options().schema
     if given is not None and found.names != given.names:
         raise PlanError(f"the Spark schema has {given.names}, but the options give {found.names}")
-    return Plan(to_spark_schema(found) if given is None else given, list(map(for_task, pieces)))
+    schema = to_spark_schema(found, scan._reading.warn) if given is None else given
+    return Plan(schema, list(map(for_task, pieces)))
 
 
 def _usual_count(paths: list[str], cluster: SparkContext | None) -> int:
@@ -90,7 +92,7 @@ def _parse(name: str, text: str) -> Any:
         if not text.isdecimal() or int(text) < 1:
             raise PlanError(f'partitions takes a positive whole number, not "{text}"')
         return int(text)
-    kind = SCAN_OPTIONS[name].kind if name in SCAN_OPTIONS else Kind.TEXT
+    kind = SCAN_KINDS.get(name, "TEXT")
     if (
         name == "paths"
         or (kind in _LISTS and text[:1] == "[")
@@ -100,4 +102,4 @@ def _parse(name: str, text: str) -> Any:
             return json.loads(text)
         except ValueError as error:
             raise PlanError(f"{name} starts like JSON, but is not: {error}") from None
-    return text if kind in (Kind.FLAG, Kind.CALLBACK) else parse_option(name, kind, [text])
+    return text if is_switch(kind) else parse_option(name, kind, [text])

@@ -1,9 +1,14 @@
 """Converting between Arrow's types and Spark's."""
 
+from collections.abc import Callable
+from typing import TypeAlias
+
 import pyarrow as pa
 from pyspark.sql import types as spark
 
-from rowmill._errors import PlanError, warn
+from rowmill._errors import PlanError
+
+_Warn: TypeAlias = Callable[[str], None]
 
 _SAME: dict[pa.DataType, spark.DataType] = {
     pa.string(): spark.StringType(),
@@ -27,27 +32,30 @@ _SIGNED = {
 }
 
 
-def to_spark_schema(schema: pa.Schema) -> spark.StructType:
+def to_spark_schema(schema: pa.Schema, warn: _Warn) -> spark.StructType:
     """A type that Spark lacks becomes one that holds every value of it, with a warning."""
-    return _spark_struct(schema, "")
+    return _spark_struct(schema, "", warn)
 
 
-def _spark_struct(fields: pa.Schema | pa.StructType, prefix: str) -> spark.StructType:
+def _spark_struct(fields: pa.Schema | pa.StructType, prefix: str, warn: _Warn) -> spark.StructType:
     return spark.StructType(
-        [spark.StructField(one.name, _spark_type(one.type, prefix + one.name)) for one in fields]
+        [
+            spark.StructField(one.name, _spark_type(one.type, prefix + one.name, warn))
+            for one in fields
+        ]
     )
 
 
-def _spark_type(arrow: pa.DataType, column: str) -> spark.DataType:
+def _spark_type(arrow: pa.DataType, column: str, warn: _Warn) -> spark.DataType:
     if arrow in _SAME:
         return _SAME[arrow]
     if pa.types.is_struct(arrow):
-        return _spark_struct(arrow, f"{column}.")
+        return _spark_struct(arrow, f"{column}.", warn)
     if pa.types.is_list(arrow) or pa.types.is_large_list(arrow):
-        return spark.ArrayType(_spark_type(arrow.value_type, column))
+        return spark.ArrayType(_spark_type(arrow.value_type, column, warn))
     if pa.types.is_decimal(arrow):
         return spark.DecimalType(arrow.precision, arrow.scale)
-    substitute = _spark_type(_substitute(arrow), column)
+    substitute = _spark_type(_substitute(arrow), column, warn)
     warn(
         f"column {column!r}: Spark has no {arrow}, so it is read as {substitute.simpleString()}, "
         "which holds every value (declare it in types to choose)"

@@ -1,0 +1,123 @@
+"""The commands, and the flags that they have besides the options of a scan.
+
+A command imports what it needs when it runs, so that the others do not wait for it.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+import rowmill
+from rowmill import _native
+from rowmill._cli import console
+from rowmill._cli.request import Request
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from rowmill._native import Kind
+
+
+class Flag:
+    def __init__(self, kind: Kind, meaning: str, placeholder: str | None = None) -> None:
+        self.kind, self.meaning, self.placeholder = kind, meaning, placeholder
+
+
+_COMMON_FLAGS = {
+    "help": Flag("FLAG", "Show this help."),
+    "quiet": Flag("FLAG", "Show no summary and no progress. Warnings still show."),
+    "adapter": Flag("PATH", "Load a plug-in format."),
+}
+
+_WRITING_FLAGS = {
+    "output": Flag("PATH", "The output, or - for stdout. All operands are then inputs.", "OUT"),
+    "to": Flag(
+        "TEXT",
+        "parquet, arrow, arrows, csv or jsonl (by the output's extension; jsonl for stdout).",
+        "FORMAT",
+    ),
+    "compression": Flag(
+        "TEXT",
+        "Parquet: snappy (default), zstd, lz4, gzip, brotli or none. Arrow: zstd or lz4.",
+        "CODEC",
+    ),
+    "row_group_size": Flag("NUMBER", "Parquet: rows in a group."),
+    "verbatim": Flag("FLAG", "CSV: put no ' before text like a formula."),
+}
+
+
+class Command:
+    def __init__(
+        self,
+        run: Callable[[Request], None],
+        summary: str,
+        examples: list[str],
+        flags: dict[str, Flag] | None = None,
+    ) -> None:
+        self.run, self.summary, self.examples = run, summary, examples
+        self.flags = (flags or {}) | _COMMON_FLAGS
+
+
+def _convert(request: Request) -> None:
+    from rowmill._cli.convert import convert
+
+    convert(request)
+
+
+def _head(request: Request) -> None:
+    from rowmill._cli.display import table_lines
+
+    options = request.options
+    options["limit"] = request.flags.get("n", options.get("limit", 10))
+    console.show(table_lines(rowmill.read(request.sources(), **options), console.screen_width()))
+
+
+def _schema(request: Request) -> None:
+    from rowmill._cli.display import schema_lines
+
+    schema = rowmill.scan(request.sources(), **request.options).schema
+    if request.flags.get("json"):
+        console.show_bytes(_native.schema_to_json(schema.__arrow_c_schema__()).encode())
+    else:
+        console.show(schema_lines(schema))
+
+
+def _inspect(request: Request) -> None:
+    inspection = rowmill.inspect(request.sources(), **request.options)
+    console.show([inspection.describe(console.screen_width())])
+
+
+def _count(request: Request) -> None:
+    with request.open().running() as scan:
+        rows = scan.count()
+    console.show([str(rows)])
+
+
+COMMANDS = {
+    "convert": Command(
+        _convert,
+        "Convert files to .parquet, .arrow, .arrows, .csv or .jsonl.",
+        [
+            "Posts.xml posts.parquet",
+            "*.csv -o all.parquet --strict",
+            "Posts.xml.gz top.csv --columns Id,Title --filter 'Score > 10'",
+            "'logs/*.jsonl' - --to csv --types price=float64 --types day=date",
+        ],
+        _WRITING_FLAGS,
+    ),
+    "head": Command(
+        _head,
+        "Show the first rows.",
+        ["export.xml --rows Record -n 3"],
+        {"n": Flag("NUMBER", "How many rows (10).")},
+    ),
+    "schema": Command(
+        _schema,
+        "Show the columns and their types.",
+        ["orders.csv --json > schema.json"],
+        {"json": Flag("FLAG", "Print a file for --schema.")},
+    ),
+    "inspect": Command(
+        _inspect, "Describe an unknown file, and how to convert it.", ["dump.xml.bz2"]
+    ),
+    "count": Command(_count, "Count the rows.", ["events.jsonl --filter 'status = 500'"]),
+}

@@ -1,0 +1,20 @@
+"""The names and kinds of the options, as the library lists them in src/plan/option_list.c."""
+
+from __future__ import annotations
+
+from rowmill import _native
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from rowmill._native import Kind
+
+_OPTIONS = _native.list_options()
+
+PLAN_KINDS: dict[str, Kind] = {name: kind for name, kind, scope in _OPTIONS if scope == "table"}
+
+SCAN_KINDS: dict[str, Kind] = {name: kind for name, kind, scope in _OPTIONS if scope != "partition"}
+# `progress` is a function, so the library takes it through a call and not as an option.
+SCAN_KINDS["progress"] = "CALLBACK"
+
+# A Partition sets these itself, so they are accepted but not documented.
+PARTITION_OPTIONS = [name for name, _, scope in _OPTIONS if scope == "partition"]
