@@ -99,6 +99,7 @@ def test_threads_stop_at_the_end_of_their_piece(case, chunk_size):
     assert together(pieces) == rowmill.read(source)
 
 
+@pytest.mark.filterwarnings("ignore:.*has no rows")
 @pytest.mark.parametrize("text", ["a,b\n", "a,b\n1,2", "a,b\n1,2\n\n3,4\n5,6\n"])
 def test_more_pieces_than_bytes_may_be_asked_for(text):
     source = text.encode()

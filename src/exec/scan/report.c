@@ -192,5 +192,6 @@ rowmill_status scan_conclude_pass(rowmill_scan *scan, const read_pass *pass, row
     if (scan->is_partition)
         return check_partition_end(scan, pass, error);
     bool has_no_records = pass->figures[ROWMILL_ROWS_READ] == 0 && pass->settings.max_rows > 0;
-    return has_no_records ? explain_no_records(scan, pass, has_left_out, error) : ROWMILL_OK;
+    bool has_warned = has_left_out || pass->schema.current->warnings.count > 0;
+    return has_no_records ? explain_no_records(scan, pass, has_warned, error) : ROWMILL_OK;
 }

@@ -44,6 +44,10 @@ outcome read_once(rowmill_text input, const rowmill_options *options, tuning tun
         const char *warning = NULL;
         for (size_t i = 0; (warning = rowmill_scan_warning(scan, i)) != NULL; i++)
             assert_true(buffer_print(&result.shown, "warning: %s\n", warning));
+        const char *path = NULL;
+        int64_t count = 0;
+        for (size_t i = 0; rowmill_scan_left_out(scan, i, &path, &count); i++)
+            assert_true(buffer_print(&result.figures, "%s=%lld ", path, (long long)count));
         /* How far a read looks past its limit is its own affair. */
         bool is_limited = rowmill_options_get(options, "limit") != NULL;
         for (int figure = 0; figure < ROWMILL_PASSES; figure++)

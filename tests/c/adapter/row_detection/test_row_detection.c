@@ -57,7 +57,7 @@ static void no_match_offers_the_nearest_name_and_candidates(void **state)
     check_error(input, "rows=R", ROWMILL_PLAN_ERROR, "did you mean \"r\"? candidates: /d, /d/r");
     check_error(input, "rows=/x/r", ROWMILL_PLAN_ERROR, "/d/r");
     check_warning(input, "rows=/d/item", "matches nothing");
-    check_quiet("{\"items\":[]}", "rows=items");
+    check_warning("{\"items\":[]}", "rows=items", "has no rows");
 }
 
 int main(void)
