@@ -23,20 +23,8 @@ static callback *callback_new(PyObject *target, PyObject *raised)
         PyErr_NoMemory();
         return NULL;
     }
-    *self = (callback){.target = Py_NewRef(target), .raised = Py_NewRef(raised)};
+    *self = (callback){.target = target, .raised = raised};
     return self;
-}
-
-static void callback_free(void *context)
-{
-    callback *self = context;
-    if (Py_IsInitialized()) {
-        PyGILState_STATE gil = PyGILState_Ensure();
-        Py_DECREF(self->target);
-        Py_DECREF(self->raised);
-        PyGILState_Release(gil);
-    }
-    free(self);
 }
 
 static void keep_exception(PyObject *raised)
@@ -95,11 +83,16 @@ static int64_t read_from_python(void *context, void *buffer, size_t capacity)
     PyGILState_STATE gil = PyGILState_Ensure();
     PyObject *bytes = PyObject_CallFunction(self->target, "n", (Py_ssize_t)capacity);
     int64_t size = bytes == NULL ? -1 : copy_bytes(bytes, buffer, capacity);
-    if (size < 0)
+    if (size < 0 && PyErr_ExceptionMatches(PyExc_InterruptedError)) {
+        PyErr_Clear();
+        size = -EINTR;
+    } else if (size < 0) {
         keep_exception(self->raised);
+        size = -EIO;
+    }
     Py_XDECREF(bytes);
     PyGILState_Release(gil);
-    return size < 0 ? -EIO : size;
+    return size;
 }
 
 static bool succeeded(rowmill_status status, const rowmill_error *error)
@@ -131,10 +124,10 @@ static bool add_input(rowmill_source *source, PyObject *input, PyObject *raised)
     if (context == NULL)
         return false;
     rowmill_status status =
-        data != NULL ? rowmill_source_add_bytes(source, name, (rowmill_text){data, (size_t)size},
-                                                callback_free, context, &error)
-                     : rowmill_source_add_callback(source, name, read_from_python, callback_free,
-                                                   context, &error);
+        data != NULL
+            ? rowmill_source_add_bytes(source, name, (rowmill_text){data, (size_t)size}, free,
+                                       context, &error)
+            : rowmill_source_add_callback(source, name, read_from_python, free, context, &error);
     return succeeded(status, &error);
 }
 
@@ -145,8 +138,8 @@ rowmill_source *source_from_python(PyObject *inputs, PyObject *raised)
         PyErr_NoMemory();
         return NULL;
     }
-    for (Py_ssize_t i = 0; i < PyList_Size(inputs); i++) {
-        if (!add_input(source, PyList_GetItem(inputs, i), raised)) {
+    for (Py_ssize_t i = 0; i < PyTuple_Size(inputs); i++) {
+        if (!add_input(source, PyTuple_GetItem(inputs, i), raised)) {
             rowmill_source_free(source);
             return NULL;
         }
@@ -196,6 +189,6 @@ bool watch_progress(rowmill_scan *scan, PyObject *target, PyObject *raised)
 {
     callback *context = callback_new(target, raised);
     if (context != NULL)
-        rowmill_scan_set_progress(scan, report_progress, callback_free, context);
+        rowmill_scan_set_progress(scan, report_progress, free, context);
     return context != NULL;
 }

@@ -2,13 +2,18 @@
  * thread, without the GIL.
  *
  * An exception cannot pass through the library. It is saved in `raised`, a list that belongs to the
- * scan, and raised again once the library's call has failed. */
+ * scan, and raised again once the library's call has failed.
+ *
+ * The library only borrows the Python objects. The Scan owns them, where the garbage collector can
+ * see them, and must outlive every call that may use them. */
 #ifndef NATIVE_CALLBACKS_H
 #define NATIVE_CALLBACKS_H
 
 #include "runtime.h"
 
-/* `inputs` lists (kind, name, value), for the kinds "path", "bytes", "descriptor" and "reader". */
+/* `inputs` is a tuple of (kind, name, value), for the kinds "path", "bytes", "descriptor" and
+ * "reader". The value of a reader is its read function, which may raise InterruptedError to be
+ * called again. */
 rowmill_source *source_from_python(PyObject *inputs, PyObject *raised);
 
 /* Lets a signal, or an exception from `target`, stop the scan. `target` is the progress function,

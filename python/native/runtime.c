@@ -10,7 +10,10 @@ module_state *state_of(PyTypeObject *type)
 void free_instance(PyObject *self)
 {
     PyTypeObject *type = Py_TYPE(self);
-    PyObject_Free(self);
+    if (PyType_GetFlags(type) & Py_TPFLAGS_HAVE_GC)
+        PyObject_GC_Del(self);
+    else
+        PyObject_Free(self);
     Py_DECREF((PyObject *)type);
 }
 

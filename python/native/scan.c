@@ -1,5 +1,5 @@
-/* A call that may wait for the scan releases the GIL, because the scan's threads may need it to read a file
- * object. */
+/* A call that may wait for the scan releases the GIL, because the scan's threads may need it to
+ * read a file object. */
 #include "scan.h"
 
 #include "callbacks.h"
@@ -12,11 +12,15 @@ typedef struct {
     PyObject base;
     rowmill_scan *scan;
     PyObject *raised;
+    PyObject *inputs; /* The library borrows from this and from `progress`. */
+    PyObject *progress;
 } scan_object;
 
 static bool scan_start(scan_object *self, PyObject *inputs, PyObject *options, PyObject *progress)
 {
     rowmill_error error;
+    self->inputs = Py_NewRef(inputs);
+    self->progress = Py_NewRef(progress);
     self->raised = PyList_New(0);
     rowmill_source *source = self->raised ? source_from_python(inputs, self->raised) : NULL;
     if (source == NULL)
@@ -32,7 +36,7 @@ static bool scan_start(scan_object *self, PyObject *inputs, PyObject *options, P
 static PyObject *scan_create(PyTypeObject *type, PyObject *args, PyObject *keywords)
 {
     PyObject *inputs, *options, *progress;
-    if (!PyArg_ParseTuple(args, "O!O!O", &PyList_Type, &inputs, state_of(type)->options_type,
+    if (!PyArg_ParseTuple(args, "O!O!O", &PyTuple_Type, &inputs, state_of(type)->options_type,
                           &options, &progress))
         return NULL;
     PyObject *self = PyType_GenericNew(type, args, keywords);
@@ -41,10 +45,24 @@ static PyObject *scan_create(PyTypeObject *type, PyObject *args, PyObject *keywo
     return self;
 }
 
+/* There is no tp_clear, because the library may use these objects for as long as the scan lives. A
+ * cycle always has another member that can be cleared. */
+static int scan_traverse(scan_object *self, visitproc visit, void *arg)
+{
+    Py_VISIT(Py_TYPE(&self->base));
+    Py_VISIT(self->raised);
+    Py_VISIT(self->inputs);
+    Py_VISIT(self->progress);
+    return 0;
+}
+
 static void scan_destroy(scan_object *self)
 {
+    PyObject_GC_UnTrack(self);
     WITHOUT_GIL(rowmill_scan_free(self->scan));
     Py_XDECREF(self->raised);
+    Py_XDECREF(self->inputs);
+    Py_XDECREF(self->progress);
     free_instance(&self->base);
 }
 
@@ -81,7 +99,7 @@ static PyObject *scan_stream(scan_object *self, PyObject *args)
                              : rowmill_scan_stream_narrowed(self->scan, hinted, &stream, &error));
     if (status != ROWMILL_OK)
         return raise_cause(self->raised, &error);
-    return stream_to_python(state_of(Py_TYPE(&self->base)), &stream, self->raised);
+    return stream_to_python(&self->base, &stream, self->raised);
 }
 
 static PyObject *scan_count(scan_object *self, PyObject *Py_UNUSED(none))
@@ -171,8 +189,10 @@ static PyMethodDef METHODS[] = {
 static PyType_Slot SLOTS[] = {
     {Py_tp_new, scan_create},
     {Py_tp_dealloc, scan_destroy},
+    {Py_tp_traverse, scan_traverse},
     {Py_tp_methods, METHODS},
     {0},
 };
 
-PyType_Spec SCAN_SPEC = {"rowmill._native.Scan", sizeof(scan_object), 0, Py_TPFLAGS_DEFAULT, SLOTS};
+PyType_Spec SCAN_SPEC = {"rowmill._native.Scan", sizeof(scan_object), 0,
+                         Py_TPFLAGS_DEFAULT | Py_TPFLAGS_HAVE_GC, SLOTS};

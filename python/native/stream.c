@@ -6,7 +6,8 @@
 typedef struct {
     PyObject base;
     struct ArrowArrayStream stream;
-    PyObject *raised;
+    PyObject *scan;   /* It owns the Python objects that the stream's threads use. */
+    PyObject *raised; /* Borrowed from `scan`. */
     bool busy; /* Set, under the GIL, while a call that has released the GIL uses the stream. */
 } stream_object;
 
@@ -19,8 +20,9 @@ static void release(struct ArrowArrayStream *stream)
         WITHOUT_GIL(moved.release(&moved));
 }
 
-PyObject *stream_to_python(module_state *state, struct ArrowArrayStream *stream, PyObject *raised)
+PyObject *stream_to_python(PyObject *scan, struct ArrowArrayStream *stream, PyObject *raised)
 {
+    module_state *state = state_of(Py_TYPE(scan));
     stream_object *self =
         (stream_object *)PyType_GenericAlloc((PyTypeObject *)state->stream_type, 0);
     if (self == NULL) {
@@ -28,14 +30,29 @@ PyObject *stream_to_python(module_state *state, struct ArrowArrayStream *stream,
         return NULL;
     }
     self->stream = *stream;
-    self->raised = Py_NewRef(raised);
+    self->scan = Py_NewRef(scan);
+    self->raised = raised;
     return &self->base;
+}
+
+static int stream_traverse(stream_object *self, visitproc visit, void *arg)
+{
+    Py_VISIT(Py_TYPE(&self->base));
+    Py_VISIT(self->scan);
+    return 0;
+}
+
+/* The collector calls this before it clears any object that the threads may be using. */
+static void stream_finalize(stream_object *self)
+{
+    release(&self->stream);
 }
 
 static void stream_destroy(stream_object *self)
 {
+    PyObject_GC_UnTrack(self);
     release(&self->stream);
-    Py_DECREF(self->raised);
+    Py_DECREF(self->scan);
     free_instance(&self->base);
 }
 
@@ -98,7 +115,14 @@ static PyMethodDef METHODS[] = {
     {0},
 };
 
-static PyType_Slot SLOTS[] = {{Py_tp_dealloc, stream_destroy}, {Py_tp_methods, METHODS}, {0}};
+static PyType_Slot SLOTS[] = {
+    {Py_tp_dealloc, stream_destroy},
+    {Py_tp_traverse, stream_traverse},
+    {Py_tp_finalize, stream_finalize},
+    {Py_tp_methods, METHODS},
+    {0},
+};
 
-PyType_Spec STREAM_SPEC = {"rowmill._native.Stream", sizeof(stream_object), 0,
-                           Py_TPFLAGS_DEFAULT | Py_TPFLAGS_DISALLOW_INSTANTIATION, SLOTS};
+PyType_Spec STREAM_SPEC = {
+    "rowmill._native.Stream", sizeof(stream_object), 0,
+    Py_TPFLAGS_DEFAULT | Py_TPFLAGS_HAVE_GC | Py_TPFLAGS_DISALLOW_INSTANTIATION, SLOTS};

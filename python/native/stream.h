@@ -6,7 +6,7 @@
 
 extern PyType_Spec STREAM_SPEC;
 
-/* Takes `stream`, on failure too. See callbacks.h for `raised`. */
-PyObject *stream_to_python(module_state *state, struct ArrowArrayStream *stream, PyObject *raised);
+/* Takes `stream`, on failure too, and keeps `scan` alive. See callbacks.h for `raised`. */
+PyObject *stream_to_python(PyObject *scan, struct ArrowArrayStream *stream, PyObject *raised);
 
 #endif

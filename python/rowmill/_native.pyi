@@ -41,7 +41,7 @@ class Stream:
 class Scan:
     def __init__(
         self,
-        inputs: list[tuple[str, bytes, object]],
+        inputs: tuple[tuple[str, bytes, object], ...],
         options: Options,
         progress: Callable[[int, int | None], object] | None,
         /,

@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterable, Mapping
 from typing import Any, NamedTuple, TypeAlias
 
 from rowmill import _adapters, _native
-from rowmill._errors import Error, PlanError
+from rowmill._errors import Error, KeywordError
 from rowmill._reading import Reading
 from rowmill._schema_file import load_schema
 from rowmill._sources import Input
@@ -50,7 +50,7 @@ def plan_pieces(
     survey_all: Callable[[list[Piece]], Iterable[Outcome]] | None,
 ) -> list[Piece]:
     """Cut a scan into at most `count` pieces. Without `survey_all`, they are surveyed here."""
-    whole = _make_portable(reading)
+    whole = make_portable(reading, "partitioned")
     with reading.running() as scan:
         cuts = scan.partition(operator.index(count), bool(exact))["partition"]
     pieces = [whole.with_options(partition=token) for _, token in cuts]
@@ -86,13 +86,13 @@ def _unwrap(outcome: Outcome) -> Findings:
     return outcome
 
 
-def _make_portable(reading: Reading) -> Piece:
+def make_portable(reading: Reading, purpose: str) -> Piece:
     """Describe the whole scan without this process's working folder, plug-ins or callbacks."""
     for one in reading.inputs:
         if not one.can_be_reopened():
-            raise PlanError(
+            raise KeywordError(
                 f"{one.name}: other processes cannot read a pipe or a file object, so it cannot be "
-                "partitioned (pass the path of a file)"
+                f"{purpose} (pass the path of a file)"
             )
     # The library strips `name_prefix` from file names. The dot keeps it from also matching paths
     # that were absolute already.
@@ -109,7 +109,7 @@ def _make_portable(reading: Reading) -> Piece:
             name = scan.inspect()["format"][0][1]
         if name in _adapters.LOADED:
             options["format"], plug_in = name, _adapters.LOADED[name].path
-    return Piece(inputs, options | {"name_prefix": prefix}, plug_in)
+    return Piece(inputs, {"name_prefix": prefix} | options, plug_in)
 
 
 def _make_absolute(one: Input, prefix: str) -> Input:
@@ -121,7 +121,7 @@ def _make_absolute(one: Input, prefix: str) -> Input:
 
 
 def _portable_value(name: str, value: Any) -> object:
-    if name == "dtd":
+    if name in ("dtd", "rejects"):
         return os.path.abspath(value)
     if name == "schema" and isinstance(value, str | os.PathLike):
         return load_schema(value)

@@ -46,19 +46,31 @@ class Reading:
     """Wraps one of the library's scans."""
 
     def __init__(self, inputs: list[Input], options: Mapping[str, Any]) -> None:
-        encoded = encode_options(options, SCAN_KINDS)
+        self._encoded = encoded = encode_options(options, SCAN_KINDS)
         self.inputs = inputs
         self.options = options
         if options.get("rejects") is not None:
             refuse_overwriting(self.files_read(), options["rejects"], "rejects")
-        progress = options.get("progress")
-        self._bar = _progress_bar(inputs[0]) if progress is True else None
-        callback = progress if callable(progress) else self._bar
-        self._scan = _native.Scan([one.for_library() for one in inputs], encoded, callback)
+        self._bar = _progress_bar(inputs[0]) if options.get("progress") is True else None
         self.is_strict = encoded.get_bool("strict")
-        self._warnings = WarningRelay(self._scan.warning, self.is_strict)
+        self._open()
         self._threads = encoded.get_count("threads", len(os.sched_getaffinity(0)))
         self._memory = encoded.get_count("memory", _native.DEFAULT_MEMORY)
+
+    def _open(self) -> None:
+        progress = self.options.get("progress")
+        inputs = tuple(one.for_library() for one in self.inputs)
+        self._scan = _native.Scan(
+            inputs, self._encoded, progress if callable(progress) else self._bar
+        )
+        self._warnings = WarningRelay(self._scan.warning, self.is_strict)
+        self._streaming_process: int | None = None
+
+    def _reopen_after_fork(self) -> None:
+        """The library refuses a scan whose stream was open in the parent process."""
+        is_inherited = self._streaming_process not in (None, os.getpid())
+        if is_inherited and all(one.can_be_reopened() for one in self.inputs):
+            self._open()
 
     def files_read(self) -> list[Input]:
         """The inputs, and the files that options name."""
@@ -69,6 +81,7 @@ class Reading:
     @contextlib.contextmanager
     def running(self) -> Iterator[_native.Scan]:
         """Yield the library's scan. Afterwards, remove the progress bar and issue new warnings."""
+        self._reopen_after_fork()
         try:
             yield self._scan
         finally:
@@ -83,6 +96,7 @@ class Reading:
         """`hints` are the columns, filter and limit that a query engine has pushed down."""
         encoded = None if hints is None else encode_options(hints, SCAN_KINDS)
         with self.running() as scan, contextlib.closing(scan.stream(widens, encoded)) as stream:
+            self._streaming_process = os.getpid()
             yield Stream(stream, self._warnings, self._threads, self._memory)
 
     def survey(self) -> tuple[str, list[str]]:

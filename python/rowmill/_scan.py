@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, TypeAlias, Unpack
 from rowmill._arrow import import_schema, import_table
 from rowmill._options import SCAN_OPTIONS, Options, Path, Source, takes
 from rowmill._output import OutputFormat, Settings, Writable, write
-from rowmill._partitions import Outcome, Piece, plan_pieces, survey_piece
+from rowmill._partitions import Outcome, Piece, make_portable, plan_pieces, survey_piece
 from rowmill._reading import Reading
 from rowmill._report import Report
 from rowmill._sources import Input, list_inputs
@@ -29,13 +29,18 @@ class Scan:
     and the Arrow stream keep to `schema`, and raise SchemaError for a value that does not fit it.
     """
 
+    _schema: "pa.Schema | None" = None
+
     def __init__(self, source: Source, **options: Unpack[Options]) -> None:
         self._reading = Reading(list_inputs(source), options)
 
-    @functools.cached_property
+    # In Python 3.11, cached_property would hold one lock for all scans while it reads.
+    @property
     def schema(self) -> "pa.Schema":
         """The schema of streams, from a sample of the input (or all of it, with infer="all")."""
-        return import_schema(self.__arrow_c_schema__())
+        if self._schema is None:
+            self._schema = import_schema(self.__arrow_c_schema__())
+        return self._schema
 
     @property
     def report(self) -> Report:
@@ -131,6 +136,18 @@ class Scan:
     def __arrow_c_stream__(self, requested_schema: object = None) -> object:
         return self.batches().__arrow_c_stream__(requested_schema)
 
+    def __getstate__(self) -> Piece:
+        return make_portable(self._reading, "pickled")
+
+    def __setstate__(self, whole: Piece) -> None:
+        self._reading = whole.open()
+
+    def __copy__(self) -> "Scan":
+        # Without this, copying would go through __getstate__, which refuses a pipe.
+        copy = object.__new__(type(self))
+        vars(copy).update(vars(self))
+        return copy
+
     def __repr__(self) -> str:
         names = [one.name for one in self._reading.inputs]
         source = repr(names[0]) if len(names) == 1 else f"[{names[0]!r} and {len(names) - 1} more]"
@@ -173,7 +190,10 @@ def _brief(value: Any) -> str:
 
 @takes(SCAN_OPTIONS)
 def scan(source: Source, **options: Unpack[Options]) -> Scan:
-    """Prepare to read a path, a glob, a list of paths, bytes or a binary file object."""
+    """Prepare to read a path, a glob, bytes, a binary file object, or a list of these.
+
+    An iterator of bytes is read as one file.
+    """
     return Scan(source, **options)
 
 

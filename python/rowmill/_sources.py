@@ -29,7 +29,11 @@ class Input:
         self.value = value
 
     def for_library(self) -> tuple[str, bytes, object]:
-        value = self.value.read if self.kind == "reader" else self.value
+        value = self.value
+        if self.kind == "reader":
+            from rowmill._readers import read_function
+
+            value = read_function(value)
         return self.kind, os.fsencode(self.name), value
 
     def paths(self) -> list[str]:
@@ -56,30 +60,6 @@ class Input:
         return self.kind == "bytes"
 
 
-class _PieceReader:
-    """Reads the pieces that an iterator yields as one file."""
-
-    name = "<iterator>"
-
-    def __init__(self, pieces: Iterator[object]) -> None:
-        self._pieces = pieces
-        self._piece = io.BytesIO()
-
-    def read(self, size: int) -> bytes:
-        if data := self._piece.read(size):
-            return data
-        for piece in self._pieces:
-            if not isinstance(piece, _BYTES):
-                raise KeywordError(
-                    "an iterator that starts with bytes is one stream, so it cannot also yield "
-                    f"{type(piece).__name__} (pass a list for several files)"
-                )
-            self._piece = io.BytesIO(piece)
-            if data := self._piece.read(size):
-                return data
-        return b""
-
-
 def list_inputs(source: Source) -> list[Input]:
     """Each item of a collection is a file. An iterator of bytes is the pieces of one file."""
     is_one = isinstance(source, (str, *_BYTES)) or hasattr(source, "read")
@@ -90,7 +70,9 @@ def list_inputs(source: Source) -> list[Input]:
     if not first:
         raise PlanError("the list of sources is empty")
     if isinstance(first[0], _BYTES) and not isinstance(source, Sized):
-        return [_input(_PieceReader(itertools.chain(first, rest)))]
+        from rowmill._readers import PieceReader
+
+        return [_input(PieceReader(itertools.chain(first, rest)))]
     return [_input(one) for one in itertools.chain(first, rest)]
 
 

@@ -3,6 +3,7 @@
 #include <pthread.h>
 #include <stdlib.h>
 #include <sys/mman.h>
+#include <unistd.h>
 
 #include "base/compiler.h"
 #include "base/lock.h"
@@ -31,7 +32,8 @@ struct slab {
 };
 
 struct slab_allocator {
-    pthread_mutex_t lock; /* Any thread may allocate and free blocks. This guards all the fields. */
+    pid_t process;        /* The process that made it. */
+    pthread_mutex_t lock; /* Any thread may allocate and free blocks. This guards what follows. */
     struct slab *current; /* The slab that new blocks are cut from, or NULL. */
     struct slab *spares;
     size_t slab_bytes;
@@ -140,6 +142,7 @@ slab_allocator *slab_allocator_new(int64_t spare_bytes)
     slab_allocator *allocator = calloc(1, sizeof *allocator);
     if (allocator == NULL)
         return NULL;
+    allocator->process = getpid();
     pthread_mutex_init(&allocator->lock, NULL);
     allocator->slab_bytes = spare_bytes > 0 ? RECYCLED_SLAB_BYTES : LONG_LIVED_SLAB_BYTES;
     allocator->spares_allowed =
@@ -198,13 +201,20 @@ bool block_grow(block *grown, slab_allocator *allocator, size_t capacity, size_t
     return true;
 }
 
+/* Returns false in a forked child if the lock is held, since its holder may not exist there. */
+static bool lock_unless_orphaned(slab_allocator *allocator)
+{
+    if (pthread_mutex_trylock(&allocator->lock) == 0)
+        return true;
+    return allocator->process == getpid() && pthread_mutex_lock(&allocator->lock) == 0;
+}
+
 void block_free(block *freed)
 {
     if (freed->slab == NULL) {
         free(freed->data);
-    } else {
+    } else if (lock_unless_orphaned(freed->slab->owner)) {
         slab_allocator *allocator = freed->slab->owner;
-        pthread_mutex_lock(&allocator->lock);
         slab_release(freed->slab);
         unlock_or_destroy(allocator);
     }

@@ -1,4 +1,5 @@
 /* Counting the rows that a read would keep. */
+#include "exec/scan/access.h"
 #include "exec/scan/infer_full.h"
 #include "exec/scan/prepare.h"
 #include "exec/scan/report.h"
@@ -24,9 +25,11 @@ static rowmill_status count_rows(rowmill_scan *scan, int64_t *rows, rowmill_erro
 rowmill_status rowmill_scan_count(rowmill_scan *scan, int64_t *rows, rowmill_error *error)
 {
     rowmill_error ignored;
-    pthread_mutex_lock(&scan->lock);
+    rowmill_status status = scan_lock(scan, error);
+    if (status != ROWMILL_OK)
+        return status;
     scan_start_report(scan);
-    rowmill_status status = count_rows(scan, rows, error != NULL ? error : &ignored);
-    pthread_mutex_unlock(&scan->lock);
+    status = count_rows(scan, rows, error != NULL ? error : &ignored);
+    scan_unlock(scan);
     return status;
 }

@@ -1,5 +1,6 @@
 /* Describing the first file of a scan, without reading its rows. */
 #include "base/error.h"
+#include "exec/scan/access.h"
 #include "exec/scan/prepare.h"
 
 static rowmill_status inspect(rowmill_scan *scan, rowmill_options *findings, rowmill_error *error)
@@ -17,9 +18,13 @@ rowmill_status rowmill_scan_inspect(rowmill_scan *scan, rowmill_options **findin
     rowmill_options *found = rowmill_options_new();
     if (found == NULL)
         return error_out_of_memory(error);
-    pthread_mutex_lock(&scan->lock);
-    rowmill_status status = inspect(scan, found, error != NULL ? error : &ignored);
-    pthread_mutex_unlock(&scan->lock);
+    rowmill_status status = scan_lock(scan, error);
+    if (status != ROWMILL_OK) {
+        rowmill_options_free(found);
+        return status;
+    }
+    status = inspect(scan, found, error != NULL ? error : &ignored);
+    scan_unlock(scan);
     if (status == ROWMILL_OK)
         *findings = found;
     else

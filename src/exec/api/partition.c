@@ -7,6 +7,7 @@
 
 #include "adapter/open_context.h"
 #include "base/error.h"
+#include "exec/scan/access.h"
 #include "exec/scan/partition_token.h"
 #include "exec/scan/prepare.h"
 #include "plan/options.h"
@@ -177,10 +178,13 @@ rowmill_status rowmill_scan_partition(rowmill_scan *scan, int64_t count, bool ex
     rowmill_options *made = rowmill_options_new();
     if (made == NULL)
         return error_out_of_memory(error);
-    pthread_mutex_lock(&scan->lock);
-    rowmill_status status =
-        make_partitions(scan, count, exact, made, error != NULL ? error : &ignored);
-    pthread_mutex_unlock(&scan->lock);
+    rowmill_status status = scan_lock(scan, error);
+    if (status != ROWMILL_OK) {
+        rowmill_options_free(made);
+        return status;
+    }
+    status = make_partitions(scan, count, exact, made, error != NULL ? error : &ignored);
+    scan_unlock(scan);
     if (status == ROWMILL_OK)
         *pieces = made;
     else

@@ -1,6 +1,7 @@
 /* A survey is the schema of one partition, or of the whole input, in a form that can be sent to
  * another process. exec/scan/partition_load.c merges the surveys of all partitions. */
 #include "base/error.h"
+#include "exec/scan/access.h"
 #include "exec/scan/infer_full.h"
 #include "exec/scan/partition_token.h"
 #include "exec/scan/prepare.h"
@@ -29,10 +30,14 @@ rowmill_status rowmill_scan_survey(rowmill_scan *scan, rowmill_options **survey,
     rowmill_options *made = rowmill_options_new();
     if (made == NULL)
         return error_out_of_memory(error);
-    pthread_mutex_lock(&scan->lock);
+    rowmill_status status = scan_lock(scan, error);
+    if (status != ROWMILL_OK) {
+        rowmill_options_free(made);
+        return status;
+    }
     scan_start_report(scan);
-    rowmill_status status = make_survey(scan, made, error != NULL ? error : &ignored);
-    pthread_mutex_unlock(&scan->lock);
+    status = make_survey(scan, made, error != NULL ? error : &ignored);
+    scan_unlock(scan);
     if (status == ROWMILL_OK)
         *survey = made;
     else

@@ -7,6 +7,7 @@
 
 #include "base/error.h"
 #include "exec/api/arrow_stream.h"
+#include "exec/scan/access.h"
 #include "exec/scan/infer_full.h"
 #include "exec/scan/infer_sample.h"
 #include "exec/scan/narrow.h"
@@ -55,10 +56,11 @@ static rowmill_status end_widening_stream(batch_stream *stream, bool has_widened
 {
     rowmill_scan *scan = stream->scan;
     bool is_outdated = false;
-    pthread_mutex_lock(&scan->lock);
-    rowmill_status status =
-        scan_conclude_full_pass(scan, stream->binding, stream->pass, &is_outdated, error);
-    pthread_mutex_unlock(&scan->lock);
+    rowmill_status status = scan_lock(scan, error);
+    if (status != ROWMILL_OK)
+        return status;
+    status = scan_conclude_full_pass(scan, stream->binding, stream->pass, &is_outdated, error);
+    scan_unlock(scan);
     if (status != ROWMILL_OK || !(has_widened || is_outdated))
         return status;
     const char *changed = first_changed_column(stream);
@@ -129,11 +131,14 @@ static rowmill_status export_rows(batch_stream *stream, parsed_segment *segment,
 static rowmill_status next_batch(void *context, struct ArrowArray *array, rowmill_error *error)
 {
     batch_stream *stream = context;
+    rowmill_status status = scan_check_process(stream->scan, error);
+    if (status != ROWMILL_OK)
+        return status;
     while (array->release == NULL) {
         if (stream->failed != NULL)
             return segment_status(stream->failed, error);
         parsed_segment *segment = NULL;
-        rowmill_status status = pass_next(stream->pass, &segment, error);
+        status = pass_next(stream->pass, &segment, error);
         scan_report_figures(stream->scan, stream->pass);
         if (status != ROWMILL_OK)
             return status;
@@ -154,12 +159,14 @@ static rowmill_status next_batch(void *context, struct ArrowArray *array, rowmil
 static void release_stream(void *context)
 {
     batch_stream *stream = context;
+    if (scan_check_process(stream->scan, NULL) != ROWMILL_OK)
+        return;
     segment_free(stream->failed);
     pass_free(stream->pass);
     output_schema_free(&stream->exported);
     output_schema_free(&stream->current);
     binding_free(stream->narrowed);
-    rowmill_scan_free(stream->scan);
+    scan_end_use(stream->scan);
     free(stream);
 }
 
@@ -231,12 +238,18 @@ static rowmill_status open_stream(rowmill_scan *scan, bool may_widen, const rowm
     batch_stream *stream = calloc(1, sizeof *stream);
     if (stream == NULL)
         return error_out_of_memory(error);
-    stream->scan = scan_retain(scan);
-    pthread_mutex_lock(&scan->lock);
-    scan_start_report(scan);
-    rowmill_status status =
-        start_stream(stream, may_widen, hints, error != NULL ? error : &ignored);
-    pthread_mutex_unlock(&scan->lock);
+    rowmill_status status = scan_begin_use(scan, error);
+    if (status != ROWMILL_OK) {
+        free(stream);
+        return status;
+    }
+    stream->scan = scan;
+    status = scan_lock(scan, error);
+    if (status == ROWMILL_OK) {
+        scan_start_report(scan);
+        status = start_stream(stream, may_widen, hints, error != NULL ? error : &ignored);
+        scan_unlock(scan);
+    }
     if (status != ROWMILL_OK) {
         release_stream(stream);
         return status;
@@ -288,8 +301,10 @@ rowmill_status rowmill_scan_schema(rowmill_scan *scan, struct ArrowSchema *schem
                                    rowmill_error *error)
 {
     rowmill_error ignored;
-    pthread_mutex_lock(&scan->lock);
-    rowmill_status status = export_stream_schema(scan, schema, error != NULL ? error : &ignored);
-    pthread_mutex_unlock(&scan->lock);
+    rowmill_status status = scan_lock(scan, error);
+    if (status != ROWMILL_OK)
+        return status;
+    status = export_stream_schema(scan, schema, error != NULL ? error : &ignored);
+    scan_unlock(scan);
     return status;
 }

@@ -8,6 +8,7 @@
 
 #include "base/error.h"
 #include "exec/api/arrow_stream.h"
+#include "exec/scan/access.h"
 #include "exec/scan/infer_full.h"
 #include "exec/scan/prepare.h"
 #include "exec/scan/report.h"
@@ -210,11 +211,15 @@ rowmill_status rowmill_scan_read(rowmill_scan *scan, struct ArrowArrayStream *ta
     whole_table *made = calloc(1, sizeof *made);
     if (made == NULL)
         return error_out_of_memory(error);
+    rowmill_status status = scan_lock(scan, error);
+    if (status != ROWMILL_OK) {
+        free(made);
+        return status;
+    }
     made->scan = scan_retain(scan);
-    pthread_mutex_lock(&scan->lock);
     scan_start_report(scan);
-    rowmill_status status = read_table(made, error != NULL ? error : &ignored);
-    pthread_mutex_unlock(&scan->lock);
+    status = read_table(made, error != NULL ? error : &ignored);
+    scan_unlock(scan);
     if (status != ROWMILL_OK) {
         release_table(made);
         return status;

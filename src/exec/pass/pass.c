@@ -268,7 +268,7 @@ static rowmill_status find_next_segment(read_pass *pass, parsed_segment **next,
             return status;
     }
     pass_stop(pass);
-    return rejects_commit(&pass->rejects, error);
+    return ROWMILL_OK;
 }
 
 /* If a partition starts at a wrong guess, good input looks malformed. */

@@ -41,9 +41,8 @@ static rowmill_status keep_schema(const rowmill_scan *scan, plan_binding *bindin
                              : ROWMILL_OK;
 }
 
-rowmill_status scan_conclude_full_pass(rowmill_scan *scan, plan_binding *binding,
-                                       const read_pass *pass, bool *is_outdated,
-                                       rowmill_error *error)
+rowmill_status scan_conclude_full_pass(rowmill_scan *scan, plan_binding *binding, read_pass *pass,
+                                       bool *is_outdated, rowmill_error *error)
 {
     ASSERT_LOCKED(&scan->lock);
     /* A pass that is going to be repeated leaves the warnings to its successor. */

@@ -11,7 +11,7 @@ pass_settings scan_full_pass_settings(const rowmill_scan *scan, pass_purpose pur
  * if it can be trusted. It sets `is_outdated` if a name has changed its meaning on the way, so that
  * the rows must be read again. */
 ROWMILL_MUST_CHECK rowmill_status scan_conclude_full_pass(rowmill_scan *scan, plan_binding *binding,
-                                                          const read_pass *pass, bool *is_outdated,
+                                                          read_pass *pass, bool *is_outdated,
                                                           rowmill_error *error);
 
 /* Makes and concludes such a pass over a prepared scan, and discards its rows. */

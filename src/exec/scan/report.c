@@ -176,9 +176,8 @@ static rowmill_status check_partition_end(const rowmill_scan *scan, const read_p
     return ROWMILL_PARSE_ERROR;
 }
 
-rowmill_status scan_conclude_pass(rowmill_scan *scan, const read_pass *pass, rowmill_error *error)
+static rowmill_status warn_of_pass(rowmill_scan *scan, const read_pass *pass, rowmill_error *error)
 {
-    scan_report_figures(scan, pass);
     rowmill_status status = scan_warn_of_schema(scan, pass->schema.current, error);
     if (status != ROWMILL_OK)
         return status;
@@ -194,4 +193,11 @@ rowmill_status scan_conclude_pass(rowmill_scan *scan, const read_pass *pass, row
     bool has_no_records = pass->figures[ROWMILL_ROWS_READ] == 0 && pass->settings.max_rows > 0;
     bool has_warned = has_left_out || pass->schema.current->warnings.count > 0;
     return has_no_records ? explain_no_records(scan, pass, has_warned, error) : ROWMILL_OK;
+}
+
+rowmill_status scan_conclude_pass(rowmill_scan *scan, read_pass *pass, rowmill_error *error)
+{
+    scan_report_figures(scan, pass);
+    rowmill_status status = warn_of_pass(scan, pass, error);
+    return status == ROWMILL_OK ? rejects_commit(&pass->rejects, error) : status;
 }

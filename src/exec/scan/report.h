@@ -23,8 +23,8 @@ ROWMILL_MUST_CHECK rowmill_status scan_warn_of_schema(rowmill_scan *scan,
                                                       rowmill_error *error);
 
 /* Publishes the figures and the warnings of a pass that has ended, and makes the checks that have
- * to wait until then. */
-ROWMILL_MUST_CHECK rowmill_status scan_conclude_pass(rowmill_scan *scan, const read_pass *pass,
+ * to wait until then. The rejects file appears only if all that succeeds. */
+ROWMILL_MUST_CHECK rowmill_status scan_conclude_pass(rowmill_scan *scan, read_pass *pass,
                                                      rowmill_error *error);
 
 #endif

@@ -11,6 +11,8 @@
 #ifndef EXEC_SCAN_SCAN_H
 #define EXEC_SCAN_SCAN_H
 
+#include <sys/types.h>
+
 #include "base/lock.h"
 #include "exec/pass/pass.h"
 #include "exec/scan/binding.h"
@@ -29,6 +31,11 @@ struct rowmill_scan {
     cursor from;
     cursor until;
     bool is_surveyed; /* Its full schema is shared with other partitions, and so cannot widen. */
+
+    /* These belong to access.h, through which `lock` is taken. */
+    atomic_int uses;               /* The calls in progress and the open streams. */
+    _Atomic pid_t using_process;   /* The process that began them. */
+    _Atomic pthread_t lock_holder; /* 0 while `lock` is free. */
 
     /* A thread holds `lock` while it reads or changes these. A stream pulls batches without it. */
     pthread_mutex_t lock;

@@ -152,6 +152,8 @@ static size_t read_pipe(pipe_spool *spool, bool must_keep, char *out, size_t cap
     int64_t count;
     if (spool->callback != NULL) {
         count = spool->callback(spool->context, out, capacity);
+        if (count == -EINTR)
+            return 0;
         errno = count < 0 && count > INT_MIN ? (int)-count : EOVERFLOW;
     } else {
         count = fd_read(spool->fd, out, capacity);
@@ -205,7 +207,7 @@ static rowmill_status read_or_wait(pipe_spool *spool, const executor_hooks *hook
         rowmill_status status =
             try_read(spool, must_keep, offset, out, capacity, got, &must_wait, error);
         pthread_mutex_unlock(&spool->lock);
-        if (must_wait && !is_ready(spool, CANCEL_INTERVAL_MS))
+        if (must_wait && (spool->callback != NULL || !is_ready(spool, CANCEL_INTERVAL_MS)))
             status = hooks_check_cancelled(hooks, error);
         if (status != ROWMILL_OK || !must_wait)
             return status;
