@@ -157,7 +157,9 @@ ROWMILL_API const char *rowmill_scan_warning(rowmill_scan *scan, size_t index);
 
 /* Describes the start of the first file, in options that the caller frees: `format`, `compression`
  * and `encoding` where they apply, what the adapter detected (`rows`, `delimiter`...), the mapping
- * `candidates` from row paths to their counts, and `sampled`, "true" if the input goes on. */
+ * `candidates` from row paths to their counts, the mapping `shares` from the same paths to the
+ * fraction of the values that they hold, such as "0.250000", and `sampled`, "true" if the input
+ * goes on. */
 ROWMILL_API ROWMILL_MUST_CHECK rowmill_status rowmill_scan_inspect(rowmill_scan *scan,
                                                                    rowmill_options **findings,
                                                                    rowmill_error *error);

@@ -42,6 +42,8 @@ class Inspection:
     first_rows: "pa.Table"
     command: str
     """The shell command that converts the source to Parquet."""
+    shares: dict[str, float] = dataclasses.field(default_factory=dict)
+    """For each candidate, the fraction of the sample's values that lie inside its records."""
 
     def describe(self, width: int | None = 100) -> str:
         """The summary, for a screen of `width` characters."""
@@ -67,10 +69,22 @@ class Inspection:
         return self.describe()
 
     def _candidate_lines(self) -> list[str]:
-        rows = [(printable(path), f"{count:,}") for path, count in self.candidates.items()]
+        rows = [
+            (printable(path), f"{count:,}", _describe_share(self.shares.get(path)))
+            for path, count in self.candidates.items()
+        ]
         hidden = len(rows) - _SHOWN_CANDIDATES
         more = [f"and {count_of(hidden, 'other')}"] if hidden > 0 else []
-        return align(rows[:_SHOWN_CANDIDATES], right=[1]) + more
+        return align(rows[:_SHOWN_CANDIDATES], right=[1, 2]) + more
+
+
+def _describe_share(share: float | None) -> str:
+    """Only all of the values show as 100%, and only none as 0%."""
+    if share is None:
+        return ""
+    if 0 < share < 0.01:
+        return "<1% of values"
+    return f"{min(share, 0.99) if share < 1 else share:.0%} of values"
 
 
 @takes(SCAN_OPTIONS)
@@ -83,6 +97,7 @@ def inspect(source: Source, **options: Unpack[Options]) -> Inspection:
         findings = scan.inspect()
         first_rows = import_table(scan.read())
     candidates = {path or "": int(count) for path, count in findings.pop("candidates", [])}
+    shares = {path or "": float(share) for path, share in findings.pop("shares", [])}
     found = {name: entries[-1][1] for name, entries in findings.items() if entries}
     rows = found.pop("rows", options.get("rows"))
     return Inspection(
@@ -93,6 +108,7 @@ def inspect(source: Source, **options: Unpack[Options]) -> Inspection:
         rows=rows,
         dialect=found,
         candidates=candidates,
+        shares=shares,
         schema=first_rows.schema,
         first_rows=first_rows,
         command=_convert_command(inputs, {"rows": rows, **options, "progress": None}),

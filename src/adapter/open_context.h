@@ -25,6 +25,10 @@ struct rowmill_opening {
     bool head_is_whole; /* The head holds the entire file. */
     bool inspecting;    /* `inspect` wants findings, even for choices that an option has made. */
 
+    /* It is set while one row path is being chosen for several files, as
+     * row_detection/row_sample.h explains. */
+    struct row_sample *row_sample;
+
     /* Adapters do no I/O, so the engine provides these. `read_file` appends the contents of a file
      * that an option names, and `extend_head` makes the head longer. */
     rowmill_status (*read_file)(const char *path, int64_t max_bytes, byte_buffer *contents,

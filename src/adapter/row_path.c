@@ -224,9 +224,14 @@ bool path_append_step(byte_buffer *path, tree_kind kind, rowmill_text written)
     if (is_plain_step(kind, name))
         return buffer_append(path, "/", 1) && buffer_append(path, name.data, name.size);
     bool ok = buffer_append(path, "/\"", 2);
-    for (size_t i = 0; ok && i < name.size; i++)
-        ok = name.data[i] == '"' ? buffer_append(path, "\"\"", 2)
-                                 : buffer_append(path, &name.data[i], 1);
+    for (size_t i = 0; ok && i < name.size; i++) {
+        /* A path is a C string, so a zero byte is spelled as in the name of a column. */
+        if (name.data[i] == '\0')
+            ok = buffer_print(path, "\\u0000");
+        else
+            ok = name.data[i] == '"' ? buffer_append(path, "\"\"", 2)
+                                     : buffer_append(path, &name.data[i], 1);
+    }
     return ok && buffer_append(path, "\"", 1);
 }
 

@@ -41,7 +41,7 @@ def read_counted(source, **options) -> Outcome:
     with warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always")
         scan = rowmill.scan(source, **options)
-        table = scan.read()
+        table = scan.to_arrow()
     return Outcome(table, dict(scan.report.left_out), sorted(str(w.message) for w in caught))
 
 

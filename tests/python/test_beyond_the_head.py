@@ -16,11 +16,11 @@ GAP = " " * (1 << 16)
 @pytest.mark.parametrize(
     ("document", "warning"),
     [
-        ({"2023": {"items": LONG}, "2024": {"items": LONG[:1]}}, 'passed over "items"'),
-        ({"rows": LONG, "more": {"lost": LONG[:1]}}, 'passed over "lost"'),
-        ({"name": ["x" * 1000] * 1200, "size": [1] * 1200}, 'passed over "size"'),
-        ({"rows": LONG, "by_id": {str(i): {} for i in range(99)}}, "many members"),
-        ([{"n": 1, "items": LONG}, {"n": 2}], "the top-level array has further items"),
+        ({"2023": {"items": LONG}, "2024": {"items": LONG[:1]}}, r"1 at /\*/items/text"),
+        ({"rows": LONG, "more": {"lost": LONG[:1]}}, "1 at /more/lost/text"),
+        ({"name": ["x" * 1000] * 1200, "size": [1] * 1200}, "1200 at /size"),
+        ({"rows": LONG, "by_id": {str(i): {"n": i} for i in range(99)}}, r"99 at /by_id/\*/n"),
+        ([{"n": 1, "items": LONG}, {"n": 2}], "2 at /n"),
     ],
 )
 def test_json_that_the_default_rows_leave_out_is_warned_of(document, warning):
@@ -29,10 +29,10 @@ def test_json_that_the_default_rows_leave_out_is_warned_of(document, warning):
     assert len(caught) == 1
 
 
-@pytest.mark.filterwarnings("error::rowmill.RowmillWarning")
-def test_a_short_json_trailer_is_not_warned_of():
+def test_a_short_json_trailer_is_warned_of():
     document = {"features": LONG, "bbox": [1, 2, 3, 4], "crs": {"properties": {"name": "x"}}}
-    assert rowmill.read(json.dumps(document).encode()).num_rows == 1200
+    with pytest.warns(rowmill.RowmillWarning, match="4 at /bbox, 1 at /crs/properties/name"):
+        assert rowmill.read(json.dumps(document).encode()).num_rows == 1200
 
 
 @pytest.mark.parametrize("shape", ["[1]", '{"k":1}'])
@@ -93,10 +93,10 @@ def test_a_child_that_late_mixed_content_swallows_is_not_read_as_null(options):
 
 
 def test_a_later_file_with_only_other_fields_is_warned_of(tmp_path):
-    for index, text in enumerate(['{"d":[{"a":1},{"a":2}]}', '{"d":[],"n":0}', '{"error":"x"}']):
-        (tmp_path / f"{index}.json").write_text(text)
-    with pytest.warns(rowmill.RowmillWarning, match=r"2\.json.*only other fields") as caught:
-        assert rowmill.read(str(tmp_path / "*.json")).num_rows == 2
+    for index, document in enumerate([{"d": [{"a": 1}] * 20}, {"d": []}, {"error": "x"}]):
+        (tmp_path / f"{index}.json").write_text(json.dumps(document))
+    with pytest.warns(rowmill.RowmillWarning, match=r"1 at /error .*2\.json") as caught:
+        assert rowmill.read(str(tmp_path / "*.json")).num_rows == 20
     assert len(caught) == 1
 
 

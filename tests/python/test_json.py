@@ -232,7 +232,7 @@ def test_the_test_suite_is_refused(corpus):
     assert accepted == VALID_AS_A_SEQUENCE
 
 
-@pytest.mark.filterwarnings("ignore:.*passed over")
+@pytest.mark.filterwarnings("ignore:.*outside the rows")
 @pytest.mark.parametrize(
     ("name", "key", "count"),
     [

@@ -1,29 +1,52 @@
 #include "adapter/row_detection/path_tree.h"
 
-row_state row_detector_step(const row_detector *detector, const path_node *node, row_state parent,
-                            const attribute_lookup *attributes)
+#include <stdlib.h>
+
+/* This bounds the memory for any input. */
+enum { MAX_NODES = 1 << 16 };
+
+bool path_tree_init(path_tree *tree)
 {
-    if (detector->kind == TREE_JSON && node->depth == 1)
-        return row_path_start(detector->rows);
-    return row_state_is_row(parent) && node->depth > 1
-               ? 0
-               : row_path_step(detector->rows, parent, node->name, attributes);
+    return ARRAY_PUSH(&tree->nodes, (path_node){.name = TEXT(""), .count = 1});
 }
 
-bool row_detector_has_parent_of_rows(const row_detector *detector)
+void path_tree_free(path_tree *tree)
 {
-    for (size_t i = 1; i < detector->nodes.count; i++)
-        if (row_path_is_parent(detector->rows, detector->nodes.items[i].state))
-            return true;
-    return false;
+    free(tree->nodes.items);
+    name_table_free(&tree->children);
+    arena_free(&tree->names);
 }
 
-bool row_detector_append_path(const row_detector *detector, uint32_t node, byte_buffer *path)
+uint32_t path_tree_child(path_tree *tree, uint32_t parent, rowmill_text name)
 {
-    const path_node *last = &detector->nodes.items[node];
-    const uint32_t top = detector->kind == TREE_JSON ? 2 : 1;
+    const uint32_t found = name_table_find(&tree->children, parent, name);
+    if (found != NAME_NOT_FOUND)
+        return found;
+    const uint32_t index = (uint32_t)tree->nodes.count;
+    if (index == MAX_NODES)
+        return NO_NODE;
+    const path_node node = {.name = arena_copy(&tree->names, name),
+                            .parent = parent,
+                            .depth = tree->nodes.items[parent].depth + 1,
+                            .next_seen = index};
+    if (node.name.data == NULL || !ARRAY_RESERVE(&tree->nodes, 1) ||
+        !name_table_set(&tree->children, parent, node.name, index)) {
+        tree->out_of_memory = true;
+        return NO_NODE;
+    }
+    tree->nodes.items[tree->nodes.count++] = node;
+    tree->nodes.items[parent].child_count++;
+    return index;
+}
+
+bool path_tree_append_path(const path_tree *tree, uint32_t node, byte_buffer *path)
+{
+    const path_node *last = &tree->nodes.items[node];
+    const uint32_t top = tree->kind == TREE_JSON ? 2 : 1;
     if (last->depth < top)
-        return buffer_append(path, "/", 1);
-    return (last->depth == top || row_detector_append_path(detector, last->parent, path)) &&
-           path_append_step(path, detector->kind, last->name);
+        return buffer_print(path, tree->kind == TREE_JSON ? "/" : "/*");
+    if (last->depth > top && !path_tree_append_path(tree, last->parent, path))
+        return false;
+    return last->name.data == NULL ? buffer_print(path, "/*")
+                                   : path_append_step(path, tree->kind, last->name);
 }

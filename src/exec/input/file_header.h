@@ -11,6 +11,7 @@ typedef struct {
     void *format;         /* The adapter's own data, which all parsers of the file share. */
     int64_t header_bytes; /* Parsing starts after these. */
     int64_t blank_rows;   /* How many of them lie within the header. */
+    bool is_within_head;  /* The head held the whole file. */
     bool is_blank;        /* The whole file is empty or white space. */
     field_separator separator;
     warning_list warnings;

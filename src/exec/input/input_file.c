@@ -3,11 +3,16 @@
 #include <stdlib.h>
 
 #include "adapter/open_context.h"
+#include "adapter/row_detection/row_sample.h"
 #include "adapter/sink_control.h"
 #include "base/error.h"
 #include "exec/input/format_registry.h"
 #include "exec/input/window.h"
 #include "io/file/small_file.h"
+
+/* The row path of several files is chosen from at most this many of them, and from about this many
+ * bytes of their heads. */
+enum { SAMPLED_FILES = 64, SAMPLED_BYTES = 4 * (HEAD_BYTES + 1) };
 
 rowmill_status input_locate_error(const input_file *file, rowmill_error *error)
 {
@@ -87,18 +92,19 @@ static void describe_file(const input_file *file, const rowmill_adapter *adapter
 
 /* The first file decides the format. A lenient format such as CSV would read any later file without
  * an error, so a file that looks different gets a warning. */
-static void warn_of_other_format(const scan_config *config, rowmill_opening *opening)
+static void warn_of_other_format(const scan_config *config, const rowmill_adapter *adapter,
+                                 rowmill_opening *opening)
 {
     if (rowmill_options_get(config->options, "format") != NULL ||
         text_trim(opening->head).size == 0)
         return;
     const rowmill_adapter *likely =
         format_recognize(config->options, opening->head, opening->extension);
-    if (likely != NULL && likely != config->adapter)
+    if (likely != NULL && likely != adapter)
         rowmill_opening_warn(opening,
                              "this looks like %s, but is read as %s, the format of the first file "
                              "(read them apart, or set format)",
-                             likely->name, config->adapter->name);
+                             likely->name, adapter->name);
 }
 
 /* Chooses the adapter if `*adapter` is NULL, and has it open the file. */
@@ -111,7 +117,7 @@ static rowmill_status open_with_adapter(head_reader *reader, const rowmill_adapt
     if (status != ROWMILL_OK)
         return status;
     if (*adapter != NULL)
-        warn_of_other_format(config, opening);
+        warn_of_other_format(config, *adapter, opening);
     else
         status = format_choose(config->options, opening->head, opening->extension, adapter, error);
     if (status != ROWMILL_OK)
@@ -134,8 +140,8 @@ static rowmill_status open_with_adapter(head_reader *reader, const rowmill_adapt
 }
 
 static rowmill_status read_header(const input_file *file, const rowmill_adapter **adapter,
-                                  rowmill_options *findings, file_header *header,
-                                  rowmill_error *error)
+                                  rowmill_options *findings, row_sample *sample,
+                                  file_header *header, rowmill_error *error)
 {
     const scan_config *config = file->config;
     head_reader reader = {.file = file};
@@ -149,6 +155,7 @@ static rowmill_status read_header(const input_file *file, const rowmill_adapter 
                           .max_columns = config->max_columns,
                           .max_record_size = config->max_record_size,
                           .inspecting = findings != NULL,
+                          .row_sample = sample,
                           .read_file = small_file_read,
                           .extend_head = extend_head,
                           .findings = findings};
@@ -160,6 +167,7 @@ static rowmill_status read_header(const input_file *file, const rowmill_adapter 
         (file_header){.format = header->format,
                       .header_bytes = (int64_t)opening->header_bytes,
                       .blank_rows = opening->blank_rows,
+                      .is_within_head = opening->head_is_whole,
                       .is_blank = opening->head_is_whole && text_trim(opening->head).size == 0,
                       .separator = opening->separator,
                       .warnings = opening->warnings,
@@ -204,22 +212,110 @@ static decoded_input_settings settings_for(const scan_config *config, cancel_che
                                     .context = cancel.context};
 }
 
+/* What the calls that open the first file, and the sample of the others, have in common. */
+typedef struct {
+    const scan_config *config;
+    decoded_input_settings settings;
+    const rowmill_adapter *adapter; /* NULL until the first file has decided it. */
+    row_sample sample;
+} first_opener;
+
+/* Opens a file only for its header, which the caller frees even on failure. */
+static rowmill_status peek_at(first_opener *opener, size_t index, rowmill_options *findings,
+                              file_header *header, rowmill_error *error)
+{
+    row_sample *sample = source_count(opener->config->source) > 1 ? &opener->sample : NULL;
+    input_file *file = NULL;
+    rowmill_status status = open_bytes(opener->config, index, &opener->settings, &file, error);
+    if (status == ROWMILL_OK)
+        status = read_header(file, &opener->adapter, findings, sample, header, error);
+    input_release(file);
+    return status;
+}
+
+/* Returns the file to sample after `index`, or the number of files if there is none. The files are
+ * evenly spread, and fewer if their heads are long. They come in order, which suits archives. */
+static size_t next_to_sample(const first_opener *opener, size_t index, size_t files_opened)
+{
+    const size_t count = source_count(opener->config->source);
+    const row_sample *sample = &opener->sample;
+    const size_t affordable = SAMPLED_BYTES / (sample->bytes / sample->file_count + 1);
+    const size_t wanted = MIN(affordable, SAMPLED_FILES);
+    if (files_opened >= wanted || row_sample_has_seen_enough(sample))
+        return count;
+    return index + MAX((count - 1 - index) / (wanted - files_opened), 1);
+}
+
+/* The writer of a later pipe may be waiting for this one to be read to its end. */
+static bool may_hold_up_others(rowmill_source *source, size_t index, const file_header *header)
+{
+    return !header->is_within_head && source_stored_size(source, index) < 0;
+}
+
+/* Adds further files to the sample, after the first. A file that is malformed adds nothing, and is
+ * reported when its turn comes. A failure that might not recur is reported now, because another
+ * process could otherwise choose another path. */
+static rowmill_status sample_later_files(first_opener *opener, const file_header *first_header,
+                                         rowmill_error *error)
+{
+    rowmill_source *source = opener->config->source;
+    bool must_stop = may_hold_up_others(source, 0, first_header);
+    size_t index = 0;
+    for (size_t files_opened = 1; !must_stop; files_opened++) {
+        index = next_to_sample(opener, index, files_opened);
+        if (index >= source_count(source))
+            break;
+        file_header header = {0};
+        rowmill_error fault = {0};
+        rowmill_status status = peek_at(opener, index, NULL, &header, &fault);
+        must_stop = may_hold_up_others(source, index, &header);
+        file_header_free(&header, opener->adapter);
+        if (status == ROWMILL_OUT_OF_MEMORY || status == ROWMILL_CANCELLED ||
+            status == ROWMILL_IO_ERROR) {
+            *error = fault;
+            return status;
+        }
+    }
+    return ROWMILL_OK;
+}
+
+static bool every_file_fits_a_record(const scan_config *config)
+{
+    for (size_t i = 0; i < source_count(config->source); i++)
+        if (source_stored_size(config->source, i) > config->max_record_size)
+            return false;
+    return true;
+}
+
+/* Reads the first file's header, and reads it again if the files must first agree on their rows. */
+static rowmill_status read_first_header(first_opener *opener, rowmill_options *findings,
+                                        file_header *header, rowmill_error *error)
+{
+    rowmill_status status = peek_at(opener, 0, findings, header, error);
+    if (status != ROWMILL_OK || opener->sample.file_count == 0)
+        return status;
+    status = sample_later_files(opener, header, error);
+    if (status != ROWMILL_OK)
+        return status;
+    if (!row_sample_choose(&opener->sample, every_file_fits_a_record(opener->config)))
+        return error_out_of_memory(error);
+    file_header_free(header, opener->adapter);
+    opener->adapter = NULL;
+    return peek_at(opener, 0, findings, header, error);
+}
+
 rowmill_status input_open_first(scan_config *config, cancel_check cancel, rowmill_options *findings,
                                 rowmill_error *error)
 {
-    decoded_input_settings settings = settings_for(config, cancel, 0, 0);
-    const rowmill_adapter *adapter = NULL;
+    first_opener opener = {.config = config, .settings = settings_for(config, cancel, 0, 0)};
     file_header header = {0};
-    input_file *file = NULL;
-    rowmill_status status = open_bytes(config, 0, &settings, &file, error);
-    if (status == ROWMILL_OK)
-        status = read_header(file, &adapter, findings, &header, error);
-    input_release(file);
+    rowmill_status status = read_first_header(&opener, findings, &header, error);
+    row_sample_free(&opener.sample);
     if (status != ROWMILL_OK || findings != NULL) {
-        file_header_free(&header, adapter);
+        file_header_free(&header, opener.adapter);
         return status;
     }
-    config->adapter = adapter;
+    config->adapter = opener.adapter;
     config->first_header = header;
     return ROWMILL_OK;
 }
@@ -231,7 +327,7 @@ rowmill_status input_open(const scan_config *config, size_t index, cancel_check 
     const rowmill_adapter *adapter = config->adapter;
     rowmill_status status = open_bytes(config, index, &settings, opened, error);
     if (status == ROWMILL_OK && index > 0)
-        status = read_header(*opened, &adapter, NULL, &(*opened)->own_header, error);
+        status = read_header(*opened, &adapter, NULL, NULL, &(*opened)->own_header, error);
     if (status != ROWMILL_OK) {
         input_release(*opened);
         *opened = NULL;

@@ -26,7 +26,9 @@ typedef struct {
 } input_file;
 
 /* Reads the header of the first file, which decides the scan's adapter, and keeps both in `config`.
- * If `findings` is not NULL, it describes the file there instead and leaves `config` unchanged. */
+ * If `findings` is not NULL, it describes the file there instead and leaves `config` unchanged.
+ * To choose the rows of several XML or JSON files, it also reads the heads of some of the others.
+ */
 ROWMILL_MUST_CHECK rowmill_status input_open_first(scan_config *config, cancel_check cancel,
                                                    rowmill_options *findings, rowmill_error *error);
 

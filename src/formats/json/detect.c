@@ -49,6 +49,27 @@ static bool find_layout(const rowmill_opening *opening, json_scanner *scanner, j
     return has_several;
 }
 
+/* Counts the scalars from `at` to `end`. The text need not be whole or well-formed. */
+static size_t count_scalars(const char *at, const char *end)
+{
+    size_t count = 0;
+    while (at < end) {
+        if (*at == '"') {
+            for (at++; at < end && *at != '"'; at++)
+                at += *at == '\\';
+            at = json_skip_space(at + 1);
+            count += *at != ':';
+        } else if (json_starts_scalar(*at)) {
+            while (++at < end && !json_ends_word(*at)) {
+            }
+            count++;
+        } else {
+            at++;
+        }
+    }
+    return count;
+}
+
 /* Reports an element to the row detector, and then enters or skips it. Returns false if the head
  * ends inside the element or is malformed there. */
 static bool count_element(row_detector *detector, json_outline *outline,
@@ -57,6 +78,8 @@ static bool count_element(row_detector *detector, json_outline *outline,
     bool is_object = *element->value == '{';
     unsigned flags =
         (element->is_item ? ELEMENT_IS_ITEM : 0U) | (is_object ? 0U : ELEMENT_IS_SCALAR);
+    if (element->is_root && !outline->opens_root_arrays)
+        flags |= ELEMENT_IS_IN_SEQUENCE;
     json_member_lookup lookup = {outline, element->value, false};
     attribute_lookup attributes = outline_attributes(&lookup);
     if (row_detector_enter(detector, element->name, flags, &attributes,
@@ -64,6 +87,9 @@ static bool count_element(row_detector *detector, json_outline *outline,
         is_object && looks_inside)
         return outline_enter(outline, element, 0);
     const char *end = json_skip_value(outline->scanner, element->value, outline->frames.count);
+    if (row_detector_needs_values(detector))
+        row_detector_count_values(
+            detector, count_scalars(element->value, end != NULL ? end : outline->scanner->end));
     if (end == NULL)
         return false;
     outline_skip(outline, end);

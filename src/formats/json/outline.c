@@ -3,10 +3,14 @@
 #include <assert.h>
 #include <stdlib.h>
 
+#include "adapter/left_out.h"
+#include "formats/json/id_keys.h"
+
 void outline_free(json_outline *outline)
 {
     free(outline->frames.items);
     buffer_free(&outline->names);
+    buffer_free(&outline->path);
     buffer_free(&outline->name_scratch);
     buffer_free(&outline->key_scratch);
     buffer_free(&outline->value_scratch);
@@ -18,6 +22,7 @@ void outline_rewind(json_outline *outline, const char *at)
     outline->phase = BEFORE_VALUE;
     outline->frames.count = 0;
     outline->names.size = 0;
+    outline->path.size = 0;
 }
 
 static const json_frame *innermost(const json_outline *outline)
@@ -33,14 +38,25 @@ char outline_closer(const json_outline *outline)
     return innermost(outline)->kind == FRAME_OBJECT ? '}' : ']';
 }
 
-bool outline_is_in_other_record(const json_outline *outline)
+/* A root has no step. A name is cut where the path is already too long to be reported, because all
+ * the items of an array would otherwise pay for its whole length. */
+static bool append_step(json_outline *outline, const json_element *element)
 {
-    const json_frame *frames = outline->frames.items;
-    for (size_t i = 1; i < outline->frames.count; i++)
-        if (frames[i - 1].kind != FRAME_OBJECT && frames[i].kind == FRAME_OBJECT &&
-            !row_state_may_hold_rows(frames[i].rows))
-            return true;
-    return false;
+    if (element->is_root)
+        return true;
+    rowmill_text name = {element->name.data, MIN(element->name.size, MAX_LEFT_OUT_PATH_SIZE)};
+    return json_key_is_id(name, *element->value == '{')
+               ? buffer_append(&outline->path, "/*", 2)
+               : path_append_step(&outline->path, TREE_JSON, name);
+}
+
+bool outline_path_of(json_outline *outline, const json_element *element, rowmill_text *path)
+{
+    size_t parent_size = outline->path.size;
+    bool ok = append_step(outline, element);
+    *path = outline->path.size > 0 ? buffer_text(&outline->path) : TEXT("/");
+    outline->path.size = parent_size;
+    return ok;
 }
 
 bool outline_enter(json_outline *outline, const json_element *element, row_state rows)
@@ -56,8 +72,12 @@ bool outline_enter(json_outline *outline, const json_element *element, row_state
         frame = (json_frame){element->parent, element->name.size,
                              .kind = element->is_root ? FRAME_ROOT_ARRAY : FRAME_NAMED_ARRAY};
     }
+    size_t parent_size = outline->path.size;
+    bool ok = frame.kind != FRAME_OBJECT || append_step(outline, element);
+    frame.step_size = outline->path.size - parent_size;
     bool adds_name = frame.kind == FRAME_NAMED_ARRAY && !element->is_item;
-    if ((adds_name && !buffer_append(&outline->names, element->name.data, element->name.size)) ||
+    if (!ok ||
+        (adds_name && !buffer_append(&outline->names, element->name.data, element->name.size)) ||
         !ARRAY_PUSH(&outline->frames, frame)) {
         json_fail(outline->scanner, element->value, JSON_OUT_OF_MEMORY);
         return false;
@@ -71,6 +91,7 @@ bool outline_enter(json_outline *outline, const json_element *element, row_state
 static void leave(json_outline *outline)
 {
     size_t name_size = innermost(outline)->name_size;
+    outline->path.size -= innermost(outline)->step_size;
     outline->frames.count--;
     if (outline_closer(outline) == '}')
         outline->names.size -= name_size;
@@ -225,10 +246,11 @@ row_state outline_row_state(const row_path *path, const json_element *element,
     return row_path_step(path, element->parent, element->name, &attributes);
 }
 
-/* The start of a saved position. The frames and then the names follow it. */
+/* The start of a saved position. The frames, the names and the path follow it. */
 typedef struct {
     uint64_t frame_count;
     uint64_t names_size;
+    uint64_t path_size;
     uint32_t phase;
     uint32_t closer;
 } saved_position;
@@ -239,12 +261,14 @@ bool outline_save(const json_outline *outline, bool more_follows, byte_buffer *s
     if (count == 0 && outline->phase == BEFORE_VALUE && !more_follows)
         return true;
     rowmill_text names = buffer_text(&outline->names);
-    saved_position position = {count, names.size, outline->phase,
+    rowmill_text path = buffer_text(&outline->path);
+    saved_position position = {count, names.size, path.size, outline->phase,
                                (uint32_t)outline_closer(outline)};
     return buffer_append(state, &position, sizeof position) &&
            (count == 0 ||
             buffer_append(state, outline->frames.items, count * sizeof(json_frame))) &&
-           buffer_append(state, names.data, names.size);
+           buffer_append(state, names.data, names.size) &&
+           buffer_append(state, path.data, path.size);
 }
 
 static saved_position read_position(rowmill_text state)
@@ -267,13 +291,15 @@ rowmill_status outline_load(json_outline *outline, const char *at, rowmill_text 
         return ROWMILL_OK;
     saved_position position = read_position(*state);
     size_t frames_size = position.frame_count * sizeof(json_frame);
-    size_t size = sizeof position + frames_size + position.names_size;
+    size_t size = sizeof position + frames_size + position.names_size + position.path_size;
     if (position.frame_count > state->size || position.names_size > state->size ||
-        size > state->size)
+        position.path_size > state->size || size > state->size)
         return ROWMILL_MISUSE;
     const char *frames = state->data + sizeof position;
     if (!ARRAY_RESERVE(&outline->frames, position.frame_count) ||
-        !buffer_append(&outline->names, frames + frames_size, position.names_size))
+        !buffer_append(&outline->names, frames + frames_size, position.names_size) ||
+        !buffer_append(&outline->path, frames + frames_size + position.names_size,
+                       position.path_size))
         return ROWMILL_OUT_OF_MEMORY;
     if (frames_size > 0)
         memcpy(outline->frames.items, frames, frames_size);

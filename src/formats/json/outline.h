@@ -19,9 +19,8 @@ typedef enum { FRAME_OBJECT, FRAME_NAMED_ARRAY, FRAME_ROOT_ARRAY } frame_kind;
 typedef struct {
     row_state rows;     /* The row path's state at the innermost enclosing object. */
     uint64_t name_size; /* The size of an array's name, which is in outline->names. */
-    uint32_t kind;      /* frame_kind */
-    /* Counts the items or objects in it that hold no rows, up to ROW_DETECTOR_MANY_ITEMS. */
-    uint32_t passed_over;
+    uint64_t step_size; /* The size of an object's step, which is in outline->path. */
+    uint64_t kind;      /* frame_kind */
 } json_frame;
 
 typedef enum { BEFORE_VALUE, BEFORE_FIRST_VALUE, AFTER_VALUE } outline_phase;
@@ -35,6 +34,7 @@ typedef struct {
     bool has_moved; /* Set when a container opens or closes. The caller clears it. */
     ARRAY_OF(json_frame) frames;
     byte_buffer names; /* The names of the open arrays, concatenated. */
+    byte_buffer path;  /* The path of the innermost open object, with "*" for each id. */
     /* These hold decoded text: an element's name, and the key and value of a member that a test
      * reads. */
     byte_buffer name_scratch;
@@ -82,8 +82,10 @@ static inline void outline_skip(json_outline *outline, const char *value_end)
 /* Returns the bracket that closes the innermost container, or 0 at the top level. */
 char outline_closer(const json_outline *outline);
 
-/* Whether the position is inside an object that is an array's item and cannot hold rows. */
-bool outline_is_in_other_record(const json_outline *outline);
+/* Sets `path` to the path of an element, which is valid until the outline next moves. Returns false
+ * if memory runs out. */
+ROWMILL_MUST_CHECK bool outline_path_of(json_outline *outline, const json_element *element,
+                                        rowmill_text *path);
 
 /* Presents an element's members as the attributes that a test such as [@kind='book'] reads. */
 typedef struct {

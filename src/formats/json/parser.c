@@ -1,6 +1,6 @@
 /* The outer loop of the JSON parser. It walks the outline, matches each element against the row
- * path, and hands rows to record.c. Elements outside the rows go to the context tracker and the row
- * detector. Malformed records are rejected here.
+ * path, and hands rows to record.c. A scalar outside the rows goes to the context tracker if that
+ * wants it, and is otherwise counted as left out. Malformed records are rejected here.
  *
  * A static function that returns a bool returns whether parsing continues. If it does not,
  * parser->status tells a failure from a normal stop, such as the end of the chunk. */
@@ -17,7 +17,6 @@
 typedef struct {
     const json_format *format;
     rowmill_sink *sink;
-    const rowmill_chunk *chunk;
     json_scanner scanner;
     json_outline outline;
     json_record_parser record_parser;
@@ -192,52 +191,44 @@ static bool take_rows(json_parser *parser, const json_element *element)
     }
 }
 
-/* Reports an element that is not a row to the row detector, which may warn that data is left out.
- * Call it only for an element that will be consumed, so that none is counted twice. */
-static void report_passed_over(json_parser *parser, const json_element *element, row_state state)
+/* Counts a scalar outside the rows as left out, unless the context tracker takes it. */
+static rowmill_status account_for(json_parser *parser, const json_element *element,
+                                  const json_scalar *token, bool is_expected)
 {
-    const row_detector *detector = parser->format->detector;
-    json_outline *outline = &parser->outline;
-    if (!row_detector_chose_rows(detector) || outline->frames.count == 0 ||
-        outline_is_in_other_record(outline))
-        return;
-    int64_t offset = parser->chunk->offset + (element->start - parser->chunk->data);
-    bool is_object = *element->value == '{';
-    if (element->is_item && is_object)
-        row_detector_warn_of_new_record(detector, parser->sink, element->name, offset);
-    uint32_t *passed = &outline->frames.items[outline->frames.count - 1].passed_over;
-    if ((element->is_item || is_object) && !row_state_may_hold_rows(state) &&
-        *passed < ROW_DETECTOR_MANY_ITEMS && ++*passed == ROW_DETECTOR_MANY_ITEMS)
-        row_detector_warn_of_many_items(detector, parser->sink, element->name, element->is_item,
-                                        offset);
+    rowmill_text path;
+    if (!outline_path_of(&parser->outline, element, &path))
+        return ROWMILL_OUT_OF_MEMORY;
+    if (parser->context == NULL || !context_wants_text(parser->context)) {
+        rowmill_sink_leave_out(parser->sink, element->value, path, is_expected);
+        return ROWMILL_OK;
+    }
+    rowmill_text text;
+    if (!json_decode(token, &parser->scratch, &text))
+        return ROWMILL_OUT_OF_MEMORY;
+    return context_take_text(parser->context, text, token->kind);
 }
 
-static bool take_outer_scalar(json_parser *parser, const json_element *element)
+static bool take_outer_scalar(json_parser *parser, const json_element *element, row_state state)
 {
     json_scalar token;
     const char *end = json_scan_scalar(&parser->scanner, element->value, &token);
     if (end == NULL)
         return stop_at_fault(parser);
-    report_passed_over(parser, element, 0);
     outline_skip(&parser->outline, end);
+    /* A null in the place of the rows says only that there are none. */
+    bool is_expected =
+        !row_detector_chose_rows(parser->format->detector) || row_state_is_row(state);
     context_tracker *context = parser->context;
-    if (context == NULL)
-        return true;
-    rowmill_status status = context_enter(context, element->name, NULL);
-    if (status != ROWMILL_OK)
-        return set_status(parser, status);
-    rowmill_text text;
-    if (context_wants_text(context))
-        status = json_decode(&token, &parser->scratch, &text)
-                     ? context_take_text(context, text, token.kind)
-                     : ROWMILL_OUT_OF_MEMORY;
-    context_leave(context);
+    if (context != NULL && !set_status(parser, context_enter(context, element->name, NULL)))
+        return false;
+    rowmill_status status = account_for(parser, element, &token, is_expected);
+    if (context != NULL)
+        context_leave(context);
     return set_status(parser, status);
 }
 
 static bool enter_container(json_parser *parser, const json_element *element, row_state state)
 {
-    report_passed_over(parser, element, state);
     if (!outline_enter(&parser->outline, element, state))
         return stop_at_fault(parser);
     if (*element->value == '[')
@@ -267,7 +258,7 @@ static bool take_element(json_parser *parser, const json_element *element)
         !json_check_record(&parser->record_parser, element->value))
         return reject_record(parser);
     return json_opens(*element->value) ? enter_container(parser, element, state)
-                                       : take_outer_scalar(parser, element);
+                                       : take_outer_scalar(parser, element, state);
 }
 
 /* Handles a fault between elements. In an array of rows, text that follows a row without a comma
@@ -319,10 +310,10 @@ static rowmill_status save_state(json_parser *parser)
     return status;
 }
 
-static rowmill_status load_state(json_parser *parser)
+static rowmill_status load_state(json_parser *parser, const rowmill_chunk *chunk)
 {
-    rowmill_text state = parser->chunk->state;
-    rowmill_status status = outline_load(&parser->outline, parser->chunk->data, &state);
+    rowmill_text state = chunk->state;
+    rowmill_status status = outline_load(&parser->outline, chunk->data, &state);
     if (status != ROWMILL_OK || parser->context == NULL)
         return status;
     return context_load(parser->context, state);
@@ -333,13 +324,12 @@ rowmill_status json_parse(void *any_parser, const rowmill_chunk *chunk, rowmill_
 {
     (void)sink;
     json_parser *parser = any_parser;
-    parser->chunk = chunk;
     parser->scanner.end = chunk->data + chunk->size;
     parser->scanner.ends_file = chunk->ends_file;
 
     predictor_abandon_gap(&parser->record_parser.predictor);
 
-    parser->status = load_state(parser);
+    parser->status = load_state(parser, chunk);
     while (parser->status == ROWMILL_OK && take_next(parser)) {
     }
     *consumed = (size_t)(parser->outline.at - chunk->data);

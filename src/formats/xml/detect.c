@@ -37,6 +37,13 @@ static size_t find_ancestor(const xml_tokenizer *tokenizer, size_t depth, rowmil
     return 0;
 }
 
+/* Reports the text before the latest tag. */
+static void count_text(const head_detector *detector)
+{
+    row_detector_count_values(detector->format->row_detector,
+                              text_trim(detector->tokenizer.text.value).size > 0);
+}
+
 /* Here an element's mark records whether the row detector was told of it. */
 static void enter_element(head_detector *detector)
 {
@@ -50,9 +57,11 @@ static void enter_element(head_detector *detector)
         return;
     attribute_lookup attributes = xml_attribute_lookup(tokenizer);
     xml_innermost(tokenizer)->mark = true;
+    count_text(detector);
     if (!row_detector_enter(detector->format->row_detector, tokenizer->name.written, 0, &attributes,
                             (size_t)(tokenizer->tag - tokenizer->start)))
         detector->counted_depth = depth;
+    row_detector_count_values(detector->format->row_detector, tokenizer->attributes.count);
 }
 
 static void leave_element(head_detector *detector)
@@ -61,6 +70,7 @@ static void leave_element(head_detector *detector)
     if (!xml_closed(tokenizer)->mark ||
         row_detector_has_seen_enough(detector->format->row_detector))
         return;
+    count_text(detector);
     detector->counted_depth = SIZE_MAX;
     detector->end_offset = (size_t)(tokenizer->at - tokenizer->start);
     row_detector_leave(detector->format->row_detector, detector->end_offset);

@@ -31,15 +31,15 @@ static void a_lone_record_is_one_row(void **state)
                 "xy:[int64]\n[1 2 3 4 5 6 7 8 9]\n");
 }
 
-static void other_records_are_named_but_a_header_is_not(void **state)
+static void values_outside_the_chosen_rows_are_named(void **state)
 {
     (void)state;
-    check_warning("<d><r k='1'/><r k='2'/><r k='3'/><w/><w/></d>", "", "passed over /d/w");
-    check_warning("<d><r k='1'/><w/><r k='2'/></d>", "", "passed over /d/w");
-    check_warning("<d><w><t>0</t></w><r><t>1</t></r><r><t>2</t></r></d>", "", "passed over /d/w");
-    check_warning("{\"a\":[{\"k\":1},{\"k\":2}],\"b\":[{\"k\":3}]}", "", "passed over /b");
-    check_quiet("<d><head><n>0</n></head><r><t>1</t></r><r><t>2</t></r></d>", "");
-    check_quiet("<d><r k='1'/><r k='2'/><w/><w/></d>", "rows=r");
+    check_warning("<d><r k='1'/><r k='2'/><r k='3'/><w>1</w><w>2</w></d>", "", "2 at /d/w");
+    check_warning("<d><r k='1'/><w k='3'/><r k='2'/></d>", "", "1 at /d/w/@k");
+    check_warning("<d><w><t>0</t></w><r><t>1</t></r><r><t>2</t></r></d>", "", "1 at /d/w/t");
+    check_warning("{\"a\":[{\"k\":1},{\"k\":2}],\"b\":[{\"k\":3}]}", "", "1 at /b/k");
+    check_quiet("<d><r k='1'/><r k='2'/><w k='3'/></d>", "rows=r");
+    check_quiet("{\"a\":[{\"k\":1},{\"k\":2}],\"b\":3}", "rows=/a");
 }
 
 static void a_name_that_matches_two_paths_is_warned_of(void **state)
@@ -65,7 +65,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_outermost_repeated_path_with_the_most_bytes_is_chosen),
         cmocka_unit_test(a_lone_record_is_one_row),
-        cmocka_unit_test(other_records_are_named_but_a_header_is_not),
+        cmocka_unit_test(values_outside_the_chosen_rows_are_named),
         cmocka_unit_test(a_name_that_matches_two_paths_is_warned_of),
         cmocka_unit_test(no_match_offers_the_nearest_name_and_candidates),
     };

@@ -140,13 +140,13 @@ static void other_arrays_of_records_are_named(void **unused)
     check_warning("{\"few\":[{\"a\":1}],\"many\":[{\"b\":1},{\"b\":2},{\"b\":3}]}", JSON, "/few");
 }
 
-static void long_arrays_and_objects_outside_the_rows_are_named(void **unused)
+static void scalars_outside_the_rows_are_named(void **unused)
 {
     (void)unused;
     static const char *const CASES[][4] = {
-        {"{}],\"t\":[", "1,", "1]}", "passed over \"t\""},
-        {"{}],\"t\":{\"u\":[", "[],", "[]]}}", "passed over \"u\""},
-        {"{}],\"t\":{", "\"k\":{},", "\"z\":{}}}", "many members, such as \"z\""}};
+        {"{}],\"t\":[", "1,", "1]}", "32 at /t "},
+        {"{}],\"t\":{\"u\":[", "[1],", "[]]}}", "31 at /t/u "},
+        {"{}],\"t\":{", "\"7\":{\"k\":null},", "\"z\":{}}}", "31 at /t/*/k "}};
     for (size_t i = 0; i < COUNT_OF(CASES); i++) {
         char *rest = repeated(CASES[i][0], CASES[i][1], 31, CASES[i][2]);
         char *input = repeated("{\"r\":[", "{\"a\":1},", 20, rest);
@@ -269,7 +269,7 @@ int main(void)
         cmocka_unit_test(rows_step_through_arrays),
         cmocka_unit_test(context_comes_from_outside_the_rows),
         cmocka_unit_test(other_arrays_of_records_are_named),
-        cmocka_unit_test(long_arrays_and_objects_outside_the_rows_are_named),
+        cmocka_unit_test(scalars_outside_the_rows_are_named),
         cmocka_unit_test(malformed_values_are_refused_whether_or_not_they_are_kept),
         cmocka_unit_test(a_file_cut_anywhere_is_an_error),
         cmocka_unit_test(reading_resumes_at_the_next_record),
