@@ -11,28 +11,14 @@
  *       </aisle>                 the entry for depth 2 is dropped
  *
  * An absolute path keeps only its latest value. The entries lie in one byte buffer, because they
- * are part of the parser's state, which workers save and compare as bytes. */
+ * are part of the parser's state, which workers save and compare as bytes.
+ *
+ * A value that no row has got yet may still turn out to be left out. Its entries therefore keep its
+ * path, and it is counted when the last of them is dropped. */
 #include "adapter/context.h"
 
 #include <assert.h>
 #include <stdlib.h>
-
-#include "base/error.h"
-
-/* One column of the option, and the path that gives its value. */
-typedef struct {
-    rowmill_text name;
-    row_path *elements;     /* The path without its leading "../" steps and its attribute. */
-    rowmill_text attribute; /* `data` is NULL if the path selects the element's text. */
-    uint32_t steps_up;      /* The number of "../" steps, which is 0 for an absolute path. */
-    uint32_t steps_down;    /* The number of steps from that ancestor down to the element. */
-} column_definition;
-
-struct context_paths {
-    tree_kind kind;
-    ARRAY_OF(column_definition) columns;
-    arena memory;
-};
 
 /* The kinds of entry that have no text. They do not overlap with text_kind.
  *
@@ -41,12 +27,23 @@ struct context_paths {
  * element with children instead of a value. */
 enum { ENTRY_NULL = 1 << 16, ENTRY_MISSED = 1 << 17, ENTRY_HAS_FIELDS = 1 << 18 };
 
-/* The header of an entry in tracker->entries. `size` bytes of text follow it. */
+/* The header of an entry in tracker->entries. The value's text and then its path follow it. */
 typedef struct {
     uint32_t column;
     uint32_t depth; /* The depth of the open element that it belongs to; 0 is the file. */
     uint32_t kind;  /* A text_kind, or one of the kinds above. */
-    uint32_t size;
+    uint32_t text_size;
+    uint32_t path_size;
+
+    /* Several columns may take the same value, and their entries then share this number. It is 0
+     * once a row has got the value through any of them, and for what is not a value. */
+    uint32_t unused_value;
+
+    /* If this value replaced one that no row had got in this column, this is one more than the
+     * depth of that entry. Otherwise it is 0. */
+    uint32_t replaced_below;
+    uint16_t has_row; /* A row has got this entry. */
+    uint16_t is_expected;
 } context_entry;
 
 struct context_tracker {
@@ -59,92 +56,6 @@ struct context_tracker {
     byte_buffer entries;
     bool sink_is_current; /* The sink already carries the values for a row at this point. */
 };
-
-/* Removes "/@name" from the end of an XML path, and returns the name, or text with NULL data. */
-static rowmill_text split_attribute(rowmill_text *path)
-{
-    for (size_t at = path->size; at-- > 0 && strchr("/]", path->data[at]) == NULL;) {
-        if (path->data[at] == '@' && at + 1 < path->size &&
-            (at == 0 || path->data[at - 1] == '/')) {
-            const rowmill_text name = {path->data + at + 1, path->size - at - 1};
-            path->size = at > 0 ? at - 1 : 0;
-            return name;
-        }
-    }
-    return (rowmill_text){0};
-}
-
-static rowmill_status compile_column(column_definition *definition, rowmill_text source,
-                                     tree_kind kind, rowmill_error *error)
-{
-    rowmill_text path = text_trim(source);
-    const bool is_absolute = text_starts_with(path, TEXT("/"));
-    for (; text_starts_with(path, TEXT("../")); definition->steps_up++)
-        path = (rowmill_text){path.data + 3, path.size - 3};
-    if (kind == TREE_XML)
-        definition->attribute = split_attribute(&path);
-    const bool is_on_ancestor = path.size == 0 && definition->attribute.data != NULL;
-    if (is_absolute || definition->steps_up > 0) {
-        const rowmill_status status = row_path_compile("context", is_on_ancestor ? TEXT("*") : path,
-                                                       kind, &definition->elements, error);
-        if (status != ROWMILL_OK)
-            return status;
-        const size_t length = row_path_length(definition->elements);
-        definition->steps_down = is_on_ancestor ? 0 : (uint32_t)length;
-        if (length > 0 && row_path_floats(definition->elements) != is_absolute)
-            return ROWMILL_OK;
-    }
-    return rowmill_error_set(
-        error, ROWMILL_PLAN_ERROR,
-        "context: \"%.*s\" must be one path that starts with \"../\" or \"/\", "
-        "such as \"../name\" or \"/report/day\"",
-        TEXT_ARGS(source));
-}
-
-static rowmill_status add_column(context_paths *paths, const char *name, const char *path,
-                                 rowmill_error *error)
-{
-    if (name == NULL)
-        return rowmill_error_set(error, ROWMILL_PLAN_ERROR,
-                                 "context: \"%s\" needs the name of its column", path);
-    const column_definition definition = {.name = arena_copy(&paths->memory, text_of(name))};
-    const rowmill_text source = arena_copy(&paths->memory, text_of(path));
-    if (definition.name.data == NULL || source.data == NULL ||
-        !ARRAY_PUSH(&paths->columns, definition))
-        return error_out_of_memory(error);
-    return compile_column(&paths->columns.items[paths->columns.count - 1], source, paths->kind,
-                          error);
-}
-
-rowmill_status context_paths_compile(const rowmill_opening *opening, tree_kind kind,
-                                     context_paths **paths, rowmill_error *error)
-{
-    const char *name, *path;
-    *paths = NULL;
-    for (size_t i = 0; rowmill_options_get_at(opening->options, "context", i, &name, &path); i++) {
-        if (i == 0 && (*paths = calloc(1, sizeof **paths)) == NULL)
-            return error_out_of_memory(error);
-        (*paths)->kind = kind;
-        const rowmill_status status = add_column(*paths, name, path, error);
-        if (status != ROWMILL_OK) {
-            context_paths_free(*paths);
-            *paths = NULL;
-            return status;
-        }
-    }
-    return ROWMILL_OK;
-}
-
-void context_paths_free(context_paths *paths)
-{
-    if (paths == NULL)
-        return;
-    for (size_t i = 0; i < paths->columns.count; i++)
-        row_path_free(paths->columns.items[i].elements);
-    free(paths->columns.items);
-    arena_free(&paths->memory);
-    free(paths);
-}
 
 context_tracker *context_tracker_new(const context_paths *paths, rowmill_sink *sink)
 {
@@ -226,12 +137,40 @@ static context_entry entry_at(const context_tracker *tracker, size_t at)
     return found;
 }
 
+static void set_entry(context_tracker *tracker, size_t at, context_entry entry)
+{
+    memcpy(tracker->entries.data + at, &entry, sizeof entry);
+}
+
+static size_t size_of_entry(context_entry entry)
+{
+    return sizeof entry + entry.text_size + entry.path_size;
+}
+
+static size_t after_entry(const context_tracker *tracker, size_t at)
+{
+    return at + size_of_entry(entry_at(tracker, at));
+}
+
+static size_t count_entries_of(const context_tracker *tracker, uint32_t unused_value)
+{
+    size_t count = 0;
+    for (size_t at = 0; at < tracker->entries.size; at = after_entry(tracker, at))
+        count += entry_at(tracker, at).unused_value == unused_value;
+    return count;
+}
+
 static void remove_entry(context_tracker *tracker, size_t at)
 {
-    const size_t size = sizeof(context_entry) + entry_at(tracker, at).size;
+    const context_entry entry = entry_at(tracker, at);
+    const size_t size = size_of_entry(entry);
+    char *place = tracker->entries.data + at;
+    if (entry.unused_value != 0 && count_entries_of(tracker, entry.unused_value) == 1)
+        sink_leave_out_consumed(tracker->sink,
+                                (rowmill_text){place + size - entry.path_size, entry.path_size}, 1,
+                                entry.is_expected);
     tracker->entries.size -= size;
-    memmove(tracker->entries.data + at, tracker->entries.data + at + size,
-            tracker->entries.size - at);
+    memmove(place, place + size, tracker->entries.size - at);
 }
 
 /* Returns the offset of a column's entry for the ancestor at `depth`, or entries.size if there is
@@ -247,31 +186,40 @@ static size_t find_entry(const context_tracker *tracker, uint32_t index, uint32_
         if (found.column == index && (found.kind == ENTRY_MISSED) == missed &&
             (is_absolute ? found.depth >= depth : found.depth == depth))
             break;
-        at += sizeof found + found.size;
+        at += size_of_entry(found);
     }
     return at;
 }
 
 /* Entries are sorted by column, so that equal states are saved as equal bytes. */
-static rowmill_status add_entry(context_tracker *tracker, context_entry added, const char *text)
+static rowmill_status add_entry(context_tracker *tracker, context_entry added, const char *text,
+                                const char *path)
 {
-    const size_t size = sizeof added + added.size;
+    const size_t size = size_of_entry(added);
     size_t at = 0;
     while (at < tracker->entries.size && entry_at(tracker, at).column <= added.column)
-        at += sizeof added + entry_at(tracker, at).size;
+        at = after_entry(tracker, at);
     if (!buffer_reserve(&tracker->entries, size))
         return ROWMILL_OUT_OF_MEMORY;
     char *place = tracker->entries.data + at;
     memmove(place + size, place, tracker->entries.size - at);
-    memcpy(place, &added, sizeof added);
-    memcpy(place + sizeof added, text, added.size);
+    place = mempcpy(place, &added, sizeof added);
+    place = mempcpy(place, text, added.text_size);
+    memcpy(place, path, added.path_size);
     tracker->entries.size += size;
     return ROWMILL_OK;
 }
 
+static rowmill_status add_note(context_tracker *tracker, uint32_t index, uint32_t depth,
+                               uint32_t kind)
+{
+    return add_entry(tracker, (context_entry){.column = index, .depth = depth, .kind = kind}, "",
+                     "");
+}
+
 /* Stores a value from the innermost open element for column `index`, replacing an earlier one. */
-static rowmill_status capture(context_tracker *tracker, uint32_t index, rowmill_text text,
-                              uint32_t kind)
+static rowmill_status capture(context_tracker *tracker, uint32_t index, const outer_value *value,
+                              uint32_t unused_value)
 {
     const column_definition *definition = &tracker->paths->columns.items[index];
     const bool is_absolute = definition->steps_up == 0;
@@ -284,12 +232,22 @@ static rowmill_status capture(context_tracker *tracker, uint32_t index, rowmill_
                           TEXT_ARGS(definition->name));
         remove_entry(tracker, missed);
     }
+    const bool is_null = value->text.data == NULL || value->text.size > UINT32_MAX;
+    context_entry added = {.column = index,
+                           .depth = depth,
+                           .kind = is_null ? ENTRY_NULL : value->kind,
+                           .text_size = is_null ? 0 : (uint32_t)value->text.size,
+                           .path_size = (uint32_t)MIN(value->path.size, UINT32_MAX),
+                           .unused_value = unused_value,
+                           .is_expected = value->is_expected};
     const size_t earlier = find_entry(tracker, index, is_absolute ? 0 : depth, false);
-    if (earlier < tracker->entries.size)
+    if (earlier < tracker->entries.size) {
+        const context_entry replaced = entry_at(tracker, earlier);
+        added.replaced_below = replaced.has_row ? 0 : replaced.depth + 1;
         remove_entry(tracker, earlier);
-    if (text.data == NULL || text.size > UINT32_MAX)
-        return add_entry(tracker, (context_entry){index, depth, ENTRY_NULL, 0}, "");
-    return add_entry(tracker, (context_entry){index, depth, kind, (uint32_t)text.size}, text.data);
+    }
+    return add_entry(tracker, added, is_null ? "" : value->text.data,
+                     added.path_size > 0 ? value->path.data : "");
 }
 
 static bool wants_text(const context_tracker *tracker, size_t index)
@@ -318,8 +276,7 @@ static rowmill_status mark_has_children(context_tracker *tracker)
         if (definition->steps_up == 0)
             warn_of_fields(tracker, definition->name);
         else if (find_entry(tracker, i, depth, false) == tracker->entries.size &&
-                 add_entry(tracker, (context_entry){i, depth, ENTRY_HAS_FIELDS, 0}, "") !=
-                     ROWMILL_OK)
+                 add_note(tracker, i, depth, ENTRY_HAS_FIELDS) != ROWMILL_OK)
             return ROWMILL_OUT_OF_MEMORY;
     }
     return ROWMILL_OK;
@@ -338,20 +295,11 @@ rowmill_status context_enter(context_tracker *tracker, rowmill_text name,
     const row_state *parents = states_at(tracker, tracker->depth - 1);
     row_state *states = states_at(tracker, tracker->depth);
     tracker->sink_is_current = false;
-
-    rowmill_status status = ROWMILL_OK;
-    for (uint32_t i = 0; i < paths->columns.count; i++) {
-        const column_definition *definition = &paths->columns.items[i];
-        rowmill_text value;
-        states[i] = is_root_value
-                        ? parents[i]
-                        : row_path_step(definition->elements, parents[i], name, attributes);
-        if (status == ROWMILL_OK && row_state_is_row(states[i]) &&
-            definition->attribute.data != NULL && attributes != NULL &&
-            attributes->find(attributes->element, definition->attribute, &value))
-            status = capture(tracker, i, value, TEXT_PLAIN);
-    }
-    return status;
+    for (size_t i = 0; i < paths->columns.count; i++)
+        states[i] = is_root_value ? parents[i]
+                                  : row_path_step(paths->columns.items[i].elements, parents[i],
+                                                  name, attributes);
+    return ROWMILL_OK;
 }
 
 bool context_wants_text(const context_tracker *tracker)
@@ -362,16 +310,42 @@ bool context_wants_text(const context_tracker *tracker)
     return false;
 }
 
-rowmill_status context_take_text(context_tracker *tracker, rowmill_text text, text_kind kind)
+static bool wants_value(const context_tracker *tracker, size_t index, const outer_value *value)
 {
+    const attribute_lookup *attributes = value->attributes;
+    if (attributes == NULL)
+        return wants_text(tracker, index);
+    const rowmill_text name = tracker->paths->columns.items[index].attribute;
+    rowmill_text selected;
+    return row_state_is_row(states_at(tracker, tracker->depth)[index]) && name.data != NULL &&
+           attributes->find(attributes->element, name, &selected) &&
+           selected.data == value->text.data;
+}
+
+static uint32_t find_free_number(const context_tracker *tracker)
+{
+    uint32_t number = 1;
+    while (count_entries_of(tracker, number) > 0)
+        number++;
+    return number;
+}
+
+rowmill_status context_take_value(context_tracker *tracker, const outer_value *value)
+{
+    const bool counts = value->path.size > 0;
+    uint32_t unused_value = 0;
     tracker->sink_is_current = false;
     for (uint32_t i = 0; i < tracker->paths->columns.count; i++) {
-        if (!wants_text(tracker, i))
+        if (!wants_value(tracker, i, value))
             continue;
-        const rowmill_status status = capture(tracker, i, text, kind);
+        if (counts && unused_value == 0)
+            unused_value = find_free_number(tracker);
+        const rowmill_status status = capture(tracker, i, value, unused_value);
         if (status != ROWMILL_OK)
             return status;
     }
+    if (counts && unused_value == 0)
+        sink_leave_out_consumed(tracker->sink, value->path, 1, value->is_expected);
     return ROWMILL_OK;
 }
 
@@ -392,8 +366,9 @@ void context_leave(context_tracker *tracker)
             continue;
         }
         kept.depth = MIN(kept.depth, tracker->depth);
-        memcpy(tracker->entries.data + at, &kept, sizeof kept);
-        at += sizeof kept + kept.size;
+        kept.replaced_below = MIN(kept.replaced_below, tracker->depth + 1);
+        set_entry(tracker, at, kept);
+        at += size_of_entry(kept);
     }
 }
 
@@ -410,6 +385,29 @@ static int64_t ancestor_depth(const context_tracker *tracker, size_t index)
     return depth;
 }
 
+/* Records that a row, whose ancestor is at `depth`, gets the entry at `at`. If the entry replaced
+ * another within that ancestor, the row had an equal claim to both. */
+static void use_entry(context_tracker *tracker, size_t at, uint32_t depth)
+{
+    context_entry used = entry_at(tracker, at);
+    if (used.replaced_below > depth)
+        rowmill_sink_warn(tracker->sink,
+                          "context \"%.*s\": the path has several values before a row, which gets "
+                          "only the last (add a test to the path, or choose rows further out to "
+                          "get them as a list)",
+                          TEXT_ARGS(tracker->paths->columns.items[used.column].name));
+    used.has_row = true;
+    set_entry(tracker, at, used);
+    for (at = 0; used.unused_value != 0 && at < tracker->entries.size;
+         at = after_entry(tracker, at)) {
+        context_entry entry = entry_at(tracker, at);
+        if (entry.unused_value == used.unused_value) {
+            entry.unused_value = 0;
+            set_entry(tracker, at, entry);
+        }
+    }
+}
+
 /* Makes the sink carry a column's value for a row at this point, or stop carrying it if there is
  * none. */
 static rowmill_status carry_column(context_tracker *tracker, uint32_t index)
@@ -419,17 +417,19 @@ static rowmill_status carry_column(context_tracker *tracker, uint32_t index)
     const uint32_t depth = (uint32_t)MAX(ancestor, 0);
     const size_t none = tracker->entries.size;
     const size_t at = ancestor < 0 ? none : find_entry(tracker, index, depth, false);
+    if (at != none)
+        use_entry(tracker, at, depth);
     if (at != none && entry_at(tracker, at).kind == ENTRY_HAS_FIELDS) {
         warn_of_fields(tracker, name);
     } else if (at != none && entry_at(tracker, at).kind != ENTRY_NULL) {
         const context_entry value = entry_at(tracker, at);
-        const rowmill_text text = {tracker->entries.data + at + sizeof value, value.size};
+        const rowmill_text text = {tracker->entries.data + at + sizeof value, value.text_size};
         return sink_carry(tracker->sink, 0, name, text, (text_kind)value.kind);
     }
     sink_uncarry(tracker->sink, name);
     if (at != none || ancestor < 0 || find_entry(tracker, index, depth, true) != none)
         return ROWMILL_OK;
-    return add_entry(tracker, (context_entry){index, depth, ENTRY_MISSED, 0}, "");
+    return add_note(tracker, index, depth, ENTRY_MISSED);
 }
 
 rowmill_status context_before_row(context_tracker *tracker)
@@ -445,8 +445,10 @@ rowmill_status context_before_row(context_tracker *tracker)
     return ROWMILL_OK;
 }
 
-void context_end_file(const context_tracker *tracker)
+void context_end_file(context_tracker *tracker)
 {
+    while (tracker->entries.size > 0)
+        remove_entry(tracker, 0);
     for (size_t i = 0; i < tracker->paths->columns.count; i++)
         if ((tracker->found >> i % 64 & 1) == 0)
             rowmill_sink_warn(tracker->sink,

@@ -10,19 +10,10 @@
 #ifndef ADAPTER_CONTEXT_H
 #define ADAPTER_CONTEXT_H
 
-#include "adapter/open_context.h"
-#include "adapter/row_path.h"
+#include "adapter/context_paths.h"
 #include "adapter/sink.h"
 
-/* The compiled option. It is read-only, and all workers share it. */
-typedef struct context_paths context_paths;
 typedef struct context_tracker context_tracker; /* The values seen so far. Each parser owns one. */
-
-/* Sets `paths` to NULL if the option is unset, in which case no tracker is needed. */
-ROWMILL_MUST_CHECK rowmill_status context_paths_compile(const rowmill_opening *opening,
-                                                        tree_kind kind, context_paths **paths,
-                                                        rowmill_error *error);
-void context_paths_free(context_paths *paths);
 
 /* Makes a tracker and declares its columns to the sink. Returns NULL if memory runs out. */
 context_tracker *context_tracker_new(const context_paths *paths, rowmill_sink *sink);
@@ -34,17 +25,37 @@ void context_tracker_free(context_tracker *tracker);
 ROWMILL_MUST_CHECK bool context_save(const context_tracker *tracker, byte_buffer *state);
 ROWMILL_MUST_CHECK rowmill_status context_load(context_tracker *tracker, rowmill_text state);
 
-/* Reports the start of an element that is not a row, and captures the attributes that a path
- * selects. `attributes` may be NULL if there are none. */
+/* Reports the start of an element that is not a row. `attributes` is for the tests in the paths,
+ * and may be NULL if there are none. */
 ROWMILL_MUST_CHECK rowmill_status context_enter(context_tracker *tracker, rowmill_text name,
                                                 const attribute_lookup *attributes);
 
-/* Whether a path selects the text of the innermost open element. If so, and the element has no
- * children, pass its whole text to context_take_text before leaving it. Pass a null (xsi:nil, or
- * JSON's null) as text with NULL data. */
+/* An attribute of the innermost open element, or its whole text if it has no children. */
+typedef struct {
+    rowmill_text text; /* `data` is NULL for a null, which is xsi:nil or JSON's null. */
+    text_kind kind;
+
+    /* For an attribute, this finds all of the element's attributes. It is NULL for text. */
+    const attribute_lookup *attributes;
+
+    /* These are for rowmill_sink_leave_out. An empty path means that there is nothing to count. */
+    rowmill_text path;
+    bool is_expected;
+} outer_value;
+
+/* Whether a path selects the text of the innermost open element. */
 bool context_wants_text(const context_tracker *tracker);
-ROWMILL_MUST_CHECK rowmill_status context_take_text(context_tracker *tracker, rowmill_text text,
-                                                    text_kind kind);
+
+/* Keeps the value for each column that selects it, and counts it as left out unless a row gets
+ * it. */
+ROWMILL_MUST_CHECK rowmill_status context_take_value(context_tracker *tracker,
+                                                     const outer_value *value);
+
+static inline rowmill_status context_take_text(context_tracker *tracker, rowmill_text text,
+                                               text_kind kind)
+{
+    return context_take_value(tracker, &(outer_value){.text = text, .kind = kind});
+}
 
 /* Reports the end of the innermost open element. */
 void context_leave(context_tracker *tracker);
@@ -54,7 +65,8 @@ void context_leave(context_tracker *tracker);
  * changed. */
 ROWMILL_MUST_CHECK rowmill_status context_before_row(context_tracker *tracker);
 
-/* Warns of paths that never matched. Call it once the last byte of the file is consumed. */
-void context_end_file(const context_tracker *tracker);
+/* Counts the values that no row has got, and warns of paths that never matched. Call it once the
+ * last byte of the file is consumed. */
+void context_end_file(context_tracker *tracker);
 
 #endif

@@ -81,4 +81,9 @@ void sink_uncarry(rowmill_sink *sink, rowmill_text name);
  * from `new_parser`. */
 void sink_declare_carried(rowmill_sink *sink, rowmill_text name);
 
+/* This is rowmill_sink_leave_out for `count` values that the parse is certain to consume, or that
+ * an earlier parse has consumed. */
+void sink_leave_out_consumed(rowmill_sink *sink, rowmill_text path, int64_t count,
+                             bool is_expected);
+
 #endif

@@ -14,6 +14,17 @@ void rowmill_sink_leave_out(rowmill_sink *sink, const char *at, rowmill_text pat
             (noted_value){at, (uint32_t)(entry - state->left_out->paths.items), is_expected});
 }
 
+void sink_leave_out_consumed(rowmill_sink *sink, rowmill_text path, int64_t count, bool is_expected)
+{
+    struct sink_state *state = sink->state;
+    if (sink_has_all_rows(sink))
+        return;
+    left_out_path *entry = left_out_find(state->left_out, path);
+    if (entry != NULL)
+        left_out_count(entry, count, is_expected, state->file);
+    state->has_lost_count |= entry == NULL;
+}
+
 bool sink_count_left_out(rowmill_sink *sink, const char *consumed_end)
 {
     struct sink_state *state = sink->state;

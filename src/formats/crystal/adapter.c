@@ -6,7 +6,7 @@
  *         GroupHeader      its fields are carried onto every row of the group
  *         Details          a row
  *         Group            a row too, if it holds no details and no groups
- *         GroupFooter      skipped with a warning, unless `rows` selects it
+ *         GroupFooter      counted as left out, unless `rows` selects it
  *
  * tree.c reads each area into a tree, and put.c turns that tree into fields. The parse loop and its
  * fast path are those of formats/xml/reader/. */
@@ -15,6 +15,7 @@
 #include "base/error.h"
 #include "formats/crystal/detect.h"
 #include "formats/crystal/format.h"
+#include "formats/crystal/left_out.h"
 #include "formats/crystal/mark.h"
 #include "formats/crystal/parser.h"
 #include "formats/crystal/parts.h"
@@ -23,10 +24,11 @@
 #include "formats/crystal/tree.h"
 #include "formats/formats.h"
 #include "formats/xml/reader/reader.h"
-#include "formats/xml/reader/traced_put.h"
+#include "formats/xml/tokenizer/characters.h"
 #include "formats/xml/tokenizer/document.h"
 #include "formats/xml/tokenizer/markup.h"
 #include "formats/xml/tokenizer/names.h"
+#include "formats/xml/tokenizer/state.h"
 #include "formats/xml/tokenizer/tokenizer.h"
 #include "plan/options.h"
 
@@ -88,6 +90,8 @@ static rowmill_status open_format(rowmill_opening *opening, void **opaque_format
     status = crystal_detect(format, opening, error);
     if (status != ROWMILL_OK)
         goto cleanup;
+    opening->left_out_cure =
+        "rows selects an area of the main report by such a path; format \"xml\" reads everything";
     *opaque_format = format;
     return ROWMILL_OK;
 
@@ -126,7 +130,7 @@ static bool may_be_row(const xml_reader *reader, rowmill_text name)
 static rowmill_status new_parser(const void *opaque_format, rowmill_sink *sink,
                                  void **opaque_parser)
 {
-    static const xml_row_handler HANDLER = {crystal_put_row, may_be_row,
+    static const xml_row_handler HANDLER = {crystal_put_row, may_be_row, crystal_leave_out_text,
                                             .checks_repeated_fields = true};
     const crystal_format *format = opaque_format;
     crystal_parser *parser = calloc(1, sizeof *parser);
@@ -148,13 +152,17 @@ static void free_parser(void *opaque_parser)
     free(parser->cells.items);
     name_table_free(&parser->cell_names);
     buffer_free(&parser->name);
+    buffer_free(&parser->noted_values);
+    buffer_free(&parser->unused_headers);
     buffer_free(&parser->carried_lists);
+    buffer_free(&parser->state);
     free(parser);
 }
 
 static void take_row(crystal_parser *parser, bool and_siblings)
 {
     xml_reader *reader = &parser->reader;
+    parser->unused_headers.size = 0;
     if (parser->carried_lists.size > 0)
         xml_innermost(&reader->tokenizer)->mark |= MARK_GETS_LISTS;
     if (reader->has_tag)
@@ -168,18 +176,18 @@ static xml_token read_non_row(xml_reader *reader)
 {
     crystal_parser *parser = (crystal_parser *)reader;
     const report_part part = innermost_part(&reader->tokenizer);
-    if (part == PART_DETAILS)
-        return xml_skip_element(reader);
     return part == PART_GROUP_HEADER ? crystal_read_tree(parser, part)
-                                     : crystal_skip_element(parser, part);
+                                     : crystal_skip_element(parser, parser->format->rows != NULL);
 }
 
 static void take_non_row(crystal_parser *parser)
 {
     xml_reader *reader = &parser->reader;
-    parser->nodes.count = 0;
-    if (xml_reader_take_non_row(reader, read_non_row))
-        xml_reader_check(reader, crystal_carry_headers(parser, reader->tokenizer.open.count));
+    parser->nodes.count = parser->noted_values.size = 0;
+    if (!xml_reader_take_non_row(reader, read_non_row))
+        return;
+    crystal_count_noted_values(parser);
+    xml_reader_check(reader, crystal_carry_headers(parser, reader->tokenizer.open.count));
 }
 
 /* Rewinds to a start tag, and reads and marks it again. Returns false if the parse has stopped. */
@@ -194,7 +202,7 @@ static bool reenter(crystal_parser *parser, xml_checkpoint checkpoint)
 }
 
 /* A group header that `rows` selects is read twice: once as a row, and once to carry it onto the
- * rows after it. */
+ * rows after it. Only the first reading counts what it leaves out. */
 static void take_header_as_row(crystal_parser *parser)
 {
     xml_reader *reader = &parser->reader;
@@ -206,6 +214,7 @@ static void take_header_as_row(crystal_parser *parser)
     parser->nodes.count = 0;
     if (read_non_row(reader) == XML_END)
         xml_reader_check(reader, crystal_carry_headers(parser, start.depth));
+    parser->unused_headers.size = 0;
     xml_rewind(&reader->tokenizer, end);
 }
 
@@ -218,7 +227,8 @@ static xml_token read_to_first_child(crystal_parser *parser)
     for (;;) {
         const xml_checkpoint checkpoint = xml_here(tokenizer);
         const size_t whole_nodes = parser->nodes.count;
-        xml_token token = xml_next(tokenizer);
+        const size_t whole_notes = parser->noted_values.size;
+        xml_token token = crystal_next_child(parser);
         if (token == XML_START) {
             crystal_mark(parser->format, tokenizer);
             const report_part part = innermost_part(tokenizer);
@@ -230,6 +240,7 @@ static xml_token read_to_first_child(crystal_parser *parser)
         if (token == XML_FAULT) {
             xml_rewind(tokenizer, checkpoint);
             parser->nodes.count = whole_nodes;
+            parser->noted_values.size = whole_notes;
         }
         return token;
     }
@@ -241,7 +252,7 @@ static bool enter_group(crystal_parser *parser)
 {
     xml_reader *reader = &parser->reader;
     const xml_checkpoint start = xml_before_tag(&reader->tokenizer);
-    parser->nodes.count = 0;
+    parser->nodes.count = parser->noted_values.size = 0;
     const xml_token token = read_to_first_child(parser);
     if (token == XML_CUT) {
         xml_rewind(&reader->tokenizer, start);
@@ -252,6 +263,7 @@ static bool enter_group(crystal_parser *parser)
     } else if (reader->tokenizer.error.status == ROWMILL_OUT_OF_MEMORY && token == XML_FAULT) {
         xml_reader_check(reader, ROWMILL_OUT_OF_MEMORY);
     } else {
+        crystal_count_noted_values(parser);
         xml_reader_check(reader, crystal_carry_headers(parser, start.depth + 1));
     }
     return token == XML_START && !reader->has_stopped;
@@ -283,25 +295,52 @@ static void take_start_tag(crystal_parser *parser)
         take_non_row(parser);
 }
 
+static void take_end_tag(crystal_parser *parser)
+{
+    xml_reader *reader = &parser->reader;
+    const size_t depth = reader->tokenizer.open.count + 1;
+    if (!xml_is_blank(reader->tokenizer.text.value))
+        crystal_leave_out_text(reader, depth);
+    if (!crystal_count_unused_headers(parser))
+        xml_reader_check(reader, ROWMILL_OUT_OF_MEMORY);
+    crystal_drop_headers(parser, depth);
+}
+
+static bool load_state(crystal_parser *parser, rowmill_text state)
+{
+    const rowmill_text headers = state_take_text(&state);
+    parser->unused_headers.size = parser->carried_lists.size = 0;
+    return buffer_append(&parser->unused_headers, headers.data, headers.size) &&
+           buffer_append(&parser->carried_lists, state.data, state.size);
+}
+
+static bool save_state(crystal_parser *parser)
+{
+    const rowmill_text headers = buffer_text(&parser->unused_headers);
+    const rowmill_text lists = buffer_text(&parser->carried_lists);
+    parser->state.size = 0;
+    return headers.size + lists.size == 0 ||
+           (state_put_text(&parser->state, headers) &&
+            buffer_append(&parser->state, lists.data, lists.size));
+}
+
 static rowmill_status parse(void *opaque_parser, const rowmill_chunk *chunk, rowmill_sink *sink,
                             size_t *consumed)
 {
     (void)sink;
     crystal_parser *parser = opaque_parser;
     xml_reader *reader = &parser->reader;
-    const rowmill_text lists = xml_reader_start(reader, chunk);
-    parser->warned_areas = 0;
-    parser->carried_lists.size = 0;
-    if (lists.size > 0 && !buffer_append(&parser->carried_lists, lists.data, lists.size))
+    if (!load_state(parser, xml_reader_start(reader, chunk)))
         return ROWMILL_OUT_OF_MEMORY;
     xml_token token;
     while (xml_reader_next(reader, &token)) {
         if (token == XML_START)
             take_start_tag(parser);
         else
-            crystal_drop_headers(parser, reader->tokenizer.open.count + 1);
+            take_end_tag(parser);
     }
-    return xml_reader_finish(reader, buffer_text(&parser->carried_lists), consumed);
+    return save_state(parser) ? xml_reader_finish(reader, buffer_text(&parser->state), consumed)
+                              : ROWMILL_OUT_OF_MEMORY;
 }
 
 static const char *const EXTENSIONS[] = {"xml", NULL};

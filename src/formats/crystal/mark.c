@@ -12,8 +12,7 @@ bool crystal_mark(const crystal_format *format, xml_tokenizer *tokenizer)
     const size_t depth = tokenizer->open.count - 1;
     const report_part part = crystal_part(
         tokenizer, depth > 0 ? part_of_mark(tokenizer->open.items[depth - 1].mark) : PART_OTHER);
-    xml_element *element = xml_innermost(tokenizer);
-    element->mark = (uint64_t)part << ROW_PATH_MAX_STEPS;
+    set_innermost_part(tokenizer, part);
     if (format->rows == NULL)
         return part == PART_DETAILS;
     const attribute_lookup attributes = xml_attribute_lookup(tokenizer);
@@ -25,6 +24,6 @@ bool crystal_mark(const crystal_format *format, xml_tokenizer *tokenizer)
     /* A row's mark holds its parent's state. The fast path treats all rows with one mark alike, and
      * it is the parent's state that decides whether a tag is a row. */
     const bool is_row = row_state_is_row(state) && part != PART_OTHER && part < PART_SECTION;
-    element->mark |= (is_row ? parent : state) & MARK_STATE;
+    xml_innermost(tokenizer)->mark |= (is_row ? parent : state) & MARK_STATE;
     return is_row;
 }

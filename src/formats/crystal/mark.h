@@ -1,4 +1,4 @@
-/* Stores what each open element of the main report is in that element's mark. Marks are part of the
+/* Stores what each open element of the report is in that element's mark. Marks are part of the
  * saved state, so the next chunk knows where in the report it starts.
  *
  *     bit 63             bits 56 to 59     bits 0 to 55
@@ -23,6 +23,11 @@ _Static_assert(PART_COUNT <= 16 && ROW_PATH_MAX_STEPS + 4 <= 63, "a part fits it
 HOT_INLINE report_part part_of_mark(uint64_t mark)
 {
     return (report_part)((mark >> ROW_PATH_MAX_STEPS) & 0xF);
+}
+
+HOT_INLINE void set_innermost_part(xml_tokenizer *tokenizer, report_part part)
+{
+    xml_innermost(tokenizer)->mark = (uint64_t)part << ROW_PATH_MAX_STEPS;
 }
 
 HOT_INLINE report_part innermost_part(const xml_tokenizer *tokenizer)

@@ -8,6 +8,9 @@
 #include "formats/xml/reader/types.h"
 #include "formats/xml/tokenizer/types.h"
 
+/* A header is repeated on each row below it, so every level of subreports multiplies the output. */
+enum { MAX_SUBREPORT_DEPTH = 3 };
+
 /* A node of the tree that tree.c builds. Nodes are stored in document order, so a node's
  * descendants follow it directly. */
 typedef struct {
@@ -32,13 +35,17 @@ typedef struct {
     const crystal_format *format;
     ARRAY_OF(report_node) nodes;
     size_t subreport_depth;
-    rowmill_text subreport_name; /* The name of the innermost open subreport. */
-    uint32_t warned_areas;       /* A bit for each report_part warned about in this chunk. */
+    rowmill_text subreport_names[MAX_SUBREPORT_DEPTH]; /* The open ones, outermost first. */
     ARRAY_OF(report_cell) cells; /* A stack, because the records of subreports nest. */
     name_table cell_names;       /* Finds repeated names. It is empty between records. */
     byte_buffer name;            /* Working memory for building a name. */
-    /* The subreports in the headers of the open groups. This is the adapter's saved state. */
+    byte_buffer noted_values;    /* See left_out.h. */
+
+    /* The next two fields are the adapter's saved state. They hold the cells of headers that no row
+     * has got yet, and the subreports in the headers of the open groups. */
+    byte_buffer unused_headers;
     byte_buffer carried_lists;
+    byte_buffer state; /* Working memory for saving them. */
 } crystal_parser;
 
 #endif

@@ -8,6 +8,7 @@
 
 #include <assert.h>
 
+#include "formats/crystal/left_out.h"
 #include "formats/crystal/mark.h"
 #include "formats/crystal/parser.h"
 #include "formats/crystal/parts.h"
@@ -263,13 +264,18 @@ static bool put_tree(crystal_parser *parser)
 xml_token crystal_put_row(xml_reader *reader)
 {
     crystal_parser *parser = (crystal_parser *)reader;
-    parser->nodes.count = 0;
+    parser->nodes.count = parser->noted_values.size = 0;
     const xml_token token = crystal_read_tree(parser, innermost_part(&reader->tokenizer));
-    return token != XML_END || put_tree(parser) ? token : xml_fail_for_memory(&reader->tokenizer);
+    if (token != XML_END)
+        return token;
+    crystal_count_noted_values(parser);
+    return put_tree(parser) ? XML_END : xml_fail_for_memory(&reader->tokenizer);
 }
 
 static rowmill_status carry_cell(crystal_parser *parser, const report_cell *cell, size_t depth)
 {
+    if (!crystal_await_row(parser, cell, depth))
+        return ROWMILL_OUT_OF_MEMORY;
     if (cell->node->part != PART_FIELD)
         return save_list(parser, cell, depth) ? ROWMILL_OK : ROWMILL_OUT_OF_MEMORY;
     rowmill_sink *sink = parser->reader.sink;

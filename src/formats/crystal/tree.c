@@ -7,6 +7,8 @@
 
 #include <assert.h>
 
+#include "formats/crystal/left_out.h"
+#include "formats/crystal/mark.h"
 #include "formats/crystal/parser.h"
 #include "formats/crystal/parts.h"
 #include "formats/xml/reader/traced_put.h"
@@ -16,33 +18,20 @@
 #include "formats/xml/tokenizer/fault.h"
 #include "formats/xml/tokenizer/tokenizer.h"
 
-/* A header is repeated on each row below it, so every level of subreports multiplies the output. */
-enum { MAX_SUBREPORT_DEPTH = 3 };
-
 static rowmill_text attribute_value(const xml_tokenizer *tokenizer, rowmill_text name)
 {
     const xml_attribute *attribute = xml_find_attribute(tokenizer, name);
     return attribute != NULL ? attribute->text.value : TEXT("");
 }
 
-static void warn_of_unread(crystal_parser *parser, rowmill_text what)
-{
-    xml_do_not_learn(&parser->reader);
-    rowmill_sink_warn(
-        parser->reader.sink,
-        "text in <%.*s> is no field's value, and is not read (format \"xml\" reads everything)",
-        TEXT_ARGS(what));
-}
-
-/* Reads the next tag among an element's children, and warns of any text before it. */
-static xml_token next_child(crystal_parser *parser)
+xml_token crystal_next_child(crystal_parser *parser)
 {
     xml_tokenizer *tokenizer = &parser->reader.tokenizer;
+    const size_t depth = tokenizer->open.count;
     const xml_token token = xml_next(tokenizer);
-    if ((token == XML_START || token == XML_END) && !xml_is_blank(tokenizer->text.value))
-        warn_of_unread(parser, token == XML_END
-                                   ? xml_closed(tokenizer)->name
-                                   : tokenizer->open.items[tokenizer->open.count - 2].name);
+    if ((token == XML_START || token == XML_END) && !xml_is_blank(tokenizer->text.value) &&
+        !crystal_note_values(parser, depth, 1, false))
+        return xml_fail_for_memory(tokenizer);
     return token;
 }
 
@@ -50,45 +39,6 @@ static xml_token read_text(crystal_parser *parser, xml_text *text)
 {
     bool lost_attributes = false;
     return xml_gather_text(&parser->reader, text, &lost_attributes);
-}
-
-static void warn_of_skipped_area(crystal_parser *parser, report_part part)
-{
-    const char *name = crystal_part_name(part);
-    rowmill_sink *sink = parser->reader.sink;
-    xml_do_not_learn(&parser->reader);
-    if (parser->subreport_depth > 0) {
-        rowmill_sink_warn(sink,
-                          "the %s of the subreport \"%.*s\" is not read (format \"xml\" reads "
-                          "everything)",
-                          name, TEXT_ARGS(parser->subreport_name));
-    } else if (parser->format->rows == NULL && (parser->warned_areas >> part & 1) == 0) {
-        parser->warned_areas |= 1U << part;
-        rowmill_sink_warn(sink, "%s areas are not read (rows \"%s\" selects them)", name, name);
-    }
-}
-
-/* Lines, boxes and pictures have no text, so they are skipped silently. Cross-tabs and charts do
- * have text, and give a warning. */
-xml_token crystal_skip_element(crystal_parser *parser, report_part part)
-{
-    xml_tokenizer *tokenizer = &parser->reader.tokenizer;
-    const rowmill_text name = tokenizer->name.local;
-    const size_t depth = tokenizer->open.count;
-    bool has_content = false;
-    xml_token token = XML_START;
-    while (token == XML_START || (token == XML_END && tokenizer->open.count >= depth)) {
-        const bool is_name =
-            token == XML_START && text_equals(tokenizer->name.local, TEXT("ObjectName"));
-        token = xml_next(tokenizer);
-        has_content = has_content || ((token == XML_START || token == XML_END) && !is_name &&
-                                      !xml_is_blank(tokenizer->text.value));
-    }
-    if (token == XML_END && has_content && part_is_skipped_by_default(part))
-        warn_of_skipped_area(parser, part);
-    else if (token == XML_END && has_content)
-        warn_of_unread(parser, name);
-    return token;
 }
 
 static bool is_brace(char byte)
@@ -149,7 +99,7 @@ static xml_token read_field_child(crystal_parser *parser, field_children *field)
     if (text_equals(name, TEXT("FormattedValue")) && !field->formatted.is_present)
         return read_value(parser, &field->formatted);
     if (!text_equals(name, TEXT("ObjectName")))
-        return crystal_skip_element(parser, PART_OTHER);
+        return crystal_skip_element(parser, false);
     xml_text text;
     const xml_token token = read_text(parser, &text);
     field->object_name = text.value;
@@ -178,7 +128,7 @@ static xml_token read_field(crystal_parser *parser)
     field_children field = {.object_name = attribute_value(tokenizer, TEXT("Name")),
                             .raw.text.value = xml_is_nil(tokenizer) ? (rowmill_text){0} : TEXT("")};
     xml_token token;
-    while ((token = next_child(parser)) == XML_START)
+    while ((token = crystal_next_child(parser)) == XML_START)
         if ((token = read_field_child(parser, &field)) != XML_END)
             break;
     if (token != XML_END)
@@ -206,14 +156,12 @@ static xml_token read_subreport(crystal_parser *parser)
                         "subreports nest more than %d deep (format \"xml\" reads them)",
                         MAX_SUBREPORT_DEPTH);
     const size_t index = parser->nodes.count;
-    const rowmill_text outer_name = parser->subreport_name;
-    parser->subreport_name = attribute_value(tokenizer, TEXT("Name"));
-    parser->subreport_depth++;
+    rowmill_text *name = &parser->subreport_names[parser->subreport_depth++];
+    *name = attribute_value(tokenizer, TEXT("Name"));
     const xml_token token = crystal_read_tree(parser, PART_SUBREPORT);
-    if (token == XML_END && parser->subreport_name.size > 0)
-        parser->nodes.items[index].name = parser->subreport_name;
+    if (token == XML_END && name->size > 0)
+        parser->nodes.items[index].name = *name;
     parser->subreport_depth--;
-    parser->subreport_name = outer_name;
     return token;
 }
 
@@ -221,36 +169,40 @@ static xml_token read_other(crystal_parser *parser, report_part parent)
 {
     if (parent != PART_SUBREPORT ||
         !text_equals(parser->reader.tokenizer.name.local, TEXT("ObjectName")))
-        return crystal_skip_element(parser, PART_OTHER);
+        return crystal_skip_element(parser, false);
     xml_text name;
     const xml_token token = read_text(parser, &name);
-    parser->subreport_name = name.value;
+    parser->subreport_names[parser->subreport_depth - 1] = name.value;
     return token;
 }
 
 static xml_token read_child(crystal_parser *parser, report_part parent)
 {
     const report_part part = crystal_part(&parser->reader.tokenizer, parent);
+    set_innermost_part(&parser->reader.tokenizer, part);
     const bool is_among_areas = part_holds_areas(parent) || parent == PART_SUBREPORT;
     const bool is_area = part != PART_OTHER && part < PART_SECTION;
     if (part == PART_OTHER)
         return read_other(parser, parent);
     if (is_area != is_among_areas || (part == PART_GROUP_HEADER && parent != PART_GROUP))
-        return crystal_skip_element(parser, PART_OTHER);
+        return crystal_skip_element(parser, false);
     if (part == PART_FIELD)
         return read_field(parser);
     if (part == PART_SUBREPORT)
         return read_subreport(parser);
     if (part == PART_GROUP || part == PART_DETAILS)
         return crystal_read_tree(parser, part);
-    return part_is_skipped_by_default(part) ? crystal_skip_element(parser, part)
-                                            : read_children(parser, part);
+    if (!part_is_skipped_by_default(part))
+        return read_children(parser, part);
+    /* `rows` can select only the areas of the main report. */
+    return crystal_skip_element(parser,
+                                parser->format->rows != NULL && parser->subreport_depth == 0);
 }
 
 static xml_token read_children(crystal_parser *parser, report_part parent)
 {
     xml_token token;
-    while ((token = next_child(parser)) == XML_START)
+    while ((token = crystal_next_child(parser)) == XML_START)
         if ((token = read_child(parser, parent)) != XML_END)
             break;
     return token;

@@ -1,5 +1,5 @@
-/* Reads an area, with the subreports in it, into a tree. Both functions read the element whose
- * start tag is the latest token, and return as an xml_element_reader does. */
+/* Reads an area, with the subreports in it, into a tree, and notes the values that have no place
+ * there. */
 #ifndef FORMATS_CRYSTAL_TREE_H
 #define FORMATS_CRYSTAL_TREE_H
 
@@ -7,10 +7,11 @@
 #include "formats/crystal/parts.h"
 #include "formats/xml/tokenizer/types.h"
 
-/* Appends the element's tree to parser->nodes. */
+/* Appends the tree of the element whose start tag is the latest token to parser->nodes. It returns
+ * as an xml_element_reader does. */
 xml_token crystal_read_tree(crystal_parser *parser, report_part part);
 
-/* Skips the element, with a warning if that leaves out any text. */
-xml_token crystal_skip_element(crystal_parser *parser, report_part part);
+/* Reads the next tag among an element's children, and notes any text before it as left out. */
+xml_token crystal_next_child(crystal_parser *parser);
 
 #endif

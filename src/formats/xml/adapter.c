@@ -1,14 +1,15 @@
-/* The XML adapter. This file reads its options, and handles the elements outside rows: it steps the
- * `rows` path through them to find the rows, and collects the values that `context` asks for.
+/* The XML adapter. This file reads its options, and steps the `rows` path through the elements to
+ * find the rows.
  *
- * put_elements.c turns each row into fields. The parse loop is in reader/, and the tokenizer that
- * it uses is in tokenizer/. */
+ * put_elements.c turns each row into fields, and outer_values.c handles the values outside the
+ * rows. The parse loop is in reader/, and the tokenizer that it uses is in tokenizer/. */
 #include <stdlib.h>
 
 #include "base/error.h"
 #include "formats/formats.h"
 #include "formats/xml/detect.h"
 #include "formats/xml/format.h"
+#include "formats/xml/outer_values.h"
 #include "formats/xml/parser.h"
 #include "formats/xml/pivot.h"
 #include "formats/xml/put_elements.h"
@@ -43,6 +44,7 @@ static rowmill_status read_options(xml_format *format, const rowmill_opening *op
     format->attribute_prefix = arena_copy(&format->texts, text_of(prefix != NULL ? prefix : ""));
     if (format->attribute_prefix.data == NULL)
         return error_out_of_memory(error);
+    format->has_rows_option = rowmill_options_get(opening->options, "rows") != NULL;
     rowmill_status status = rowmill_options_get_bool(opening->options, "keep_namespaces",
                                                      &format->keeps_namespaces, error);
     if (status != ROWMILL_OK)
@@ -68,6 +70,9 @@ static rowmill_status open_format(rowmill_opening *opening, void **opaque_format
     status = xml_detect(format, opening, error);
     if (status != ROWMILL_OK)
         goto cleanup;
+    opening->rows = row_path_source(format->rows);
+    opening->left_out_cure = "context adds such a value to each row; rows chooses other records, "
+                             "or several kinds joined by \"|\"";
     *opaque_format = format;
     return ROWMILL_OK;
 
@@ -95,6 +100,7 @@ static void free_parser(void *opaque_parser)
     xml_reader_free(&parser->reader);
     context_tracker_free(parser->context);
     buffer_free(&parser->context_state);
+    buffer_free(&parser->value_path);
     free(parser->path.items);
     free(parser);
 }
@@ -102,7 +108,8 @@ static void free_parser(void *opaque_parser)
 static rowmill_status new_parser(const void *opaque_format, rowmill_sink *sink,
                                  void **opaque_parser)
 {
-    static const xml_row_handler HANDLER = {.read_row = xml_put_row, .may_be_row = may_be_row};
+    static const xml_row_handler HANDLER = {
+        .read_row = xml_put_row, .may_be_row = may_be_row, .leave_out_text = xml_leave_out_text};
     const xml_format *format = opaque_format;
     xml_parser *parser = calloc(1, sizeof *parser);
     if (parser == NULL)
@@ -151,18 +158,6 @@ static void take_row(xml_parser *parser)
     xml_reader_take_row(reader, !row_path_has_tests(format->rows));
 }
 
-static rowmill_status enter_context(xml_parser *parser, const attribute_lookup *attributes)
-{
-    xml_tokenizer *tokenizer = &parser->reader.tokenizer;
-    rowmill_status status = context_enter(parser->context, tokenizer->name.written, attributes);
-    if (status != ROWMILL_OK || !context_wants_text(parser->context))
-        return status;
-    if (xml_is_nil(tokenizer))
-        return context_take_text(parser->context, (rowmill_text){NULL, 0}, TEXT_PLAIN);
-    xml_innermost(tokenizer)->mark |= MARK_AWAITS_TEXT;
-    return ROWMILL_OK;
-}
-
 static void take_start_tag(xml_parser *parser)
 {
     xml_reader *reader = &parser->reader;
@@ -171,7 +166,7 @@ static void take_start_tag(xml_parser *parser)
     size_t depth = tokenizer->open.count - 1;
     row_state parent = xml_row_state_at(format, tokenizer, depth);
     if (depth > 0)
-        /* The parent has a child, so this clears its MARK_AWAITS_TEXT. */
+        /* The parent has a child, so this clears its MARK_FLAGS. */
         tokenizer->open.items[depth - 1].mark = parent;
     attribute_lookup attributes = xml_attribute_lookup(tokenizer);
     row_state state = row_path_step(format->rows, parent, tokenizer->name.written, &attributes);
@@ -181,17 +176,7 @@ static void take_start_tag(xml_parser *parser)
     }
     xml_innermost(tokenizer)->mark = state;
     parser->path.count = 0;
-    if (parser->context != NULL)
-        xml_reader_check(reader, enter_context(parser, &attributes));
-}
-
-static void leave_context(xml_parser *parser)
-{
-    const xml_tokenizer *tokenizer = &parser->reader.tokenizer;
-    if ((xml_closed(tokenizer)->mark & MARK_AWAITS_TEXT) != 0)
-        xml_reader_check(&parser->reader,
-                         context_take_text(parser->context, tokenizer->text.value, TEXT_PLAIN));
-    context_leave(parser->context);
+    xml_enter_outer_element(parser);
 }
 
 static rowmill_status parse(void *opaque_parser, const rowmill_chunk *chunk, rowmill_sink *sink,
@@ -209,8 +194,8 @@ static rowmill_status parse(void *opaque_parser, const rowmill_chunk *chunk, row
     while (xml_reader_next(reader, &token)) {
         if (token == XML_START)
             take_start_tag(parser);
-        else if (parser->context != NULL)
-            leave_context(parser);
+        else
+            xml_leave_outer_element(parser);
     }
     parser->context_state.size = 0;
     if (parser->context != NULL && reader->status == ROWMILL_OK) {

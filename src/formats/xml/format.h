@@ -32,22 +32,27 @@ typedef struct {
     context_paths *context; /* NULL unless the `context` option is given. */
     ARRAY_OF(xml_pivot) pivots;
     rowmill_text attribute_prefix;
+    bool has_rows_option;
     bool keeps_namespaces;
     bool names_nest; /* Some element in the head contains another of the same name. */
     arena texts;     /* Holds the text of `pivots` and `attribute_prefix`. */
 } xml_format;
 
 /* The mark of an element outside rows is its row_state. Such an element is not a row, so the top
- * bit is free. We set it while the `context` option wants the element's text and no child has been
- * seen. */
+ * bits are free. They are set while the `context` option wants the element's text and no child has
+ * been seen. */
 #define MARK_AWAITS_TEXT ROW_STATE_IS_ROW
+#define MARK_IS_NIL (MARK_AWAITS_TEXT >> 1)
+#define MARK_FLAGS (MARK_AWAITS_TEXT | MARK_IS_NIL)
+
+_Static_assert(ROW_PATH_MAX_STEPS < 62, "a row_state leaves the flags free");
 
 /* Returns the row_state of the open element at `depth`, where 1 is the root and 0 the document. */
 static inline row_state xml_row_state_at(const xml_format *format, const xml_tokenizer *tokenizer,
                                          size_t depth)
 {
     assert(depth <= tokenizer->open.count);
-    return depth > 0 ? tokenizer->open.items[depth - 1].mark & ~MARK_AWAITS_TEXT
+    return depth > 0 ? tokenizer->open.items[depth - 1].mark & ~MARK_FLAGS
                      : row_path_start(format->rows);
 }
 

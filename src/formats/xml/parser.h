@@ -24,7 +24,8 @@ typedef struct {
     const xml_format *format;
     context_tracker *context; /* NULL unless the `context` option is given. */
     byte_buffer context_state;
-    ARRAY_OF(rowmill_text) path;        /* The last row's path. Any other start tag clears it. */
+    byte_buffer value_path;      /* Working memory for the path of a value outside the rows. */
+    ARRAY_OF(rowmill_text) path; /* The last row's path. Any other start tag clears it. */
     cached_field cached[CACHED_FIELDS]; /* Indexed by a hash of the name and the parent. */
     uint32_t generation;                /* Raising it invalidates every entry of `cached`. */
     uint32_t shape_epoch;               /* The builder's value when `cached` was last checked. */

@@ -81,8 +81,8 @@ size_t xml_split(const void *opaque_format, rowmill_text bytes, rowmill_text sta
         return 0;
     rowmill_text name;
     uint64_t mark;
-    row_state parent = xml_state_parent(state, &name, &mark) ? mark & ~MARK_AWAITS_TEXT
-                                                             : row_path_start(format->rows);
+    row_state parent =
+        xml_state_parent(state, &name, &mark) ? mark & ~MARK_FLAGS : row_path_start(format->rows);
     const char *end = bytes.data + bytes.size;
     const char *at = find_candidate(format->rows, parent, bytes.data + 1, end);
     if (format->names_nest || row_path_has_many_names(format->rows) ||

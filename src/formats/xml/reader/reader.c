@@ -8,6 +8,7 @@
 #include "formats/xml/reader/recovery.h"
 #include "formats/xml/reader/replay_kernel.h"
 #include "formats/xml/reader/traced_put.h"
+#include "formats/xml/tokenizer/characters.h"
 #include "formats/xml/tokenizer/decode.h"
 #include "formats/xml/tokenizer/dtd.h"
 #include "formats/xml/tokenizer/fault.h"
@@ -109,6 +110,13 @@ static void handle_fault_outside_rows(xml_reader *reader, xml_checkpoint checkpo
     xml_rewind(tokenizer, (xml_checkpoint){tokenizer->end, 0, tokenizer->growth});
 }
 
+/* Later rewinds go back no further than the tag, so the text before it is read only once. */
+static void take_text_before_start_tag(xml_reader *reader, size_t depth)
+{
+    if (!xml_is_blank(reader->tokenizer.text.value))
+        reader->handler->leave_out_text(reader, depth);
+}
+
 /* A malformed start tag that could be a row's counts as a malformed record. */
 static void handle_fault_between_rows(xml_reader *reader, xml_checkpoint checkpoint)
 {
@@ -119,6 +127,7 @@ static void handle_fault_between_rows(xml_reader *reader, xml_checkpoint checkpo
         handle_fault_outside_rows(reader, checkpoint);
         return;
     }
+    take_text_before_start_tag(reader, checkpoint.depth);
     xml_checkpoint start = {tokenizer->tag, checkpoint.depth, tokenizer->growth_at_tag};
     if (sink_begin_row(reader->sink, start.at))
         reject_record(reader, start, tokenizer->name.written);
@@ -146,6 +155,8 @@ bool xml_reader_next(xml_reader *reader, xml_token *token)
         xml_checkpoint checkpoint = xml_here(tokenizer);
         switch (*token = xml_next(tokenizer)) {
         case XML_START:
+            take_text_before_start_tag(reader, checkpoint.depth);
+            return !reader->has_stopped;
         case XML_END:
             return true;
         case XML_DOCTYPE:

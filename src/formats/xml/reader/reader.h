@@ -35,7 +35,8 @@ void xml_reader_free(xml_reader *reader);
 rowmill_text xml_reader_start(xml_reader *reader, const rowmill_chunk *chunk);
 
 /* Releases all earlier text, and reads the next XML_START or XML_END outside rows. Returns false
- * once the parse must stop, for whatever reason. */
+ * once the parse must stop, for whatever reason. It reports the text before a start tag to the
+ * handler, and leaves the text before an end tag to the caller. */
 bool xml_reader_next(xml_reader *reader, xml_token *token);
 
 /* Reads the element whose start tag is the latest token as a row. It may instead rewind to before

@@ -21,6 +21,10 @@ typedef struct {
      * be the start of a row. */
     bool (*may_be_row)(const xml_reader *reader, rowmill_text name);
 
+    /* Counts the text before the latest start tag, which lies outside the rows and is not blank. It
+     * is directly inside the open element at `depth`. */
+    void (*leave_out_text)(xml_reader *reader, size_t depth);
+
     /* If set, a row that has the same field twice must go to `read_row`, and never take the fast
      * path. `read_row` must then call xml_do_not_learn for such a row. */
     bool checks_repeated_fields;
