@@ -179,9 +179,13 @@ ROWMILL_API ROWMILL_MUST_CHECK ROWMILL_PRINTF(4, 5) rowmill_status
                       const char *pattern, ...);
 
 /* Adds a warning. Identical warnings are reported only once, so leave positions and counts out of
- * the text. */
+ * the text. If a row is open, the engine adds the file and line of the first such row. */
 ROWMILL_API ROWMILL_PRINTF(2, 3) void rowmill_sink_warn(rowmill_sink *sink, const char *pattern,
                                                         ...);
+
+/* The same, with the file and line of `at`, which points into the chunk. */
+ROWMILL_API ROWMILL_PRINTF(3, 4) void rowmill_sink_warn_at(rowmill_sink *sink, const char *at,
+                                                           const char *pattern, ...);
 
 /* Counts a value that will be in no row, under `path`, which says where in the input such values
  * are. `at` points to the value in the chunk, and the value counts only if `parse` consumes that

@@ -62,9 +62,17 @@ def plan_pieces(
     found = [] if survey_all is None else [_unwrap(one) for one in survey_all(pieces)]
     merging = whole.with_options(survey=[one.survey for one in found]).open() if found else reading
     survey, warnings = merging.survey()
-    for message in dict.fromkeys([*(text for one in found for text in one.warnings), *warnings]):
+    for message in _first_of_each_cause([*(w for one in found for w in one.warnings), *warnings]):
         reading.warn(message)
     return [piece.with_options(survey=survey) for piece in pieces]
+
+
+def _first_of_each_cause(messages: list[str]) -> Iterable[str]:
+    """Pieces warn of one cause in the same words, but each names its own first place."""
+    by_cause: dict[str, str] = {}
+    for message in messages:
+        by_cause.setdefault(message.rsplit("; first at ", 1)[0], message)
+    return by_cause.values()
 
 
 def survey_piece(piece: Piece) -> Outcome:

@@ -24,8 +24,24 @@
  * the square of the record's size. */
 enum { MAX_RECORD_COPIES = 100 };
 
+/* Gives the builder's new warnings the line of `at`, unless that is NULL. */
+static void place_new_warnings(rowmill_sink *sink, const char *at)
+{
+    struct sink_state *state = sink->state;
+    size_t first_new = state->warnings_placed;
+    state->warnings_placed = builder_count_warnings(sink->builder);
+    if (LIKELY(state->warnings_placed == first_new) || state->settings.find_line == NULL ||
+        state->chunk == NULL || !sink_is_in_chunk(sink, at))
+        return;
+    int64_t line = state->settings.find_line(state->settings.context, sink_offset_of(sink, at));
+    if (line > 0)
+        builder_place_warnings(sink->builder, first_new, state->file, line);
+}
+
 static void close_row(rowmill_sink *sink)
 {
+    if (sink->row_start != NULL)
+        place_new_warnings(sink, sink->row_start);
     sink->row_start = NULL;
     api_state_note_row(sink->state->api, false);
 }
@@ -175,6 +191,7 @@ rowmill_status sink_end_row_slow(rowmill_sink *sink, const char *end)
         status = keep_row(sink, text_between(start, end));
         break;
     }
+    place_new_warnings(sink, start);
     if (UNLIKELY(builder->needs_slow_path) && builder_is_full(builder))
         sink_pause(sink);
     return status;
@@ -263,10 +280,26 @@ void sink_declare_carried(rowmill_sink *sink, rowmill_text name)
     carried_find_field(sink->builder, name);
 }
 
+ROWMILL_PRINTF(3, 0)
+static void warn_at(rowmill_sink *sink, const char *at, const char *pattern, va_list arguments)
+{
+    place_new_warnings(sink, sink->row_start);
+    builder_warn_list(sink->builder, pattern, arguments);
+    place_new_warnings(sink, at);
+}
+
 void rowmill_sink_warn(rowmill_sink *sink, const char *pattern, ...)
 {
     va_list arguments;
     va_start(arguments, pattern);
-    builder_warn_list(sink->builder, pattern, arguments);
+    warn_at(sink, sink->row_start, pattern, arguments);
+    va_end(arguments);
+}
+
+void rowmill_sink_warn_at(rowmill_sink *sink, const char *at, const char *pattern, ...)
+{
+    va_list arguments;
+    va_start(arguments, pattern);
+    warn_at(sink, at, pattern, arguments);
     va_end(arguments);
 }

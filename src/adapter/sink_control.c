@@ -156,6 +156,7 @@ rowmill_status sink_parse(rowmill_sink *sink, const rowmill_adapter *adapter, vo
     chunk->state = buffer_text(&state->parser_state);
     state->chunk = chunk;
     state->refused_row = false;
+    state->warnings_placed = builder_count_warnings(sink->builder);
     state->error->status = ROWMILL_OK;
     sink->stop = chunk->data + (state->is_pausing ? 0 : MIN(stop, chunk->size + 1));
     sink->has_prelude =

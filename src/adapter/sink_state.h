@@ -34,6 +34,12 @@ typedef struct {
     bool logs_all_rejects;
     bool ignores_faults;     /* Values that do not fit are left null, and are not counted. */
     bool counts_all_records; /* Filtered and rejected records count towards `rows_allowed` too. */
+
+    /* Returns the line of an offset in the current file, or 0 if it is not known. If this is NULL,
+     * warnings get no place. */
+    int64_t (*find_line)(void *context, int64_t offset);
+    void *context;
+
     const char *file_column; /* The column that holds the file's name, or NULL. */
 } sink_settings;
 
@@ -71,6 +77,8 @@ struct sink_state {
 
     ARRAY_OF(noted_value) noted_values;
     bool has_lost_count; /* Memory ran out while a value was noted. */
+
+    size_t warnings_placed; /* Later warnings of the builder are new, and have no place yet. */
 
     carried_values carried;
     const char *file; /* Its name, which outlives the sink. */

@@ -8,7 +8,7 @@
 #include "exec/input/read_ahead.h"
 #include "exec/input/thread.h"
 
-enum { COUNTING_SIZE = 32 * KIB };
+enum { COUNTING_SIZE = 32 * KIB, CHECKPOINT_DISTANCE = 4 * MIB };
 
 struct decoded_input {
     /* These do not change after decoded_input_open. If there is a read_ahead, it controls access to
@@ -19,8 +19,11 @@ struct decoded_input {
 
     /* The rest is used only for a plain file. */
     int64_t start;           /* The file offset of the text, after any byte order marks. */
-    pthread_mutex_t lock;    /* Guards `last_asked`. */
+    pthread_mutex_t lock;    /* Guards the members below. */
     line_counter last_asked; /* Where the latest count of lines stopped. */
+
+    /* Workers ask for lines out of order. These spare a count that goes back from starting over. */
+    ARRAY_OF(line_counter) checkpoints;
 };
 
 static bool is_cancelled(void *context)
@@ -79,6 +82,7 @@ void decoded_input_close(decoded_input *input)
     read_ahead_free(input->ahead);
     byte_stream_close(input->stream.stack.top);
     pthread_mutex_destroy(&input->lock);
+    free(input->checkpoints.items);
     free(input);
 }
 
@@ -102,12 +106,32 @@ void decoded_input_release(decoded_input *input, int64_t offset)
         read_ahead_release(input->ahead, offset);
 }
 
+/* Returns the latest known count that is not past `offset`. */
+static line_counter count_before(const decoded_input *input, int64_t offset)
+{
+    size_t index = input->checkpoints.count;
+    while (index > 0 && input->checkpoints.items[index - 1].offset > offset)
+        index--;
+    line_counter best = index > 0 ? input->checkpoints.items[index - 1] : (line_counter){0};
+    bool is_last_better =
+        input->last_asked.offset <= offset && input->last_asked.offset > best.offset;
+    return is_last_better ? input->last_asked : best;
+}
+
+/* A checkpoint for which there is no memory only costs time. */
+static void note_checkpoint(decoded_input *input)
+{
+    size_t count = input->checkpoints.count;
+    int64_t latest = count > 0 ? input->checkpoints.items[count - 1].offset : 0;
+    if (input->last_asked.offset - latest >= CHECKPOINT_DISTANCE)
+        (void)ARRAY_PUSH(&input->checkpoints, input->last_asked);
+}
+
 static int64_t count_lines_to(decoded_input *input, int64_t offset)
 {
     ASSERT_LOCKED(&input->lock);
     line_counter *counter = &input->last_asked;
-    if (counter->offset > offset)
-        *counter = (line_counter){0};
+    *counter = count_before(input, offset);
     for (;;) {
         /* One extra byte is read, to see whether an LF follows a CR just before the offset. */
         char bytes[COUNTING_SIZE + 1];
@@ -117,6 +141,7 @@ static int64_t count_lines_to(decoded_input *input, int64_t offset)
             got < size)
             return 0;
         line_counter_advance(counter, input->settings.kernel, (rowmill_text){bytes, size});
+        note_checkpoint(input);
         if (counter->offset == offset)
             return line_counter_line(counter, got > size && bytes[size] == '\n');
     }

@@ -131,7 +131,20 @@ void builder_warn_list(rowmill_builder *builder, const char *pattern, va_list ar
     size_t known = state->warnings.count;
     if (!warnings_add_list(&state->warnings, pattern, arguments))
         builder_run_out_of_memory(builder);
-    state->changes.any |= state->warnings.count > known;
+    /* The slow path lets the builder's owner see the warning while it knows the row's place. */
+    if (state->warnings.count > known)
+        state->changes.any = builder->needs_slow_path = true;
+}
+
+size_t builder_count_warnings(const rowmill_builder *builder)
+{
+    return builder->state->warnings.count;
+}
+
+void builder_place_warnings(rowmill_builder *builder, size_t first, const char *file, int64_t line)
+{
+    if (!warnings_place(&builder->state->warnings, first, file, line))
+        builder_run_out_of_memory(builder);
 }
 
 void builder_warn(rowmill_builder *builder, const char *pattern, ...)

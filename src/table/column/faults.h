@@ -49,4 +49,9 @@ ROWMILL_PRINTF(2, 0)
 void builder_warn_list(rowmill_builder *builder, const char *pattern, va_list arguments);
 ROWMILL_PRINTF(2, 3) void builder_warn(rowmill_builder *builder, const char *pattern, ...);
 
+size_t builder_count_warnings(const rowmill_builder *builder);
+
+/* Says where the warnings from index `first` on arose. */
+void builder_place_warnings(rowmill_builder *builder, size_t first, const char *file, int64_t line);
+
 #endif
