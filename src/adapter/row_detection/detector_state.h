@@ -36,6 +36,7 @@ struct row_detector {
     bool has_seen_enough;
     bool head_is_whole;
     size_t head_size;
+    size_t latest_offset;   /* Where the latest element started. */
     size_t end_offset;      /* Where counting stopped. */
     size_t uncounted_depth; /* The number of open elements that were beyond the limits. */
     ARRAY_OF(path_frame) open;

@@ -115,6 +115,7 @@ bool row_detector_enter(row_detector *detector, rowmill_text name, unsigned flag
                         const attribute_lookup *attributes, size_t offset)
 {
     assert(detector->open.count > 0);
+    detector->latest_offset = offset;
     path_frame *parent = &detector->open.items[detector->open.count - 1];
     const bool has_room =
         detector->uncounted_depth == 0 && detector->open.count < MAX_COUNTED_DEPTH;
@@ -149,9 +150,21 @@ bool row_detector_needs_values(const row_detector *detector)
     return detector->inspecting || detector->sample != NULL;
 }
 
+/* Returns how many of the file's values one at this place stands for. A sample takes the rest of a
+ * long file to be like the last quarter of its head, or else a header would count for too much. */
+static size_t weight_of_value(const row_detector *detector)
+{
+    const size_t quarter = detector->head_size / 4 + 1;
+    if (detector->sample == NULL || detector->head_is_whole ||
+        detector->latest_offset < 3 * quarter)
+        return 1;
+    const int64_t rest = detector->sample->file_size - (int64_t)detector->head_size;
+    return 1 + (size_t)MAX(rest, 0) / quarter;
+}
+
 void row_detector_count_values(row_detector *detector, size_t count)
 {
-    detector->tree.nodes.items[DOCUMENT_NODE].values += count;
+    detector->tree.nodes.items[DOCUMENT_NODE].values += count * weight_of_value(detector);
 }
 
 /* Whether the element that has just ended at `node` makes further counting pointless. */

@@ -17,6 +17,7 @@ typedef struct row_sample {
     path_tree tree;    /* The sum of the files' trees, in which all roots are one node. */
     size_t file_count; /* It stays 0 if `rows` is set, or if the format has no row paths. */
     size_t bytes;      /* The total size of the heads. */
+    int64_t file_size; /* The engine sets it to the size of each file, before it opens that file. */
     byte_buffer path;  /* The choice. It is empty until row_sample_choose. */
 } row_sample;
 

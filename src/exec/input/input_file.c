@@ -14,6 +14,8 @@
  * bytes of their heads. */
 enum { SAMPLED_FILES = 64, SAMPLED_BYTES = 4 * (HEAD_BYTES + 1) };
 
+enum { ASSUMED_PIPE_BYTES = 256 * MIB };
+
 rowmill_status input_locate_error(const input_file *file, rowmill_error *error)
 {
     if (error->status != ROWMILL_OUT_OF_MEMORY && error->status != ROWMILL_CANCELLED &&
@@ -225,6 +227,9 @@ static rowmill_status peek_at(first_opener *opener, size_t index, rowmill_option
                               file_header *header, rowmill_error *error)
 {
     row_sample *sample = source_count(opener->config->source) > 1 ? &opener->sample : NULL;
+    /* The size of a pipe is unknown, and matters only if the pipe is longer than its head. */
+    int64_t size = source_stored_size(opener->config->source, index);
+    opener->sample.file_size = size >= 0 ? size : ASSUMED_PIPE_BYTES;
     input_file *file = NULL;
     rowmill_status status = open_bytes(opener->config, index, &opener->settings, &file, error);
     if (status == ROWMILL_OK)
