@@ -51,12 +51,6 @@ bool context_wants_text(const context_tracker *tracker);
 ROWMILL_MUST_CHECK rowmill_status context_take_value(context_tracker *tracker,
                                                      const outer_value *value);
 
-static inline rowmill_status context_take_text(context_tracker *tracker, rowmill_text text,
-                                               text_kind kind)
-{
-    return context_take_value(tracker, &(outer_value){.text = text, .kind = kind});
-}
-
 /* Reports the end of the innermost open element. */
 void context_leave(context_tracker *tracker);
 

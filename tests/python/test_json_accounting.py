@@ -8,7 +8,7 @@ import pytest
 from lxml import etree
 
 import rowmill
-from accounting import read_counted, read_counted_every_way, scalars_in, table_values
+from accounting import read_counted_every_way, scalars_in, table_values
 
 # Each key, with the step that stands for it in a path.
 NAMES = {name: name for name in ["a", "b", "meta", "sha256x", "é", "two words"]} | {

@@ -202,10 +202,10 @@ static rowmill_status account_for(json_parser *parser, const json_element *eleme
         rowmill_sink_leave_out(parser->sink, element->value, path, is_expected);
         return ROWMILL_OK;
     }
-    rowmill_text text;
-    if (!json_decode(token, &parser->scratch, &text))
+    outer_value value = {.kind = token->kind, .path = path, .is_expected = is_expected};
+    if (!json_decode(token, &parser->scratch, &value.text))
         return ROWMILL_OUT_OF_MEMORY;
-    return context_take_text(parser->context, text, token->kind);
+    return context_take_value(parser->context, &value);
 }
 
 static bool take_outer_scalar(json_parser *parser, const json_element *element, row_state state)
