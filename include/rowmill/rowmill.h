@@ -30,7 +30,8 @@ ROWMILL_API ROWMILL_MUST_CHECK rowmill_status rowmill_path_read(const char *path
 typedef struct rowmill_source rowmill_source;
 
 /* Fills up to `capacity` bytes and returns how many, 0 at the end, or a negated errno. It may be
- * called from another thread, but by one at a time. */
+ * called from another thread, but by one at a time. Rather than block for long it may return
+ * -EINTR, and is then called again unless the read has been cancelled. It must not use the scan. */
 typedef int64_t (*rowmill_read_callback)(void *context, void *buffer, size_t capacity);
 
 /* Called once, on any thread, when the library has finished with `context`. May be NULL. */
@@ -66,7 +67,10 @@ rowmill_source_add_callback(rowmill_source *source, const char *name, rowmill_re
 /* A scan is a source and its options, and can be read many times. An input that cannot be read
  * twice (a pipe, a callback) is copied to a temporary file as it is read. A stream stops copying
  * once its schema is known, so after a stream such a scan cannot be read again. Calls on one scan
- * and its streams may come from several threads. */
+ * and its streams may come from several threads.
+ *
+ * A child process can use a scan that was idle at the fork. If a call was running or a stream was
+ * open, the child can only release the scan and its streams, and reading gives ROWMILL_MISUSE. */
 typedef struct rowmill_scan rowmill_scan;
 
 /* Takes `source`, on failure too, and copies `options`, which may be NULL. It reads no input yet,
@@ -79,7 +83,8 @@ ROWMILL_API void rowmill_scan_free(rowmill_scan *scan);
 
 /* Called on the thread that reads or pulls a batch, after each chunk and about ten times a second
  * while it waits. Bytes are as stored, before decompression; the total is -1 if unknown. Returning
- * false ends the read with ROWMILL_CANCELLED. */
+ * false ends the read with ROWMILL_CANCELLED. It may ask the scan for its report and warnings;
+ * other calls on the scan may give ROWMILL_MISUSE. */
 typedef bool (*rowmill_progress_callback)(void *context, int64_t bytes_done, int64_t bytes_total);
 
 /* Set it once, before any read. `release` is called when the scan and its streams are gone. */

@@ -5,6 +5,7 @@
 #include "callbacks.h"
 #include "capsule.h"
 #include "errors.h"
+#include "exec/scan/held_rejects.h"
 #include "options.h"
 #include "stream.h"
 
@@ -141,6 +142,20 @@ static PyObject *scan_left_out(scan_object *self, PyObject *Py_UNUSED(none))
     return list;
 }
 
+static PyObject *hold_rejects(scan_object *self, PyObject *Py_UNUSED(none))
+{
+    scan_hold_rejects(self->scan);
+    return Py_NewRef(Py_None);
+}
+
+static PyObject *release_rejects(scan_object *self, PyObject *commits)
+{
+    rowmill_error error;
+    rowmill_status status;
+    WITHOUT_GIL(status = scan_release_rejects(self->scan, commits == Py_True, &error));
+    return none_or_raise(status, &error);
+}
+
 static PyObject *scan_inspect(scan_object *self, PyObject *Py_UNUSED(none))
 {
     rowmill_error error;
@@ -180,6 +195,8 @@ static PyMethodDef METHODS[] = {
     {"figure", (PyCFunction)scan_figure, METH_O, NULL},
     {"warning", (PyCFunction)scan_warning, METH_O, NULL},
     {"left_out", (PyCFunction)scan_left_out, METH_NOARGS, NULL},
+    {"hold_rejects", (PyCFunction)hold_rejects, METH_NOARGS, NULL},
+    {"release_rejects", (PyCFunction)release_rejects, METH_O, NULL},
     {"inspect", (PyCFunction)scan_inspect, METH_NOARGS, NULL},
     {"partition", (PyCFunction)scan_partition, METH_VARARGS, NULL},
     {"survey", (PyCFunction)scan_survey, METH_NOARGS, NULL},

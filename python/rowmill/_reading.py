@@ -99,6 +99,18 @@ class Reading:
             self._streaming_process = os.getpid()
             yield Stream(stream, self._warnings, self._threads, self._memory)
 
+    @contextlib.contextmanager
+    def holding_rejects(self) -> Iterator[None]:
+        """Let the rejects file appear only if the whole block succeeds."""
+        self._reopen_after_fork()
+        self._scan.hold_rejects()
+        try:
+            yield
+        except BaseException:
+            self._scan.release_rejects(False)
+            raise
+        self._scan.release_rejects(True)
+
     def survey(self) -> tuple[str, list[str]]:
         """Return the survey of all rows (see _partitions), and any warnings not yet issued."""
         with self.running() as scan:
@@ -131,6 +143,9 @@ class Stream:
     def start(self) -> None:
         """Pull the first batch, so that the parsers work ahead while the consumer gets ready."""
         self._pulled.append(self._stream.pull())
+
+    def warn(self, message: str) -> None:
+        self._warnings.warn(message)
 
     def schema_capsule(self) -> object:
         return self._stream.schema()

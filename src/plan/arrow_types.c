@@ -6,6 +6,7 @@
 
 #include "base/error.h"
 #include "base/quoted.h"
+#include "base/stack.h"
 #include "plan/options.h"
 
 static rowmill_status print_type(const struct ArrowSchema *field, int depth, byte_buffer *out,
@@ -57,6 +58,8 @@ static rowmill_status print_type(const struct ArrowSchema *field, int depth, byt
     if (depth > MAX_TYPE_DEPTH)
         return rowmill_error_set(error, ROWMILL_PLAN_ERROR, "a type may nest at most %d deep",
                                  MAX_TYPE_DEPTH);
+    if (!stack_holds_depth(depth))
+        return fail_as_too_deep_for_stack(error);
     if (field->dictionary != NULL)
         return print_nested("dictionary", &field->dictionary, 1, depth, out, error);
     if (strcmp(format, "+s") == 0)

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "base/error.h"
+#include "base/stack.h"
 #include "plan/arrow_types.h"
 #include "plan/json_tree.h"
 
@@ -245,9 +246,9 @@ static rowmill_status read_document(rowmill_text text, arena *memory, struct Arr
                                     rowmill_error *error)
 {
     /* Each level of a type is an object in a list. */
-    enum { MAX_JSON_DEPTH = 2 * (MAX_TYPE_DEPTH + 2) };
+    int max_json_depth = 2 * ((int)MIN(MAX_TYPE_DEPTH, stack_depth_limit()) + 2);
     json_node *document = NULL;
-    rowmill_status status = json_tree_parse(text, MAX_JSON_DEPTH, memory, &document, error);
+    rowmill_status status = json_tree_parse(text, max_json_depth, memory, &document, error);
     if (status != ROWMILL_OK)
         return status;
     status = check_version(document, error);

@@ -126,10 +126,12 @@ def parse_option(name: str, kind: Kind, texts: Any) -> object:
 
 def _split(name: str, text: str) -> list[str]:
     """Parse a list as a line of CSV, so that an item in quotes may hold a comma."""
+    if '"' not in text:
+        return text.split(",")
     import csv
 
     try:
-        return next(csv.reader([text], strict=True)) or [""]
+        return next(csv.reader([text], strict=True))
     except csv.Error as error:
         raise PlanError(f"{flag(name)} takes a comma-separated list: {error}") from None
 

@@ -17,6 +17,11 @@ def write(reading: Reading, target: Path | Writable, settings: Settings) -> None
         target = os.path.expanduser(target)
     settings = settings.checked(target if isinstance(target, str) else None)
     _refuse_clashes(reading, target)
+    with reading.holding_rejects():
+        _write_until_settled(reading, target, settings)
+
+
+def _write_until_settled(reading: Reading, target: str | Writable, settings: Settings) -> None:
     while True:
         try:
             with destination(target) as sink, reading.streaming(widens=sink.can_restart) as stream:

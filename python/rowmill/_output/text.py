@@ -1,7 +1,6 @@
 """CSV and JSON Lines, which the extension renders."""
 
 from rowmill import _native
-from rowmill._errors import warn
 from rowmill._output.destination import Sink
 from rowmill._output.settings import Settings
 from rowmill._reading import Stream
@@ -20,7 +19,7 @@ def write_text(stream: Stream, sink: Sink, settings: Settings) -> None:
         sink.write(text)
         guarded += count
     if guarded:
-        warn(
+        stream.warn(
             f"put ' before {guarded} text cell{'s' * (guarded != 1)} that a spreadsheet would run "
             "as a formula (verbatim, or --verbatim, turns this off)"
         )

@@ -6,6 +6,7 @@ spark.read.format("rowmill").option("rows", "row").load("Posts.xml")
 Importing this module registers it with the active session, if there is one.
 """
 
+import sys
 from collections.abc import Iterator
 from typing import Any
 
@@ -70,5 +71,12 @@ def register(spark: SparkSession | None = None) -> None:
     (spark or SparkSession.active()).dataSource.register(Registered)
 
 
-if SparkSession.getActiveSession() is not None:
+def _has_active_session() -> bool:
+    # Asking would import all of Spark Connect, which exits the process under `python -c`.
+    if is_remote() and "pyspark.sql.connect.session" not in sys.modules:
+        return False
+    return SparkSession.getActiveSession() is not None
+
+
+if _has_active_session():
     register()

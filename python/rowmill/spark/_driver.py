@@ -13,7 +13,6 @@ from multiprocessing.connection import Client, Connection, Listener
 from multiprocessing.context import AuthenticationError
 from typing import Any, NamedTuple
 
-from pyspark import SparkContext
 from pyspark.sql.types import StructType
 
 from rowmill._errors import Error
@@ -49,6 +48,8 @@ def _accept(listener: Listener) -> None:
 
 
 def _answer(connection: "Connection[Any, Any]") -> None:
+    from pyspark import SparkContext  # The package pyspark-client lacks it, and never serves.
+
     with connection, contextlib.suppress(ConnectionError, EOFError):
         texts, schema = connection.recv()
         answer: Plan | Exception

@@ -4,10 +4,9 @@ import json
 import math
 import os
 from collections.abc import Callable, Mapping
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 from urllib.parse import urlsplit
 
-from pyspark import SparkContext
 from pyspark.sql.types import StructType
 
 from rowmill._cli.parser import is_switch, parse_option
@@ -17,6 +16,10 @@ from rowmill._partitions import Outcome
 from rowmill._scan import Partition, Scan
 from rowmill._sources import list_inputs
 from rowmill.spark._types import to_arrow_schema, to_spark_schema
+
+# The package pyspark-client has no SparkContext.
+if TYPE_CHECKING:
+    from pyspark import SparkContext
 
 _SMALLEST_PIECE = 4 << 20
 _LARGEST_PIECE = 128 << 20
@@ -30,7 +33,7 @@ class Plan(NamedTuple):
 
 
 def make_plan(
-    texts: Mapping[str, str], given: StructType | None, cluster: SparkContext | None = None
+    texts: Mapping[str, str], given: StructType | None, cluster: "SparkContext | None" = None
 ) -> Plan:
     options = {name: _parse(name, text) for name, text in texts.items()}
     paths = _take_paths(options)
@@ -59,7 +62,7 @@ def make_plan(
     return Plan(schema, list(map(for_task, pieces)))
 
 
-def _usual_count(paths: list[str], cluster: SparkContext | None) -> int:
+def _usual_count(paths: list[str], cluster: "SparkContext | None") -> int:
     size = sum(file.st_size for one in list_inputs(paths) for file in one.files())
     cores: int = cluster.defaultParallelism if cluster else os.cpu_count() or 1
     return max(math.ceil(size / _LARGEST_PIECE), min(cores, size // _SMALLEST_PIECE), 1)

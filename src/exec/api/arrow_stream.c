@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "base/error.h"
+#include "base/stack.h"
 #include "rowmill/rowmill.h"
 #include "table/batch/arrow_export.h"
 
@@ -29,9 +30,29 @@ static int errno_of(const rowmill_error *error)
     }
 }
 
+static bool is_deeper_than(const output_field *field, int64_t depth)
+{
+    for (size_t i = 0; i < field->member_count; i++)
+        if (depth == 0 || is_deeper_than(&field->members[i], depth - 1))
+            return true;
+    return false;
+}
+
+/* A stream may be used on a thread with a smaller stack than the one that made it. One level of
+ * nesting can be both a list and its struct. */
+static bool check_stack(stream_state *state)
+{
+    if (!is_deeper_than(state->supplier.row, 2 * stack_depth_limit() + 2))
+        return true;
+    fail_as_too_deep_for_stack(&state->error);
+    return false;
+}
+
 static int get_schema(struct ArrowArrayStream *stream, struct ArrowSchema *schema)
 {
     stream_state *state = stream->private_data;
+    if (!check_stack(state))
+        return errno_of(&state->error);
     if (output_field_export(state->supplier.row, schema))
         return 0;
     error_out_of_memory(&state->error);
@@ -42,7 +63,7 @@ static int get_next(struct ArrowArrayStream *stream, struct ArrowArray *array)
 {
     stream_state *state = stream->private_data;
     array->release = NULL;
-    if (state->error.status == ROWMILL_OK && !state->has_ended) {
+    if (state->error.status == ROWMILL_OK && !state->has_ended && check_stack(state)) {
         state->error.status = state->supplier.next(state->supplier.context, array, &state->error);
         state->has_ended = array->release == NULL;
     }

@@ -134,6 +134,9 @@ static rowmill_status next_batch(void *context, struct ArrowArray *array, rowmil
     rowmill_status status = scan_check_process(stream->scan, error);
     if (status != ROWMILL_OK)
         return status;
+    status = scan_check_stack(stream->pass->schema.current, error);
+    if (status != ROWMILL_OK)
+        return status;
     while (array->release == NULL) {
         if (stream->failed != NULL)
             return segment_status(stream->failed, error);

@@ -7,6 +7,9 @@
 
 enum { MAX_HELPERS = 255 };
 
+/* This holds the largest `max_depth`. The default can be far smaller, as under `ulimit -s`. */
+#define STACK_BYTES ((size_t)(8 * MIB))
+
 /* The threads share this. Only `next` changes while they run. */
 typedef struct {
     io_task task;
@@ -17,12 +20,17 @@ typedef struct {
 
 bool start_thread(pthread_t *thread, void *(*run)(void *), void *argument)
 {
+    pthread_attr_t attributes;
+    if (pthread_attr_init(&attributes) != 0)
+        return false;
+    pthread_attr_setstacksize(&attributes, STACK_BYTES);
     sigset_t all;
     sigset_t previous;
     sigfillset(&all);
     pthread_sigmask(SIG_SETMASK, &all, &previous);
-    bool has_started = pthread_create(thread, NULL, run, argument) == 0;
+    bool has_started = pthread_create(thread, &attributes, run, argument) == 0;
     pthread_sigmask(SIG_SETMASK, &previous, NULL);
+    pthread_attr_destroy(&attributes);
     return has_started;
 }
 

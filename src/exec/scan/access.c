@@ -2,6 +2,8 @@
 
 #include <unistd.h>
 
+#include "base/stack.h"
+
 rowmill_status scan_check_process(const rowmill_scan *scan, rowmill_error *error)
 {
     if (scan->uses == 0 || scan->using_process == getpid())
@@ -27,6 +29,34 @@ void scan_end_use(rowmill_scan *scan)
     rowmill_scan_free(scan);
 }
 
+/* The list of a repeated element is no level of its own. */
+static bool is_deeper_than(const schema_column *field, int64_t depth)
+{
+    for (size_t i = 0; i < field->child_count; i++)
+        if (depth <= 0 || is_deeper_than(field->children[i], field->repeats ? depth : depth - 1))
+            return true;
+    return false;
+}
+
+rowmill_status scan_check_stack(const table_schema *schema, rowmill_error *error)
+{
+    if (schema == NULL ||
+        stack_holds_depth(MIN((int64_t)schema->columns.count, schema->plan->max_depth + 2)))
+        return ROWMILL_OK;
+    return is_deeper_than(schema->row, stack_depth_limit() + 2) ? fail_as_too_deep_for_stack(error)
+                                                                : ROWMILL_OK;
+}
+
+static rowmill_status check_stack_for_binding(const plan_binding *binding, rowmill_error *error)
+{
+    const table_schema *schemas[] = {binding->head_schema, binding->stream_schema,
+                                     binding->full_schema};
+    rowmill_status status = ROWMILL_OK;
+    for (size_t i = 0; i < COUNT_OF(schemas) && status == ROWMILL_OK; i++)
+        status = scan_check_stack(schemas[i], error);
+    return status;
+}
+
 rowmill_status scan_lock(rowmill_scan *scan, rowmill_error *error)
 {
     if (pthread_equal(scan->lock_holder, pthread_self()))
@@ -38,7 +68,11 @@ rowmill_status scan_lock(rowmill_scan *scan, rowmill_error *error)
         return status;
     pthread_mutex_lock(&scan->lock);
     scan->lock_holder = pthread_self();
-    return ROWMILL_OK;
+    if (scan->binding != NULL)
+        status = check_stack_for_binding(scan->binding, error);
+    if (status != ROWMILL_OK)
+        scan_unlock(scan);
+    return status;
 }
 
 void scan_unlock(rowmill_scan *scan)

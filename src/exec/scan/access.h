@@ -2,7 +2,7 @@
  * ROWMILL_MISUSE instead: a callback that runs under the scan's lock, and a child process that was
  * forked while the scan was in use. Such a child has the locks, but not the threads that hold them.
  *
- * These functions are called without scan->lock, except for scan_unlock. */
+ * These functions are called without scan->lock, except for scan_unlock and the checks. */
 #ifndef EXEC_SCAN_ACCESS_H
 #define EXEC_SCAN_ACCESS_H
 
@@ -18,7 +18,12 @@ void scan_end_use(rowmill_scan *scan);
 ROWMILL_MUST_CHECK rowmill_status scan_check_process(const rowmill_scan *scan,
                                                      rowmill_error *error);
 
-/* Takes scan->lock. The scan is in use while it is held. */
+/* Fails if `schema`, which may be NULL, is nested too deep for the calling thread. The thread that
+ * inferred it may have had a larger stack. */
+ROWMILL_MUST_CHECK rowmill_status scan_check_stack(const table_schema *schema,
+                                                   rowmill_error *error);
+
+/* Takes scan->lock, and checks the stack for the scan's schemas. The scan is in use meanwhile. */
 ROWMILL_MUST_CHECK rowmill_status scan_lock(rowmill_scan *scan, rowmill_error *error);
 void scan_unlock(rowmill_scan *scan);
 

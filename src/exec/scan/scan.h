@@ -58,6 +58,8 @@ struct rowmill_scan {
     int64_t figures[FIGURE_COUNT];
     left_out_counts left_out;
     warning_list warnings;
+    int rejects_holds;         /* See held_rejects.h. */
+    atomic_file *held_rejects; /* NULL unless there is a hold. */
 };
 
 /* Adds a reference, which rowmill_scan_free gives up. It needs no lock. */

@@ -12,6 +12,7 @@
 #include "base/error.h"
 #include "base/name_table.h"
 #include "base/quoted.h"
+#include "base/stack.h"
 #include "plan/filter/filter.h"
 #include "plan/filter/lexer.h"
 #include "plan/filter/tree.h"
@@ -89,7 +90,7 @@ static filter_node *add_child(filter_parser *parser, filter_node *node, filter_n
 {
     if (node == NULL || child == NULL)
         return NULL;
-    if (child->height >= MAX_NESTING)
+    if (child->height >= MAX_NESTING || !stack_holds_depth(child->height))
         return fail_at(parser, node->position, "the expression is nested too deeply");
     node->height = (uint8_t)MAX(node->height, child->height + 1);
     *(last == NULL ? &node->first : &last->next) = child;
@@ -104,7 +105,7 @@ static filter_node *wrap(filter_parser *parser, node_kind kind, size_t position,
 
 static filter_node *descend(filter_parser *parser, parse_step step)
 {
-    if (parser->depth == MAX_NESTING)
+    if (parser->depth == MAX_NESTING || !stack_holds_depth(parser->depth))
         return fail(parser, "the expression is nested too deeply");
     parser->depth++;
     filter_node *node = step(parser);
