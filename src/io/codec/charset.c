@@ -114,7 +114,9 @@ static rowmill_status fail_as_unknown(const char *name, bool is_option, rowmill_
 {
     if (is_option)
         return rowmill_error_set(error, ROWMILL_PLAN_ERROR,
-                                 "unknown encoding \"%s\" (`iconv -l` lists the names)", name);
+                                 "unknown encoding \"%s\" (the names are iconv's, such as EUC-JP "
+                                 "and cp932; `iconv -l` lists them)",
+                                 name);
     return rowmill_error_set(error, ROWMILL_PARSE_ERROR,
                              "the XML declaration names the unknown encoding \"%s\" "
                              "(set encoding to the one that the file uses)",

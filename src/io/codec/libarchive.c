@@ -28,30 +28,50 @@ rowmill_status libarchive_next_entry(byte_stream *archive, libarchive_entry *ent
 #include <stdlib.h>
 
 #include "base/error.h"
+#include "io/codec/archive_extent.h"
 
-enum { TAR_BLOCK_SIZE = 512 };
+enum { TAR_BLOCK_SIZE = 512, LZ4_MAGIC_SIZE = 4 };
+
+/* The checksum that ends an empty lz4 frame, with its first byte highest. */
+enum { LZ4_EMPTY_CHECKSUM = 0x055DCC02 };
 
 typedef struct {
     byte_stream base;
     container_kind kind;
     int64_t seekable_size;
     struct archive *archive;
-    locale_t utf8; /* libarchive converts names to the locale's encoding. May be 0. */
-    /* The latest input given to libarchive, which may not have used it all. */
-    rowmill_text last_given;
+    locale_t utf8;         /* libarchive converts names to the locale's encoding. May be 0. */
     rowmill_error failure; /* The inner stream's error, which libarchive cannot pass on. */
+
+    /* These describe the input given to libarchive, which may not have used it all. */
+    int64_t nonzero_end; /* The offset after the last byte that is not zero. */
+    uint32_t last_bytes; /* The four bytes before that offset, with the first highest. */
+    bool has_given_all;  /* libarchive has asked for more than there is. */
 } libarchive_stream;
+
+static void note_given(libarchive_stream *self, rowmill_text given)
+{
+    self->has_given_all = given.size == 0;
+    while (given.size > 0 && given.data[given.size - 1] == '\0')
+        given.size--;
+    if (given.size > 0)
+        self->nonzero_end = self->base.inner->position + (int64_t)given.size;
+    for (size_t i = given.size - MIN(given.size, sizeof self->last_bytes); i < given.size; i++)
+        self->last_bytes = self->last_bytes << 8 | (unsigned char)given.data[i];
+}
 
 static la_ssize_t give_bytes(struct archive *archive, void *context, const void **bytes)
 {
     (void)archive;
     libarchive_stream *self = context;
+    rowmill_text given;
     if (self->failure.status != ROWMILL_OK ||
-        byte_stream_peek(self->base.inner, 1, &self->last_given, &self->failure) != ROWMILL_OK)
+        byte_stream_peek(self->base.inner, 1, &given, &self->failure) != ROWMILL_OK)
         return ARCHIVE_FATAL;
-    byte_stream_skip(self->base.inner, self->last_given.size);
-    *bytes = self->last_given.data;
-    return (la_ssize_t)self->last_given.size;
+    note_given(self, given);
+    byte_stream_skip(self->base.inner, given.size);
+    *bytes = given.data;
+    return (la_ssize_t)given.size;
 }
 
 static la_int64_t seek(struct archive *archive, void *context, la_int64_t offset, int whence)
@@ -64,7 +84,6 @@ static la_int64_t seek(struct archive *archive, void *context, la_int64_t offset
     if (offset < -base || offset > self->seekable_size - base)
         return ARCHIVE_FATAL;
     byte_stream_seek(self->base.inner, base + offset);
-    self->last_given = TEXT("");
     return base + offset;
 }
 
@@ -91,21 +110,27 @@ static rowmill_status report_failure(const libarchive_stream *self, rowmill_erro
                              reason != NULL ? reason : "");
 }
 
+/* Returns the offset at which libarchive has found the data to end. Its lz4 decoder stops before
+ * the end of the input in two cases: after an empty frame, and after consuming four bytes that turn
+ * out not to start a frame. */
+static int64_t find_data_end(const libarchive_stream *self)
+{
+    int64_t consumed = archive_filter_bytes(self->archive, -1);
+    if (self->kind != CONTAINER_LZ4 || self->has_given_all ||
+        self->last_bytes == LZ4_EMPTY_CHECKSUM)
+        return consumed;
+    return consumed - LZ4_MAGIC_SIZE;
+}
+
 /* libarchive stops without an error at bytes that it does not recognize, so they are checked here.
  * Reading to the end also makes any decoder below this one verify its checksum. */
 static rowmill_status check_only_padding_follows(libarchive_stream *self, rowmill_error *error)
 {
     if (self->failure.status != ROWMILL_OK)
         return report_failure(self, error);
-    byte_stream *inner = self->base.inner;
-    size_t unused = (size_t)(inner->position - archive_filter_bytes(self->archive, -1));
-    const char *end = self->last_given.data + self->last_given.size;
-    rowmill_text rest = text_between(end - MIN(unused, self->last_given.size), end);
-    /* Some unused bytes are no longer in the buffer, and cannot be checked. That is accepted for
-     * tar, where they lie within one block. */
-    if (unused > rest.size && self->kind != CONTAINER_TAR)
+    if (self->nonzero_end > find_data_end(self))
         return container_fail_as_trailing_bytes(self->kind, error);
-    return container_check_end(self->kind, rest, inner, error);
+    return container_check_end(self->kind, TEXT(""), self->base.inner, error);
 }
 
 static rowmill_status pull_libarchive(byte_stream *base, char *out, size_t capacity, size_t *got,
@@ -182,6 +207,12 @@ static int enable(struct archive *archive, container_kind kind)
 
 static rowmill_status open_archive(libarchive_stream *self, rowmill_error *error)
 {
+    if (self->kind == CONTAINER_ZIP || self->kind == CONTAINER_7Z) {
+        rowmill_status status =
+            archive_check_extent(self->kind, self->base.inner, self->seekable_size, error);
+        if (status != ROWMILL_OK)
+            return status;
+    }
     struct archive *archive = self->archive;
     int code = enable(archive, self->kind);
     if (code == ARCHIVE_WARN)
@@ -229,7 +260,6 @@ rowmill_status libarchive_push_decoder(byte_stream **top, container_kind kind,
     byte_stream_push(top, &self->base);
     self->kind = kind;
     self->seekable_size = seekable_size;
-    self->last_given = TEXT("");
     if (container_is_archive(kind))
         self->utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", (locale_t)0);
     self->archive = archive_read_new();

@@ -233,7 +233,8 @@ static void zeros_may_follow_but_nothing_else(void **state)
 {
     (void)state;
     const char zeros[1024] = {0};
-    const container_kind kinds[] = {CONTAINER_GZIP, CONTAINER_BZIP2, CONTAINER_XZ, CONTAINER_TAR};
+    const container_kind kinds[] = {CONTAINER_GZIP, CONTAINER_BZIP2, CONTAINER_XZ, CONTAINER_TAR,
+                                    CONTAINER_LZ4,  CONTAINER_ZIP,   CONTAINER_7Z};
     for (size_t i = 0; i < COUNT_OF(kinds) && can_pack(kinds[i]); i++) {
         byte_buffer stored = {0};
         pack(kinds[i], TEXT("a\n1\n"), &stored);
