@@ -55,8 +55,9 @@ rowmill_status regex_new(const char *option, rowmill_text pattern, regex **compi
 {
     int failure;
     PCRE2_SIZE offset;
-    uint32_t flags =
-        PCRE2_UTF | PCRE2_MATCH_INVALID_UTF | PCRE2_DOLLAR_ENDONLY | PCRE2_NEVER_BACKSLASH_C;
+    /* Without PCRE2_UCP, \w would end a word at its first letter outside ASCII. */
+    uint32_t flags = PCRE2_UTF | PCRE2_UCP | PCRE2_MATCH_INVALID_UTF | PCRE2_DOLLAR_ENDONLY |
+                     PCRE2_NEVER_BACKSLASH_C;
     pcre2_code *code =
         pcre2_compile((PCRE2_SPTR)pattern.data, pattern.size, flags, &failure, &offset, NULL);
     if (code == NULL)

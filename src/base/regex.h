@@ -34,7 +34,7 @@ void regex_matcher_free(regex_matcher *matcher);
 regex_result regex_search(const regex *compiled, regex_matcher *matcher, rowmill_text text);
 
 /* Returns the text that a group captured in the latest match. Its `data` is NULL if the group did
- * not take part. */
+ * not take part. Group 0 is the whole match. */
 rowmill_text regex_group(const regex_matcher *matcher, size_t group);
 
 #endif

@@ -9,10 +9,18 @@
 
 /* Every quantifier is possessive, so a line matches or fails without backtracking. */
 #define IN_QUOTES "[^\"\\\\]*+(?:\\\\.[^\"\\\\]*+)*+"
-#define COMMON_LOG                                                                               \
-    "^(?<host>\\S++) (?<ident>\\S++) (?<user>\\S++(?: [^\\[ ]\\S*+)*+) \\[(?<time>[^\\]]++)\\] " \
-    "\"(?<request>(?<method>[A-Z]++) (?<path>[^ \"\\\\]*+(?:\\\\.[^ \"\\\\]*+)*+)"               \
-    "(?: (?<protocol>HTTP/[0-9.]++))?|" IN_QUOTES ")\" (?<status>\\d{3}|-) (?<size>\\d++|-)"
+#define WORD "[^ \\t]++"
+
+/* A line with an extra field before the time must not match, because its fields would land in the
+ * wrong columns. So the ident is never an address, and a user's name has several words only after
+ * an ident of "-", and if none of them is "-". */
+#define IDENT "(?<ident>(?![0-9]++\\.[0-9]++\\.[0-9]|[0-9A-Fa-f]*+:)" WORD ")"
+#define USER "(?<user>(?<= - )(?!- )" WORD "(?: (?!\\[|- )" WORD ")*+|" WORD ")"
+
+#define COMMON_LOG                                                                 \
+    "^(?<host>" WORD ") " IDENT " " USER " \\[(?<time>[^\\]]++)\\] "               \
+    "\"(?<request>(?<method>[A-Z]++) (?<path>[^ \"\\\\]*+(?:\\\\.[^ \"\\\\]*+)*+)" \
+    "(?: (?<protocol>HTTP/[0-9.]++))?|" IN_QUOTES ")\" (?<status>[0-9]{3}|-) (?<size>[0-9]++|-)"
 #define LINE_END "[ \\t]*+$"
 
 typedef struct {
@@ -203,6 +211,33 @@ static COLD rowmill_status reject_line(const regex_format *format, rowmill_sink 
                                "the line does not match pattern (change it, or try on_error)");
 }
 
+/* Returns the match, extended by any named groups that look ahead of it or behind it. */
+static rowmill_text find_covered_text(const regex_parser *parser)
+{
+    rowmill_text match = regex_group(parser->matcher, 0);
+    const char *start = match.data, *end = match.data + match.size;
+    for (size_t group = 1; group <= parser->group_count; group++) {
+        rowmill_text text = regex_group(parser->matcher, group);
+        if (parser->fields[group] != NULL && text.data != NULL) {
+            start = MIN(start, text.data);
+            end = MAX(end, text.data + text.size);
+        }
+    }
+    return text_between(start, end);
+}
+
+/* Counts the text before the match and the text after it as a value each. They give no warning,
+ * because the user's pattern chooses what to keep. */
+static void count_unmatched(const regex_parser *parser, rowmill_sink *sink, rowmill_text line)
+{
+    rowmill_text covered = find_covered_text(parser);
+    rowmill_text sides[] = {text_between(line.data, covered.data),
+                            text_between(covered.data + covered.size, line.data + line.size)};
+    for (size_t i = 0; i < COUNT_OF(sides); i++)
+        if (text_trim(sides[i]).size > 0)
+            rowmill_sink_leave_out(sink, sides[i].data, TEXT("unmatched"), true);
+}
+
 static rowmill_status read_line(void *any_parser, rowmill_sink *sink, rowmill_text line,
                                 const char *end)
 {
@@ -211,6 +246,8 @@ static rowmill_status read_line(void *any_parser, rowmill_sink *sink, rowmill_te
     regex_result result = regex_search(format->pattern, parser->matcher, line);
     if (result != REGEX_MATCHES)
         return reject_line(format, sink, result, line, end);
+    if (regex_group(parser->matcher, 0).size < line.size)
+        count_unmatched(parser, sink, line);
     for (size_t group = 1; group <= parser->group_count; group++) {
         column *field = parser->fields[group];
         if (field == NULL || !column_is_wanted(field))
