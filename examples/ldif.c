@@ -33,6 +33,13 @@ static bool skip_record(const rowmill_chunk *chunk, size_t *position)
     return chunk->ends_file;
 }
 
+/* A line that is in no row is counted, so that users can see what they did not get. These lines are
+ * a usual part of LDIF, so they are expected, and give no warning. */
+static void leave_out(rowmill_sink *sink, const char *line, const char *path)
+{
+    rowmill_sink_leave_out(sink, line, (rowmill_text){path, strlen(path)}, true);
+}
+
 /* A name may repeat, and its column is then a list. "name:: value" keeps its Base64 as it is, in
  * the column "name:". */
 static rowmill_status put_field(rowmill_builder *builder, rowmill_text field, size_t colon)
@@ -63,8 +70,10 @@ static rowmill_status parse_record(rowmill_sink *sink, const rowmill_chunk *reco
             memcpy(unfolded + field.size, line.data + 1, line.size - 1);
             field.size += line.size - 1;
         }
-        if (*start == '#')
+        if (*start == '#') {
+            leave_out(sink, start, "comment");
             continue;
+        }
         size_t colon = rowmill_text_find(field, (rowmill_text){":", 1});
         if (colon == field.size)
             return rowmill_sink_reject(sink, record->data, start, end, "a line has no colon");
@@ -83,9 +92,11 @@ static rowmill_status parse(void *parser, const rowmill_chunk *chunk, rowmill_si
     rowmill_status status = unfolded == NULL ? ROWMILL_OUT_OF_MEMORY : ROWMILL_OK;
     rowmill_text line;
     for (size_t next = 0; status == ROWMILL_OK && rowmill_chunk_next_line(chunk, &next, &line);) {
-        bool is_between_records = line.size == 0 || line.data[0] == '#' ||
-                                  (line.size >= 8 && memcmp(line.data, "version:", 8) == 0);
-        if (!is_between_records) {
+        if (line.size > 0 && line.data[0] == '#') {
+            leave_out(sink, line.data, "comment");
+        } else if (line.size >= 8 && memcmp(line.data, "version:", 8) == 0) {
+            leave_out(sink, line.data, "version");
+        } else if (line.size > 0) {
             if (!skip_record(chunk, &next) || !rowmill_sink_begin_row(sink, line.data))
                 break;
             rowmill_chunk record = {.data = line.data, .size = next - *consumed, .ends_file = true};
