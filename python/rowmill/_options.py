@@ -112,6 +112,7 @@ class Options(PlanOptions, total=False):
     skip_rows: Annotated[int | None, "CSV: lines to skip before the header."]
     skip_footer: Annotated[int | None, "CSV: rows to skip at the end."]
     pad_rows: Annotated[bool | None, "CSV: fill short rows with nulls."]
+    skip_blank_rows: Annotated[bool | None, "CSV: skip blank rows, or keep them as nulls."]
     comment_prefix: Annotated[str | None, "CSV: skip lines that start with this."]
     dtd: Annotated[Path | None, "XML: a local file that defines entities."]
     attribute_prefix: Annotated[str | None, "XML: put this before attributes' names."]

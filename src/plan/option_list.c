@@ -54,6 +54,7 @@ static const option_spec OPTIONS[] = {
     {"skip_rows", OPTION_NUMBER, SCOPE_FORMAT},
     {"skip_footer", OPTION_NUMBER, SCOPE_FORMAT},
     {"pad_rows", OPTION_FLAG, SCOPE_FORMAT},
+    {"skip_blank_rows", OPTION_FLAG, SCOPE_FORMAT},
     {"comment_prefix", OPTION_TEXT, SCOPE_FORMAT},
     {"dtd", OPTION_PATH, SCOPE_FORMAT},
     {"attribute_prefix", OPTION_TEXT, SCOPE_FORMAT},

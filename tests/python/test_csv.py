@@ -3,6 +3,7 @@ import io
 import math
 import random
 import struct
+import warnings
 from datetime import date, datetime, timedelta
 
 import pyarrow as pa
@@ -46,6 +47,8 @@ def written(rows, **dialect):
 
 @pytest.mark.parametrize("seed", range(60))
 def test_what_python_writes_is_read_back_exactly(seed):
+    # Random text may look like rows by chance.
+    warnings.filterwarnings("ignore", ".*look like rows of the table")
     rng = random.Random(seed)
     makers = rng.choices(MAKERS, k=rng.choice([1, 2, 5, 9, 70]))
     quoting = rng.choice([csv.QUOTE_MINIMAL, csv.QUOTE_ALL])
@@ -67,6 +70,8 @@ def test_what_python_writes_is_read_back_exactly(seed):
 
 @pytest.mark.parametrize("quoting", [csv.QUOTE_NONE, csv.QUOTE_ALL])
 def test_what_python_escapes_is_read_back_exactly(quoting):
+    # Random text may look like rows by chance.
+    warnings.filterwarnings("ignore", ".*look like rows of the table")
     rng = random.Random(quoting)
     rows = [[random_text(rng), random_text(rng)] for _ in range(200)]
     data = written([["a", "b"], *rows], quoting=quoting, escapechar="\\", doublequote=False)
@@ -78,11 +83,14 @@ def test_stray_quotes_are_read_as_python_reads_them():
     rng = random.Random(1)
     cells = ['3"', 'a""', 'a"b"c', '"q,""\n"', "plain", 'x"""', '"' + "long," * 30 + '"']
     text = "a,b\n" + "".join(",".join(rng.choices(cells, k=2)) + "\n" for _ in range(2000))
-    assert read_every_way(text.encode()).to_pylist() == list(csv.DictReader(io.StringIO(text)))
+    with pytest.warns(rowmill.RowmillWarning, match="quote_char"):
+        table = read_every_way(text.encode())
+    assert table.to_pylist() == list(csv.DictReader(io.StringIO(text)))
 
 
 def test_quoted_lines_that_look_like_rows_are_not_rows():
-    table = rowmill.read(b"k,t\n" + b'1,"p\n2,q"\n' * MANY, threads=4)
+    with pytest.warns(rowmill.RowmillWarning, match="look like rows"):
+        table = rowmill.read(b"k,t\n" + b'1,"p\n2,q"\n' * MANY, threads=4)
     assert table.num_rows == MANY
     assert table["t"].unique().to_pylist() == ["p\n2,q"]
 

@@ -4,6 +4,7 @@ import bz2
 import gzip
 import io
 import json
+import warnings
 from decimal import Decimal
 
 import pyarrow as pa
@@ -143,6 +144,7 @@ def test_a_small_input_gives_its_rows(tmp_path, data, options, rows):
 
 @pytest.mark.parametrize(("start", "row", "end", "expected"), LATE.values(), ids=LATE)
 def test_what_comes_past_any_sample_is_kept(tmp_path, start, row, end, expected):
+    warnings.filterwarnings("ignore", ".*look like rows of the table")
     count = PAST_ANY_SAMPLE // len(row)
     (tmp_path / "in").write_bytes(start + row * count + end)
     table = rowmill.read(tmp_path / "in")

@@ -3,6 +3,8 @@
  *     open.c          settings.c, detect.c (sample.c, titles.c), names.c
  *     split.c         guesses where a record starts
  *     parse_chunk.c   fast_path_kernel.c (indexer.h, columnwise.h), parser.c (the slow path)
+ *     quoting.c       finds suspect quotes, in the header and on the slow path
+ *     skipped.c       finds the values in titles, comments and footers
  *     record.c        the grammar, which all of the above use
  */
 #include "formats/csv/detect.h"
@@ -38,9 +40,9 @@ const rowmill_adapter CSV_ADAPTER = {
     .flags = ROWMILL_ADAPTER_FIXED_COLUMNS,
     .name = "csv",
     .extensions = (const char *const[]){"csv", "tsv", "tab", "psv", NULL},
-    .options =
-        (const char *const[]){"delimiter", "quote_char", "escape_char", "has_header", "names",
-                              "skip_rows", "skip_footer", "pad_rows", "comment_prefix", NULL},
+    .options = (const char *const[]){"delimiter", "quote_char", "escape_char", "has_header",
+                                     "names", "skip_rows", "skip_footer", "skip_blank_rows",
+                                     "pad_rows", "comment_prefix", NULL},
     .recognize = recognize,
     .open = csv_open,
     .close = csv_close,

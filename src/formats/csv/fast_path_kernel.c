@@ -208,7 +208,7 @@ rowmill_status KERNEL(csv_parse_fast_path)(csv_parser *parser)
 {
     assert(!parser->format->dialect.skips_space);
     const char *stop = MAX(parser->sink->stop, parser->at);
-    build_index(parser->index, &parser->format->dialect, text_between(parser->at, parser->end),
+    build_index(parser->index, parser->format, text_between(parser->at, parser->end),
                 (size_t)(stop - parser->at));
     if (parser->index->row_count == 0)
         return csv_parse_record(parser);

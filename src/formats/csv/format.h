@@ -7,6 +7,20 @@
 #include "formats/csv/record.h"
 #include "rowmill/adapter.h"
 
+/* What happens to a line without values. */
+typedef enum {
+    CSV_SKIP_BLANK_ROWS,
+    CSV_WARN_OF_BLANK_ROWS, /* They are skipped, though they may be nulls of the only column. */
+    CSV_KEEP_BLANK_ROWS
+} csv_blank_rows;
+
+/* Which of the checks of quoting.h apply to the file's records. */
+typedef struct {
+    bool swallowed_rows;
+    bool stray_quotes;
+    bool uses_quoting; /* A field in the head is quoted, so every stray quote is suspect. */
+} csv_quote_checks;
+
 typedef struct {
     csv_dialect dialect;
     rowmill_text *names;         /* The column names, which are distinct and not empty. */
@@ -15,7 +29,9 @@ typedef struct {
     bool has_trailing_delimiter; /* A row may end in one extra, empty field. */
     bool has_multiline_fields;   /* A field in the sample contains a line end. */
     int64_t footer_lines;        /* How many lines to skip at the end of the file. */
-    arena memory;                /* Owns the names and the comment prefix. */
+    csv_blank_rows blank_rows;
+    csv_quote_checks checks;
+    arena memory; /* Owns the names and the comment prefix. */
 } csv_format;
 
 #endif

@@ -2,13 +2,14 @@
  *
  * The text is classified in blocks of 64 bytes. Each class of byte becomes a 64-bit mask, in which
  * bit i stands for byte i, so quotes are resolved without a branch for each byte. The indexer
- * handles only ordinary records. It stops before a record that has an escape, may be a comment, or
- * has text after a closing quote, and leaves that record to the slow path. */
+ * handles only ordinary records. It stops before a record that has an escape, may be a comment, has
+ * text after a closing quote or may fail a check of quoting.h, and leaves that record to the slow
+ * path. */
 #ifndef FORMATS_CSV_INDEXER_H
 #define FORMATS_CSV_INDEXER_H
 
+#include "formats/csv/format.h"
 #include "formats/csv/index.h"
-#include "formats/csv/record.h"
 #include "simd/simd.h"
 
 /* What the next block needs to know about the last byte of this one. Each member is 0 or 1, except
@@ -28,13 +29,27 @@ typedef struct {
     uint64_t unusual; /* Bytes that send their record to the slow path. */
 } block_masks;
 
+/* What a loop over blocks must look for besides delimiters, line ends and quotes. Callers pass
+ * constants, so that the usual files get loops of their own. */
+typedef struct {
+    bool has_extras;   /* The dialect has escapes or comments, or has no quote character. */
+    bool checks_lines; /* A line end within quotes sends its record to the slow path. */
+} index_mode;
+
+/* Whether csv_find_stray_quote could report a record because of the stray quote at `at`. */
+static inline bool is_suspect_quote(const csv_format *format, const char *at)
+{
+    return format->checks.uses_quoting || csv_ends_field(&format->dialect, at[1]);
+}
+
 /* Returns the mask of the bytes within quotes, including each opening quote.
  *
  * The prefix XOR of the quotes assumes that every quote opens or closes a field. That also works
  * for a doubled quote, which closes and opens again. But a quote that would open in the middle of a
  * field, as in 3" nail, is plain text. Dropping it flips the meaning of every later quote, so the
  * loop drops the first such quote and tries again. */
-HOT_INLINE uint64_t find_quoted(block_masks *masks, uint64_t separators, block_carry *carry)
+HOT_INLINE uint64_t find_quoted(const csv_format *format, const char *bytes, block_masks *masks,
+                                uint64_t separators, block_carry *carry)
 {
     uint64_t quotes = masks->quotes, quoted, closing;
     for (;;) {
@@ -45,7 +60,10 @@ HOT_INLINE uint64_t find_quoted(block_masks *masks, uint64_t separators, block_c
         uint64_t strays = quotes & quoted & ~may_open;
         if (LIKELY(strays == 0))
             break;
-        quotes ^= strays & -strays;
+        uint64_t first = strays & -strays;
+        quotes ^= first;
+        if (is_suspect_quote(format, bytes + lowest_bit(first)))
+            masks->unusual |= first;
     }
     masks->unusual |= (closing << 1 | carry->after_closing) & ~(separators | quotes);
     carry->after_closing = closing >> 63;
@@ -58,22 +76,28 @@ HOT_INLINE uint64_t find_char(simd64 data, int character)
     return character == CSV_NO_CHAR ? 0 : simd64_equal(data, (char)character);
 }
 
-/* Classifies one block. `has_extras` means that the dialect has escapes or comments, or has no
- * quote character. `has_quotes` stays set once a quote has been seen, because testing each block
+/* Classifies one block. `dialect` is a copy of the format's, which the compiler can keep in
+ * registers. `has_quotes` stays set once a quote has been seen, because testing each block
  * for quotes would be a badly predicted branch. */
-HOT_INLINE block_masks classify(const csv_dialect *dialect, bool has_extras, simd64 data,
-                                block_carry *carry, bool *has_quotes)
+HOT_INLINE block_masks classify(const csv_format *format, const csv_dialect *dialect,
+                                index_mode mode, const char *bytes, block_carry *carry,
+                                bool *has_quotes)
 {
+    simd64 data = simd64_load(bytes);
     uint64_t feeds = simd64_equal(data, '\n'), returns = simd64_equal(data, '\r');
     uint64_t lines = feeds | returns;
     uint64_t separators = lines | simd64_equal(data, dialect->delimiter);
-    block_masks masks = {.quotes = has_extras ? find_char(data, dialect->quote)
-                                              : simd64_equal(data, (char)dialect->quote)};
+    block_masks masks = {.quotes = mode.has_extras ? find_char(data, dialect->quote)
+                                                   : simd64_equal(data, (char)dialect->quote)};
     uint64_t ignored = feeds & (returns << 1 | carry->after_return);
     *has_quotes |= masks.quotes != 0;
-    if (*has_quotes)
-        ignored |= find_quoted(&masks, separators, carry);
-    if (has_extras) {
+    if (*has_quotes) {
+        uint64_t quoted = find_quoted(format, bytes, &masks, separators, carry);
+        ignored |= quoted;
+        if (mode.checks_lines)
+            masks.unusual |= quoted & lines;
+    }
+    if (mode.has_extras) {
         masks.unusual |= find_char(data, dialect->escape);
         if (dialect->comment_prefix.size > 0)
             masks.unusual |= simd64_equal(data, dialect->comment_prefix.data[0]) &
@@ -102,18 +126,17 @@ HOT_INLINE uint16_t *list_rows(uint16_t *out, block_masks masks, size_t bounds_b
     return out;
 }
 
-/* Callers pass a constant for `has_extras`, so the usual dialect gets a loop of its own. */
-HOT_INLINE void build_index_as(csv_index *index, csv_dialect dialect, bool has_extras,
+HOT_INLINE void build_index_as(csv_index *index, const csv_format *format, index_mode mode,
                                rowmill_text text, size_t enough)
 {
+    csv_dialect dialect = format->dialect;
     block_carry carry = {.after_separator = 1, .after_line = 1};
     size_t size = MIN(text.size, CSV_INDEX_MAX_BYTES), listed = 0;
     uint16_t *rows = index->rows;
     bool has_quotes = false;
     index->bounds[0] = 0;
     for (size_t at = 0; at < size; at += 64) {
-        block_masks masks =
-            classify(&dialect, has_extras, simd64_load(text.data + at), &carry, &has_quotes);
+        block_masks masks = classify(format, &dialect, mode, text.data + at, &carry, &has_quotes);
         if (UNLIKELY(masks.unusual != 0)) {
             masks.row_ends &= low_bits(lowest_bit(masks.unusual));
             size = 0;
@@ -132,15 +155,21 @@ HOT_INLINE void build_index_as(csv_index *index, csv_dialect dialect, bool has_e
 /* Indexes whole rows from the start of `text`, which must be followed by zero padding. It stops
  * when the rows cover `enough` bytes, when the index is full, or before an unusual row. The index
  * may end up with no rows. */
-static inline void build_index(csv_index *index, const csv_dialect *dialect, rowmill_text text,
+static inline void build_index(csv_index *index, const csv_format *format, rowmill_text text,
                                size_t enough)
 {
+    const csv_dialect *dialect = &format->dialect;
     enough = MIN(enough, CSV_INDEX_TARGET_BYTES);
     if (dialect->quote == CSV_NO_CHAR || dialect->escape != CSV_NO_CHAR ||
         dialect->comment_prefix.size > 0)
-        build_index_as(index, *dialect, true, text, enough);
+        build_index_as(
+            index, format,
+            (index_mode){.has_extras = true, .checks_lines = format->checks.swallowed_rows}, text,
+            enough);
+    else if (format->checks.swallowed_rows)
+        build_index_as(index, format, (index_mode){.checks_lines = true}, text, enough);
     else
-        build_index_as(index, *dialect, false, text, enough);
+        build_index_as(index, format, (index_mode){0}, text, enough);
 }
 
 #endif

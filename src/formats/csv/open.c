@@ -11,15 +11,27 @@
 #include "base/error.h"
 #include "formats/csv/detect.h"
 #include "formats/csv/names.h"
+#include "formats/csv/quoting.h"
+#include "formats/csv/skipped.h"
+
+/* If this many sampled rows have an ordinary value of several lines, the file's writer evidently
+ * quotes them. Checking each would only keep the file off the fast path. */
+enum { USUAL_MULTILINE_ROWS = 4 };
 
 /* What the steps of csv_open share. */
 typedef struct {
     rowmill_opening *opening;
     csv_settings settings;
+    rowmill_text skipped; /* The lines that skip_rows names, without a sep= line. */
     csv_layout layout;
     csv_format *format;
     rowmill_error *error;
 } open_state;
+
+static bool is_given(const open_state *state, const char *option)
+{
+    return rowmill_options_get(state->opening->options, option) != NULL;
+}
 
 static size_t offset_of(const open_state *state, const char *at)
 {
@@ -58,12 +70,15 @@ static rowmill_text skip_leading_lines(open_state *state)
     int64_t lines = state->settings.skip_rows;
     char announced = announced_delimiter(text_between(at, csv_find_line_end(at, end)));
     if (csv_allows_delimiter(dialect, announced)) {
-        lines = MAX(lines, 1);
+        at = csv_skip_line_end(csv_find_line_end(at, end), end);
+        lines--;
         if (dialect->delimiter == 0)
             dialect->delimiter = announced;
     }
+    const char *start = at;
     for (; lines > 0 && at < end; lines--)
         at = csv_skip_line_end(csv_find_line_end(at, end), end);
+    state->skipped = text_between(start, at);
     return text_between(at, end);
 }
 
@@ -222,12 +237,72 @@ static void report_titles(const open_state *state)
 static void report_doubtful_header(const open_state *state)
 {
     const csv_layout *layout = &state->layout;
-    if (rowmill_options_get(state->opening->options, "has_header") == NULL &&
-        layout->titles.confidence == CSV_TITLES_UNLIKELY &&
+    if (!is_given(state, "has_header") && layout->titles.confidence == CSV_TITLES_UNLIKELY &&
         csv_looks_like_data(&layout->sample, layout->header))
         rowmill_opening_warn(state->opening,
                              "the first row is read as the header, though it looks "
                              "like data (set has_header to choose, or pattern if this is a log)");
+}
+
+/* Setting quote_char says what the quotes mean, so nothing is checked then. */
+static csv_quote_checks choose_quote_checks(const open_state *state)
+{
+    const csv_sample *sample = &state->layout.sample;
+    if (is_given(state, "quote_char") || sample->count == 0)
+        return (csv_quote_checks){0};
+    size_t multiline_rows = 0;
+    bool has_suspect = false;
+    for (size_t i = state->layout.header; i < sample->count; i++) {
+        multiline_rows += sample->rows[i].record.spans_lines;
+        has_suspect |= sample->rows[i].may_swallow_rows;
+    }
+    rowmill_text head = state->opening->head;
+    rowmill_text table =
+        text_between(sample->rows[state->layout.header].record.start, head.data + head.size);
+    return (csv_quote_checks){.swallowed_rows =
+                                  has_suspect || multiline_rows < USUAL_MULTILINE_ROWS,
+                              .stray_quotes = true,
+                              .uses_quoting = csv_uses_quoting(&sample->dialect, table)};
+}
+
+static void report_swallowed_rows(const open_state *state)
+{
+    if (state->format->checks.swallowed_rows &&
+        state->layout.sample.rows[state->layout.header].may_swallow_rows)
+        rowmill_opening_warn(state->opening,
+                             "a quoted name in the header " CSV_SWALLOWED_ROWS_ADVICE);
+}
+
+static csv_blank_rows choose_blank_rows(const open_state *state)
+{
+    if (!state->settings.skips_blank_rows && state->format->width > 0)
+        return CSV_KEEP_BLANK_ROWS;
+    bool may_be_nulls = state->format->width == 1 && !is_given(state, "skip_blank_rows");
+    return may_be_nulls ? CSV_WARN_OF_BLANK_ROWS : CSV_SKIP_BLANK_ROWS;
+}
+
+/* Every such value is expected: either an option skips it, or report_titles warns of it. */
+static void count_value(void *opening, const char *at, rowmill_text path)
+{
+    (void)at;
+    rowmill_opening_leave_out(opening, path, 1, true);
+}
+
+/* Counts the values above the header, and those of a header that `names` replaces. The lines of
+ * skip_rows are read apart from the others, because a quote in them cannot reach further. */
+static void count_skipped_values(const open_state *state, bool has_header)
+{
+    const csv_dialect *dialect = &state->format->dialect;
+    csv_count_skipped(dialect, state->skipped, TEXT("title"), count_value, state->opening);
+    if (!has_header)
+        return;
+    const csv_record *header = &state->layout.sample.rows[state->layout.header].record;
+    csv_count_skipped(dialect,
+                      text_between(state->skipped.data + state->skipped.size, header->start),
+                      TEXT("title"), count_value, state->opening);
+    if (state->settings.name_count > 0)
+        csv_count_skipped(dialect, text_between(header->start, header->end), TEXT("header"),
+                          count_value, state->opening);
 }
 
 static rowmill_status open_format(open_state *state)
@@ -256,10 +331,15 @@ static rowmill_status open_format(open_state *state)
         status = take_header(state);
     else
         format->width = width_without_header(state);
+    format->blank_rows = choose_blank_rows(state);
+    format->checks = choose_quote_checks(state);
+    count_skipped_values(state, has_header);
     report_delimiter(state);
     report_titles(state);
-    if (has_header)
+    if (has_header) {
         report_doubtful_header(state);
+        report_swallowed_rows(state);
+    }
     return status != ROWMILL_OK ? status : name_columns(state, has_header);
 }
 

@@ -37,6 +37,8 @@ rowmill_status csv_parse_chunk(void *any_parser, const rowmill_chunk *chunk, row
     while (status == ROWMILL_OK && !parser->has_stopped && parser->at < parser->footer)
         status = step(parser);
     bool is_done = chunk->ends_file && !parser->has_stopped;
+    if (is_done && status == ROWMILL_OK)
+        csv_leave_out(parser, text_between(parser->at, parser->end), TEXT("footer"));
     *consumed = is_done ? chunk->size : (size_t)(parser->at - chunk->data);
     return status;
 }

@@ -4,6 +4,8 @@
 #include <stdlib.h>
 
 #include "formats/csv/index.h"
+#include "formats/csv/quoting.h"
+#include "formats/csv/skipped.h"
 
 static void add_targets(csv_parser *parser, bool read_by_filter)
 {
@@ -97,6 +99,31 @@ static const char *hint_for_width(const csv_format *format, const csv_record *re
            "fills short rows";
 }
 
+static void warn_of_suspect_quotes(csv_parser *parser, const csv_record *record)
+{
+    const csv_format *format = parser->format;
+    size_t count = MIN(record->width, format->width);
+    if (record->spans_lines && format->checks.swallowed_rows) {
+        size_t index =
+            csv_find_swallowed_rows(&format->dialect, parser->fields, count, format->width);
+        if (index < count)
+            rowmill_sink_warn_at(parser->sink, parser->fields[index].text.data,
+                                 "column \"%.*s\": a quoted value " CSV_SWALLOWED_ROWS_ADVICE,
+                                 TEXT_ARGS(format->names[index]));
+    }
+    if (record->has_stray_quote && format->checks.stray_quotes) {
+        size_t index = csv_find_stray_quote(&format->dialect, parser->fields, count,
+                                            format->checks.uses_quoting);
+        if (index < count)
+            rowmill_sink_warn_at(
+                parser->sink, parser->fields[index].text.data,
+                "column \"%.*s\": a quote inside a field is read as plain text, so a "
+                "delimiter after it shifts the cells (quote the whole field, or set "
+                "quote_char to the quote if the cells are right)",
+                TEXT_ARGS(format->names[index]));
+    }
+}
+
 /* Fills and ends the open row, or rejects its record. */
 static rowmill_status put_record(csv_parser *parser, const csv_record *record)
 {
@@ -110,6 +137,7 @@ static rowmill_status put_record(csv_parser *parser, const csv_record *record)
                                    "the row has %zu field%s, but the table has %zu column%s (%s)",
                                    record->width, record->width == 1 ? "" : "s", width,
                                    width == 1 ? "" : "s", hint_for_width(parser->format, record));
+    warn_of_suspect_quotes(parser, record);
     for (size_t i = 0; i < parser->target_count; i++) {
         csv_target target = parser->targets[i];
         if (i == parser->filter_target_count && builder_rejects_row(sink->builder))
@@ -128,6 +156,32 @@ static bool is_blank(const csv_parser *parser, const csv_record *record)
             text_trim(text_between(record->start, record->end)).size == 0);
 }
 
+static rowmill_status take_blank_row(csv_parser *parser, const csv_record *record)
+{
+    const csv_format *format = parser->format;
+    if (format->blank_rows == CSV_KEEP_BLANK_ROWS)
+        return csv_begin_row(parser, record->start) ? sink_end_row(parser->sink, record->end)
+                                                    : ROWMILL_OK;
+    if (format->blank_rows == CSV_WARN_OF_BLANK_ROWS)
+        rowmill_sink_warn(
+            parser->sink,
+            "column \"%.*s\": blank lines are skipped, though in a file of one column "
+            "they may be nulls (set skip_blank_rows to false to keep them, or to true)",
+            TEXT_ARGS(format->names[0]));
+    parser->sink->blank_rows++;
+    return ROWMILL_OK;
+}
+
+static void count_value(void *sink, const char *at, rowmill_text path)
+{
+    rowmill_sink_leave_out(sink, at, path, true);
+}
+
+void csv_leave_out(csv_parser *parser, rowmill_text lines, rowmill_text path)
+{
+    csv_count_skipped(&parser->format->dialect, lines, path, count_value, parser->sink);
+}
+
 rowmill_status csv_parse_record(csv_parser *parser)
 {
     assert(!parser->has_stopped && parser->at < parser->end);
@@ -137,9 +191,11 @@ rowmill_status csv_parse_record(csv_parser *parser)
     rowmill_status status = ROWMILL_OK;
     if (record.kind == CSV_INCOMPLETE)
         parser->has_stopped = true;
-    else if (record.kind != CSV_COMMENT && is_blank(parser, &record))
-        parser->sink->blank_rows++;
-    else if (record.kind != CSV_COMMENT && csv_begin_row(parser, record.start))
+    else if (record.kind == CSV_COMMENT)
+        csv_leave_out(parser, text_between(record.start, record.end), TEXT("comment"));
+    else if (is_blank(parser, &record))
+        status = take_blank_row(parser, &record);
+    else if (csv_begin_row(parser, record.start))
         status = put_record(parser, &record);
     if (!parser->has_stopped)
         parser->at = record.next;

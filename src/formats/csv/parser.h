@@ -42,6 +42,9 @@ void csv_free_parser(void *any_parser);
 /* The slow path. Parses the record at parser->at and moves past it, or sets `has_stopped`. */
 ROWMILL_MUST_CHECK rowmill_status csv_parse_record(csv_parser *parser);
 
+/* Counts the values in lines of the chunk that an option skips. See csv_count_skipped. */
+void csv_leave_out(csv_parser *parser, rowmill_text lines, rowmill_text path);
+
 /* Rebuilds `targets`. It is needed whenever the builder's columns have changed. */
 void csv_choose_targets(csv_parser *parser);
 

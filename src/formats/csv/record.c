@@ -8,17 +8,12 @@ typedef struct {
     csv_record record;
 } record_reader;
 
-static bool ends_field(const csv_dialect *dialect, char byte)
-{
-    return byte == dialect->delimiter || csv_is_line_end(byte);
-}
-
 /* The escape character escapes only a delimiter, a line end, a quote or itself. Before any other
  * byte it is plain text, as in C:\data. */
 static bool starts_escape(const csv_dialect *dialect, const char *at, const char *end)
 {
     return *at == dialect->escape && end - at > 1 &&
-           (ends_field(dialect, at[1]) || at[1] == dialect->quote || at[1] == dialect->escape);
+           (csv_ends_field(dialect, at[1]) || at[1] == dialect->quote || at[1] == dialect->escape);
 }
 
 static bool holds(rowmill_text text, int byte)
@@ -45,7 +40,7 @@ static csv_field read_bare_field(record_reader *reader)
     const csv_dialect *dialect = reader->dialect;
     const char *start = reader->at, *at = start, *end = reader->end;
     bool is_encoded = false, has_quote = false;
-    for (; at < end && !ends_field(dialect, *at); at++) {
+    for (; at < end && !csv_ends_field(dialect, *at); at++) {
         has_quote |= *at == dialect->quote;
         if (starts_escape(dialect, at, end)) {
             is_encoded = true;
@@ -54,7 +49,7 @@ static csv_field read_bare_field(record_reader *reader)
     }
     reader->at = at;
     reader->record.has_stray_quote |= has_quote;
-    return (csv_field){text_between(start, at), false, is_encoded};
+    return (csv_field){text_between(start, at), false, is_encoded, has_quote};
 }
 
 /* Only a record's first fault is reported. */
@@ -76,17 +71,43 @@ static csv_field read_quoted_field(record_reader *reader)
     reader->record.spans_lines |= spans_lines;
     reader->at = closing == end ? end : closing + 1;
 
-    bool text_follows = reader->at < end && !ends_field(dialect, *reader->at);
+    bool text_follows = reader->at < end && !csv_ends_field(dialect, *reader->at);
     /* If the supposed closing quote is on a later line, at the start of a field and with text after
      * it, then it really opens that field, and this one was never closed. */
-    if (closing == end || (text_follows && spans_lines && ends_field(dialect, closing[-1]))) {
+    if (closing == end || (text_follows && spans_lines && csv_ends_field(dialect, closing[-1]))) {
         note_fault(&reader->record, CSV_UNCLOSED_QUOTE, opening);
         reader->resume = csv_find_line_end(opening, end);
     } else if (text_follows) {
         note_fault(&reader->record, CSV_TEXT_AFTER_QUOTE, reader->at);
         read_bare_field(reader);
     }
-    return (csv_field){text, true, holds(text, dialect->quote) || holds(text, dialect->escape)};
+    return (csv_field){text, true, holds(text, dialect->quote) || holds(text, dialect->escape),
+                       false};
+}
+
+static csv_field read_field(record_reader *reader)
+{
+    bool is_quoted = reader->at < reader->end && *reader->at == reader->dialect->quote;
+    return is_quoted ? read_quoted_field(reader) : read_bare_field(reader);
+}
+
+static void skip_delimiter(record_reader *reader)
+{
+    reader->at++;
+    if (reader->dialect->skips_space && reader->at < reader->end && *reader->at == ' ')
+        reader->at++;
+}
+
+csv_field csv_read_field(const csv_dialect *dialect, const char **at, const char *end)
+{
+    record_reader reader = {.dialect = dialect, .at = *at, .end = end};
+    csv_field field = read_field(&reader);
+    if (csv_is_malformed(&reader.record))
+        field.text = text_between(*at, reader.at);
+    if (reader.at < end)
+        skip_delimiter(&reader);
+    *at = reader.at;
+    return field;
 }
 
 static void read_fields(record_reader *reader, csv_field *fields, size_t capacity)
@@ -94,8 +115,7 @@ static void read_fields(record_reader *reader, csv_field *fields, size_t capacit
     const csv_dialect *dialect = reader->dialect;
     csv_record *record = &reader->record;
     for (;;) {
-        bool is_quoted = reader->at < reader->end && *reader->at == dialect->quote;
-        csv_field field = is_quoted ? read_quoted_field(reader) : read_bare_field(reader);
+        csv_field field = read_field(reader);
         if (record->kind == CSV_BLANK && !csv_is_null(field))
             record->kind = CSV_FIELDS;
         if (record->width < capacity)
@@ -103,9 +123,7 @@ static void read_fields(record_reader *reader, csv_field *fields, size_t capacit
         record->width++;
         if (reader->at == reader->end || *reader->at != dialect->delimiter || reader->resume)
             return;
-        reader->at++;
-        if (dialect->skips_space && reader->at < reader->end && *reader->at == ' ')
-            reader->at++;
+        skip_delimiter(reader);
     }
 }
 

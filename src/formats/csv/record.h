@@ -20,7 +20,8 @@ typedef struct {
 typedef struct {
     rowmill_text text; /* The text without its outer quotes. */
     bool is_quoted;
-    bool is_encoded; /* It holds doubled quotes or escapes. */
+    bool is_encoded;      /* It holds doubled quotes or escapes. */
+    bool has_stray_quote; /* It is unquoted and holds a quote, as in 3" nail. */
 } csv_field;
 
 typedef enum {
@@ -39,7 +40,7 @@ typedef struct {
     const char *next;     /* Where the next record starts. */
     const char *fault;    /* Where a malformed record first goes wrong. */
     size_t width;         /* The number of fields. */
-    bool has_stray_quote; /* An unquoted field holds a quote, as in 3" nail. */
+    bool has_stray_quote; /* Some field has one. */
     bool spans_lines;
 } csv_record;
 
@@ -47,6 +48,10 @@ typedef struct {
  * record gets an `end` and a `next`, so that reading can continue after it. */
 csv_record csv_read_record(const csv_dialect *dialect, rowmill_text text, bool ends_file,
                            csv_field *fields, size_t capacity);
+
+/* Reads the field at `*at` of a record that stops at `end`, and moves past it and its delimiter.
+ * The text of a malformed field is all of its bytes. */
+csv_field csv_read_field(const csv_dialect *dialect, const char **at, const char *end);
 
 /* Returns the closing quote of the quoted field that `at` is inside, or `end` if there is none. */
 const char *csv_find_closing_quote(const csv_dialect *dialect, const char *at, const char *end);
@@ -71,6 +76,11 @@ static inline bool csv_is_null(csv_field field)
 static inline bool csv_is_line_end(char byte)
 {
     return byte == '\n' || byte == '\r';
+}
+
+static inline bool csv_ends_field(const csv_dialect *dialect, char byte)
+{
+    return byte == dialect->delimiter || csv_is_line_end(byte);
 }
 
 static inline const char *csv_find_line_end(const char *at, const char *end)

@@ -1,5 +1,7 @@
 #include "formats/csv/sample.h"
 
+#include "formats/csv/quoting.h"
+
 /* Whether a cell looks like a number, a date or a time. It need not be a valid one. */
 static bool is_numeric(rowmill_text cell)
 {
@@ -25,7 +27,10 @@ static csv_sample_row describe_row(const csv_dialect *dialect, csv_record record
     csv_sample_row sampled = {.record = record};
     sampled.starts_empty = record.start[0] == dialect->delimiter;
     sampled.ends_empty = record.width > 1 && record.end[-1] == dialect->delimiter;
-    for (size_t i = 0; i < MIN(record.width, CSV_SAMPLE_COLUMNS); i++) {
+    size_t count = MIN(record.width, CSV_SAMPLE_COLUMNS);
+    sampled.may_swallow_rows =
+        record.spans_lines && csv_find_swallowed_rows(dialect, fields, count, count) < count;
+    for (size_t i = 0; i < count; i++) {
         if (i > 0 && !fields[i].is_quoted && fields[i].text.size > 0) {
             sampled.has_space_after_delimiter |= fields[i].text.data[0] == ' ';
             sampled.has_value_after_delimiter |= fields[i].text.data[0] != ' ';

@@ -19,6 +19,7 @@ typedef struct {
     bool has_repeats;         /* Two adjacent cells hold the same text. */
     bool has_space_after_delimiter; /* A space follows some delimiter. */
     bool has_value_after_delimiter; /* Some delimiter has an unquoted value right after it. */
+    bool may_swallow_rows;          /* A quoted cell holds lines that are as wide as this row. */
     bool starts_empty;              /* The row starts with a delimiter. */
     bool ends_empty;                /* The row ends in a delimiter. */
     bool follows_blank;             /* The line before it is blank. */

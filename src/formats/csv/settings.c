@@ -68,8 +68,10 @@ static rowmill_status read_dialect(const rowmill_options *options, csv_dialect *
 rowmill_status csv_read_settings(const rowmill_options *options, csv_settings *settings,
                                  rowmill_error *error)
 {
-    *settings = (csv_settings){
-        .has_header = true, .skip_rows = -1, .name_count = options_count(options, "names")};
+    *settings = (csv_settings){.has_header = true,
+                               .skips_blank_rows = true,
+                               .skip_rows = -1,
+                               .name_count = options_count(options, "names")};
     rowmill_status status = read_dialect(options, &settings->dialect, error);
     if (status != ROWMILL_OK)
         return status;
@@ -77,6 +79,10 @@ rowmill_status csv_read_settings(const rowmill_options *options, csv_settings *s
     if (status != ROWMILL_OK)
         return status;
     status = rowmill_options_get_bool(options, "pad_rows", &settings->pads_rows, error);
+    if (status != ROWMILL_OK)
+        return status;
+    status =
+        rowmill_options_get_bool(options, "skip_blank_rows", &settings->skips_blank_rows, error);
     if (status != ROWMILL_OK)
         return status;
     status = rowmill_options_get_count(options, "skip_rows", &settings->skip_rows, error);

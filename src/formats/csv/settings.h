@@ -10,6 +10,7 @@ typedef struct {
     csv_dialect dialect;
     bool has_header;
     bool pads_rows;
+    bool skips_blank_rows;
     int64_t skip_rows; /* -1 if the option is unset, so that titles must be detected. */
     int64_t skip_footer;
     size_t name_count; /* How many names the `names` option gives. */

@@ -67,7 +67,8 @@ size_t csv_split(const void *opened, rowmill_text bytes, rowmill_text state)
         start = other;
     for (;;) {
         csv_record record = read_at(format, start, end);
-        if (record.kind != CSV_BLANK && record.kind != CSV_COMMENT)
+        bool is_skipped = record.kind == CSV_BLANK && format->blank_rows != CSV_KEEP_BLANK_ROWS;
+        if (!is_skipped && record.kind != CSV_COMMENT)
             return (size_t)(start - bytes.data);
         start = record.next;
     }
