@@ -103,9 +103,9 @@ def spell(path):
 
 
 def strings_in(table):
-    """Return the table's strings. A column of mixed kinds holds them as JSON text."""
+    """Return the table's strings that are not empty. A column of mixed kinds holds JSON text."""
     found = []
-    for text in table_values(table):
+    for text in filter(None, table_values(table)):
         found += [text] if text.startswith("v") else scalars_in(json.loads(text))
     return found
 
