@@ -7,6 +7,7 @@
 #include "base/name_table.h"
 #include "base/quoted.h"
 #include "rowmill/adapter.h"
+#include "value/time_zone.h"
 
 typedef struct {
     rowmill_text whole;
@@ -164,10 +165,17 @@ static rowmill_status parse_zoned(type_parser *parser, rowmill_text word, declar
         zone = text_between(zone.data + 3, zone.data + zone.size);
     if (zone.size == 0 || !type_from_name(text_of(in_utc), &type->type))
         return refuse(parser);
-    if (text_equals(zone, TEXT("UTC")))
+    if (text_equals_ignoring_case(zone, TEXT("UTC")))
         return ROWMILL_OK;
     type->time_zone = arena_copy(parser->memory, zone).data;
-    return type->time_zone != NULL ? ROWMILL_OK : error_out_of_memory(parser->error);
+    if (type->time_zone == NULL)
+        return error_out_of_memory(parser->error);
+    if (time_zone_is_known(type->time_zone))
+        return ROWMILL_OK;
+    return rowmill_error_set(parser->error, ROWMILL_PLAN_ERROR,
+                             "\"%s\" is not a time zone in this machine's tz database (use UTC, a "
+                             "name such as Europe/Paris, or an offset such as +01:00)",
+                             type->time_zone);
 }
 
 static rowmill_status parse_type(type_parser *parser, int depth, declared_type *type)

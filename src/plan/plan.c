@@ -273,6 +273,24 @@ rowmill_status plan_new(const rowmill_options *options, table_plan **plan, rowmi
     return status;
 }
 
+rowmill_status plan_new_bare(const rowmill_options *all, table_plan **plan, rowmill_error *error)
+{
+    static const char *const kept[] = {"null_values", "decimal_comma",   "thousands",
+                                       "on_error",    "max_depth",       "max_columns",
+                                       "date_format", "timestamp_format"};
+    rowmill_options *options = rowmill_options_new();
+    bool ok = options != NULL;
+    for (size_t i = 0; ok && i < COUNT_OF(kept); i++) {
+        const char *key = NULL;
+        const char *value = NULL;
+        for (size_t at = 0; ok && rowmill_options_get_at(all, kept[i], at, &key, &value); at++)
+            ok = key != NULL || rowmill_options_add(options, kept[i], value) == ROWMILL_OK;
+    }
+    rowmill_status status = ok ? plan_new(options, plan, error) : error_out_of_memory(error);
+    rowmill_options_free(options);
+    return status;
+}
+
 void plan_free(table_plan *plan)
 {
     if (plan != NULL && plan->rules != NULL) {

@@ -16,6 +16,11 @@
 /* Validates and copies the plan's options, and ignores all others. `options` may be NULL. */
 ROWMILL_MUST_CHECK rowmill_status plan_new(const rowmill_options *options, table_plan **plan,
                                            rowmill_error *error);
+
+/* Makes a plan of only the options that decide which fields there are and how their values are
+ * read, less the entries that name a column. */
+ROWMILL_MUST_CHECK rowmill_status plan_new_bare(const rowmill_options *all, table_plan **plan,
+                                                rowmill_error *error);
 void plan_free(table_plan *plan);
 
 /* Returns whether dictionary="auto" encodes a text column with this many rows and distinct

@@ -23,6 +23,21 @@ static number_evidence join_numbers(number_evidence a, number_evidence b)
     return both;
 }
 
+#define SEVERAL_GROUPINGS UINT32_MAX
+
+static uint32_t grouping_of(const evidence *seen)
+{
+    uint32_t hash = 0;
+    memcpy(&hash, seen->grouping, sizeof hash);
+    return hash;
+}
+
+static void join_groupings(uint32_t a, uint32_t b, evidence *both)
+{
+    uint32_t hash = a == 0 || b == 0 || a == b ? a | b : SEVERAL_GROUPINGS;
+    memcpy(both->grouping, &hash, sizeof hash);
+}
+
 bool evidence_join(evidence *seen, const evidence *other)
 {
     evidence both = {.families = seen->families | other->families,
@@ -37,6 +52,10 @@ bool evidence_join(evidence *seen, const evidence *other)
         both.facts &= (uint8_t)~NUMBERS_DIFFER;
     if (both.ruled_out & ORDER_SPELLINGS)
         both.facts &= (uint8_t)~DATES_DIFFER;
+    if (both.facts & FLOAT_PROVEN)
+        both.facts &= (uint8_t)~MAY_BE_CODES;
+    else
+        join_groupings(grouping_of(seen), grouping_of(other), &both);
     if (!(both.facts & FORMAT_MISSED))
         both.formatted_times = seen->formatted_times | other->formatted_times;
     bool changed = memcmp(seen, &both, sizeof both) != 0;
@@ -127,6 +146,19 @@ static uint8_t evidence_of_datetime(const datetime *when)
                      (is_beyond(when, 1000000, when->nanoseconds / 1000) ? TIME_BEYOND_MICRO : 0));
 }
 
+/* Notes what makes a value more or less likely to be a number at all, and not a code or a list. */
+static void observe_doubts(const number_readings *number, const spelling *written, evidence *one)
+{
+    const numeral *read = &number->as[number->fits == SPELLED_COMMA];
+    one->facts |= (read->proves_float ? FLOAT_PROVEN : 0) | (read->may_be_code ? MAY_BE_CODES : 0);
+    if (!read->grouped || number->differ || written->decimal_mark != 0 ||
+        written->thousands[0] != '\0')
+        return;
+    /* The modulus is a prime, and leaves out the two hashes that have another meaning. */
+    uint64_t mixed = read->digits * 64 + (uint64_t)read->exponent * 2 + read->negative;
+    join_groupings((uint32_t)(mixed % (SEVERAL_GROUPINGS - 4)) + 1, 0, one);
+}
+
 static bool observe_as_number(rowmill_text text, const spelling *written, const evidence *seen,
                               evidence *one)
 {
@@ -136,6 +168,7 @@ static bool observe_as_number(rowmill_text text, const spelling *written, const 
     one->families = SAW_NUMBER;
     one->ruled_out = (uint8_t)(NUMBER_SPELLINGS & ~number.fits);
     one->facts |= (number.differ ? NUMBERS_DIFFER : 0) | (number.proves_comma ? COMMA_PROVEN : 0);
+    observe_doubts(&number, written, one);
     for (unsigned i = 0; i < COUNT_OF(number.as); i++) {
         if (!(number.fits & ((unsigned)SPELLED_POINT << i)))
             continue;
@@ -175,12 +208,34 @@ static evidence evidence_of_text(rowmill_text text, text_kind kind, const spelli
     bool truth = false;
     if (kind == TEXT_STRING)
         observe_as_datetime(text, written, true, &one);
-    else if (observe_as_number(text, kind == TEXT_NUMBER ? &AS_IN_JSON : written, seen, &one) ||
-             observe_as_datetime(text, written, false, &one))
-        return one;
-    else if (value_read_bool(text, &truth))
+    else if (!observe_as_number(text, kind == TEXT_NUMBER ? &AS_IN_JSON : written, seen, &one) &&
+             !observe_as_datetime(text, written, false, &one) && value_read_bool(text, &truth))
         one.families = SAW_BOOL;
+    if (kind == TEXT_NUMBER)
+        one.facts |= FLOAT_PROVEN;
     return one;
+}
+
+/* Reduces the evidence of one value to its reading in the spelling of its file. A value that does
+ * not fit that is text. So is one that needs a decimal comma or an order of day and month, if its
+ * file has settled on neither. */
+static void read_as_in_file(evidence *one, const spelling *written)
+{
+    unsigned by_file = written->ruled_out;
+    if (one->families & SAW_TIME) {
+        one->families |= one->ruled_out & ~by_file ? SAW_TEXT : 0;
+        if (by_file & ORDER_SPELLINGS)
+            one->facts &= (uint8_t)~DATES_DIFFER;
+        one->ruled_out = 0;
+    } else if ((one->families & SAW_NUMBER) &&
+               number_spellings_allowed(written) == NUMBER_SPELLINGS) {
+        bool has_comma = by_file & SPELLED_POINT;
+        one->families |=
+            one->ruled_out & (has_comma ? SPELLED_COMMA : SPELLED_POINT) ? SAW_TEXT : 0;
+        one->numbers[0] = one->numbers[1] = one->numbers[has_comma];
+        one->facts &= (uint8_t) ~(COMMA_PROVEN | (by_file & NUMBER_SPELLINGS ? NUMBERS_DIFFER : 0));
+        one->ruled_out = 0;
+    }
 }
 
 bool evidence_observe(evidence *seen, rowmill_text text, text_kind kind, const spelling *written)
@@ -192,6 +247,8 @@ bool evidence_observe(evidence *seen, rowmill_text text, text_kind kind, const s
     if (trimmed.size == 0)
         return false;
     evidence one = evidence_of_text(trimmed, kind, written, seen);
+    if (written->scope != WHOLE_COLUMN)
+        read_as_in_file(&one, written);
     return evidence_join(seen, &one);
 }
 
@@ -220,6 +277,7 @@ bool evidence_observe_value(evidence *seen, const rowmill_value *value)
     }
     default:
         one.families = SAW_NUMBER;
+        one.facts |= FLOAT_PROVEN;
         one.numbers[0] = one.numbers[1] = evidence_of_number_value(value);
     }
     return evidence_join(seen, &one);
@@ -252,7 +310,7 @@ static value_type type_of_times(uint8_t times)
                         .utc = times & TIME_ZONED};
 }
 
-static bool follows_format(const evidence *seen)
+bool evidence_follows_format(const evidence *seen)
 {
     return seen->formatted_times != 0 && type_of_times(seen->formatted_times).id != TYPE_STRING;
 }
@@ -261,7 +319,7 @@ static bool follows_format(const evidence *seen)
  * right one. */
 static value_type possible_type(const evidence *seen)
 {
-    if (follows_format(seen))
+    if (evidence_follows_format(seen))
         return type_of_times(seen->formatted_times);
     if (seen->families == SAW_BOOL)
         return (value_type){.id = TYPE_BOOL};
@@ -286,13 +344,29 @@ static bool evidence_is_empty(const evidence *seen)
 
 value_type evidence_type(const evidence *seen)
 {
-    bool undecided = (seen->facts & (NUMBERS_DIFFER | DATES_DIFFER)) || has_unproven_comma(seen);
-    return undecided && !follows_format(seen) ? STRING : possible_type(seen);
+    bool undecided =
+        (seen->facts & (NUMBERS_DIFFER | DATES_DIFFER | MAY_BE_CODES)) || has_unproven_comma(seen);
+    return undecided && !evidence_follows_format(seen) ? STRING : possible_type(seen);
 }
 
 bool evidence_is_final_string(const evidence *seen)
 {
     return !evidence_is_empty(seen) && possible_type(seen).id == TYPE_STRING;
+}
+
+unsigned evidence_integer_digits(const evidence *seen)
+{
+    /* A number such as 007 counts as text too. */
+    bool are_numbers = (seen->families & ~SAW_TEXT) == SAW_NUMBER;
+    return are_numbers
+               ? MAX(MAX(seen->numbers[0].integer_digits, seen->numbers[1].integer_digits), 1)
+               : 0;
+}
+
+bool evidence_has_lone_grouping(const evidence *seen)
+{
+    return grouping_of(seen) != 0 && grouping_of(seen) != SEVERAL_GROUPINGS &&
+           evidence_type(seen).id != TYPE_STRING && !evidence_follows_format(seen);
 }
 
 const char *evidence_ambiguity(const evidence *seen)
@@ -302,6 +376,9 @@ const char *evidence_ambiguity(const evidence *seen)
     if (seen->facts & NUMBERS_DIFFER)
         return "the mark in its numbers may start decimals or thousands (set decimal_comma or "
                "thousands)";
+    if (seen->facts & MAY_BE_CODES)
+        return "values such as 12E3 may be codes or numbers (declare it as string or float64 in "
+               "types)";
     if (!(seen->facts & DATES_DIFFER))
         return NULL;
     return seen->times & TIME_HAS_CLOCK
@@ -318,7 +395,7 @@ static uint16_t unless_all(unsigned ruled_out, unsigned spellings)
 
 void evidence_narrow_spelling(const evidence *seen, spelling *written)
 {
-    if (follows_format(seen)) {
+    if (evidence_follows_format(seen)) {
         written->ruled_out |= ORDER_SPELLINGS;
         return;
     }
@@ -341,6 +418,6 @@ bool evidence_keeps_values(const evidence *before, const evidence *after)
 {
     type_id from = evidence_type(before).id;
     type_id to = evidence_type(after).id;
-    return to != TYPE_STRING && follows_format(before) == follows_format(after) &&
+    return to != TYPE_STRING && evidence_follows_format(before) == evidence_follows_format(after) &&
            (from != TYPE_FLOAT64 || to == TYPE_FLOAT64);
 }

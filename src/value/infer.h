@@ -17,7 +17,9 @@ enum {
     NUMBERS_DIFFER = 1, /* Both number spellings fit so far, and they disagree on some value. */
     DATES_DIFFER = 2,   /* The same holds for day-first and month-first dates. */
     COMMA_PROVEN = 4,   /* Some value is almost certainly a number with a decimal comma. */
-    FORMAT_MISSED = 8   /* Some value follows neither date_format nor timestamp_format. */
+    FORMAT_MISSED = 8,  /* Some value follows neither date_format nor timestamp_format. */
+    FLOAT_PROVEN = 16,  /* Some number has decimal places or a signed exponent, or is in JSON. */
+    MAY_BE_CODES = 32   /* No number proves that, and some value looks like 46090E103. */
 };
 
 /* Facts that hold for at least one of a column's dates and timestamps. */
@@ -49,10 +51,16 @@ typedef struct {
     uint8_t times;     /* TIME_NAIVE..., for the values as read in the built-in spellings. */
     uint8_t formatted_times;    /* The same, for the values as read by the user's formats. */
     number_evidence numbers[2]; /* The numbers as read with a decimal point, and with a comma. */
+
+    /* A hash of the value that shows thousands separators, such as 101,205,330. It is all zeros if
+     * there is none or it does not matter, and all ones if there are several. */
+    uint8_t grouping[4];
 } evidence;
 
 /* Each of these adds to the evidence, and returns whether it changed. Blank text adds nothing,
- * unless it is a TEXT_STRING or TEXT_SOURCE. `written->ruled_out` is ignored. */
+ * unless it is a TEXT_STRING or TEXT_SOURCE. `written->ruled_out` is ignored, unless it is the
+ * spelling of one file among several. The evidence then describes the value as read in that
+ * spelling, and rules out none for the values of other files. */
 bool evidence_observe(evidence *seen, rowmill_text text, text_kind kind, const spelling *written);
 bool evidence_observe_value(evidence *seen, const rowmill_value *value);
 /* Adds text that must stay text, whatever it looks like. */
@@ -71,8 +79,19 @@ bool evidence_is_final_string(const evidence *seen);
  * evidence_type(). */
 void evidence_narrow_spelling(const evidence *seen, spelling *written);
 
-/* If the type is string only because two spellings both fit, this returns a message that says so
- * and names the option that decides. Otherwise it returns NULL. */
+/* Returns whether the type is a date or timestamp because all values follow the user's formats. */
+bool evidence_follows_format(const evidence *seen);
+
+/* If all values can be read as numbers, this returns the most digits that one has before its
+ * decimal mark, and at least 1. Otherwise it returns 0. */
+unsigned evidence_integer_digits(const evidence *seen);
+
+/* Returns whether the values are read as numbers with thousands separators, although only one of
+ * them shows that, and no option says so. */
+bool evidence_has_lone_grouping(const evidence *seen);
+
+/* If the type is string only because the values can be read in two ways, this returns a message
+ * that says so and names the option that decides. Otherwise it returns NULL. */
 const char *evidence_ambiguity(const evidence *seen);
 
 /* Returns whether values that were stored under `before` can be converted by value_cast, with

@@ -79,6 +79,7 @@ static bool parse(rowmill_text text, char mark, const char *thousands, numeral *
     int64_t places = has_mark ? take_digits(&scanner, number) : 0;
     int64_t exponent = 0;
     bool has_exponent = !number->grouped && (take_byte(&scanner, 'e') || take_byte(&scanner, 'E'));
+    bool has_signed_exponent = has_exponent && scanner.at < scanner.end && !is_digit(*scanner.at);
     if ((has_exponent && !take_exponent(&scanner, &exponent)) || scanner.at != scanner.end)
         return false;
 
@@ -88,6 +89,9 @@ static bool parse(rowmill_text text, char mark, const char *thousands, numeral *
     number->integral = !has_mark && !has_exponent;
     number->code_like =
         has_plus || (leading_zeros > 0 && whole_digits > 1) || (has_mark && places == 0);
+    number->proves_float = has_mark || has_signed_exponent;
+    number->may_be_code =
+        has_exponent && !number->proves_float && !number->negative && whole_digits >= 2;
     return whole_digits + places > 0;
 }
 

@@ -18,6 +18,8 @@ typedef struct {
     bool grouped;  /* It has thousands separators. */
     /* It looks like a code (00420, +49, 5.), so it is never inferred as a number. */
     bool code_like;
+    bool may_be_code;  /* It is two or more digits, an E and digits, as in 46090E103. */
+    bool proves_float; /* It has decimal places or a signed exponent, which no such code has. */
 } numeral;
 
 /* The possible meanings of one text. */

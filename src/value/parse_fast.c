@@ -126,8 +126,12 @@ static fast_bounds float64_bounds(number_evidence numbers, bool inferred, const 
                           .scale = numbers.scale,
                           .flags = inferred ? 0 : FAST_ROUNDS,
                           .mark = (possible == SPELLED_COMMA ? ',' : '.') ^ '0'};
-    /* The first decimal mark in a column changes its evidence, so it must take the slow path. */
-    if (inferred && !(written->ruled_out & NUMBER_SPELLINGS))
+    /* The first decimal mark must take the slow path if it would change the column's evidence, or
+     * if it has to be checked against the spelling of its file. */
+    bool is_by_file =
+        written->scope != WHOLE_COLUMN && number_spellings_allowed(written) == NUMBER_SPELLINGS;
+    if (is_by_file ? written->scope == FILE_UNKNOWN
+                   : inferred && !(written->ruled_out & NUMBER_SPELLINGS))
         bounds.mark = 0;
     /* With three decimal places, as in 1.613, the point may be a thousands separator. */
     if (possible == NUMBER_SPELLINGS && written->separator == SEPARATED_BY_SEMICOLONS)
@@ -162,6 +166,8 @@ fast_parser fast_parser_choose(value_type type, const evidence *seen, const spel
         *bounds = int64_bounds(numbers);
         return FAST_INT64;
     case TYPE_FLOAT64:
+        if (seen != NULL && !(seen->facts & FLOAT_PROVEN))
+            return FAST_NONE;
         *bounds = float64_bounds(numbers, seen != NULL, &narrowed);
         return FAST_FLOAT64;
     case TYPE_DATE:

@@ -7,8 +7,18 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-/* A file's separator is a hint: files with semicolons often have decimal commas. */
-typedef enum { SEPARATED_OTHERWISE, SEPARATED_BY_COMMAS, SEPARATED_BY_SEMICOLONS } field_separator;
+/* The byte that separates a file's fields, or 0 if it has none. It is a hint: files with semicolons
+ * often have decimal commas. */
+typedef uint8_t field_separator;
+enum { SEPARATED_BY_COMMAS = ',', SEPARATED_BY_SEMICOLONS = ';' };
+
+/* Which values decide a spelling. In a scan of several files it is those of the current file. */
+typedef enum {
+    WHOLE_COLUMN,  /* There is one file. */
+    FILE_PRESUMED, /* The file's spelling is not known yet, but 2.5 may be read without it. */
+    FILE_UNKNOWN,  /* It is not known yet, and every number with a mark needs it. */
+    FILE_KNOWN     /* It is in `ruled_out`. */
+} spelling_scope;
 
 /* The spellings, as bits. */
 enum {
@@ -25,9 +35,10 @@ enum {
 typedef struct {
     const char *date_format; /* Each format is a strptime pattern, or NULL. */
     const char *timestamp_format;
-    char decimal_mark;  /* '.' or ',' if an option sets it, and otherwise 0. */
-    char thousands[5];  /* One UTF-8 character if an option sets it, and otherwise empty. */
-    uint8_t separator;  /* The file's field_separator. */
+    char decimal_mark; /* '.' or ',' if an option sets it, and otherwise 0. */
+    char thousands[5]; /* One UTF-8 character if an option sets it, and otherwise empty. */
+    field_separator separator;
+    uint8_t scope;      /* A spelling_scope. */
     bool needs_offset;  /* The column's zone is not UTC, so each time must state its offset. */
     uint16_t ruled_out; /* The spellings that other values of the column contradict. */
 } spelling;

@@ -157,3 +157,16 @@ bool datetime_read_formatted(rowmill_text text, const spelling *written, datetim
     freelocale(reader.locale);
     return found;
 }
+
+bool format_has_any(const char *format, const char *letters)
+{
+    while ((format = strchr(format, '%')) != NULL) {
+        /* Flags, a width and a modifier may come before the letter. */
+        format += 1 + strspn(format + 1, "_-^#0123456789EO");
+        if (*format == '\0')
+            return false;
+        if (strchr(letters, *format++) != NULL)
+            return true;
+    }
+    return false;
+}

@@ -8,4 +8,7 @@
  * neither is given or neither matches. */
 bool datetime_read_formatted(rowmill_text text, const spelling *written, datetime *out);
 
+/* Returns whether the format has a directive with one of these letters. */
+bool format_has_any(const char *format, const char *letters);
+
 #endif

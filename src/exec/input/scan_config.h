@@ -24,6 +24,8 @@ typedef struct {
     const char *file_column; /* NULL if the option is not set, as is `rejects`. */
     const char *rejects;
 
+    struct spelling_source *spellings; /* See exec/pass/segment_parser.h. It has its own lock. */
+
     /* These are set by input_open_first. */
     const rowmill_adapter *adapter;
     file_header first_header;

@@ -6,6 +6,8 @@
 #include "base/error.h"
 #include "table/batch/dictionary.h"
 #include "table/batch/take_rows.h"
+#include "table/column/settle.h"
+#include "table/column/trailing_zeros.h"
 #include "table/schema/apply.h"
 #include "table/schema/snapshot.h"
 
@@ -17,6 +19,9 @@
 
 /* How much input the adapter's `split` sees at once. */
 #define SPLIT_BYTES (32 * KIB)
+
+/* Surveying the start of a larger file adds little to the cost of reading it. */
+#define SMALL_FILE_BYTES (512 * KIB)
 
 static void drop_adapter_parser(segment_parser *parser)
 {
@@ -74,6 +79,8 @@ static rowmill_status prepare_sink(segment_parser *parser)
     builder_free(old);
     if (status != ROWMILL_OK)
         return status;
+    if (settings->infers_head && !settings->reads_file_alone)
+        builder_start_keeping_fractions(builder);
     parser->sink =
         sink_new(builder, &(sink_settings){.max_record_size = settings->config->max_record_size,
                                            .kernel = settings->config->kernel,
@@ -107,13 +114,39 @@ static rowmill_status prepare_file(segment_parser *parser, position at, input_fi
                       &parser->file, &parser->error);
 }
 
+spelling_scope file_spelling_scope(const scan_config *config, size_t index)
+{
+    int64_t size = source_stored_size(config->source, index);
+    return size >= 0 && size <= SMALL_FILE_BYTES ? FILE_PRESUMED : FILE_UNKNOWN;
+}
+
+static rowmill_status ask_spelling(void *context, const column *field, spelling_answer *answer,
+                                   rowmill_error *error)
+{
+    const segment_parser *parser = context;
+    spelling_source *source = parser->settings.config->spellings;
+    return source->ask(source, parser->file, parser->settings.cancel, field, answer, error);
+}
+
+static builder_file describe_file(segment_parser *parser)
+{
+    const scan_config *config = parser->settings.config;
+    bool is_alone = parser->settings.reads_file_alone || source_count(config->source) == 1;
+    return (builder_file){.separator = parser->file->header->separator,
+                          .scope = is_alone ? WHOLE_COLUMN
+                                            : file_spelling_scope(config, parser->file->index),
+                          .ask = ask_spelling,
+                          .context = parser};
+}
+
 static rowmill_status prepare_adapter_parser(segment_parser *parser)
 {
     if (parser->has_adapter_parser)
         return ROWMILL_OK;
     const rowmill_adapter *adapter = parser->settings.config->adapter;
     rowmill_builder *builder = parser->sink->builder;
-    builder_set_separator(builder, parser->file->header->separator);
+    builder_file file = describe_file(parser);
+    builder_enter_file(builder, &file);
     parser->adapter_parser = parser->file->header->format;
     rowmill_status status = ROWMILL_OK;
     if (adapter->new_parser != NULL)
@@ -341,7 +374,8 @@ static bool collect_rows(segment_parser *parser, parsed_segment *segment)
         return segment->rows != NULL;
     }
     builder_note_sizes(builder, bytes);
-    return !builder_plan(builder)->auto_dictionary || builder_choose_dictionaries(builder);
+    return builder_warn_of_trailing_zeros(builder) &&
+           (!builder_plan(builder)->auto_dictionary || builder_choose_dictionaries(builder));
 }
 
 /* Moves the figures, the rows and any change of schema into the segment. Returns false if memory

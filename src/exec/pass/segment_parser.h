@@ -7,6 +7,17 @@
 #include "exec/pass/segment.h"
 #include "exec/pass/shared_schema.h"
 
+/* Tells how one file among several spells a field. That takes a parser of its own, so it is done
+ * above this folder, in exec/scan/spelling_survey.h. */
+typedef struct spelling_source {
+    rowmill_status (*ask)(struct spelling_source *source, input_file *file, cancel_check cancel,
+                          const column *field, spelling_answer *answer, rowmill_error *error);
+} spelling_source;
+
+/* Returns FILE_PRESUMED for a file that is small enough to be surveyed whole, and otherwise
+ * FILE_UNKNOWN. */
+spelling_scope file_spelling_scope(const scan_config *config, size_t index);
+
 typedef struct {
     const scan_config *config;
     shared_schema *schema;
@@ -25,6 +36,9 @@ typedef struct {
     /* If set, segments have no batch. They always have a schema, which includes buffer sizes and
      * the choices of dictionary="auto". */
     bool infers_head;
+
+    /* If set, spellings are inferred as if the scan had no other files. */
+    bool reads_file_alone;
 } segment_parser_settings;
 
 /* Set `settings`, and zero the rest. */

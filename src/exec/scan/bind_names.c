@@ -5,30 +5,8 @@
 #include "base/error.h"
 #include "exec/scan/infer_head.h"
 
-/* Keeps the options that decide which fields there are and how their values are read, less the
- * entries that name a column. */
-static rowmill_status make_bare_plan(rowmill_scan *scan, rowmill_error *error)
-{
-    static const char *const kept[] = {"null_values", "decimal_comma",   "thousands",
-                                       "on_error",    "max_depth",       "max_columns",
-                                       "date_format", "timestamp_format"};
-    rowmill_options *options = rowmill_options_new();
-    bool ok = options != NULL;
-    for (size_t i = 0; ok && i < COUNT_OF(kept); i++) {
-        const char *key = NULL;
-        const char *value = NULL;
-        for (size_t at = 0;
-             ok && rowmill_options_get_at(scan->config.options, kept[i], at, &key, &value); at++)
-            ok = key != NULL || rowmill_options_add(options, kept[i], value) == ROWMILL_OK;
-    }
-    rowmill_status status =
-        ok ? plan_new(options, &scan->bare_plan, error) : error_out_of_memory(error);
-    rowmill_options_free(options);
-    return status;
-}
-
-/* Spellings are only ever taken from the head, so that the filter and the declared columns read a
- * value in the same way however much of the input has been seen. */
+/* The spellings of a single file are only ever taken from its head, so that the filter and the
+ * declared columns read a value in the same way however much of the input has been seen. */
 static rowmill_status bind_to_head(rowmill_scan *scan, const rowmill_options *options,
                                    plan_binding **binding, rowmill_error *error)
 {
@@ -38,7 +16,7 @@ static rowmill_status bind_to_head(rowmill_scan *scan, const rowmill_options *op
     if (!plan_needs_binding((*binding)->plan))
         return ROWMILL_OK;
     if (scan->bare_plan == NULL) {
-        status = make_bare_plan(scan, error);
+        status = plan_new_bare(scan->config.options, &scan->bare_plan, error);
         if (status != ROWMILL_OK)
             return status;
     }

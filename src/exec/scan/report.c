@@ -1,6 +1,7 @@
 #include "exec/scan/report.h"
 
 #include "base/error.h"
+#include "exec/scan/column_warnings.h"
 #include "exec/scan/report_left_out.h"
 
 int64_t rowmill_scan_report(rowmill_scan *scan, rowmill_figure figure)
@@ -57,18 +58,11 @@ rowmill_status scan_warn(rowmill_scan *scan, rowmill_error *error, const char *p
     return status;
 }
 
-static rowmill_status warn_of_ambiguities(rowmill_scan *scan, const schema_column *parent,
-                                          rowmill_error *error)
+static rowmill_status warn_of_all(rowmill_scan *scan, const warning_list *warnings,
+                                  rowmill_error *error)
 {
-    for (size_t i = 0; i < parent->child_count; i++) {
-        const schema_column *field = parent->children[i];
-        if (parent->form == FORM_STRUCT && !field->is_in_output)
-            continue;
-        const char *ambiguity = field->form == FORM_PLAIN ? evidence_ambiguity(&field->seen) : NULL;
-        rowmill_status status = ambiguity != NULL
-                                    ? scan_warn(scan, error, "column \"%.*s\" stays text: %s",
-                                                TEXT_ARGS(field->resolved.path), ambiguity)
-                                    : warn_of_ambiguities(scan, field, error);
+    for (size_t i = 0; i < warnings->count; i++) {
+        rowmill_status status = scan_warn(scan, error, "%s", warnings->items[i]);
         if (status != ROWMILL_OK)
             return status;
     }
@@ -78,12 +72,15 @@ static rowmill_status warn_of_ambiguities(rowmill_scan *scan, const schema_colum
 rowmill_status scan_warn_of_schema(rowmill_scan *scan, const table_schema *schema,
                                    rowmill_error *error)
 {
-    for (size_t i = 0; i < schema->warnings.count; i++) {
-        rowmill_status status = scan_warn(scan, error, "%s", schema->warnings.items[i]);
-        if (status != ROWMILL_OK)
-            return status;
-    }
-    return scan->withholds_ambiguities ? ROWMILL_OK : warn_of_ambiguities(scan, schema->row, error);
+    rowmill_status status = warn_of_all(scan, &schema->warnings, error);
+    if (status != ROWMILL_OK || scan->withholds_ambiguities)
+        return status;
+    warning_list of_columns = {0};
+    status = add_column_warnings(&of_columns, schema, &scan->config)
+                 ? warn_of_all(scan, &of_columns, error)
+                 : error_out_of_memory(error);
+    warnings_free(&of_columns);
+    return status;
 }
 
 static const char *plural(int64_t count)

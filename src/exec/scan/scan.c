@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "base/error.h"
+#include "exec/scan/spelling_survey.h"
 
 rowmill_status rowmill_scan_new(rowmill_source *source, const rowmill_options *options,
                                 rowmill_scan **scan, rowmill_error *error)
@@ -16,6 +17,8 @@ rowmill_status rowmill_scan_new(rowmill_source *source, const rowmill_options *o
                            .lock = PTHREAD_MUTEX_INITIALIZER,
                            .report_lock = PTHREAD_MUTEX_INITIALIZER};
     rowmill_status status = scan_config_init(&made->config, source, options, error);
+    if (status == ROWMILL_OK && !spelling_survey_init(&made->config))
+        status = error_out_of_memory(error);
     if (status != ROWMILL_OK) {
         rowmill_scan_free(made);
         return status;
@@ -41,6 +44,7 @@ void rowmill_scan_free(rowmill_scan *scan)
     buffer_free(&scan->until.state);
     left_out_free(&scan->left_out);
     warnings_free(&scan->warnings);
+    spelling_survey_free(&scan->config);
     scan_config_free(&scan->config);
     if (scan->release_progress != NULL)
         scan->release_progress(scan->progress.context);

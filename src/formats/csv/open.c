@@ -189,9 +189,7 @@ static void report_delimiter(const open_state *state)
     const csv_dialect *dialect = &state->format->dialect;
     const char spelled[] = {dialect->delimiter, dialect->skips_space ? ' ' : '\0', '\0'};
     rowmill_opening_describe(opening, "delimiter", strcmp(spelled, "\t") == 0 ? "tab" : spelled);
-    opening->separator = dialect->delimiter == ','   ? SEPARATED_BY_COMMAS
-                         : dialect->delimiter == ';' ? SEPARATED_BY_SEMICOLONS
-                                                     : SEPARATED_OTHERWISE;
+    opening->separator = (field_separator)dialect->delimiter;
     if (dialect->skips_space && !state->settings.dialect.skips_space)
         rowmill_opening_warn(opening,
                              "the space after each delimiter is left out of the values (to keep "

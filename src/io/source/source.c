@@ -197,6 +197,8 @@ bool source_has_pipe(const rowmill_source *source)
 
 void source_stop_spooling(rowmill_source *source)
 {
+    if (source_count(source) > 1)
+        return;
     for (size_t i = 0; i < source->stored_inputs.count; i++) {
         pipe_spool *spool = stored_input_spool(source->stored_inputs.items[i]);
         if (spool != NULL)

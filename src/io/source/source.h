@@ -27,7 +27,8 @@ int64_t source_stored_size(const rowmill_source *source, size_t index);
 
 /* Returns whether some input can be read only once. What is read from such an input is copied to a
  * spool, so that it can be opened again, until source_stop_spooling is called. Once an input has
- * been read past the end of its spool, opening it again is an error. */
+ * been read past the end of its spool, opening it again is an error. A source of several inputs
+ * never stops, because any of them may have to be read twice to learn how it spells its values. */
 bool source_has_pipe(const rowmill_source *source);
 void source_stop_spooling(rowmill_source *source);
 

@@ -3,6 +3,7 @@
 #define PLAN_FILTER_CELL_H
 
 #include "rowmill/builder.h"
+#include "value/spelling.h"
 
 typedef enum {
     CELL_PENDING, /* No value has arrived yet. Once the row is whole, this means null. */
@@ -16,6 +17,11 @@ typedef struct {
     uint8_t state; /* cell_state */
     uint8_t kind;  /* text_kind, if the value is text */
     rowmill_value value;
+
+    /* Where a scan has several files, text is read as its own file spells it. */
+    bool is_of_file;
+    bool needs_slow_path; /* The fast comparisons, which expect a point, could misread it. */
+    spelling written;
 } filter_cell;
 
 #endif

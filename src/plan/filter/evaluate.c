@@ -90,10 +90,11 @@ static text_context context_of(const filter_evaluator *evaluator, const filter_n
 {
     if (node->kind != NODE_COLUMN)
         return COMPUTED;
-    bool is_standard =
-        !follows_spelling((text_kind)evaluator->cells[node->input->cell].kind, node->input->type);
-    return (text_context){is_standard ? &STANDARD_SPELLING : &node->input->written,
-                          (type_id)node->input->type.id};
+    const filter_cell *cell = &evaluator->cells[node->input->cell];
+    const spelling *written = cell->is_of_file ? &cell->written : &node->input->written;
+    if (!follows_spelling((text_kind)cell->kind, node->input->type))
+        written = &STANDARD_SPELLING;
+    return (text_context){written, (type_id)node->input->type.id};
 }
 
 static operand read_text_cell(const filter_input *input, rowmill_text text, domain wanted,

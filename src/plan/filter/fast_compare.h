@@ -90,7 +90,7 @@ HOT_INLINE truth_set compare_fast(const filter_node *node, const filter_cell *ce
     const filter_cell *cell = &cells[node->cell];
     if (cell->state == CELL_PENDING)
         return row_is_whole ? MAY_BE_NULL : MAY_BE_ANYTHING;
-    if (cell->state != CELL_VALUE || cell->value.kind != ROWMILL_TEXT)
+    if (cell->state != CELL_VALUE || cell->needs_slow_path || cell->value.kind != ROWMILL_TEXT)
         return 0;
     if (node->fast_comparisons >= FAST_COMPARE_DATE)
         return compare_instant_fast(node, cell->value.as.text);

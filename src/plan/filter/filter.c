@@ -27,6 +27,14 @@ size_t filter_input_count(const filter *compiled)
     return compiled->inputs.count;
 }
 
+spelling filter_cell_spelling(const filter *compiled, uint32_t cell)
+{
+    filter_input *const *input = compiled->inputs.items;
+    while ((*input)->cell != cell)
+        input++;
+    return (*input)->written;
+}
+
 rowmill_status filter_refuse(const filter *compiled, size_t position, rowmill_error *error,
                              const char *pattern, ...)
 {

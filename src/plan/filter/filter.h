@@ -6,6 +6,7 @@
 #define PLAN_FILTER_FILTER_H
 
 #include "base/text.h"
+#include "value/spelling.h"
 
 /* A filter does not change once its plan is bound, and all threads then share it without a lock. */
 typedef struct filter filter;
@@ -15,6 +16,9 @@ void filter_free(filter *compiled);
 
 /* Returns how many cells the filter reads. resolution.filter_input is an index into them. */
 size_t filter_input_count(const filter *compiled);
+
+/* Returns the spelling in which the filter reads the text of a cell. */
+spelling filter_cell_spelling(const filter *compiled, uint32_t cell);
 
 /* Sets a plan error that points at the byte `position` of the expression. */
 ROWMILL_PRINTF(4, 5)

@@ -25,8 +25,9 @@ typedef enum {
 
 struct builder_state {
     builder_settings settings;
-    field_separator separator;
-    bool is_frozen; /* A value that would change the output's schema is a fault. */
+    builder_file file;
+    bool keeps_fractions; /* See trailing_zeros.h. */
+    bool is_frozen;       /* A value that would change the output's schema is a fault. */
     bool is_broken; /* Memory ran out halfway through a change, so the failure is permanent. */
 
     builder_changes changes;

@@ -50,6 +50,23 @@ typedef struct {
     filter_strategy strategy;
 } builder_settings;
 
+/* How one file spells a column. At most one of the members rules a spelling out. */
+typedef struct {
+    uint8_t ruled_out;
+    spelling_loan loan;
+} spelling_answer;
+
+/* The file that a builder's rows come from. */
+typedef struct {
+    field_separator separator;
+    spelling_scope scope; /* That of a column which has not asked yet. */
+
+    /* Finds how the file spells a field. It is not called if `scope` is WHOLE_COLUMN. */
+    rowmill_status (*ask)(void *context, const column *field, spelling_answer *answer,
+                          rowmill_error *error);
+    void *context;
+} builder_file;
+
 /* A value of the open row that did not fit its column. The column holds a null instead. */
 typedef struct {
     const column *field;
@@ -72,7 +89,8 @@ typedef struct {
     bool filters;      /* The plan has a filter. Otherwise this only lets rows be aborted. */
     bool prefilters;   /* The filter rejects so many rows that builder_prefilter saves time. */
     bool is_buffering; /* Events of the open row are being added to `events`. */
-    bool has_pushed;   /* Some events are in the columns, so rejecting the row must undo them. */
+    bool has_file_spellings; /* Each file has its own spellings, in which the filter must read. */
+    bool has_pushed; /* Some events are in the columns, so rejecting the row must undo them. */
 
     /* This is cleared once a column that the filter reads has an alias. A later field of the row
      * could then overwrite the value that was compared, so no verdict is final before the end. */

@@ -79,6 +79,21 @@ typedef enum { NO_TEXT, ONLY_SPACES, SOME_TEXT } text_extent;
  * attribute, and "dc:title" for a namespace. */
 enum { QUALIFIER_AT_SIGN = 1, QUALIFIER_PREFIX = 2 };
 
+/* A spelling that files borrow, because their own values leave a column ambiguous. */
+typedef struct {
+    uint32_t ruled_out; /* The spelling that the lender rules out, or 0 if there is no loan. */
+    uint32_t borrower;  /* The first file that borrows it, as an index in the source. */
+    uint32_t lender;    /* The first file that settles it. */
+} spelling_loan;
+
+/* The text of a column's fractions, for trailing_zeros.h. */
+typedef struct {
+    byte_buffer texts; /* Each ends in a zero byte. */
+    size_t places;     /* How many decimal places the latest has. */
+    bool has_mixed_places;
+    bool has_padding; /* One of them ends in a zero that it could do without. */
+} kept_fractions;
+
 typedef struct column column;
 
 struct column {
@@ -132,6 +147,13 @@ struct column {
     bool shared;         /* It is the target of an alias. */
     bool hidden;         /* It is not in the output: only aborted rows had it, or it was taken. */
     bool goes_last;      /* It comes after the other columns in the output. */
+
+    /* In a scan of several files, each settles the column's spelling for itself: see settle.h. */
+    bool is_settled; /* The current file has done so. */
+    uint8_t ruled_out_by_file;
+    spelling_loan loan; /* Some value has been read in a borrowed spelling. */
+
+    kept_fractions fractions;
 
     /* The row, counted from 1, that made it visible. Aborting that row hides it again. */
     int64_t revealed_in_row;

@@ -55,6 +55,12 @@ static bool must_check_nulls(const rowmill_builder *builder, const column *field
     return false;
 }
 
+static bool must_keep_fractions(const rowmill_builder *builder, const column *field)
+{
+    return builder->state->keeps_fractions && field->direct_route == ROUTE_FLOAT64 &&
+           field->is_inferred && (field->kinds & TEXT_PLAIN);
+}
+
 void column_choose_route(const rowmill_builder *builder, column *field)
 {
     if (field == builder->row)
@@ -65,7 +71,7 @@ void column_choose_route(const rowmill_builder *builder, column *field)
     if (field->form == FORM_SKIPPED && !field->resolved.unknown)
         field->unfiltered_route = ROUTE_SKIP;
     else if (drops_puts || field->direct_route == ROUTE_GENERAL || field->shared ||
-             must_check_nulls(builder, field))
+             must_check_nulls(builder, field) || must_keep_fractions(builder, field))
         field->unfiltered_route = ROUTE_GENERAL;
     else
         field->unfiltered_route = column_is_item(field) ? ROUTE_ITEM : field->direct_route;

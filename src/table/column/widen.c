@@ -20,6 +20,7 @@
 #include "table/column/faults.h"
 #include "table/column/fields.h"
 #include "table/column/put_route.h"
+#include "table/column/settle.h"
 #include "table/column/storage.h"
 
 /* The kinds of value that a format such as JSON distinguishes. One typed column cannot mix them. */
@@ -120,15 +121,6 @@ static bool wrap_in_list(rowmill_builder *builder, column *item)
     return true;
 }
 
-/* Sets the column's spelling to what the options allow and its values have not ruled out. */
-static void narrow_spelling(const rowmill_builder *builder, column *field)
-{
-    field->written_as = field->resolved.written;
-    field->written_as.separator = (uint8_t)builder->state->separator;
-    if (field->is_inferred)
-        evidence_narrow_spelling(&field->seen, &field->written_as);
-}
-
 void column_start(rowmill_builder *builder, column *field)
 {
     const builder_settings *settings = &builder->state->settings;
@@ -148,7 +140,7 @@ void column_start(rowmill_builder *builder, column *field)
 
     field->is_inferred =
         declared == NULL && !column_is_dictionary(field) && settings->plan->infer != INFER_NONE;
-    narrow_spelling(builder, field);
+    column_narrow_spelling(builder, field);
     switch (declared != NULL ? declared->form : DECLARED_PLAIN) {
     case DECLARED_PLAIN:
         field->mixed = is_element(field) && declared != NULL && declared->type.id == TYPE_STRING;
@@ -212,6 +204,7 @@ static void turn_leaf_into_struct(rowmill_builder *builder, column *element)
         return;
     text->kinds = leaf.kinds;
     text->text_seen = leaf.text_seen;
+    column_note_loan(builder, text, leaf.loan);
     if (text->is_inferred)
         column_adopt_evidence(builder, text, &leaf.seen);
     column_choose_route(builder, text);
@@ -347,7 +340,7 @@ bool column_adopt_evidence(rowmill_builder *builder, column *field, const eviden
 
     evidence before = field->seen;
     field->seen = *seen;
-    narrow_spelling(builder, field);
+    column_narrow_spelling(builder, field);
     state->changes.any = true;
     conversion result = keeps_values ? CONVERTED : CONVERSION_LOSSY;
     if (keeps_values && !is_same)

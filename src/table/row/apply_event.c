@@ -15,8 +15,10 @@
 #include "table/column/faults.h"
 #include "table/column/fields.h"
 #include "table/column/put_route.h"
+#include "table/column/settle.h"
 #include "table/column/storage.h"
 #include "table/column/store_fast.h"
+#include "table/column/trailing_zeros.h"
 #include "table/column/widen.h"
 
 /* Warns that two fields of one row have written the same column. A field that merely repeats a
@@ -213,8 +215,7 @@ static bool widen_for(rowmill_builder *builder, column *field, const row_event *
         changed =
             evidence_observe_value(&seen, (const rowmill_value *)(const void *)event->text.data);
     } else if (builder->state->settings.reads_input) {
-        spelling allowed = field->resolved.written;
-        allowed.separator = (uint8_t)builder->state->separator;
+        spelling allowed = column_file_spelling(builder, field);
         changed = evidence_observe(&seen, event->text, (text_kind)event->kind, &allowed);
     } else {
         changed = evidence_observe_string(&seen);
@@ -332,9 +333,15 @@ static void store_plain(rowmill_builder *builder, column *field, const row_event
         }
         buffers_mark_valid(&field->entries, field->scope->length, field->scope->length + 1);
     }
+    if (UNLIKELY(builder->state->keeps_fractions) && field->is_inferred &&
+        event->type == EVENT_TEXT && event->kind == TEXT_PLAIN && field->direct_route != ROUTE_TEXT)
+        column_keep_fraction(builder, field, event->text);
     if (event->type == EVENT_TEXT &&
         column_store_fast(field, (put_route)field->direct_route, event->text))
         return;
+    if (builder->state->file.scope != WHOLE_COLUMN && field->direct_route != ROUTE_TEXT &&
+        (field->is_inferred || field->entries.type.id != TYPE_STRING))
+        column_settle_spelling(builder, field, event);
     if (field->text_seen != SOME_TEXT && !note_text(builder, field, event)) {
         refuse_unknown(builder, field, event);
         column_store_null(builder, field);

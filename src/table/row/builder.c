@@ -60,6 +60,7 @@ void builder_free(rowmill_builder *builder)
     for (size_t slot = 0; slot < state->slots.count; slot++) {
         column *field = state->slots.items[slot];
         buffers_free(&field->entries);
+        buffer_free(&field->fractions.texts);
         free(field->written);
         free(field->members.items);
         free(field->fields.items);
@@ -86,17 +87,6 @@ void builder_freeze(rowmill_builder *builder)
         if (field->form == FORM_PLAIN && field->entries.type.id == TYPE_STRING)
             field->is_inferred = false;
     }
-    builder_choose_routes(builder);
-}
-
-void builder_set_separator(rowmill_builder *builder, field_separator separator)
-{
-    struct builder_state *state = builder->state;
-    if (state->separator == separator)
-        return;
-    state->separator = separator;
-    for (size_t slot = 1; slot < state->slots.count; slot++)
-        state->slots.items[slot]->written_as.separator = (uint8_t)separator;
     builder_choose_routes(builder);
 }
 

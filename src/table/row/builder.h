@@ -12,10 +12,6 @@ void builder_free(rowmill_builder *builder);
 /* From now on, a value that would change the output's schema is a fault. */
 void builder_freeze(rowmill_builder *builder);
 
-/* Tells the builder which character separates the input's fields, since that affects how a number
- * with a comma is read. */
-void builder_set_separator(rowmill_builder *builder, field_separator separator);
-
 /* Forces a filter strategy on a builder that the public API has made, so that tests can compare the
  * strategies. Call it before the first row. */
 void builder_set_filter_strategy(rowmill_builder *builder, filter_strategy strategy);

@@ -20,6 +20,7 @@
 #include "table/column/builder_state.h"
 #include "table/column/faults.h"
 #include "table/column/put_route.h"
+#include "table/column/settle.h"
 #include "table/row/apply_event.h"
 
 /* Pushing saves the cost of buffering a row that is kept, but wastes the parsing of a row that is
@@ -116,6 +117,20 @@ static void apply_buffered(rowmill_builder *builder)
     self->events.count = 0;
 }
 
+/* Has the filter read the event's text as the current file spells it. */
+static void spell_cell(rowmill_builder *builder, filter_cell *cell, const column *field,
+                       const row_event *event)
+{
+    struct builder_state *state = builder->state;
+    column_settle_spelling(builder, state->slots.items[field->slot], event);
+    cell->is_of_file = true;
+    cell->written =
+        filter_cell_spelling(state->settings.plan->filter, (uint32_t)field->resolved.filter_input);
+    cell->written.separator = state->file.separator;
+    cell->written.ruled_out |= field->ruled_out_by_file;
+    cell->needs_slow_path = field->is_settled && field->ruled_out_by_file != SPELLED_COMMA;
+}
+
 /* Gives the filter the event's value. Returns false for a list, which a filter cannot compare. */
 static bool fill_cell(rowmill_builder *builder, filter_cell *cell, const column *field,
                       const row_event *event)
@@ -128,6 +143,8 @@ static bool fill_cell(rowmill_builder *builder, filter_cell *cell, const column 
         !builder_is_null_text(builder, event->text, (text_kind)event->kind)) {
         cell->value.kind = ROWMILL_TEXT;
         cell->value.as.text = event->text;
+        if (UNLIKELY(builder->row_filter.has_file_spellings))
+            spell_cell(builder, cell, field, event);
     } else if (event->type == EVENT_VALUE) {
         cell->value = *(const rowmill_value *)(const void *)event->text.data;
     } else {
@@ -252,7 +269,7 @@ bool builder_prefilter(rowmill_builder *builder, const row_event *events, size_t
         if (!fill_cell(builder, &state->cells[field->resolved.filter_input], field, &events[i]))
             return false;
     }
-    if (filter_decide(state->run, state->cells, true) != VERDICT_FAIL ||
+    if (builder->needs_slow_path || filter_decide(state->run, state->cells, true) != VERDICT_FAIL ||
         filter_failure(state->run, NULL) != ROWMILL_OK)
         return false;
     builder->state->counts.values_uncompared += filter_unreadable(state->run);

@@ -6,6 +6,7 @@
 #include "table/column/fields.h"
 #include "table/column/name_index.h"
 #include "table/column/put_route.h"
+#include "table/column/settle.h"
 #include "table/column/widen.h"
 
 static void apply_column(rowmill_builder *builder, column *field, const schema_column *model);
@@ -89,6 +90,7 @@ static void apply_column(rowmill_builder *builder, column *field, const schema_c
         apply_plain(builder, field, model);
     }
     field->kinds |= model->kinds & KIND_NULL;
+    column_note_loan(builder, field, model->loan);
     column_choose_route(builder, field);
 }
 
@@ -120,9 +122,9 @@ void builder_apply_sizes(rowmill_builder *builder, const table_schema *schema)
 rowmill_status builder_apply_schema(rowmill_builder *builder, const table_schema *schema,
                                     rowmill_error *error)
 {
-    /* The first file that has columns decides how their numbers may be spelled. */
+    /* A single file's separator tells the filter how its numbers may be spelled. */
     if (builder->state->stored_count == 0)
-        builder_set_separator(builder, schema->separator);
+        builder_enter_file(builder, &(builder_file){.separator = schema->separator});
     apply_fields(builder, builder->row, schema->row);
     builder_keep_columns(builder);
     builder_apply_sizes(builder, schema);

@@ -32,6 +32,7 @@ struct schema_column {
     /* What the input showed. Merging and serializing carry this part over. */
     field_key key;
     evidence seen;
+    spelling_loan loan;
     uint8_t form;       /* column_form */
     uint8_t kinds;      /* Bits of text_kind and KIND_... */
     uint8_t text_seen;  /* text_extent */

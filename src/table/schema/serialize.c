@@ -7,6 +7,7 @@ enum { KEY_TEXTS = 3 };
 typedef struct {
     uint32_t text_sizes[KEY_TEXTS];
     uint32_t child_count;
+    spelling_loan loan;
     evidence seen;
     uint8_t form, kinds, role, text_seen, qualifiers, repeats, mixed, hidden, goes_last;
 } stored_column;
@@ -20,6 +21,7 @@ static bool write_column(const schema_column *field, byte_buffer *bytes)
     stored_column stored = {
         .text_sizes = {(uint32_t)texts[0].size, (uint32_t)texts[1].size, (uint32_t)texts[2].size},
         .child_count = (uint32_t)field->child_count,
+        .loan = field->loan,
         .seen = field->seen,
         .form = field->form,
         .kinds = field->kinds,
@@ -41,8 +43,8 @@ static bool write_column(const schema_column *field, byte_buffer *bytes)
 
 bool schema_serialize(const table_schema *schema, byte_buffer *bytes)
 {
-    uint8_t separator = (uint8_t)schema->separator;
-    return buffer_append(bytes, &separator, sizeof separator) && write_column(schema->row, bytes);
+    return buffer_append(bytes, &schema->separator, sizeof schema->separator) &&
+           write_column(schema->row, bytes);
 }
 
 /* Each child takes at least a byte, which bounds what damaged bytes can make us allocate. */
@@ -66,6 +68,7 @@ static rowmill_status read_column(rowmill_text *bytes, int64_t depth_left, table
     schema_column *field = schema_add_column(schema, parent, stored.child_count);
     if (field == NULL)
         return ROWMILL_OUT_OF_MEMORY;
+    field->loan = stored.loan;
     field->seen = stored.seen;
     field->form = stored.form;
     field->kinds = stored.kinds;
@@ -90,10 +93,10 @@ static rowmill_status read_column(rowmill_text *bytes, int64_t depth_left, table
 rowmill_status schema_deserialize(rowmill_text bytes, int64_t max_depth,
                                   const table_schema **schema)
 {
-    uint8_t separator = 0;
-    if (!text_take(&bytes, &separator, sizeof separator) || separator > SEPARATED_BY_SEMICOLONS)
+    field_separator separator = 0;
+    if (!text_take(&bytes, &separator, sizeof separator))
         return ROWMILL_PLAN_ERROR;
-    table_schema *made = schema_new(NULL, (field_separator)separator);
+    table_schema *made = schema_new(NULL, separator);
     if (made == NULL)
         return ROWMILL_OUT_OF_MEMORY;
     /* The columns' names point into this copy. */

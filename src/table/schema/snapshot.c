@@ -43,6 +43,7 @@ static void copy_properties(const column *field, schema_column *copy)
 {
     copy->key = field->key;
     copy->seen = field->seen;
+    copy->loan = field->loan;
     copy->form = field->form;
     copy->kinds = field->kinds;
     copy->text_seen = field->text_seen;
@@ -106,7 +107,7 @@ static bool copy_column(const snapshot *taking, const column *field, const colum
 const table_schema *schema_of_builder(const rowmill_builder *builder, const column *only)
 {
     const struct builder_state *state = builder->state;
-    snapshot taking = {builder, schema_new(state->settings.plan, state->separator),
+    snapshot taking = {builder, schema_new(state->settings.plan, state->file.separator),
                        calloc(state->slots.count, sizeof(schema_column *))};
     bool is_whole = taking.schema != NULL && taking.by_slot != NULL &&
                     warnings_add_all(&taking.schema->warnings, &state->warnings) &&

@@ -102,7 +102,7 @@ static inline spelling roll_spelling(dice *seed)
                                        {.date_format = "%d/%m/%Y"}, {.date_format = "%Y%m%d"},
                                        {.date_format = "%Y-%d-%m"}};
     spelling written = roll(seed, 4) == 0 ? PICK(seed, OPTIONS) : (spelling){0};
-    written.separator = (uint8_t)roll(seed, 3);
+    written.separator = (field_separator) "\t,;"[roll(seed, 3)];
     return written;
 }
 

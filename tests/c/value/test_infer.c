@@ -260,7 +260,7 @@ static void roll_column(dice *seed, sample_column *column)
     spelling written = roll_spelling(seed);
     for (size_t i = 0; i < COLUMN_SIZE; i++) {
         if (roll(seed, 8) == 0)
-            written.separator = (uint8_t)roll(seed, 3);
+            written.separator = (field_separator) "\t,;"[roll(seed, 3)];
         column->texts[i] = roll_sample(seed, shapes, 20, column->bytes[i]);
         column->written[i] = written;
     }

@@ -26,9 +26,9 @@ static decision decide(const char *lines, const char *first, const char *second)
         if (text == PENDING)
             cells[i].state = CELL_PENDING;
         else if (text != NULL)
-            cells[i] = (filter_cell){CELL_VALUE,
-                                     TEXT_PLAIN,
-                                     {ROWMILL_TEXT, .as.text = arena_copy(&memory, text_of(text))}};
+            cells[i] = (filter_cell){
+                CELL_VALUE, TEXT_PLAIN,
+                .value = {ROWMILL_TEXT, .as.text = arena_copy(&memory, text_of(text))}};
     }
     filter_evaluator *run = filter_evaluator_new(plan->filter);
     decision made = {.given = filter_decide(run, cells, first != PENDING && second != PENDING)};

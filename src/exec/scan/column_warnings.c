@@ -1,0 +1,149 @@
+#include "exec/scan/column_warnings.h"
+
+#include "value/strptime.h"
+
+typedef struct {
+    warning_list *warnings;
+    const scan_config *config;
+    size_t numbers_as_times; /* How many columns of numbers are plausible as times. */
+} column_check;
+
+ROWMILL_PRINTF(2, 3) static bool warn(const column_check *check, const char *pattern, ...)
+{
+    va_list arguments;
+    va_start(arguments, pattern);
+    bool ok = warnings_add_list(check->warnings, pattern, arguments);
+    va_end(arguments);
+    return ok;
+}
+
+static bool is_shown(const schema_column *field)
+{
+    for (; field->parent != NULL; field = field->parent)
+        if (field->parent->form == FORM_STRUCT && !field->is_in_output)
+            return false;
+    return true;
+}
+
+static bool check_loan(const column_check *check, const schema_column *field)
+{
+    /* A loan may have come before the element turned out to be a struct. */
+    const schema_column *stored = field->text_member != NULL ? field->text_member : field;
+    bool is_read = field->resolved.filter_input >= 0 || stored->type.id != TYPE_STRING;
+    spelling_loan loan = field->loan;
+    if (loan.ruled_out == 0 || !is_read)
+        return true;
+    const char *reading = loan.ruled_out == SPELLED_POINT       ? "with a decimal comma"
+                          : loan.ruled_out == SPELLED_COMMA     ? "with a decimal point"
+                          : loan.ruled_out == SPELLED_DAY_FIRST ? "with the month first"
+                                                                : "with the day first";
+    const char *options = loan.ruled_out & NUMBER_SPELLINGS   ? "decimal_comma or thousands"
+                          : stored->type.id == TYPE_TIMESTAMP ? "timestamp_format"
+                                                              : "date_format";
+    const rowmill_source *source = check->config->source;
+    size_t last = source_count(source) - 1; /* A loan may come from another process's survey. */
+    return warn(check,
+                "column \"%.*s\" is ambiguous in %s, and is read %s as in %s, like any other "
+                "ambiguous file with that delimiter (set %s)",
+                TEXT_ARGS(stored->resolved.path), source_name(source, MIN(loan.borrower, last)),
+                reading, source_name(source, MIN(loan.lender, last)), options);
+}
+
+/* Returns the format in which the column's values are read, or NULL, and the option that has it. */
+static const char *format_of(const schema_column *field, const char **option)
+{
+    const spelling *written = &field->resolved.written;
+    bool is_time = field->type.id == TYPE_DATE || field->type.id == TYPE_TIMESTAMP;
+    if (!is_time || (field->written_as.ruled_out & SPELLED_BY_FORMAT) ||
+        (field->is_inferred && !evidence_follows_format(&field->seen)))
+        return NULL;
+    bool is_date = written->timestamp_format == NULL ||
+                   (written->date_format != NULL && field->type.id == TYPE_DATE);
+    *option = is_date ? "date_format" : "timestamp_format";
+    return is_date ? written->date_format : written->timestamp_format;
+}
+
+static bool is_for_all_columns(const rowmill_options *options, const char *option,
+                               const char *format)
+{
+    const char *key = NULL;
+    const char *value = NULL;
+    for (size_t i = 0; rowmill_options_get_at(options, option, i, &key, &value); i++)
+        if (key == NULL && strcmp(value, format) == 0)
+            return true;
+    return false;
+}
+
+typedef enum { NOT_A_NUMBER, PLAUSIBLE_TIME, IMPLAUSIBLE_TIME } number_as_time;
+
+/* Tells whether the column holds numbers, which became times only because a format that is given
+ * for all columns, such as %s or %Y, fits nearly any number. */
+static number_as_time judge_number_as_time(const column_check *check, const schema_column *field)
+{
+    /* Fewer seconds than this many digits hold end in early 1973. */
+    enum { PLAUSIBLE_EPOCH_DIGITS = 9 };
+    const char *option = NULL;
+    const char *format = format_of(field, &option);
+    unsigned digits = evidence_integer_digits(&field->seen);
+    if (format == NULL || digits == 0 || format_has_any(format, "dejFD") ||
+        !is_for_all_columns(check->config->options, option, format))
+        return NOT_A_NUMBER;
+    return format_has_any(format, "s") && digits < PLAUSIBLE_EPOCH_DIGITS ? IMPLAUSIBLE_TIME
+                                                                          : PLAUSIBLE_TIME;
+}
+
+static bool check_format(const column_check *check, const schema_column *field)
+{
+    const char *option = NULL;
+    const char *format = format_of(field, &option);
+    if (format == NULL)
+        return true;
+    /* If only one column is plausible, the format must have been meant for it. */
+    number_as_time judged = judge_number_as_time(check, field);
+    if (judged == IMPLAUSIBLE_TIME || (judged == PLAUSIBLE_TIME && check->numbers_as_times > 1))
+        return warn(check,
+                    "column \"%.*s\" holds numbers, which are read as times because they fit "
+                    "\"%s\" (give %s for single columns, or declare this one in types)",
+                    TEXT_ARGS(field->resolved.path), format, option);
+    return format_has_any(format, "YyCFDcxs") ||
+           warn(check,
+                "column \"%.*s\" is put in the year 1900, because %s \"%s\" has no year (to keep "
+                "the text, declare it as string in types)",
+                TEXT_ARGS(field->resolved.path), option, format);
+}
+
+static bool check_values(const column_check *check, const schema_column *field)
+{
+    const char *ambiguity = evidence_ambiguity(&field->seen);
+    if (ambiguity != NULL)
+        return warn(check, "column \"%.*s\" stays text: %s", TEXT_ARGS(field->resolved.path),
+                    ambiguity);
+    if (evidence_has_lone_grouping(&field->seen))
+        return warn(check,
+                    "column \"%.*s\" is read with thousands separators on the strength of one "
+                    "value, which may be a list (set thousands, or declare it as string in types)",
+                    TEXT_ARGS(field->resolved.path));
+    return check_format(check, field);
+}
+
+static bool has_shown_values(const schema_column *field)
+{
+    return field->form == FORM_PLAIN && (field->kinds & ~KIND_NULL) != 0 && is_shown(field);
+}
+
+bool add_column_warnings(warning_list *warnings, const table_schema *schema,
+                         const scan_config *config)
+{
+    column_check check = {warnings, config, 0};
+    for (size_t i = 1; i < schema->columns.count; i++) {
+        const schema_column *field = schema->columns.items[i];
+        check.numbers_as_times +=
+            has_shown_values(field) && judge_number_as_time(&check, field) == PLAUSIBLE_TIME;
+    }
+    for (size_t i = 1; i < schema->columns.count; i++) {
+        const schema_column *field = schema->columns.items[i];
+        if (!check_loan(&check, field) || (has_shown_values(field) && !check_values(&check, field)))
+            return false;
+    }
+    return true;
+}
