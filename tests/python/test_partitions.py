@@ -99,8 +99,12 @@ def test_threads_stop_at_the_end_of_their_piece(case, chunk_size):
     assert together(pieces) == rowmill.read(source)
 
 
-@pytest.mark.filterwarnings("ignore:.*has no rows")
-@pytest.mark.parametrize("text", ["a,b\n", "a,b\n1,2", "a,b\n1,2\n\n3,4\n5,6\n"])
+def test_an_input_without_rows_can_be_partitioned():
+    with pytest.warns(rowmill.RowmillWarning, match="has no rows"):
+        assert together(rowmill.scan(b"a,b\n").partitions(10**12)) == rowmill.read(b"a,b\n")
+
+
+@pytest.mark.parametrize("text", ["a,b\n1,2", "a,b\n1,2\n\n3,4\n5,6\n"])
 def test_more_pieces_than_bytes_may_be_asked_for(text):
     source = text.encode()
     assert together(rowmill.scan(source).partitions(10**12)) == rowmill.read(source)
