@@ -64,6 +64,14 @@ static void carry_sizes_over(rowmill_builder *builder, const rowmill_builder *ol
     schema_release(sizes);
 }
 
+static int64_t find_line(void *context, int64_t offset)
+{
+    const segment_parser *parser = context;
+    /* A sample window is far into its file, and its warnings are dropped anyway. */
+    bool is_window = parser->settings.ignores_faults && !parser->settings.infers_head;
+    return is_window ? 0 : decoded_input_line_at(parser->file->bytes, offset);
+}
+
 /* A builder is reused only as long as it has exactly the shared schema. */
 static rowmill_status prepare_sink(segment_parser *parser)
 {
@@ -87,6 +95,8 @@ static rowmill_status prepare_sink(segment_parser *parser)
                                            .logs_all_rejects = settings->logs_all_rejects,
                                            .ignores_faults = settings->ignores_faults,
                                            .counts_all_records = settings->counts_all_records,
+                                           .find_line = find_line,
+                                           .context = parser,
                                            .file_column = settings->config->file_column});
     if (parser->sink == NULL)
         return error_out_of_memory(&parser->error);
