@@ -1,6 +1,8 @@
 /* Calls into the builder are short and keep the GIL, which also serves as the builder's lock. */
 #include "builder.h"
 
+#include "base/compiler.h"
+#include "base/stack.h"
 #include "capsule.h"
 #include "errors.h"
 #include "options.h"
@@ -10,6 +12,7 @@ typedef struct {
     PyObject base;
     rowmill_builder *builder;
     value_classes classes;
+    int depth; /* How many mappings and lists are being put. */
 } builder_object;
 
 static bool builder_start(builder_object *self, PyObject *options, int64_t capacity)
@@ -120,15 +123,33 @@ static bool put_list(builder_object *self, rowmill_slot slot, PyObject *items)
     return put && check(self, rowmill_builder_end_list(self->builder));
 }
 
+/* The error is large, and must not become part of a frame that recurses. */
+COLD static bool raise_too_deep(void)
+{
+    rowmill_error error;
+    fail_as_too_deep_for_stack(&error);
+    raise_error(&error);
+    return false;
+}
+
+/* The builder limits the depth of its columns, but not that of a value that it drops. */
+static bool put_nested(builder_object *self, rowmill_slot slot, PyObject *object)
+{
+    if (!stack_holds_depth(self->depth))
+        return raise_too_deep();
+    if (Py_EnterRecursiveCall(" in a nested value") != 0)
+        return false;
+    self->depth++;
+    bool put = is_list(object) ? put_list(self, slot, object) : put_struct(self, slot, object);
+    self->depth--;
+    Py_LeaveRecursiveCall();
+    return put;
+}
+
 static bool put_at(builder_object *self, rowmill_slot slot, PyObject *object)
 {
-    if (is_list(object) || is_struct(self, object)) {
-        if (Py_EnterRecursiveCall(" in a nested value") != 0)
-            return false;
-        bool put = is_list(object) ? put_list(self, slot, object) : put_struct(self, slot, object);
-        Py_LeaveRecursiveCall();
-        return put;
-    }
+    if (is_list(object) || is_struct(self, object))
+        return put_nested(self, slot, object);
     rowmill_value value;
     PyObject *owner = value_from_python(&self->classes, object, &value);
     bool put = owner != NULL && check(self, rowmill_builder_put_at(self->builder, slot, &value));

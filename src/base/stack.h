@@ -4,6 +4,8 @@
 #ifndef BASE_STACK_H
 #define BASE_STACK_H
 
+#include <string.h>
+
 #include "rowmill/common.h"
 
 #define STACK_DEPTH_MESSAGE                                                          \
@@ -23,6 +25,11 @@ static inline bool stack_holds_depth(int64_t depth)
 static inline rowmill_status fail_as_too_deep_for_stack(rowmill_error *error)
 {
     return rowmill_error_set(error, ROWMILL_LIMIT_ERROR, STACK_DEPTH_MESSAGE);
+}
+
+static inline bool is_too_deep_for_stack(const rowmill_error *error)
+{
+    return strstr(error->message, STACK_DEPTH_MESSAGE) != NULL;
 }
 
 #endif

@@ -6,6 +6,7 @@
 #include "base/error.h"
 #include "base/name_table.h"
 #include "base/quoted.h"
+#include "base/stack.h"
 #include "rowmill/adapter.h"
 #include "value/time_zone.h"
 
@@ -183,6 +184,8 @@ static rowmill_status parse_type(type_parser *parser, int depth, declared_type *
     if (depth > MAX_TYPE_DEPTH)
         return rowmill_error_set(parser->error, ROWMILL_PLAN_ERROR,
                                  "a type may nest at most %d deep", MAX_TYPE_DEPTH);
+    if (!stack_holds_depth(depth))
+        return fail_as_too_deep_for_stack(parser->error);
     rowmill_text word = take_word(parser);
     bool is_struct = text_equals_ignoring_case(word, TEXT("struct"));
     if (take(parser, '<'))

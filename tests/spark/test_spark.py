@@ -39,6 +39,18 @@ def test_rows_are_those_of_read(spark, tmp_path, name):
     assert frame.toArrow().equals(expected)
 
 
+@pytest.mark.parametrize(
+    ("text", "options", "cause"),
+    [
+        ('{"items":[{"a":1},{"a":2}],"errors":{"n":1}}', {}, "left out"),
+        ('{"a":1}\n{"a":2}\n', {"types": "a=uint8"}, "Spark has no uint8"),
+    ],
+)
+def test_strict_makes_errors_of_warnings(spark, tmp_path, text, options, cause):
+    with pytest.raises(PySparkException, match=cause):
+        load(spark, write(tmp_path, "in.json", text), strict=True, **options)
+
+
 def test_executors_find_the_schema(spark, tmp_path):
     path = write(tmp_path, "in.xml", INPUTS["in.xml"])
     tracker = spark.sparkContext.statusTracker()

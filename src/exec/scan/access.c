@@ -40,16 +40,16 @@ static bool is_deeper_than(const schema_column *field, int64_t depth)
 
 rowmill_status scan_check_stack(const table_schema *schema, rowmill_error *error)
 {
-    if (schema == NULL ||
-        stack_holds_depth(MIN((int64_t)schema->columns.count, schema->plan->max_depth + 2)))
-        return ROWMILL_OK;
-    return is_deeper_than(schema->row, stack_depth_limit() + 2) ? fail_as_too_deep_for_stack(error)
-                                                                : ROWMILL_OK;
+    /* The row and a leaf add two to the depth that a builder allows. */
+    bool is_too_deep = schema != NULL && is_deeper_than(schema->row, stack_depth_limit() + 2);
+    return is_too_deep ? fail_as_too_deep_for_stack(error) : ROWMILL_OK;
 }
 
-static rowmill_status check_stack_for_binding(const plan_binding *binding, rowmill_error *error)
+static rowmill_status check_stack_for_schemas(const rowmill_scan *scan, rowmill_error *error)
 {
-    const table_schema *schemas[] = {binding->head_schema, binding->stream_schema,
+    const plan_binding *binding = scan->binding;
+    const table_schema *schemas[] = {scan->bare_head_schema, binding->bare_schema,
+                                     binding->head_schema, binding->stream_schema,
                                      binding->full_schema};
     rowmill_status status = ROWMILL_OK;
     for (size_t i = 0; i < COUNT_OF(schemas) && status == ROWMILL_OK; i++)
@@ -69,7 +69,7 @@ rowmill_status scan_lock(rowmill_scan *scan, rowmill_error *error)
     pthread_mutex_lock(&scan->lock);
     scan->lock_holder = pthread_self();
     if (scan->binding != NULL)
-        status = check_stack_for_binding(scan->binding, error);
+        status = check_stack_for_schemas(scan, error);
     if (status != ROWMILL_OK)
         scan_unlock(scan);
     return status;

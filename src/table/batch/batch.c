@@ -2,19 +2,26 @@
 
 #include <stdlib.h>
 
-static void batch_column_free(batch_column *values)
+/* A batch may be freed on a thread with a far smaller stack than the worker that made it, so this
+ * does not recurse. It frees the last leaf again and again. */
+static void free_columns(batch_column *root)
 {
-    buffers_free(&values->entries);
-    buffers_free(&values->dictionary);
-    for (size_t i = 0; i < values->member_count; i++)
-        batch_column_free(&values->members[i]);
+    for (batch_column *leaf = NULL; leaf != root;) {
+        batch_column *parent = NULL;
+        for (leaf = root; leaf->member_count > 0; leaf = &leaf->members[leaf->member_count - 1])
+            parent = leaf;
+        buffers_free(&leaf->entries);
+        buffers_free(&leaf->dictionary);
+        if (parent != NULL)
+            parent->member_count--;
+    }
 }
 
 void batch_free(batch *rows)
 {
     if (rows == NULL)
         return;
-    batch_column_free(&rows->rows);
+    free_columns(&rows->rows);
     arena_free(&rows->memory);
     free(rows);
 }
