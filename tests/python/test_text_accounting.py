@@ -230,6 +230,14 @@ def test_text_that_a_group_captures_by_looking_ahead_is_not_counted():
     assert read_counted(b"1 2\n", pattern=r"(?P<a>\d)(?= (?P<b>\d))").left_out == {}
 
 
+def test_a_group_that_another_of_its_name_overwrites_is_counted():
+    outcome = read_counted_every_way(b"a b\na \n b\n", pattern="(?J)(?P<x>a)? (?P<x>b)?")
+    assert outcome.table["x"].to_pylist() == ["b", "a", "b"]
+    assert outcome.left_out == {"repeated_key": 1}
+    [warning] = outcome.warnings
+    assert 'two groups named "x"' in warning
+
+
 def random_ldif(rng):
     lines = ["version: 1"] * rng.randint(0, 1)
     for record in range(rng.randint(1, 12)):

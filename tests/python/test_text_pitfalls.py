@@ -105,6 +105,13 @@ def test_blank_rows_can_be_kept_as_nulls(end):
     assert read("a,b\n1,2\n,\n\n3,4") == {"a": [1, None, None, 3], "b": [2, None, None, 4]}
 
 
+def test_our_own_csv_of_one_column_reads_back_whole(tmp_path):
+    rowmill.scan(b'{}\n{"a":1}\n{}\n{"a":5}\n{}\n').write(tmp_path / "out.csv")
+    outcome = read_counted_every_way(tmp_path / "out.csv")
+    assert outcome.table["a"].to_pylist() == [None, 1, None, 5, None]
+    assert outcome.warnings == []
+
+
 @pytest.mark.parametrize("kind", PACKERS)
 def test_bytes_after_the_end_of_a_container_are_an_error(kind):
     stored = PACKERS[kind](b"a\n1\n")

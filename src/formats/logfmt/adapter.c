@@ -94,7 +94,9 @@ static void put_pair(logfmt_parser *parser, rowmill_sink *sink, column *field,
 {
     field_history *history = &parser->histories.items[field->slot];
     if (UNLIKELY(history->latest_line == parser->line_number)) {
-        rowmill_sink_warn(sink, "the key \"%.*s\" occurs twice on a line; the last value is kept",
+        rowmill_sink_warn(sink,
+                          "the key \"%.*s\" occurs twice on a line; the last value is kept (a "
+                          "pattern can read each into a column of its own)",
                           TEXT_ARGS(pair->key));
         rowmill_sink_leave_out(sink, pair->key.data, TEXT("repeated_key"), true);
     }

@@ -47,7 +47,8 @@ typedef struct {
     const regex_format *format;
     regex_matcher *matcher;
     size_t group_count;
-    column *fields[]; /* Indexed by group number; NULL for a group without a name. */
+    bool shares_names; /* Several groups have one name, which (?J) allows. */
+    column *fields[];  /* Indexed by group number; NULL for a group without a name. */
 } regex_parser;
 
 /* Looks for `host - - [10/Oct/2000:13:55:36 -0700] "`, without compiling anything. */
@@ -182,15 +183,18 @@ static rowmill_status new_parser(const void *any_format, rowmill_sink *sink, voi
     regex_parser *parser = calloc(1, sizeof *parser + (group_count + 1) * sizeof(column *));
     if (parser == NULL)
         return ROWMILL_OUT_OF_MEMORY;
-    *parser = (regex_parser){format, regex_matcher_new(group_count), group_count};
+    *parser = (regex_parser){format, regex_matcher_new(group_count), group_count, false};
     if (parser->matcher == NULL) {
         free_parser(parser);
         return ROWMILL_OUT_OF_MEMORY;
     }
     for (size_t group = 1; group <= group_count; group++) {
         field_key key = {.name = regex_group_name(format->pattern, group)};
-        if (key.name.size > 0)
-            parser->fields[group] = builder_find_field(sink->builder, sink->builder->row, &key);
+        if (key.name.size == 0)
+            continue;
+        parser->fields[group] = builder_find_field(sink->builder, sink->builder->row, &key);
+        for (size_t earlier = 1; earlier < group; earlier++)
+            parser->shares_names |= parser->fields[earlier] == parser->fields[group];
     }
     *out = parser;
     return ROWMILL_OK;
@@ -238,6 +242,31 @@ static void count_unmatched(const regex_parser *parser, rowmill_sink *sink, rowm
             rowmill_sink_leave_out(sink, sides[i].data, TEXT("unmatched"), true);
 }
 
+/* Whether a later group of the same name has captured text too. */
+static bool is_overwritten(const regex_parser *parser, size_t group)
+{
+    for (size_t later = group + 1; later <= parser->group_count; later++)
+        if (parser->fields[later] == parser->fields[group] &&
+            regex_group(parser->matcher, later).data != NULL)
+            return true;
+    return false;
+}
+
+static void count_overwritten(const regex_parser *parser, rowmill_sink *sink, rowmill_text line)
+{
+    for (size_t group = 1; group <= parser->group_count; group++) {
+        const column *field = parser->fields[group];
+        if (field == NULL || !column_is_wanted(field) ||
+            regex_group(parser->matcher, group).data == NULL || !is_overwritten(parser, group))
+            continue;
+        rowmill_sink_warn(sink,
+                          "two groups named \"%.*s\" match on a line; the last value is kept "
+                          "(give them different names in pattern)",
+                          TEXT_ARGS(field->key.name));
+        rowmill_sink_leave_out(sink, line.data, TEXT("repeated_key"), true);
+    }
+}
+
 static rowmill_status read_line(void *any_parser, rowmill_sink *sink, rowmill_text line,
                                 const char *end)
 {
@@ -248,6 +277,8 @@ static rowmill_status read_line(void *any_parser, rowmill_sink *sink, rowmill_te
         return reject_line(format, sink, result, line, end);
     if (regex_group(parser->matcher, 0).size < line.size)
         count_unmatched(parser, sink, line);
+    if (parser->shares_names)
+        count_overwritten(parser, sink, line);
     for (size_t group = 1; group <= parser->group_count; group++) {
         column *field = parser->fields[group];
         if (field == NULL || !column_is_wanted(field))
