@@ -37,7 +37,7 @@ def warnings_of(header, row, distance, pitfall, **options):
 def test_a_quoted_value_that_holds_rows_gives_a_warning(header, rows, delimiter, distance):
     parts = [part.replace(",", delimiter) for part in (header, re.sub(r"\w+", "123", header), rows)]
     [warning] = warnings_of(parts[0], parts[1], distance, parts[2] * 2)
-    assert re.search('column "size".*quote_char', warning)
+    assert re.search(f'column "size".*quote_char.*:{distance + 2}$', warning)
 
 
 def test_swallowed_rows_are_found_in_the_header_and_in_columns_that_are_not_read():
@@ -93,7 +93,7 @@ def test_ordinary_quotes_and_blank_lines_give_no_warning(text, options):
 @pytest.mark.parametrize("rows", ["1\n\n5\n\n6\n", "1\r\n\r\n"])
 def test_a_blank_line_in_a_file_of_one_column_gives_a_warning(rows, distance):
     [warning] = warnings_of("a", "123456", distance, rows)
-    assert re.search('column "a".*skip_blank_rows', warning)
+    assert re.search(f'column "a".*skip_blank_rows.*:{distance + 3}$', warning)
 
 
 @pytest.mark.parametrize("end", ["\n", "\r\n", "\r"])

@@ -163,8 +163,8 @@ static rowmill_status take_blank_row(csv_parser *parser, const csv_record *recor
         return csv_begin_row(parser, record->start) ? sink_end_row(parser->sink, record->end)
                                                     : ROWMILL_OK;
     if (format->blank_rows == CSV_WARN_OF_BLANK_ROWS)
-        rowmill_sink_warn(
-            parser->sink,
+        rowmill_sink_warn_at(
+            parser->sink, record->start,
             "column \"%.*s\": blank lines are skipped, though in a file of one column "
             "they may be nulls (set skip_blank_rows to false to keep them, or to true)",
             TEXT_ARGS(format->names[0]));
