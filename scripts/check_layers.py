@@ -36,11 +36,14 @@ LAYERS = """
     io/codec
     io/archive
     io/source
+    write
     write/parquet/encoding
-    write/parquet
+    write/parquet write/text
+    write/table
     exec/input
     exec/pass
     exec/scan
+    exec/write
     exec/api
 """
 HEIGHTS = {name: level for level, line in enumerate(LAYERS.splitlines()) for name in line.split()}

@@ -95,6 +95,19 @@ static int64_t read_from_python(void *context, void *buffer, size_t capacity)
     return size;
 }
 
+int write_to_python(void *context, const void *bytes, size_t size)
+{
+    const python_output *output = context;
+    PyGILState_STATE gil = PyGILState_Ensure();
+    PyObject *result = PyObject_CallFunction(output->write, "y#", bytes, (Py_ssize_t)size);
+    bool has_failed = result == NULL;
+    if (has_failed)
+        keep_exception(output->raised);
+    Py_XDECREF(result);
+    PyGILState_Release(gil);
+    return has_failed ? -EIO : 0;
+}
+
 static bool succeeded(rowmill_status status, const rowmill_error *error)
 {
     if (status != ROWMILL_OK)

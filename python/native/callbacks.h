@@ -1,5 +1,5 @@
-/* Python code that the library calls, to read an input or to report progress. The calls come on any
- * thread, without the GIL.
+/* Python code that the library calls, to read, to write or to report progress. The calls come on
+ * any thread, without the GIL.
  *
  * An exception cannot pass through the library. It is saved in `raised`, a list that belongs to the
  * scan, and raised again once the library's call has failed.
@@ -19,6 +19,15 @@ rowmill_source *source_from_python(PyObject *inputs, PyObject *raised);
 /* Lets a signal, or an exception from `target`, stop the scan. `target` is the progress function,
  * or None. On failure this raises and returns false. */
 bool watch_progress(rowmill_scan *scan, PyObject *target, PyObject *raised);
+
+/* The context of write_to_python. `write` is a function that takes all the bytes that it is given.
+ */
+typedef struct {
+    PyObject *write;
+    PyObject *raised;
+} python_output;
+
+int write_to_python(void *context, const void *bytes, size_t size);
 
 /* Raises the saved exception if that is what caused `error`, and otherwise the one for `error`. */
 PyObject *raise_cause(PyObject *raised, const rowmill_error *error);

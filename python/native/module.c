@@ -5,10 +5,10 @@
 #include "globs.h"
 #include "options.h"
 #include "output_file.h"
-#include "render.h"
 #include "scan.h"
 #include "schemas.h"
 #include "stream.h"
+#include "write.h"
 
 static bool add_type(PyObject *module, PyType_Spec *spec, PyObject **type)
 {
@@ -24,8 +24,6 @@ static int fill_module(PyObject *module)
         !add_type(module, &STREAM_SPEC, &state->stream_type) ||
         !add_type(module, &BUILDER_SPEC, &state->builder_type) ||
         !add_type(module, &OUTPUT_FILE_SPEC, &state->output_file_type))
-        return -1;
-    if (PyModule_AddIntConstant(module, "DEFAULT_MEMORY", ROWMILL_DEFAULT_MEMORY) != 0)
         return -1;
     return PyModule_AddStringConstant(module, "VERSION", rowmill_version());
 }
@@ -61,9 +59,7 @@ static PyMethodDef FUNCTIONS[] = {
     {"save_schema", save_schema, METH_VARARGS, NULL},
     {"load_schema", load_schema, METH_O, NULL},
     {"load_adapter", load_adapter, METH_O, NULL},
-    {"render_csv_header", render_csv_header, METH_VARARGS, NULL},
-    {"render_csv", render_csv, METH_VARARGS, NULL},
-    {"render_json_lines", render_json_lines, METH_VARARGS, NULL},
+    {"write_batches", write_batches, METH_VARARGS, NULL},
     {0},
 };
 

@@ -67,19 +67,6 @@ static PyObject *options_put(options_object *self, PyObject *args)
     return none_or_no_memory(rowmill_options_put(self->options, name, key, value));
 }
 
-static PyObject *options_get_count(options_object *self, PyObject *args)
-{
-    const char *name;
-    long long usual;
-    if (!PyArg_ParseTuple(args, "sL", &name, &usual))
-        return NULL;
-    rowmill_error error;
-    int64_t count = usual;
-    if (rowmill_options_get_count(self->options, name, &count, &error) != ROWMILL_OK)
-        return raise_error(&error);
-    return PyLong_FromLongLong(count);
-}
-
 static PyObject *options_get_bool(options_object *self, PyObject *argument)
 {
     const char *name;
@@ -123,7 +110,6 @@ static PyMethodDef METHODS[] = {
     {"set", (PyCFunction)options_set, METH_VARARGS, NULL},
     {"add", (PyCFunction)options_add, METH_VARARGS, NULL},
     {"put", (PyCFunction)options_put, METH_VARARGS, NULL},
-    {"get_count", (PyCFunction)options_get_count, METH_VARARGS, NULL},
     {"get_bool", (PyCFunction)options_get_bool, METH_O, NULL},
     {"set_schema", (PyCFunction)options_set_schema, METH_O, NULL},
     {"put_types", (PyCFunction)options_put_types, METH_O, NULL},
@@ -177,7 +163,8 @@ PyObject *list_options(PyObject *Py_UNUSED(module), PyObject *Py_UNUSED(none))
     static const char *const SCOPES[] = {[SCOPE_TABLE] = "table",
                                          [SCOPE_SCAN] = "scan",
                                          [SCOPE_PARTITION] = "partition",
-                                         [SCOPE_FORMAT] = "format"};
+                                         [SCOPE_FORMAT] = "format",
+                                         [SCOPE_OUTPUT] = "output"};
     PyObject *list = PyList_New(0);
     const option_spec *spec = NULL;
     for (size_t i = 0; list != NULL && (spec = option_list_at(i)) != NULL; i++)

@@ -8,6 +8,7 @@
 #include "exec/scan/held_rejects.h"
 #include "options.h"
 #include "stream.h"
+#include "write.h"
 
 typedef struct {
     PyObject base;
@@ -103,6 +104,23 @@ static PyObject *scan_stream(scan_object *self, PyObject *args)
     return stream_to_python(&self->base, &stream, self->raised);
 }
 
+static PyObject *scan_write(scan_object *self, PyObject *args)
+{
+    PyObject *target, *options;
+    if (!PyArg_ParseTuple(args, "OO!", &target, state_of(Py_TYPE(&self->base))->options_type,
+                          &options))
+        return NULL;
+    python_output context = {target, self->raised};
+    rowmill_output *output = output_from_python(&context);
+    if (output == NULL)
+        return NULL;
+    const rowmill_options *settings = options_of(options);
+    rowmill_error error;
+    rowmill_status status;
+    WITHOUT_GIL(status = rowmill_scan_write(self->scan, output, settings, &error));
+    return status == ROWMILL_OK ? Py_NewRef(Py_None) : raise_cause(self->raised, &error);
+}
+
 static PyObject *scan_count(scan_object *self, PyObject *Py_UNUSED(none))
 {
     rowmill_error error;
@@ -191,6 +209,7 @@ static PyMethodDef METHODS[] = {
     {"read", (PyCFunction)scan_read, METH_NOARGS, NULL},
     {"schema", (PyCFunction)scan_schema, METH_NOARGS, NULL},
     {"stream", (PyCFunction)scan_stream, METH_VARARGS, NULL},
+    {"write", (PyCFunction)scan_write, METH_VARARGS, NULL},
     {"count", (PyCFunction)scan_count, METH_NOARGS, NULL},
     {"figure", (PyCFunction)scan_figure, METH_O, NULL},
     {"warning", (PyCFunction)scan_warning, METH_O, NULL},

@@ -12,9 +12,13 @@ _OPTIONS = _native.list_options()
 
 PLAN_KINDS: dict[str, Kind] = {name: kind for name, kind, scope in _OPTIONS if scope == "table"}
 
-SCAN_KINDS: dict[str, Kind] = {name: kind for name, kind, scope in _OPTIONS if scope != "partition"}
+SCAN_KINDS: dict[str, Kind] = {
+    name: kind for name, kind, scope in _OPTIONS if scope not in ("partition", "output")
+}
 # `progress` is a function, so the library takes it through a call and not as an option.
 SCAN_KINDS["progress"] = "CALLBACK"
+
+OUTPUT_KINDS: dict[str, Kind] = {name: kind for name, kind, scope in _OPTIONS if scope == "output"}
 
 # A Partition sets these itself, so they are accepted but not documented.
 PARTITION_OPTIONS = [name for name, _, scope in _OPTIONS if scope == "partition"]

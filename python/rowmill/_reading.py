@@ -54,8 +54,6 @@ class Reading:
         self._bar = _progress_bar(inputs[0]) if options.get("progress") is True else None
         self.is_strict = encoded.get_bool("strict")
         self._open()
-        self._threads = encoded.get_count("threads", len(os.sched_getaffinity(0)))
-        self._memory = encoded.get_count("memory", _native.DEFAULT_MEMORY)
 
     def _open(self) -> None:
         progress = self.options.get("progress")
@@ -97,7 +95,7 @@ class Reading:
         encoded = None if hints is None else encode_options(hints, SCAN_KINDS)
         with self.running() as scan, contextlib.closing(scan.stream(widens, encoded)) as stream:
             self._streaming_process = os.getpid()
-            yield Stream(stream, self._warnings, self._threads, self._memory)
+            yield Stream(stream, self._warnings)
 
     @contextlib.contextmanager
     def holding_rejects(self) -> Iterator[None]:
@@ -131,11 +129,7 @@ class Reading:
 class Stream:
     """One pass over the rows, as capsules or as pyarrow's batches."""
 
-    def __init__(
-        self, stream: _native.Stream, warnings: WarningRelay, threads: int, memory: int
-    ) -> None:
-        self.threads, self.memory = threads, memory
-        """The scan's limits, which a writer also keeps to."""
+    def __init__(self, stream: _native.Stream, warnings: WarningRelay) -> None:
         self._stream = stream
         self._warnings = warnings
         self._pulled: list[object] = []
@@ -144,14 +138,8 @@ class Stream:
         """Pull the first batch, so that the parsers work ahead while the consumer gets ready."""
         self._pulled.append(self._stream.pull())
 
-    def warn(self, message: str) -> None:
-        self._warnings.warn(message)
-
     def schema_capsule(self) -> object:
         return self._stream.schema()
-
-    def has_columns(self) -> bool:
-        return bool(_native.render_csv_header(self.schema_capsule(), False)[0])
 
     def capsules(self) -> Iterator[object]:
         while (capsule := self._pulled.pop() if self._pulled else self._stream.pull()) is not None:

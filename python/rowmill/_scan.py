@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING, Any, TypeAlias, Unpack
 
 from rowmill._arrow import import_schema, import_table
 from rowmill._options import SCAN_OPTIONS, Options, Path, Source, takes
-from rowmill._output import OutputFormat, Settings, Writable, write
+from rowmill._output import write
+from rowmill._output.annotations import OutputFormat, Writable
 from rowmill._partitions import Outcome, Piece, make_portable, plan_pieces, survey_piece
 from rowmill._reading import Reading
 from rowmill._report import Report
@@ -112,21 +113,42 @@ class Scan:
         *,
         to: OutputFormat | None = None,
         compression: str | None = None,
+        compression_level: int | None = None,
+        timestamp_unit: str | None = None,
         row_group_size: int | None = None,
+        parquet_version: int | None = None,
+        bloom_filters: Iterable[str] | None = None,
+        output_delimiter: str | None = None,
         verbatim: bool = False,
     ) -> Report:
         """Stream the rows into a file, which appears whole or not at all.
 
         path: A path, or a binary file object, which cannot be written twice and so keeps to
-            `schema`.
-        to: parquet, arrow, arrows (the IPC stream), csv or jsonl. Default: by extension.
+            `schema`, except in JSON Lines.
+        to: parquet, arrow, arrows (the IPC stream), csv, tsv or jsonl. Default: by extension.
         compression: For Parquet snappy (default), zstd, lz4, gzip, brotli or none; for Arrow none
-            (default), zstd or lz4.
+            (default), zstd or lz4; for text gzip, zstd, lz4, bz2 or none, by default by extension.
+        compression_level: As the codec numbers them.
+        timestamp_unit: "us" or "ms" cuts inferred timestamps that are finer.
         row_group_size: The rows in a Parquet row group. Default: what fills an eighth of `memory`,
             from 4 to 32 MiB.
+        parquet_version: 1 (default), or 2 for encodings that are smaller but that old readers lack.
+        bloom_filters: The Parquet columns that get one, to speed up searches for a value.
+        output_delimiter: In CSV, the character between cells.
         verbatim: In CSV, put no ' before text that a spreadsheet would run as a formula.
         """
-        write(self._reading, path, Settings(to, compression, row_group_size, verbatim))
+        settings = {
+            "to": to,
+            "compression": compression,
+            "compression_level": compression_level,
+            "timestamp_unit": timestamp_unit,
+            "row_group_size": row_group_size,
+            "parquet_version": parquet_version,
+            "bloom_filters": bloom_filters,
+            "output_delimiter": output_delimiter,
+            "verbatim": bool(verbatim),
+        }
+        write(self._reading, path, settings)
         return self.report
 
     def __arrow_c_schema__(self) -> object:

@@ -36,6 +36,15 @@ bool warnings_add_list(warning_list *warnings, const char *pattern, va_list argu
     return add_message(warnings, escaped.message);
 }
 
+bool warnings_add(warning_list *warnings, const char *pattern, ...)
+{
+    va_list arguments;
+    va_start(arguments, pattern);
+    bool is_added = warnings_add_list(warnings, pattern, arguments);
+    va_end(arguments);
+    return is_added;
+}
+
 bool warnings_add_all(warning_list *warnings, const warning_list *others)
 {
     for (size_t i = 0; i < others->count; i++)

@@ -18,6 +18,7 @@ enum { MAX_WARNINGS = 100 };
 typedef ARRAY_OF(char *) warning_list;
 
 /* These return false if memory runs out. */
+ROWMILL_PRINTF(2, 3) bool warnings_add(warning_list *warnings, const char *pattern, ...);
 ROWMILL_PRINTF(2, 0)
 bool warnings_add_list(warning_list *warnings, const char *pattern, va_list arguments);
 bool warnings_add_all(warning_list *warnings, const warning_list *others);

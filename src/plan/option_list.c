@@ -62,6 +62,16 @@ static const option_spec OPTIONS[] = {
     {"field_names", OPTION_TEXT, SCOPE_FORMAT},
     {"values", OPTION_TEXT, SCOPE_FORMAT},
     {"pattern", OPTION_TEXT, SCOPE_FORMAT},
+
+    {"to", OPTION_TEXT, SCOPE_OUTPUT},
+    {"compression", OPTION_TEXT, SCOPE_OUTPUT},
+    {"compression_level", OPTION_NUMBER, SCOPE_OUTPUT},
+    {"timestamp_unit", OPTION_TEXT, SCOPE_OUTPUT},
+    {"row_group_size", OPTION_NUMBER, SCOPE_OUTPUT},
+    {"parquet_version", OPTION_NUMBER, SCOPE_OUTPUT},
+    {"bloom_filters", OPTION_LIST, SCOPE_OUTPUT},
+    {"output_delimiter", OPTION_CHARACTER, SCOPE_OUTPUT},
+    {"verbatim", OPTION_FLAG, SCOPE_OUTPUT},
 };
 
 const option_spec *option_list_at(size_t index)

@@ -23,7 +23,8 @@ typedef enum {
     SCOPE_TABLE = 1,     /* Builders and scans. */
     SCOPE_SCAN = 2,      /* Scans of any format. */
     SCOPE_PARTITION = 4, /* Scans too, but programs set these and people do not. */
-    SCOPE_FORMAT = 8     /* Scans whose adapter names it among its `options`. */
+    SCOPE_FORMAT = 8,    /* Scans whose adapter names it among its `options`. */
+    SCOPE_OUTPUT = 16    /* Writes. */
 } option_scope;
 
 typedef struct {

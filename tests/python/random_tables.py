@@ -2,10 +2,15 @@
 
 import decimal
 import math
+import os
 import random
 import struct
 
 import pyarrow as pa
+
+from rowmill import _native
+from rowmill._encoding import encode_options
+from rowmill._kinds import OUTPUT_KINDS
 
 INTEGERS = [pa.type_for_alias(f"{u}int{bits}") for u in ("", "u") for bits in (8, 16, 32, 64)]
 UNITS = ["s", "ms", "us", "ns"]
@@ -131,3 +136,12 @@ def random_table(seed, depth):
     schema = pa.schema(random_fields(rng, rng.randint(1, 6), depth))
     arrays = [random_array(rng, field.type, row_count) for field in schema]
     return pa.Table.from_arrays(arrays, schema=schema)
+
+
+def write_batches(batches, path, schema=None, **options):
+    """Write through the library's rowmill_writer, and return its warnings. A batch with a wider
+    schema than the one before it is a late change."""
+    first = [] if schema is None else [pa.RecordBatch.from_pylist([], schema)]
+    capsules = (batch.__arrow_c_array__() for batch in [*first, *batches])
+    encoded = encode_options(options, OUTPUT_KINDS | {"memory": "SIZE", "strict": "FLAG"})
+    return _native.write_batches(capsules, os.fsencode(path), encoded)

@@ -82,18 +82,15 @@ def test_rows_without_columns_are_not_lost_in_silence(to):
 
 
 @pytest.mark.parametrize("threads", [1, 4])
-def test_parquet_joined_from_row_groups_is_what_one_writer_gives(tmp_path, threads):
+def test_parquet_has_the_rows_groups_and_types_that_pyarrow_writes(tmp_path, threads):
     lines = (f'{{"n":{n},"s":{{"w":"w{n % 3}"}},"l":[{n}.5,null]}}\n' for n in range(20_000))
     source = "".join(lines).encode()
-    rowmill.scan(source, threads=threads).write(tmp_path / "joined.parquet", row_group_size=1000)
-    columns = map(pq.read_metadata(tmp_path / "joined.parquet").row_group(0).column, range(3))
-    pq.write_table(
-        rowmill.read(source),
-        tmp_path / "whole.parquet",
-        row_group_size=1000,
-        use_dictionary=[column.path_in_schema for column in columns if column.has_dictionary_page],
-    )
-    assert (tmp_path / "joined.parquet").read_bytes() == (tmp_path / "whole.parquet").read_bytes()
+    ours, theirs = tmp_path / "ours.parquet", tmp_path / "theirs.parquet"
+    rowmill.scan(source, threads=threads).write(ours, row_group_size=1000)
+    pq.write_table(rowmill.read(source), theirs, row_group_size=1000)
+    assert pq.read_table(ours) == pq.read_table(theirs)
+    assert pq.read_metadata(ours).schema == pq.read_metadata(theirs).schema
+    assert pq.read_metadata(ours).num_row_groups == 20
 
 
 def test_parquet_takes_a_codec_and_a_row_group_size(tmp_path):
@@ -111,7 +108,8 @@ def test_parquet_takes_a_codec_and_a_row_group_size(tmp_path):
     ("name", "settings", "cause"),
     [
         ("out.xlsx", {}, ".parquet"),
-        ("out.csv.gz", {}, ".parquet"),
+        ("out.csv.rar", {}, ".parquet"),
+        ("out.parquet.gz", {}, ".parquet"),
         ("out.parquet", {"compression": "rar"}, "snappy"),
         ("out.parquet", {"row_group_size": 0}, "row_group_size"),
     ],

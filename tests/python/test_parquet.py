@@ -19,11 +19,8 @@ from polars.testing import assert_frame_equal
 
 from compact_thrift import read_footer, read_struct
 from random_tables import is_list, random_table
-
-# write(batches, path, schema, **options) takes the options of Scan.write. A batch with a wider
-# schema than the one before it is a late change, and Widened means that the file must start again.
-driver = pytest.importorskip("parquet_driver")
-write, Widened = driver.write, driver.Widened
+from random_tables import write_batches as write
+from rowmill._errors import WidenedError
 
 CODECS = ["snappy", "zstd", "lz4", "gzip", "brotli", "none"]
 SEEDS = range(int(os.environ.get("ROWMILL_TEST_SEEDS", "16")))
@@ -439,5 +436,5 @@ def test_a_column_of_nulls_may_become_anything(late, path):
     ids=str,
 )
 def test_a_change_that_would_alter_values_is_refused(early, late, path):
-    with pytest.raises(Widened, match='column "x'):
+    with pytest.raises(WidenedError, match='column "x'):
         write([pa.record_batch({"x": [early]}), pa.record_batch({"x": [late]})], path)

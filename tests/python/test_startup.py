@@ -25,6 +25,9 @@ SLOW = {
 @pytest.mark.parametrize(
     "line",
     [
+        "convert in.csv out.parquet",
+        "convert in.csv -o out.csv --strict",
+        "convert - -",
         "count in.csv",
         "count - --filter n>0 --types n=int8 --columns n",
     ],

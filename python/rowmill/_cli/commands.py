@@ -32,15 +32,21 @@ _WRITING_FLAGS = {
     "output": Flag("PATH", "The output, or - for stdout. All operands are then inputs.", "OUT"),
     "to": Flag(
         "TEXT",
-        "parquet, arrow, arrows, csv or jsonl (by the output's extension; jsonl for stdout).",
+        "parquet, arrow, arrows, csv, tsv or jsonl (by the output's extension; jsonl for stdout).",
         "FORMAT",
     ),
     "compression": Flag(
         "TEXT",
-        "Parquet: snappy (default), zstd, lz4, gzip, brotli or none. Arrow: zstd or lz4.",
+        "Parquet: snappy (default), zstd, lz4, gzip, brotli or none. Arrow: zstd or lz4. "
+        "Text: gzip, zstd, lz4 or bz2 (by the output's extension).",
         "CODEC",
     ),
+    "compression_level": Flag("NUMBER", "The codec's level."),
+    "timestamp_unit": Flag("TEXT", "Cut inferred timestamps to us or ms.", "UNIT"),
     "row_group_size": Flag("NUMBER", "Parquet: rows in a group."),
+    "parquet_version": Flag("NUMBER", "Parquet: 1 (default), or 2 for newer encodings."),
+    "bloom_filters": Flag("LIST", "Parquet: the columns that get a bloom filter."),
+    "output_delimiter": Flag("CHARACTER", "CSV: what goes between cells."),
     "verbatim": Flag("FLAG", "CSV: put no ' before text like a formula."),
 }
 
@@ -95,7 +101,7 @@ def _count(request: Request) -> None:
 COMMANDS = {
     "convert": Command(
         _convert,
-        "Convert files to .parquet, .arrow, .arrows, .csv or .jsonl.",
+        "Convert files to .parquet, .arrow, .arrows, .csv, .tsv or .jsonl.",
         [
             "Posts.xml posts.parquet",
             "*.csv -o all.parquet --strict",

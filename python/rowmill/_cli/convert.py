@@ -12,7 +12,8 @@ from rowmill._cli.forgotten_output import guarding
 from rowmill._cli.parser import UsageError
 from rowmill._cli.text import count_of
 from rowmill._errors import PlanError
-from rowmill._output import Settings, write
+from rowmill._kinds import OUTPUT_KINDS
+from rowmill._output import write
 from rowmill._reading import Reading
 
 TYPE_CHECKING = False
@@ -34,9 +35,7 @@ def convert(request: Request) -> None:
     to = flags.get("to", "jsonl" if to_stdout else None)
     if to_terminal and to in ("parquet", "arrow", "arrows"):
         raise PlanError(f"{to} is not for a terminal: redirect it, or name a file")
-    settings = Settings(
-        to, flags.get("compression"), flags.get("row_group_size"), flags.get("verbatim", False)
-    )
+    settings = {name: flags.get(name) for name in OUTPUT_KINDS} | {"to": to}
     reading = request.open(shows_progress=not to_terminal)
     is_certain = is_named or to_stdout
     with contextlib.nullcontext() if is_certain else guarding(reading, os.path.expanduser(output)):

@@ -1,57 +1,51 @@
-"""Writing a scan's rows to a file."""
+"""Writing a scan's rows to a file. The library does it, except for Arrow IPC."""
+
+from __future__ import annotations
 
 import os
+from collections.abc import Mapping
 
-from rowmill._errors import PlanError, WidenedError
-from rowmill._options import Path
-from rowmill._output.destination import Sink, Writable, destination
-from rowmill._output.settings import FORMATS, OutputFormat, Settings
-from rowmill._reading import Reading, Stream
+from rowmill._encoding import encode_options
+from rowmill._errors import PlanError
+from rowmill._kinds import OUTPUT_KINDS
+from rowmill._output.destination import for_library
+from rowmill._reading import Reading
 from rowmill._sources import refuse_overwriting
 
-__all__ = ["FORMATS", "OutputFormat", "Settings", "Writable", "write"]
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    from rowmill._options import Path
+    from rowmill._output.annotations import Writable
+
+_IPC_EXTENSIONS = {".arrow": "arrow", ".feather": "arrow", ".ipc": "arrow", ".arrows": "arrows"}
 
 
-def write(reading: Reading, target: Path | Writable, settings: Settings) -> None:
+def write(reading: Reading, target: Path | Writable, settings: Mapping[str, Any]) -> None:
+    """`settings` holds the options of a write. Those that are None are not set."""
     if isinstance(target, str | os.PathLike):
         target = os.path.expanduser(target)
-    settings = settings.checked(target if isinstance(target, str) else None)
     _refuse_clashes(reading, target)
-    with reading.holding_rejects():
-        _write_until_settled(reading, target, settings)
+    extension = os.path.splitext(target)[1].lower() if isinstance(target, str) else ""
+    to = settings.get("to") or _IPC_EXTENSIONS.get(extension)
+    if to in ("arrow", "arrows"):
+        from rowmill._output.ipc import write_ipc
 
-
-def _write_until_settled(reading: Reading, target: str | Writable, settings: Settings) -> None:
-    while True:
-        try:
-            with destination(target) as sink, reading.streaming(widens=sink.can_restart) as stream:
-                _write_stream(stream, sink, settings)
-                _warn_of_lost_rows(reading, stream, settings)
-            return
-        except WidenedError as cause:
-            reading.warn(f"writing again from the start, with a wider schema: {cause}")
-
-
-def _write_stream(stream: Stream, sink: Sink, settings: Settings) -> None:
-    """Import a writer only when it is used, so that CSV and JSON Lines do not load pyarrow."""
-    stream.start()
-    if settings.to == "parquet":
-        from rowmill._output.parquet import write_parquet as write_format
-    elif settings.to in ("arrow", "arrows"):
-        from rowmill._output.ipc import write_ipc as write_format
-    else:
-        from rowmill._output.text import write_text as write_format
-    write_format(stream, sink, settings)
-
-
-def _warn_of_lost_rows(reading: Reading, stream: Stream, settings: Settings) -> None:
-    rows = reading.figures()["rows_kept"]
-    if rows and settings.to in ("parquet", "csv") and not stream.has_columns():
-        subject = "the row has" if rows == 1 else f"the {rows:,} rows have"
-        reading.warn(f"{subject} no columns, and {settings.to} cannot hold such rows")
+        write_ipc(reading, target, to, settings)
+        return
+    try:
+        with reading.running() as scan:
+            scan.write(for_library(target), encode_options(settings, OUTPUT_KINDS))
+    except OSError as error:
+        # The output fails in the words of Python's own files, whichever format it has.
+        if error.errno and error.filename == target:
+            error.strerror = os.strerror(error.errno)
+        raise
 
 
 def _refuse_clashes(reading: Reading, target: str | Writable) -> None:
+    """The library checks this too, but sees neither file objects nor what pyarrow writes."""
     if isinstance(target, str):
         refuse_overwriting(reading.files_read(), target, f"the output {target}")
         rejects = reading.options.get("rejects")

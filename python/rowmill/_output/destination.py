@@ -1,21 +1,24 @@
 """Where output goes: a path, which the library writes, or a caller's file object."""
 
+from __future__ import annotations
+
 import contextlib
 import errno
 import io
 import os
-from collections.abc import Iterator
-from typing import BinaryIO, Protocol, TypeGuard
+from collections.abc import Callable, Iterator
 
 from rowmill import _native
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import BinaryIO, TypeGuard
 
-class Writable(Protocol):
-    def write(self, data: bytes, /) -> object: ...
+    from rowmill._output.annotations import Writable
 
 
 class Sink:
-    """The file object that the format writers are given."""
+    """A file object whose write() takes all that it is given."""
 
     closed = False
 
@@ -51,18 +54,26 @@ class Sink:
             raise
 
 
-@contextlib.contextmanager
-def destination(target: str | Writable) -> Iterator[Sink]:
-    """Open the output. A file at a path appears only if the block ends without an exception."""
+def for_library(target: str | Writable) -> bytes | int | Callable[[bytes], None]:
+    """The output as the library takes it: a path, a descriptor or a function."""
     if isinstance(target, str):
-        file = _native.OutputFile(os.fsencode(target))
-    elif _is_plain_pipe(target):
+        return os.fsencode(target)
+    if _is_plain_pipe(target):
         # The library waits for a slow reader, where Python gives up on a non-blocking descriptor.
         target.flush()
-        file = _native.OutputFile(target.fileno())
-    else:
+        return target.fileno()
+    return Sink(target).write
+
+
+@contextlib.contextmanager
+def destination(target: str | Writable) -> Iterator[Sink]:
+    """Open the output for pyarrow. A file at a path appears only if the block succeeds."""
+    opened = for_library(target)
+    if callable(opened):
+        assert not isinstance(target, str)
         yield Sink(target)
         return
+    file = _native.OutputFile(opened)
     with contextlib.closing(file):
         path = file.final_path()
         yield Sink(file, None if path is None else os.path.dirname(path))

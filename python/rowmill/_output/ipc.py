@@ -1,24 +1,60 @@
-"""Arrow IPC files and streams."""
+"""Arrow IPC files and streams, which pyarrow writes."""
 
 import collections
 import tempfile
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from typing import Any
 
 import pyarrow as pa
 
 from rowmill._arrow import empty_batch
-from rowmill._output.destination import Sink
-from rowmill._output.settings import Settings
-from rowmill._reading import Stream
+from rowmill._errors import PlanError, WidenedError
+from rowmill._output.annotations import Writable
+from rowmill._output.destination import Sink, destination
+from rowmill._reading import Reading, Stream
 
 
-def write_ipc(stream: Stream, sink: Sink, settings: Settings) -> None:
+def write_ipc(
+    reading: Reading, target: str | Writable, to: str, settings: Mapping[str, Any]
+) -> None:
+    options = _write_options(to, settings)
+    with reading.holding_rejects():
+        while True:
+            try:
+                with (
+                    destination(target) as sink,
+                    reading.streaming(widens=sink.can_restart) as stream,
+                ):
+                    _write_stream(stream, sink, to, options)
+                return
+            except WidenedError as cause:
+                reading.warn(f"writing again from the start, with a wider schema: {cause}")
+
+
+def _write_options(to: str, settings: Mapping[str, Any]) -> pa.ipc.IpcWriteOptions:
+    for name, value in settings.items():
+        if value is not None and name not in ("to", "compression", "compression_level", "verbatim"):
+            hint = " (types can declare a unit)" if name == "timestamp_unit" else ""
+            raise PlanError(f"{name} is not for {to}{hint}")
+    name, level = (settings.get("compression") or "none").lower(), settings.get("compression_level")
+    if name not in ("none", "zstd", "lz4"):
+        raise PlanError(f'compression: {to} takes none, zstd or lz4, not "{name}"')
+    if name == "none":
+        if level is not None:
+            raise PlanError('compression_level: "none" has no levels (try zstd)')
+        return pa.ipc.IpcWriteOptions(allow_64bit=True)
+    low, high = pa.Codec.minimum_compression_level(name), pa.Codec.maximum_compression_level(name)
+    if level is not None and level not in range(low, high + 1):
+        raise PlanError(f"compression_level: {name} has levels {low} to {high}, not {level!r}")
+    return pa.ipc.IpcWriteOptions(compression=pa.Codec(name, level), allow_64bit=True)
+
+
+def _write_stream(stream: Stream, sink: Sink, to: str, options: pa.ipc.IpcWriteOptions) -> None:
+    stream.start()
     schema, batches = stream.schema(), stream.batches()
-    if settings.to == "arrow" and any(map(_holds_dictionary, schema.types)):
+    if to == "arrow" and any(map(_holds_dictionary, schema.types)):
         batches = _with_shared_dictionaries(schema, batches, sink.folder)
-    codec = None if settings.compression == "none" else settings.compression
-    new_writer = pa.ipc.new_file if settings.to == "arrow" else pa.ipc.new_stream
-    options = pa.ipc.IpcWriteOptions(compression=codec, allow_64bit=True)
+    new_writer = pa.ipc.new_file if to == "arrow" else pa.ipc.new_stream
     with new_writer(sink, schema, options=options) as writer, sink.abandoned_on_failure():
         for batch in batches:
             writer.write_batch(batch)

@@ -13,12 +13,10 @@
 #include "exec/scan/narrow.h"
 #include "exec/scan/prepare.h"
 #include "exec/scan/report.h"
+#include "exec/scan/stream_schema.h"
 #include "plan/option_list.h"
 #include "table/batch/arrow_export.h"
 #include "table/batch/cast.h"
-
-/* This is enough to meet most late columns before anything is written, and costs little. */
-#define WIDENING_SAMPLE_BYTES (8 * MIB)
 
 /* It belongs to the consumer, which may pull from any thread but only from one at a time. */
 typedef struct {
@@ -37,18 +35,6 @@ typedef struct {
     parsed_segment *failed; /* A segment whose rows have been delivered, and whose error is next. */
 } batch_stream;
 
-/* Returns NULL if no column differs. */
-static const char *first_changed_column(const batch_stream *stream)
-{
-    const output_field *before = &stream->exported.row;
-    const output_field *after = &stream->current.row;
-    for (size_t i = 0; i < after->member_count; i++)
-        if (i >= before->member_count ||
-            !output_field_equals(&before->members[i], &after->members[i]))
-            return after->members[i].name.data;
-    return NULL;
-}
-
 /* Concludes a pass that has seen everything. Returns ROWMILL_WIDENED if its batches are outdated.
  */
 static rowmill_status end_widening_stream(batch_stream *stream, bool has_widened,
@@ -63,11 +49,7 @@ static rowmill_status end_widening_stream(batch_stream *stream, bool has_widened
     scan_unlock(scan);
     if (status != ROWMILL_OK || !(has_widened || is_outdated))
         return status;
-    const char *changed = first_changed_column(stream);
-    rowmill_error_set(error, ROWMILL_WIDENED, "a late value or column has widened the schema");
-    if (changed != NULL)
-        error_name_column(error, text_of(changed));
-    return ROWMILL_WIDENED;
+    return fail_as_widened(first_changed_column(&stream->exported, &stream->current), error);
 }
 
 static rowmill_status fail_on_changed_schema(batch_stream *stream, rowmill_error *error)
@@ -79,12 +61,7 @@ static rowmill_status fail_on_changed_schema(batch_stream *stream, rowmill_error
         return end_widening_stream(stream, true, error);
     }
     pass_stop(stream->pass);
-    const char *changed = first_changed_column(stream);
-    rowmill_error_set(
-        error, ROWMILL_SCHEMA_ERROR,
-        "its shape does not fit the stream's schema (try infer=\"all\", or declare it in schema)");
-    error_name_column(error, text_of(changed != NULL ? changed : ""));
-    return ROWMILL_SCHEMA_ERROR;
+    return fail_as_misfit(first_changed_column(&stream->exported, &stream->current), error);
 }
 
 /* Brings `current` up to date, and tells whether the batches so far are still right under it. */
@@ -178,10 +155,7 @@ static rowmill_status start_pass(batch_stream *stream, const table_schema *schem
 {
     rowmill_scan *scan = stream->scan;
     stream->binding = scan->binding;
-    pass_settings settings = scan_pass_settings(scan, schema, PASS_STREAMS_ROWS);
-    settings.writes_rejects = true;
-    /* The `schema` option fixes the output by itself, and admits columns that come late. */
-    settings.is_frozen = !stream->may_widen && schema->plan->schema == NULL;
+    pass_settings settings = scan_stream_settings(scan, schema, stream->may_widen);
     scan_count_pass(scan);
     if (!output_schema_make(schema, &stream->exported))
         return error_out_of_memory(error);
@@ -207,19 +181,11 @@ static rowmill_status start_fixed(batch_stream *stream, const rowmill_options *h
 
 static rowmill_status start_widening(batch_stream *stream, rowmill_error *error)
 {
-    rowmill_scan *scan = stream->scan;
-    if (scan->binding->plan->infer == INFER_ALL) {
-        rowmill_status status = scan_infer_full(scan, error);
-        if (status != ROWMILL_OK)
-            return status;
-    }
-    if (scan->binding->full_schema != NULL)
-        return start_pass(stream, scan->binding->full_schema, error);
-    const table_schema *sampled = NULL;
-    rowmill_status status = scan_sample_start(scan, WIDENING_SAMPLE_BYTES, &sampled, error);
+    const table_schema *schema = NULL;
+    rowmill_status status = scan_infer_widening_start(stream->scan, &schema, error);
     if (status == ROWMILL_OK)
-        status = start_pass(stream, sampled, error);
-    schema_release(sampled);
+        status = start_pass(stream, schema, error);
+    schema_release(schema);
     return status;
 }
 
@@ -230,7 +196,7 @@ static rowmill_status start_stream(batch_stream *stream, bool may_widen,
     rowmill_status status = scan_prepare(scan, error);
     if (status != ROWMILL_OK)
         return status;
-    stream->may_widen = may_widen && !scan->is_surveyed && !source_has_pipe(scan->config.source);
+    stream->may_widen = may_widen && scan_can_widen(scan);
     return stream->may_widen ? start_widening(stream, error) : start_fixed(stream, hints, error);
 }
 

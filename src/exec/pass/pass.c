@@ -5,6 +5,7 @@
 #include <stdlib.h>
 
 #include "base/error.h"
+#include "table/batch/cast.h"
 
 #define LONG_TASK (16 * MIB)
 enum { MAX_QUEUED_TASKS = 32 };
@@ -33,13 +34,13 @@ static bool start_workers(read_pass *pass, int64_t chunk_size)
     bool is_tiny =
         source_count(config->source) == 1 && first_size >= 0 && first_size <= chunk_size / 16;
     if (config->threads == 1 || is_tiny)
-        return worker_pool_init(&pass->workers, &pass->parser.settings, 0, 1);
+        return worker_pool_init(&pass->workers, &pass->parser.settings, (task_hook){0}, 0, 1);
     /* A task holds about a chunk of decoded input, and as much again in columns. The queue gets a
      * quarter of `memory`. The rest is for read-ahead, spare slabs and the consumer. */
     int64_t affordable =
         MIN(config->memory / (8 * chunk_size), MAX(MAX_QUEUED_TASKS, 4 * config->threads));
     int size = (int)MIN(config->threads, MAX(affordable, 2));
-    return worker_pool_init(&pass->workers, &pass->parser.settings, size,
+    return worker_pool_init(&pass->workers, &pass->parser.settings, pass->settings.after_task, size,
                             (size_t)MAX(affordable, size + 1));
 }
 
@@ -181,6 +182,15 @@ static rowmill_status merge_schema(read_pass *pass, parsed_segment *segment, boo
     return status == ROWMILL_LIMIT_ERROR && is_guess ? ROWMILL_OK : status;
 }
 
+/* A guess may have been parsed before a column became text. A write goes on past some such changes,
+ * and so needs those rows parsed again. */
+static bool has_outdated_values(const read_pass *pass, const parsed_segment *guess)
+{
+    return pass->settings.after_task.run != NULL && pass->settings.purpose == PASS_STREAMS_ROWS &&
+           guess->schema_version != pass->schema.version &&
+           batch_cast(guess->rows, pass->schema.current, pass->allocator) == CONVERSION_LOSSY;
+}
+
 static rowmill_status accept_segment(read_pass *pass, const parse_task *task,
                                      parsed_segment *segment, rowmill_error *error)
 {
@@ -243,6 +253,7 @@ static rowmill_status step_through_task(read_pass *pass, parse_task *task, parse
 
     bool is_valid = false;
     rowmill_status status = merge_schema(pass, segment, is_guess, &is_valid, error);
+    is_valid = is_valid && !(is_guess && has_outdated_values(pass, segment));
     if (is_valid)
         status = accept_segment(pass, task, segment, error);
     if (is_valid && status == ROWMILL_OK)

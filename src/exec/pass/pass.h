@@ -43,6 +43,10 @@ typedef struct {
 
     bool writes_rejects;
     filter_strategy strategy;
+
+    /* A write sets this, to encode on the workers. Every segment that it gets can then be cast to
+     * the pass's schema, unless the segment's own values have changed that. */
+    task_hook after_task;
 } pass_settings;
 
 /* Workers share `allocator`, `schema` and `workers`, whose headers say how. All else belongs to the

@@ -2,6 +2,8 @@
 
 #include <stdlib.h>
 
+#include "write/table/encoded_batch.h"
+
 void segment_locate_errors(parsed_segment *segment, const input_file *file)
 {
     for (; segment->rejects_located < segment->log.rejects.count; segment->rejects_located++) {
@@ -20,6 +22,7 @@ void segment_free(parsed_segment *segment)
         buffer_free(&segment->start.state);
         buffer_free(&segment->end.state);
         batch_free(segment->rows);
+        encoded_batch_free(segment->encoded);
         left_out_free(&segment->left_out);
         reject_log_free(&segment->log);
         schema_release(segment->schema_update);

@@ -17,7 +17,8 @@ enum { FIGURE_COUNT = ROWMILL_PASSES + 1 };
 typedef struct parsed_segment {
     cursor start;
     cursor end;
-    batch *rows; /* NULL if the parser only infers the schema of the head. */
+    batch *rows;                   /* NULL if the parser only infers the schema of the head. */
+    struct encoded_batch *encoded; /* What a worker has made of them for an output, or NULL. */
     int64_t figures[FIGURE_COUNT];
     int64_t stored_bytes; /* How far into its last file it ends, before decompression. */
     const char *first_file_with_text; /* Of those that it starts, or NULL if all are blank. */

@@ -29,35 +29,50 @@ static queued_task *start_task(worker_pool *workers)
     return next;
 }
 
+static bool can_start_task(const worker_pool *workers)
+{
+    bool counts_ordering_thread = workers->after_task.run != NULL && !workers->is_awaited;
+    return workers->started < workers->pushed &&
+           workers->busy_count + counts_ordering_thread < workers->size;
+}
+
 static void *run_worker(void *context)
 {
     worker_pool *workers = context;
     segment_parser parser = {.settings = workers->settings};
     parser.settings.cancel = (cancel_check){is_stopping, workers};
     pthread_mutex_lock(&workers->lock);
+    int number = ++workers->numbered_count;
     while (!workers->is_stopping) {
-        if (workers->started == workers->pushed) {
+        if (!can_start_task(workers)) {
             pthread_cond_wait(&workers->has_task, &workers->lock);
             continue;
         }
         queued_task *running = start_task(workers);
+        workers->busy_count++;
         pthread_mutex_unlock(&workers->lock);
         task_run(&running->task, &parser);
+        if (workers->after_task.run != NULL)
+            workers->after_task.run(workers->after_task.context, number, running->task.segments);
         pthread_mutex_lock(&workers->lock);
+        workers->busy_count--;
         running->is_done = true;
-        if (running == queue_at(workers, workers->popped))
+        if (running == queue_at(workers, workers->popped)) {
+            workers->is_awaited = false;
             pthread_cond_signal(&workers->has_result);
+        }
     }
     pthread_mutex_unlock(&workers->lock);
     segment_parser_free(&parser);
     return NULL;
 }
 
-bool worker_pool_init(worker_pool *workers, const segment_parser_settings *settings, int size,
-                      size_t capacity)
+bool worker_pool_init(worker_pool *workers, const segment_parser_settings *settings,
+                      task_hook after_task, int size, size_t capacity)
 {
     assert(capacity > (size_t)size);
     *workers = (worker_pool){.settings = *settings,
+                             .after_task = after_task,
                              .size = size,
                              .queue = calloc(capacity, sizeof(queued_task)),
                              .capacity = capacity,
@@ -85,7 +100,8 @@ void worker_pool_push(worker_pool *workers, const parse_task *task)
     pthread_mutex_lock(&workers->lock);
     *queue_at(workers, workers->pushed++) = (queued_task){*task, .is_done = has_no_worker};
     workers->started += has_no_worker;
-    pthread_cond_signal(&workers->has_task);
+    if (can_start_task(workers))
+        pthread_cond_signal(&workers->has_task);
     pthread_mutex_unlock(&workers->lock);
 }
 
@@ -106,7 +122,11 @@ bool worker_pool_await_front(worker_pool *workers)
         deadline.tv_nsec += CANCEL_INTERVAL_MS * NS_PER_MS;
         deadline.tv_sec += deadline.tv_nsec / NS_PER_S;
         deadline.tv_nsec %= NS_PER_S;
+        workers->is_awaited = true;
+        if (can_start_task(workers))
+            pthread_cond_signal(&workers->has_task);
         pthread_cond_clockwait(&workers->has_result, &workers->lock, CLOCK_MONOTONIC, &deadline);
+        workers->is_awaited = false;
     }
     bool is_done = front->is_done;
     pthread_mutex_unlock(&workers->lock);

@@ -7,11 +7,21 @@
  *
  * A task belongs to the ordering thread until it is pushed, then to the worker that starts it until
  * it is done, and then to the ordering thread again. Only the ordering thread calls the functions
- * here. */
+ * here.
+ *
+ * In a pool with a hook, the ordering thread has real work of its own. It then counts as one of the
+ * pool's size, and a worker rests whenever it is not waiting. */
 #ifndef EXEC_PASS_WORKER_POOL_H
 #define EXEC_PASS_WORKER_POOL_H
 
 #include "exec/pass/task.h"
+
+/* More work that a worker does for each task, on the segments that it has just parsed, if any.
+ * Workers are numbered from 1. */
+typedef struct {
+    void (*run)(void *context, int worker, parsed_segment *segments); /* May be NULL. */
+    void *context;
+} task_hook;
 
 typedef struct {
     parse_task task;
@@ -21,6 +31,7 @@ typedef struct {
 typedef struct {
     /* These do not change after worker_pool_init. */
     segment_parser_settings settings;
+    task_hook after_task;
     int size; /* With 0 workers, a task is done as soon as it is pushed, and has no segments. */
     queued_task *queue;
     size_t capacity;
@@ -33,6 +44,9 @@ typedef struct {
     size_t popped;
     size_t started;
     size_t pushed;
+    int numbered_count;      /* The workers that have taken their number. */
+    int busy_count;          /* The workers that are running a task. */
+    bool is_awaited;         /* The ordering thread is waiting for the oldest task. */
     cursor latest_verified;  /* Later guesses assume its state. */
     atomic_bool is_stopping; /* Busy workers poll it without the lock. */
 
@@ -41,8 +55,8 @@ typedef struct {
 
 /* Returns false if memory runs out. Stop the pool in either case. */
 ROWMILL_MUST_CHECK bool worker_pool_init(worker_pool *workers,
-                                         const segment_parser_settings *settings, int size,
-                                         size_t capacity);
+                                         const segment_parser_settings *settings,
+                                         task_hook after_task, int size, size_t capacity);
 
 /* Joins the threads and frees everything. It does nothing to a zeroed or stopped pool. */
 void worker_pool_stop(worker_pool *workers);

@@ -32,6 +32,7 @@ struct atomic_file {
     char folder[PATH_MAX]; /* This and the paths below are absolute, with links resolved. */
     char final_path[PATH_MAX];
     char hidden_path[PATH_MAX];
+    char descriptor_path[32]; /* Under /proc, it leads to the open file. */
 };
 
 ROWMILL_PRINTF(2, 3) static bool print_path(char out[PATH_MAX], const char *pattern, ...)
@@ -97,13 +98,13 @@ static bool create_temporary(atomic_file *file)
     if (getentropy(&unique, sizeof unique) != 0 ||
         !print_path(file->hidden_path, "%s/.rowmill-%016" PRIx64, file->folder, unique))
         return false;
-    file->descriptor = open(file->folder, O_TMPFILE | O_WRONLY | O_CLOEXEC, NEW_FILE_MODE);
+    file->descriptor = open(file->folder, O_TMPFILE | O_RDWR | O_CLOEXEC, NEW_FILE_MODE);
     if (file->descriptor >= 0) {
         file->state = UNNAMED;
         return true;
     }
     file->descriptor =
-        open(file->hidden_path, O_CREAT | O_EXCL | O_WRONLY | O_CLOEXEC, NEW_FILE_MODE);
+        open(file->hidden_path, O_CREAT | O_EXCL | O_RDWR | O_CLOEXEC, NEW_FILE_MODE);
     if (file->descriptor >= 0)
         file->state = HIDDEN;
     return file->descriptor >= 0;
@@ -159,6 +160,8 @@ static rowmill_status open_output(const char *name, const int *descriptor, atomi
         atomic_file_discard(file);
         return status;
     }
+    (void)snprintf(file->descriptor_path, sizeof file->descriptor_path, "/proc/self/fd/%d",
+                   file->descriptor);
     *opened = file;
     return ROWMILL_OK;
 }
@@ -177,6 +180,38 @@ rowmill_status atomic_file_open_descriptor(int descriptor, const char *name, ato
 const char *atomic_file_final_path(const atomic_file *file)
 {
     return file->state == DIRECT ? NULL : file->final_path;
+}
+
+const char *atomic_file_target(const atomic_file *file)
+{
+    if (file->state != DIRECT)
+        return file->final_path;
+    struct stat opened;
+    bool is_regular = fstat(file->descriptor, &opened) == 0 && S_ISREG(opened.st_mode);
+    return is_regular ? file->descriptor_path : NULL;
+}
+
+bool atomic_file_is_at(const atomic_file *file, const char *path)
+{
+    const char *target = atomic_file_target(file);
+    if (target == NULL)
+        return false;
+    struct stat ours;
+    struct stat theirs;
+    if (stat(target, &ours) == 0 && stat(path, &theirs) == 0)
+        return ours.st_dev == theirs.st_dev && ours.st_ino == theirs.st_ino;
+    atomic_file other = {.descriptor = -1};
+    return print_path(other.name, "%s", path) && follow_links(&other) &&
+           strcmp(other.final_path, target) == 0;
+}
+
+bool atomic_file_await_room(const atomic_file *file, int timeout_ms)
+{
+    if (file->state != DIRECT)
+        return true;
+    /* If the wait itself fails, the write will tell why. */
+    int ready = poll(&(struct pollfd){.fd = file->descriptor, .events = POLLOUT}, 1, timeout_ms);
+    return ready > 0 || (ready < 0 && errno != EINTR);
 }
 
 rowmill_status atomic_file_write_some(atomic_file *file, rowmill_text *bytes, rowmill_error *error)
@@ -202,6 +237,36 @@ rowmill_status atomic_file_write(atomic_file *file, rowmill_text bytes, rowmill_
     return ROWMILL_OK;
 }
 
+rowmill_status atomic_file_read_back(atomic_file *file, int64_t offset, char *out, size_t size,
+                                     rowmill_error *error)
+{
+    int64_t found = fd_read_at(file->descriptor, offset, out, size);
+    if (found == (int64_t)size)
+        return ROWMILL_OK;
+    return error_from_system(error, found < 0 ? errno : EIO, "read back", file->name);
+}
+
+rowmill_status atomic_file_erase(atomic_file *file, int64_t offset, size_t size,
+                                 rowmill_error *error)
+{
+    static const char ZEROS[16384] = {0};
+    while (size > 0) {
+        ssize_t written = pwrite(file->descriptor, ZEROS, MIN(size, sizeof ZEROS), offset);
+        if (written < 0 && errno != EINTR)
+            return error_from_system(error, errno, "write", file->name);
+        offset += MAX(written, 0);
+        size -= (size_t)MAX(written, 0);
+    }
+    return ROWMILL_OK;
+}
+
+rowmill_status atomic_file_empty(atomic_file *file, rowmill_error *error)
+{
+    if (ftruncate(file->descriptor, 0) == 0 && lseek(file->descriptor, 0, SEEK_SET) == 0)
+        return ROWMILL_OK;
+    return error_from_system(error, errno, "write", file->name);
+}
+
 static bool give_name(atomic_file *file)
 {
     /* After a power cut, a rename can be on disk without the data, and then both versions are lost.
@@ -211,9 +276,8 @@ static bool give_name(atomic_file *file)
         return false;
     /* linkat cannot replace a file, so an unnamed file takes the hidden name first. */
     if (file->state == UNNAMED) {
-        char link[32];
-        (void)snprintf(link, sizeof link, "/proc/self/fd/%d", file->descriptor);
-        if (linkat(AT_FDCWD, link, AT_FDCWD, file->hidden_path, AT_SYMLINK_FOLLOW) != 0)
+        if (linkat(AT_FDCWD, file->descriptor_path, AT_FDCWD, file->hidden_path,
+                   AT_SYMLINK_FOLLOW) != 0)
             return false;
         file->state = HIDDEN;
     }

@@ -24,6 +24,13 @@ ROWMILL_MUST_CHECK rowmill_status atomic_file_open_descriptor(int descriptor, co
 /* The absolute path that a commit gives the file, or NULL if the output is written directly. */
 const char *atomic_file_final_path(const atomic_file *file);
 
+/* A path that leads to the regular file which is replaced or written to. It is NULL for a pipe or
+ * a device. */
+const char *atomic_file_target(const atomic_file *file);
+
+/* Whether `path` is that file under any name, though it may not exist yet. */
+bool atomic_file_is_at(const atomic_file *file, const char *path);
+
 /* Writes all the bytes. It waits for a slow reader, even on a non-blocking descriptor. */
 ROWMILL_MUST_CHECK rowmill_status atomic_file_write(atomic_file *file, rowmill_text bytes,
                                                     rowmill_error *error);
@@ -32,6 +39,19 @@ ROWMILL_MUST_CHECK rowmill_status atomic_file_write(atomic_file *file, rowmill_t
  * from `bytes` what it has written, which may be nothing. */
 ROWMILL_MUST_CHECK rowmill_status atomic_file_write_some(atomic_file *file, rowmill_text *bytes,
                                                          rowmill_error *error);
+
+/* Waits until something can be written, or a signal comes, or the time is up. Returns whether to
+ * write. */
+bool atomic_file_await_room(const atomic_file *file, int timeout_ms);
+
+/* The next three work only on a temporary file. They read what has been written, turn some of it
+ * into zeros, and discard it all. */
+ROWMILL_MUST_CHECK rowmill_status atomic_file_read_back(atomic_file *file, int64_t offset,
+                                                        char *out, size_t size,
+                                                        rowmill_error *error);
+ROWMILL_MUST_CHECK rowmill_status atomic_file_erase(atomic_file *file, int64_t offset, size_t size,
+                                                    rowmill_error *error);
+ROWMILL_MUST_CHECK rowmill_status atomic_file_empty(atomic_file *file, rowmill_error *error);
 
 /* Gives the file its name, after syncing it to disk if it replaces another. Frees `file`, on
  * failure too. */

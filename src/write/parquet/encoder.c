@@ -28,6 +28,6 @@ void parquet_encoder_free(parquet_encoder *encoder)
     buffer_free(&encoder->body);
     buffer_free(&encoder->trial);
     buffer_free(&encoder->pages);
-    page_compressor_free(&encoder->compressor);
+    compressor_free(&encoder->compressor);
     free(encoder);
 }

@@ -19,7 +19,7 @@ struct parquet_encoder {
     byte_buffer body;  /* A page before compression. */
     byte_buffer trial; /* A sample in an encoding that is being tried. */
     byte_buffer pages; /* Finished pages. */
-    page_compressor compressor;
+    compressor_state compressor;
 };
 
 #endif

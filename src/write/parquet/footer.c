@@ -94,7 +94,7 @@ static void write_page_counts(thrift_writer *thrift, int id, const column_chunk 
 }
 
 static void write_column_metadata(thrift_writer *thrift, const parquet_field *column,
-                                  parquet_codec codec, const column_chunk *chunk)
+                                  codec_id codec, const column_chunk *chunk)
 {
     thrift_i32(thrift, 1, column->physical);
     write_encodings(thrift, 2, chunk);

@@ -32,8 +32,8 @@ value_list page_sample(value_list values)
 static bool measure_trial(parquet_encoder *encoder, const parquet_options *options, size_t *size)
 {
     rowmill_text compressed;
-    if (!page_compress(&encoder->compressor, options->compression, buffer_text(&encoder->trial),
-                       &compressed))
+    if (!compressor_run(&encoder->compressor, options->compression, buffer_text(&encoder->trial),
+                        &compressed))
         return false;
     *size = compressed.size;
     return true;
@@ -125,8 +125,8 @@ static bool write_header(const page_record *page, byte_buffer *out)
 bool page_end(parquet_encoder *encoder, const parquet_options *options, page_record *page)
 {
     rowmill_text compressed;
-    if (!page_compress(&encoder->compressor, options->compression, buffer_text(&encoder->body),
-                       &compressed))
+    if (!compressor_run(&encoder->compressor, options->compression, buffer_text(&encoder->body),
+                        &compressed))
         return false;
     page->uncompressed_size = (uint32_t)encoder->body.size;
     page->compressed_size = (uint32_t)compressed.size;

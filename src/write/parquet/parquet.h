@@ -41,10 +41,10 @@
 
 #include "rowmill/arrow_abi.h"
 #include "simd/kernel.h"
-#include "write/parquet/encoding/compression.h"
+#include "write/compression.h"
 
 typedef struct {
-    parquet_compression compression;
+    compression_choice compression;
     int version;             /* 1, or 2 to allow the delta and byte-stream-split encodings. */
     int64_t row_group_rows;  /* Exact, for all groups but the last. If 0, the bytes decide. */
     int64_t row_group_bytes; /* Of plain values. See parquet_row_group_bytes. */

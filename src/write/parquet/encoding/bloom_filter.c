@@ -2,10 +2,16 @@
 
 #include <assert.h>
 
+#include "write/parquet/encoding/thrift.h"
+
+#ifdef ROWMILL_WITH_XXHASH
 #define XXH_INLINE_ALL
 #include <xxhash.h>
-
-#include "write/parquet/encoding/thrift.h"
+#define HASH(bytes, size) XXH64(bytes, size, 0)
+#else
+/* The option is refused in such a build, so no value is ever hashed. */
+#define HASH(bytes, size) ((void)(bytes), (void)(size), 0)
+#endif
 
 enum { BLOCK_WORDS = 8, BLOCK_SIZE = 32, BITS_PER_VALUE = 11, MAX_BLOCKS = 4 << 20 };
 
@@ -41,7 +47,7 @@ static void add_bytes(bloom_filter *filter, const void *bytes, size_t size)
     static const uint32_t SALTS[BLOCK_WORDS] = {0x47b6137b, 0x44974d91, 0x8824ad5b, 0xa2b7289d,
                                                 0x705495c7, 0x2df1424b, 0x9efc4947, 0x5c6bfb31};
     assert(bytes != NULL);
-    uint64_t hash = XXH64(bytes, size, 0);
+    uint64_t hash = HASH(bytes, size);
     char *blocks = filter->bytes.data + filter->bytes.size - filter->block_count * BLOCK_SIZE;
     char *block = blocks + ((hash >> 32) * filter->block_count >> 32) * BLOCK_SIZE;
     uint32_t words[BLOCK_WORDS];

@@ -4,6 +4,12 @@
 
 #include "write/parquet/encoding/values.h"
 
+#ifdef ROWMILL_WITH_XXHASH
+#define HAS_BLOOM_FILTERS true
+#else
+#define HAS_BLOOM_FILTERS false
+#endif
+
 /* A zeroed struct is no filter. */
 typedef struct {
     byte_buffer bytes; /* The header and then the blocks, as the file has them. */

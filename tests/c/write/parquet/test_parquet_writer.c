@@ -15,10 +15,10 @@ static bool fails(resource kind)
     return calls_until_failure[kind] >= 0 && calls_until_failure[kind]-- == 0;
 }
 
-/* The linker defines these if it is told to send the library's calls to the wrappers. */
-__attribute__((weak)) void *__real_malloc(size_t size);
-__attribute__((weak)) void *__real_calloc(size_t count, size_t size);
-__attribute__((weak)) void *__real_realloc(void *old, size_t size);
+/* The linker sends the library's calls to the wrappers below. */
+void *__real_malloc(size_t size);
+void *__real_calloc(size_t count, size_t size);
+void *__real_realloc(void *old, size_t size);
 
 void *__wrap_malloc(size_t size)
 {
@@ -133,7 +133,7 @@ static int free_samples(void **state)
     return 0;
 }
 
-static parquet_options options_of(parquet_codec codec, int version, int64_t row_group_rows)
+static parquet_options options_of(codec_id codec, int version, int64_t row_group_rows)
 {
     static const char *const BLOOM_FILTERS[] = {"n", "few"};
     return (parquet_options){.compression = {codec, 1},
@@ -224,22 +224,20 @@ static void fail_each(resource kind, rowmill_status failure, parquet_options opt
 static void each_failed_allocation_is_an_error(void **state)
 {
     (void)state;
-    if (__real_malloc == NULL)
-        skip();
-    fail_each(ALLOCATION, ROWMILL_OUT_OF_MEMORY, options_of(PARQUET_SNAPPY, 1, 1500));
-    fail_each(ALLOCATION, ROWMILL_OUT_OF_MEMORY, options_of(PARQUET_UNCOMPRESSED, 2, 1500));
+    fail_each(ALLOCATION, ROWMILL_OUT_OF_MEMORY, options_of(CODEC_SNAPPY, 1, 1500));
+    fail_each(ALLOCATION, ROWMILL_OUT_OF_MEMORY, options_of(CODEC_NONE, 2, 1500));
 }
 
 static void each_failure_of_the_output_is_an_error(void **state)
 {
     (void)state;
-    fail_each(OUTPUT, ROWMILL_IO_ERROR, options_of(PARQUET_ZSTD, 2, 1500));
+    fail_each(OUTPUT, ROWMILL_IO_ERROR, options_of(CODEC_ZSTD, 2, 1500));
 }
 
 static void every_kernel_gives_the_same_bytes(void **state)
 {
     (void)state;
-    parquet_options options = options_of(PARQUET_LZ4, 1, 700);
+    parquet_options options = options_of(CODEC_LZ4_BLOCK, 1, 700);
     assert_int_equal(write_with_late_change(&options, output_to(&expected), &late_rows, NULL),
                      ROWMILL_OK);
     for (options.kernel = 0; options.kernel < KERNEL_COUNT; options.kernel++) {
@@ -254,7 +252,7 @@ static void every_kernel_gives_the_same_bytes(void **state)
 static void a_pipe_takes_new_columns_but_no_widening(void **state)
 {
     (void)state;
-    parquet_options options = options_of(PARQUET_SNAPPY, 1, 700);
+    parquet_options options = options_of(CODEC_SNAPPY, 1, 700);
     parquet_output pipe = {.context = &found, .write = write_memory};
     rowmill_error error;
     assert_int_equal(write_with_late_change(&options, pipe, &late_rows, &error), ROWMILL_WIDENED);
@@ -296,7 +294,7 @@ static void flush_on_threads(parquet_writer *writer)
 static void threads_and_discarded_batches_leave_no_trace(void **state)
 {
     (void)state;
-    parquet_options options = options_of(PARQUET_SNAPPY, 1, 0);
+    parquet_options options = options_of(CODEC_SNAPPY, 1, 0);
     options.row_group_bytes = 200 * KIB;
     parquet_schema *schema;
     parquet_schema *other;

@@ -2,8 +2,8 @@
 #include <stdlib.h>
 
 #include "support.h"
+#include "write/compression.h"
 #include "write/parquet/encoding/bits.h"
-#include "write/parquet/encoding/compression.h"
 #include "write/parquet/encoding/decode.h"
 #include "write/parquet/encoding/dictionary.h"
 #include "write/parquet/encoding/encode.h"
@@ -173,11 +173,11 @@ static void a_wrong_codec_or_level_is_explained(void **state)
     } cases[] = {
         {"lzo", 1, "no \"lzo\""}, {NULL, 1, "has no levels"}, {"gzip", 10, "1 to 9, not 10"}};
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
-        parquet_compression compression;
+        compression_choice compression;
         rowmill_error error;
-        assert_int_equal(
-            parquet_compression_choose(cases[i].name, &cases[i].level, &compression, &error),
-            ROWMILL_PLAN_ERROR);
+        assert_int_equal(compression_choose(COMPRESSES_PAGES, cases[i].name, &cases[i].level,
+                                            &compression, &error),
+                         ROWMILL_PLAN_ERROR);
         assert_non_null(strstr(error.message, cases[i].message));
     }
 }
@@ -191,22 +191,23 @@ static void a_higher_level_compresses_more(void **state)
     while (page.size < 30000)
         assert_true(buffer_print(&page, "word %d, ", (int)(next_random(&random) % 300)));
     char *found = malloc(page.size);
-    page_compressor compressor = {0};
+    compressor_state compressor = {0};
     for (size_t i = 0; i < COUNT_OF(names); i++) {
         size_t previous_size = page.size;
         for (int64_t level = 1; level <= 9; level += 8) {
-            parquet_compression compression;
+            compression_choice compression;
             rowmill_text compressed;
-            assert_int_equal(parquet_compression_choose(names[i], &level, &compression, NULL),
-                             ROWMILL_OK);
-            assert_true(page_compress(&compressor, compression, buffer_text(&page), &compressed));
+            assert_int_equal(
+                compression_choose(COMPRESSES_PAGES, names[i], &level, &compression, NULL),
+                ROWMILL_OK);
+            assert_true(compressor_run(&compressor, compression, buffer_text(&page), &compressed));
             assert_true(compressed.size < previous_size);
             previous_size = compressed.size;
             assert_true(page_decompress(compression.codec, compressed, found, page.size));
             assert_memory_equal(found, page.data, page.size);
         }
     }
-    page_compressor_free(&compressor);
+    compressor_free(&compressor);
     free(found);
     buffer_free(&page);
 }

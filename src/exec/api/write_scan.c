@@ -1,0 +1,196 @@
+/* Writing a scan to an output. Like a stream, it holds the scan's lock only to start and to
+ * conclude a pass. */
+#include "base/error.h"
+#include "exec/scan/access.h"
+#include "exec/scan/held_rejects.h"
+#include "exec/scan/infer_full.h"
+#include "exec/scan/infer_sample.h"
+#include "exec/scan/prepare.h"
+#include "exec/scan/report.h"
+#include "exec/scan/stream_schema.h"
+#include "exec/write/write_pass.h"
+
+typedef struct {
+    rowmill_scan *scan;
+    write_options options;
+    rowmill_output *output;
+    plan_binding *binding; /* The scan's, when the current pass began. */
+} scan_write;
+
+static rowmill_status refuse_own_files(const scan_write *job, rowmill_error *error)
+{
+    const scan_config *config = &job->scan->config;
+    const atomic_file *file = job->output->file;
+    const char *target = file != NULL ? atomic_file_target(file) : NULL;
+    if (target == NULL)
+        return ROWMILL_OK;
+    const char *dtd = rowmill_options_get(config->options, "dtd");
+    if (source_includes_file(config->source, target) ||
+        (dtd != NULL && atomic_file_is_at(file, dtd)))
+        return rowmill_error_set(error, ROWMILL_PLAN_ERROR,
+                                 "the output %s is also an input: choose another file",
+                                 job->output->name);
+    if (config->rejects != NULL && atomic_file_is_at(file, config->rejects))
+        return rowmill_error_set(error, ROWMILL_PLAN_ERROR,
+                                 "the output %s is also the rejects file: choose another",
+                                 job->output->name);
+    return ROWMILL_OK;
+}
+
+static rowmill_status open_output(const scan_write *job, rowmill_error *error)
+{
+    job->output->cancel = scan_cancel_check(job->scan);
+    rowmill_status status = output_open(job->output, error);
+    return status == ROWMILL_OK ? refuse_own_files(job, error) : status;
+}
+
+static late_change_policy choose_policy(const scan_write *job)
+{
+    const rowmill_scan *scan = job->scan;
+    if (output_is_temporary(job->output) && scan_can_widen(scan))
+        return LATE_CHANGE_RESTARTS;
+    /* Partitions have agreed on one schema, and `on_unknown` asks to keep to the sample's. */
+    bool is_bound = scan->is_surveyed || scan->binding->plan->ignores_unknown;
+    return job->options.format == WRITE_JSON_LINES && !is_bound ? LATE_CHANGE_GOES_ON
+                                                                : LATE_CHANGE_FAILS;
+}
+
+static rowmill_status infer_start(rowmill_scan *scan, late_change_policy policy,
+                                  const table_schema **schema, rowmill_error *error)
+{
+    if (policy == LATE_CHANGE_RESTARTS)
+        return scan_infer_widening_start(scan, schema, error);
+    rowmill_status status = scan_infer_stream_schema(scan, error);
+    if (status != ROWMILL_OK)
+        return status;
+    source_stop_spooling(scan->config.source);
+    *schema = schema_retain(scan->binding->stream_schema);
+    return ROWMILL_OK;
+}
+
+static rowmill_status start_pass(scan_write *job, write_pass *writing, rowmill_error *error)
+{
+    rowmill_scan *scan = job->scan;
+    rowmill_status status = scan_prepare(scan, error);
+    if (status != ROWMILL_OK)
+        return status;
+    late_change_policy policy = choose_policy(job);
+    const table_schema *schema = NULL;
+    status = infer_start(scan, policy, &schema, error);
+    job->binding = scan->binding;
+    if (status == ROWMILL_OK)
+        status = write_pass_init(writing, scan, schema, policy, &job->options, job->output, error);
+    schema_release(schema);
+    return status;
+}
+
+static rowmill_status review_output(write_pass *writing, rowmill_error *error)
+{
+    warning_list warnings = {0};
+    rowmill_status status = table_writer_review(&writing->writer, &warnings, error);
+    for (size_t i = 0; i < warnings.count && status == ROWMILL_OK; i++)
+        status = scan_warn(writing->scan, error, "%s", warnings.items[i]);
+    warnings_free(&warnings);
+    return status;
+}
+
+/* Keeps the schema of a pass that could widen it. Returns ROWMILL_WIDENED if a late field has
+ * changed what the options mean. */
+static rowmill_status conclude_full_pass(const scan_write *job, const write_pass *writing,
+                                         rowmill_error *error)
+{
+    rowmill_status status = scan_lock(job->scan, error);
+    if (status != ROWMILL_OK)
+        return status;
+    bool is_outdated = false;
+    status = scan_conclude_full_pass(job->scan, job->binding, writing->pass, &is_outdated, error);
+    scan_unlock(job->scan);
+    return status == ROWMILL_OK && is_outdated ? fail_as_widened(NULL, error) : status;
+}
+
+/* The warnings come first, so that under `strict` a pipe gets no Parquet footer. */
+static rowmill_status complete_output(const scan_write *job, write_pass *writing,
+                                      rowmill_error *error)
+{
+    rowmill_status status = writing->policy == LATE_CHANGE_RESTARTS
+                                ? conclude_full_pass(job, writing, error)
+                                : scan_conclude_pass(job->scan, writing->pass, error);
+    if (status != ROWMILL_OK)
+        return status;
+    status = review_output(writing, error);
+    if (status != ROWMILL_OK)
+        return status;
+    status = table_writer_finish(&writing->writer, error);
+    return status == ROWMILL_OK ? output_commit(job->output, error) : status;
+}
+
+static rowmill_status run_pass(const scan_write *job, write_pass *writing, rowmill_error *error)
+{
+    rowmill_status status = write_pass_run(writing, error);
+    if (status == ROWMILL_OK)
+        return complete_output(job, writing, error);
+    if (status != ROWMILL_WIDENED)
+        return status;
+    rowmill_error cause = *error;
+    status = conclude_full_pass(job, writing, error);
+    if (status != ROWMILL_OK && status != ROWMILL_WIDENED)
+        return status;
+    *error = cause;
+    return ROWMILL_WIDENED;
+}
+
+/* After ROWMILL_WIDENED, the next attempt starts from all that this one has inferred. */
+static rowmill_status attempt_write(scan_write *job, rowmill_error *error)
+{
+    rowmill_status status = scan_lock(job->scan, error);
+    if (status != ROWMILL_OK)
+        return status;
+    write_pass writing = {0};
+    status = start_pass(job, &writing, error);
+    scan_unlock(job->scan);
+    if (status == ROWMILL_OK)
+        status = run_pass(job, &writing, error);
+    write_pass_free(&writing);
+    return status;
+}
+
+static rowmill_status start_again(const scan_write *job, rowmill_error *error)
+{
+    rowmill_error cause = *error;
+    rowmill_status status = scan_warn(
+        job->scan, error, "writing again from the start, with a wider schema: %s", cause.message);
+    return status == ROWMILL_OK ? output_start_again(job->output, error) : status;
+}
+
+static rowmill_status write_scan(scan_write *job, const rowmill_options *options,
+                                 rowmill_error *error)
+{
+    scan_start_report(job->scan);
+    rowmill_status status = write_options_read(options, NULL, job->output->name,
+                                               job->scan->config.memory, &job->options, error);
+    if (status != ROWMILL_OK)
+        return status;
+    status = open_output(job, error);
+    scan_hold_rejects(job->scan);
+    while (status == ROWMILL_OK && (status = attempt_write(job, error)) == ROWMILL_WIDENED)
+        status = start_again(job, error);
+    rowmill_status released = scan_release_rejects(job->scan, status == ROWMILL_OK, error);
+    return status == ROWMILL_OK ? released : status;
+}
+
+rowmill_status rowmill_scan_write(rowmill_scan *scan, rowmill_output *output,
+                                  const rowmill_options *options, rowmill_error *error)
+{
+    if (output == NULL)
+        return error_out_of_memory(error);
+    rowmill_error ignored;
+    rowmill_status status = scan_begin_use(scan, error);
+    if (status == ROWMILL_OK) {
+        scan_write job = {.scan = scan, .output = output};
+        status = write_scan(&job, options, error != NULL ? error : &ignored);
+        write_options_free(&job.options);
+        scan_end_use(scan);
+    }
+    rowmill_output_free(output);
+    return status;
+}

@@ -1,0 +1,161 @@
+#include "exec/write/output.h"
+
+#include <errno.h>
+#include <stdlib.h>
+
+#include "base/error.h"
+
+/* A table of many columns has many small chunks, which are not worth a system call each. */
+#define MAX_PENDING_BYTES ((size_t)(64 * KIB))
+
+static rowmill_output *output_new(const char *name, rowmill_output description)
+{
+    rowmill_output *output = malloc(sizeof *output);
+    if (output == NULL)
+        return NULL;
+    *output = description;
+    output->name = text_copy(text_of(name));
+    if (output->name != NULL)
+        return output;
+    free(output);
+    return NULL;
+}
+
+rowmill_output *rowmill_output_from_path(const char *path)
+{
+    return output_new(path, (rowmill_output){.kind = OUTPUT_TO_PATH});
+}
+
+rowmill_output *rowmill_output_from_descriptor(const char *name, int descriptor)
+{
+    return output_new(name,
+                      (rowmill_output){.kind = OUTPUT_TO_DESCRIPTOR, .descriptor = descriptor});
+}
+
+rowmill_output *rowmill_output_from_callback(const char *name, rowmill_write_callback write,
+                                             void *context)
+{
+    return output_new(
+        name, (rowmill_output){.kind = OUTPUT_TO_CALLBACK, .write = write, .context = context});
+}
+
+void rowmill_output_free(rowmill_output *output)
+{
+    if (output == NULL)
+        return;
+    atomic_file_discard(output->file);
+    buffer_free(&output->pending);
+    free(output->name);
+    free(output);
+}
+
+static bool is_cancelled(const rowmill_output *output)
+{
+    return output->cancel.is_cancelled != NULL &&
+           output->cancel.is_cancelled(output->cancel.context);
+}
+
+rowmill_status output_open(rowmill_output *output, rowmill_error *error)
+{
+    if (output->kind == OUTPUT_TO_CALLBACK)
+        return ROWMILL_OK;
+    if (output->kind == OUTPUT_TO_DESCRIPTOR)
+        return atomic_file_open_descriptor(output->descriptor, output->name, &output->file, error);
+    /* Opening a named pipe waits for its reader, so a signal may interrupt it. */
+    for (;;) {
+        rowmill_status status = atomic_file_open(output->name, &output->file, error);
+        if (status != ROWMILL_IO_ERROR || error->system_code != EINTR)
+            return status;
+        if (is_cancelled(output))
+            return fail_as_cancelled(error);
+    }
+}
+
+bool output_is_temporary(const rowmill_output *output)
+{
+    return output->file != NULL && atomic_file_final_path(output->file) != NULL;
+}
+
+static rowmill_status write_now(rowmill_output *output, rowmill_text bytes, rowmill_error *error)
+{
+    if (output->kind == OUTPUT_TO_CALLBACK) {
+        int result = bytes.size > 0 ? output->write(output->context, bytes.data, bytes.size) : 0;
+        return result >= 0 ? ROWMILL_OK : error_from_system(error, -result, "write", output->name);
+    }
+    rowmill_status status = ROWMILL_OK;
+    while (bytes.size > 0 && status == ROWMILL_OK) {
+        if (is_cancelled(output))
+            return fail_as_cancelled(error);
+        if (atomic_file_await_room(output->file, CANCEL_INTERVAL_MS))
+            status = atomic_file_write_some(output->file, &bytes, error);
+    }
+    return status;
+}
+
+rowmill_status output_flush(rowmill_output *output, rowmill_error *error)
+{
+    rowmill_text pending = buffer_text(&output->pending);
+    output->pending.size = 0;
+    return write_now(output, pending, error);
+}
+
+rowmill_status output_write(rowmill_output *output, rowmill_text bytes, rowmill_error *error)
+{
+    if (output->pending.size + bytes.size > MAX_PENDING_BYTES) {
+        rowmill_status status = output_flush(output, error);
+        if (status != ROWMILL_OK)
+            return status;
+    }
+    if (bytes.size > MAX_PENDING_BYTES)
+        return write_now(output, bytes, error);
+    return buffer_append(&output->pending, bytes.data, bytes.size) ? ROWMILL_OK
+                                                                   : error_out_of_memory(error);
+}
+
+static rowmill_status write_for_parquet(void *context, rowmill_text bytes, rowmill_error *error)
+{
+    return output_write(context, bytes, error);
+}
+
+static rowmill_status read_for_parquet(void *context, int64_t offset, char *out, size_t size,
+                                       rowmill_error *error)
+{
+    rowmill_output *output = context;
+    rowmill_status status = output_flush(output, error);
+    if (status != ROWMILL_OK)
+        return status;
+    return atomic_file_read_back(output->file, offset, out, size, error);
+}
+
+static rowmill_status erase_for_parquet(void *context, int64_t offset, size_t size,
+                                        rowmill_error *error)
+{
+    rowmill_output *output = context;
+    rowmill_status status = output_flush(output, error);
+    if (status != ROWMILL_OK)
+        return status;
+    return atomic_file_erase(output->file, offset, size, error);
+}
+
+parquet_output output_for_parquet(rowmill_output *output)
+{
+    if (!output_is_temporary(output))
+        return (parquet_output){.context = output, .write = write_for_parquet};
+    return (parquet_output){output, write_for_parquet, read_for_parquet, erase_for_parquet};
+}
+
+rowmill_status output_start_again(rowmill_output *output, rowmill_error *error)
+{
+    output->pending.size = 0;
+    return atomic_file_empty(output->file, error);
+}
+
+rowmill_status output_commit(rowmill_output *output, rowmill_error *error)
+{
+    rowmill_status status = output_flush(output, error);
+    if (status != ROWMILL_OK || output->file == NULL)
+        return status;
+    atomic_file *file = output->file;
+    output->file = NULL;
+    return atomic_file_commit(file, error);
+}

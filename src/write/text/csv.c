@@ -1,0 +1,168 @@
+#include "write/text/csv.h"
+
+#include "write/text/json.h"
+
+static const bool STARTS_FORMULA[256] = {
+    ['='] = true, ['+'] = true, ['-'] = true, ['@'] = true, ['\t'] = true, ['\r'] = true};
+
+static bool is_negative_number(rowmill_text text)
+{
+    size_t points = 0;
+    size_t digits = 0;
+    for (size_t i = 1; i < text.size; i++) {
+        points += text.data[i] == '.';
+        digits += is_digit(text.data[i]);
+    }
+    return text.data[0] == '-' && points <= 1 && 1 + points + digits == text.size;
+}
+
+static bool looks_like_formula(rowmill_text text)
+{
+    size_t first = 0;
+    while (first < text.size && (text.data[first] == ' ' || text.data[first] == '\n'))
+        first++;
+    return first < text.size && STARTS_FORMULA[(uint8_t)text.data[first]] &&
+           !is_negative_number(text);
+}
+
+/* Empty text is quoted to tell it from null. */
+static bool needs_quotes(const text_schema *schema, rowmill_text text)
+{
+    for (size_t i = 0; i < text.size; i++)
+        if (schema->needs_quotes[(uint8_t)text.data[i]])
+            return true;
+    return text.size == 0 || text.data[0] == ' ';
+}
+
+static char *put_text(const csv_printer *printer, char *out, rowmill_text text)
+{
+    bool is_quoted = needs_quotes(printer->schema, text);
+    if ((out = page_make_room(printer->page, out, text.size)) == NULL)
+        return NULL;
+    *out = '"';
+    out += is_quoted;
+    if (printer->schema->options.guards_formulas && looks_like_formula(text)) {
+        *out++ = '\'';
+        printer->counts->guarded_formulas++;
+    }
+    for (const char *quote; is_quoted && (quote = memchr(text.data, '"', text.size)) != NULL;) {
+        rowmill_text part = text_take_text(&text, (size_t)(quote - text.data) + 1);
+        out = mempcpy(out, part.data, part.size);
+        *out++ = '"';
+        if ((out = page_make_room(printer->page, out, text.size)) == NULL)
+            return NULL;
+    }
+    out = mempcpy(out, text.data, text.size);
+    *out = '"';
+    return out + is_quoted;
+}
+
+HOT_INLINE char *put_string(const csv_printer *printer, char *out, const text_cells *cells,
+                            int64_t index)
+{
+    rowmill_text text = cell_string(cells, index);
+    if (!cells->has_no_special_byte || text.size == 0 || text.data[0] == ' ' ||
+        STARTS_FORMULA[(uint8_t)text.data[0]])
+        return put_text(printer, out, text);
+    out = page_make_room(printer->page, out, text.size);
+    return out != NULL ? page_copy(out, text, cells->chars_end) : NULL;
+}
+
+static char *put_list(const csv_printer *printer, char *out, const text_cells *list, int64_t index)
+{
+    char *end = page_start(printer->cell);
+    if (end == NULL || (end = json_put_array(printer->cell, end, list, index)) == NULL)
+        return NULL;
+    return put_text(printer, out, text_between(printer->cell->data, end));
+}
+
+/* Puts quotes around the value that has just been printed, if it contains the delimiter. */
+static char *quote_printed(const text_options *options, char *start, char *end)
+{
+    size_t size = (size_t)(end - start);
+    if (memchr(start, options->delimiter[0], size) == NULL)
+        return end;
+    memmove(start + 1, start, size);
+    start[0] = end[1] = '"';
+    return end + 2;
+}
+
+/* The caller has made room, and finds room for a delimiter afterwards. */
+HOT_INLINE char *put_cell(const csv_printer *printer, char *out, const text_cells *cells,
+                          int64_t index)
+{
+    if (cells->field.kind == TEXT_FIELD_STRING)
+        return put_string(printer, out, cells, index);
+    if (cells->field.kind == TEXT_FIELD_LIST)
+        return put_list(printer, out, cells, index);
+    char *end = cell_print(out, cells, index);
+    const text_schema *schema = printer->schema;
+    return UNLIKELY(schema->is_delimiter_printed) ? quote_printed(&schema->options, out, end) : end;
+}
+
+HOT_INLINE char *put_delimiter(const csv_printer *printer, char *out)
+{
+    const text_options *options = &printer->schema->options;
+    memcpy(out, options->delimiter, sizeof options->delimiter);
+    return page_make_room(printer->page, out + options->delimiter_size, 0);
+}
+
+/* Puts a cell and a delimiter for each column that the struct holds at any depth. */
+static char *put_members(const csv_printer *printer, char *out, const text_cells *parent,
+                         int64_t parent_index, bool is_absent)
+{
+    for (size_t i = 0; i < parent->field.child_count && out != NULL; i++) {
+        const text_cells *cells = &parent->children[i];
+        int64_t index = parent_index + cells->offset;
+        bool is_null = is_absent || cell_is_null(cells, index);
+        if (cells->field.kind == TEXT_FIELD_STRUCT)
+            out = put_members(printer, out, cells, index, is_null);
+        else if (is_null || (out = put_cell(printer, out, cells, index)) != NULL)
+            out = put_delimiter(printer, out);
+    }
+    return out;
+}
+
+/* The end of the line takes the place of the last delimiter. */
+static char *end_line(const csv_printer *printer, char *out)
+{
+    if (out == NULL || printer->schema->column_names.count == 0)
+        return out;
+    out -= printer->schema->options.delimiter_size;
+    *out++ = '\n';
+    return out;
+}
+
+char *csv_put_header(const csv_printer *printer, char *out)
+{
+    const text_schema *schema = printer->schema;
+    for (size_t i = 0; i < schema->column_names.count && out != NULL; i++)
+        if ((out = put_text(printer, out, schema->column_names.items[i])) != NULL)
+            out = put_delimiter(printer, out);
+    return end_line(printer, out);
+}
+
+/* Readers drop an empty line, so a null in the only column is written as "". That reads back as
+ * null unless the column is text. */
+static char *put_lone_null(const csv_printer *printer, char *out, const text_cells *cells,
+                           int64_t index)
+{
+    bool is_null = false;
+    while (cells->field.kind == TEXT_FIELD_STRUCT) {
+        cells = cells->children;
+        index += cells->offset;
+        is_null = is_null || cell_is_null(cells, index);
+    }
+    if (!is_null)
+        return out;
+    printer->counts->emptied_nulls += cells->field.kind == TEXT_FIELD_STRING;
+    return mempcpy(out, "\"\"", 2);
+}
+
+char *csv_put_row(const csv_printer *printer, char *out, const text_cells *rows, int64_t row)
+{
+    int64_t index = row + rows->offset;
+    if (printer->schema->column_names.count == 1)
+        out = put_lone_null(printer, out, rows, index);
+    return end_line(printer, put_members(printer, out, rows, index, false));
+}

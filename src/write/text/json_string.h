@@ -1,0 +1,15 @@
+/* Text as a JSON string. */
+#ifndef WRITE_TEXT_JSON_STRING_H
+#define WRITE_TEXT_JSON_STRING_H
+
+#include "write/text/page.h"
+
+HOT_INLINE bool json_must_escape(uint8_t byte)
+{
+    return (byte < ' ') | (byte == '"') | (byte == '\\');
+}
+
+/* Puts the text, escaped and in quotes. */
+char *json_put_string(byte_buffer *page, char *out, rowmill_text text);
+
+#endif
