@@ -210,6 +210,14 @@ static void report_unmatched(const path_catalog *catalog, const name_reference *
     error_name_column(error, reference->spelled);
 }
 
+/* Whether the name orders the column that marks the empty rows of a flattened struct. */
+static bool names_empty_mark(const path_catalog *catalog, const name_reference *reference)
+{
+    rowmill_text path = empty_mark_owner(reference->spelled);
+    return reference->use == USE_ORDER && path.data != NULL && catalog->plan->flatten &&
+           name_table_find(&catalog->index, AS_SPELLED, path) != NAME_NOT_FOUND;
+}
+
 /* Binds the keys of `rename` if `root` is SOURCE_PATHS, and all other names otherwise. The first
  * name that matches nothing is reported in `unmatched`. Returns false if memory runs out. */
 static bool bind_references(path_catalog *catalog, uint32_t root, rowmill_error *unmatched)
@@ -223,6 +231,8 @@ static bool bind_references(path_catalog *catalog, uint32_t root, rowmill_error 
         if (!catalog_find(catalog, reference->spelled, &found))
             return false;
         if (found == NULL) {
+            if (names_empty_mark(catalog, reference))
+                continue;
             if (unmatched->status == ROWMILL_OK)
                 report_unmatched(catalog, reference, unmatched);
             continue;
@@ -374,14 +384,13 @@ rowmill_status plan_bind_names(table_plan *plan, const known_field *fields, size
     return unmatched.status;
 }
 
-/* Records the evidence of a field that is declared or that the filter reads. A column with its own
- * date format is left out, because the evidence was gathered before names were bound, and so
- * without that format. */
+/* Records the evidence of a declared field. A column with its own date format is left out, because
+ * the evidence was gathered before names were bound, and so without that format. */
 static void note_evidence(struct plan_rules *rules, const resolution *field, const evidence *seen)
 {
     uint32_t node = rules_find(rules, NEW_PATHS, field->path);
     if (node != NAME_NOT_FOUND && !has_own_format(&rules->nodes.items[node].settings) &&
-        (field->filter_input >= 0 || field->declared != NULL))
+        field->declared != NULL)
         evidence_join(&rules->nodes.items[node].seen, seen);
 }
 

@@ -27,8 +27,8 @@ ROWMILL_MUST_CHECK rowmill_status plan_bind_names(table_plan *plan, const known_
                                                   size_t count, bool *changed,
                                                   rowmill_error *error);
 
-/* Tells the filter and the declared columns how these fields write their numbers and dates, in a
- * file with this separator. It is a plan error if the filter reads a list, or a field in one. */
+/* Tells the declared columns how these fields write their numbers and dates, in a file with this
+ * separator. It is a plan error if the filter reads a list, or a field in one. */
 ROWMILL_MUST_CHECK rowmill_status plan_bind_spellings(table_plan *plan, const known_field *fields,
                                                       size_t count, field_separator separator,
                                                       rowmill_error *error);

@@ -1,22 +1,29 @@
-/* The columns that a plan's filter reads, and the types as which it reads them. */
+/* The columns that a plan's filter reads, and what it takes them to be.
+ *
+ * A filter sees what the table shows, but it runs before the table is complete. So it is told what
+ * is known of its columns beforehand, and a pass that learns otherwise is repeated or fails. */
 #ifndef PLAN_FILTER_COLUMNS_H
 #define PLAN_FILTER_COLUMNS_H
 
+#include "plan/filter/shown_column.h"
 #include "plan/table_plan.h"
-#include "value/spelling.h"
 
 /* Returns the name of column `index` as the filter spells it. `data` is NULL past the last. */
 rowmill_text plan_filter_column_at(const table_plan *plan, size_t index);
 
-/* Whether the filter reads the column that it calls `name` exactly as a column of this type and
- * spelling stores it. */
-bool plan_filter_reads_as(const table_plan *plan, rowmill_text name, value_type type,
-                          const spelling *written);
-
-/* Makes it do so, until the plan is bound again. It is a plan error if a comparison does not suit
- * the type. */
-ROWMILL_MUST_CHECK rowmill_status plan_filter_read_as(table_plan *plan, rowmill_text name,
-                                                      value_type type, const spelling *written,
+/* Tells the filter how the table shows its columns. `columns` has one entry for each cell. */
+ROWMILL_MUST_CHECK rowmill_status plan_filter_read_as(table_plan *plan, const shown_column *columns,
                                                       rowmill_error *error);
+
+/* Returns what the filter was told of this cell's column. */
+shown_column plan_filter_assumes(const table_plan *plan, int cell);
+
+/* Whether the filter would have kept the same rows, had it been told `columns` instead. */
+bool plan_filter_reads_as(const table_plan *plan, const shown_column *columns);
+
+/* Whether a stream, whose schema is frozen, can go on once its column has become `shown`. That asks
+ * less, because a column of strings stays one, and a spelling that is settled late only concerns
+ * values that were reported as unreadable. */
+bool plan_filter_admits(const table_plan *plan, int cell, const shown_column *shown);
 
 #endif

@@ -110,9 +110,10 @@ static void apply_rule(const table_plan *plan, const resolution *parent, const r
     resolved->kept = is_chosen && is_admitted;
 
     resolved->filter_input = uses_include(settings->uses, USE_FILTER) ? settings->filter_input : -1;
-    resolved->wanted = resolved->kept ||
-                       uses_include(settings->uses | settings->inner_uses, USE_FILTER) ||
-                       (parent->filter_input >= 0 && text_equals(resolved->name, TEXT("_text")));
+    resolved->is_filtered =
+        uses_include(settings->uses | settings->inner_uses, USE_FILTER) ||
+        (parent->filter_input >= 0 && text_equals(resolved->name, TEXT("_text")));
+    resolved->wanted = resolved->kept || resolved->is_filtered;
 
     const declared_type *item = declared_item(resolved->declared);
     resolved->dictionary = uses_include(settings->uses, USE_DICTIONARY) ||
@@ -145,4 +146,12 @@ bool plan_resolve(const table_plan *plan, const resolution *parent, rowmill_text
     found.settings.inner_uses |= source->inner_uses;
     apply_rule(plan, parent, &found, resolved);
     return true;
+}
+
+rowmill_text empty_mark_owner(rowmill_text path)
+{
+    const char *dot = memrchr(path.data, '.', path.size);
+    bool is_mark = dot != NULL &&
+                   text_equals(text_between(dot + 1, path.data + path.size), TEXT(EMPTY_MARK_NAME));
+    return is_mark ? text_between(path.data, dot) : (rowmill_text){NULL, 0};
 }

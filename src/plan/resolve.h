@@ -12,7 +12,8 @@ typedef struct {
     rowmill_text source_path; /* Its path before any `rename`. */
     bool kept;                /* It, or something inside it, is in the output. */
     bool kept_whole;          /* `columns` does not select among its members. */
-    bool wanted;              /* It is kept, or the filter reads it or something inside it. */
+    bool is_filtered;         /* The filter reads it, or something inside it. */
+    bool wanted;              /* It is kept or filtered on. */
     bool unknown;             /* `schema` or a declared struct leaves it out, so it is not kept. */
     bool dictionary;
     uint32_t depth;                /* 0 for the row, and 1 for the row's fields. */
@@ -33,5 +34,11 @@ ROWMILL_MUST_CHECK bool plan_resolve(const table_plan *plan, const resolution *p
 
 /* Returns whether some option, including `schema`, names this field or a path inside it. */
 bool plan_mentions(const table_plan *plan, const resolution *parent, rowmill_text name);
+
+/* Flattening gives a struct that is empty in some row one more column, of this name. */
+#define EMPTY_MARK_NAME "_empty"
+
+/* If `path` could be that of such a column, returns the struct's path. Otherwise `data` is NULL. */
+rowmill_text empty_mark_owner(rowmill_text path);
 
 #endif

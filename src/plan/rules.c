@@ -305,16 +305,18 @@ static rowmill_status describe_input(const table_plan *plan, const name_referenc
 
     input->cell = (uint32_t)settings->filter_input;
     input->is_declared = declared != NULL && declared->form != DECLARED_STRUCT;
+    const evidence *seen = input->is_declared ? &found->seen : &input->shown.seen;
     if (input->is_declared)
         input->type = declared->type;
-    else if (plan->infer == INFER_NONE)
+    else if (plan->infer == INFER_NONE || input->shown.shape == SHOWN_SOURCE)
         input->type = (value_type){.id = TYPE_STRING};
-    else if (has_own_format(settings))
+    else if (!input->is_shown && has_own_format(settings))
         input->type = (value_type){.id = TYPE_TIMESTAMP};
     else
-        input->type = evidence_type(&found->seen);
+        input->type = evidence_type(seen);
     input->written = rules_spelling(plan->rules, settings, declared);
-    evidence_narrow_spelling(&found->seen, &input->written);
+    if (input->shown.shape != SHOWN_SOURCE)
+        evidence_narrow_spelling(seen, &input->written);
     return ROWMILL_OK;
 }
 

@@ -53,9 +53,9 @@ PUSHED = [
     T > "10",
     pl.col("day") >= dt.date(2024, 3, 1),
     pl.col("ok"),
+    pl.col("mixed") == "1",
 ]
 KEPT_BY_POLARS = [
-    pl.col("mixed") == "1",
     N.eq_missing(None),
     N.is_null(),
     (N > 90) | (N % 2 == 0),

@@ -3,10 +3,11 @@
 #include <stdlib.h>
 
 #include "base/error.h"
+#include "exec/scan/filter_schema.h"
 #include "exec/scan/infer_head.h"
 
-/* The spellings of a single file are only ever taken from its head, so that the filter and the
- * declared columns read a value in the same way however much of the input has been seen. */
+/* The declared columns of a single file take their spellings only from its head, so that they read
+ * a value in the same way however much of the input has been seen. */
 static rowmill_status bind_to_head(rowmill_scan *scan, const rowmill_options *options,
                                    plan_binding **binding, rowmill_error *error)
 {
@@ -32,10 +33,17 @@ static rowmill_status bind_to_head(rowmill_scan *scan, const rowmill_options *op
     return binding_match_spellings(*binding, scan->bare_head_schema, error);
 }
 
-/* Makes `binding` the scan's, which then owns it. */
-static rowmill_status install(rowmill_scan *scan, plan_binding *binding, rowmill_error *error)
+/* Makes `binding` the scan's, which then owns it. `later`, unless it is NULL, has what the input
+ * has shown of the filter's columns after the head. */
+static rowmill_status install(rowmill_scan *scan, plan_binding *binding, const table_schema *later,
+                              rowmill_error *error)
 {
-    rowmill_status status = scan_infer_head(scan, binding->plan, &binding->head_schema, error);
+    table_plan *plan = binding->plan;
+    rowmill_status status = scan_infer_head(scan, plan, &binding->head_schema, error);
+    if (status == ROWMILL_OK && later != NULL)
+        status = schema_merge(plan, binding->head_schema, later, &binding->head_schema, error);
+    if (status == ROWMILL_OK)
+        status = filter_follow_schema(plan, binding->head_schema, error);
     if (status != ROWMILL_OK)
         return status;
     binding->older = scan->binding;
@@ -62,7 +70,7 @@ rowmill_status scan_bind(rowmill_scan *scan, rowmill_error *error)
     if (status == ROWMILL_OK)
         status = binding->unmatched != NULL && head_has_all_fields(scan)
                      ? binding_check_matched(binding, error)
-                     : install(scan, binding, error);
+                     : install(scan, binding, NULL, error);
     if (status != ROWMILL_OK)
         binding_free(binding);
     return status;
@@ -135,18 +143,41 @@ static rowmill_status bind_again(rowmill_scan *scan, const table_schema *schema,
     return binding_check_matched(*fresh, error);
 }
 
-rowmill_status scan_rebind(rowmill_scan *scan, plan_binding *binding, const table_schema *schema,
-                           bool has_seen_all, rowmill_error *error)
+/* Makes a binding whose names mean what they did, but whose filter knows more of its columns. */
+static rowmill_status rebind_filter(rowmill_scan *scan, const table_schema *schema,
+                                    rowmill_error *error)
 {
-    ASSERT_LOCKED(&scan->lock);
-    if (!plan_needs_binding(binding->plan) || binding != scan->binding || scan->is_partition)
-        return ROWMILL_OK;
+    const table_schema *columns = NULL;
+    rowmill_status status =
+        filter_find_changes(scan->binding->head_schema, schema, &columns, error);
+    if (columns == NULL)
+        return status;
+    plan_binding *fresh = NULL;
+    bool has_changed = false;
+    status = scan_bind_options(scan, scan->config.options, scan->bare_head_schema, &fresh,
+                               &has_changed, error);
+    if (status == ROWMILL_OK && scan->binding->unmatched == NULL) {
+        free(fresh->unmatched);
+        fresh->unmatched = NULL;
+    }
+    if (status == ROWMILL_OK)
+        status = install(scan, fresh, columns, error);
+    if (status != ROWMILL_OK)
+        binding_free(fresh);
+    schema_release(columns);
+    return status;
+}
+
+static rowmill_status rebind_names(rowmill_scan *scan, const table_schema *schema,
+                                   bool has_seen_all, rowmill_error *error)
+{
     /* Running streams may be using the plan, so the names are tried on a fresh one. */
+    plan_binding *binding = scan->binding;
     plan_binding *fresh = NULL;
     bool has_changed = false;
     rowmill_status status = bind_again(scan, schema, has_seen_all, &fresh, &has_changed, error);
     if (status == ROWMILL_OK && has_changed) {
-        status = install(scan, fresh, error);
+        status = install(scan, fresh, NULL, error);
     } else if (status == ROWMILL_OK && fresh->unmatched == NULL) {
         free(binding->unmatched);
         binding->unmatched = NULL;
@@ -154,4 +185,17 @@ rowmill_status scan_rebind(rowmill_scan *scan, plan_binding *binding, const tabl
     if (scan->binding != fresh)
         binding_free(fresh);
     return status;
+}
+
+rowmill_status scan_rebind(rowmill_scan *scan, plan_binding *binding, const table_schema *schema,
+                           bool has_seen_all, rowmill_error *error)
+{
+    ASSERT_LOCKED(&scan->lock);
+    if (!plan_needs_binding(binding->plan) || binding != scan->binding)
+        return ROWMILL_OK;
+    rowmill_status status =
+        scan->is_partition ? ROWMILL_OK : rebind_names(scan, schema, has_seen_all, error);
+    if (status != ROWMILL_OK || binding != scan->binding || scan->is_surveyed)
+        return status;
+    return rebind_filter(scan, schema, error);
 }

@@ -9,8 +9,8 @@
 ROWMILL_MUST_CHECK rowmill_status scan_bind(rowmill_scan *scan, rowmill_error *error);
 
 /* Checks the plan's names against `schema`, with which a pass under `binding` has ended. If a name
- * now means another field, scan->binding becomes a new binding. With `has_seen_all`, a name that
- * still matches nothing is an error. */
+ * now means another field, or the filter has misread a column, scan->binding becomes a new binding.
+ * With `has_seen_all`, a name that still matches nothing is an error. */
 ROWMILL_MUST_CHECK rowmill_status scan_rebind(rowmill_scan *scan, plan_binding *binding,
                                               const table_schema *schema, bool has_seen_all,
                                               rowmill_error *error);

@@ -2,8 +2,9 @@
  * schemas that were inferred under it.
  *
  * A field that appears late can change what a name in the options means: it may match exactly where
- * an earlier field matched only by ignoring case, or it may clash with an attribute. The scan then
- * makes a new binding. The old one is kept, because streams and tables still refer to its plan. */
+ * an earlier field matched only by ignoring case, or it may clash with an attribute. A late value
+ * can also change how the filter must read its column. The scan then makes a new binding. The old
+ * one is kept, because streams and tables still refer to its plan. */
 #ifndef EXEC_SCAN_BINDING_H
 #define EXEC_SCAN_BINDING_H
 
@@ -43,7 +44,7 @@ ROWMILL_MUST_CHECK rowmill_status binding_match_names(plan_binding *binding,
                                                       const table_schema *schema, bool *has_changed,
                                                       rowmill_error *error);
 
-/* Tells the filter and the declared columns how `schema` shows their values to be spelled. */
+/* Tells the declared columns how `schema` shows their values to be spelled. */
 ROWMILL_MUST_CHECK rowmill_status binding_match_spellings(plan_binding *binding,
                                                           const table_schema *schema,
                                                           rowmill_error *error);

@@ -1,5 +1,6 @@
 #include "exec/scan/column_warnings.h"
 
+#include "table/column/widen.h"
 #include "value/strptime.h"
 
 typedef struct {
@@ -126,6 +127,13 @@ static bool check_values(const column_check *check, const schema_column *field)
     return check_format(check, field);
 }
 
+/* A builder gives this warning with its place, unless the row that conflicts was filtered out. */
+static bool check_quotes(const column_check *check, const schema_column *field)
+{
+    return field->form != FORM_SOURCE || field->declared != NULL || !field->began_with_string ||
+           !is_shown(field) || warn(check, QUOTED_STRINGS_WARNING, TEXT_ARGS(field->resolved.path));
+}
+
 static bool has_shown_values(const schema_column *field)
 {
     return field->form == FORM_PLAIN && (field->kinds & ~KIND_NULL) != 0 && is_shown(field);
@@ -142,7 +150,8 @@ bool add_column_warnings(warning_list *warnings, const table_schema *schema,
     }
     for (size_t i = 1; i < schema->columns.count; i++) {
         const schema_column *field = schema->columns.items[i];
-        if (!check_loan(&check, field) || (has_shown_values(field) && !check_values(&check, field)))
+        if (!check_loan(&check, field) || !check_quotes(&check, field) ||
+            (has_shown_values(field) && !check_values(&check, field)))
             return false;
     }
     return true;

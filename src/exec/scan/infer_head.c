@@ -1,6 +1,7 @@
 /* The head is usually parsed once. It is parsed again if the first attempt does not give its true
- * schema: if a clash renamed a field, if dictionary="auto" needs values that were dropped, if there
- * were too many columns to keep the rows, or if a bad record may have left something behind. */
+ * schema: if a clash renamed a field, if dictionary="auto" or `flatten` needs values that were
+ * dropped, if there were too many columns to keep the rows, or if a bad record may have left
+ * something behind. */
 #include "exec/scan/infer_head.h"
 
 #include "adapter/open_context.h"
@@ -35,8 +36,9 @@ static rowmill_status take_result(head_inference *head, const parsed_segment *se
         return segment_status(segment, error);
     bool *discards_rows = &head->schema.settings.discards_rows;
     *discards_rows |= segment->status.has_too_many_new_columns;
-    bool is_outdated = segment->status.has_renamed_field ||
-                       (segment->status.has_dropped_values && head->plan->auto_dictionary);
+    bool needs_values = head->plan->auto_dictionary || head->plan->flatten;
+    bool is_outdated =
+        segment->status.has_renamed_field || (segment->status.has_dropped_values && needs_values);
     head->must_repeat = is_outdated || segment->status.has_too_many_new_columns;
 
     /* A bad record must add nothing to the schema, so the next attempt stops before it. */

@@ -6,6 +6,7 @@
 
 #include "base/error.h"
 #include "exec/scan/bind_names.h"
+#include "exec/scan/filter_schema.h"
 #include "plan/filter_columns.h"
 #include "plan/options.h"
 #include "table/batch/output_schema.h"
@@ -44,17 +45,15 @@ static bool index_output(narrowing *narrow)
     return true;
 }
 
-/* A filter sees the values that are put. Those are not what the output shows if the column holds
- * JSON text, if it is the text of a struct, or if two fields share it. */
-static const schema_column *find_comparable(const narrowing *narrow, rowmill_text name)
+/* Whether the filter would read the output's column of this name. It would not if that is the text
+ * of a struct, if it marks empty rows, or if two fields share it. */
+static bool is_comparable(const narrowing *narrow, rowmill_text name)
 {
     const output_field *field = find_output(narrow, name);
     if (field == NULL || field->form != OUTPUT_PLAIN || field->column_index == NO_COLUMN)
-        return NULL;
+        return false;
     const schema_column *stored = narrow->parent->columns.items[field->column_index];
-    bool is_comparable = stored->form == FORM_PLAIN && !stored->shared &&
-                         text_equals(stored->resolved.path, field->path);
-    return is_comparable ? stored : NULL;
+    return !stored->shared && text_equals(stored->resolved.path, field->path);
 }
 
 /* Sets narrow->condition if the hinted filter can be applied. Returns false if memory runs out. */
@@ -76,7 +75,7 @@ static bool choose_condition(narrowing *narrow)
     for (size_t i = 0;
          status == ROWMILL_OK && (name = plan_filter_column_at(narrow->condition, i)).data != NULL;
          i++) {
-        if (find_comparable(narrow, name) == NULL) {
+        if (!is_comparable(narrow, name)) {
             plan_free(narrow->condition);
             status = ROWMILL_PLAN_ERROR;
         }
@@ -123,26 +122,6 @@ static bool add_condition(const narrowing *narrow, rowmill_options *options)
     return ok;
 }
 
-static rowmill_status type_condition(const narrowing *narrow, table_plan *plan,
-                                     rowmill_error *error)
-{
-    rowmill_text name;
-    for (size_t i = 0; (name = plan_filter_column_at(narrow->condition, i)).data != NULL; i++) {
-        const schema_column *stored = find_comparable(narrow, name);
-        if (stored->declared != NULL ||
-            plan_filter_reads_as(plan, name, stored->type, &stored->written_as))
-            continue;
-        /* The scan's own filter reads this column too, and must go on reading it as it does. */
-        if (stored->resolved.filter_input >= 0)
-            return ROWMILL_PLAN_ERROR;
-        rowmill_status status =
-            plan_filter_read_as(plan, name, stored->type, &stored->written_as, error);
-        if (status != ROWMILL_OK)
-            return status;
-    }
-    return ROWMILL_OK;
-}
-
 /* Whether each column of the narrowed output is the parent's column of that name. */
 static rowmill_status check_output(const narrowing *narrow, const table_schema *schema,
                                    rowmill_error *error)
@@ -187,14 +166,12 @@ static rowmill_status bind_narrowed(rowmill_scan *scan, const narrowing *narrow,
         return status;
     table_plan *plan = (*narrowed)->plan;
     plan->limit = MIN(plan->limit, limit);
-    if (narrow->condition != NULL) {
-        status = type_condition(narrow, plan, error);
-        if (status != ROWMILL_OK)
-            return status;
-    }
     if (plan->auto_dictionary && !plan_copy_dictionaries(plan, narrow->parent))
         return error_out_of_memory(error);
     status = schema_merge(plan, narrow->parent, NULL, &(*narrowed)->stream_schema, error);
+    if (status != ROWMILL_OK)
+        return status;
+    status = filter_follow_schema(plan, (*narrowed)->stream_schema, error);
     if (status != ROWMILL_OK)
         return status;
     return check_output(narrow, (*narrowed)->stream_schema, error);

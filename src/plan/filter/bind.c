@@ -1,7 +1,7 @@
 /* A comparison reads both of its sides in one domain, such as text or number. Binding chooses that
  * domain, converts each literal to it once, and notes which fast comparisons apply. A column with a
- * declared type decides the domain. For any other column the other side decides, so that a row's
- * verdict need not wait for the column's type to be inferred. */
+ * declared type decides the domain. For any other column the other side decides, unless that is a
+ * string, so that most verdicts stand even if a late value widens the column. */
 #include "plan/filter/bind.h"
 
 #include <errno.h>
@@ -105,10 +105,13 @@ static rowmill_status bind_pair(const filter *compiled, filter_node *subject, fi
         subject->value = subject->parsed;
     }
     if (subject->kind == NODE_COLUMN && !subject->input->is_declared && is_string_literal(other)) {
-        operand instant = convert_literal(other, DOMAIN_INSTANT, subject->input);
-        if (operand_is_value(&instant)) {
-            other->value = instant;
-            chosen = DOMAIN_INSTANT_OR_TEXT;
+        /* A string stands for a value of the column's own type, if it can be read as one. */
+        domain own = domain_of_type(subject->input->type);
+        bool is_time = own != DOMAIN_NUMBER && own != DOMAIN_BOOL;
+        operand value = convert_literal(other, is_time ? DOMAIN_INSTANT : own, subject->input);
+        if (operand_is_value(&value)) {
+            other->value = value;
+            chosen = is_time ? DOMAIN_INSTANT_OR_TEXT : own;
         }
     }
     other->compared_as = (uint8_t)(is_long_number(other) ? DOMAIN_LONG_NUMBER : chosen);

@@ -9,13 +9,14 @@ typedef enum {
     CELL_PENDING, /* No value has arrived yet. Once the row is whole, this means null. */
     CELL_NULL,
     CELL_VALUE,
-    CELL_NESTED /* The value is a struct. It is not null, but cannot be compared. */
+    CELL_UNREADABLE /* The value is a struct, or does not fit a frozen schema. */
 } cell_state;
 
 /* What the open row holds for one of the columns that the filter reads. */
 typedef struct {
-    uint8_t state; /* cell_state */
-    uint8_t kind;  /* text_kind, if the value is text */
+    uint8_t state;  /* cell_state */
+    uint8_t kind;   /* text_kind, if the value is text */
+    bool is_struct; /* It is not null, whatever `state` says of its text. */
     rowmill_value value;
 
     /* Where a scan has several files, text is read as its own file spells it. */

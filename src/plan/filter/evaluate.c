@@ -97,8 +97,22 @@ static text_context context_of(const filter_evaluator *evaluator, const filter_n
     return (text_context){written, (type_id)node->input->type.id};
 }
 
-static operand read_text_cell(const filter_input *input, rowmill_text text, domain wanted,
-                              text_context context)
+/* The text of a typed column is that of its value, not that of the input: 12.50 is "12.5". */
+static operand print_text_cell(filter_evaluator *evaluator, const filter_input *input,
+                               rowmill_text text, const spelling *written)
+{
+    scalar stored;
+    if (value_read(text, input->type, written, &stored) != READ_OK)
+        return input->is_declared ? operand_of_kind(OPERAND_UNREADABLE) : operand_of_text(text);
+    char *spare = arena_allocate(&evaluator->scratch, PRINT_CAPACITY);
+    if (spare == NULL)
+        return fail(evaluator, ROWMILL_OUT_OF_MEMORY);
+    rowmill_value value = value_from_scalar(input->type, &stored, spare);
+    return operand_of_text(value_print(&value, spare));
+}
+
+static operand read_text_cell(filter_evaluator *evaluator, const filter_input *input,
+                              rowmill_text text, domain wanted, text_context context)
 {
     if (input->type.id == TYPE_STRING)
         return operand_read(text, wanted, context);
@@ -111,6 +125,8 @@ static operand read_text_cell(const filter_input *input, rowmill_text text, doma
         if (operand_is_value(&instant))
             return instant;
     }
+    if (wanted == DOMAIN_TEXT || wanted == DOMAIN_INSTANT_OR_TEXT)
+        return print_text_cell(evaluator, input, text, context.written);
     return operand_read(text, wanted, context);
 }
 
@@ -138,12 +154,12 @@ static operand read_column(filter_evaluator *evaluator, const filter_node *node,
     const filter_cell *cell = &evaluator->cells[node->input->cell];
     if (cell->state == CELL_PENDING && !evaluator->row_is_whole)
         return operand_of_kind(OPERAND_UNKNOWN);
-    if (cell->state == CELL_NESTED)
+    if (cell->state == CELL_UNREADABLE)
         return operand_of_kind(OPERAND_UNREADABLE);
     if (cell->state != CELL_VALUE || cell->value.kind == ROWMILL_NULL)
         return operand_of_kind(OPERAND_NULL);
     if (cell->value.kind == ROWMILL_TEXT)
-        return read_text_cell(node->input, cell->value.as.text, wanted,
+        return read_text_cell(evaluator, node->input, cell->value.as.text, wanted,
                               context_of(evaluator, node));
     return read_typed_cell(evaluator, node->input, &cell->value, wanted);
 }
@@ -348,7 +364,7 @@ static truth_set test_regexp(filter_evaluator *evaluator, const filter_node *nod
 
 static truth_set test_null(filter_evaluator *evaluator, const filter_node *subject)
 {
-    if (subject->kind == NODE_COLUMN && evaluator->cells[subject->input->cell].state == CELL_NESTED)
+    if (subject->kind == NODE_COLUMN && evaluator->cells[subject->input->cell].is_struct)
         return MAY_BE_FALSE;
     operand value = evaluate(evaluator, subject, DOMAIN_ANY);
     return value.kind == OPERAND_UNKNOWN ? MAY_BE_TRUE | MAY_BE_FALSE

@@ -5,6 +5,7 @@
 
 #include "base/regex.h"
 #include "plan/filter/operand.h"
+#include "plan/filter/shown_column.h"
 #include "plan/filter/string_functions.h"
 #include "value/parse_fast.h"
 
@@ -24,7 +25,9 @@ typedef struct {
     rowmill_text name;
     uint32_t cell; /* The index of its cell. Two names for the same column share one. */
     bool is_declared;
-    value_type type; /* The declared type, or else the one inferred from the start of the input. */
+    bool is_shown; /* `shown` has been set. It never is for a builder that reads no input. */
+    shown_column shown;
+    value_type type; /* The declared type, or else the one that `shown` calls for. */
     spelling written;
 } filter_input;
 

@@ -46,7 +46,8 @@ static conversion cast_column(const batch_caster *caster, batch_column *values,
     for (size_t i = 0; i < values->member_count; i++) {
         batch_column *member = &values->members[i];
         const schema_column *child = schema_find_field(caster->schema, field, member->name);
-        conversion result = child != NULL ? cast_column(caster, member, child) : CONVERTED;
+        bool is_kept = child != NULL && child->resolved.kept;
+        conversion result = is_kept ? cast_column(caster, member, child) : CONVERTED;
         if (result != CONVERTED)
             return result;
     }

@@ -18,6 +18,7 @@
 #ifndef TABLE_COLUMN_COLUMN_H
 #define TABLE_COLUMN_COLUMN_H
 
+#include "plan/filter/shown_column.h"
 #include "plan/plan.h"
 #include "table/column/buffers.h"
 #include "value/parse_fast.h"
@@ -67,6 +68,13 @@ typedef enum {
     ROUTE_BUFFER, /* The row may still be rejected, so the put goes to the row filter. */
     ROUTE_SKIP
 } put_route;
+
+static inline shown_shape shape_shown(column_form form, bool is_mixed)
+{
+    if (form == FORM_STRUCT)
+        return is_mixed ? SHOWN_MIXED : SHOWN_STRUCT;
+    return form == FORM_SOURCE ? SHOWN_SOURCE : SHOWN_PLAIN;
+}
 
 /* column.kinds holds these bits as well as those of text_kind. */
 enum { KIND_STRUCT = 32, KIND_LIST = 64, KIND_NULL = 128 };
@@ -155,6 +163,15 @@ struct column {
 
     kept_fractions fractions;
 
+    /* If values of other kinds join its strings, the warning names the first that differs. */
+    bool began_with_string;
+    bool has_warned_of_quotes;
+
+    /* While a second put replaces the first, these hold the row, counted from 1, and the first
+     * value's fingerprint. The row is 0 otherwise. */
+    int64_t replaced_in_row;
+    uint64_t replaced_value;
+
     /* The row, counted from 1, that made it visible. Aborting that row hides it again. */
     int64_t revealed_in_row;
 
@@ -200,6 +217,12 @@ HOT_INLINE bool column_wants_source(const column *field)
 HOT_INLINE bool column_is_mixed(const column *field)
 {
     return column_behind(field)->mixed;
+}
+
+/* Whether the column holds source text because its values are of conflicting kinds. */
+HOT_INLINE bool column_has_conflict(const column *field)
+{
+    return field->form == FORM_SOURCE && field->declared == NULL;
 }
 
 HOT_INLINE bool column_is_item(const column *field)

@@ -168,10 +168,11 @@ static bool resolve(rowmill_builder *builder, const column *parent, const field_
     }
     if (key->role == ROLE_TEXT)
         inherit_for_text(parent, resolved);
+    /* The filter will need the types of its columns, even of those that the output leaves out. */
     if (settings->ignores_filter)
-        resolved->filter_input = -1;
+        resolved->kept |= resolved->is_filtered;
     if (settings->skips_values) {
-        resolved->wanted &= settings->plan->filter != NULL;
+        resolved->wanted = resolved->is_filtered;
         resolved->kept = false;
     }
     return true;
@@ -192,6 +193,16 @@ static void make_alias(rowmill_builder *builder, column *field, column *target)
     column_choose_route(builder, target);
 }
 
+/* Whether an option names the element's "_text". The element is then a struct from the start, so
+ * that the option also applies to the rows in which it is a leaf. */
+static bool has_named_text(const rowmill_builder *builder, const column *field)
+{
+    const builder_settings *settings = &builder->state->settings;
+    return field->key.role == ROLE_ELEMENT && settings->reads_input &&
+           settings->plan->names_columns && field->declared == NULL &&
+           plan_mentions(settings->plan, &field->resolved, TEXT("_text"));
+}
+
 static void make_stored(rowmill_builder *builder, column *parent, column *field)
 {
     struct builder_state *state = builder->state;
@@ -202,6 +213,8 @@ static void make_stored(rowmill_builder *builder, column *parent, column *field)
         state->stored_count++;
         field->declared = field->resolved.declared;
         column_start(builder, field);
+        if (has_named_text(builder, field))
+            column_make_struct(builder, field);
     }
 }
 

@@ -9,7 +9,7 @@
 static put_route choose_direct_route(const rowmill_builder *builder, column *field)
 {
     const struct builder_state *state = builder->state;
-    if (!column_has_values(field) || field->hidden)
+    if (!column_has_values(field) || field->hidden || field->replaced_in_row != 0)
         return ROUTE_GENERAL;
     switch ((column_form)field->form) {
     case FORM_STRUCT:
@@ -17,7 +17,7 @@ static put_route choose_direct_route(const rowmill_builder *builder, column *fie
     case FORM_LIST:
         return ROUTE_LIST;
     case FORM_SOURCE:
-        return ROUTE_TEXT;
+        return field->declared != NULL || field->has_warned_of_quotes ? ROUTE_TEXT : ROUTE_GENERAL;
     case FORM_PLAIN:
         break;
     default:
@@ -42,8 +42,7 @@ static put_route choose_direct_route(const rowmill_builder *builder, column *fie
 static bool must_check_nulls(const rowmill_builder *builder, const column *field)
 {
     text_list nulls = builder->state->settings.plan->null_values;
-    bool has_conflict = field->form == FORM_SOURCE && field->declared == NULL;
-    if ((field->form != FORM_PLAIN && !has_conflict) || nulls.count == 0)
+    if ((field->form != FORM_PLAIN && !column_has_conflict(field)) || nulls.count == 0)
         return false;
     if (field->direct_route == ROUTE_TEXT || field->direct_route == ROUTE_BOOL)
         return true;
@@ -78,10 +77,10 @@ void column_choose_route(const rowmill_builder *builder, column *field)
 
     field->route = field->unfiltered_route;
     if (builder->row_filter.is_on && field->route != ROUTE_SKIP)
-        field->route = drops_puts || field->hidden || field->form == FORM_ALIAS ||
-                               field->resolved.filter_input >= 0
-                           ? ROUTE_GENERAL
-                           : ROUTE_BUFFER;
+        field->route =
+            drops_puts || field->hidden || field->form == FORM_ALIAS || field->resolved.is_filtered
+                ? ROUTE_GENERAL
+                : ROUTE_BUFFER;
 }
 
 void builder_choose_routes(rowmill_builder *builder)

@@ -298,17 +298,21 @@ void builder_mark_mixed(rowmill_builder *builder, column *element)
         column_adopt_evidence(builder, text, &seen);
 }
 
-bool column_admit_kinds(rowmill_builder *builder, column *field, unsigned kinds)
+bool column_conflicts_with(const rowmill_builder *builder, const column *field, unsigned kinds)
 {
     /* The kinds conflict if more than one of these bits is set. */
     unsigned distinct = (field->kinds | kinds) & DISTINCT_KINDS;
-    bool conflicts = (distinct & (distinct - 1)) != 0 || (kinds & TEXT_SOURCE) != 0 ||
-                     (field->form != FORM_PLAIN && has_values_or_shape(builder, field));
+    return (distinct & (distinct - 1)) != 0 || (kinds & TEXT_SOURCE) != 0 ||
+           (field->form != FORM_PLAIN && has_values_or_shape(builder, field));
+}
+
+bool column_admit_kinds(rowmill_builder *builder, column *field, unsigned kinds)
+{
     bool is_frozen = builder->state->is_frozen;
     if (field->declared != NULL) {
         if (field->form != FORM_PLAIN && field->form != FORM_SOURCE)
             return false;
-    } else if (conflicts) {
+    } else if (column_conflicts_with(builder, field, kinds)) {
         if (((kinds & TEXT_PLAIN) && field->form != FORM_SOURCE) ||
             !column_make_source(builder, field))
             return false;

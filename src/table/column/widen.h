@@ -24,6 +24,15 @@ bool column_make_source(rowmill_builder *builder, column *field);
  * column_is_mixed true, so the rest of this occurrence only has to be well nested. */
 void builder_mark_mixed(rowmill_builder *builder, column *element);
 
+/* The warning for a column that holds strings as source text. It takes the column's path. */
+#define QUOTED_STRINGS_WARNING                                                                \
+    "column \"%.*s\" has strings and values of other kinds, so it holds JSON text, in which " \
+    "strings keep their quotes (declare it in types, as string or raw)"
+
+/* Whether one typed column could not hold both its values and plain ones of these text_kind bits.
+ */
+bool column_conflicts_with(const rowmill_builder *builder, const column *field, unsigned kinds);
+
 /* Prepares the column for plain values of these text_kind bits. If they conflict with its earlier
  * values, the column changes to source text. */
 bool column_admit_kinds(rowmill_builder *builder, column *field, unsigned kinds);

@@ -14,6 +14,7 @@
 #include "table/column/builder_state.h"
 #include "table/column/faults.h"
 #include "table/column/fields.h"
+#include "table/column/fingerprint.h"
 #include "table/column/put_route.h"
 #include "table/column/settle.h"
 #include "table/column/storage.h"
@@ -36,6 +37,36 @@ static void warn_of_two_writers(rowmill_builder *builder, const column *field,
                      TEXT_ARGS(field->resolved.path));
 }
 
+/* Remembers the value that a second put of the same key is about to replace. A standalone builder
+ * promises that the last put wins, so only the keys of an input count. */
+static void begin_replacing(rowmill_builder *builder, column *field)
+{
+    if (!builder->state->settings.reads_input ||
+        (field->key.role != ROLE_MEMBER && field->key.role != ROLE_RESOLVED))
+        return;
+    field->replaced_in_row = builder_row_number(builder) + 1;
+    field->replaced_value = column_fingerprint(field);
+    column_choose_route(builder, field);
+}
+
+/* Warns if the second value, which is now complete, differs from the first. If the builder has
+ * dropped values it cannot tell, and the row will be read again. */
+COLD static void end_replacing(rowmill_builder *builder, column *field)
+{
+    if (field->replaced_in_row == builder_row_number(builder) + 1 && !builder_has_failed(builder) &&
+        !builder->state->changes.dropped_values &&
+        column_fingerprint(field) != field->replaced_value)
+        builder_warn(
+            builder,
+            "column \"%.*s\": its key occurs twice with different values, and the last was "
+            "kept%s",
+            TEXT_ARGS(field->resolved.path),
+            field->depth > 1 ? " (to keep both, declare the object around it as raw in types)"
+                             : "");
+    field->replaced_in_row = 0;
+    column_choose_route(builder, field);
+}
+
 /* Prepares a field for its second put in one struct or row. The put either replaces the first or
  * makes the column a list. Returns false if the value cannot be stored. */
 COLD static bool reopen_entry(rowmill_builder *builder, column *field, const row_event *event)
@@ -46,6 +77,8 @@ COLD static bool reopen_entry(rowmill_builder *builder, column *field, const row
         !(field->writer->key.role == key->role && text_equals(field->writer->key.name, key->name));
     if (is_other_field)
         warn_of_two_writers(builder, field, event);
+    else
+        begin_replacing(builder, field);
     if (is_other_field || key->role != ROLE_ELEMENT) {
         /* The last value replaces the first, and any faults that the first one had. */
         builder_withdraw_faults(builder, field);
@@ -100,17 +133,17 @@ HOT_INLINE bool open_entry(rowmill_builder *builder, column *field, const row_ev
     return true;
 }
 
-HOT_INLINE void close_entry(column *field)
+HOT_INLINE void close_entry(rowmill_builder *builder, column *field)
 {
+    if (UNLIKELY(field->replaced_in_row != 0))
+        end_replacing(builder, field);
     if (column_is_item(field))
         list_count_item(field->parent);
 }
 
-bool builder_is_null_text(const rowmill_builder *builder, rowmill_text text, text_kind kind)
+static bool is_null_text(const rowmill_builder *builder, rowmill_text text)
 {
     text_list nulls = builder->state->settings.plan->null_values;
-    if (nulls.count == 0 || kind == TEXT_SOURCE)
-        return false;
     bool is_padded =
         text.size > 0 && (is_space(text.data[0]) || is_space(text.data[text.size - 1]));
     rowmill_text trimmed = is_padded ? text_trim(text) : TEXT("");
@@ -121,31 +154,29 @@ bool builder_is_null_text(const rowmill_builder *builder, rowmill_text text, tex
     return false;
 }
 
-const row_event *event_decode_source(rowmill_builder *builder, const row_event *event,
-                                     row_event *decoded)
+/* A column of conflicting kinds holds JSON text, but `null_values` still means the strings in that,
+ * as it did before the conflict. */
+static bool is_null_source(rowmill_builder *builder, rowmill_text text)
 {
-    rowmill_text text = event->text;
-    if (text.size == 0)
-        return event;
-    *decoded = *event;
-    char first = text.data[0];
-    if (first == '{') {
-        decoded->type = EVENT_OPEN_STRUCT;
-    } else if (first == '[') {
-        decoded->type = EVENT_OPEN_LIST;
-    } else if (first == '-' || is_digit(first)) {
-        decoded->kind = TEXT_NUMBER;
-    } else if (first == 't' || first == 'f') {
-        decoded->kind = TEXT_BOOL;
-    } else if (first == '"' && text.size >= 2) {
-        decoded->kind = TEXT_STRING;
-        decoded->text = (rowmill_text){text.data + 1, text.size - 2};
-        char *unescaped =
-            memchr(text.data, '\\', text.size) != NULL ? builder_scratch(builder, text.size) : NULL;
-        if (unescaped != NULL)
-            decoded->text = (rowmill_text){unescaped, escapes_decode(decoded->text, unescaped)};
-    }
-    return decoded;
+    if (text.size == 0 || text.data[0] == '{' || text.data[0] == '[')
+        return false;
+    if (text.data[0] != '"' || text.size < 2)
+        return is_null_text(builder, text);
+    rowmill_text inner = {text.data + 1, text.size - 2};
+    char *unescaped =
+        memchr(text.data, '\\', text.size) != NULL ? builder_scratch(builder, text.size) : NULL;
+    if (unescaped != NULL)
+        inner = (rowmill_text){unescaped, escapes_decode(inner, unescaped)};
+    return is_null_text(builder, inner);
+}
+
+bool builder_means_null(rowmill_builder *builder, const column *field, const row_event *event)
+{
+    if (builder->state->settings.plan->null_values.count == 0 || event->type != EVENT_TEXT)
+        return false;
+    if (event->kind != TEXT_SOURCE)
+        return is_null_text(builder, event->text);
+    return field->declared == NULL && is_null_source(builder, event->text);
 }
 
 /* Records a fault for a value that the column cannot take, and stores a null. `why` is the advice
@@ -206,21 +237,22 @@ static void refuse_unknown(rowmill_builder *builder, const column *field, const 
                           "on_unknown=\"ignore\")");
 }
 
+bool builder_add_evidence(rowmill_builder *builder, column *field, const row_event *event,
+                          evidence *seen)
+{
+    if (event->type == EVENT_VALUE)
+        return evidence_observe_value(seen, (const rowmill_value *)(const void *)event->text.data);
+    if (!builder->state->settings.reads_input)
+        return evidence_observe_string(seen);
+    spelling allowed = column_file_spelling(builder, field);
+    return evidence_observe(seen, event->text, (text_kind)event->kind, &allowed);
+}
+
 /* Widens an inferred column so that it can hold the event's value. Returns false if it cannot. */
 static bool widen_for(rowmill_builder *builder, column *field, const row_event *event)
 {
     evidence seen = field->seen;
-    bool changed;
-    if (event->type == EVENT_VALUE) {
-        changed =
-            evidence_observe_value(&seen, (const rowmill_value *)(const void *)event->text.data);
-    } else if (builder->state->settings.reads_input) {
-        spelling allowed = column_file_spelling(builder, field);
-        changed = evidence_observe(&seen, event->text, (text_kind)event->kind, &allowed);
-    } else {
-        changed = evidence_observe_string(&seen);
-    }
-    if (!changed)
+    if (!builder_add_evidence(builder, field, event, &seen))
         return true;
     if (!column_adopt_evidence(builder, field, &seen))
         return false;
@@ -307,31 +339,56 @@ static bool store_inside(rowmill_builder *builder, column *field, const row_even
     return false;
 }
 
-static bool means_null(rowmill_builder *builder, const column *field, const row_event *event)
+static bool is_string(const row_event *event)
 {
-    if (builder->state->settings.plan->null_values.count == 0)
-        return false;
-    row_event decoded;
-    event = event_by_value(builder, field, event, &decoded);
-    return builder_is_null_text(builder, event->text, (text_kind)event->kind);
+    return event->kind == TEXT_STRING ||
+           (event->kind == TEXT_SOURCE && text_starts_with(event->text, TEXT("\"")));
+}
+
+/* Prepares the column for the event's kind of value, and returns false if it cannot take that. */
+static bool admit_kind(rowmill_builder *builder, column *field, const row_event *event)
+{
+    if (!(field->kinds & event->kind)) {
+        if (field->form == FORM_PLAIN && !column_has_values(field))
+            field->began_with_string = is_string(event);
+        if (!column_admit_kinds(builder, field, event->kind) || builder_has_failed(builder))
+            return false;
+        buffers_mark_valid(&field->entries, field->scope->length, field->scope->length + 1);
+    }
+    if (column_has_conflict(field) && !field->has_warned_of_quotes &&
+        is_string(event) != field->began_with_string) {
+        builder_warn(builder, QUOTED_STRINGS_WARNING, TEXT_ARGS(field->resolved.path));
+        field->has_warned_of_quotes = true;
+        column_choose_route(builder, field);
+    }
+    return true;
+}
+
+void builder_observe(rowmill_builder *builder, column *field, const row_event *event)
+{
+    assert(field->scope == builder->row);
+    bool is_struct_element = field->form == FORM_STRUCT && field->key.role == ROLE_ELEMENT;
+    if (field->form > FORM_SOURCE || is_struct_element ||
+        builder_means_null(builder, field, event) || !admit_kind(builder, field, event))
+        return;
+    note_text(builder, field, event);
+    if (field->is_inferred && field->form == FORM_PLAIN)
+        widen_for(builder, field, event);
 }
 
 static void store_plain(rowmill_builder *builder, column *field, const row_event *event)
 {
     if (field->form != FORM_PLAIN && store_inside(builder, field, event))
         return;
-    if (event->type == EVENT_TEXT && means_null(builder, field, event)) {
+    if (builder_means_null(builder, field, event)) {
         /* An element still counts as having had text, although the column stores a null. */
         note_kind(builder, field, field->key.role == ROLE_ELEMENT ? event->kind : KIND_NULL);
         column_store_null(builder, field);
         return;
     }
-    if (!(field->kinds & event->kind)) {
-        if (!column_admit_kinds(builder, field, event->kind) || builder_has_failed(builder)) {
-            refuse_value(builder, field, event, NULL);
-            return;
-        }
-        buffers_mark_valid(&field->entries, field->scope->length, field->scope->length + 1);
+    if (!admit_kind(builder, field, event)) {
+        refuse_value(builder, field, event, NULL);
+        return;
     }
     if (UNLIKELY(builder->state->keeps_fractions) && field->is_inferred &&
         event->type == EVENT_TEXT && event->kind == TEXT_PLAIN && field->direct_route != ROUTE_TEXT)
@@ -401,7 +458,7 @@ static void open_nested(rowmill_builder *builder, column *field, const row_event
             column_store_null(builder, field);
         else
             refuse_value(builder, field, event, NULL);
-        close_entry(field);
+        close_entry(builder, field);
         builder->state->refused = field;
     } else {
         note_kind(builder, field, is_list ? KIND_LIST : KIND_STRUCT);
@@ -438,7 +495,7 @@ void builder_apply(rowmill_builder *builder, const row_event *event)
     if (closes) {
         if (field->form == FORM_STRUCT)
             builder_complete(builder, field);
-        close_entry(field);
+        close_entry(builder, field);
     } else if (event->type > EVENT_NULL) {
         open_nested(builder, field, event);
     } else if (field->resolved.kept && open_entry(builder, field, event)) {
@@ -449,7 +506,7 @@ void builder_apply(rowmill_builder *builder, const row_event *event)
             store_plain(builder, field, event);
         }
         if (!builder_has_failed(builder))
-            close_entry(field);
+            close_entry(builder, field);
     }
 }
 

@@ -11,21 +11,16 @@ void builder_apply(rowmill_builder *builder, const row_event *event);
  * nothing in the schema. Returns whether it did. */
 bool builder_apply_reversibly(rowmill_builder *builder, const row_event *event);
 
-/* Whether the text is one of the plan's `null_values`. */
-bool builder_is_null_text(const rowmill_builder *builder, rowmill_text text, text_kind kind);
+/* Widens the column as the event's value would, but does not store that. It may change the column's
+ * open entry. The column must be outside all lists. */
+void builder_observe(rowmill_builder *builder, column *field, const row_event *event);
 
-/* The slow path of event_by_value. */
-const row_event *event_decode_source(rowmill_builder *builder, const row_event *event,
-                                     row_event *decoded);
+/* Adds what the event's value shows about the column's type to `seen`, and returns whether that
+ * changed. */
+bool builder_add_evidence(rowmill_builder *builder, column *field, const row_event *event,
+                          evidence *seen);
 
-/* A column whose values are of conflicting kinds holds their JSON text. Filters and `null_values`
- * must still see the values themselves, as they did before the conflict. For such a column this
- * decodes the text into `decoded` and returns that. Otherwise it returns `event`. */
-HOT_INLINE const row_event *event_by_value(rowmill_builder *builder, const column *field,
-                                           const row_event *event, row_event *decoded)
-{
-    bool has_conflict = event->kind == TEXT_SOURCE && field->declared == NULL;
-    return UNLIKELY(has_conflict) ? event_decode_source(builder, event, decoded) : event;
-}
+/* Whether the event puts one of the plan's `null_values`. */
+bool builder_means_null(rowmill_builder *builder, const column *field, const row_event *event);
 
 #endif

@@ -62,6 +62,14 @@ void builder_put_value(rowmill_builder *builder, column *field, const rowmill_va
            (row_event){field, {(const char *)copy, sizeof *copy}, EVENT_VALUE, TEXT_PLAIN});
 }
 
+/* A frozen schema lets a column outside the output change its form. If the filter reads it, though,
+ * the change must reach the row filter as a value that does not fit. */
+static bool keeps_form(const rowmill_builder *builder, const column *field)
+{
+    return builder->state->is_frozen && field->resolved.is_filtered &&
+           field->key.role != ROLE_ELEMENT && column_has_values(field);
+}
+
 bool builder_nest_slow(rowmill_builder *builder, column *field, event_type type)
 {
     if (!column_is_wanted(field))
@@ -70,7 +78,8 @@ bool builder_nest_slow(rowmill_builder *builder, column *field, event_type type)
     /* An adapter has no source text to put for an element instead. So the event goes ahead, and
      * applying it records the fault. */
     if (type == EVENT_OPEN_STRUCT && stored->form != FORM_STRUCT && stored->form != FORM_SKIPPED &&
-        !column_make_struct(builder, stored) && !builder_has_failed(builder) &&
+        (keeps_form(builder, stored) || !column_make_struct(builder, stored)) &&
+        !builder_has_failed(builder) &&
         (stored->form == FORM_SOURCE || stored->key.role != ROLE_ELEMENT))
         return false;
     submit(builder, (row_event){.field = field, .type = (uint8_t)type});
@@ -80,6 +89,8 @@ bool builder_nest_slow(rowmill_builder *builder, column *field, event_type type)
 column *builder_open_list_slow(rowmill_builder *builder, column *field)
 {
     column *stored = field->form == FORM_ALIAS ? field->target : field;
+    if (stored->form < FORM_LIST && keeps_form(builder, stored))
+        return NULL;
     column *item =
         stored->form == FORM_SKIPPED ? builder->state->discard : column_make_list(builder, stored);
     if (builder_has_failed(builder))

@@ -1,5 +1,5 @@
-/* A rejected row must leave no trace: no values, no wider types and no errors. There are two ways
- * to ensure that.
+/* A rejected row must leave no values, no wider types and no errors. Only the filter's own columns
+ * of an input learn from it, as filter_values.h explains. There are two ways to ensure that.
  *
  * *Buffering* keeps the row's events, with their text unparsed, and applies them once the row has
  * passed. *Pushing* stores each value at once, and rewinds the columns if the row is rejected.
@@ -19,9 +19,12 @@
 
 #include "table/column/builder_state.h"
 #include "table/column/faults.h"
+#include "table/column/fields.h"
 #include "table/column/put_route.h"
 #include "table/column/settle.h"
+#include "table/column/storage.h"
 #include "table/row/apply_event.h"
+#include "table/row/filter_values.h"
 
 /* Pushing saves the cost of buffering a row that is kept, but wastes the parsing of a row that is
  * rejected. So it is faster only if most rows pass, and their verdict comes late in the row. */
@@ -32,14 +35,19 @@ enum { ROWS_PER_CHOICE = 256, LATE_PERCENT = 80, PASSING_PERCENT = 80 };
 enum { PREFILTER_PERCENT = 50 };
 
 struct row_filter_state {
-    filter_evaluator *run; /* It is NULL if the plan has no filter. */
-    filter_cell *cells;    /* The open row's value for each column that the filter reads. */
+    filter_evaluator *run;  /* It is NULL if the plan has no filter. */
+    filter_cell *cells;     /* The open row's value for each column that the filter reads. */
+    const column **sources; /* The column that has filled each cell. */
     size_t cell_count;
     size_t cells_pending; /* How many of them have not been put yet. */
     verdict latest;
     bool may_abort_rows;   /* A row can be aborted even after it has passed the filter. */
     bool has_passed;       /* The row has passed, so its remaining events are applied at once. */
     int64_t decided_after; /* How many events came before the row passed, or -1. */
+
+    /* Values of the open row that may widen the filter's columns. They wait for the end of the row,
+     * because a malformed record must widen nothing. */
+    ARRAY_OF(row_event) unexpected;
 
     /* The adaptive choice, and the counts since it was last made. */
     bool pushes;
@@ -69,8 +77,9 @@ bool row_filter_init(rowmill_builder *builder)
     builder->row_filter.prefilters = settings->strategy == FILTER_ADAPTIVELY;
     state->cell_count = filter_input_count(compiled);
     state->cells = calloc(state->cell_count + 1, sizeof *state->cells);
+    state->sources = calloc(state->cell_count + 1, sizeof(const column *));
     state->run = filter_evaluator_new(compiled);
-    return state->cells != NULL && state->run != NULL;
+    return state->cells != NULL && state->sources != NULL && state->run != NULL;
 }
 
 void row_filter_free(row_filter *self)
@@ -78,6 +87,8 @@ void row_filter_free(row_filter *self)
     if (self->state != NULL) {
         filter_evaluator_free(self->state->run);
         free(self->state->cells);
+        free((void *)self->state->sources);
+        free(self->state->unexpected.items);
     }
     free(self->state);
     free(self->events.items);
@@ -85,8 +96,10 @@ void row_filter_free(row_filter *self)
 
 static void clear_cells(struct row_filter_state *state)
 {
-    for (size_t i = 0; i < state->cell_count; i++)
+    for (size_t i = 0; i < state->cell_count; i++) {
         state->cells[i].state = CELL_PENDING;
+        state->cells[i].is_struct = false;
+    }
 }
 
 void row_filter_begin_row(row_filter *self, filter_strategy strategy)
@@ -96,6 +109,7 @@ void row_filter_begin_row(row_filter *self, filter_strategy strategy)
     state->cells_pending = state->cell_count;
     state->latest = VERDICT_UNDECIDED;
     state->has_passed = false;
+    state->unexpected.count = 0;
     self->events_applied = 0;
     state->decided_after = -1;
     self->events.count = 0;
@@ -131,16 +145,13 @@ static void spell_cell(rowmill_builder *builder, filter_cell *cell, const column
     cell->needs_slow_path = field->is_settled && field->ruled_out_by_file != SPELLED_COMMA;
 }
 
-/* Gives the filter the event's value. Returns false for a list, which a filter cannot compare. */
-static bool fill_cell(rowmill_builder *builder, filter_cell *cell, const column *field,
+/* Gives the filter the event's value. */
+static void fill_cell(rowmill_builder *builder, filter_cell *cell, const column *field,
                       const row_event *event)
 {
-    row_event meant;
-    event = event_by_value(builder, field, event, &meant);
     cell->state = CELL_VALUE;
     cell->kind = event->kind;
-    if (event->type == EVENT_TEXT &&
-        !builder_is_null_text(builder, event->text, (text_kind)event->kind)) {
+    if (event->type == EVENT_TEXT && !builder_means_null(builder, field, event)) {
         cell->value.kind = ROWMILL_TEXT;
         cell->value.as.text = event->text;
         if (UNLIKELY(builder->row_filter.has_file_spellings))
@@ -148,9 +159,8 @@ static bool fill_cell(rowmill_builder *builder, filter_cell *cell, const column 
     } else if (event->type == EVENT_VALUE) {
         cell->value = *(const rowmill_value *)(const void *)event->text.data;
     } else {
-        cell->state = event->type == EVENT_OPEN_STRUCT ? CELL_NESTED : CELL_NULL;
+        cell->state = event->type > EVENT_NULL ? CELL_UNREADABLE : CELL_NULL;
     }
-    return event->type != EVENT_OPEN_LIST;
 }
 
 static void decide(rowmill_builder *builder, bool row_is_whole)
@@ -161,19 +171,127 @@ static void decide(rowmill_builder *builder, bool row_is_whole)
         builder->row_filter.early_verdict = state->latest;
 }
 
+static void refuse_list(rowmill_builder *builder, const column *field)
+{
+    builder_fail(builder, field, ROWMILL_PLAN_ERROR,
+                 "it is a list, which a filter cannot compare (filter after reading)");
+}
+
+/* A JSON array may yet turn out to be part of a column of JSON text. So it is left to the owner of
+ * the builder to refuse it, if that will look at the final schema. */
+static bool refuses_lists_at_once(const rowmill_builder *builder)
+{
+    const struct builder_state *state = builder->state;
+    return !state->settings.reads_input || state->is_frozen || state->settings.plan->schema != NULL;
+}
+
+static bool repeats_element(const column *field)
+{
+    return field->key.role == ROLE_ELEMENT && !field->shared;
+}
+
+/* Whether the table shows the column as a struct, and not as the text inside it. */
+static bool is_shown_as_struct(const column *field)
+{
+    return !field->mixed && (field->declared == NULL || field->declared->form != DECLARED_PLAIN);
+}
+
+/* Fills the cell that `named`, which is the field or the element around its text, has. */
+static void take_value(rowmill_builder *builder, const column *named, const column *field,
+                       const row_event *event)
+{
+    struct row_filter_state *state = builder->row_filter.state;
+    int index = named->resolved.filter_input;
+    filter_cell *cell = &state->cells[index];
+    if (UNLIKELY((cell->state != CELL_PENDING && repeats_element(field)) ||
+                 (event->type == EVENT_OPEN_LIST && refuses_lists_at_once(builder))))
+        refuse_list(builder, field);
+    state->cells_pending -= cell->state == CELL_PENDING;
+    state->sources[index] = field;
+    if (field->key.role != ROLE_TEXT)
+        cell->is_struct = event->type == EVENT_OPEN_STRUCT && is_shown_as_struct(field);
+    fill_cell(builder, cell, field, event);
+}
+
+/* A second put replaces a struct as a whole, so the filter must forget the members of the first.
+ * Returns whether there were any. */
+static bool forget_members(rowmill_builder *builder, const column *field)
+{
+    struct row_filter_state *state = builder->row_filter.state;
+    bool has_forgotten = false;
+    for (size_t i = 0; i < state->cell_count; i++) {
+        const column *above =
+            state->cells[i].state != CELL_PENDING ? state->sources[i]->parent : NULL;
+        while (above != NULL && above != field)
+            above = above->parent;
+        if (above == NULL)
+            continue;
+        if (repeats_element(field))
+            refuse_list(builder, state->sources[i]);
+        state->cells[i].state = CELL_NULL;
+        state->cells[i].is_struct = false;
+        has_forgotten = true;
+    }
+    return has_forgotten;
+}
+
+/* Makes sure that a value which may widen its column is not overlooked. Returns false if the column
+ * is frozen and cannot have it. */
+COLD static bool note_unexpected(rowmill_builder *builder, column *field, const row_event *event)
+{
+    if (!builder->state->settings.reads_input)
+        return true;
+    if (builder->state->is_frozen)
+        return builder_filter_admits(builder, field, event);
+    if (!ARRAY_PUSH(&builder->row_filter.state->unexpected, *event))
+        builder_run_out_of_memory(builder);
+    return true;
+}
+
+static bool read_event(rowmill_builder *builder, column *field, const row_event *event);
+
+/* A leaf in a column of structs is a struct that has only its text. */
+static bool read_leaf(rowmill_builder *builder, column *element, const row_event *event)
+{
+    bool has_changed = read_event(builder, element, &(row_event){.type = EVENT_OPEN_STRUCT});
+    if (element->resolved.filter_input >= 0)
+        builder->row_filter.state->cells[element->resolved.filter_input].state = CELL_NULL;
+    if (event->text.size == 0 && !element->mixed)
+        return has_changed;
+    row_event inner = *event;
+    inner.field = builder_find_text_field(builder, element);
+    return read_event(builder, inner.field, &inner) || has_changed;
+}
+
+/* Gives the filter an event of a field that it reads, or that is around one. Returns whether any
+ * cell has changed. */
+static bool read_event(rowmill_builder *builder, column *field, const row_event *event)
+{
+    bool has_changed = false;
+    if (field->form == FORM_STRUCT) {
+        if (field->key.role == ROLE_ELEMENT && event->type < EVENT_NULL)
+            return read_leaf(builder, field, event);
+        has_changed = forget_members(builder, field);
+    }
+    int own = field->resolved.filter_input;
+    if (own >= 0)
+        take_value(builder, field, field, event);
+    int outer = field->key.role == ROLE_TEXT ? field->parent->resolved.filter_input : -1;
+    if (UNLIKELY(outer >= 0 && outer != own))
+        take_value(builder, field->parent, field, event);
+    if (UNLIKELY(!column_expects(field, event)) && !note_unexpected(builder, field, event) &&
+        own >= 0)
+        builder->row_filter.state->cells[own].state = CELL_UNREADABLE;
+    return has_changed || own >= 0;
+}
+
 /* Evaluates the filter with one more field of the open row. */
-static void evaluate_field(rowmill_builder *builder, const column *field, const row_event *event)
+static void evaluate_field(rowmill_builder *builder, column *field, const row_event *event)
 {
     row_filter *self = &builder->row_filter;
     struct row_filter_state *state = self->state;
-    filter_cell *cell = &state->cells[field->resolved.filter_input];
-    bool repeats = cell->state != CELL_PENDING && field->key.role == ROLE_ELEMENT && !field->shared;
-    state->cells_pending -= cell->state == CELL_PENDING;
-    if (UNLIKELY(!fill_cell(builder, cell, field, event) || repeats)) {
-        builder_fail(builder, field, ROWMILL_PLAN_ERROR,
-                     "it is a list, which a filter cannot compare (filter after reading)");
+    if (!read_event(builder, field, event) || builder_has_failed(builder))
         return;
-    }
     decide(builder, state->cells_pending == 0);
     /* The row will almost certainly be rejected, so parsing more of it would be wasted. */
     if (state->latest == VERDICT_FAIL && !state->has_passed)
@@ -191,13 +309,13 @@ void row_filter_accept(rowmill_builder *builder, const row_event *event)
 {
     assert(builder->row_filter.is_on);
     row_filter *self = &builder->row_filter;
-    const column *field = column_behind(event->field);
+    column *field = event->field->form == FORM_ALIAS ? event->field->target : event->field;
     /* A column that a filtered row creates appears in the output. A hidden column that such a row
      * has must appear too, or the result would depend on the order of the rows. */
     if (UNLIKELY(field->hidden) && builder->state->settings.reads_input &&
         !builder->state->is_frozen)
-        column_reveal(builder, builder->state->slots.items[field->slot]);
-    if (field->resolved.filter_input >= 0 && event->type != EVENT_CLOSE_STRUCT &&
+        column_reveal(builder, field);
+    if (field->resolved.is_filtered && self->filters && event->type != EVENT_CLOSE_STRUCT &&
         event->type != EVENT_CLOSE_LIST) {
         evaluate_field(builder, field, event);
         if (!field->resolved.kept && !field->resolved.unknown && event->type <= EVENT_NULL)
@@ -238,6 +356,22 @@ static void adapt_strategy(rowmill_builder *builder, bool passed)
     state->rows = state->rows_passed = state->events = state->events_deciding = 0;
 }
 
+/* Lets the filter's columns learn from those values of the row that they have not stored. */
+COLD static void observe_unexpected(rowmill_builder *builder, bool is_kept)
+{
+    row_filter *self = &builder->row_filter;
+    for (size_t i = 0; i < self->state->unexpected.count && !builder_has_failed(builder); i++) {
+        const row_event *event = &self->state->unexpected.items[i];
+        column *field = event->field->form == FORM_ALIAS ? event->field->target : event->field;
+        if ((is_kept && field->resolved.kept) || field->scope != builder->row)
+            continue;
+        builder_observe(builder, field, event);
+        if (field->form <= FORM_SOURCE && !builder_has_failed(builder))
+            column_store_null(builder, field);
+        self->has_pushed = true;
+    }
+}
+
 bool row_filter_end_row(rowmill_builder *builder)
 {
     struct row_filter_state *state = builder->row_filter.state;
@@ -252,6 +386,8 @@ bool row_filter_end_row(rowmill_builder *builder)
     bool passes = state->run == NULL || state->latest == VERDICT_PASS;
     if (passes)
         apply_buffered(builder);
+    if (state->unexpected.count > 0)
+        observe_unexpected(builder, passes);
     if (state->run != NULL)
         adapt_strategy(builder, passes);
     return passes;
@@ -266,8 +402,9 @@ bool builder_prefilter(rowmill_builder *builder, const row_event *events, size_t
     clear_cells(state);
     for (size_t i = 0; i < count; i++) {
         const column *field = events[i].field;
-        if (!fill_cell(builder, &state->cells[field->resolved.filter_input], field, &events[i]))
+        if (!column_expects(field, &events[i]))
             return false;
+        fill_cell(builder, &state->cells[field->resolved.filter_input], field, &events[i]);
     }
     if (builder->needs_slow_path || filter_decide(state->run, state->cells, true) != VERDICT_FAIL ||
         filter_failure(state->run, NULL) != ROWMILL_OK)

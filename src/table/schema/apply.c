@@ -74,6 +74,8 @@ static void apply_plain(rowmill_builder *builder, column *field, const schema_co
 static void apply_column(rowmill_builder *builder, column *field, const schema_column *model)
 {
     column *item = NULL;
+    if (field->form == FORM_PLAIN && !column_has_values(field))
+        field->began_with_string = model->began_with_string;
     if (model->form == FORM_SOURCE && column_make_source(builder, field)) {
         field->kinds |= model->kinds;
     } else if (model->form == FORM_STRUCT && column_make_struct(builder, field)) {

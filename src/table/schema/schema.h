@@ -41,6 +41,7 @@ struct schema_column {
     bool mixed;
     bool hidden;
     bool goes_last;
+    bool began_with_string;
 
     /* What the plan made of it. A merge works this out anew, under the plan of the result. */
     resolution resolved;

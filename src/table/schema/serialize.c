@@ -4,15 +4,18 @@
 
 enum { KEY_TEXTS = 3 };
 
+/* The bits of stored_column.flags. */
+enum { GOES_LAST = 1, BEGAN_WITH_STRING = 2 };
+
 typedef struct {
     uint32_t text_sizes[KEY_TEXTS];
     uint32_t child_count;
     spelling_loan loan;
     evidence seen;
-    uint8_t form, kinds, role, text_seen, qualifiers, repeats, mixed, hidden, goes_last;
+    uint8_t form, kinds, role, text_seen, qualifiers, repeats, mixed, hidden, flags;
 } stored_column;
 
-_Static_assert(sizeof(stored_column) == offsetof(stored_column, goes_last) + 1,
+_Static_assert(sizeof(stored_column) == offsetof(stored_column, flags) + 1,
                "padding would send stray bytes to other processes");
 
 static bool write_column(const schema_column *field, byte_buffer *bytes)
@@ -32,7 +35,8 @@ static bool write_column(const schema_column *field, byte_buffer *bytes)
         /* If a declaration made it mixed, that came from the plan and not from the input. */
         .mixed = field->mixed && field->declared == NULL,
         .hidden = field->hidden,
-        .goes_last = field->goes_last};
+        .flags =
+            (uint8_t)(field->goes_last * GOES_LAST | field->began_with_string * BEGAN_WITH_STRING)};
     bool ok = buffer_append(bytes, &stored, sizeof stored);
     for (size_t i = 0; ok && i < KEY_TEXTS; i++)
         ok = buffer_append(bytes, texts[i].data, texts[i].size);
@@ -78,7 +82,8 @@ static rowmill_status read_column(rowmill_text *bytes, int64_t depth_left, table
     field->repeats = stored.repeats != 0;
     field->mixed = stored.mixed != 0;
     field->hidden = stored.hidden != 0;
-    field->goes_last = stored.goes_last != 0;
+    field->goes_last = (stored.flags & GOES_LAST) != 0;
+    field->began_with_string = (stored.flags & BEGAN_WITH_STRING) != 0;
     field->key.name = text_take_text(bytes, stored.text_sizes[0]);
     field->key.space = text_take_text(bytes, stored.text_sizes[1]);
     field->key.prefix = text_take_text(bytes, stored.text_sizes[2]);

@@ -52,6 +52,7 @@ static void copy_properties(const column *field, schema_column *copy)
     copy->mixed = field->mixed;
     copy->hidden = field->hidden;
     copy->goes_last = field->goes_last;
+    copy->began_with_string = field->began_with_string;
 
     copy->resolved = field->resolved;
     copy->declared = field->declared;

@@ -68,13 +68,12 @@ static void keys_that_differ_after_a_zero_byte_keep_their_names(void **unused)
                 "a\\u0000b:int64 a\\u0000c:int64\n1 2\n");
 }
 
-static void a_filter_refuses_an_array_whatever_else_its_column_holds(void **unused)
+static void a_filter_refuses_a_list_but_compares_json_text(void **unused)
 {
     (void)unused;
     const char *input = "{\"a\":2,\"b\":1}\n{\"a\":[],\"b\":2}\n";
-    const char *refusal = "in:2: column \"a\": it is a list";
-    check_error(input, JSON "filter=a != 1", ROWMILL_PLAN_ERROR, refusal);
-    check_error(input, JSON "filter=a != 1\ncolumns+=b", ROWMILL_PLAN_ERROR, refusal);
+    check_error("{\"a\":[],\"b\":2}\n", JSON "filter=a != 1", ROWMILL_PLAN_ERROR, "list");
+    check_table(input, JSON "filter=a = '[]'\ncolumns+=b", "b:int64\n2\n");
     check_table(input, JSON "filter=a = '[]'\ntypes[a]=raw", "a:string b:int64\n\"[]\" 2\n");
     check_table(input, JSON "filter=a = '[]'\ntypes[a]=raw\ncolumns+=b", "b:int64\n2\n");
 }
@@ -262,7 +261,7 @@ int main(void)
         cmocka_unit_test(a_row_that_is_no_object_is_the_column_value),
         cmocka_unit_test(strings_are_decoded_and_stay_strings),
         cmocka_unit_test(keys_that_differ_after_a_zero_byte_keep_their_names),
-        cmocka_unit_test(a_filter_refuses_an_array_whatever_else_its_column_holds),
+        cmocka_unit_test(a_filter_refuses_a_list_but_compares_json_text),
         cmocka_unit_test(clashing_kinds_become_json_text),
         cmocka_unit_test(late_keys_items_and_digits_are_kept),
         cmocka_unit_test(the_last_of_duplicate_keys_wins),
