@@ -6,6 +6,7 @@
 
 #include "adapter/open_context.h"
 #include "base/error.h"
+#include "base/stack.h"
 
 typedef struct {
     rowmill_scan *scan;
@@ -25,8 +26,11 @@ static bool is_fatal(const head_inference *head, const parsed_segment *segment)
     bool is_too_wide = status == ROWMILL_LIMIT_ERROR && plan != head->scan->bare_plan &&
                        segment->schema_update->stored_count >= plan->max_columns &&
                        plan->limit == INT64_MAX;
+    /* A worker has a larger stack, and would take the record for one that breaks the schema. */
+    bool is_too_deep = status == ROWMILL_LIMIT_ERROR && plan->limit == INT64_MAX &&
+                       is_too_deep_for_stack(segment->error);
     return status == ROWMILL_OUT_OF_MEMORY || status == ROWMILL_CANCELLED ||
-           status == ROWMILL_IO_ERROR || is_too_wide;
+           status == ROWMILL_IO_ERROR || is_too_wide || is_too_deep;
 }
 
 static rowmill_status take_result(head_inference *head, const parsed_segment *segment,

@@ -13,6 +13,7 @@
 
 #include <assert.h>
 
+#include "base/stack.h"
 #include "table/column/builder_state.h"
 #include "table/column/faults.h"
 #include "table/column/name_index.h"
@@ -230,6 +231,8 @@ static bool is_within_limits(rowmill_builder *builder, const column *parent)
     else if (parent->depth >= plan->max_depth)
         builder_fail(builder, NULL, ROWMILL_LIMIT_ERROR,
                      "nested more than %lld deep (raise max_depth)", (long long)plan->max_depth);
+    else if (!stack_holds_depth(parent->depth))
+        builder_fail(builder, NULL, ROWMILL_LIMIT_ERROR, STACK_DEPTH_MESSAGE);
     else if (builder->row->capacity > 0 && parent->scope == builder->row) {
         builder->state->new_columns++;
         builder_check_new_columns(builder, builder->row->capacity);

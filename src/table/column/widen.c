@@ -16,6 +16,7 @@
 
 #include <assert.h>
 
+#include "base/stack.h"
 #include "table/column/builder_state.h"
 #include "table/column/faults.h"
 #include "table/column/fields.h"
@@ -233,6 +234,8 @@ column *column_make_list(rowmill_builder *builder, column *field)
             column_make_source(builder, field);
         else if (field->depth >= builder->state->settings.plan->max_depth)
             builder_fail(builder, field, ROWMILL_LIMIT_ERROR, "nested too deep (raise max_depth)");
+        else if (!stack_holds_depth(field->depth))
+            builder_fail(builder, NULL, ROWMILL_LIMIT_ERROR, STACK_DEPTH_MESSAGE);
         else
             make_explicit_list(builder, field);
     }

@@ -4,7 +4,10 @@
 
 #include "base/error.h"
 
-enum { MAX_DEFINITION = 30000, MAX_INT32_DIGITS = 9, MAX_INT64_DIGITS = 18 };
+/* pyarrow refuses a schema of more than 100 levels, the root included. A list takes two. */
+enum { MAX_DEFINITION = 99 };
+
+enum { MAX_INT32_DIGITS = 9, MAX_INT64_DIGITS = 18 };
 
 int64_t parquet_row_group_bytes(int64_t memory)
 {
@@ -141,7 +144,9 @@ static rowmill_status describe_field(parquet_schema *schema, const struct ArrowS
     if (field->name.data == NULL)
         return error_out_of_memory(error);
     if (field->definition > MAX_DEFINITION)
-        return field_error(field, ROWMILL_LIMIT_ERROR, "it is nested too deeply for Parquet",
+        return field_error(field, ROWMILL_LIMIT_ERROR,
+                           "it is nested more deeply than readers of Parquet allow (set flatten, "
+                           "give the deep column the type raw, or write JSON Lines)",
                            error);
     schema->max_definition = MAX(schema->max_definition, field->definition);
     for (size_t i = 0; i < schema->options.bloom_filter_count; i++)
