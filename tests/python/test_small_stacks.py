@@ -72,7 +72,8 @@ for _ in range(min(depth, 900)):
     row = {"a": row}
 attempt(build, row)
 attempt(lambda: build({"b": 1, "a": row}, drop="a"))
-attempt(lambda: rowmill.scan(b"a\\n", types={"a": "list<" * min(depth, 1000) + "int8" + ">" * min(depth, 1000)}))
+deep_type = "list<" * min(depth, 1000) + "int8" + ">" * min(depth, 1000)
+attempt(lambda: rowmill.scan(b"a\\n", types={"a": deep_type}))
 print(*sorted(outcomes))
 """
 
