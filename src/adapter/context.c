@@ -387,15 +387,16 @@ static int64_t ancestor_depth(const context_tracker *tracker, size_t index)
 
 /* Records that a row, whose ancestor is at `depth`, gets the entry at `at`. If the entry replaced
  * another within that ancestor, the row had an equal claim to both. */
-static void use_entry(context_tracker *tracker, size_t at, uint32_t depth)
+static void use_entry(context_tracker *tracker, size_t at, uint32_t depth, const char *row)
 {
     context_entry used = entry_at(tracker, at);
     if (used.replaced_below > depth)
-        rowmill_sink_warn(tracker->sink,
-                          "context \"%.*s\": the path has several values before a row, which gets "
-                          "only the last (add a test to the path, or choose rows further out to "
-                          "get them as a list)",
-                          TEXT_ARGS(tracker->paths->columns.items[used.column].name));
+        rowmill_sink_warn_at(
+            tracker->sink, row,
+            "context \"%.*s\": the path has several values before a row, which gets "
+            "only the last (add a test to the path, or choose rows further out to "
+            "get them as a list)",
+            TEXT_ARGS(tracker->paths->columns.items[used.column].name));
     used.has_row = true;
     set_entry(tracker, at, used);
     for (at = 0; used.unused_value != 0 && at < tracker->entries.size;
@@ -410,7 +411,7 @@ static void use_entry(context_tracker *tracker, size_t at, uint32_t depth)
 
 /* Makes the sink carry a column's value for a row at this point, or stop carrying it if there is
  * none. */
-static rowmill_status carry_column(context_tracker *tracker, uint32_t index)
+static rowmill_status carry_column(context_tracker *tracker, uint32_t index, const char *row)
 {
     const rowmill_text name = tracker->paths->columns.items[index].name;
     const int64_t ancestor = ancestor_depth(tracker, index);
@@ -418,7 +419,7 @@ static rowmill_status carry_column(context_tracker *tracker, uint32_t index)
     const size_t none = tracker->entries.size;
     const size_t at = ancestor < 0 ? none : find_entry(tracker, index, depth, false);
     if (at != none)
-        use_entry(tracker, at, depth);
+        use_entry(tracker, at, depth, row);
     if (at != none && entry_at(tracker, at).kind == ENTRY_HAS_FIELDS) {
         warn_of_fields(tracker, name);
     } else if (at != none && entry_at(tracker, at).kind != ENTRY_NULL) {
@@ -432,12 +433,12 @@ static rowmill_status carry_column(context_tracker *tracker, uint32_t index)
     return add_note(tracker, index, depth, ENTRY_MISSED);
 }
 
-rowmill_status context_before_row(context_tracker *tracker)
+rowmill_status context_before_row(context_tracker *tracker, const char *row)
 {
     if (tracker->sink_is_current)
         return ROWMILL_OK;
     for (uint32_t i = 0; i < tracker->paths->columns.count; i++) {
-        const rowmill_status status = carry_column(tracker, i);
+        const rowmill_status status = carry_column(tracker, i, row);
         if (status != ROWMILL_OK)
             return status;
     }

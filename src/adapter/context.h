@@ -55,9 +55,9 @@ ROWMILL_MUST_CHECK rowmill_status context_take_value(context_tracker *tracker,
 void context_leave(context_tracker *tracker);
 
 /* Brings the sink's carried values up to date for a row that is a child of the innermost open
- * element. Call it just before sink_begin_row. Repeating it is harmless, and cheap if nothing has
- * changed. */
-ROWMILL_MUST_CHECK rowmill_status context_before_row(context_tracker *tracker);
+ * element. `row` is its start. Call it just before sink_begin_row. Repeating it is harmless, and
+ * cheap if nothing has changed. */
+ROWMILL_MUST_CHECK rowmill_status context_before_row(context_tracker *tracker, const char *row);
 
 /* Counts the values that no row has got, and warns of paths that never matched. Call it once the
  * last byte of the file is consumed. */

@@ -87,7 +87,9 @@ def test_json_text_of_clashing_kinds_is_judged_by_its_values(padding, options, e
 
 @pytest.mark.parametrize("options", [{"columns": ["a.b"]}, {"filter": "a.b = 1"}])
 def test_a_child_that_late_mixed_content_swallows_is_not_read_as_null(options):
-    source = f"<d><r><a><b>1</b></a></r>{PADDING}<r><a><b>1</b>x</a></r></d>".encode()
+    source = (
+        f"<d><r><a>t</a></r><r><a><b>1</b></a></r>{PADDING}<r><a><b>1</b>x</a></r></d>".encode()
+    )
     with pytest.raises(rowmill.PlanError, match=r"a\.b"):
         read_every_way(source, rows="r", **options)
 

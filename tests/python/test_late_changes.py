@@ -31,6 +31,7 @@ def test_a_late_attribute_does_not_land_in_the_column_of_its_namesake():
     assert [(row["c"], row["@c"]) for row in rows] == [(1, None)] + [(None, 2)] * 6
 
 
+@pytest.mark.filterwarnings("ignore:.*text beside child elements")
 @pytest.mark.parametrize("first", ["<p><b>x</b>y</p>", '<p b="1"><b>x</b></p>'])
 def test_inline_tags_take_no_name_from_an_attribute(first):
     rows = read(xml(f"<r>{first}</r>", '<r><p b="2"><i>x</i>y</p></r>'), rows="r")
@@ -74,7 +75,7 @@ def test_items_of_clashing_kinds_survive_a_held_back_row(items, options):
 @pytest.mark.filterwarnings("ignore::rowmill.RowmillWarning")
 def test_rows_that_a_late_shape_lets_through_give_their_columns():
     source = xml("<r><p><b>x</b></p><n>1</n></r>", "<r><p><b>1</b>y</p></r>")
-    schema = {"p": pa.struct([("b", pa.int64()), ("_text", pa.string())])}
+    schema = {"p": pa.struct([("c", pa.int64()), ("_text", pa.string())])}
     rows = read(source, rows="r", types=schema, on_error="skip")
     assert [(row["p"]["_text"], row["n"]) for row in rows] == [("x", 1), ("1y", None)]
 

@@ -28,7 +28,7 @@ SMALL = {
     ),
     "rows in CDATA and comments": (
         b"<d><![CDATA[<r>0</r>]]><!-- <r>1</r> --><r><t><![CDATA[a</r>b]]></t></r></d>",
-        {},
+        {"rows": "r"},
         [{"t": "a</r>b"}],
     ),
     "a stray quote": (
@@ -63,7 +63,7 @@ SMALL = {
     ),
     "mixed content": (
         b"<d><r><t>CO<sub>2</sub> <i>net</i> sink</t></r></d>",
-        {},
+        {"types": {"t": "string"}},
         [{"t": "CO2 net sink"}],
     ),
     "text in pieces": (

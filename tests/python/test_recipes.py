@@ -94,7 +94,7 @@ def test_bank_statements(cook):
 
 
 def test_crystal_reports(cook):
-    with pytest.warns(rowmill.RowmillWarning, match="areas are not read"):
+    with pytest.warns(rowmill.RowmillWarning, match="at Group/GroupFooter"):
         made = cook("Crystal Reports", {"report.xml": "crystal/boulder_2008_p008.xml"})
     assert made["details"].num_rows == 162
     candidate, total = made["details"].to_pylist()[1], made["totals"].to_pylist()[0]

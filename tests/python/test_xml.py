@@ -180,6 +180,7 @@ def random_content(element, shape: int, values: random.Random, depth: int):
             random_content(etree.SubElement(element, name), child_shape, values, depth - 1)
 
 
+@pytest.mark.filterwarnings("ignore:.*alternate irregularly")
 @pytest.mark.parametrize("seed", range(12))
 def test_random_documents_have_the_reference_values(seed):
     values = random.Random(seed)
@@ -216,8 +217,8 @@ def test_shapes_widen_after_the_head():
     table = read_every_way(f"<d>{early}{late}</d>".encode())
     assert table.schema.field("t").type == pa.list_(pa.string())
     assert table.take([0, 40_000]).to_pylist() == [
-        {"t": ["a"], "p": {"_text": 4, "cur": None}, "m": "x"},
-        {"t": ["a", "b"], "p": {"_text": 5, "cur": "EUR"}, "m": "yz"},
+        {"t": ["a"], "p": {"_text": 4, "cur": None}, "m": {"i": "x", "_text": None}},
+        {"t": ["a", "b"], "p": {"_text": 5, "cur": "EUR"}, "m": {"i": "z", "_text": "yz"}},
     ]
 
 

@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "exec/scan/column_warnings.h"
 #include "exec/scan/report_left_out.h"
+#include "table/schema/markup_warnings.h"
 
 int64_t rowmill_scan_report(rowmill_scan *scan, rowmill_figure figure)
 {
@@ -76,7 +77,8 @@ rowmill_status scan_warn_of_schema(rowmill_scan *scan, const table_schema *schem
     if (status != ROWMILL_OK || scan->withholds_ambiguities)
         return status;
     warning_list of_columns = {0};
-    status = add_column_warnings(&of_columns, schema, &scan->config)
+    status = add_column_warnings(&of_columns, schema, &scan->config) &&
+                     add_markup_warnings(&of_columns, schema)
                  ? warn_of_all(scan, &of_columns, error)
                  : error_out_of_memory(error);
     warnings_free(&of_columns);
@@ -173,9 +175,28 @@ static rowmill_status check_partition_end(const rowmill_scan *scan, const read_p
     return ROWMILL_PARSE_ERROR;
 }
 
+/* Only a pass that has read all the rows shows that `pivot` matches nothing. */
+static rowmill_status warn_of_unused_pivots(rowmill_scan *scan, const read_pass *pass,
+                                            rowmill_error *error)
+{
+    if (scan->is_partition || pass->figures[ROWMILL_ROWS_READ] == 0 ||
+        pass->figures[ROWMILL_ROWS_KEPT] >= pass->settings.max_rows)
+        return ROWMILL_OK;
+    warning_list warnings = {0};
+    rowmill_status status =
+        add_unused_pivot_warnings(&warnings, pass->schema.current, scan->config.options)
+            ? warn_of_all(scan, &warnings, error)
+            : error_out_of_memory(error);
+    warnings_free(&warnings);
+    return status;
+}
+
 static rowmill_status warn_of_pass(rowmill_scan *scan, const read_pass *pass, rowmill_error *error)
 {
     rowmill_status status = scan_warn_of_schema(scan, pass->schema.current, error);
+    if (status != ROWMILL_OK)
+        return status;
+    status = warn_of_unused_pivots(scan, pass, error);
     if (status != ROWMILL_OK)
         return status;
     status = warn_of_figures(scan, pass, error);

@@ -159,7 +159,8 @@ static bool take_rows(json_parser *parser, const json_element *element)
 {
     rowmill_sink *sink = parser->sink;
     json_outline *outline = &parser->outline;
-    if (parser->context != NULL && !set_status(parser, context_before_row(parser->context)))
+    if (parser->context != NULL &&
+        !set_status(parser, context_before_row(parser->context, element->value)))
         return false;
     if (!sink_begin_row(sink, element->start))
         return false;

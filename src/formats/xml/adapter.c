@@ -9,6 +9,7 @@
 #include "formats/formats.h"
 #include "formats/xml/detect.h"
 #include "formats/xml/format.h"
+#include "formats/xml/mixed_content.h"
 #include "formats/xml/outer_values.h"
 #include "formats/xml/parser.h"
 #include "formats/xml/pivot.h"
@@ -33,6 +34,7 @@ static void close_format(void *opaque_format)
     row_detector_free(format->row_detector);
     context_paths_free(format->context);
     free(format->pivots.items);
+    buffer_free(&format->sample);
     arena_free(&format->texts);
     free(format);
 }
@@ -70,9 +72,10 @@ static rowmill_status open_format(rowmill_opening *opening, void **opaque_format
     status = xml_detect(format, opening, error);
     if (status != ROWMILL_OK)
         goto cleanup;
-    opening->rows = row_path_source(format->rows);
-    opening->left_out_cure = "context adds such a value to each row; rows chooses other records, "
-                             "or several kinds joined by \"|\"";
+    if (!xml_keep_sample(format, opening)) {
+        status = error_out_of_memory(error);
+        goto cleanup;
+    }
     *opaque_format = format;
     return ROWMILL_OK;
 
@@ -101,6 +104,8 @@ static void free_parser(void *opaque_parser)
     context_tracker_free(parser->context);
     buffer_free(&parser->context_state);
     buffer_free(&parser->value_path);
+    xml_content_counts_free(&parser->content_counts);
+    free(parser->runs.items);
     free(parser->path.items);
     free(parser);
 }
@@ -151,7 +156,8 @@ static void take_row(xml_parser *parser)
     xml_reader *reader = &parser->reader;
     const xml_format *format = parser->format;
     if (!xml_reader_check(reader, check_path(parser)) ||
-        (parser->context != NULL && !xml_reader_check(reader, context_before_row(parser->context))))
+        (parser->context != NULL &&
+         !xml_reader_check(reader, context_before_row(parser->context, reader->tokenizer.tag))))
         return;
     reader->tag =
         format->keeps_namespaces ? reader->tokenizer.name.written : reader->tokenizer.name.local;

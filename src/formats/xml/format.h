@@ -25,8 +25,10 @@ typedef struct {
 
 /* The thread that opens the file fills this in. After that it never changes, so all the file's
  * workers read it without a lock. */
-typedef struct {
+typedef struct xml_format {
     xml_document document;
+    const struct xml_format *first; /* The format of the scan's first file, if this is another. */
+    byte_buffer sample; /* The start of the file, followed by padding. See mixed_content.h. */
     row_detector *row_detector;
     const row_path *rows;   /* The row detector owns it. */
     context_paths *context; /* NULL unless the `context` option is given. */

@@ -11,6 +11,7 @@
 #include "formats/xml/parser.h"
 #include "formats/xml/put_elements.h"
 #include "formats/xml/reader/traced_put.h"
+#include "formats/xml/sibling_order.h"
 #include "formats/xml/tokenizer/attributes.h"
 #include "formats/xml/tokenizer/characters.h"
 #include "formats/xml/tokenizer/tokenizer.h"
@@ -200,13 +201,15 @@ static xml_token put_other_content(xml_parser *parser, column *field,
     if (element->value.text.size > 0)
         builder_put_text(reader->builder, builder_find_text_field(reader->builder, field),
                          element->value.text, TEXT_PLAIN);
+    const outer_siblings outer = xml_begin_siblings(parser);
     xml_token token;
     while ((token = xml_next(tokenizer)) == XML_START) {
         token = is_part(element, tokenizer->tag) ? xml_skip_element(reader)
                                                  : xml_put_child(parser, field);
         if (token != XML_END)
-            return token;
+            break;
     }
+    xml_end_siblings(parser, outer, token == XML_END);
     if (token == XML_END)
         builder_close_struct(reader->builder, field);
     return token;
@@ -225,8 +228,8 @@ xml_token xml_put_pivoted(xml_parser *parser, column *parent, const xml_pivot *p
 
     column *field = NULL;
     if (element.key.text.size > 0) {
-        field = builder_find_field(reader->builder, parent,
-                                   &(field_key){.name = element.key.text, .role = ROLE_ELEMENT});
+        const field_key key = {element.key.text, ROLE_ELEMENT, PIVOT_SPACE, pivot->element};
+        field = builder_find_field(reader->builder, parent, &key);
         if (!column_is_wanted(field))
             return XML_END;
         if (column_wants_source(field) ||

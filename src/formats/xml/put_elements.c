@@ -4,16 +4,18 @@
  *     <a>1</a>              a leaf is text
  *     <a k="x">1</a>        attributes make a struct, with the text in a field of its own
  *     <a><b>1</b></a>       children make a struct too
- *     <a>x <b>y</b></a>     mixed content is all of its text, "x y"
+ *     <a>x <b>y</b></a>     mixed content is all of its text, "x y" (but see mixed_content.h)
  *
  * An element's kind is known only after part of it has been read, so some cases rewind and read it
  * again. This file and pivot.c call each other, because elements nest. */
 #include "formats/xml/put_elements.h"
 
 #include "formats/xml/format.h"
+#include "formats/xml/mixed_content.h"
 #include "formats/xml/parser.h"
 #include "formats/xml/pivot.h"
 #include "formats/xml/reader/traced_put.h"
+#include "formats/xml/sibling_order.h"
 #include "formats/xml/tokenizer/attributes.h"
 #include "formats/xml/tokenizer/characters.h"
 #include "formats/xml/tokenizer/tokenizer.h"
@@ -108,15 +110,17 @@ static void put_own_text(xml_reader *reader, column *element, const xml_text *te
 static xml_token put_children(xml_parser *parser, column *parent, bool *has_text)
 {
     xml_tokenizer *tokenizer = &parser->reader.tokenizer;
+    const outer_siblings outer = xml_begin_siblings(parser);
     xml_token token = XML_START;
     while (token == XML_START) {
         *has_text |= !xml_is_blank(tokenizer->text.value);
         token = xml_put_child(parser, parent);
-        if (token != XML_END)
-            return token;
-        token = xml_next(tokenizer);
+        if (token == XML_END)
+            token = xml_next(tokenizer);
     }
     *has_text |= token == XML_END && !xml_is_blank(tokenizer->text.value);
+    /* The whole text of mixed content is kept, and that shows the order. */
+    xml_end_siblings(parser, outer, token == XML_END && !*has_text);
     if (*has_text)
         xml_do_not_learn(&parser->reader);
     return token;
@@ -169,12 +173,50 @@ static xml_token put_mixed_content(xml_reader *reader, const open_element *eleme
         return token;
     if (!column_is_mixed(element->field))
         builder_mark_mixed(reader->builder, element->field);
-    if (lost_attributes)
+    /* The scan warns of every column that has lost its tags, unless its type asked for text. */
+    const column *stored = column_behind(element->field);
+    const bool asks_for_text =
+        stored->declared != NULL ? stored->declared->form == DECLARED_PLAIN : !stored->mixed;
+    if (lost_attributes && asks_for_text)
         rowmill_sink_warn(reader->sink,
-                          "\"%.*s\" is text with inline tags, whose attributes are left out (give "
-                          "it the type raw to keep them)",
-                          TEXT_ARGS(element->field->key.name));
+                          "column \"%.*s\": the attributes of the tags inside it are left out "
+                          "(give it the type raw to keep them)",
+                          TEXT_ARGS(stored->resolved.path));
     put_text(reader, element, &text);
+    return XML_END;
+}
+
+/* Reads the element at `start` again, and puts all the text in it beside its children's columns. */
+static xml_token put_text_beside_children(xml_reader *reader, column *parent, xml_checkpoint start)
+{
+    xml_text text;
+    bool lost_attributes = false;
+    xml_token token = xml_regather_text(reader, start, &text, &lost_attributes);
+    if (token == XML_END)
+        put_own_text(reader, parent, &text);
+    return token;
+}
+
+/* Reads from the first child's start tag to the end of the element at `start`. */
+static xml_token put_content(xml_parser *parser, open_element *element, xml_checkpoint start)
+{
+    xml_reader *reader = &parser->reader;
+    column *field = element->field;
+    const xml_name first_child = reader->tokenizer.name;
+    const size_t depth = start.depth + 1;
+    if (column_is_mixed(field) || (!xml_is_blank(reader->tokenizer.text.value) &&
+                                   !xml_keeps_children(parser, field, depth, &first_child)))
+        return put_mixed_content(reader, element, start);
+    if (!element->is_struct && !xml_open_struct(reader, field))
+        return xml_put_source(reader, field, start);
+    element->is_struct = true;
+    bool has_text = false;
+    xml_token token = put_children(parser, field, &has_text);
+    if (token != XML_END || !has_text)
+        return token;
+    if (xml_keeps_children(parser, field, depth, &first_child))
+        return put_text_beside_children(reader, field, start);
+    builder_mark_mixed(reader->builder, field);
     return XML_END;
 }
 
@@ -193,21 +235,10 @@ static xml_token put_element(xml_parser *parser, column *field)
         put_attributes(parser, field);
     }
     xml_token token = xml_next(tokenizer);
-    if (token == XML_END) {
+    if (token == XML_END)
         put_text(reader, &element, &tokenizer->text);
-    } else if (token != XML_START) {
-        return token;
-    } else if (column_is_mixed(field) || !xml_is_blank(tokenizer->text.value)) {
-        token = put_mixed_content(reader, &element, start);
-    } else {
-        if (!element.is_struct && !xml_open_struct(reader, field))
-            return xml_put_source(reader, field, start);
-        element.is_struct = true;
-        bool has_text = false;
-        token = put_children(parser, field, &has_text);
-        if (token == XML_END && has_text)
-            builder_mark_mixed(reader->builder, field);
-    }
+    else if (token == XML_START)
+        token = put_content(parser, &element, start);
     if (token == XML_END && element.is_struct)
         xml_close_struct(reader, field);
     return token;
@@ -217,6 +248,7 @@ xml_token xml_put_unpivoted(xml_parser *parser, column *parent)
 {
     xml_reader *reader = &parser->reader;
     column *field = find_field(parser, parent, &reader->tokenizer.name, ROLE_ELEMENT);
+    xml_add_sibling(parser, field);
     if (!column_is_wanted(field))
         return xml_skip_element(reader);
     if (UNLIKELY(column_wants_source(field)))
@@ -234,8 +266,7 @@ xml_token xml_put_child(xml_parser *parser, column *parent)
                          : xml_put_unpivoted(parser, parent);
 }
 
-/* A row that has text beside its children keeps both the text and the children, whereas a field
- * keeps only the text. */
+/* A row that has text beside its children always keeps both the text and the children. */
 xml_token xml_put_row(xml_reader *reader)
 {
     xml_parser *parser = (xml_parser *)reader;
@@ -246,16 +277,11 @@ xml_token xml_put_row(xml_reader *reader)
     xml_checkpoint start = xml_before_tag(tokenizer);
     put_attributes(parser, row);
     xml_token token = xml_next(tokenizer);
-    xml_text text = tokenizer->text;
-    if (token == XML_START) {
-        bool has_text = false;
-        token = put_children(parser, row, &has_text);
-        if (token != XML_END || !has_text)
-            return token;
-        bool lost_attributes = false;
-        token = xml_regather_text(reader, start, &text, &lost_attributes);
-    }
     if (token == XML_END)
-        put_own_text(reader, row, &text);
-    return token;
+        put_own_text(reader, row, &tokenizer->text);
+    if (token != XML_START)
+        return token;
+    bool has_text = false;
+    token = put_children(parser, row, &has_text);
+    return token == XML_END && has_text ? put_text_beside_children(reader, row, start) : token;
 }

@@ -6,11 +6,10 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "base/encoding_name.h"
 #include "base/error.h"
 
 #define UTF8_MARK TEXT("\xEF\xBB\xBF")
-
-enum { DECLARATION_HEAD_SIZE = 512 };
 
 typedef struct {
     byte_stream base;
@@ -84,28 +83,13 @@ static void close_charset(byte_stream *base)
     iconv_close(((charset_stream *)base)->converter);
 }
 
-/* Returns whether `name` equals `plain`, ignoring case, hyphens and underscores. */
-static bool is_spelling_of(const char *name, const char *plain)
-{
-    for (; *name != '\0'; name++)
-        if (*name != '-' && *name != '_' && ascii_lower(*name) != *plain++)
-            return false;
-    return *plain == '\0';
-}
-
-static bool is_utf8(const char *name)
-{
-    return is_spelling_of(name, "utf8") || is_spelling_of(name, "utf8sig") ||
-           is_spelling_of(name, "ascii") || is_spelling_of(name, "usascii");
-}
-
 /* Translates spellings that are usual in Python but unknown to iconv, such as "latin-1". */
 static const char *iconv_spelling(const char *name)
 {
     static const char *const names[] = {"latin1", "utf16",   "utf16le", "utf16be",
                                         "utf32",  "utf32le", "utf32be"};
     for (size_t i = 0; i < COUNT_OF(names); i++)
-        if (is_spelling_of(name, names[i]))
+        if (encoding_names_match(text_of(name), text_of(names[i])))
             return names[i];
     return name;
 }
@@ -165,40 +149,11 @@ static const char *encoding_of_first_bytes(rowmill_text head)
     return NULL;
 }
 
-/* Returns the value of `encoding` in an XML declaration, or empty text if there is none. */
-static rowmill_text declared_encoding(rowmill_text head)
-{
-    head = text_trim((rowmill_text){head.data, MIN(head.size, DECLARATION_HEAD_SIZE)});
-    const rowmill_text opening = TEXT("<?xml");
-    const rowmill_text key = TEXT("encoding");
-    const char *end = text_starts_with(head, opening) ? memchr(head.data, '>', head.size) : NULL;
-    if (end == NULL || !is_space(head.data[opening.size]))
-        return TEXT("");
-    const char *at = memmem(head.data, (size_t)(end - head.data), key.data, key.size);
-    if (at == NULL)
-        return TEXT("");
-    for (at += key.size; is_space(*at) || *at == '=';)
-        at++;
-    const char *close = *at == '"' || *at == '\'' ? memchr(at + 1, *at, (size_t)(end - at)) : NULL;
-    return close != NULL ? text_between(at + 1, close) : TEXT("");
-}
-
-/* A declaration that could be read as ASCII is not in UTF-16 or UTF-32, even if it says so.
- * Programs that build their XML as a string in memory often declare that wrongly. */
-static bool is_wide(const char *name)
-{
-    return is_spelling_of(name, "utf16") || is_spelling_of(name, "utf16le") ||
-           is_spelling_of(name, "utf16be") || is_spelling_of(name, "utf32") ||
-           is_spelling_of(name, "ucs2") || is_spelling_of(name, "unicode");
-}
-
 static void name_encoding(rowmill_text head, char name[MAX_ENCODING_NAME])
 {
     const char *evident = encoding_of_first_bytes(head);
-    rowmill_text found = evident != NULL ? text_of(evident) : declared_encoding(head);
+    rowmill_text found = evident != NULL ? text_of(evident) : encoding_of_declaration(head);
     (void)snprintf(name, MAX_ENCODING_NAME, "%.*s", TEXT_ARGS(found));
-    if (evident == NULL && (name[0] == '\0' || is_wide(name)))
-        (void)snprintf(name, MAX_ENCODING_NAME, "UTF-8");
 }
 
 static rowmill_status skip_marks(byte_stream *input, rowmill_error *error)
@@ -224,7 +179,7 @@ rowmill_status charset_push_decoder(byte_stream **top, const char *option,
         (void)snprintf(name, MAX_ENCODING_NAME, "%s", option);
     else
         name_encoding(head, name);
-    if (!is_utf8(name))
+    if (!encoding_is_utf8(text_of(name)))
         return push_converter(top, name, option != NULL, error);
     name[0] = '\0';
     return skip_marks(*top, error);

@@ -77,16 +77,6 @@ unsigned field_possible_qualifiers(const field_key *key)
            (key->prefix.size > 0 ? QUALIFIER_PREFIX : 0U);
 }
 
-/* Returns the qualifiers that `key` needs to differ from `other`, which has the same bare name. */
-static unsigned qualifiers_against(const field_key *key, const field_key *other)
-{
-    if (!is_markup(key->role) || !is_markup(other->role))
-        return 0;
-    if (key->role == other->role)
-        return key->prefix.size > 0 ? QUALIFIER_PREFIX : 0;
-    return key->role == ROLE_ATTRIBUTE ? QUALIFIER_AT_SIGN : 0;
-}
-
 /* Returns the qualifiers with which the plan mentions the field. A user who writes "@id" or
  * "dc:title" gets that name even if there is no conflict. */
 static unsigned qualifiers_in_plan(rowmill_builder *builder, const column *parent,
@@ -107,6 +97,19 @@ static unsigned qualifiers_in_plan(rowmill_builder *builder, const column *paren
     return 0;
 }
 
+/* Returns the qualifiers that `key` needs to differ from `other`, which has the same bare name. */
+static unsigned qualifiers_against(rowmill_builder *builder, const column *parent,
+                                   const field_key *key, const field_key *other)
+{
+    if (field_is_pivoted(key))
+        return qualifiers_in_plan(builder, parent, other) == 0 ? QUALIFIER_PREFIX : 0;
+    if (field_is_pivoted(other) || !is_markup(key->role) || !is_markup(other->role))
+        return 0;
+    if (key->role == other->role)
+        return key->prefix.size > 0 ? QUALIFIER_PREFIX : 0;
+    return key->role == ROLE_ATTRIBUTE ? QUALIFIER_AT_SIGN : 0;
+}
+
 /* Adds qualifiers to an existing field. The column keeps its old output name in this builder. The
  * new name takes effect in every builder that is made from this one's schema. */
 static void add_qualifiers(rowmill_builder *builder, column *field, unsigned qualifiers)
@@ -121,15 +124,17 @@ static void add_qualifiers(rowmill_builder *builder, column *field, unsigned qua
 
 /* Qualifies the earlier fields that have the same bare name as `key`, and returns the qualifiers
  * that `key` itself needs. */
-static unsigned qualify_namesakes(rowmill_builder *builder, const field_key *key, column *latest)
+static unsigned qualify_namesakes(rowmill_builder *builder, const column *parent,
+                                  const field_key *key, column *latest)
 {
     bool has_element = latest != NULL && latest->has_element_namesake;
     unsigned qualifiers = key->role == ROLE_ATTRIBUTE && has_element ? QUALIFIER_AT_SIGN : 0;
     for (column *other = latest; other != NULL; other = other->namesake) {
-        qualifiers |= qualifiers_against(key, &other->key);
-        add_qualifiers(builder, other, qualifiers_against(&other->key, key));
+        qualifiers |= qualifiers_against(builder, parent, key, &other->key);
+        add_qualifiers(builder, other, qualifiers_against(builder, parent, &other->key, key));
         /* The earlier ones were already qualified against this field, which has the same role. */
-        if (other->key.role == key->role)
+        if (other->key.role == key->role && !field_is_pivoted(key) &&
+            !field_is_pivoted(&other->key))
             break;
     }
     return qualifiers;
@@ -259,7 +264,7 @@ static column *add_field(rowmill_builder *builder, column *parent, const field_k
     struct builder_state *state = builder->state;
     column *namesake = name_index_find_namesake(builder, parent, key->name);
     qualifiers |= qualifiers_in_plan(builder, parent, key);
-    qualifiers |= qualify_namesakes(builder, key, namesake);
+    qualifiers |= qualify_namesakes(builder, parent, key, namesake);
 
     resolution resolved;
     /* Only a limited number of skipped fields get a column, or an input with endless distinct names
@@ -290,8 +295,8 @@ static column *add_field(rowmill_builder *builder, column *parent, const field_k
     field->namesake = namesake;
     if (key->role == ROLE_TEXT)
         parent->text_member = field;
-    field->has_element_namesake =
-        key->role == ROLE_ELEMENT || (namesake != NULL && namesake->has_element_namesake);
+    field->has_element_namesake = (key->role == ROLE_ELEMENT && !field_is_pivoted(key)) ||
+                                  (namesake != NULL && namesake->has_element_namesake);
     if (!ARRAY_PUSH(&parent->fields, field) || !name_index_add_namesake(builder, parent, field)) {
         builder_run_out_of_memory(builder);
         state->is_broken = true;

@@ -4,6 +4,15 @@
 
 #include "table/column/builder_types.h"
 
+/* A pivoted element is a field that the input's values name. It has this namespace, and the
+ * element's own name as its prefix. If another field has its name, it is the one that gives way. */
+#define PIVOT_SPACE TEXT("rowmill:pivot")
+
+static inline bool field_is_pivoted(const field_key *key)
+{
+    return text_equals(key->space, PIVOT_SPACE);
+}
+
 /* Finds or creates the field of `parent`, which costs one hash look-up once the field is known. The
  * key is copied. `parent` becomes a struct, but is not opened. It never returns NULL: a field that
  * has no column, such as one inside an unwanted parent, gets a column that is not wanted. */

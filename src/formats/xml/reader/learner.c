@@ -4,7 +4,7 @@
  *
  *     KEY_FIRST   before a row: its name, mark and depth, and the namespaces in force
  *     KEY_PATH    an element: its parent's path, and its start tag up to the first value
- *     KEY_VALUE   after a value: the path of its element, its column and its class
+ *     KEY_VALUE   after a value: the path of its element, its column, its class and the history
  *
  * A path has no edges. It is stored as a state only so that its address can stand for it in other
  * keys. */
@@ -97,6 +97,7 @@ void xml_learner_count_miss(xml_learner *learner)
 void xml_learner_note(xml_learner *learner, xml_step step)
 {
     assert(learner->is_tracing);
+    step.history = learner->history;
     if (!ARRAY_PUSH(&learner->steps, step))
         learner->is_tracing = false;
 }
@@ -158,8 +159,7 @@ static void hash_fields(trace_cursor *cursor)
     for (const xml_step *step = cursor->effects; step <= cursor->value; step++) {
         if (step == cursor->value && step->type == USE_SKIP)
             continue;
-        uint64_t hash = (uintptr_t)step->field * 0x9E3779B97F4A7C15U;
-        cursor->fields += (hash ^ hash >> 32) * 0x9E3779B97F4A7C15U;
+        cursor->fields += xml_hash_field(step->field);
     }
 }
 
@@ -168,7 +168,8 @@ static bool learn_value(trace_cursor *cursor, unsigned value_class)
     const xml_step *value = cursor->value;
     if (cursor->learner->keys_include_fields)
         hash_fields(cursor);
-    uint64_t which[] = {value_class & ~(unsigned)CLASS_FIRST_ATTRIBUTE, cursor->fields};
+    uint64_t which[] = {value_class & ~(unsigned)CLASS_FIRST_ATTRIBUTE,
+                        cursor->fields + value->history};
     gap_state *next =
         find_state(cursor->learner, KEY_VALUE, (uintptr_t)innermost_path(cursor),
                    (uintptr_t)value->field, (rowmill_text){(const char *)which, sizeof which});

@@ -25,6 +25,7 @@ typedef struct {
     column *field;
     rowmill_text source; /* The value as written. `data` is NULL for an effect. */
     uint8_t type;        /* A value_use for a value, and an effect_type for an effect. */
+    uint64_t history;    /* The learner's `history` at this step. */
 } xml_step;
 
 /* The values of an edge's value_class, which says what follows the gap. */
@@ -45,7 +46,8 @@ typedef struct {
     bool is_tracing; /* The steps of the open row are being added to `steps`. */
     ARRAY_OF(xml_step) steps;
     bool keys_include_fields; /* A state also depends on which fields the row has had so far. */
-    column discard_column;    /* Receives the values that are skipped. */
+    uint64_t history;      /* A hash of anything else in the row so far that the adapter acts on. */
+    column discard_column; /* Receives the values that are skipped. */
 
     byte_buffer key;                   /* The key of the state that is being looked up. */
     ARRAY_OF(const gap_state *) paths; /* One for each open element of the row being learnt. */
@@ -56,6 +58,13 @@ typedef struct {
     size_t backoff_rows; /* The number of coming rows that will not try the fast path. */
     size_t last_backoff_rows;
 } xml_learner;
+
+/* A sum of these hashes stands for a set of fields. */
+static inline uint64_t xml_hash_field(const column *field)
+{
+    uint64_t hash = (uintptr_t)field * 0x9E3779B97F4A7C15U;
+    return (hash ^ hash >> 32) * 0x9E3779B97F4A7C15U;
+}
 
 void xml_learner_free(xml_learner *learner);
 

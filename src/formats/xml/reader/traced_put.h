@@ -6,7 +6,8 @@
  * - It passes attribute values and leaf texts to these functions in source order. Any that it
  *   does not pass become part of a gap, so later rows must match them byte for byte.
  * - Its decisions depend only on the names of elements and attributes, on those attributes of
- *   the open elements that are part of a gap, and on the column that it used last.
+ *   the open elements that are part of a gap, on the column that it used last, and on what it
+ *   has hashed into the learner's `history`.
  * - Whenever it does anything else, such as warning or calling the builder directly, it calls
  *   xml_do_not_learn. */
 #ifndef FORMATS_XML_READER_TRACED_PUT_H
@@ -26,7 +27,7 @@ HOT_INLINE void xml_do_not_learn(xml_reader *reader)
 HOT_INLINE void xml_note_effect(xml_reader *reader, effect_type type, column *field)
 {
     if (UNLIKELY(reader->learner.is_tracing))
-        xml_learner_note(&reader->learner, (xml_step){field, {NULL, 0}, (uint8_t)type});
+        xml_learner_note(&reader->learner, (xml_step){field, {NULL, 0}, .type = (uint8_t)type});
 }
 
 /* Puts or skips the value of an attribute or the text of a leaf. With USE_SKIP, `field` may be
@@ -40,7 +41,7 @@ HOT_INLINE void xml_use_value(xml_reader *reader, column *field, const xml_text 
     if (LIKELY(!reader->learner.is_tracing))
         return;
     if (text->source.data != NULL)
-        xml_learner_note(&reader->learner, (xml_step){field, text->source, (uint8_t)use});
+        xml_learner_note(&reader->learner, (xml_step){field, text->source, .type = (uint8_t)use});
     else if (puts)
         xml_note_effect(reader, EFFECT_PUT_EMPTY, field);
 }

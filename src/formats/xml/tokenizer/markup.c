@@ -2,6 +2,7 @@
 
 #include <assert.h>
 
+#include "base/encoding_name.h"
 #include "formats/xml/tokenizer/characters.h"
 #include "formats/xml/tokenizer/dtd.h"
 #include "formats/xml/tokenizer/fault.h"
@@ -28,6 +29,21 @@ static const char *skip_comment(xml_tokenizer *tokenizer, const char *start)
     return NULL;
 }
 
+/* A file is decoded as a whole, so a later document in another encoding would be garbled. */
+static bool check_encoding(xml_tokenizer *tokenizer, rowmill_text declaration)
+{
+    const rowmill_text first = text_of(tokenizer->document->encoding);
+    const rowmill_text name = encoding_of_declaration(declaration);
+    if (first.size == 0 || encoding_names_match(first, name) ||
+        (encoding_is_utf8(first) && encoding_is_utf8(name)))
+        return true;
+    xml_fail(tokenizer, ROWMILL_PARSE_ERROR, declaration.data,
+             "this document declares the encoding %.*s, but the file's first has %.*s (read each "
+             "document as a file of its own, or set encoding if they really share one)",
+             TEXT_ARGS(name), TEXT_ARGS(first));
+    return false;
+}
+
 static const char *skip_instruction(xml_tokenizer *tokenizer, const char *start)
 {
     const char *after = xml_name_end(start + 2);
@@ -44,7 +60,8 @@ static const char *skip_instruction(xml_tokenizer *tokenizer, const char *start)
     else if (tokenizer->open.count > 0 && text_equals_ignoring_case(target, TEXT("xml")))
         xml_fail(tokenizer, ROWMILL_PARSE_ERROR, start, "an XML declaration comes before </%.*s>",
                  TEXT_ARGS(xml_innermost(tokenizer)->name));
-    else
+    else if (!text_equals(target, TEXT("xml")) ||
+             check_encoding(tokenizer, text_between(start, close + 2)))
         return close + 2;
     return NULL;
 }

@@ -13,6 +13,10 @@ typedef struct {
     xml_dtd *dtd;
     kernel_id kernel;
     size_t max_depth;
+
+    /* The encoding that the first document declares. It is empty if the `encoding` option overrides
+     * the declarations. */
+    char encoding[64];
 } xml_document;
 
 typedef enum {

@@ -78,8 +78,9 @@ static void mixed_content_is_all_its_text(void **state)
     (void)state;
     check_table("<d><r><t>CO<sub>2</sub> <i>net</i> sink</t></r></d>", "",
                 "t:string\n\"CO2 net sink\"\n");
-    check_table("<d><r><t><i>a</i> <i>b</i></t></r><r><t><i>c</i>d</t></r></d>", "",
-                "t:string\n\"a b\"\n\"cd\"\n");
+    check_table("<d><r><t><i>a</i> <i>b</i></t></r><r><t><i>c</i>d</t></r>"
+                "<r><t>e<i>f</i></t></r></d>",
+                "", "t:string\n\"a b\"\n\"cd\"\n\"ef\"\n");
     check_table("<d><r><t k='1'>a<b>c</b></t></r></d>", "flatten=true\norder+=t.k",
                 "t.k:int64 t._text:string\n1 \"ac\"\n");
     check_rows("<d><r><t>see <a href='u'>this</a></t></r></d>", "", "t:string\n\"see this\"\n",
