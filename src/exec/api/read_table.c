@@ -128,6 +128,9 @@ static rowmill_status replace_stale_batches(whole_table *table, size_t stale_cou
     scan_count_pass(table->scan);
     batch_list fresh = {0};
     status = gather_again(pass, schema, stale_rows, &fresh, is_complete, error);
+    /* Under the full schema, these rows can have values that differ where they were equal. */
+    if (status == ROWMILL_OK && *is_complete)
+        status = scan_warn_of_schema(table->scan, pass->schema.current, error);
     pass_free(pass);
     for (size_t i = stale_count; i < old->count && status == ROWMILL_OK; i++) {
         if (ARRAY_PUSH(&fresh, old->items[i]))
@@ -145,9 +148,12 @@ static rowmill_status replace_stale_batches(whole_table *table, size_t stale_cou
 static rowmill_status attempt_read(whole_table *table, bool *is_complete, rowmill_error *error)
 {
     rowmill_scan *scan = table->scan;
+    rowmill_status status = scan_infers_apart(scan) ? scan_infer_full(scan, error) : ROWMILL_OK;
+    if (status != ROWMILL_OK)
+        return status;
     pass_settings settings = scan_full_pass_settings(scan, PASS_GATHERS_ROWS);
     read_pass *pass = NULL;
-    rowmill_status status = pass_new(&settings, &pass, error);
+    status = pass_new(&settings, &pass, error);
     if (status != ROWMILL_OK)
         return status;
     scan_count_pass(scan);

@@ -59,6 +59,7 @@ static rowmill_status start_pass(read_pass *pass, rowmill_error *error)
     builder_settings building = {.plan = settings->schema->plan,
                                  .memory = pass->allocator,
                                  .reads_input = true,
+                                 .ignores_filter = settings->ignores_filter,
                                  .skips_values = settings->purpose == PASS_COUNTS_ROWS,
                                  .batch_bytes = MIN(MAX(8 * longest_task, MIB), 512 * MIB),
                                  .strategy = settings->strategy};
@@ -68,14 +69,15 @@ static rowmill_status start_pass(read_pass *pass, rowmill_error *error)
         return status;
 
     const char *rejects_path = settings->writes_rejects ? config->rejects : NULL;
-    pass->parser.settings =
-        (segment_parser_settings){.config = config,
-                                  .schema = &pass->schema,
-                                  .cancel = {is_cancelled, pass},
-                                  .chunk_size = chunk_size,
-                                  .counts_all_records = settings->counts_all_records,
-                                  .gives_up_wide_guesses = true,
-                                  .logs_all_rejects = rejects_path != NULL};
+    pass->parser.settings = (segment_parser_settings){
+        .config = config,
+        .schema = &pass->schema,
+        .cancel = {is_cancelled, pass},
+        .chunk_size = chunk_size,
+        .counts_all_records = settings->counts_all_records,
+        .gives_up_wide_guesses = true,
+        .ignores_faults = settings->ignores_filter && building.plan->on_error == ON_ERROR_FAIL,
+        .logs_all_rejects = rejects_path != NULL};
     pass->planner = (task_planner){.workers = &pass->workers,
                                    .parser = &pass->parser,
                                    .longest_task = longest_task,
@@ -173,11 +175,14 @@ static rowmill_status merge_schema(read_pass *pass, parsed_segment *segment, boo
     rowmill_status status =
         shared_schema_merge(&pass->schema, segment->schema_update, KEEP_WARNINGS, error);
     schema_replace(&segment->schema_update, NULL);
-    bool needs_values =
-        pass->settings.purpose == PASS_STREAMS_ROWS || pass->settings.purpose == PASS_GATHERS_ROWS;
+    pass_purpose purpose = pass->settings.purpose;
+    /* Flattening needs the values even for the schema, to find the structs that are empty. */
+    bool needs_values = purpose == PASS_STREAMS_ROWS || purpose == PASS_GATHERS_ROWS ||
+                        (purpose == PASS_INFERS_SCHEMA && pass->schema.current->plan->flatten);
+    /* A worker did not know what its segment conflicts with, so it could not say where that is. */
+    bool is_informed = has_current_names(pass, segment) && !pass->schema.last_merge_outdated_values;
     *is_valid = status == ROWMILL_OK && !segment->status.has_renamed_field &&
-                (!is_guess || has_current_names(pass, segment)) &&
-                !(segment->status.has_dropped_values && needs_values);
+                (!is_guess || is_informed) && !(segment->status.has_dropped_values && needs_values);
     /* If the merge passes `max_columns`, parsing again finds the row at which that happens. */
     return status == ROWMILL_LIMIT_ERROR && is_guess ? ROWMILL_OK : status;
 }

@@ -41,6 +41,8 @@ typedef struct {
     int64_t max_rows;
     bool counts_all_records; /* Filtered and rejected records count towards `max_rows` too. */
 
+    /* Every row counts for the schema. A bad value is then left to the pass that keeps its row. */
+    bool ignores_filter;
     bool writes_rejects;
     filter_strategy strategy;
 

@@ -30,6 +30,7 @@ rowmill_status shared_schema_merge(shared_schema *schema, const table_schema *up
     rowmill_status status = schema_merger_add(&schema->merger, update, &changes, error);
     if (status == ROWMILL_OUT_OF_MEMORY)
         return status;
+    schema->last_merge_outdated_values = changes.outdates_values;
     schema->has_outdated_values |= changes.outdates_values;
     schema->has_renamed_field |= changes.renames_field;
     if (changes.renames_field || changes.names_differ)

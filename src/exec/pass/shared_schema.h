@@ -26,7 +26,8 @@ typedef struct {
     schema_merger merger;
     unsigned names_version;   /* Builders of earlier versions may have an outdated name. */
     bool has_outdated_values; /* A merge has changed a column so that earlier batches do not fit. */
-    bool has_renamed_field;   /* A clash has changed a name, and maybe what the plan asks of it. */
+    bool last_merge_outdated_values;
+    bool has_renamed_field; /* A clash has changed a name, and maybe what the plan asks of it. */
 } shared_schema;
 
 /* Starts from `initial`, or from nothing if that is NULL. Free it even if this fails. */

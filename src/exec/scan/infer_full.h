@@ -4,12 +4,24 @@
 
 #include "exec/scan/scan.h"
 
+/* Whether the full schema needs a pass of its own, because infer="all" takes its types also from
+ * the rows that the filter or the limit leaves out. */
+bool scan_infers_apart(const rowmill_scan *scan);
+
+/* Whether the pass may have missed an empty struct that `flatten` must mark, because it had read
+ * the struct's rows in another form. A pass that starts from its schema finds it. */
+static inline bool pass_may_lack_marks(const read_pass *pass)
+{
+    return pass->settings.purpose == PASS_INFERS_SCHEMA && pass->schema.has_outdated_values &&
+           pass->schema.current->plan->flatten;
+}
+
 /* Returns the settings of a pass over the whole scan, from the widest schema that is known. */
 pass_settings scan_full_pass_settings(const rowmill_scan *scan, pass_purpose purpose);
 
 /* Concludes a pass under `binding` that has seen everything, and keeps its schema as the full one
- * if it can be trusted. It sets `is_outdated` if a name has changed its meaning on the way, so that
- * the rows must be read again. */
+ * if it can be trusted. It sets `is_outdated` if a name has changed its meaning on the way, or the
+ * filter has misread a column, so that the rows must be read again. */
 ROWMILL_MUST_CHECK rowmill_status scan_conclude_full_pass(rowmill_scan *scan, plan_binding *binding,
                                                           read_pass *pass, bool *is_outdated,
                                                           rowmill_error *error);

@@ -56,7 +56,7 @@ static rowmill_status take_sample(rowmill_scan *scan, start_sample *sample, cons
         return status;
     bool is_rebound = scan->binding != binding;
     schema_replace(&sample->schema, is_rebound ? NULL : schema_retain(pass->schema.current));
-    sample->is_final = !is_rebound && !pass_has_misapplied_plan(pass);
+    sample->is_final = !is_rebound && !pass_has_misapplied_plan(pass) && !pass_may_lack_marks(pass);
     return ROWMILL_OK;
 }
 
@@ -124,7 +124,7 @@ static rowmill_status sample_window(segment_parser *parser, position start, rowm
 }
 
 /* Adds to the head windows that are spread evenly, up to the very end of the input. It leaves
- * `*sampled` NULL if they lead to a new binding. */
+ * `*sampled` NULL if they lead to a new binding, or change a name. */
 static rowmill_status sample_windows(rowmill_scan *scan, const table_schema **sampled,
                                      rowmill_error *error)
 {
@@ -143,7 +143,12 @@ static rowmill_status sample_windows(rowmill_scan *scan, const table_schema **sa
     segment_parser_free(&parser);
     if (status == ROWMILL_OK)
         status = scan_rebind(scan, binding, schema.current, false, error);
-    if (status == ROWMILL_OK && scan->binding == binding)
+    /* After a clash the windows are read again, since the plan may want a field that it dropped. */
+    bool has_misapplied_plan = schema.has_renamed_field && binding->plan->names_columns;
+    if (status == ROWMILL_OK && scan->binding == binding && has_misapplied_plan)
+        status = schema_merge(binding->plan, binding->head_schema, schema.current,
+                              &binding->head_schema, error);
+    else if (status == ROWMILL_OK && scan->binding == binding)
         *sampled = schema_retain(schema.current);
     shared_schema_free(&schema);
     return status;

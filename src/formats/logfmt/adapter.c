@@ -93,13 +93,9 @@ static void put_pair(logfmt_parser *parser, rowmill_sink *sink, column *field,
                      const logfmt_pair *pair)
 {
     field_history *history = &parser->histories.items[field->slot];
-    if (UNLIKELY(history->latest_line == parser->line_number)) {
-        rowmill_sink_warn(sink,
-                          "the key \"%.*s\" occurs twice on a line; the last value is kept (a "
-                          "pattern can read each into a column of its own)",
-                          TEXT_ARGS(pair->key));
+    /* The builder warns if the values differ. */
+    if (UNLIKELY(history->latest_line == parser->line_number))
         rowmill_sink_leave_out(sink, pair->key.data, TEXT("repeated_key"), true);
-    }
     history->latest_line = parser->line_number;
     rowmill_text value = pair->value.data != NULL ? pair->value : text_of(FLAG_VALUE);
     if (pair->has_escapes) {

@@ -11,6 +11,7 @@
 #include "table/batch/dictionary.h"
 #include "table/batch/take_rows.h"
 #include "table/column/builder_state.h"
+#include "table/column/empty_structs.h"
 #include "table/column/faults.h"
 #include "table/column/fields.h"
 #include "table/column/name_index.h"
@@ -213,6 +214,7 @@ rowmill_status rowmill_builder_finish(rowmill_builder *builder, struct ArrowSche
     add_named_columns(builder);
     if (builder_has_failed(builder))
         return builder_take_failure(builder, error);
+    builder_note_empty_structs(builder);
     const table_schema *current = schema_of_builder(builder, NULL);
     output_schema output = {0};
     status = current != NULL && output_schema_make(current, &output)

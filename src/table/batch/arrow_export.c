@@ -177,6 +177,30 @@ static const batch_column *batch_column_of(const export_owner *owner, const outp
     return field->column_index == NO_COLUMN ? NULL : owner->rows->by_index[field->column_index];
 }
 
+/* Makes the column true in the rows that have the marked struct but none of its members. */
+static bool fill_empty_marks(export_owner *owner, const output_field *field,
+                             struct ArrowArray *array)
+{
+    uint8_t *bits = zeros(owner, array->length / 8);
+    if (bits == NULL)
+        return false;
+    const output_field *marked = field->marked;
+    const batch_column *structs = batch_column_of(owner, marked);
+    array->n_buffers = 2;
+    array->buffers[0] = array->buffers[1] = bits;
+    array->null_count = array->length;
+    for (int64_t row = 0; structs != NULL && row < array->length; row++) {
+        bool is_empty = buffers_is_valid(&structs->entries, row);
+        for (size_t i = 0; is_empty && i < marked->member_count; i++) {
+            const batch_column *member = batch_column_of(owner, &marked->members[i]);
+            is_empty = member == NULL || !buffers_is_valid(&member->entries, row);
+        }
+        bits[row / 8] |= (uint8_t)(is_empty << row % 8);
+        array->null_count -= is_empty;
+    }
+    return true;
+}
+
 static bool fill_array(export_owner *owner, const output_field *field, const batch_column *values,
                        int64_t length, struct ArrowArray *array)
 {
@@ -190,8 +214,11 @@ static bool fill_array(export_owner *owner, const output_field *field, const bat
                             .release = release_array,
                             .private_data = owner};
     owner->nodes++;
-    if (nodes == NULL || array->buffers == NULL || array->children == NULL ||
-        !fill_buffers(owner, field, values, array))
+    if (nodes == NULL || array->buffers == NULL || array->children == NULL)
+        return false;
+    if (field->marked != NULL)
+        return fill_empty_marks(owner, field, array);
+    if (!fill_buffers(owner, field, values, array))
         return false;
     if (field->form == OUTPUT_LIST)
         length = values == NULL ? 0 : values->members[0].length;

@@ -3,6 +3,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "table/column/empty_structs.h"
+
 typedef ARRAY_OF(output_field) field_list;
 
 /* An output schema while it is being made. A failed allocation is noted here and the work goes on,
@@ -95,6 +97,37 @@ static output_field draft_absent(output_draft *draft, rowmill_text name, rowmill
 /* Returns false if nothing of the column is in the output. */
 static bool draft_column(output_draft *draft, const schema_column *field, output_field *drafted);
 
+/* Describes the column that marks the empty rows of `marked`, which must not move any more. */
+static output_field draft_empty_mark(output_draft *draft, const output_field *marked)
+{
+    rowmill_text path = join_text(draft, marked->path, '.', TEXT(EMPTY_MARK_NAME));
+    return (output_field){.name = path,
+                          .path = path,
+                          .type = {.id = TYPE_BOOL},
+                          .column_index = marked->column_index,
+                          .marked = marked};
+}
+
+/* Appends such a column if `schema` declares one, and returns whether it did. */
+static bool draft_named_mark(output_draft *draft, rowmill_text name, field_list *list)
+{
+    rowmill_text path = empty_mark_owner(name);
+    uint32_t index = path.data != NULL ? name_table_find(&draft->by_path, 0, path) : NAME_NOT_FOUND;
+    if (index == NAME_NOT_FOUND || !draft->plan->flatten || draft->plan->selects)
+        return false;
+    const schema_column *field = draft->schema->columns.items[index];
+    for (const schema_column *above = field; above != NULL; above = above->parent)
+        if (above->form != FORM_STRUCT)
+            return false;
+    output_field *marked = arena_allocate(draft->memory, sizeof *marked);
+    draft->out_of_memory |= marked == NULL;
+    if (marked == NULL)
+        return false;
+    draft_column(draft, field, marked);
+    push(draft, list, draft_empty_mark(draft, marked));
+    return true;
+}
+
 /* Appends the column that an option calls `name`. That is a field of `parent` or, if `parent` is
  * the row, a nested column with that path, which keeps the lists around it. */
 static void draft_named(output_draft *draft, const schema_column *parent, rowmill_text name,
@@ -115,6 +148,8 @@ static void draft_named(output_draft *draft, const schema_column *parent, rowmil
         push(draft, list, drafted);
         return;
     }
+    if (parent->parent == NULL && draft_named_mark(draft, name, list))
+        return;
     resolution resolved;
     if (!plan_resolve(draft->plan, &parent->resolved, name, false, draft->memory, &resolved))
         draft->out_of_memory = true;
@@ -160,6 +195,15 @@ static bool has_field(const schema_column *parent, bool only_attributes)
     return false;
 }
 
+/* If the plan drops a member, a row that has only that member looks empty, but is not. */
+static bool has_empty_rows(const schema_column *field)
+{
+    for (size_t i = 0; i < field->child_count; i++)
+        if (!field->children[i]->resolved.kept)
+            return false;
+    return (field->kinds & KIND_EMPTY_STRUCT) != 0;
+}
+
 /* An element that only ever holds text appears as that text, and not as a struct around it. */
 static bool draft_struct(output_draft *draft, const schema_column *field, output_field *drafted)
 {
@@ -176,6 +220,8 @@ static bool draft_struct(output_draft *draft, const schema_column *field, output
                                 field->resolved.dictionary);
     } else {
         drafted->form = members.count > 0 ? OUTPUT_STRUCT : OUTPUT_EMPTY_STRUCT;
+        drafted->has_empty_rows =
+            members.count > 0 && draft->plan->schema == NULL && has_empty_rows(field);
         set_members(draft, drafted, members.items, members.count);
     }
     drafted->name = named.name;
@@ -228,6 +274,14 @@ static void flatten_into(output_draft *draft, const output_field *field, field_l
         field->members[i].name = field->members[i].path;
         flatten_into(draft, &field->members[i], flat);
     }
+    if (!field->has_empty_rows)
+        return;
+    output_field *marked = arena_allocate(draft->memory, sizeof *marked);
+    draft->out_of_memory |= marked == NULL;
+    if (marked == NULL)
+        return;
+    *marked = *field;
+    push(draft, flat, draft_empty_mark(draft, marked));
 }
 
 /* Indexes the columns by name. A flattened path may equal the name of another column, and the later
@@ -330,4 +384,14 @@ bool output_field_equals(const output_field *a, const output_field *b)
         if (!output_field_equals(&a->members[i], &b->members[i]))
             return false;
     return true;
+}
+
+bool output_field_has_new_marks(const output_field *before, const output_field *after)
+{
+    if (after->form != OUTPUT_STRUCT)
+        return false;
+    for (size_t i = 0; i < after->member_count; i++)
+        if (output_field_has_new_marks(&before->members[i], &after->members[i]))
+            return true;
+    return after->has_empty_rows && !before->has_empty_rows;
 }

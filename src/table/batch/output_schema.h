@@ -27,6 +27,12 @@ typedef struct output_field {
      * but the input has not had it, and the field is then all null. */
     uint32_t column_index;
 
+    /* A struct has this set if some row has the struct, but with only null members. Flattening then
+     * adds a bool column after its members, which is true in those rows and otherwise null. That
+     * column has the struct in `marked`, and shares its column_index. */
+    bool has_empty_rows;
+    const struct output_field *marked;
+
     struct output_field *members;
     size_t member_count;
 } output_field;
@@ -48,5 +54,9 @@ void output_schema_free(output_schema *output);
 
 /* Whether users would see the same names and types. */
 bool output_field_equals(const output_field *a, const output_field *b);
+
+/* Whether flattening would give `after` a column to mark empty rows that it does not give `before`.
+ * The two must be equal. */
+bool output_field_has_new_marks(const output_field *before, const output_field *after);
 
 #endif

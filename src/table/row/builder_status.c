@@ -1,10 +1,12 @@
 #include "table/row/builder_status.h"
 
 #include "table/column/builder_state.h"
+#include "table/column/empty_structs.h"
 
 builder_status builder_take_status(rowmill_builder *builder)
 {
     struct builder_state *state = builder->state;
+    builder_note_empty_structs(builder);
     builder_status status = {.rows_filtered = state->counts.rows_filtered,
                              .fields_ignored = state->counts.fields_ignored,
                              .values_uncompared = state->counts.values_uncompared,

@@ -23,7 +23,7 @@ static void a_repeated_logfmt_key_keeps_its_last_value_and_warns(void **state)
     (void)state;
     check_table("s=no v=1 s=yes\ns=yes v=2 s=no\n", "filter=s = 'yes'",
                 "s:string v:int64\n\"yes\" 1");
-    check_warning("s=no v=1 s=yes\n", "", "\"s\" occurs twice");
+    check_warning("s=no v=1 s=yes\n", "", "\"s\": its key occurs twice");
 }
 
 static void a_malformed_logfmt_line_is_named_or_skipped(void **state)
