@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "exec/scan/column_warnings.h"
+#include "exec/scan/held_rejects.h"
 #include "exec/scan/report_left_out.h"
 #include "table/schema/markup_warnings.h"
 
@@ -217,5 +218,5 @@ rowmill_status scan_conclude_pass(rowmill_scan *scan, read_pass *pass, rowmill_e
 {
     scan_report_figures(scan, pass);
     rowmill_status status = warn_of_pass(scan, pass, error);
-    return status == ROWMILL_OK ? rejects_commit(&pass->rejects, error) : status;
+    return status == ROWMILL_OK ? scan_finish_rejects(scan, &pass->rejects, error) : status;
 }
