@@ -43,6 +43,7 @@ LAYERS = """
     exec/input
     exec/pass
     exec/scan
+    exec/stream
     exec/write
     exec/api
 """

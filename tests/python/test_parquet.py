@@ -18,7 +18,7 @@ import pytest
 from polars.testing import assert_frame_equal
 
 from compact_thrift import read_footer, read_struct
-from random_tables import is_list, random_table
+from random_tables import TEXTS, is_list, random_table
 from random_tables import write_batches as write
 from rowmill._errors import WidenedError
 
@@ -108,13 +108,22 @@ def test_random_tables_read_back(seed, path, database):
     ]
 
 
+def columns_that_fastparquet_misreads(path, table):
+    names = [field.name for field in table.schema if field.type in TEXTS]
+    frame = fastparquet.ParquetFile(path).to_pandas(columns=names)
+    found = frame.astype(object).where(frame.notna(), None)
+    return {name for name in names if found[name].tolist() != table[name].to_pylist()}
+
+
 @pytest.mark.parametrize("seed", SEEDS)
 def test_fastparquet_reads_flat_tables(seed, path, monkeypatch):
     table = random_table(seed, depth=0)
     reference = write_both(seed, table, path, parquet_version=1)
     pq.write_table(table, reference, data_page_version="1.0", write_time_adjusted_to_utc=True)
-    # Unless text is read as objects, fastparquet 2026.11 loses the plain pages of a column that
-    # also has dictionary pages, in any writer's file.
+    # With pandas 3, fastparquet 2026.11 loses values from a text column that has pages both with
+    # and without a dictionary. It may do so in our file only if it does in pyarrow's.
+    lost = columns_that_fastparquet_misreads
+    assert lost(path, table) <= lost(reference, table)
     monkeypatch.setattr("fastparquet.api._USE_ARROW_STRINGS", False, raising=False)
     frames = (fastparquet.ParquetFile(file).to_pandas() for file in (path, reference))
     ours, theirs = (frame.astype(object).where(frame.notna(), None) for frame in frames)
@@ -263,10 +272,18 @@ def test_a_dictionary_is_used_while_it_pays(path, database):
     assert_readers_agree(database, path, path.with_name("reference.parquet"))
 
 
-def test_the_text_of_a_short_last_group_is_encoded_like_the_rest(path):
-    columns = {"few": ["a", "b"] * 501, "many": [f"{n}" for n in range(1000)] + ["x" * 99] * 2}
-    write_columns(path, {"row_group_size": 1000}, **columns)
-    assert fastparquet.ParquetFile(path).to_pandas().to_dict("list") == columns
+@pytest.mark.parametrize("compression", ["snappy", "none"])
+@pytest.mark.parametrize("row_group_size", [None, 10_000, 29_999])
+def test_fastparquet_reads_text_whose_repetition_changes(path, compression, row_group_size):
+    distinct, few, nulls = [f"value {n}" for n in range(10_000)], ["a", "b"] * 5000, [None] * 10_000
+    columns = {
+        "rising": few + few + distinct,
+        "falling": distinct + few + few,
+        "gap": few + nulls + distinct,
+        "sparse": ["x", *nulls[1:]] + few + distinct,
+    }
+    write_columns(path, {"compression": compression, "row_group_size": row_group_size}, **columns)
+    assert not columns_that_fastparquet_misreads(path, pa.table(columns))
 
 
 def test_version_2_finds_the_encoding_that_suits(path):

@@ -7,7 +7,8 @@
 #include "exec/scan/infer_sample.h"
 #include "exec/scan/prepare.h"
 #include "exec/scan/report.h"
-#include "exec/scan/stream_schema.h"
+#include "exec/stream/late_change.h"
+#include "exec/stream/start.h"
 #include "exec/write/write_pass.h"
 
 typedef struct {
@@ -26,7 +27,8 @@ static rowmill_status refuse_own_files(const scan_write *job, rowmill_error *err
         return ROWMILL_OK;
     const char *dtd = rowmill_options_get(config->options, "dtd");
     if (source_includes_file(config->source, target) ||
-        (dtd != NULL && atomic_file_is_at(file, dtd)))
+        (dtd != NULL && atomic_file_is_at(file, dtd)) ||
+        (config->schema_path != NULL && atomic_file_is_at(file, config->schema_path)))
         return rowmill_error_set(error, ROWMILL_PLAN_ERROR,
                                  "the output %s is also an input: choose another file",
                                  job->output->name);

@@ -1,6 +1,7 @@
 #include "exec/input/scan_config.h"
 
 #include <sched.h>
+#include <stdlib.h>
 
 #include "base/error.h"
 #include "exec/input/format_registry.h"
@@ -68,6 +69,10 @@ rowmill_status scan_config_init(scan_config *config, rowmill_source *source,
                             .max_errors = INT64_MAX};
     if (config->options == NULL)
         return error_out_of_memory(error);
+    if (options_is_single(config->options, "schema") &&
+        (config->schema_path =
+             text_copy(text_of(rowmill_options_get(config->options, "schema")))) == NULL)
+        return error_out_of_memory(error);
     rowmill_status status = schema_file_load_option(config->options, error);
     if (status != ROWMILL_OK)
         return status;
@@ -98,4 +103,5 @@ void scan_config_free(scan_config *config)
     file_header_free(&config->first_header, config->adapter);
     rowmill_source_free(config->source);
     rowmill_options_free(config->options);
+    free(config->schema_path);
 }

@@ -23,6 +23,7 @@ typedef struct {
     bool is_strict;
     const char *file_column; /* NULL if the option is not set, as is `rejects`. */
     const char *rejects;
+    char *schema_path; /* The file that the option `schema` was loaded from, or NULL. */
 
     struct spelling_source *spellings; /* See exec/pass/segment_parser.h. It has its own lock. */
 

@@ -17,13 +17,13 @@ bool table_writer_init(table_writer *writer, const write_options *options, rowmi
                              .thread_count = thread_count,
                              .encoders = calloc((size_t)thread_count + 1, sizeof(batch_encoder)),
                              .budget = options->memory / 4};
-    group_queue_init(&writer->groups);
+    shared_group_init(&writer->full_group);
     return writer->encoders != NULL;
 }
 
 void table_writer_free(table_writer *writer)
 {
-    group_queue_free(&writer->groups);
+    parquet_group_free(writer->full_group.group);
     parquet_writer_free(writer->parquet);
     write_layout_release(writer->layout);
     for (int i = 0; writer->encoders != NULL && i <= writer->thread_count; i++)
@@ -32,34 +32,28 @@ void table_writer_free(table_writer *writer)
     *writer = (table_writer){0};
 }
 
-/* Writes the groups that are encoded, and then others until at most `max_left` remain. */
-static rowmill_status write_groups(table_writer *writer, size_t max_left, rowmill_error *error)
+static rowmill_status write_full_group(table_writer *writer, rowmill_error *error)
 {
-    group_queue *groups = &writer->groups;
-    while (group_queue_count(groups) > max_left || group_queue_is_front_encoded(groups)) {
-        parquet_group *group = group_queue_pop(groups, writer->encoders);
-        if (group == NULL)
-            return error_out_of_memory(error);
-        rowmill_status status = parquet_writer_write_group(writer->parquet, group, error);
-        if (status != ROWMILL_OK)
-            return status;
-    }
-    return output_flush(writer->output, error);
+    if (writer->full_group.group == NULL)
+        return ROWMILL_OK;
+    parquet_group *group = shared_group_take_back(&writer->full_group, writer->encoders);
+    if (group == NULL)
+        return error_out_of_memory(error);
+    rowmill_status status = parquet_writer_write_group(writer->parquet, group, error);
+    return status == ROWMILL_OK ? output_flush(writer->output, error) : status;
 }
 
 /* Other threads encode one group while the next fills. */
-static rowmill_status queue_full_groups(table_writer *writer, rowmill_error *error)
+static rowmill_status share_full_groups(table_writer *writer, rowmill_error *error)
 {
-    size_t max_left = writer->thread_count > 1 ? GROUP_QUEUE_CAPACITY - 1 : 0;
-    for (;;) {
-        rowmill_status status = write_groups(writer, max_left, error);
+    while (parquet_writer_has_full_group(writer->parquet)) {
+        rowmill_status status = write_full_group(writer, error);
         if (status != ROWMILL_OK)
             return status;
-        parquet_group *group = parquet_writer_take_group(writer->parquet);
-        if (group == NULL)
-            return ROWMILL_OK;
-        group_queue_push(&writer->groups, group);
+        shared_group_offer(&writer->full_group, parquet_writer_take_group(writer->parquet));
     }
+    bool is_due = writer->thread_count == 1 || shared_group_is_encoded(&writer->full_group);
+    return is_due ? write_full_group(writer, error) : ROWMILL_OK;
 }
 
 static rowmill_status set_parquet_schema(table_writer *writer, parquet_schema *schema,
@@ -73,7 +67,7 @@ static rowmill_status set_parquet_schema(table_writer *writer, parquet_schema *s
         writer->parquet = parquet_writer_new(schema, output_for_parquet(writer->output));
         return writer->parquet != NULL ? ROWMILL_OK : error_out_of_memory(error);
     }
-    rowmill_status status = write_groups(writer, 0, error);
+    rowmill_status status = write_full_group(writer, error);
     if (status != ROWMILL_OK)
         return status;
     return parquet_writer_change_schema(writer->parquet, encoder, schema, error);
@@ -120,7 +114,7 @@ static rowmill_status append_parquet(table_writer *writer, encoded_batch *encode
         parquet_writer_append(writer->parquet, encoder, fragments, array, error);
     if (status != ROWMILL_OK)
         return status;
-    return queue_full_groups(writer, error);
+    return share_full_groups(writer, error);
 }
 
 /* The header waits for the first rows, so that an early error leaves a pipe empty. */
@@ -205,10 +199,10 @@ static bool warn_of_changed_values(const table_writer *writer, warning_list *war
                          guarded, plural(guarded))) &&
            (emptied == 0 ||
             warnings_add(warnings,
-                         "wrote %lld null%s of the only column, \"%.*s\", as empty text, because "
-                         "readers skip a blank line (Parquet and JSON Lines keep them)",
-                         emptied, plural(emptied),
-                         TEXT_ARGS(writer->layout->text.column_names.items[0])));
+                         "wrote empty text in column \"%.*s\" of %lld row%s with only nulls, "
+                         "because readers skip a blank row (Parquet and JSON Lines keep the nulls)",
+                         TEXT_ARGS(writer->layout->text.column_names.items[0]), emptied,
+                         plural(emptied)));
 }
 
 static bool warn_of_missing_columns(const table_writer *writer, warning_list *warnings)
@@ -245,20 +239,20 @@ rowmill_status table_writer_review(table_writer *writer, warning_list *warnings,
     return ok ? ROWMILL_OK : error_out_of_memory(error);
 }
 
-static void help_with_groups(void *context, size_t thread)
+static void help_with_group(void *context, size_t thread)
 {
     table_writer *writer = context;
-    group_queue_help(&writer->groups, &writer->encoders[thread]);
+    shared_group_help(&writer->full_group, &writer->encoders[thread]);
 }
 
 static rowmill_status write_last_groups(table_writer *writer, rowmill_error *error)
 {
-    rowmill_status status = queue_full_groups(writer, error);
-    if (status != ROWMILL_OK || group_queue_count(&writer->groups) == 0)
+    rowmill_status status = share_full_groups(writer, error);
+    if (status != ROWMILL_OK || writer->full_group.group == NULL)
         return status;
     int64_t thread_count = MIN(writer->thread_count, 1 + writer->row_count / MIN_ROWS_PER_THREAD);
-    run_tasks_on_threads((int)thread_count, help_with_groups, writer, (size_t)thread_count);
-    return write_groups(writer, 0, error);
+    run_tasks_on_threads((int)thread_count, help_with_group, writer, (size_t)thread_count);
+    return write_full_group(writer, error);
 }
 
 static rowmill_status finish_parquet(table_writer *writer, rowmill_error *error)

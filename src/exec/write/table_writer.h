@@ -6,8 +6,8 @@
 #ifndef EXEC_WRITE_TABLE_WRITER_H
 #define EXEC_WRITE_TABLE_WRITER_H
 
-#include "exec/write/group_queue.h"
 #include "exec/write/output.h"
+#include "exec/write/shared_group.h"
 
 typedef struct {
     /* These do not change after table_writer_init. */
@@ -18,7 +18,7 @@ typedef struct {
 
     /* All threads share these. */
     encoding_budget budget;
-    group_queue groups;
+    shared_group full_group;
 
     /* These belong to the ordering thread. */
     write_layout *layout;    /* NULL until a schema is set. */

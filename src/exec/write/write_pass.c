@@ -2,7 +2,8 @@
 
 #include "base/error.h"
 #include "exec/scan/report.h"
-#include "exec/scan/stream_schema.h"
+#include "exec/stream/late_change.h"
+#include "exec/stream/start.h"
 #include "table/batch/cast.h"
 
 static scan_view *take_view(write_pass *writing)
@@ -47,7 +48,7 @@ static void encode_on_worker(void *context, int thread, parsed_segment *segments
     for (parsed_segment *segment = segments; segment != NULL; segment = segment->next)
         encode_segment(&writing->writer, encoder, view, segment);
     scan_view_release(view);
-    group_queue_help(&writing->writer.groups, encoder);
+    shared_group_help(&writing->writer.full_group, encoder);
 }
 
 /* Gives `view` a layout of its own, and moves the output over to it. */

@@ -25,7 +25,7 @@ typedef struct {
     parquet_encoder *encoder;
     const parquet_options *options;
     const parquet_field *column;
-    column_fragment *const *fragments;
+    column_fragment **fragments;
     size_t fragment_count;
     dictionary_use use;
     value_statistics statistics;
@@ -137,7 +137,8 @@ static bool judge_early(const chunk_job *job, bool needs_trial, bool *is_hopeles
     return true;
 }
 
-/* Readers expect the pages that use the dictionary to come first, so a finished page ends them. */
+/* Readers expect the pages that use the dictionary to come first, so a finished page ends them. In
+ * version 1 it is opened again instead, for the reason that writer.c gives. */
 static bool build_dictionary(chunk_job *job)
 {
     size_t usable_count = 0;
@@ -145,8 +146,11 @@ static bool build_dictionary(chunk_job *job)
            job->fragments[usable_count]->form != FRAGMENT_PAGE)
         usable_count++;
     if (job->use == DICTIONARY_NEVER || job->column->physical == PHYSICAL_BOOLEAN ||
-        job->statistics.value_count == 0 || 2 * usable_count < job->fragment_count)
+        job->statistics.value_count == 0 ||
+        (job->use != DICTIONARY_ALWAYS && 2 * usable_count < job->fragment_count))
         return true;
+    if (job->options->version == 1)
+        usable_count = job->fragment_count;
     parquet_encoder *encoder = job->encoder;
     const value_dictionary *dictionary = &encoder->dictionary;
     if (!start_dictionary(job) || !ARRAY_MAKE_ROOM(&encoder->ids, job->statistics.value_count))
@@ -154,7 +158,11 @@ static bool build_dictionary(chunk_job *job)
     bool is_hopeless = false;
     while (!is_hopeless && job->coded_count < usable_count &&
            dictionary_plain_size(dictionary) < MAX_DICTIONARY_SIZE) {
-        column_fragment *fragment = job->fragments[job->coded_count++];
+        column_fragment **place = &job->fragments[job->coded_count++];
+        if ((*place)->form == FRAGMENT_PAGE &&
+            !fragment_reopen(encoder, job->options, job->column, place))
+            return false;
+        column_fragment *fragment = *place;
         bool was_small = dictionary->count < EARLY_TRIAL_COUNT;
         if (!find_ids(job, fragment, encoder->ids.items + job->id_count))
             return false;
@@ -305,6 +313,11 @@ bool chunk_encode(parquet_encoder *encoder, const parquet_options *options,
                      .chunk = chunk};
     for (size_t i = 0; i < fragments->count; i++)
         statistics_merge(&job.statistics, &fragments->items[i]->statistics, column->physical);
+    /* A few values among nulls are too little evidence to deny the later chunks a dictionary. */
+    if (use == DICTIONARY_IF_SMALLER && options->version == 1 &&
+        column->physical == PHYSICAL_BYTE_ARRAY &&
+        job.statistics.value_count < MIN(job.statistics.null_count, MIN_JUDGED_VALUES))
+        job.use = DICTIONARY_ALWAYS;
     chunk->value_count = job.statistics.value_count;
     chunk->null_count = job.statistics.null_count;
     chunk->exceeds_float64 = exceeds_float64(column, &job.statistics);

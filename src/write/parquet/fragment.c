@@ -147,6 +147,36 @@ rowmill_status fragment_add(parquet_encoder *encoder, const parquet_options *opt
     return ROWMILL_OK;
 }
 
+bool fragment_reopen(parquet_encoder *encoder, const parquet_options *options,
+                     const parquet_field *column, column_fragment **fragment)
+{
+    column_fragment draft = **fragment;
+    draft.form = FRAGMENT_VALUES;
+    const page_record *page = &draft.page;
+    rowmill_text compressed = {(const char *)draft.stored + page->header_size,
+                               page->compressed_size};
+    byte_buffer *body = &encoder->body;
+    body->size = 0;
+    value_list values;
+    if (!buffer_reserve(body, page->uncompressed_size + TEXT_PADDING) ||
+        !page_decompress(options->compression.codec, compressed, body->data,
+                         page->uncompressed_size) ||
+        !value_buffer_prepare(&encoder->values, column->physical, page->value_count, &values) ||
+        !fragment_join_levels(encoder, fragment, 1))
+        return false;
+    /* The values end the page. */
+    size_t values_size = draft.plain_size - draft.levels[REPETITION_LEVELS].size -
+                         draft.levels[DEFINITION_LEVELS].size;
+    texts_read_plain(body->data + page->uncompressed_size - values_size, column->physical,
+                     values.count, encoder->values.texts.items);
+    column_fragment *reopened = store(encoder, options, column, &draft, values, values);
+    if (reopened == NULL)
+        return false;
+    free(*fragment);
+    *fragment = reopened;
+    return true;
+}
+
 bool fragment_encode_levels(parquet_encoder *encoder, const parquet_field *column,
                             const level_runs *runs)
 {

@@ -35,6 +35,10 @@ ROWMILL_MUST_CHECK rowmill_status fragment_add(parquet_encoder *encoder,
                                                size_t null_count, value_list values,
                                                fragment_list *out, rowmill_error *error);
 
+/* Replaces a finished page, which must be plain, with its values. False if memory runs out. */
+ROWMILL_MUST_CHECK bool fragment_reopen(parquet_encoder *encoder, const parquet_options *options,
+                                        const parquet_field *column, column_fragment **fragment);
+
 /* Gives the encoder the levels of some runs, or of some fragments. False if memory runs out. */
 ROWMILL_MUST_CHECK bool fragment_encode_levels(parquet_encoder *encoder,
                                                const parquet_field *column, const level_runs *runs);

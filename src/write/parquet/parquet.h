@@ -32,8 +32,8 @@
  *
  * With more, it replaces the flush: it takes each group, queues a job that calls
  * parquet_encode_group for as many threads as it likes, and writes the group when all have
- * returned. A group holds at most about `row_group_bytes`, and usually a third of that, so the
- * caller bounds memory by the number of groups that it has taken and not yet written.
+ * returned. A group holds at most about `row_group_bytes`, and usually a third of that, and
+ * one is encoded while the next fills.
  *
  * After any failure of a writer's function, the writer can only be freed. */
 #ifndef WRITE_PARQUET_PARQUET_H
@@ -124,11 +124,14 @@ ROWMILL_MUST_CHECK rowmill_status parquet_writer_append(parquet_writer *writer,
                                                         const struct ArrowArray *array,
                                                         rowmill_error *error);
 
-/* Makes the open group ready to be taken though it is not full. Call it after the last batch, once
- * every full group is written, to encode the last one on several threads too. */
+/* Makes the open group ready to be taken though it is not full. Call it after the last batch, to
+ * encode the last group on several threads too. */
 void parquet_writer_close_group(parquet_writer *writer);
 
-/* The next full group, or NULL. Groups must be written in the order that they were taken. */
+bool parquet_writer_has_full_group(const parquet_writer *writer);
+
+/* The next full group, or NULL. The one before it must have been written, because its text columns
+ * follow that one's use of dictionaries. */
 parquet_group *parquet_writer_take_group(parquet_writer *writer);
 
 /* Writes a group once every call that encodes it has succeeded, and frees it in any case. */

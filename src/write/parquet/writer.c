@@ -14,7 +14,7 @@ parquet_writer *parquet_writer_new(parquet_schema *schema, parquet_output output
     return writer;
 }
 
-static void close_group(parquet_writer *writer)
+void parquet_writer_close_group(parquet_writer *writer)
 {
     if (writer->open_group == NULL)
         return;
@@ -26,21 +26,29 @@ static void close_group(parquet_writer *writer)
     writer->open_group = NULL;
 }
 
-/* A short last group is poor evidence, and fastparquet 2026.11 misreads a text column whose chunks
- * differ in their use of a dictionary. So its text follows the group before it. */
-void parquet_writer_close_group(parquet_writer *writer)
+bool parquet_writer_has_full_group(const parquet_writer *writer)
 {
-    parquet_group *last = writer->open_group;
+    return writer->first_full != NULL;
+}
+
+/* With pandas 3, fastparquet 2026.11 silently loses values from a text column that has pages both
+ * with and without a dictionary. So in version 1, which is meant for every reader, the first chunk
+ * with values decides for the whole column. Only a full dictionary then mixes them, as it does in
+ * pyarrow's files. */
+static void follow_earlier_dictionaries(const parquet_writer *writer, parquet_group *group)
+{
     size_t written_count = writer->written_groups.count;
-    for (size_t i = 0; last != NULL && written_count > 0 && i < last->schema->columns.count; i++) {
-        const column_chunk *before =
-            &writer->written_groups.items[written_count - 1]->columns[i].chunk;
-        if (last->schema->columns.items[i]->physical == PHYSICAL_BYTE_ARRAY &&
-            before->value_count > 0)
-            last->columns[i].use =
-                chunk_has_dictionary(before) ? DICTIONARY_ALWAYS : DICTIONARY_NEVER;
+    if (written_count == 0 || group->schema->options.version > 1)
+        return;
+    for (size_t i = 0; i < group->schema->columns.count; i++) {
+        const group_column *before = &writer->written_groups.items[written_count - 1]->columns[i];
+        if (group->schema->columns.items[i]->physical != PHYSICAL_BYTE_ARRAY)
+            continue;
+        group->columns[i].use = before->use;
+        if (before->chunk.value_count > 0)
+            group->columns[i].use =
+                chunk_has_dictionary(&before->chunk) ? DICTIONARY_ALWAYS : DICTIONARY_NEVER;
     }
-    close_group(writer);
 }
 
 parquet_group *parquet_writer_take_group(parquet_writer *writer)
@@ -49,6 +57,7 @@ parquet_group *parquet_writer_take_group(parquet_writer *writer)
     if (group != NULL) {
         writer->first_full = group->next;
         writer->taken_count++;
+        follow_earlier_dictionaries(writer, group);
     }
     return group;
 }
@@ -57,9 +66,9 @@ void parquet_writer_free(parquet_writer *writer)
 {
     if (writer == NULL)
         return;
-    close_group(writer);
-    for (parquet_group *group; (group = parquet_writer_take_group(writer)) != NULL;)
-        parquet_group_free(group);
+    parquet_writer_close_group(writer);
+    for (parquet_group *group; (group = writer->first_full) != NULL; parquet_group_free(group))
+        writer->first_full = group->next;
     for (size_t i = 0; i < writer->written_groups.count; i++)
         parquet_group_free(writer->written_groups.items[i]);
     free(writer->written_groups.items);
@@ -77,7 +86,7 @@ static rowmill_status add_slice(parquet_writer *writer, batch_slice *slice, rowm
     const parquet_options *options = &writer->schema->options;
     if (options->row_group_rows > 0 ? group->row_count == options->row_group_rows
                                     : group->size >= options->row_group_bytes)
-        close_group(writer);
+        parquet_writer_close_group(writer);
     return ROWMILL_OK;
 }
 

@@ -17,6 +17,9 @@ static rowmill_status describe(write_layout *layout, const struct ArrowSchema *a
         return error_out_of_memory(error);
     if (options->format != WRITE_PARQUET)
         return text_schema_init(&layout->text, &written, &options->text, error);
+    rowmill_status status = check_reader_depth(&written, error);
+    if (status != ROWMILL_OK)
+        return status;
     if (!warn_of_reader_limits(&written, &layout->warnings))
         return error_out_of_memory(error);
     return parquet_schema_new(&written, &options->parquet, &layout->parquet, error);

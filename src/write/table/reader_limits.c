@@ -1,7 +1,11 @@
 #include "write/table/reader_limits.h"
 
+#include "base/error.h"
 #include "base/name_table.h"
 #include "write/field_flags.h"
+
+/* These are pyarrow's limits, in levels below the row. In Parquet a list takes two. */
+enum { MAX_ARROW_DEPTH = 63, MAX_PARQUET_DEPTH = 99 };
 
 typedef struct {
     warning_list *warnings;
@@ -73,4 +77,29 @@ bool warn_of_reader_limits(const struct ArrowSchema *arrow, warning_list *warnin
     name_table_free(&search.lower_names);
     arena_free(&search.memory);
     return ok;
+}
+
+static bool is_too_deep(const struct ArrowSchema *field, int arrow_depth, int parquet_depth)
+{
+    if (arrow_depth > MAX_ARROW_DEPTH || parquet_depth > MAX_PARQUET_DEPTH)
+        return true;
+    int levels = strcmp(field->format, "+s") == 0 ? 1 : 2;
+    for (int64_t i = 0; i < field->n_children; i++)
+        if (is_too_deep(field->children[i], arrow_depth + 1, parquet_depth + levels))
+            return true;
+    return false;
+}
+
+rowmill_status check_reader_depth(const struct ArrowSchema *arrow, rowmill_error *error)
+{
+    for (int64_t i = 0; i < arrow->n_children; i++) {
+        if (!is_too_deep(arrow->children[i], 1, 1))
+            continue;
+        rowmill_error_set(error, ROWMILL_LIMIT_ERROR,
+                          "it is nested too deep for the readers of Parquet (set flatten, give it "
+                          "the type raw, or write JSON Lines)");
+        error_name_column(error, text_of(name_of(arrow->children[i])));
+        return ROWMILL_LIMIT_ERROR;
+    }
+    return ROWMILL_OK;
 }

@@ -9,4 +9,8 @@
 ROWMILL_MUST_CHECK bool warn_of_reader_limits(const struct ArrowSchema *arrow,
                                               warning_list *warnings);
 
+/* Fails with ROWMILL_LIMIT_ERROR if the columns are nested too deep for Arrow's readers. */
+ROWMILL_MUST_CHECK rowmill_status check_reader_depth(const struct ArrowSchema *arrow,
+                                                     rowmill_error *error);
+
 #endif

@@ -142,27 +142,25 @@ char *csv_put_header(const csv_printer *printer, char *out)
     return end_line(printer, out);
 }
 
-/* Readers drop an empty line, so a null in the only column is written as "". That reads back as
- * null unless the column is text. */
-static char *put_lone_null(const csv_printer *printer, char *out, const text_cells *cells,
-                           int64_t index)
+/* Readers skip a row that has nothing but delimiters, so one of its cells is written as "". */
+static char *mark_blank_row(const csv_printer *printer, char *start, char *end)
 {
-    bool is_null = false;
-    while (cells->field.kind == TEXT_FIELD_STRUCT) {
-        cells = cells->children;
-        index += cells->offset;
-        is_null = is_null || cell_is_null(cells, index);
-    }
-    if (!is_null)
-        return out;
-    printer->counts->emptied_nulls += cells->field.kind == TEXT_FIELD_STRING;
-    return mempcpy(out, "\"\"", 2);
+    const text_schema *schema = printer->schema;
+    char *cell = start + schema->blank_row_column * schema->options.delimiter_size;
+    memmove(cell + 2, cell, (size_t)(end - cell));
+    cell[0] = cell[1] = '"';
+    printer->counts->emptied_nulls += !schema->has_typed_column;
+    return end + 2;
 }
 
 char *csv_put_row(const csv_printer *printer, char *out, const text_cells *rows, int64_t row)
 {
-    int64_t index = row + rows->offset;
-    if (printer->schema->column_names.count == 1)
-        out = put_lone_null(printer, out, rows, index);
-    return end_line(printer, put_members(printer, out, rows, index, false));
+    const text_schema *schema = printer->schema;
+    size_t start = (size_t)(out - printer->page->data);
+    out = put_members(printer, out, rows, row + rows->offset, false);
+    size_t blank_size = schema->column_names.count * schema->options.delimiter_size;
+    if (UNLIKELY(out != NULL && blank_size > 0 &&
+                 (size_t)(out - printer->page->data) == start + blank_size))
+        out = mark_blank_row(printer, printer->page->data + start, out);
+    return end_line(printer, out);
 }

@@ -26,8 +26,13 @@ static bool keep_key(schema_draft *draft, rowmill_text name, text_field *field)
 
 /* A dotted path may equal the name of another column. The later of the two then gets a number, as
  * it does under `flatten`. */
-static bool add_column_name(schema_draft *draft)
+static bool add_column(schema_draft *draft, text_field_kind kind)
 {
+    text_schema *schema = draft->schema;
+    if (kind == TEXT_FIELD_VALUE && !schema->has_typed_column) {
+        schema->has_typed_column = true;
+        schema->blank_row_column = schema->column_names.count;
+    }
     byte_buffer *path = &draft->path;
     size_t size = path->size;
     for (int copy = 2; name_table_find(&draft->used_names, 0, buffer_text(path)) != NAME_NOT_FOUND;
@@ -36,9 +41,9 @@ static bool add_column_name(schema_draft *draft)
         if (!buffer_print(path, "_%d", copy))
             return false;
     }
-    rowmill_text name = arena_copy(&draft->schema->memory, buffer_text(path));
+    rowmill_text name = arena_copy(&schema->memory, buffer_text(path));
     return name.data != NULL && name_table_set(&draft->used_names, 0, name, 0) &&
-           ARRAY_PUSH(&draft->schema->column_names, name);
+           ARRAY_PUSH(&schema->column_names, name);
 }
 
 static bool read_format(const struct ArrowSchema *arrow, text_field *field)
@@ -81,7 +86,7 @@ static rowmill_status describe_children(schema_draft *draft, const struct ArrowS
             error_name_column(draft->error, buffer_text(&draft->path));
             return ROWMILL_MISUSE;
         }
-        if (!is_in_list && field->kind != TEXT_FIELD_STRUCT && !add_column_name(draft))
+        if (!is_in_list && field->kind != TEXT_FIELD_STRUCT && !add_column(draft, field->kind))
             return error_out_of_memory(draft->error);
         rowmill_status status =
             describe_children(draft, child, field, is_in_list || field->kind == TEXT_FIELD_LIST);

@@ -45,6 +45,11 @@ typedef struct {
     ARRAY_OF(rowmill_text) column_names; /* CSV's, which are dotted and distinct. */
     bool needs_quotes[256];              /* For each byte, in a cell of CSV. */
     bool is_delimiter_printed;           /* If set, a number or a date may contain it. */
+
+    /* In a row of only nulls, this column has "". It is the first that is neither text nor a list,
+     * where that reads back as null, or else the first of all. */
+    size_t blank_row_column;
+    bool has_typed_column;
     arena memory;
 } text_schema;
 

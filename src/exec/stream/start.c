@@ -1,6 +1,5 @@
-#include "exec/scan/stream_schema.h"
+#include "exec/stream/start.h"
 
-#include "base/error.h"
 #include "exec/scan/infer_full.h"
 #include "exec/scan/infer_sample.h"
 
@@ -34,30 +33,4 @@ pass_settings scan_stream_settings(const rowmill_scan *scan, const table_schema 
     /* The `schema` option fixes the output by itself, and admits columns that come late. */
     settings.is_frozen = !may_widen && schema->plan->schema == NULL;
     return settings;
-}
-
-const char *first_changed_column(const output_schema *before, const output_schema *after)
-{
-    for (size_t i = 0; i < after->row.member_count; i++)
-        if (i >= before->row.member_count ||
-            !output_field_equals(&before->row.members[i], &after->row.members[i]))
-            return after->row.members[i].name.data;
-    return NULL;
-}
-
-rowmill_status fail_as_widened(const char *name, rowmill_error *error)
-{
-    rowmill_error_set(error, ROWMILL_WIDENED, "a late value or column has widened the schema");
-    if (name != NULL)
-        error_name_column(error, text_of(name));
-    return ROWMILL_WIDENED;
-}
-
-rowmill_status fail_as_misfit(const char *name, rowmill_error *error)
-{
-    rowmill_error_set(
-        error, ROWMILL_SCHEMA_ERROR,
-        "its shape does not fit the stream's schema (try infer=\"all\", or declare it in schema)");
-    error_name_column(error, text_of(name != NULL ? name : ""));
-    return ROWMILL_SCHEMA_ERROR;
 }
