@@ -292,8 +292,8 @@ def corpus_files(corpus, folder):
 def test_each_value_of_the_xml_corpus_is_in_the_table_or_counted(corpus):
     for path, rows, root, options in corpus_files(corpus, "xml/"):
         paths = mark_xml([root])
-        check_xml_law(read_counted(etree.tostring(root)), paths)
-        outcome = read_counted(etree.tostring(root), rows=rows)
+        check_xml_law(read_counted(etree.tostring(root, encoding="utf-8")), paths)
+        outcome = read_counted(etree.tostring(root, encoding="utf-8"), rows=rows)
         check_xml_law(outcome, paths)
         original = read_counted(path, rows=rows, chunk_size=5000, **options)
         assert original.left_out == outcome.left_out, path
@@ -302,6 +302,6 @@ def test_each_value_of_the_xml_corpus_is_in_the_table_or_counted(corpus):
 def test_each_value_of_the_crystal_corpus_is_in_the_table_or_counted(corpus):
     for path, _, root, _ in corpus_files(corpus, "crystal/"):
         steps, names = mark_crystal(root)
-        outcome = read_counted(etree.tostring(root))
+        outcome = read_counted(etree.tostring(root, encoding="utf-8"))
         check_crystal_law(outcome, steps, names)
         assert read_counted(path, chunk_size=50_000).left_out == outcome.left_out, path
