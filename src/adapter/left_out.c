@@ -30,24 +30,91 @@ static bool has_path(const left_out_counts *counts, rowmill_text path)
     return name_table_find(&counts->by_path, 0, path) != NAME_NOT_FOUND;
 }
 
+static bool add_entry(left_out_counts *sum, const left_out_path *added, size_t max_paths,
+                      const char *file)
+{
+    if (added->count == 0)
+        return true;
+    bool has_place =
+        sum->paths.count - has_path(sum, OTHER_PATHS) < max_paths || has_path(sum, added->path);
+    left_out_path *entry = left_out_find(sum, has_place ? added->path : OTHER_PATHS);
+    if (entry == NULL)
+        return false;
+    left_out_count(entry, added->count - added->unexpected_count, true, NULL);
+    if (added->unexpected_count > 0)
+        left_out_count(entry, added->unexpected_count, false,
+                       added->file != NULL ? added->file : file);
+    return true;
+}
+
 bool left_out_add_all(left_out_counts *sum, const left_out_counts *more, size_t max_paths,
                       const char *file)
 {
-    for (size_t i = 0; i < more->paths.count; i++) {
-        const left_out_path *added = &more->paths.items[i];
-        if (added->count == 0)
-            continue;
-        bool has_place =
-            sum->paths.count - has_path(sum, OTHER_PATHS) < max_paths || has_path(sum, added->path);
-        left_out_path *entry = left_out_find(sum, has_place ? added->path : OTHER_PATHS);
-        if (entry == NULL)
+    for (size_t i = 0; i < more->paths.count; i++)
+        if (!add_entry(sum, &more->paths.items[i], max_paths, file))
             return false;
-        left_out_count(entry, added->count - added->unexpected_count, true, NULL);
-        if (added->unexpected_count > 0)
-            left_out_count(entry, added->unexpected_count, false,
-                           added->file != NULL ? added->file : file);
-    }
     return true;
+}
+
+/* The bytes are the number of entries, and then each entry followed by its path and its file. */
+typedef struct {
+    int64_t count;
+    int64_t unexpected_count;
+    uint32_t path_size;
+    uint32_t file_size;
+} stored_entry;
+
+bool left_out_serialize(const left_out_counts *counts, byte_buffer *bytes)
+{
+    uint32_t entry_count = (uint32_t)counts->paths.count;
+    bool ok = buffer_append(bytes, &entry_count, sizeof entry_count);
+    for (size_t i = 0; ok && i < entry_count; i++) {
+        const left_out_path *entry = &counts->paths.items[i];
+        rowmill_text file = text_of(entry->file != NULL ? entry->file : "");
+        stored_entry stored = {entry->count, entry->unexpected_count, (uint32_t)entry->path.size,
+                               (uint32_t)file.size};
+        ok = buffer_append(bytes, &stored, sizeof stored) &&
+             buffer_append(bytes, entry->path.data, entry->path.size) &&
+             buffer_append(bytes, file.data, file.size);
+    }
+    return ok;
+}
+
+rowmill_status left_out_deserialize(rowmill_text *bytes, left_out_counts *sum)
+{
+    /* No input has this many values, and many such counts can be added without overflow. */
+    const int64_t max_count = (int64_t)1 << 48;
+    uint32_t entry_count = 0;
+    if (!text_take(bytes, &entry_count, sizeof entry_count))
+        return ROWMILL_PLAN_ERROR;
+    for (; entry_count > 0; entry_count--) {
+        stored_entry stored;
+        if (!text_take(bytes, &stored, sizeof stored) || stored.unexpected_count < 0 ||
+            stored.count < stored.unexpected_count || stored.count > max_count ||
+            (uint64_t)stored.path_size + stored.file_size > bytes->size)
+            return ROWMILL_PLAN_ERROR;
+        left_out_path entry = {.path = text_take_text(bytes, stored.path_size),
+                               .count = stored.count,
+                               .unexpected_count = stored.unexpected_count};
+        entry.file = arena_copy(&sum->memory, text_take_text(bytes, stored.file_size)).data;
+        if (entry.file == NULL || !add_entry(sum, &entry, MAX_LEFT_OUT_PATHS, NULL))
+            return ROWMILL_OUT_OF_MEMORY;
+    }
+    return ROWMILL_OK;
+}
+
+bool left_out_has_unexpected(const left_out_counts *counts)
+{
+    for (size_t i = 0; i < counts->paths.count; i++)
+        if (counts->paths.items[i].unexpected_count > 0)
+            return true;
+    return false;
+}
+
+void left_out_reset(left_out_counts *counts)
+{
+    for (size_t i = 0; i < counts->paths.count; i++)
+        counts->paths.items[i] = (left_out_path){.path = counts->paths.items[i].path};
 }
 
 void left_out_free(left_out_counts *counts)

@@ -45,6 +45,18 @@ static inline void left_out_count(left_out_path *entry, int64_t count, bool is_e
 ROWMILL_MUST_CHECK bool left_out_add_all(left_out_counts *sum, const left_out_counts *more,
                                          size_t max_paths, const char *file);
 
+/* Appends the counts to `bytes`, for another process. Returns false if memory runs out. */
+ROWMILL_MUST_CHECK bool left_out_serialize(const left_out_counts *counts, byte_buffer *bytes);
+
+/* Takes such counts off the front of `bytes` and adds them to `sum`, which keeps the names of their
+ * files. Returns ROWMILL_PLAN_ERROR if the bytes are something else. */
+ROWMILL_MUST_CHECK rowmill_status left_out_deserialize(rowmill_text *bytes, left_out_counts *sum);
+
+bool left_out_has_unexpected(const left_out_counts *counts);
+
+/* Sets every count to zero, and keeps the paths. */
+void left_out_reset(left_out_counts *counts);
+
 void left_out_free(left_out_counts *counts);
 
 #endif

@@ -99,6 +99,16 @@ def test_threads_stop_at_the_end_of_their_piece(case, chunk_size):
     assert together(pieces) == rowmill.read(source)
 
 
+@both_ways
+def test_one_warning_counts_what_all_the_pieces_leave_out(mapper):
+    source = f"<d>{lines('<r><a>#</a><b>#</b></r><r><a>#</a></r><note>#</note>')}</d>".encode()
+    with pytest.warns(rowmill.RowmillWarning) as caught:
+        pieces = rowmill.scan(source).partitions(4, map=mapper)
+    assert [str(one.message).count("200 at /d/note") for one in caught] == [1]
+    assert sum(piece.count() for piece in pieces) == 400
+    assert sum(piece.report.left_out["/d/note"] for piece in pieces) == 200
+
+
 def test_an_input_without_rows_can_be_partitioned():
     with pytest.warns(rowmill.RowmillWarning, match="has no rows"):
         assert together(rowmill.scan(b"a,b\n").partitions(10**12)) == rowmill.read(b"a,b\n")

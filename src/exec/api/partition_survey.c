@@ -12,15 +12,19 @@ static rowmill_status make_survey(rowmill_scan *scan, rowmill_options *survey, r
     rowmill_status status = scan_prepare(scan, error);
     if (status != ROWMILL_OK)
         return status;
-    scan->withholds_ambiguities = scan->is_partition;
+    scan->is_being_surveyed = scan->is_partition;
     status = scan_infer_full(scan, error);
-    scan->withholds_ambiguities = false;
+    scan->is_being_surveyed = false;
     if (status != ROWMILL_OK)
         return status;
     bool has_records = scan->is_surveyed || rowmill_scan_report(scan, ROWMILL_ROWS_READ) > 0;
-    return survey_token_add(scan, survey, scan->binding->full_schema, has_records)
-               ? ROWMILL_OK
-               : error_out_of_memory(error);
+    /* The survey of the whole input goes to its partitions, which have no use for its counts. */
+    const left_out_counts *left_out = scan->is_partition ? &scan->left_out : &(left_out_counts){0};
+    pthread_mutex_lock(&scan->report_lock);
+    bool is_added =
+        survey_token_add(scan, survey, scan->binding->full_schema, has_records, left_out);
+    pthread_mutex_unlock(&scan->report_lock);
+    return is_added ? ROWMILL_OK : error_out_of_memory(error);
 }
 
 rowmill_status rowmill_scan_survey(rowmill_scan *scan, rowmill_options **survey,

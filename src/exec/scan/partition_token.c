@@ -1,4 +1,5 @@
-/* A token is hexadecimal. Its bytes are a stamp, one flag, and then two cursors or a schema. */
+/* A token is hexadecimal. Its bytes are a stamp, one flag, and then two cursors, or the counts of
+ * left-out values and a schema. */
 #include "exec/scan/partition_token.h"
 
 #include "base/error.h"
@@ -108,22 +109,24 @@ rowmill_status partition_token_read(const rowmill_scan *scan, const char *token,
 }
 
 bool survey_token_add(const rowmill_scan *scan, rowmill_options *options,
-                      const table_schema *schema, bool has_records)
+                      const table_schema *schema, bool has_records, const left_out_counts *left_out)
 {
     byte_buffer body = {0};
-    bool ok =
-        schema_serialize(schema, &body) && add_token(scan, options, "survey", has_records, &body);
+    bool ok = left_out_serialize(left_out, &body) && schema_serialize(schema, &body) &&
+              add_token(scan, options, "survey", has_records, &body);
     buffer_free(&body);
     return ok;
 }
 
 rowmill_status survey_token_read(const rowmill_scan *scan, const char *token,
                                  const table_schema **schema, bool *has_records,
-                                 rowmill_error *error)
+                                 left_out_counts *left_out, rowmill_error *error)
 {
     byte_buffer decoded = {0};
     rowmill_text body;
     rowmill_status status = open_token(scan, token, &decoded, has_records, &body);
+    if (status == ROWMILL_OK)
+        status = left_out_deserialize(&body, left_out);
     if (status == ROWMILL_OK)
         status = schema_deserialize(body, scan->config.max_depth, schema);
     buffer_free(&decoded);

@@ -16,11 +16,14 @@ ROWMILL_MUST_CHECK rowmill_status partition_token_read(const rowmill_scan *scan,
                                                        cursor *from, cursor *until,
                                                        bool *is_from_guessed, rowmill_error *error);
 
-/* Appends to `survey` the schema of some part of the input, and whether that part had records. */
+/* Appends to `survey` the schema of some part of the input, whether that part had records, and what
+ * it left out. Reading adds those counts to `left_out`. */
 ROWMILL_MUST_CHECK bool survey_token_add(const rowmill_scan *scan, rowmill_options *options,
-                                         const table_schema *schema, bool has_records);
+                                         const table_schema *schema, bool has_records,
+                                         const left_out_counts *left_out);
 ROWMILL_MUST_CHECK rowmill_status survey_token_read(const rowmill_scan *scan, const char *token,
                                                     const table_schema **schema, bool *has_records,
+                                                    left_out_counts *left_out,
                                                     rowmill_error *error);
 
 #endif

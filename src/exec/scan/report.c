@@ -26,8 +26,7 @@ void scan_start_report(rowmill_scan *scan)
 {
     pthread_mutex_lock(&scan->report_lock);
     memset(scan->figures, 0, sizeof scan->figures);
-    for (size_t i = 0; i < scan->left_out.paths.count; i++)
-        scan->left_out.paths.items[i].count = 0;
+    left_out_reset(&scan->left_out);
     pthread_mutex_unlock(&scan->report_lock);
 }
 
@@ -75,7 +74,7 @@ rowmill_status scan_warn_of_schema(rowmill_scan *scan, const table_schema *schem
                                    rowmill_error *error)
 {
     rowmill_status status = warn_of_all(scan, &schema->warnings, error);
-    if (status != ROWMILL_OK || scan->withholds_ambiguities)
+    if (status != ROWMILL_OK || scan->is_being_surveyed)
         return status;
     warning_list of_columns = {0};
     status = add_column_warnings(&of_columns, schema, &scan->config) &&
@@ -117,19 +116,27 @@ static rowmill_status warn_of_figures(rowmill_scan *scan, const read_pass *pass,
     return status;
 }
 
-static rowmill_status account_for_left_out(rowmill_scan *scan, const read_pass *pass,
-                                           bool *has_warned, rowmill_error *error)
+rowmill_status scan_warn_of_left_out(rowmill_scan *scan, const left_out_counts *counts,
+                                     rowmill_error *error)
 {
     byte_buffer warning = {0};
     rowmill_status status = ROWMILL_OK;
-    if (!scan_publish_left_out(scan, &pass->left_out) ||
-        !describe_left_out(&scan->config, &pass->left_out, &warning))
+    if (!describe_left_out(&scan->config, counts, &warning))
         status = error_out_of_memory(error);
     else if (warning.size > 0)
         status = scan_warn(scan, error, "%s", warning.data);
-    *has_warned = warning.size > 0;
     buffer_free(&warning);
     return status;
+}
+
+static rowmill_status account_for_left_out(rowmill_scan *scan, const read_pass *pass,
+                                           rowmill_error *error)
+{
+    if (!scan_publish_left_out(scan, &pass->left_out))
+        return error_out_of_memory(error);
+    /* The scan that merges the surveys of partitions gives one warning for all of them. */
+    bool is_warned_elsewhere = scan->is_partition && (scan->is_being_surveyed || scan->is_surveyed);
+    return is_warned_elsewhere ? ROWMILL_OK : scan_warn_of_left_out(scan, &pass->left_out, error);
 }
 
 /* An input that is not blank but has no records may have been misread. The adapter can often say
@@ -203,14 +210,14 @@ static rowmill_status warn_of_pass(rowmill_scan *scan, const read_pass *pass, ro
     status = warn_of_figures(scan, pass, error);
     if (status != ROWMILL_OK)
         return status;
-    bool has_left_out = false;
-    status = account_for_left_out(scan, pass, &has_left_out, error);
+    status = account_for_left_out(scan, pass, error);
     if (status != ROWMILL_OK)
         return status;
     if (scan->is_partition)
         return check_partition_end(scan, pass, error);
     bool has_no_records = pass->figures[ROWMILL_ROWS_READ] == 0 && pass->settings.max_rows > 0;
-    bool has_warned = has_left_out || pass->schema.current->warnings.count > 0;
+    bool has_warned =
+        left_out_has_unexpected(&pass->left_out) || pass->schema.current->warnings.count > 0;
     return has_no_records ? explain_no_records(scan, pass, has_warned, error) : ROWMILL_OK;
 }
 

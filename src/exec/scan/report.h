@@ -22,6 +22,11 @@ ROWMILL_MUST_CHECK rowmill_status scan_warn_of_schema(rowmill_scan *scan,
                                                       const table_schema *schema,
                                                       rowmill_error *error);
 
+/* Gives the one warning about values outside the rows, if any of them was not expected. */
+ROWMILL_MUST_CHECK rowmill_status scan_warn_of_left_out(rowmill_scan *scan,
+                                                        const left_out_counts *counts,
+                                                        rowmill_error *error);
+
 /* Publishes the figures and the warnings of a pass that has ended, and makes the checks that have
  * to wait until then. The rejects file appears only if all that succeeds. */
 ROWMILL_MUST_CHECK rowmill_status scan_conclude_pass(rowmill_scan *scan, read_pass *pass,

@@ -23,8 +23,7 @@ bool rowmill_scan_left_out(rowmill_scan *scan, size_t index, const char **path, 
 bool scan_publish_left_out(rowmill_scan *scan, const left_out_counts *counts)
 {
     pthread_mutex_lock(&scan->report_lock);
-    for (size_t i = 0; i < scan->left_out.paths.count; i++)
-        scan->left_out.paths.items[i].count = 0;
+    left_out_reset(&scan->left_out);
     bool ok = left_out_add_all(&scan->left_out, counts, SIZE_MAX, NULL);
     pthread_mutex_unlock(&scan->report_lock);
     return ok;

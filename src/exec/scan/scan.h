@@ -50,7 +50,7 @@ struct rowmill_scan {
 
     /* If set, ambiguous columns give no warning here, because another partition may resolve them.
      * It is set under `lock`, and streams read it without. */
-    atomic_bool withholds_ambiguities;
+    atomic_bool is_being_surveyed;
 
     /* These have a lock of their own, so that they can be read while a read is running. A thread
      * that holds both takes `lock` first. */
