@@ -18,7 +18,7 @@ pytestmark = pytest.mark.filterwarnings("error::rowmill.RowmillWarning")
 
 def write_files(folder, *texts, extension="csv"):
     paths = [folder / f"{name}.{extension}" for name in "abcdefgh"[: len(texts)]]
-    for path, text in zip(paths, texts):
+    for path, text in zip(paths, texts, strict=True):
         path.write_text(text)
     return paths
 
@@ -192,7 +192,7 @@ def test_a_file_that_settles_its_spelling_reads_as_it_does_alone(tmp_path, seed)
     rng = random.Random(seed)
     is_xml = seed % 3 == 0
     options = {"rows": "row"} if is_xml else {}
-    texts, rows = zip(*(random_file(rng, is_xml) for _ in range(rng.randint(2, 5))))
+    texts, rows = zip(*(random_file(rng, is_xml) for _ in range(rng.randint(2, 5))), strict=True)
     paths = write_files(tmp_path, *texts, extension="xml" if is_xml else "csv")
     alone = [with_warnings(rowmill.read, path, **options)[0] for path in paths]
     types = set()
