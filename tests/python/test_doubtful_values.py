@@ -51,6 +51,13 @@ def test_two_spellings_of_one_number_give_a_warning(form, pair):
     assert read_values(form, *pair, types={"v": "string"}) == list(pair)
 
 
+@pytest.mark.parametrize("form", ["csv", "xml"])
+def test_a_pair_is_found_late_in_the_head_of_a_large_input(form):
+    values = ["1.1", "1.2"] * 1000 + ["1.10"] + ["1.25"] * 170_000
+    with pytest.warns(rowmill.RowmillWarning, match='"1.1" and "1.10"'):
+        read_every_way(FORMATS[form](values).encode())
+
+
 def test_trailing_zeros_alone_give_none():
     assert read_values("csv", "1.10", "1.2", "1.10", "2", "2.0") == [1.1, 1.2, 1.1, 2, 2]
 

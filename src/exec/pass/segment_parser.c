@@ -3,6 +3,7 @@
 #include <assert.h>
 #include <stdlib.h>
 
+#include "adapter/open_context.h"
 #include "base/error.h"
 #include "table/batch/dictionary.h"
 #include "table/batch/take_rows.h"
@@ -22,6 +23,8 @@
 
 /* Surveying the start of a larger file adds little to the cost of reading it. */
 #define SMALL_FILE_BYTES (512 * KIB)
+
+enum { SAMPLED_FRACTIONS = 200 };
 
 static void drop_adapter_parser(segment_parser *parser)
 {
@@ -72,6 +75,16 @@ static int64_t find_line(void *context, int64_t offset)
     return is_window ? 0 : decoded_input_line_at(parser->file->bytes, offset);
 }
 
+/* Keeping a float takes ten times as long as reading it, so only a small input has all its floats
+ * kept. An input of unknown size may be small. */
+static int64_t count_fractions_to_keep(const rowmill_source *source)
+{
+    int64_t bytes = 0;
+    for (size_t i = 0; i < source_count(source) && bytes <= HEAD_BYTES; i++)
+        bytes += MAX(source_stored_size(source, i), 0);
+    return bytes <= HEAD_BYTES ? INT64_MAX : SAMPLED_FRACTIONS;
+}
+
 /* A builder is reused only as long as it has exactly the shared schema. */
 static rowmill_status prepare_sink(segment_parser *parser)
 {
@@ -88,7 +101,7 @@ static rowmill_status prepare_sink(segment_parser *parser)
     if (status != ROWMILL_OK)
         return status;
     if (settings->infers_head && !settings->reads_file_alone)
-        builder_start_keeping_fractions(builder);
+        builder_start_keeping_fractions(builder, count_fractions_to_keep(settings->config->source));
     parser->sink =
         sink_new(builder, &(sink_settings){.max_record_size = settings->config->max_record_size,
                                            .kernel = settings->config->kernel,

@@ -26,8 +26,8 @@ typedef enum {
 struct builder_state {
     builder_settings settings;
     builder_file file;
-    bool keeps_fractions; /* See trailing_zeros.h. */
-    bool is_frozen;       /* A value that would change the output's schema is a fault. */
+    int64_t fractions_wanted; /* Of each column, or 0. See trailing_zeros.h. */
+    bool is_frozen;           /* A value that would change the output's schema is a fault. */
     bool is_broken; /* Memory ran out halfway through a change, so the failure is permanent. */
 
     builder_changes changes;

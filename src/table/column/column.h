@@ -98,6 +98,8 @@ typedef struct {
 typedef struct {
     byte_buffer texts; /* Each ends in a zero byte. */
     size_t places;     /* How many decimal places the latest has. */
+    int64_t count;     /* How many floats the column has had. */
+    bool has_enough;   /* The fast path may take its floats again. */
     bool has_mixed_places;
     bool has_padding; /* One of them ends in a zero that it could do without. */
 } kept_fractions;

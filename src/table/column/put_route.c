@@ -56,8 +56,9 @@ static bool must_check_nulls(const rowmill_builder *builder, const column *field
 
 static bool must_keep_fractions(const rowmill_builder *builder, const column *field)
 {
-    return builder->state->keeps_fractions && field->direct_route == ROUTE_FLOAT64 &&
-           field->is_inferred && (field->kinds & TEXT_PLAIN);
+    return builder->state->fractions_wanted > 0 && !field->fractions.has_enough &&
+           field->direct_route == ROUTE_FLOAT64 && field->is_inferred &&
+           (field->kinds & TEXT_PLAIN);
 }
 
 void column_choose_route(const rowmill_builder *builder, column *field)

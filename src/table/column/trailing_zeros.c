@@ -4,34 +4,56 @@
 #include "table/column/faults.h"
 #include "table/column/put_route.h"
 
-void builder_start_keeping_fractions(rowmill_builder *builder)
+void builder_start_keeping_fractions(rowmill_builder *builder, int64_t count)
 {
-    builder->state->keeps_fractions = true;
+    builder->state->fractions_wanted = count;
     builder_choose_routes(builder);
 }
 
-void column_keep_fraction(rowmill_builder *builder, const column *field, rowmill_text text)
+static bool may_have_pair(const kept_fractions *kept)
 {
-    text = text_trim(text);
+    return kept->has_mixed_places && kept->has_padding;
+}
+
+/* Ignores text that does not end in a decimal mark and digits. Returns false if memory runs out. */
+static bool add_fraction(kept_fractions *kept, rowmill_text text)
+{
     size_t whole = text.size;
     while (whole > 0 && is_digit(text.data[whole - 1]))
         whole--;
     size_t places = text.size - whole;
     if (whole == 0 || places == 0 || (text.data[whole - 1] != '.' && text.data[whole - 1] != ','))
-        return;
-    kept_fractions *kept = &builder->state->slots.items[field->slot]->fractions;
+        return true;
     kept->has_mixed_places |= kept->texts.size > 0 && kept->places != places;
     kept->has_padding |= places > 1 && text.data[text.size - 1] == '0';
     kept->places = places;
     if (!buffer_append(&kept->texts, text.data, text.size))
+        return false;
+    kept->texts.size++; /* This takes in the zero byte that follows an append. */
+    return true;
+}
+
+void column_keep_fraction(rowmill_builder *builder, column *field, const row_event *event,
+                          bool fits_fast_path)
+{
+    kept_fractions *kept = &field->fractions;
+    bool is_float = field->direct_route == ROUTE_FLOAT64;
+    if (!field->is_inferred || event->type != EVENT_TEXT || event->kind != TEXT_PLAIN ||
+        (fits_fast_path && (kept->has_enough || !is_float)))
+        return;
+    if (!add_fraction(kept, text_trim(event->text)))
         builder_run_out_of_memory(builder);
-    else
-        kept->texts.size++;
+    kept->count += is_float;
+    bool has_enough = kept->count >= builder->state->fractions_wanted && !may_have_pair(kept);
+    if (has_enough == kept->has_enough)
+        return;
+    kept->has_enough = has_enough;
+    column_choose_route(builder, field);
 }
 
 static rowmill_text without_padding(rowmill_text text)
 {
-    while (text.data[text.size - 1] == '0' && is_digit(text.data[text.size - 2]))
+    while (text.size > 2 && text.data[text.size - 1] == '0' && is_digit(text.data[text.size - 2]))
         text.size--;
     return text;
 }
@@ -67,8 +89,7 @@ bool builder_warn_of_trailing_zeros(rowmill_builder *builder)
         /* The value of a column that ends up as a number has no zero byte, so strlen is safe. */
         bool is_number =
             field->form == FORM_PLAIN && (type == TYPE_FLOAT64 || type == TYPE_DECIMAL);
-        if (is_number && field->fractions.has_mixed_places && field->fractions.has_padding &&
-            !warn_of_column(builder, field))
+        if (is_number && may_have_pair(&field->fractions) && !warn_of_column(builder, field))
             return false;
     }
     return true;

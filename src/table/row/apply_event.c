@@ -390,11 +390,11 @@ static void store_plain(rowmill_builder *builder, column *field, const row_event
         refuse_value(builder, field, event, NULL);
         return;
     }
-    if (UNLIKELY(builder->state->keeps_fractions) && field->is_inferred &&
-        event->type == EVENT_TEXT && event->kind == TEXT_PLAIN && field->direct_route != ROUTE_TEXT)
-        column_keep_fraction(builder, field, event->text);
-    if (event->type == EVENT_TEXT &&
-        column_store_fast(field, (put_route)field->direct_route, event->text))
+    bool is_stored = event->type == EVENT_TEXT &&
+                     column_store_fast(field, (put_route)field->direct_route, event->text);
+    if (UNLIKELY(builder->state->fractions_wanted > 0))
+        column_keep_fraction(builder, field, event, is_stored);
+    if (is_stored)
         return;
     if (builder->state->file.scope != WHOLE_COLUMN && field->direct_route != ROUTE_TEXT &&
         (field->is_inferred || field->entries.type.id != TYPE_STRING))
