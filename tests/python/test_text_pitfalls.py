@@ -198,3 +198,12 @@ def test_encodings_are_those_of_iconv():
     assert rowmill.read("p\nC:\\表\n".encode("cp932"), encoding="cp932")["p"][0].as_py() == "C:\\表"
     with pytest.raises(rowmill.PlanError, match=r"iconv.*EUC-JP"):
         rowmill.read(b"a\n1\n", encoding="euc_jp")
+
+
+@pytest.mark.parametrize("name", ["Jose\u0301", "हिन्दी"])
+def test_a_group_that_ends_inside_a_letter_warns(name):
+    text = f"user=ada\nuser={name}\n".encode()
+    with pytest.warns(rowmill.RowmillWarning, match='"u".*combining mark.*:2$'):
+        rowmill.read(text, pattern=r"user=(?P<u>\w+)")
+    table = rowmill.read(text, pattern=r"user=(?P<u>[\w\p{M}]+)", strict=True)
+    assert table["u"].to_pylist() == ["ada", name]

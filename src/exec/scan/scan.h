@@ -48,8 +48,8 @@ struct rowmill_scan {
     const table_schema *bare_head_schema;
     bool head_is_whole_input;
 
-    /* If set, ambiguous columns give no warning here, because another partition may resolve them.
-     * It is set under `lock`, and streams read it without. */
+    /* Set while a partition makes its survey. Ambiguous columns then give no warning, because
+     * another partition may resolve them. It is set under `lock`, and streams read it without. */
     atomic_bool is_being_surveyed;
 
     /* These have a lock of their own, so that they can be read while a read is running. A thread

@@ -40,12 +40,14 @@ enum { SAMPLE_LINES = 32 };
 typedef struct {
     regex *pattern;
     const log_preset *preset; /* NULL for a user's pattern. */
+    regex *combining_mark;    /* NULL for a preset, whose groups end at ASCII characters. */
 } regex_format;
 
 /* One worker's parser. Matching writes to the matcher, so it cannot be shared. */
 typedef struct {
     const regex_format *format;
     regex_matcher *matcher;
+    regex_matcher *mark_matcher;
     size_t group_count;
     bool shares_names; /* Several groups have one name, which (?J) allows. */
     column *fields[];  /* Indexed by group number; NULL for a group without a name. */
@@ -74,6 +76,7 @@ static void close_format(void *any_format)
 {
     regex_format *format = any_format;
     regex_free(format->pattern);
+    regex_free(format->combining_mark);
     free(format);
 }
 
@@ -161,6 +164,8 @@ static rowmill_status open_format(rowmill_opening *opening, void **opened, rowmi
     const char *pattern = rowmill_options_get(rowmill_opening_options(opening), "pattern");
     rowmill_status status =
         pattern != NULL ? compile(format, pattern, error) : detect_preset(format, opening, error);
+    if (status == ROWMILL_OK && format->preset == NULL)
+        status = regex_new("pattern", TEXT("^\\p{M}"), &format->combining_mark, error);
     if (status != ROWMILL_OK) {
         close_format(format);
         return status;
@@ -173,6 +178,7 @@ static void free_parser(void *any_parser)
 {
     regex_parser *parser = any_parser;
     regex_matcher_free(parser->matcher);
+    regex_matcher_free(parser->mark_matcher);
     free(parser);
 }
 
@@ -183,8 +189,9 @@ static rowmill_status new_parser(const void *any_format, rowmill_sink *sink, voi
     regex_parser *parser = calloc(1, sizeof *parser + (group_count + 1) * sizeof(column *));
     if (parser == NULL)
         return ROWMILL_OUT_OF_MEMORY;
-    *parser = (regex_parser){format, regex_matcher_new(group_count), group_count, false};
-    if (parser->matcher == NULL) {
+    *parser = (regex_parser){format, regex_matcher_new(group_count), regex_matcher_new(0),
+                             group_count, false};
+    if (parser->matcher == NULL || parser->mark_matcher == NULL) {
         free_parser(parser);
         return ROWMILL_OUT_OF_MEMORY;
     }
@@ -267,6 +274,20 @@ static void count_overwritten(const regex_parser *parser, rowmill_sink *sink, ro
     }
 }
 
+/* Whether a group ends between a letter and its accent or vowel sign. PCRE2's \w matches no such
+ * combining mark, so it cuts words of many scripts short. */
+static bool ends_inside_letter(const regex_parser *parser, rowmill_text group, rowmill_text line)
+{
+    enum { LOWEST_LEAD_BYTE = 0xCC, LONGEST_CHARACTER = 4 };
+    rowmill_text rest = text_between(group.data + group.size, line.data + line.size);
+    if (rest.size == 0 || (unsigned char)rest.data[0] < LOWEST_LEAD_BYTE ||
+        parser->format->combining_mark == NULL)
+        return false;
+    rest.size = MIN(rest.size, LONGEST_CHARACTER);
+    return regex_search(parser->format->combining_mark, parser->mark_matcher, rest) ==
+           REGEX_MATCHES;
+}
+
 static rowmill_status read_line(void *any_parser, rowmill_sink *sink, rowmill_text line,
                                 const char *end)
 {
@@ -284,8 +305,15 @@ static rowmill_status read_line(void *any_parser, rowmill_sink *sink, rowmill_te
         if (field == NULL || !column_is_wanted(field))
             continue;
         rowmill_text text = regex_group(parser->matcher, group);
+        if (text.data == NULL)
+            continue;
+        if (ends_inside_letter(parser, text, line))
+            rowmill_sink_warn(sink,
+                              "column \"%.*s\": the group ends before a combining mark, in the "
+                              "middle of a letter (write [\\w\\p{M}] for \\w in pattern)",
+                              TEXT_ARGS(field->key.name));
         /* Web server logs write "-" for a missing value. */
-        if (text.data != NULL && !(format->preset != NULL && text_equals(text, TEXT("-"))))
+        if (!(format->preset != NULL && text_equals(text, TEXT("-"))))
             builder_put_text(sink->builder, field, text, TEXT_PLAIN);
     }
     return sink_end_row(sink, end);
