@@ -345,6 +345,45 @@ static rowmill_status bind_in_steps(path_catalog *catalog, rowmill_error *unmatc
     return rules_bind_filter(plan, error);
 }
 
+static bool has_rename(const struct plan_rules *rules)
+{
+    for (size_t i = 0; i < rules->references.count; i++)
+        if (rules->references.items[i].use == USE_RENAME)
+            return true;
+    return false;
+}
+
+/* Until a field's clash appears, `rename` can make it share a column with another field, and their
+ * types and shapes could not be told apart afterwards. So the plan records each clash, and gives
+ * the field its qualified name from the first row. Returns false if memory runs out. */
+static bool record_clashes(const path_catalog *catalog, bool *changed)
+{
+    struct plan_rules *rules = catalog->plan->rules;
+    if (!has_rename(rules))
+        return true;
+    resolution row = plan_resolve_row(catalog->plan);
+    size_t known = 0;
+    for (size_t i = 0; i < rules->nodes.count; i++) {
+        bool *has_clashed = rules->nodes.items[i].has_clashed;
+        known += (size_t)has_clashed[0] + has_clashed[1];
+        has_clashed[0] = has_clashed[1] = false;
+    }
+    size_t found = 0;
+    for (size_t i = 0; i < catalog->field_count; i++) {
+        const known_field *field = &catalog->fields[i];
+        const resolution *parent = field->parent < 0 ? &row : &catalog->resolved[field->parent];
+        if (!field->has_clashed || plan_mentions(catalog->plan, parent, field->name))
+            continue;
+        uint32_t node = rules_add(rules, SOURCE_PATHS, catalog->resolved[i].source_path);
+        if (node == NAME_NOT_FOUND)
+            return false;
+        found += !rules->nodes.items[node].has_clashed[field->is_attribute];
+        rules->nodes.items[node].has_clashed[field->is_attribute] = true;
+    }
+    *changed |= found != known;
+    return true;
+}
+
 static bool means_the_same(const name_reference *a, const name_reference *b)
 {
     return text_equals(a->bound, b->bound) && text_equals(a->source, b->source) &&
@@ -373,6 +412,8 @@ rowmill_status plan_bind_names(table_plan *plan, const known_field *fields, size
         .plan = plan, .fields = fields, .field_count = count, .locale = string_locale_open()};
     rowmill_error unmatched = {0};
     rowmill_status status = bind_in_steps(&catalog, &unmatched, error);
+    if (status == ROWMILL_OK && !record_clashes(&catalog, changed))
+        status = error_out_of_memory(error);
     for (size_t i = 0; i < reference_count; i++)
         *changed |= !means_the_same(&before[i], &references[i]);
     catalog_free(&catalog);

@@ -10,6 +10,8 @@ typedef struct {
     rowmill_text name; /* Its name in the input. */
     int32_t parent;    /* The index of its parent, or -1 for the row. */
     bool is_list;
+    bool is_attribute;
+    bool has_clashed; /* `name` is qualified, as "dc:title" is, to tell it from another field. */
     evidence seen;
     /* Other names for the field, such as "@id". It takes the first that the plan mentions. Unused
      * entries are zeroed. */
@@ -18,7 +20,7 @@ typedef struct {
 
 /* Matches each name in the options to the field with exactly that path, or else to the only field
  * whose path differs from it just in case. Sets `changed` if any name now means a different field
- * than before.
+ * than before, or if `rename` must allow for a new clash.
  *
  * A name that matches nothing is left as it is. The first such name gives a plan error that
  * suggests the nearest path, but all other names are still bound. `schema` may name fields that

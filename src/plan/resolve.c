@@ -35,6 +35,12 @@ bool plan_mentions(const table_plan *plan, const resolution *parent, rowmill_tex
            is_mentioned(&find_below(plan->rules, SOURCE_PATHS, parent, name)->settings);
 }
 
+bool plan_expects_clash(const table_plan *plan, const resolution *parent, rowmill_text name,
+                        bool is_attribute)
+{
+    return find_below(plan->rules, SOURCE_PATHS, parent, name)->has_clashed[is_attribute];
+}
+
 /* Sets `name` and `path` for a field that `rename` calls `new_name`. For a member of a struct, the
  * new name is its whole path if it starts with the parent's path, if the table is flattened, or if
  * `columns` uses it. Otherwise it is appended to the parent's path. */

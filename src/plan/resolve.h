@@ -35,6 +35,10 @@ ROWMILL_MUST_CHECK bool plan_resolve(const table_plan *plan, const resolution *p
 /* Returns whether some option, including `schema`, names this field or a path inside it. */
 bool plan_mentions(const table_plan *plan, const resolution *parent, rowmill_text name);
 
+/* Returns whether binding has found that a clash gives the field this qualified name. */
+bool plan_expects_clash(const table_plan *plan, const resolution *parent, rowmill_text name,
+                        bool is_attribute);
+
 /* Flattening gives a struct that is empty in some row one more column, of this name. */
 #define EMPTY_MARK_NAME "_empty"
 

@@ -70,6 +70,8 @@ typedef struct {
     rowmill_text path;
     uint32_t parent;
     path_settings settings; /* rules_index rebuilds this, and leaves the other fields alone. */
+    /* Binding has found that an element, or at index 1 an attribute, needs this qualified name. */
+    bool has_clashed[2];
     bool became_dictionary; /* dictionary="auto" has chosen it. */
     evidence seen;          /* What its values have shown, as recorded by plan_bind_spellings. */
 } rule;

@@ -68,18 +68,20 @@ def test_mixed_content_may_share_the_column_of_an_attribute():
     assert read_every_way(source, rename={"b": "a"}).to_pydict() == {"a": ["x", "CO2"]}
 
 
-@pytest.mark.filterwarnings("ignore:the filter could not read")
+@pytest.mark.filterwarnings("ignore:the filter could not read", "ignore:.*JSON text")
 @pytest.mark.parametrize("padding", ["", PADDING], ids=["early", "late"])
 @pytest.mark.parametrize(
     ("options", "expected"),
     [
-        ({"filter": "a = 'é/'"}, ['"\\u00e9\\/"']),
-        ({"filter": "a != 'é/'"}, ["1.5", '"NA"']),
+        ({"filter": "a = 'é/'"}, []),
+        ({"filter": "a LIKE '\"%'"}, ['"\\u00e9\\/"', '"NA"']),
         ({"filter": "a > 1 AND a < 2", "decimal_comma": True}, ["1.5"]),
         ({"null_values": ["NA", "1.5"]}, ['{"k":1}', None, '"\\u00e9\\/"', None]),
     ],
 )
-def test_json_text_of_clashing_kinds_is_judged_by_its_values(padding, options, expected):
+def test_json_text_of_clashing_kinds_is_filtered_as_text_and_nulled_by_value(
+    padding, options, expected
+):
     late = ['{"a":1.5}', '{"a":"\\u00e9\\/"}', '{"a":"NA"}']
     source = ('{"a":{"k":1}}\n' + padding + (GAP + "\n").join(late)).encode()
     assert read_every_way(source, **options)["a"].to_pylist() == expected

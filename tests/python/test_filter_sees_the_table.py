@@ -132,3 +132,13 @@ def test_a_rename_beside_a_late_clash_gives_one_schema(rename, step, gap, tmp_pa
         document("<r><k>1</k></r>" + rows[0], rows[1], gap=gap), tmp_path, **options
     )
     assert table == rowmill.read(document("<r><k>1</k></r>", *rows), **options)
+
+
+@pytest.mark.parametrize("gap", [0, HEAD])
+@pytest.mark.parametrize("rename", [{"t": "k"}, {"k": "t"}])
+def test_fields_that_a_late_clash_separates_keep_their_own_types(rename, gap, tmp_path):
+    early = "<r><p:t>2.5</p:t></r><r><k>x</k></r>"
+    source = document(early, "<r><t>y</t></r><r><p:t><u>1</u></p:t></r>", gap=gap)
+    table = read_all_ways(source, tmp_path, rows="r", rename=rename)
+    struct = pa.struct({"_text": pa.float64(), "u": pa.int64()})
+    assert table.schema == pa.schema({"p:t": struct, [*rename.values()][0]: pa.string()})

@@ -78,7 +78,8 @@ unsigned field_possible_qualifiers(const field_key *key)
 }
 
 /* Returns the qualifiers with which the plan mentions the field. A user who writes "@id" or
- * "dc:title" gets that name even if there is no conflict. */
+ * "dc:title" gets that name even if there is no conflict. The plan may also know of a conflict that
+ * is yet to come. */
 static unsigned qualifiers_in_plan(rowmill_builder *builder, const column *parent,
                                    const field_key *key)
 {
@@ -91,7 +92,8 @@ static unsigned qualifiers_in_plan(rowmill_builder *builder, const column *paren
         rowmill_text name = field_qualified_name(key, qualifiers, &builder->scratch);
         if (name.data == NULL)
             builder_run_out_of_memory(builder);
-        else if (plan_mentions(plan, &parent->resolved, name))
+        else if (plan_mentions(plan, &parent->resolved, name) ||
+                 plan_expects_clash(plan, &parent->resolved, name, key->role == ROLE_ATTRIBUTE))
             return qualifiers;
     }
     return 0;

@@ -6,6 +6,8 @@
 static bool name_field(const schema_column *keyed, arena *memory, known_field *field)
 {
     field->name = field_qualified_name(&keyed->key, keyed->qualifiers, memory);
+    field->is_attribute = keyed->key.role == ROLE_ATTRIBUTE;
+    field->has_clashed = keyed->qualifiers != 0;
     bool ok = field->name.data != NULL;
     unsigned possible = field_possible_qualifiers(&keyed->key);
     rowmill_text *longer = field->longer_names;

@@ -70,7 +70,7 @@ static void whitespace_in_a_childless_struct_is_layout(void **state)
 {
     (void)state;
     check_table("<d><r><s><a>1</a></s></r><r><s>\n </s></r><r>\n</r></d>", "flatten=true",
-                "s.a:int64\n1\nnull\nnull\n");
+                "s.a:int64 s._empty:bool\n1 null\nnull true\nnull null\n");
 }
 
 static void mixed_content_is_all_its_text(void **state)
