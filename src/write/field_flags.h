@@ -8,4 +8,7 @@
 /* The user has chosen its type. */
 #define FLAG_IS_DECLARED ((int64_t)1 << 32)
 
+/* It is a struct, and some row has it with only null members. */
+#define FLAG_HAS_EMPTY_ROWS ((int64_t)1 << 33)
+
 #endif

@@ -5,6 +5,7 @@ import re
 import shutil
 import subprocess
 
+import pyarrow.parquet as pq
 import pytest
 
 import rowmill
@@ -45,6 +46,17 @@ def test_the_builder_example_builds_a_table(compile_c):
     assert subprocess.check_output([compile_c(ROOT / "examples/build_table.c")], text=True) == (
         "2 rows\nroom: format u, 0 null\ncelsius: format g, 0 null\nnote: format u, 1 null\n"
     )
+
+
+def test_the_converter_example_converts(compile_c, tmp_path):
+    convert, orders = compile_c(ROOT / "examples/convert.c"), ROOT / "examples/orders.xml"
+    words = [convert, orders, tmp_path / "out.parquet", "threads=2", "--", "compression=zstd"]
+    expected = rowmill.read(orders)
+    assert subprocess.check_output(words, text=True) == f"wrote {len(expected)} rows\n"
+    assert pq.read_table(tmp_path / "out.parquet").to_pylist() == expected.to_pylist()
+    assert pq.read_metadata(tmp_path / "out.parquet").row_group(0).column(0).compression == "ZSTD"
+    failed = subprocess.run([convert, orders, "out.xlsx"], capture_output=True, cwd=tmp_path)
+    assert failed.returncode == 1 and b"output's format" in failed.stderr
 
 
 def test_the_manuals_program_counts_rows(compile_c, tmp_path):

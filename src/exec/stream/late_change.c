@@ -8,6 +8,9 @@ const char *first_changed_column(const output_schema *before, const output_schem
         if (i >= before->row.member_count ||
             !output_field_equals(&before->row.members[i], &after->row.members[i]))
             return after->row.members[i].name.data;
+    for (size_t i = 0; i < after->row.member_count; i++)
+        if (output_field_has_new_marks(&before->row.members[i], &after->row.members[i]))
+            return after->row.members[i].name.data;
     return NULL;
 }
 

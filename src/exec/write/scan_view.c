@@ -46,6 +46,8 @@ static void add_flags(const scan_view *view, const output_field *field, struct A
     const schema_column *source = column_of(view, field);
     if (source == NULL || !source->is_inferred)
         arrow->flags |= FLAG_IS_DECLARED;
+    if (field->has_empty_rows)
+        arrow->flags |= FLAG_HAS_EMPTY_ROWS;
     for (size_t i = 0; i < field->member_count; i++)
         add_flags(view, &field->members[i], arrow->children[i]);
 }

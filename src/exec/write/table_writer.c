@@ -123,6 +123,8 @@ static rowmill_status write_header(table_writer *writer, rowmill_error *error)
     if (writer->has_written_header)
         return ROWMILL_OK;
     writer->has_written_header = true;
+    if (writer->options->format == WRITE_JSON_LINES && writer->row_count > 0)
+        return ROWMILL_OK;
     rowmill_text piece;
     if (!text_encode_header(&writer->encoders[0].text, &writer->layout->text, &writer->counts,
                             &piece))

@@ -134,14 +134,16 @@ static rowmill_status move_to_view(write_pass *writing, scan_view *view, rowmill
     const shared_schema *schema = &writing->pass->schema;
     write_format format = writing->writer.options->format;
     bool has_outdated_values = writing->policy != LATE_CHANGE_FAILS && schema->has_outdated_values;
-    if (!has_outdated_values && output_field_equals(&old->output.row, &view->output.row)) {
+    bool is_csv = format == WRITE_CSV || format == WRITE_TSV;
+    if (!has_outdated_values && output_field_equals(&old->output.row, &view->output.row) &&
+        !(is_csv && output_field_has_new_marks(&old->output.row, &view->output.row))) {
         view->layout = write_layout_retain(old->layout);
         return ROWMILL_OK;
     }
     bool are_rows_outdated = has_outdated_values || scan_view_find_outdated(old, view) != NULL;
     bool can_go_on = false;
     if (writing->policy == LATE_CHANGE_RESTARTS)
-        can_go_on = !are_rows_outdated && (format == WRITE_PARQUET || format == WRITE_JSON_LINES);
+        can_go_on = !are_rows_outdated && !is_csv;
     else if (writing->policy == LATE_CHANGE_GOES_ON)
         can_go_on = !pass_has_misapplied_plan(writing->pass);
     if (!can_go_on)

@@ -107,6 +107,16 @@ HOT_INLINE char *put_delimiter(const csv_printer *printer, char *out)
     return page_make_room(printer->page, out + options->delimiter_size, 0);
 }
 
+/* Without this cell, a struct whose members are all null would look like a null struct. */
+static char *put_empty_mark(const csv_printer *printer, char *out, const text_cells *parent,
+                            int64_t index, bool is_absent)
+{
+    bool is_empty = !is_absent;
+    for (size_t i = 0; is_empty && i < parent->field.child_count; i++)
+        is_empty = cell_is_null(&parent->children[i], index + parent->children[i].offset);
+    return put_delimiter(printer, is_empty ? mempcpy(out, "true", 4) : out);
+}
+
 /* Puts a cell and a delimiter for each column that the struct holds at any depth. */
 static char *put_members(const csv_printer *printer, char *out, const text_cells *parent,
                          int64_t parent_index, bool is_absent)
@@ -120,6 +130,8 @@ static char *put_members(const csv_printer *printer, char *out, const text_cells
         else if (is_null || (out = put_cell(printer, out, cells, index)) != NULL)
             out = put_delimiter(printer, out);
     }
+    if (parent->field.marks_empty_rows && out != NULL)
+        return put_empty_mark(printer, out, parent, parent_index, is_absent);
     return out;
 }
 

@@ -4,6 +4,8 @@
 
 #include "base/error.h"
 #include "base/name_table.h"
+#include "plan/resolve.h"
+#include "write/field_flags.h"
 #include "write/text/json_string.h"
 
 typedef struct {
@@ -93,6 +95,12 @@ static rowmill_status describe_children(schema_draft *draft, const struct ArrowS
         if (status != ROWMILL_OK)
             return status;
     }
+    parent->marks_empty_rows =
+        (arrow->flags & FLAG_HAS_EMPTY_ROWS) != 0 && !is_in_list && parent != &draft->schema->root;
+    draft->path.size = path_size;
+    if (parent->marks_empty_rows &&
+        (!buffer_print(&draft->path, "." EMPTY_MARK_NAME) || !add_column(draft, TEXT_FIELD_STRING)))
+        return error_out_of_memory(draft->error);
     return ROWMILL_OK;
 }
 

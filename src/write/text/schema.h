@@ -33,7 +33,9 @@ typedef struct text_field {
     value_type type;
     bool is_large; /* If set, its Arrow offsets have 64 bits. */
     bool is_dictionary;
-    rowmill_text key; /* Its name in JSON, with the colon after it. */
+    bool marks_empty_rows; /* If set, CSV has a column after the struct's members, as `flatten` has.
+                            */
+    rowmill_text key;      /* Its name in JSON, with the colon after it. */
     struct text_field *children;
     size_t child_count;
 } text_field;

@@ -31,8 +31,8 @@ ROWMILL_MUST_CHECK bool text_encoder_start(text_encoder *encoder, const text_sch
 ROWMILL_MUST_CHECK bool text_encode_piece(text_encoder *encoder, int64_t *row, text_counts *counts,
                                           rowmill_text *piece);
 
-/* Makes the piece that starts the file. If the format has no header, that is an empty piece, which
- * a compressed file without rows still needs. */
+/* Makes the piece that starts the file. For JSON Lines that is an empty piece, which only a
+ * compressed file without rows needs. */
 ROWMILL_MUST_CHECK bool text_encode_header(text_encoder *encoder, const text_schema *schema,
                                            text_counts *counts, rowmill_text *piece);
 
