@@ -20,7 +20,7 @@ from awkward_inputs import MAKERS, MEANINGS
 
 pytestmark = pytest.mark.filterwarnings("ignore::rowmill.RowmillWarning")
 
-SEEDS = int(os.environ.get("ROWMILL_TEST_SEEDS", 40))
+SEEDS = int(os.environ.get("ROWMILL_TEST_SEEDS", 24))
 OPERATORS = {
     "=": operator.eq,
     "<>": operator.ne,

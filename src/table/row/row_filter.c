@@ -150,7 +150,8 @@ static void fill_cell(rowmill_builder *builder, filter_cell *cell, const column 
                       const row_event *event)
 {
     cell->state = CELL_VALUE;
-    cell->kind = event->kind;
+    /* A number in JSON text has a decimal point, whatever the options say. */
+    cell->kind = event->kind == TEXT_SOURCE && field->declared == NULL ? TEXT_NUMBER : event->kind;
     if (event->type == EVENT_TEXT && !builder_means_null(builder, field, event)) {
         cell->value.kind = ROWMILL_TEXT;
         cell->value.as.text = event->text;

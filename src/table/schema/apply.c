@@ -56,6 +56,8 @@ static void apply_plain(rowmill_builder *builder, column *field, const schema_co
     /* If the element is a struct here, the text that it had in the model goes to its text field. */
     if (field->form == FORM_STRUCT && field->key.role == ROLE_ELEMENT) {
         field->kinds |= KIND_STRUCT;
+        /* The rows that the model comes from were stored as leaves, and must be read again. */
+        builder->state->changes.dropped_values = true;
         if (model->text_seen == NO_TEXT)
             return;
         field = builder_find_text_field(builder, field);
