@@ -1,7 +1,7 @@
 /* The spelling of one column in one file, where a scan reads several files.
  *
  * Files of one scan need not spell their values alike, so the values of one must not decide how
- * those of another are read. exec/scan/spelling_survey.h describes the whole mechanism. */
+ * those of another are read. exec/pass/spelling_survey.h describes the whole mechanism. */
 #ifndef VALUE_FILE_SPELLING_H
 #define VALUE_FILE_SPELLING_H
 

@@ -8,7 +8,7 @@
 #include "exec/pass/shared_schema.h"
 
 /* Tells how one file among several spells a field. That takes a parser of its own, so it is done
- * above this folder, in exec/scan/spelling_survey.h. */
+ * above this file, in exec/pass/spelling_survey.h. */
 typedef struct spelling_source {
     rowmill_status (*ask)(struct spelling_source *source, input_file *file, cancel_check cancel,
                           const column *field, spelling_answer *answer, rowmill_error *error);

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 #include "base/error.h"
-#include "exec/scan/spelling_survey.h"
+#include "exec/pass/spelling_survey.h"
 
 rowmill_status rowmill_scan_new(rowmill_source *source, const rowmill_options *options,
                                 rowmill_scan **scan, rowmill_error *error)

@@ -1,7 +1,7 @@
 /* Files are read outside the lock, so that a thread never waits for another and can always be
  * cancelled. Two threads may then survey the same file. They take the same steps and so find the
  * same, and the first finding for a column stands. */
-#include "exec/scan/spelling_survey.h"
+#include "exec/pass/spelling_survey.h"
 
 #include <stdlib.h>
 

@@ -17,8 +17,8 @@
  * ask. In a small file 2.5 is not in doubt: if the file also has 2,5 then that value asks, and the
  * survey finds the contradiction. A large file is surveyed only until the column is settled, so its
  * later values must be checked against the answer, and there 2.5 asks too. */
-#ifndef EXEC_SCAN_SPELLING_SURVEY_H
-#define EXEC_SCAN_SPELLING_SURVEY_H
+#ifndef EXEC_PASS_SPELLING_SURVEY_H
+#define EXEC_PASS_SPELLING_SURVEY_H
 
 #include "exec/input/scan_config.h"
 
