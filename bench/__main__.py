@@ -1,11 +1,14 @@
 """Runs the benchmarks of the suites and cases that you name, or all of them.
 
-`quick` times rowmill alone and saves nothing. `report` rewrites docs/performance.md and its chart
-from the saved results, as does any run of the standard size and repeats. Results are saved
-beside the inputs, in results/SUITE.json, and a run replaces only the cases that it measured.
+`quick` times rowmill alone and saves nothing. `report` rewrites docs/performance.md and its charts
+from the saved results, as does any run of the standard size and repeats. The page has a part for
+`convert` and a part for the other suites, and a run rewrites only those of the suites that it
+names. Results are saved beside the inputs, in results/SUITE.json, and a run replaces only the cases
+that it measured.
 """
 
 import argparse
+import compileall
 import sys
 import time
 from importlib import import_module
@@ -29,9 +32,9 @@ from bench.workloads import megabytes_of
 SUITES = {
     name: import_module(f"bench.{module}")
     for name, module in {
+        "convert": "convert",
         "read": "reading",
         "unusual": "unusual",
-        "parquet": "parquet",
         "gzip": "gzip_input",
         "memory": "memory",
         "builder": "builder",
@@ -86,7 +89,7 @@ def run_case(session: Session, name: str, suite: ModuleType, case: str) -> bool:
         succeeded = False
     setting = {
         "Hardware": machine.hardware(),
-        "Versions": machine.versions(),
+        "Versions": machine.versions(report.part_of(name).packages),
         "Inputs": f"{session.megabytes:g} MB, with the median of {session.repeats} paired ratios",
     }
     report.save(results_file(session, name), case, setting, findings)
@@ -95,17 +98,24 @@ def run_case(session: Session, name: str, suite: ModuleType, case: str) -> bool:
     return succeeded
 
 
-def publish(session: Session) -> None:
-    saved = {name: report.load(results_file(session, name)) for name in SUITES}
-    results = [saved[n][case] for n in SUITES for case in SUITES[n].CASES if case in saved[n]]
-    if not results:
+def publish(session: Session, suites: list[str]) -> None:
+    results: dict[str, list[report.Result]] = {report.part_of(name).name: [] for name in suites}
+    for name, suite in SUITES.items():
+        saved = report.load(results_file(session, name))
+        if (some := results.get(report.part_of(name).name)) is not None:
+            some += [saved[case] for case in suite.CASES if case in saved]
+    if not any(results.values()):
         sys.exit(f"there are no results in {session.folder()}")
-    report.publish(results)
+    for part in report.CONVERTING, report.READING:
+        if results.get(part.name):
+            report.publish(part, results[part.name])
     print(f"\nRewrote {report.PAGE.relative_to(ROOT)}")
 
 
 def main() -> None:
     arguments = parse_arguments()
+    # pip compiles a package as it installs it. A checkout may never be, if Python writes no cache.
+    compileall.compile_dir(ROOT / "python", quiet=1)
     only = arguments.only
     repeats = arguments.repeats or (QUICK_REPEATS if "quick" in only else STANDARD_REPEATS)
     folders = arguments.inputs.resolve(), arguments.programs.resolve()
@@ -122,7 +132,7 @@ def main() -> None:
     if "report" in only or (
         session.megabytes == STANDARD_MEGABYTES and repeats >= STANDARD_REPEATS
     ):
-        publish(session)
+        publish(session, suites)
     if failed:
         sys.exit(f"failed: {', '.join(failed)}")
 

@@ -1,9 +1,11 @@
 """Checks that a peer's table holds the same values as rowmill's. Floats must match exactly."""
 
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
 import pyarrow as pa
+import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from bench.contenders import READERS, Job, rowmill_read
@@ -68,5 +70,26 @@ def compare_readers(job: Job, peers: list[str]) -> dict[str, str | None]:
     return verdicts
 
 
-def compare_parquet(job: Job, ours: Path, theirs: Path) -> str | None:
-    return difference(pq.read_table(ours), pq.read_table(theirs), expected_schema(job))
+def with_nulls(column: pa.ChunkedArray) -> pa.ChunkedArray:
+    """The libraries differ on whether NA is text or null, and on whether empty text is null."""
+    if column.type not in (pa.string(), pa.large_string(), pa.string_view()):
+        return column
+    column = column.cast(pa.string())
+    return pc.if_else(pc.is_in(column, pa.array(["NA", ""])), None, column)
+
+
+def read_flat(path: Path | str) -> pa.Table:
+    table = pq.read_table(path).flatten()
+    return pa.table(list(map(with_nulls, table.columns)), names=table.column_names)
+
+
+def compare_parquet(path: Path, others: Iterable[str]) -> dict[str, str | None]:
+    """Returns what is wrong with each peer's file. A peer may leave as text what rowmill types."""
+    ours = read_flat(path)
+    verdicts = {}
+    for other in others:
+        try:
+            verdicts[other] = difference(ours, read_flat(other), ours.schema)
+        except pa.ArrowException as error:
+            verdicts[other] = f"{type(error).__name__}: {error}".splitlines()[0]
+    return verdicts

@@ -1,4 +1,4 @@
-"""Draws the reading speed of rowmill and of its fastest peer for each workload."""
+"""Draws the speed of rowmill and of its fastest peer for each workload."""
 
 from dataclasses import replace
 from pathlib import Path
@@ -14,7 +14,7 @@ BAR = 0.38
 STYLE = {"font.size": 10, "text.color": INK, "svg.hashsalt": "rowmill"}
 
 
-def draw(ratios: list[Ratio], path: Path) -> None:
+def draw(ratios: list[Ratio], title: str, path: Path) -> None:
     works = list(dict.fromkeys(ratio.work for ratio in ratios))
     widest = max(max(ratio.ours, ratio.theirs) for ratio in ratios)
     with matplotlib.rc_context(STYLE):
@@ -25,7 +25,7 @@ def draw(ratios: list[Ratio], path: Path) -> None:
             axes.set_title(describe_threads(threads), loc="left", fontweight="bold")
             axes.set(xlim=(0, widest * 1.35), ylim=(len(works) - 0.5, -0.5), xticks=[])
             axes.set_yticks(range(len(works)), works)
-        figure.suptitle("Reading into a typed table, in MB/s: rowmill (blue) and its fastest peer")
+        figure.suptitle(f"{title}, in MB/s: rowmill (blue) and its fastest peer")
         figure.savefig(path, metadata={"Date": None})
 
 

@@ -1,4 +1,4 @@
-"""The ways to read or convert each workload: rowmill's, and each peer's best known settings.
+"""The ways to read each workload: rowmill's, and each peer's best known settings.
 
   LIBRARY           types inferred
   LIBRARY-schema    every type declared
@@ -22,8 +22,6 @@ from bench.rows import long_name
 from bench.schemas import FILTERS, SCHEMAS, Schema, arrow_schema, translate
 
 Timed = Callable[[], Any]  # Returns a table whose len() is its rows, unless it writes a file.
-
-CODEC = "snappy"
 
 
 @dataclass(frozen=True)
@@ -108,10 +106,10 @@ def polars_read(job: Job, declared: bool) -> Timed:
     return partial(pl.read_csv, job.source, try_parse_dates=True)
 
 
-def polars_query(job: Job, parses_late: bool) -> Any:
+def polars_query(job: Job) -> Any:
     import polars as pl
 
-    times = [name for name, kind in job.schema.items() if kind == "time" and parses_late]
+    times = [name for name, kind in job.schema.items() if kind == "time"]
     scan = pl.scan_ndjson if job.is_json else pl.scan_csv
     frame = scan(job.source, schema=polars_schema(job.schema | dict.fromkeys(times, "str")))
     kept = list(job.schema)
@@ -126,11 +124,7 @@ def polars_query(job: Job, parses_late: bool) -> Any:
 def polars_tuned(job: Job) -> Timed:
     import polars  # noqa: F401
 
-    return lambda: polars_query(job, parses_late=True).collect(engine="streaming")
-
-
-def polars_convert(job: Job, out: Path, parses_late: bool) -> None:
-    polars_query(job, parses_late).sink_parquet(out, compression=CODEC)
+    return lambda: polars_query(job).collect(engine="streaming")
 
 
 def duckdb_connect(job: Job) -> Any:
@@ -172,11 +166,6 @@ def duckdb_read(job: Job, declared: bool) -> Timed:
 
     connection, query = duckdb_connect(job), duckdb_query(job, declared)
     return lambda: connection.sql(query).to_arrow_table()
-
-
-def duckdb_convert(job: Job, out: Path, declared: bool) -> None:
-    query = duckdb_query(job, declared)
-    duckdb_connect(job).execute(f"COPY ({query}) TO {sql_text(out)} (COMPRESSION {CODEC})")
 
 
 CRYSTAL_NAMESPACE = "{urn:crystal-reports:schemas:report-detail}"
@@ -312,10 +301,4 @@ READERS: dict[str, Callable[[Job], Timed]] = {
     "xml2arrow": partial(xml2arrow_read, from_bytes=False),
     "xml2arrow-bytes": partial(xml2arrow_read, from_bytes=True),
     "crxml": crxml_read,
-}
-CONVERTERS: dict[str, Callable[[Job, Path], None]] = {
-    "duckdb": partial(duckdb_convert, declared=False),
-    "duckdb-schema": partial(duckdb_convert, declared=True),
-    "polars-schema": partial(polars_convert, parses_late=False),
-    "polars-tuned": partial(polars_convert, parses_late=True),
 }

@@ -44,6 +44,10 @@ def verdict(is_met: bool) -> str:
     return "yes" if is_met else "**no**"
 
 
+def bold_if(is_missed: bool, text: str) -> str:
+    return f"**{text}**" if is_missed else text
+
+
 def describe_threads(threads: int) -> str:
     return f"{threads} thread{'s' * (threads > 1)}"
 

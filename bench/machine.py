@@ -8,6 +8,7 @@ from importlib import metadata
 from pathlib import Path
 
 PACKAGES = ["pyarrow", "polars", "duckdb", "pandas", "lxml", "xml2arrow", "crxml", "pyspark"]
+CONVERTING_PACKAGES = ["pyarrow", "polars", "duckdb", "chdb"]
 
 
 def cpu_detail(name: str) -> str:
@@ -24,7 +25,7 @@ def hardware() -> str:
     memory = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE") / 2**30
     details = [
         cpu_detail("model name") or platform.machine(),
-        has_avx512() and "AVX-512",
+        "AVX-512" if has_avx512() else "avx2" in flags and "AVX2",
         f"{len(os.sched_getaffinity(0))} CPUs",
         f"{memory:.0f} GiB",
         "hypervisor" in flags and "a virtual machine",
@@ -33,12 +34,12 @@ def hardware() -> str:
     return ", ".join(filter(None, details))
 
 
-def versions() -> str:
+def versions(packages: list[str]) -> str:
     import rowmill
 
     expat_version = ctypes.CDLL("libexpat.so.1").XML_ExpatVersion
     expat_version.restype = ctypes.c_char_p
-    installed = {name: next(iter(metadata.distributions(name=name)), None) for name in PACKAGES}
+    installed = {name: next(iter(metadata.distributions(name=name)), None) for name in packages}
     return ", ".join(
         [
             f"rowmill {rowmill.__version__}",

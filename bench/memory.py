@@ -1,20 +1,18 @@
 """Measures the peak memory and time of streaming an input, and one ten times its size.
 
 The large input repeats the body of the small one. A peak depends on how full the queues ever get,
-which a short run may not show: `crystal` at 200 MB makes only three row groups. The Parquet footer
-also grows with the output, by about 100 bytes on disk for each column of a row group.
+which a short run may not show. The Parquet footer also grows with the output.
 """
 
 import gzip
 import os
-import sys
 import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 from statistics import median
 
 from bench.findings import Finding, Line, verdict
-from bench.session import Entrant, Failure, Run, Session
+from bench.session import COMMAND, Entrant, Failure, Run, Session
 from bench.workloads import WORKLOADS
 
 CASES = ["crystal", "orders", "trips", "events"]
@@ -22,7 +20,7 @@ FACTOR = 10
 SMALL_RUNS = 3
 BUDGET_MIB = 64
 MIB = 1 << 20
-CEILINGS = {"command": 400e6, "C library": (BUDGET_MIB + 16) * MIB}
+CEILINGS = {"command": BUDGET_MIB * MIB + 40e6, "C library": (BUDGET_MIB + 16) * MIB}
 GROWTH_TARGET = 1.1
 TIME_TARGET = 11
 TABLE = f"Memory, with a budget of {BUDGET_MIB} MiB"
@@ -33,8 +31,7 @@ TIME_MET = f"At most {TIME_TARGET}"
 
 def run(session: Session, case: str) -> Iterator[Finding]:
     workload, plain = WORKLOADS[case], session.input(case)
-    header, footer, whole = workload.header.encode(), workload.footer.encode(), plain.read_bytes()
-    parts = [header, whole[len(header) : len(whole) - len(footer)], footer]
+    parts = split(plain, workload.header.encode(), workload.footer.encode())
     with tempfile.TemporaryDirectory(dir=session.inputs) as folder:
         scratch = Path(folder)
         large = write_repeated(scratch / plain.name, parts, FACTOR)
@@ -55,6 +52,11 @@ def run(session: Session, case: str) -> Iterator[Finding]:
                 yield describe(session, f"{case}, {form}", program, small, big)
 
 
+def split(path: Path, header: bytes, footer: bytes) -> list[bytes]:
+    whole = path.read_bytes()
+    return [header, whole[len(header) : len(whole) - len(footer)], footer]
+
+
 def write_repeated(path: Path, parts: list[bytes], count: int) -> Path:
     header, body, footer = parts
     with path.open("wb") as file:
@@ -66,7 +68,7 @@ def stream(session: Session, program: str, path: Path, form: str, scratch: Path)
     source = "/dev/stdin" if form == "piped" else path
     out, peak_file, budget = scratch / "out.parquet", scratch / "peak", f"{BUDGET_MIB}MiB"
     if program == "command":
-        command = [sys.executable, "-m", "rowmill", "convert", source, out, "--memory", budget]
+        command = [COMMAND, "convert", source, out, "--memory", budget]
     else:
         command = [session.programs / "drain", source, budget]
     # A child of this process would inherit its peak; a child of GNU time starts from almost none.

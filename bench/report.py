@@ -1,22 +1,47 @@
 """Saves results, formats them in full for the terminal, and updates docs/performance.md."""
 
 import json
-from collections.abc import Iterable
-from dataclasses import asdict
+from collections.abc import Callable, Iterable
+from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
-from bench import summary
+from bench import machine, summary
 from bench.findings import RUN_ONCE, Finding, Line, Note, Ratio, markdown_table, verdict
 from bench.session import ROOT
 
 PAGE = ROOT / "docs/performance.md"
-CHART = PAGE.with_suffix(".svg")
-BEGIN, END = "<!-- begin results -->", "<!-- end results -->"
 KINDS = {kind.__name__: kind for kind in (Ratio, Line, Note)}
 
 # The result of one case has `setting`, which maps labels to texts, and `findings`.
 Result = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Part:
+    """A part of the page, with its own chart and setting. A run rewrites only its own parts."""
+
+    name: str  # This is in the markers that enclose the part.
+    chart_name: str
+    chart_title: str
+    packages: list[str]
+    tables: Callable[[list[Finding]], Iterable[str]]
+
+
+CONVERTING = Part(
+    "converting",
+    "performance.svg",
+    "Converting to Parquet with Snappy",
+    machine.CONVERTING_PACKAGES,
+    summary.converting_tables,
+)
+READING = Part(
+    "reading", "reading.svg", "Reading into a typed table", machine.PACKAGES, summary.reading_tables
+)
+
+
+def part_of(suite: str) -> Part:
+    return CONVERTING if suite == "convert" else READING
 
 
 def load(path: Path) -> dict[str, Result]:
@@ -67,21 +92,22 @@ def render(titled: dict[str, str]) -> str:
     return "\n\n".join(f"### {title}\n\n{body}" for title, body in titled.items())
 
 
-def write_page(results: list[Result], findings: list[Finding], has_chart: bool) -> None:
+def write_page(part: Part, results: list[Result], findings: list[Finding], has_chart: bool) -> None:
     """Replaces the part of the page between its markers."""
-    chart = [f"![Reading speed of rowmill and its fastest peers]({CHART.name})"] * has_chart
+    begin, end = f"<!-- begin {part.name} -->", f"<!-- end {part.name} -->"
+    chart = [f"![{part.chart_title}: rowmill and its fastest peers]({part.chart_name})"] * has_chart
     settings = [f"{label}: {text}." for one in results for label, text in one["setting"].items()]
-    parts = [*chart, bullets(settings + summary.remarks(findings)), *summary.tables(findings)]
-    before, _, rest = PAGE.read_text().partition(BEGIN)
-    PAGE.write_text("\n\n".join([before + BEGIN, *parts, END + rest.partition(END)[2]]))
+    texts = [*chart, bullets(settings + summary.remarks(findings)), *part.tables(findings)]
+    before, _, rest = PAGE.read_text().partition(begin)
+    PAGE.write_text("\n\n".join([before + begin, *texts, end + rest.partition(end)[2]]))
 
 
-def publish(results: list[Result]) -> None:
-    """Rewrites the results in docs/performance.md, and draws its chart."""
+def publish(part: Part, results: list[Result]) -> None:
+    """Rewrites one part of docs/performance.md, and draws its chart."""
     from bench.chart import draw
 
     findings = [KINDS[kind](**fields) for one in results for kind, fields in one["findings"]]
     charted = [one for one in findings if isinstance(one, Ratio) and one.is_charted]
     if charted:
-        draw(charted, CHART)
-    write_page(results, findings, has_chart=bool(charted))
+        draw(charted, part.chart_title, PAGE.with_name(part.chart_name))
+    write_page(part, results, findings, has_chart=bool(charted))

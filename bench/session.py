@@ -11,9 +11,11 @@ from pathlib import Path
 from statistics import median
 from typing import Any, TypeVar
 
+from bench.outside import OUTSIDE
 from bench.workloads import WORKLOADS, files_of, generate
 
 ROOT = Path(__file__).resolve().parent.parent
+COMMAND = Path(sys.executable).with_name("rowmill")
 STANDARD_MEGABYTES = 200
 STANDARD_REPEATS = 7
 SAMPLE_MEGABYTES = 10
@@ -91,6 +93,13 @@ class Session:
         name, size = case.removesuffix("-filter"), megabytes or self.megabytes
         path = self.folder(size) / (name + WORKLOADS[name].suffix)
         return cached(path, lambda out: generate(WORKLOADS[name], size, out))
+
+    def unpooled_input(self, case: str) -> Path:
+        size, folder = self.megabytes, self.folder() / "unpooled"
+        if case in OUTSIDE:
+            return cached(folder / f"{case}.csv", lambda out: OUTSIDE[case](size, out))
+        path = folder / (case + WORKLOADS[case].suffix)
+        return cached(path, lambda out: generate(WORKLOADS[case], size, out, is_pooled=False))
 
     def sample(self, case: str) -> Path:
         return self.input(case, min(SAMPLE_MEGABYTES, self.megabytes))

@@ -5,13 +5,14 @@ The full tables, with every peer and setting, are printed during a run and saved
 
 from collections.abc import Iterable, Iterator
 
-from bench import builder, memory, reading
+from bench import builder, convert, memory, reading
 from bench.findings import (
     RUN_ONCE,
     Finding,
     Line,
     Note,
     Ratio,
+    bold_if,
     describe_threads,
     markdown_table,
     verdict,
@@ -19,10 +20,6 @@ from bench.findings import (
 
 Cell = tuple[str, str, str]  # The row's name, the column's name and the text.
 MISSED = verdict(False)
-
-
-def bold_if(is_missed: bool, text: str) -> str:
-    return f"**{text}**" if is_missed else text
 
 
 def pivot(corner: str, cells: Iterable[Cell]) -> str:
@@ -88,7 +85,32 @@ def builder_cells(findings: list[Finding], table: str, name: str, column: str) -
         yield row[name], row[column], cell
 
 
-def tables(findings: list[Finding]) -> Iterator[str]:
+def converting_cells(findings: list[Finding]) -> Iterator[Cell]:
+    for ratio in (one for one in findings if isinstance(one, Ratio) and one.table != RUN_ONCE):
+        on = describe_threads(ratio.threads)
+        yield ratio.work, f"{on}, MB/s", f"{ratio.ours:,.0f}"
+        yield ratio.work, f"Ratio on {on}", describe_ratio(ratio)
+    for row in rows_of(findings, convert.XML_TABLE) + rows_of(findings, convert.COST_TABLE):
+        yield from ((row["Work"], name, text) for name, text in row.items() if name != "Work")
+
+
+def converting_tables(findings: list[Finding]) -> Iterator[str]:
+    yield pivot("Work", converting_cells(findings))
+    yield " ".join(
+        [
+            f"Memory is the peak with a budget of {memory.BUDGET_MIB} MiB, for the input and for "
+            f"one {memory.FACTOR} times its size. It should stay under "
+            f"{memory.CEILINGS['command'] / memory.MIB:.0f} MiB, and\ngrow by under "
+            f"{memory.GROWTH_TARGET - 1:.0%}.",
+            *(
+                f"A file of one row takes {row['Time']}, which is {row['Ratio']}."
+                for row in rows_of(findings, convert.START_TABLE)
+            ),
+        ]
+    )
+
+
+def reading_tables(findings: list[Finding]) -> Iterator[str]:
     """Yields each table that has any figures, under its caption."""
     ratios = [one for one in findings if isinstance(one, Ratio) and one.table != RUN_ONCE]
     ceilings = " and ".join(
@@ -103,7 +125,7 @@ def tables(findings: list[Finding]) -> Iterator[str]:
         "AVX2 is the speed with AVX2 over that with AVX-512, on one thread.": pivot(
             "Work", reading_cells(findings, [one for one in ratios if one.is_charted])
         ),
-        "### Parquet, gzip and Spark, on two threads": pivot(
+        "### Gzip and Spark, on two threads": pivot(
             "Work", other_speed_cells([one for one in ratios if not one.is_charted])
         ),
         f"### Peak memory in MiB, with a budget of {memory.BUDGET_MIB} MiB\n\n"

@@ -8,7 +8,8 @@ import warnings
 from dataclasses import replace
 from pathlib import Path
 
-from bench.contenders import CONVERTERS, READERS, Job, rowmill_read
+from bench.contenders import READERS, Job, Timed, rowmill_read
+from bench.converters import CONVERTERS, duckdb_scan
 
 
 def read(job: Job, contender: str) -> object:
@@ -23,9 +24,18 @@ def read(job: Job, contender: str) -> object:
     }
 
 
-def convert(job: Job, contender: str, out: str) -> object:
-    CONVERTERS[contender](job, Path(out))
-    return {}
+def time_once(timed: Timed) -> object:
+    start = time.perf_counter()
+    timed()
+    return {"seconds": time.perf_counter() - start}
+
+
+def convert(job: Job, peer: str, out: str, codec: str) -> object:
+    return time_once(CONVERTERS[peer](job, Path(out), codec))
+
+
+def scan(job: Job) -> object:
+    return time_once(duckdb_scan(job))
 
 
 def compare(job: Job, *peers: str) -> object:
@@ -34,15 +44,19 @@ def compare(job: Job, *peers: str) -> object:
     return compare_readers(job, list(peers))
 
 
-def compare_files(job: Job, ours: str, theirs: str) -> object:
+def compare_files(job: Job, *others: str) -> object:
     from bench.agreement import compare_parquet
 
-    return {"difference": compare_parquet(job, Path(ours), Path(theirs))}
+    return compare_parquet(job.path, others)
 
 
 def compare_sources(job: Job, other: str) -> object:
-    tables = [rowmill_read(one)() for one in (job, replace(job, path=Path(other)))]
-    return {"are_equal": tables[0].equals(tables[1])}
+    import pyarrow.parquet as pq
+
+    ours = rowmill_read(job)()
+    if other.endswith(".parquet"):
+        return {"are_equal": ours.equals(pq.read_table(other).cast(ours.schema))}
+    return {"are_equal": ours.equals(rowmill_read(replace(job, path=Path(other)))())}
 
 
 def main(action: str, case: str, path: str, threads: str, *arguments: str) -> None:
@@ -50,7 +64,7 @@ def main(action: str, case: str, path: str, threads: str, *arguments: str) -> No
     # Otherwise importing numpy would leave a thread spinning for the first 0.1 s of the timed run.
     os.environ["OPENBLAS_NUM_THREADS"] = "1"
     warnings.simplefilter("ignore")
-    actions = (read, convert, compare, compare_files, compare_sources)
+    actions = (read, convert, scan, compare, compare_files, compare_sources)
     act = {one.__name__: one for one in actions}[action]
     print(json.dumps(act(Job(case, Path(path), int(threads)), *arguments)))
 

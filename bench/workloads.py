@@ -1,7 +1,8 @@
 """Seeded benchmark inputs. A megabyte is 10**6 bytes.
 
-Each row is drawn from a pool of pre-rendered rows and given a unique id, so no other column has
-more than POOL_SIZE distinct values.
+For reading, each row is drawn from a pool of pre-rendered rows and given a unique id, so no other
+column has more than POOL_SIZE distinct values. That would flatter dictionaries and compression, so
+the inputs for converting render every row anew.
 """
 
 from collections.abc import Callable, Iterator
@@ -67,15 +68,18 @@ WORKLOADS = {
 }
 
 
-def batches(workload: Workload, megabytes: float) -> Iterator[list[bytes]]:
+def batches(workload: Workload, megabytes: float, is_pooled: bool) -> Iterator[list[bytes]]:
     """Yields batches of rows forever. Their ids count up from 1."""
     fake = Faker(seed=1)
-    pool_size = min(POOL_SIZE, max(BATCH_ROWS, int(megabytes * 1000)))
-    pool = [workload.row(fake).encode().split(rows.ID.encode()) for _ in range(pool_size)]
+
+    def render(count: int) -> list[list[bytes]]:
+        return [workload.row(fake).encode().split(rows.ID.encode()) for _ in range(count)]
+
+    pool = render(min(POOL_SIZE, max(BATCH_ROWS, int(megabytes * 1000)))) if is_pooled else []
     first_id = 1
     while True:
-        picks = enumerate(fake.choices(pool, k=BATCH_ROWS), first_id)
-        batch = [(b"%d" % row_id).join(pieces) for row_id, pieces in picks]
+        picks = fake.choices(pool, k=BATCH_ROWS) if is_pooled else render(BATCH_ROWS)
+        batch = [(b"%d" % row_id).join(pieces) for row_id, pieces in enumerate(picks, first_id)]
         yield list(workload.wrap(fake, batch)) if workload.wrap else batch
         first_id += BATCH_ROWS
 
@@ -88,8 +92,8 @@ def write_file(workload: Workload, pieces: Iterator[bytes], size: float, out: Pa
         file.write(workload.footer.encode())
 
 
-def generate(workload: Workload, megabytes: float, out: Path) -> None:
-    source = batches(workload, megabytes)
+def generate(workload: Workload, megabytes: float, out: Path, is_pooled: bool = True) -> None:
+    source = batches(workload, megabytes, is_pooled)
     if workload.suffix:
         write_file(workload, map(b"".join, source), megabytes * 1e6, out)
         return
