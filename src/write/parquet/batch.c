@@ -183,7 +183,7 @@ size_t parquet_batch_size(const parquet_batch *batch)
     for (size_t i = 0; i < batch->slices.count; i++) {
         const fragment_list *fragments = &batch->slices.items[i].fragments;
         for (size_t column = 0; column < fragments->count; column++)
-            size += fragments->items[column]->allocated_size;
+            size += fragments->items[column]->memory.capacity;
     }
     return size;
 }

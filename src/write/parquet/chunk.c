@@ -327,13 +327,15 @@ bool chunk_encode(parquet_encoder *encoder, const parquet_options *options,
         !write_data_pages(&job) || !statistics_write(&job.statistics, column, &chunk->statistics))
         return false;
     chunk->size = encoder->pages.size;
-    chunk->bytes = text_copy(buffer_text(&encoder->pages));
-    return chunk->bytes != NULL;
+    if (!block_grow(&chunk->bytes, encoder->slabs, chunk->size, 0))
+        return false;
+    memcpy(chunk->bytes.data, encoder->pages.data, chunk->size);
+    return true;
 }
 
 void chunk_free(column_chunk *chunk)
 {
-    free(chunk->bytes);
+    block_free(&chunk->bytes);
     buffer_free(&chunk->filter.bytes);
     free(chunk->pages.items);
     buffer_free(&chunk->statistics);

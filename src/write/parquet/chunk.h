@@ -8,7 +8,7 @@
 /* A zeroed struct is empty. */
 typedef struct {
     /* These two are freed once they are written. */
-    char *bytes;
+    block bytes;
     bloom_filter filter;
 
     int64_t offset;

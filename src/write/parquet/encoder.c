@@ -2,9 +2,18 @@
 
 #include <stdlib.h>
 
+#define SPARE_SLAB_BYTES (4 * MIB)
+
 parquet_encoder *parquet_encoder_new(void)
 {
-    return calloc(1, sizeof(parquet_encoder));
+    parquet_encoder *encoder = calloc(1, sizeof *encoder);
+    if (encoder == NULL)
+        return NULL;
+    encoder->slabs = slab_allocator_new(SPARE_SLAB_BYTES);
+    if (encoder->slabs != NULL)
+        return encoder;
+    free(encoder);
+    return NULL;
 }
 
 void parquet_encoder_free(parquet_encoder *encoder)
@@ -29,5 +38,6 @@ void parquet_encoder_free(parquet_encoder *encoder)
     buffer_free(&encoder->trial);
     buffer_free(&encoder->pages);
     compressor_free(&encoder->compressor);
+    slab_allocator_free(encoder->slabs);
     free(encoder);
 }

@@ -2,6 +2,7 @@
 #ifndef WRITE_PARQUET_ENCODER_H
 #define WRITE_PARQUET_ENCODER_H
 
+#include "base/slab_allocator.h"
 #include "write/parquet/encoding/dictionary.h"
 #include "write/parquet/encoding/levels.h"
 #include "write/parquet/statistics.h"
@@ -20,6 +21,7 @@ struct parquet_encoder {
     byte_buffer trial; /* A sample in an encoding that is being tried. */
     byte_buffer pages; /* Finished pages. */
     compressor_state compressor;
+    slab_allocator *slabs; /* For fragments and chunks, which may outlive the encoder. */
 };
 
 #endif

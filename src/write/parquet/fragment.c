@@ -68,6 +68,14 @@ static rowmill_text move_text(char **out, rowmill_text text)
     return moved;
 }
 
+static void fragment_free(column_fragment *fragment)
+{
+    if (fragment == NULL)
+        return;
+    block memory = fragment->memory;
+    block_free(&memory);
+}
+
 /* Copies `draft` with all that it needs into one allocation, the most aligned parts first. */
 static column_fragment *store(parquet_encoder *encoder, const parquet_options *options,
                               const parquet_field *column, const column_fragment *draft,
@@ -84,11 +92,12 @@ static column_fragment *store(parquet_encoder *encoder, const parquet_options *o
                   encoder->levels[REPETITION_LEVELS].size +
                   encoder->levels[DEFINITION_LEVELS].size + draft->statistics.min.size +
                   draft->statistics.max.size + TEXT_PADDING;
-    column_fragment *fragment = malloc(size);
-    if (fragment == NULL)
+    block memory = {0};
+    if (!block_grow(&memory, encoder->slabs, size, 0))
         return NULL;
+    column_fragment *fragment = (column_fragment *)(void *)memory.data;
     *fragment = *draft;
-    fragment->allocated_size = size;
+    fragment->memory = memory;
     fragment->stored_count = stored.count;
 
     char *out = (char *)(fragment + 1);
@@ -96,11 +105,13 @@ static column_fragment *store(parquet_encoder *encoder, const parquet_options *o
     uint16_t *indices = fragment->indices = (uint16_t *)(void *)out;
     out += indices_size;
     const uint32_t *ids = encoder->ids.items;
-    if (draft->form == FRAGMENT_OFFSETS)
-        KERNEL_PICK(subtract_base, options->kernel)
-    (values.words, values.count, fragment_base(draft, column), indices);
-    else if (draft->form == FRAGMENT_INDICES) for (size_t i = 0; i < values.count; i++) indices[i] =
-        (uint16_t)ids[i];
+    if (draft->form == FRAGMENT_OFFSETS) {
+        uint64_t base = fragment_base(draft, column);
+        KERNEL_PICK(subtract_base, options->kernel)(values.words, values.count, base, indices);
+    } else if (draft->form == FRAGMENT_INDICES) {
+        for (size_t i = 0; i < values.count; i++)
+            indices[i] = (uint16_t)ids[i];
+    }
     if (draft->form == FRAGMENT_PAGE) {
         fragment->stored = move_text(&out, buffer_text(&encoder->pages)).data;
     } else if (is_text) {
@@ -172,7 +183,7 @@ bool fragment_reopen(parquet_encoder *encoder, const parquet_options *options,
     column_fragment *reopened = store(encoder, options, column, &draft, values, values);
     if (reopened == NULL)
         return false;
-    free(*fragment);
+    fragment_free(*fragment);
     *fragment = reopened;
     return true;
 }
@@ -268,7 +279,7 @@ bool fragment_join_values(parquet_encoder *encoder, const parquet_field *column,
 void fragment_list_free(fragment_list *fragments)
 {
     for (size_t i = 0; i < fragments->count; i++)
-        free(fragments->items[i]);
+        fragment_free(fragments->items[i]);
     free(fragments->items);
     *fragments = (fragment_list){0};
 }

@@ -16,7 +16,7 @@ typedef struct {
     fragment_form form;
     size_t row_count;
     size_t plain_size; /* The bytes of the levels and of the values if they were plain. */
-    size_t allocated_size;
+    block memory;
     value_statistics statistics;
     rowmill_text levels[LEVEL_KINDS];
     const void *stored; /* Words, plain texts or a page. */

@@ -25,7 +25,7 @@ bool group_add_slice(parquet_group *group, batch_slice *slice)
         if (!ARRAY_PUSH(&group->columns[i].fragments, fragment))
             return false;
         slice->fragments.items[i] = NULL;
-        group->size += (int64_t)MAX(fragment->plain_size, fragment->allocated_size);
+        group->size += (int64_t)MAX(fragment->plain_size, fragment->memory.capacity);
     }
     group->row_count += slice->row_count;
     return true;

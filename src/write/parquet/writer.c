@@ -151,12 +151,11 @@ rowmill_status writer_write_chunks(parquet_writer *writer, parquet_group *group,
     for (size_t i = 0; i < count && status == ROWMILL_OK; i++) {
         column_chunk *chunk = &group->columns[i].chunk;
         assert(chunk->size > 0);
-        if (chunk->bytes == NULL)
+        if (chunk->bytes.data == NULL)
             continue;
         chunk->offset = writer->offset;
-        status = write_bytes(writer, (rowmill_text){chunk->bytes, chunk->size}, error);
-        free(chunk->bytes);
-        chunk->bytes = NULL;
+        status = write_bytes(writer, (rowmill_text){chunk->bytes.data, chunk->size}, error);
+        block_free(&chunk->bytes);
     }
     for (size_t i = 0; i < count && status == ROWMILL_OK; i++) {
         column_chunk *chunk = &group->columns[i].chunk;
