@@ -7,6 +7,7 @@ them. For the same reason these two commands use `Reading`, and not `Scan`.
 
 from __future__ import annotations
 
+import gc
 import os
 import sys
 import warnings
@@ -137,4 +138,6 @@ def run() -> NoReturn:
     # Python flushes these at exit, and would print a second error if writing to them has failed.
     for stream in (sys.stdout, sys.stderr):
         os.dup2(nowhere.fileno(), stream.fileno())
+    # Otherwise Python would search every object for cycles on its way out.
+    gc.freeze()
     sys.exit(status)
