@@ -39,7 +39,7 @@ test-c: build
 	ctest --test-dir build/sanitized -j $(JOBS) --output-on-failure
 	$(BIN)/python scripts/check_layers.py build/release
 
-THREAD_TESTS := test_decoded_input test_lifetimes test_plug_in test_widening
+THREAD_TESTS := test_decoded_input test_lifetimes test_plug_in test_widening test_write_scan
 test-threads:
 	@scripts/setup build test
 	$(CONFIGURE) -B build/threads -DROWMILL_TESTS=ON -DROWMILL_SANITIZE=thread \

@@ -183,7 +183,8 @@ static rowmill_status start_fixed(batch_stream *stream, const rowmill_options *h
 static rowmill_status start_widening(batch_stream *stream, rowmill_error *error)
 {
     const table_schema *schema = NULL;
-    rowmill_status status = scan_infer_widening_start(stream->scan, &schema, error);
+    rowmill_status status =
+        scan_infer_widening_start(stream->scan, WIDENING_SAMPLE_BYTES, &schema, error);
     if (status == ROWMILL_OK)
         status = start_pass(stream, schema, error);
     schema_release(schema);

@@ -11,11 +11,17 @@
 #include "exec/stream/start.h"
 #include "exec/write/write_pass.h"
 
+/* A sample is parsed twice, so a write first tries a short one. If the columns then change within
+ * the usual sample, it starts again from that, without a warning. */
+#define SHORT_SAMPLE_BYTES (512 * KIB)
+
 typedef struct {
     rowmill_scan *scan;
     write_options options;
     rowmill_output *output;
     plan_binding *binding; /* The scan's, when the current pass began. */
+    bool is_short_sample_refuted;
+    bool is_abandoned; /* The last attempt was the one that refuted it. */
 } scan_write;
 
 static rowmill_status refuse_own_files(const scan_write *job, rowmill_error *error)
@@ -57,11 +63,20 @@ static late_change_policy choose_policy(const scan_write *job)
                                                                 : LATE_CHANGE_FAILS;
 }
 
-static rowmill_status infer_start(rowmill_scan *scan, late_change_policy policy,
+/* Names in the options are bound to the fields of the sample, so they need the usual one. */
+static bool tries_short_sample(const scan_write *job, late_change_policy policy)
+{
+    const plan_binding *binding = job->scan->binding;
+    return policy == LATE_CHANGE_RESTARTS && !job->is_short_sample_refuted &&
+           binding->full_schema == NULL && !plan_needs_binding(binding->plan);
+}
+
+static rowmill_status infer_start(rowmill_scan *scan, late_change_policy policy, bool is_short,
                                   const table_schema **schema, rowmill_error *error)
 {
     if (policy == LATE_CHANGE_RESTARTS)
-        return scan_infer_widening_start(scan, schema, error);
+        return scan_infer_widening_start(
+            scan, is_short ? SHORT_SAMPLE_BYTES : WIDENING_SAMPLE_BYTES, schema, error);
     rowmill_status status = scan_infer_stream_schema(scan, error);
     if (status != ROWMILL_OK)
         return status;
@@ -78,11 +93,14 @@ static rowmill_status start_pass(scan_write *job, write_pass *writing, rowmill_e
         return status;
     late_change_policy policy = choose_policy(job);
     const table_schema *schema = NULL;
-    status = infer_start(scan, policy, &schema, error);
+    bool is_short = tries_short_sample(job, policy);
+    status = infer_start(scan, policy, is_short, &schema, error);
     job->binding = scan->binding;
     if (status == ROWMILL_OK)
         status = write_pass_init(writing, scan, schema, policy, &job->options, job->output, error);
     schema_release(schema);
+    if (is_short)
+        writing->tentative_until = position_after(scan->config.source, WIDENING_SAMPLE_BYTES);
     return status;
 }
 
@@ -126,9 +144,14 @@ static rowmill_status complete_output(const scan_write *job, write_pass *writing
     return status == ROWMILL_OK ? output_commit(job->output, error) : status;
 }
 
-static rowmill_status run_pass(const scan_write *job, write_pass *writing, rowmill_error *error)
+static rowmill_status run_pass(scan_write *job, write_pass *writing, rowmill_error *error)
 {
     rowmill_status status = write_pass_run(writing, error);
+    job->is_abandoned = status == ROWMILL_WIDENED && writing->is_tentative;
+    job->is_short_sample_refuted |= job->is_abandoned;
+    if (job->is_abandoned)
+        return status;
+    scan_count_pass(job->scan);
     if (status == ROWMILL_OK)
         return complete_output(job, writing, error);
     if (status != ROWMILL_WIDENED)
@@ -158,6 +181,8 @@ static rowmill_status attempt_write(scan_write *job, rowmill_error *error)
 
 static rowmill_status start_again(const scan_write *job, rowmill_error *error)
 {
+    if (job->is_abandoned)
+        return output_start_again(job->output, error);
     rowmill_error cause = *error;
     rowmill_status status = scan_warn(
         job->scan, error, "writing again from the start, with a wider schema: %s", cause.message);

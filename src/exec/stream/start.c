@@ -3,16 +3,13 @@
 #include "exec/scan/infer_full.h"
 #include "exec/scan/infer_sample.h"
 
-/* This is enough to meet most late columns before anything is written, and costs little. */
-#define WIDENING_SAMPLE_BYTES (8 * MIB)
-
 bool scan_can_widen(const rowmill_scan *scan)
 {
     return !scan->is_surveyed && !source_has_pipe(scan->config.source);
 }
 
-rowmill_status scan_infer_widening_start(rowmill_scan *scan, const table_schema **schema,
-                                         rowmill_error *error)
+rowmill_status scan_infer_widening_start(rowmill_scan *scan, int64_t sample_bytes,
+                                         const table_schema **schema, rowmill_error *error)
 {
     if (scan->binding->plan->infer == INFER_ALL) {
         rowmill_status status = scan_infer_full(scan, error);
@@ -20,7 +17,7 @@ rowmill_status scan_infer_widening_start(rowmill_scan *scan, const table_schema 
             return status;
     }
     if (scan->binding->full_schema == NULL)
-        return scan_sample_start(scan, WIDENING_SAMPLE_BYTES, schema, error);
+        return scan_sample_start(scan, sample_bytes, schema, error);
     *schema = schema_retain(scan->binding->full_schema);
     return ROWMILL_OK;
 }

@@ -5,12 +5,16 @@
 
 #include "exec/scan/scan.h"
 
+/* This is enough to meet most late columns before anything is handed on. */
+#define WIDENING_SAMPLE_BYTES (8 * MIB)
+
 /* Whether a prepared scan can be read again under a wider schema. */
 bool scan_can_widen(const rowmill_scan *scan);
 
 /* Gives the schema from which a pass that may widen it starts. Release `*schema`, which starts as
  * NULL, even if this fails. */
 ROWMILL_MUST_CHECK rowmill_status scan_infer_widening_start(rowmill_scan *scan,
+                                                            int64_t sample_bytes,
                                                             const table_schema **schema,
                                                             rowmill_error *error);
 

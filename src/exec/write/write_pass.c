@@ -78,7 +78,6 @@ rowmill_status write_pass_init(write_pass *writing, rowmill_scan *scan, const ta
         return error_out_of_memory(error);
     pass_settings settings = scan_stream_settings(scan, schema, policy != LATE_CHANGE_FAILS);
     settings.after_task = (task_hook){encode_on_worker, writing};
-    scan_count_pass(scan);
     rowmill_status status = pass_new(&settings, &writing->pass, error);
     if (status != ROWMILL_OK)
         return status;
@@ -140,6 +139,8 @@ static rowmill_status move_to_view(write_pass *writing, scan_view *view, rowmill
         view->layout = write_layout_retain(old->layout);
         return ROWMILL_OK;
     }
+    if (writing->is_tentative)
+        return refuse_change(writing, view, error);
     bool are_rows_outdated = has_outdated_values || scan_view_find_outdated(old, view) != NULL;
     bool can_go_on = false;
     if (writing->policy == LATE_CHANGE_RESTARTS)
@@ -195,6 +196,7 @@ static rowmill_status append_rows(write_pass *writing, parsed_segment *segment,
 static rowmill_status append_segment(write_pass *writing, parsed_segment *segment,
                                      rowmill_error *error)
 {
+    writing->is_tentative = position_is_before(segment->start.at, writing->tentative_until);
     rowmill_status status = append_rows(writing, segment, error);
     bool is_misfit = status == ROWMILL_WIDENED || status == ROWMILL_SCHEMA_ERROR;
     return segment->error != NULL && (status == ROWMILL_OK || is_misfit)
@@ -220,7 +222,7 @@ static rowmill_status append_all(write_pass *writing, rowmill_error *error)
 rowmill_status write_pass_run(write_pass *writing, rowmill_error *error)
 {
     rowmill_status status = append_all(writing, error);
-    if (status != ROWMILL_WIDENED) {
+    if (status != ROWMILL_WIDENED || writing->is_tentative) {
         pass_stop(writing->pass);
         return status;
     }

@@ -26,6 +26,10 @@ typedef struct {
     read_pass *pass;
     table_writer writer;
     bool has_warned_of_change;
+    /* The caller may set this after init. If a segment that starts before it changes the columns,
+     * the pass is abandoned at once, with ROWMILL_WIDENED. */
+    position tentative_until;
+    bool is_tentative; /* The latest segment is such a one. */
 
     /* The ordering thread changes `view` under the lock, and reads it without. */
     pthread_mutex_t lock;
@@ -41,7 +45,7 @@ ROWMILL_MUST_CHECK rowmill_status write_pass_init(write_pass *writing, rowmill_s
                                                   rowmill_output *output, rowmill_error *error);
 
 /* Appends all rows to the writer, and leaves the workers stopped. ROWMILL_WIDENED means that the
- * output must start again, and that the pass has been finished for its schema. */
+ * output must start again, and that the pass has been finished for its schema or abandoned. */
 ROWMILL_MUST_CHECK rowmill_status write_pass_run(write_pass *writing, rowmill_error *error);
 
 /* Accepts a zeroed struct. */
