@@ -191,7 +191,15 @@ def test_a_web_log_with_other_fields_before_the_time_is_refused(client):
 
 @pytest.mark.parametrize("user", ["Ann Lee", "Ann\N{NO-BREAK SPACE}Lee", "a-b -c"])
 def test_the_user_of_a_web_log_may_have_several_words(user):
-    assert rowmill.read(f"::1 - {user}{REQUEST}".encode())["user"].to_pylist() == [user]
+    source = f"::1 - {user}{REQUEST}".encode()
+    assert rowmill.read(source, pattern="combined", strict=True)["user"].to_pylist() == [user]
+
+
+def test_a_user_of_several_words_is_doubted_in_a_web_log_that_was_detected():
+    source = f"::1 - ann{REQUEST}::1 - proxy7 ann{REQUEST}".encode()
+    with pytest.warns(rowmill.RowmillWarning, match='"user".*"combined".*first at <bytes>:2'):
+        assert rowmill.read(source)["user"].to_pylist() == ["ann", "proxy7 ann"]
+    assert rowmill.read(source, drop=["user"], strict=True).num_rows == 2
 
 
 def test_encodings_are_those_of_iconv():

@@ -23,6 +23,9 @@
     "(?: (?<protocol>HTTP/[0-9.]++))?|" IN_QUOTES ")\" (?<status>[0-9]{3}|-) (?<size>[0-9]++|-)"
 #define LINE_END "[ \\t]*+$"
 
+/* The number of the group `user` in every preset. */
+enum { USER_GROUP = 3 };
+
 typedef struct {
     const char *name;
     const char *pattern;
@@ -40,6 +43,7 @@ enum { SAMPLE_LINES = 32 };
 typedef struct {
     regex *pattern;
     const log_preset *preset; /* NULL for a user's pattern. */
+    bool is_detected;         /* The preset was not asked for. */
     regex *combining_mark;    /* NULL for a preset, whose groups end at ASCII characters. */
 } regex_format;
 
@@ -162,6 +166,7 @@ static rowmill_status open_format(rowmill_opening *opening, void **opened, rowmi
     if (format == NULL)
         return error_out_of_memory(error);
     const char *pattern = rowmill_options_get(rowmill_opening_options(opening), "pattern");
+    format->is_detected = pattern == NULL;
     rowmill_status status =
         pattern != NULL ? compile(format, pattern, error) : detect_preset(format, opening, error);
     if (status == ROWMILL_OK && format->preset == NULL)
@@ -288,6 +293,18 @@ static bool ends_inside_letter(const regex_parser *parser, rowmill_text group, r
            REGEX_MATCHES;
 }
 
+/* Servers do not quote a user's name, so one with a space looks the same as an extra field. */
+static void check_user(const regex_parser *parser, rowmill_sink *sink)
+{
+    rowmill_text user = regex_group(parser->matcher, USER_GROUP);
+    if (memchr(user.data, ' ', user.size) != NULL)
+        rowmill_sink_warn(sink,
+                          "column \"user\": a value has several words, of which some may be other "
+                          "fields (set pattern to \"%s\" if it is one name, or else to a regular "
+                          "expression)",
+                          parser->format->preset->name);
+}
+
 static rowmill_status read_line(void *any_parser, rowmill_sink *sink, rowmill_text line,
                                 const char *end)
 {
@@ -298,6 +315,8 @@ static rowmill_status read_line(void *any_parser, rowmill_sink *sink, rowmill_te
         return reject_line(format, sink, result, line, end);
     if (regex_group(parser->matcher, 0).size < line.size)
         count_unmatched(parser, sink, line);
+    if (format->is_detected && column_is_wanted(parser->fields[USER_GROUP]))
+        check_user(parser, sink);
     if (parser->shares_names)
         count_overwritten(parser, sink, line);
     for (size_t group = 1; group <= parser->group_count; group++) {
