@@ -61,6 +61,15 @@ def test_a_forgotten_output_is_kept_once_as_bak(call, folder, inputs):
         assert contents(folder) == {"a.csv": A, "b.csv": A, "b.csv.bak": B}
 
 
+def test_a_forgotten_output_is_doubted_among_inputs_in_sibling_folders(call, folder):
+    for name in ["2023/jan", "2023/feb", "2023/mar", "out/jan"]:
+        (folder / name).mkdir(parents=True)
+        (folder / name / "a.csv").write_text(A)
+    for output in ["out/jan/a.csv", "2023/mar/a.csv"]:
+        assert call(f"convert 2023/jan/a.csv 2023/feb/a.csv {output}")[0] == 0
+    assert list(folder.rglob("*.bak")) == [folder / "2023/mar/a.csv.bak"]
+
+
 def test_the_bak_of_a_link_holds_the_old_data(call, folder):
     os.symlink("b.csv", "link.csv")
     assert call("convert a.csv link.csv")[0] == 0

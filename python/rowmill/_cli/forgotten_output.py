@@ -43,8 +43,20 @@ def _may_be_input(reading: Reading, output: str) -> bool:
     # Writing refuses an output that really is an input, so there is nothing to ask.
     if any(os.path.samefile(path, output) for path in paths):
         return False
-    folders = {os.path.dirname(path) for path in paths if _extension(path) == _extension(output)}
-    return any(os.path.samefile(one or ".", os.path.dirname(output) or ".") for one in folders)
+    folders = {_folder(path) for path in paths if _extension(path) == _extension(output)}
+    return _folder(output) in folders or _fits_among(_folder(output), folders)
+
+
+def _folder(path: str) -> tuple[str, ...]:
+    return tuple(os.path.realpath(os.path.dirname(path)).split(os.sep))
+
+
+def _fits_among(folder: tuple[str, ...], others: set[tuple[str, ...]]) -> bool:
+    """Whether it differs from them only in steps where they differ too, as with `*/a.csv`."""
+    peers = [other for other in others if len(other) == len(folder)]
+    return len(peers) > 1 and all(
+        step in steps or len(set(steps)) > 1 for step, *steps in zip(folder, *peers, strict=True)
+    )
 
 
 def _extension(path: str) -> str:
