@@ -12,6 +12,7 @@ from rowmill._cli.arguments import shell_quote, spell_options
 from rowmill._cli.display import align, schema_lines, table_lines
 from rowmill._cli.parser import as_operand
 from rowmill._cli.text import count_of, printable
+from rowmill._errors import LimitError, ParseError, SchemaError
 from rowmill._options import SCAN_OPTIONS, Options, Source, takes
 from rowmill._reading import Reading
 from rowmill._sources import Input, list_inputs
@@ -95,7 +96,10 @@ def inspect(source: Source, **options: Unpack[Options]) -> Inspection:
     looking = {"limit": _SAMPLE_ROWS if limit is None else limit, "rejects": None}
     with Reading(inputs, {**options, **looking}).running() as scan:
         findings = scan.inspect()
-        first_rows = import_table(scan.read())
+        # Values after the first rows may be left out too, and only a whole read warns of them.
+        wants_whole = limit is None and "rows" not in options and findings.get("candidates")
+        whole = _read_if_short(inputs, options, findings) if wants_whole else None
+        first_rows = import_table(scan.read()) if whole is None else whole.slice(0, _SAMPLE_ROWS)
     candidates = {path or "": int(count) for path, count in findings.pop("candidates", [])}
     shares = {path or "": float(share) for path, share in findings.pop("shares", [])}
     found = {name: entries[-1][1] for name, entries in findings.items() if entries}
@@ -113,6 +117,21 @@ def inspect(source: Source, **options: Unpack[Options]) -> Inspection:
         first_rows=first_rows,
         command=_convert_command(inputs, {"rows": rows, **options, "progress": None}),
     )
+
+
+def _read_if_short(
+    inputs: list[Input], options: Mapping[str, Any], findings: Mapping[str, Any]
+) -> "pa.Table | None":
+    """All rows of an input that the sample covers. A fault in a later row is not reported."""
+    if findings.get("sampled") == [(None, "true")] or not all(
+        one.can_be_reopened() for one in inputs
+    ):
+        return None
+    try:
+        with Reading(inputs, {**options, "rejects": None}).running() as scan:
+            return import_table(scan.read())
+    except (ParseError, SchemaError, LimitError):
+        return None
 
 
 def _convert_command(inputs: list[Input], options: Mapping[str, Any]) -> str:

@@ -107,7 +107,8 @@ static rowmill_status load_surveys(rowmill_scan *scan, bool is_whole_input, surv
     if (!is_whole_input)
         return ROWMILL_OK;
     status = scan_warn_of_schema(scan, binding->full_schema, error);
-    return status == ROWMILL_OK ? scan_warn_of_left_out(scan, &totals->left_out, error) : status;
+    return status == ROWMILL_OK ? scan_warn_of_left_out(scan, &totals->left_out, false, error)
+                                : status;
 }
 
 rowmill_status scan_load_partition(rowmill_scan *scan, rowmill_error *error)

@@ -117,11 +117,11 @@ static rowmill_status warn_of_figures(rowmill_scan *scan, const read_pass *pass,
 }
 
 rowmill_status scan_warn_of_left_out(rowmill_scan *scan, const left_out_counts *counts,
-                                     rowmill_error *error)
+                                     bool is_cut_short, rowmill_error *error)
 {
     byte_buffer warning = {0};
     rowmill_status status = ROWMILL_OK;
-    if (!describe_left_out(&scan->config, counts, &warning))
+    if (!describe_left_out(&scan->config, counts, is_cut_short, &warning))
         status = error_out_of_memory(error);
     else if (warning.size > 0)
         status = scan_warn(scan, error, "%s", warning.data);
@@ -136,7 +136,10 @@ static rowmill_status account_for_left_out(rowmill_scan *scan, const read_pass *
         return error_out_of_memory(error);
     /* The scan that merges the surveys of partitions gives one warning for all of them. */
     bool is_warned_elsewhere = scan->is_partition && (scan->is_being_surveyed || scan->is_surveyed);
-    return is_warned_elsewhere ? ROWMILL_OK : scan_warn_of_left_out(scan, &pass->left_out, error);
+    if (is_warned_elsewhere)
+        return ROWMILL_OK;
+    bool is_cut_short = pass->figures[ROWMILL_ROWS_KEPT] >= pass->settings.max_rows;
+    return scan_warn_of_left_out(scan, &pass->left_out, is_cut_short, error);
 }
 
 /* An input that is not blank but has no records may have been misread. The adapter can often say

@@ -22,10 +22,11 @@ ROWMILL_MUST_CHECK rowmill_status scan_warn_of_schema(rowmill_scan *scan,
                                                       const table_schema *schema,
                                                       rowmill_error *error);
 
-/* Gives the one warning about values outside the rows, if any of them was not expected. */
+/* Gives the one warning about values outside the rows, if any of them was not expected.
+ * `is_cut_short` says that the read stopped at its limit, so the input may have more. */
 ROWMILL_MUST_CHECK rowmill_status scan_warn_of_left_out(rowmill_scan *scan,
                                                         const left_out_counts *counts,
-                                                        rowmill_error *error);
+                                                        bool is_cut_short, rowmill_error *error);
 
 /* Publishes the figures and the warnings of a pass that has ended, and makes the checks that have
  * to wait until then. The rejects file appears only if all that succeeds. */

@@ -55,16 +55,18 @@ static left_out_summary summarize(const left_out_counts *counts)
     return summary;
 }
 
-bool describe_left_out(const scan_config *config, const left_out_counts *counts,
+bool describe_left_out(const scan_config *config, const left_out_counts *counts, bool is_cut_short,
                        byte_buffer *warning)
 {
     left_out_summary summary = summarize(counts);
     if (summary.path_count == 0)
         return true;
     const file_header *header = &config->first_header;
-    bool ok = (header->rows == NULL || buffer_print(warning, "rows are %s; ", header->rows)) &&
-              buffer_print(warning, "left out %lld value%s outside the rows: ",
-                           (long long)summary.value_count, summary.value_count == 1 ? "" : "s");
+    bool ok =
+        (header->rows == NULL || buffer_print(warning, "rows are %s; ", header->rows)) &&
+        buffer_print(warning,
+                     "left out %s%lld value%s outside the rows: ", is_cut_short ? "at least " : "",
+                     (long long)summary.value_count, summary.value_count == 1 ? "" : "s");
     size_t named_count = MIN(summary.path_count, MAX_NAMED_PATHS);
     for (size_t i = 0; ok && i < named_count; i++) {
         const left_out_path *entry = summary.largest[i];

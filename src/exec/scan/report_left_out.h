@@ -10,6 +10,6 @@ ROWMILL_MUST_CHECK bool scan_publish_left_out(rowmill_scan *scan, const left_out
 /* Writes the warning about those values that nobody asked to leave out, and nothing if there are
  * none. Returns false if memory runs out. */
 ROWMILL_MUST_CHECK bool describe_left_out(const scan_config *config, const left_out_counts *counts,
-                                          byte_buffer *warning);
+                                          bool is_cut_short, byte_buffer *warning);
 
 #endif
