@@ -10,6 +10,10 @@ bool encoding_names_match(rowmill_text first, rowmill_text second);
 /* Whether text in this encoding is UTF-8 as it is. */
 bool encoding_is_utf8(rowmill_text name);
 
+/* Whether two names are known to decode text alike. Aliases such as latin1 and ISO-8859-1 are
+ * recognised only among the encodings that have one byte for each character. */
+bool encodings_are_same(rowmill_text first, rowmill_text second);
+
 /* An XML declaration is looked for in this many bytes. */
 enum { DECLARATION_HEAD_SIZE = 512 };
 

@@ -91,7 +91,7 @@ def siblings(names: str) -> str:
     return "<r>" + "".join(f"<{name}>1</{name}>" for name in names) + "</r>"
 
 
-@pytest.mark.parametrize("names", ["kvkkv", "kvkvv", "kvvkv", "kskikd"])
+@pytest.mark.parametrize("names", ["kvkkv", "kvkvv", "kvvkv", "kskikd", "kkvk", "kvkk", "akvvk"])
 def test_siblings_that_no_longer_pair_up_give_a_warning(names):
     # The earlier rows have every pair of neighbours, so the fast path knows each gap of the last.
     earlier = [siblings(known) for known in ["kkvv", "vvkk", "ksi", "sk", "ik", "kid", "kd"] * 9]
@@ -99,7 +99,7 @@ def test_siblings_that_no_longer_pair_up_give_a_warning(names):
     check_warnings(outcome, 'column "k": its items alternate irregularly')
 
 
-@pytest.mark.parametrize("names", ["kvkvkv", "kkkvv", "kvkvk", "akvkvb", "kakb"])
+@pytest.mark.parametrize("names", ["kvkvkv", "kkkvv", "kvkvk", "akvkvb", "kakb", "kkabk"])
 def test_siblings_in_a_regular_order_give_no_warning(names):
     check_warnings(read_counted_every_way(document(siblings(names) * 3)))
 
@@ -156,14 +156,36 @@ def declaring(encoding: str, root: str = "r") -> bytes:
 
 
 @pytest.mark.parametrize("root", ["r", "CrystalReport"])
-@pytest.mark.parametrize("encodings", [("ISO-8859-1", "UTF-8"), ("windows-1252", "cp850")])
+@pytest.mark.parametrize(
+    "encodings",
+    [
+        ("ISO-8859-1", "UTF-8"),
+        ("latin1", "ISO-8859-15"),
+        ("EUC-JP", "GBK"),
+        ("windows-1252", "cp850"),
+    ],
+)
 def test_joined_documents_must_declare_one_encoding(encodings, root):
     with pytest.raises(rowmill.ParseError, match=f"declares the encoding {encodings[1]}"):
         rowmill.read(b"".join(declaring(encoding, root) for encoding in encodings))
 
 
-def test_joined_documents_may_spell_their_encoding_differently():
-    source = declaring("ISO-8859-1") + declaring("iso8859_1")
+@pytest.mark.parametrize(
+    "names", [("ISO-8859-1", "iso8859_1"), ("latin1", "ISO-8859-1"), ("cp1252", "windows-1252")]
+)
+def test_joined_documents_may_spell_their_encoding_differently(names):
+    source = b"".join(map(declaring, names))
     assert rowmill.read(source)["k"].to_pylist() == ["é", "é"]
     mislabelled = declaring("UTF-8") + declaring("UTF-8").replace(b"UTF-8", b"latin1")
     assert rowmill.read(mislabelled, encoding="utf-8")["k"].to_pylist() == ["é", "é"]
+
+
+@pytest.mark.parametrize("gap", [0, 300])
+def test_a_pivot_whose_keys_another_pivot_had_first_is_not_called_unmatched(gap):
+    rows = ["<r><int k='n'>1</int></r>"] * (1 + gap) + ["<r><long k='n'>2</long></r>"]
+    pivot = {"int": ("@k", "."), "long": ("@k", ".")}
+    outcome = read_counted_every_way(document(*rows), pivot=pivot)
+    assert outcome.table["n"].to_pylist() == [1] * (1 + gap) + [2]
+    check_warnings(outcome)
+    outcome = read_counted_every_way(document(rows[0] * 2), pivot=pivot)
+    check_warnings(outcome, 'pivot "long" matches nothing')

@@ -230,6 +230,7 @@ xml_token xml_put_pivoted(xml_parser *parser, column *parent, const xml_pivot *p
     if (element.key.text.size > 0) {
         const field_key key = {element.key.text, ROLE_ELEMENT, PIVOT_SPACE, pivot->element};
         field = builder_find_field(reader->builder, parent, &key);
+        column_note_pivot(reader->builder, field, pivot->element);
         if (!column_is_wanted(field))
             return XML_END;
         if (column_wants_source(field) ||

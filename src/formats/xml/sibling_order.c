@@ -68,8 +68,12 @@ static void check_order(xml_parser *parser)
             scattered_count++;
         }
     }
-    /* One list in two parts is common where order means nothing, as with the links of a feed. */
-    if (scattered_count <= 2 || take_strict_turns(first, (size_t)(last - first) + 1))
+    if (scattered_count == 0)
+        return;
+    /* One list in two parts is common where order means nothing, as with the links of a feed. Parts
+     * with only one other name between them look like pairs, though. */
+    const size_t run_count = (size_t)(last - first) + 1;
+    if ((scattered_count == 2 && run_count > 3) || take_strict_turns(first, run_count))
         return;
     rowmill_sink_warn(parser->reader.sink,
                       "column \"%.*s\": its items alternate irregularly with their siblings, and "

@@ -158,6 +158,8 @@ struct column {
     bool hidden;         /* It is not in the output: only aborted rows had it, or it was taken. */
     bool goes_last;      /* It comes after the other columns in the output. */
 
+    bool has_several_pivots; /* Pivoted elements of different names have had its key. */
+
     /* In a scan of several files, each settles the column's spelling for itself: see settle.h. */
     bool is_settled; /* The current file has done so. */
     uint8_t ruled_out_by_file;

@@ -351,6 +351,13 @@ bool builder_wants_name(rowmill_builder *builder, const column *parent, rowmill_
     return plan_wants(builder, parent, &key, 0);
 }
 
+void column_note_pivot(rowmill_builder *builder, column *field, rowmill_text element)
+{
+    if (field_is_pivoted(&field->key) && !field->has_several_pivots &&
+        !text_equals(field->key.prefix, element))
+        field->has_several_pivots = builder->state->changes.any = true;
+}
+
 column *builder_find_text_field(rowmill_builder *builder, column *element)
 {
     if (element->text_member != NULL)

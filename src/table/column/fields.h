@@ -22,6 +22,10 @@ column *builder_find_field(rowmill_builder *builder, column *parent, const field
 column *builder_find_qualified_field(rowmill_builder *builder, column *parent, const field_key *key,
                                      unsigned qualifiers);
 
+/* Notes that a pivoted element of this name had the field's key. The key itself names only the
+ * first such element. */
+void column_note_pivot(rowmill_builder *builder, column *field, rowmill_text element);
+
 /* Finds or creates the ROLE_TEXT field of an element. Do not put empty text there, unless the
  * element has mixed content. */
 column *builder_find_text_field(rowmill_builder *builder, column *element);

@@ -28,6 +28,9 @@ static void apply_field(rowmill_builder *builder, column *parent, const schema_c
     size_t slots_before = builder->state->slots.count;
     column *field = builder_find_qualified_field(builder, parent, &model->key, qualifiers);
     builder->state->changes.names_differ |= field->qualifiers != model->qualifiers;
+    field->has_several_pivots |= model->has_several_pivots;
+    if (field_is_pivoted(&model->key))
+        column_note_pivot(builder, field, model->key.prefix);
     if (field->form == FORM_ALIAS)
         field = field->target;
     if (!form_is_stored(field->form) || !form_is_stored(model->form))

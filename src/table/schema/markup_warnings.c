@@ -63,12 +63,14 @@ bool add_markup_warnings(warning_list *warnings, const table_schema *schema)
     return check_children(warnings, schema->row);
 }
 
-/* Nothing is known about the inside of an element that the options skip. */
+/* Nothing is known about the inside of an element that the options skip, nor which pivots share a
+ * key. */
 static bool may_have_pivoted(const table_schema *schema, rowmill_text element)
 {
     for (size_t i = 1; i < schema->columns.count; i++) {
         const schema_column *field = schema->columns.items[i];
         if ((field->form == FORM_SKIPPED && field->key.role == ROLE_ELEMENT) ||
+            field->has_several_pivots ||
             (field_is_pivoted(&field->key) && text_equals(field->key.prefix, element)))
             return true;
     }

@@ -42,6 +42,7 @@ struct schema_column {
     bool hidden;
     bool goes_last;
     bool began_with_string;
+    bool has_several_pivots;
 
     /* What the plan made of it. A merge works this out anew, under the plan of the result. */
     resolution resolved;

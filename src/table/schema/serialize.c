@@ -5,7 +5,7 @@
 enum { KEY_TEXTS = 3 };
 
 /* The bits of stored_column.flags. */
-enum { GOES_LAST = 1, BEGAN_WITH_STRING = 2 };
+enum { GOES_LAST = 1, BEGAN_WITH_STRING = 2, HAS_SEVERAL_PIVOTS = 4 };
 
 typedef struct {
     uint32_t text_sizes[KEY_TEXTS];
@@ -36,7 +36,8 @@ static bool write_column(const schema_column *field, byte_buffer *bytes)
         .mixed = field->mixed && field->declared == NULL,
         .hidden = field->hidden,
         .flags =
-            (uint8_t)(field->goes_last * GOES_LAST | field->began_with_string * BEGAN_WITH_STRING)};
+            (uint8_t)(field->goes_last * GOES_LAST | field->began_with_string * BEGAN_WITH_STRING |
+                      field->has_several_pivots * HAS_SEVERAL_PIVOTS)};
     bool ok = buffer_append(bytes, &stored, sizeof stored);
     for (size_t i = 0; ok && i < KEY_TEXTS; i++)
         ok = buffer_append(bytes, texts[i].data, texts[i].size);
@@ -84,6 +85,7 @@ static rowmill_status read_column(rowmill_text *bytes, int64_t depth_left, table
     field->hidden = stored.hidden != 0;
     field->goes_last = (stored.flags & GOES_LAST) != 0;
     field->began_with_string = (stored.flags & BEGAN_WITH_STRING) != 0;
+    field->has_several_pivots = (stored.flags & HAS_SEVERAL_PIVOTS) != 0;
     field->key.name = text_take_text(bytes, stored.text_sizes[0]);
     field->key.space = text_take_text(bytes, stored.text_sizes[1]);
     field->key.prefix = text_take_text(bytes, stored.text_sizes[2]);

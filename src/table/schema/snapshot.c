@@ -53,6 +53,7 @@ static void copy_properties(const column *field, schema_column *copy)
     copy->hidden = field->hidden;
     copy->goes_last = field->goes_last;
     copy->began_with_string = field->began_with_string;
+    copy->has_several_pivots = field->has_several_pivots;
 
     copy->resolved = field->resolved;
     copy->declared = field->declared;

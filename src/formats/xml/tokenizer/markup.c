@@ -34,8 +34,7 @@ static bool check_encoding(xml_tokenizer *tokenizer, rowmill_text declaration)
 {
     const rowmill_text first = text_of(tokenizer->document->encoding);
     const rowmill_text name = encoding_of_declaration(declaration);
-    if (first.size == 0 || encoding_names_match(first, name) ||
-        (encoding_is_utf8(first) && encoding_is_utf8(name)))
+    if (first.size == 0 || encodings_are_same(first, name))
         return true;
     xml_fail(tokenizer, ROWMILL_PARSE_ERROR, declaration.data,
              "this document declares the encoding %.*s, but the file's first has %.*s (read each "
