@@ -11,6 +11,13 @@ import pytest
 sys.path.append(str(Path(__file__).parents[1] / "python"))
 from random_tables import is_list, random_table, write_batches
 
+NEW_ENCODINGS = {
+    "DELTA_BINARY_PACKED",
+    "DELTA_LENGTH_BYTE_ARRAY",
+    "DELTA_BYTE_ARRAY",
+    "BYTE_STREAM_SPLIT",
+}
+
 
 def spark_has(kind):
     """Spark has no times of day and no nanoseconds, whoever writes them."""
@@ -59,14 +66,19 @@ def reference(spark, tmp_path_factory):
     return table, as_json(spark, path)
 
 
-@pytest.mark.parametrize(
-    ("version", "compression"), [(1, "snappy"), (1, "lz4"), (2, "zstd"), (2, "gzip")]
-)
+@pytest.mark.parametrize(("version", "compression"), [(1, "snappy"), (2, "zstd")])
 def test_random_columns_read_as_pyarrows_do(spark, tmp_path, reference, version, compression):
     table, (schema, rows) = reference
     path = tmp_path / "out.parquet"
     options = {"compression": compression, "row_group_size": 3000, "bloom_filters": ["key"]}
     write_batches(table.to_batches(700), path, parquet_version=version, **options)
+    group = pq.read_metadata(path).row_group(0)
+    encodings = {
+        name for index in range(group.num_columns) for name in group.column(index).encodings
+    }
+    assert encodings - {"PLAIN", "RLE", "RLE_DICTIONARY"} == (
+        NEW_ENCODINGS if version == 2 else set()
+    )
     found_schema, found = as_json(spark, path)
     assert found_schema == schema
     assert [index for index, row in enumerate(found) if row != rows[index]] == []

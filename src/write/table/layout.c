@@ -25,6 +25,15 @@ static rowmill_status describe(write_layout *layout, const struct ArrowSchema *a
     return parquet_schema_new(&written, &options->parquet, &layout->parquet, error);
 }
 
+static void layout_free(write_layout *layout)
+{
+    parquet_schema_release(layout->parquet);
+    text_schema_free(&layout->text);
+    warnings_free(&layout->warnings);
+    arena_free(&layout->memory);
+    free(layout);
+}
+
 rowmill_status write_layout_new(const struct ArrowSchema *arrow, const write_options *options,
                                 write_layout **layout, rowmill_error *error)
 {
@@ -34,7 +43,7 @@ rowmill_status write_layout_new(const struct ArrowSchema *arrow, const write_opt
     made->references = 1;
     rowmill_status status = describe(made, arrow, options, error);
     if (status != ROWMILL_OK) {
-        write_layout_release(made);
+        layout_free(made);
         return status;
     }
     *layout = made;
@@ -49,11 +58,6 @@ write_layout *write_layout_retain(write_layout *layout)
 
 void write_layout_release(write_layout *layout)
 {
-    if (layout == NULL || --layout->references > 0)
-        return;
-    parquet_schema_release(layout->parquet);
-    text_schema_free(&layout->text);
-    warnings_free(&layout->warnings);
-    arena_free(&layout->memory);
-    free(layout);
+    if (layout != NULL && --layout->references == 0)
+        layout_free(layout);
 }
