@@ -353,6 +353,20 @@ static bool has_rename(const struct plan_rules *rules)
     return false;
 }
 
+/* A pivoted key need not give way to a field that the options call by a longer name. */
+static bool is_clash_settled(const path_catalog *catalog, const resolution *parent,
+                             const known_field *field)
+{
+    for (size_t i = 0; field->is_pivoted && i < catalog->field_count; i++) {
+        const known_field *other = &catalog->fields[i];
+        if (other != field && other->parent == field->parent &&
+            text_equals(other->bare_name, field->bare_name) &&
+            text_equals(name_under_plan(catalog->plan, parent, other), other->bare_name))
+            return false;
+    }
+    return field->is_pivoted;
+}
+
 /* Until a field's clash appears, `rename` can make it share a column with another field, and their
  * types and shapes could not be told apart afterwards. So the plan records each clash, and gives
  * the field its qualified name from the first row. Returns false if memory runs out. */
@@ -372,7 +386,8 @@ static bool record_clashes(const path_catalog *catalog, bool *changed)
     for (size_t i = 0; i < catalog->field_count; i++) {
         const known_field *field = &catalog->fields[i];
         const resolution *parent = field->parent < 0 ? &row : &catalog->resolved[field->parent];
-        if (!field->has_clashed || plan_mentions(catalog->plan, parent, field->name))
+        if (!field->has_clashed || plan_mentions(catalog->plan, parent, field->name) ||
+            is_clash_settled(catalog, parent, field))
             continue;
         uint32_t node = rules_add(rules, SOURCE_PATHS, catalog->resolved[i].source_path);
         if (node == NAME_NOT_FOUND)

@@ -11,6 +11,8 @@ typedef struct {
     int32_t parent;    /* The index of its parent, or -1 for the row. */
     bool is_list;
     bool is_attribute;
+    bool is_pivoted;
+    rowmill_text bare_name; /* Its name without qualifiers. */
     bool has_clashed; /* `name` is qualified, as "dc:title" is, to tell it from another field. */
     evidence seen;
     /* Other names for the field, such as "@id". It takes the first that the plan mentions. Unused

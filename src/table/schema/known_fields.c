@@ -7,6 +7,8 @@ static bool name_field(const schema_column *keyed, arena *memory, known_field *f
 {
     field->name = field_qualified_name(&keyed->key, keyed->qualifiers, memory);
     field->is_attribute = keyed->key.role == ROLE_ATTRIBUTE;
+    field->is_pivoted = field_is_pivoted(&keyed->key);
+    field->bare_name = keyed->key.name;
     field->has_clashed = keyed->qualifiers != 0;
     bool ok = field->name.data != NULL;
     unsigned possible = field_possible_qualifiers(&keyed->key);
