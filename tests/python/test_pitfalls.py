@@ -109,11 +109,6 @@ SMALL = {
         {},
         [{"note": "plain"}, {"note": "left;right"}],
     ),
-    "a filter on a repeated key": (
-        b'{"s":"no","v":1,"s":"yes"}',
-        {"filter": "s = 'yes'"},
-        [{"s": "yes", "v": 1}],
-    ),
     **{
         f"several {codec.__name__} streams": (
             b"".join(map(codec.compress, [b"<d>", b'<r k="1"/>', b"</d>"])),
@@ -140,6 +135,15 @@ def test_a_small_input_gives_its_rows(tmp_path, data, options, rows):
     assert read_every_way(data, **options).to_pylist() == rows
     rowmill.scan(io.BytesIO(data), **options).write(tmp_path / "out.parquet")
     assert pq.read_table(tmp_path / "out.parquet").to_pylist() == rows
+
+
+def test_a_filter_sees_the_last_value_of_a_repeated_key(tmp_path):
+    data, options = b'{"s":"no","v":1,"s":"yes"}', {"filter": "s = 'yes'"}
+    with pytest.warns(rowmill.RowmillWarning, match="occurs twice"):
+        assert read_every_way(data, **options).to_pylist() == [{"s": "yes", "v": 1}]
+    with pytest.warns(rowmill.RowmillWarning, match="occurs twice"):
+        rowmill.scan(io.BytesIO(data), **options).write(tmp_path / "out.parquet")
+    assert pq.read_table(tmp_path / "out.parquet").to_pylist() == [{"s": "yes", "v": 1}]
 
 
 @pytest.mark.parametrize(("start", "row", "end", "expected"), LATE.values(), ids=LATE)
