@@ -61,7 +61,6 @@ test-python: build
 	$(BIN)/pytest -q -n $(JOBS) tests/python tests/scripts
 
 # Programs written against release 0.1 must keep working. They are kept outside the repository.
-# compat.py compiles a plug-in, and needs CPATH because only an installed package carries headers.
 RELEASED := ../shared/released-0.1
 ifeq ($(wildcard $(RELEASED)),)
 test-released:
@@ -70,7 +69,7 @@ else
 test-released: build
 	@scripts/setup test
 	$(RELEASED)/build.sh . build/released
-	CPATH="$(CURDIR)/build/prefix/include" $(BIN)/python $(RELEASED)/compat.py
+	$(BIN)/python $(RELEASED)/compat.py
 endif
 
 # Needs about 3 GB of memory.
@@ -126,4 +125,4 @@ wheel:
 	scripts/build-wheel
 
 clean:
-	rm -rf build dist python/rowmill/*.so
+	rm -rf build dist python/rowmill/*.so python/rowmill/include
