@@ -46,7 +46,7 @@ def test_the_signatures_and_the_manual_have_the_librarys_options():
     assert set(SCAN_OPTIONS) == library_options("table", "scan", "format") | {"progress"}
     manual = (ROOT / "docs/options.md").read_text()
     cells = re.findall(r"^\|(?:[\w ]*\|)? ((?:`\w+`(?:, )?)+) \| [^|]+", manual, re.MULTILINE)
-    assert set(re.findall(r"\w+", " ".join(cells))) == set(SCAN_OPTIONS)
+    assert set(re.findall(r"\w+", " ".join(cells))) == {*SCAN_OPTIONS, *library_options("output")}
 
 
 def test_importing_and_counting_need_no_heavy_library():

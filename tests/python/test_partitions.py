@@ -123,7 +123,8 @@ def test_more_pieces_than_bytes_may_be_asked_for(text):
 @both_ways
 @pytest.mark.parametrize("case", MISLEADING)
 def test_a_wrong_guess_names_the_cure(tmp_path, case, mapper):
-    scan = rowmill.scan(write(tmp_path, MISLEADING[case]))
+    options = {"quote_char": '"'} if case == "quoted" else {}
+    scan = rowmill.scan(write(tmp_path, MISLEADING[case]), **options)
     with pytest.raises(rowmill.ParseError, match=r"lost or doubled.*exact=True"):
         together(scan.partitions(3, map=mapper))
     assert together(scan.partitions(3, exact=True, map=mapper)) == scan.to_arrow()
