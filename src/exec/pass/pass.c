@@ -40,6 +40,8 @@ static bool start_workers(read_pass *pass, int64_t chunk_size)
     int64_t affordable =
         MIN(config->memory / (8 * chunk_size), MAX(MAX_QUEUED_TASKS, 4 * config->threads));
     int size = (int)MIN(config->threads, MAX(affordable, 2));
+    if (pass->settings.after_task.run != NULL)
+        size = MIN(size, pass->settings.after_task.max_workers);
     return worker_pool_init(&pass->workers, &pass->parser.settings, pass->settings.after_task, size,
                             (size_t)MAX(affordable, size + 1));
 }

@@ -21,6 +21,7 @@
 typedef struct {
     void (*run)(void *context, int worker, parsed_segment *segments); /* May be NULL. */
     void *context;
+    int max_workers; /* How many the hook has memory for. */
 } task_hook;
 
 typedef struct {

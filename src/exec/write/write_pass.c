@@ -6,6 +6,9 @@
 #include "exec/stream/start.h"
 #include "table/batch/cast.h"
 
+/* A thread's encoder and its share of the heap take about half of this, and the rows the rest. */
+#define MEMORY_PER_THREAD (24 * MIB)
+
 static scan_view *take_view(write_pass *writing)
 {
     pthread_mutex_lock(&writing->lock);
@@ -74,10 +77,11 @@ rowmill_status write_pass_init(write_pass *writing, rowmill_scan *scan, const ta
                                rowmill_output *output, rowmill_error *error)
 {
     *writing = (write_pass){.scan = scan, .policy = policy, .lock = PTHREAD_MUTEX_INITIALIZER};
-    if (!table_writer_init(&writing->writer, options, output, scan->config.threads))
+    int threads = (int)MIN(scan->config.threads, MAX(scan->config.memory / MEMORY_PER_THREAD, 2));
+    if (!table_writer_init(&writing->writer, options, output, threads))
         return error_out_of_memory(error);
     pass_settings settings = scan_stream_settings(scan, schema, policy != LATE_CHANGE_FAILS);
-    settings.after_task = (task_hook){encode_on_worker, writing};
+    settings.after_task = (task_hook){encode_on_worker, writing, threads};
     rowmill_status status = pass_new(&settings, &writing->pass, error);
     if (status != ROWMILL_OK)
         return status;

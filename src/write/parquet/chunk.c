@@ -18,6 +18,10 @@ enum { CLEARLY_REPEATED = 16 };
 /* A dictionary is tried against the values when it reaches this count, and again at the end. */
 enum { EARLY_TRIAL_COUNT = 8192 };
 
+/* The encoder keeps about this much of a chunk, so that no thread holds on to the memory for all.
+ */
+enum { MAX_HELD_PAGES_SIZE = 1 << 20 };
+
 enum { MIN_JUDGED_VALUES = 4096 };
 static const double MAX_DISTINCT_SHARE = 0.8;
 
@@ -269,6 +273,25 @@ static bool write_data_page(const chunk_job *job, size_t first, size_t end, size
            page_end(encoder, job->options, page);
 }
 
+/* Moves the encoder's pages into the chunk. If that must grow, it also gets room for the fragments
+ * from `next` on, whose pages are seldom larger than they are. */
+static bool move_pages(const chunk_job *job, size_t next)
+{
+    column_chunk *chunk = job->chunk;
+    byte_buffer *pages = &job->encoder->pages;
+    size_t capacity = chunk->size + pages->size;
+    if (capacity > chunk->bytes.capacity) {
+        for (size_t i = next; i < job->fragment_count; i++)
+            capacity += job->fragments[i]->memory.capacity;
+        if (!block_grow(&chunk->bytes, job->encoder->slabs, capacity, chunk->size))
+            return false;
+    }
+    memcpy(chunk->bytes.data + chunk->size, pages->data, pages->size);
+    chunk->size += pages->size;
+    pages->size = 0;
+    return true;
+}
+
 static bool write_data_pages(const chunk_job *job)
 {
     parquet_encoder *encoder = job->encoder;
@@ -280,6 +303,9 @@ static bool write_data_pages(const chunk_job *job)
         if (!write_data_page(job, first, end, first_value, &page) ||
             !ARRAY_PUSH(&job->chunk->pages, page) ||
             !ARRAY_PUSH(&encoder->page_statistics, statistics))
+            return false;
+        if ((end == job->fragment_count || encoder->pages.size >= MAX_HELD_PAGES_SIZE) &&
+            !move_pages(job, end))
             return false;
         first = end;
         first_value += page.value_count;
@@ -323,14 +349,8 @@ bool chunk_encode(parquet_encoder *encoder, const parquet_options *options,
     chunk->exceeds_float64 = exceeds_float64(column, &job.statistics);
 
     encoder->pages.size = 0;
-    if (!build_dictionary(&job) || !settle_dictionary(&job) || !start_bloom_filter(&job) ||
-        !write_data_pages(&job) || !statistics_write(&job.statistics, column, &chunk->statistics))
-        return false;
-    chunk->size = encoder->pages.size;
-    if (!block_grow(&chunk->bytes, encoder->slabs, chunk->size, 0))
-        return false;
-    memcpy(chunk->bytes.data, encoder->pages.data, chunk->size);
-    return true;
+    return build_dictionary(&job) && settle_dictionary(&job) && start_bloom_filter(&job) &&
+           write_data_pages(&job) && statistics_write(&job.statistics, column, &chunk->statistics);
 }
 
 void chunk_free(column_chunk *chunk)
