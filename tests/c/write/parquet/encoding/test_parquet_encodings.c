@@ -170,8 +170,9 @@ static void a_wrong_codec_or_level_is_explained(void **state)
         const char *name;
         int64_t level;
         const char *message;
-    } cases[] = {
-        {"lzo", 1, "no \"lzo\""}, {NULL, 1, "has no levels"}, {"gzip", 10, "1 to 9, not 10"}};
+    } cases[] = {{"lzo", 1, "or none, not \"lzo\""},
+                 {NULL, 1, "has no levels"},
+                 {"gzip", 10, "1 to 9, not 10"}};
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         compression_choice compression;
         rowmill_error error;
