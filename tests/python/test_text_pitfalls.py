@@ -215,3 +215,11 @@ def test_a_group_that_ends_inside_a_letter_warns(name):
         rowmill.read(text, pattern=r"user=(?P<u>\w+)")
     table = rowmill.read(text, pattern=r"user=(?P<u>[\w\p{M}]+)", strict=True)
     assert table["u"].to_pylist() == ["ada", name]
+
+
+@pytest.mark.parametrize("step", [1, -1])
+def test_a_file_misread_as_one_line_warns_among_others(step):
+    good, swapped = ("a,b\n1,2\n".encode(order) for order in ("utf-16-le", "utf-16-be"))
+    with pytest.warns(rowmill.RowmillWarning, match="shares no column.*no rows"):
+        rowmill.read([good, swapped][::step], encoding="utf-16-le")
+    assert rowmill.read([b"a,b\n1,2\n", b"a,b\n"][::step], strict=True).num_rows == 1

@@ -303,6 +303,30 @@ static void count_skipped_values(const open_state *state, bool has_header)
                           count_value, state->opening);
 }
 
+static bool share_a_name(const csv_format *a, const csv_format *b)
+{
+    for (size_t i = 0; i < a->width; i++)
+        for (size_t j = 0; j < b->width; j++)
+            if (text_equals_ignoring_case(a->names[i], b->names[j]))
+                return true;
+    return false;
+}
+
+/* A file with a header and no rows is ordinary among others. But if the header is unlike theirs, it
+ * may be a whole file that was misread as one line. */
+static void report_stray_header(const open_state *state)
+{
+    const csv_format *format = state->format;
+    const csv_format *first = state->opening->first_format;
+    if (first == NULL || first->width == 0 || !(format->is_only_header || first->is_only_header) ||
+        share_a_name(format, first))
+        return;
+    rowmill_opening_warn(state->opening,
+                         "it shares no column with the first file, and %s has no rows (if it "
+                         "should have some, check format and encoding)",
+                         format->is_only_header ? "it" : "that");
+}
+
 static rowmill_status open_format(open_state *state)
 {
     rowmill_status status =
@@ -338,7 +362,14 @@ static rowmill_status open_format(open_state *state)
         report_doubtful_header(state);
         report_swallowed_rows(state);
     }
-    return status != ROWMILL_OK ? status : name_columns(state, has_header);
+    if (status == ROWMILL_OK)
+        status = name_columns(state, has_header);
+    if (status != ROWMILL_OK || !has_header)
+        return status;
+    format->is_only_header =
+        state->opening->head_is_whole && sample->count == state->layout.header + 1;
+    report_stray_header(state);
+    return ROWMILL_OK;
 }
 
 rowmill_status csv_open(rowmill_opening *opening, void **opened, rowmill_error *error)
