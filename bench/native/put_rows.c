@@ -76,7 +76,7 @@ HOT_INLINE void put_in_adapter(rowmill_builder *builder, const sample_field *row
     }
     if (builder_commit_row_fast(builder))
         return;
-    row_outcome outcome = builder_judge_row(builder);
+    row_outcome outcome = builder_filter_row(builder);
     require(outcome == ROW_FILTERED || (outcome == ROW_PASSED && builder_commit_row(builder)),
             "end a row");
 }

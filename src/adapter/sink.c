@@ -43,7 +43,7 @@ static void close_row(rowmill_sink *sink)
     if (sink->row_start != NULL)
         place_new_warnings(sink, sink->row_start);
     sink->row_start = NULL;
-    api_state_note_row(sink->state->api, false);
+    api_state_set_row_open(sink->state->api, false);
 }
 
 bool sink_begin_row_slow(rowmill_sink *sink, const char *start)
@@ -68,7 +68,7 @@ bool rowmill_sink_begin_row(rowmill_sink *sink, const char *start)
 {
     sink_abort_row(sink);
     bool is_open = sink_begin_row(sink, start);
-    api_state_note_row(sink->state->api, is_open);
+    api_state_set_row_open(sink->state->api, is_open);
     return is_open;
 }
 
@@ -181,7 +181,7 @@ rowmill_status sink_end_row_slow(rowmill_sink *sink, const char *end)
     }
     sink->row_start = NULL;
     rowmill_status status = ROWMILL_OK;
-    switch (builder_judge_row(builder)) {
+    switch (builder_filter_row(builder)) {
     case ROW_FILTERED:
         break;
     case ROW_FAILED:
@@ -205,7 +205,7 @@ rowmill_status rowmill_sink_end_row(rowmill_sink *sink, const char *end)
         return rowmill_error_set(
             sink->state->error, ROWMILL_MISUSE,
             "the adapter ended a row that is not open, or has an open struct or list");
-    api_state_note_row(calls, false);
+    api_state_set_row_open(calls, false);
     return sink_end_row(sink, end);
 }
 
@@ -242,7 +242,7 @@ rowmill_status sink_carry(rowmill_sink *sink, uint32_t level, rowmill_text name,
         return rowmill_error_set(sink->state->error, ROWMILL_MISUSE,
                                  "the adapter carried a value inside a row");
     note_carry_change(sink, level);
-    sink->has_prelude = true;
+    sink->needs_slow_begin = true;
     if (!carried_set(&sink->state->carried, sink->builder, level, name, text, kind))
         return error_out_of_memory(sink->state->error);
     return ROWMILL_OK;
@@ -259,7 +259,7 @@ rowmill_status rowmill_sink_carry(rowmill_sink *sink, uint32_t level, rowmill_te
 
 void rowmill_sink_drop_carried(rowmill_sink *sink, uint32_t level)
 {
-    if (sink->has_prelude)
+    if (sink->needs_slow_begin)
         note_carry_change(sink, level);
     carried_drop_from(&sink->state->carried, level);
 }

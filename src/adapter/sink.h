@@ -19,7 +19,7 @@ struct rowmill_sink {
 
     /* Rows must begin on the slow path, to get their carried values or the file's name, or to be
      * counted against a limit. */
-    bool has_prelude;
+    bool needs_slow_begin;
 
     /* rowmill_sink_reject will skip a bad record, so the parser must find where that ends. */
     bool skips_bad_records;
@@ -36,14 +36,14 @@ rowmill_status sink_end_row_slow(rowmill_sink *sink, const char *end);
  * then store or filter the record without beginning and ending a row. */
 HOT_INLINE bool sink_allows_fast_path(const rowmill_sink *sink, const char *start, const char *end)
 {
-    return start < sink->stop && end <= sink->valid_end && !sink->has_prelude &&
+    return start < sink->stop && end <= sink->valid_end && !sink->needs_slow_begin &&
            (size_t)(end - start) <= sink->max_record_size;
 }
 
 /* This is rowmill_sink_begin_row without the checks for misuse. */
 HOT_INLINE ROWMILL_MUST_CHECK bool sink_begin_row(rowmill_sink *sink, const char *start)
 {
-    if (UNLIKELY(start >= sink->stop || start > sink->valid_end || sink->has_prelude))
+    if (UNLIKELY(start >= sink->stop || start > sink->valid_end || sink->needs_slow_begin))
         return sink_begin_row_slow(sink, start);
     sink->row_start = start;
     builder_begin_row(sink->builder);

@@ -11,7 +11,7 @@ rowmill_sink *sink_new(rowmill_builder *builder, const sink_settings *settings)
 {
     rowmill_sink *sink = calloc(1, sizeof *sink);
     struct sink_state *state = calloc(1, sizeof *state);
-    if (sink == NULL || state == NULL || !api_state_allow(builder)) {
+    if (sink == NULL || state == NULL || !api_state_attach(builder)) {
         free(sink);
         free(state);
         builder_free(builder);
@@ -159,7 +159,7 @@ rowmill_status sink_parse(rowmill_sink *sink, const rowmill_adapter *adapter, vo
     state->warnings_placed = builder_count_warnings(sink->builder);
     state->error->status = ROWMILL_OK;
     sink->stop = chunk->data + (state->is_pausing ? 0 : MIN(stop, chunk->size + 1));
-    sink->has_prelude =
+    sink->needs_slow_begin =
         state->carried.count > 0 || state->file_field != NULL || state->rows_allowed < INT64_MAX;
     sink_validate_from(sink, chunk->data);
 

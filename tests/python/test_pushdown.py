@@ -209,6 +209,6 @@ def test_csv_rows_judged_before_they_are_opened_fare_as_all_others(condition):
     source = f"n,id,t\r\n{''.join(rows)}".encode()
     plan = {"filter": condition, "null_values": ["NA"]}
     # A limit makes the sink open every row.
-    screened, opened = rowmill.scan(source, **plan), rowmill.scan(source, limit=9999, **plan)
-    assert screened.to_arrow() == opened.to_arrow() == read_every_way(source, **plan)
-    assert screened.report == opened.report and 0 < screened.report.rows_kept < 2000
+    prefiltered, opened = rowmill.scan(source, **plan), rowmill.scan(source, limit=9999, **plan)
+    assert prefiltered.to_arrow() == opened.to_arrow() == read_every_way(source, **plan)
+    assert prefiltered.report == opened.report and 0 < prefiltered.report.rows_kept < 2000

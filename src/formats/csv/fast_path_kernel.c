@@ -144,7 +144,7 @@ HOT_INLINE void find_row_range(csv_parser *parser, const char *base, size_t firs
 HOT_INLINE size_t try_columnwise(csv_parser *parser, const char *base, size_t first,
                                  bool has_quotes)
 {
-    if (parser->sink->has_prelude || parser->shape_epoch != parser->sink->builder->shape_epoch)
+    if (parser->sink->needs_slow_begin || parser->shape_epoch != parser->sink->builder->shape_epoch)
         return 0;
     csv_row_range range;
     find_row_range(parser, base, first, &range);

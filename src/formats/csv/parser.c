@@ -12,7 +12,7 @@ static void add_targets(csv_parser *parser, bool read_by_filter)
     for (size_t i = 0; i < parser->format->width; i++) {
         column *field = parser->columns[i];
         if (column_is_wanted(field) &&
-            (column_behind(field)->resolved.filter_input >= 0) == read_by_filter)
+            (column_follow_alias(field)->resolved.filter_input >= 0) == read_by_filter)
             parser->targets[parser->target_count++] = (csv_target){.field = field, .index = i};
     }
 }

@@ -94,7 +94,7 @@ static void make_counts(xml_parser *parser)
     counts->are_made = true;
     if (!ARRAY_PUSH(&counts->paths, (content_count){0}) || !count_sample(counts, format) ||
         (format->first != NULL && !count_sample(counts, format->first)))
-        builder_run_out_of_memory(parser->reader.builder);
+        builder_fail_out_of_memory(parser->reader.builder);
 }
 
 static bool is_usually_a_struct(xml_parser *parser, size_t depth)
@@ -129,7 +129,7 @@ static bool has_member(const declared_type *declared, rowmill_text name)
 bool xml_keeps_children(xml_parser *parser, const column *field, size_t depth,
                         const xml_name *first_child)
 {
-    const declared_type *declared = column_behind(field)->declared;
+    const declared_type *declared = column_follow_alias(field)->declared;
     if (declared == NULL)
         return is_usually_a_struct(parser, depth);
     return has_member(declared, TEXT("_text")) &&

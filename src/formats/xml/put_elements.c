@@ -174,7 +174,7 @@ static xml_token put_mixed_content(xml_reader *reader, const open_element *eleme
     if (!column_is_mixed(element->field))
         builder_mark_mixed(reader->builder, element->field);
     /* The scan warns of every column that has lost its tags, unless its type asked for text. */
-    const column *stored = column_behind(element->field);
+    const column *stored = column_follow_alias(element->field);
     const bool asks_for_text =
         stored->declared != NULL ? stored->declared->form == DECLARED_PLAIN : !stored->mixed;
     if (lost_attributes && asks_for_text)

@@ -26,7 +26,7 @@ void xml_add_sibling(xml_parser *parser, const column *field)
 {
     xml_reader *reader = &parser->reader;
     const size_t count = parser->runs.count;
-    field = column_behind(field);
+    field = column_follow_alias(field);
     if (count > parser->first_run && parser->runs.items[count - 1].field == field) {
         parser->runs.items[count - 1].is_single = false;
         return;
@@ -40,7 +40,7 @@ void xml_add_sibling(xml_parser *parser, const column *field)
     else if (is_list)
         reader->learner.history += xml_hash_field(field);
     if (!ARRAY_PUSH(&parser->runs, (sibling_run){field, true, is_scattered}))
-        builder_run_out_of_memory(reader->builder);
+        builder_fail_out_of_memory(reader->builder);
 }
 
 /* `runs` begins and ends with a scattered run. */

@@ -4,7 +4,7 @@
 
 #include "table/column/builder_state.h"
 
-bool api_state_allow(rowmill_builder *builder)
+bool api_state_attach(rowmill_builder *builder)
 {
     builder->state->api = calloc(1, sizeof(struct api_state));
     return builder->state->api != NULL;

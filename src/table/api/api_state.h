@@ -20,7 +20,7 @@ struct api_state {
 
 /* Gives the builder an api_state, so that the public functions work on it. Returns false if memory
  * runs out. */
-ROWMILL_MUST_CHECK bool api_state_allow(rowmill_builder *builder);
+ROWMILL_MUST_CHECK bool api_state_attach(rowmill_builder *builder);
 void api_state_free(struct api_state *api);
 
 struct api_state *api_state_of(const rowmill_builder *builder);
@@ -29,7 +29,7 @@ struct api_state *api_state_of(const rowmill_builder *builder);
 void api_state_detach(rowmill_builder *builder);
 
 /* Records that the builder's owner has opened or closed a row. */
-static inline void api_state_note_row(struct api_state *api, bool is_open)
+static inline void api_state_set_row_open(struct api_state *api, bool is_open)
 {
     api->row_is_open = is_open;
     api->open.count = 0;

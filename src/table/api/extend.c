@@ -37,7 +37,7 @@ static void copy_entry(rowmill_builder *builder, column *field, const column *fr
 {
     column *item = NULL;
     if (!buffers_is_valid(&from->entries, index)) {
-        if (!column_behind(field)->parent->repeats)
+        if (!column_follow_alias(field)->parent->repeats)
             builder_put_null(builder, field);
     } else if (from->form != FORM_STRUCT && from->form != FORM_LIST) {
         copy_plain(builder, field, from, index);

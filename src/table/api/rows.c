@@ -39,7 +39,8 @@ static column *open_field_at(const rowmill_builder *builder, rowmill_slot slot)
     if (field == NULL || field == builder->row || !api_of(builder)->row_is_open)
         return NULL;
     const column *parent = field->parent->repeats ? field->parent->parent : field->parent;
-    return parent == column_behind(innermost(builder)) || !column_is_wanted(field) ? field : NULL;
+    return parent == column_follow_alias(innermost(builder)) || !column_is_wanted(field) ? field
+                                                                                         : NULL;
 }
 
 static column *find_field(rowmill_builder *builder, column *parent, rowmill_text name,
@@ -110,7 +111,7 @@ static rowmill_status put_named(rowmill_builder *builder, rowmill_text name, fie
 {
     struct api_state *api = api_of(builder);
     column *parent = innermost(builder);
-    if (!api->row_is_open || column_behind(parent)->form == FORM_LIST)
+    if (!api->row_is_open || column_follow_alias(parent)->form == FORM_LIST)
         return ROWMILL_MISUSE;
     column *field = find_field(builder, parent, name, role);
     /* Remember the field for rowmill_builder_predict. */
@@ -118,7 +119,7 @@ static rowmill_status put_named(rowmill_builder *builder, rowmill_text name, fie
     if (ordinal >= api->predicted.count &&
         (int64_t)ordinal < builder->state->settings.plan->max_columns) {
         if (!ARRAY_RESERVE(&api->predicted, ordinal + 1 - api->predicted.count))
-            builder_run_out_of_memory(builder);
+            builder_fail_out_of_memory(builder);
         while (api->predicted.count <= ordinal && !builder_has_failed(builder))
             api->predicted.items[api->predicted.count++] = NULL;
     }
@@ -193,7 +194,7 @@ bool rowmill_builder_predict(const rowmill_builder *builder, rowmill_text *name,
     const column *field =
         api->puts_in_row < api->predicted.count ? api->predicted.items[api->puts_in_row] : NULL;
     if (field == NULL || field == builder->state->discard ||
-        field->parent != column_behind(innermost(builder)))
+        field->parent != column_follow_alias(innermost(builder)))
         return false;
     *name = field->key.name;
     *slot = field->slot;
@@ -233,7 +234,7 @@ static column *refuse_nesting(rowmill_builder *builder, column *field, const cha
 static rowmill_status enter(rowmill_builder *builder, column *opened)
 {
     if (!ARRAY_PUSH(&api_of(builder)->open, opened))
-        builder_run_out_of_memory(builder);
+        builder_fail_out_of_memory(builder);
     return status_of(builder);
 }
 
@@ -267,7 +268,7 @@ static rowmill_status leave(rowmill_builder *builder, event_type closing)
         return ROWMILL_MISUSE;
     column *field = innermost(builder);
     column_form other = closing == EVENT_CLOSE_LIST ? FORM_STRUCT : FORM_LIST;
-    if (column_behind(field)->form == other)
+    if (column_follow_alias(field)->form == other)
         return ROWMILL_MISUSE;
     api->open.count--;
     builder_nest_slow(builder, field, closing);

@@ -46,7 +46,7 @@ rowmill_status rowmill_builder_new(const rowmill_options *options, int64_t row_c
     if (status != ROWMILL_OK)
         return status;
     rowmill_builder *made = builder_new(&(builder_settings){.plan = plan});
-    if (made == NULL || !api_state_allow(made)) {
+    if (made == NULL || !api_state_attach(made)) {
         builder_free(made);
         plan_free(plan);
         return error_out_of_memory(error);
@@ -81,7 +81,7 @@ rowmill_status rowmill_builder_begin_row(rowmill_builder *builder)
     builder_begin_row(builder);
     if (builder_has_failed(builder))
         return builder_take_failure(builder, NULL);
-    api_state_note_row(api, true);
+    api_state_set_row_open(api, true);
     return ROWMILL_OK;
 }
 
@@ -90,7 +90,7 @@ void rowmill_builder_abort_row(rowmill_builder *builder)
     struct api_state *api = builder->state->api;
     if (!api->row_is_open || !is_owned(builder))
         return;
-    api_state_note_row(api, false);
+    api_state_set_row_open(api, false);
     builder_abort_row(builder);
     builder_take_failure(builder, NULL);
 }
@@ -129,8 +129,8 @@ rowmill_status rowmill_builder_end_row(rowmill_builder *builder, rowmill_error *
         rowmill_builder_abort_row(builder);
         return ROWMILL_OK;
     }
-    api_state_note_row(api, false);
-    if (builder_judge_row(builder) == ROW_PASSED)
+    api_state_set_row_open(api, false);
+    if (builder_filter_row(builder) == ROW_PASSED)
         return apply_error_policy(builder, error);
     if (builder->state->counts.values_uncompared > 0)
         builder_warn(builder, "the filter could not read some values, and took them as null");
@@ -189,7 +189,7 @@ static rowmill_status export_rows(rowmill_builder *builder, column *only,
     schema->release(schema);
     /* The rows are lost, so the builder must not go on as if it had never had them. */
     builder->state->is_broken = true;
-    builder_run_out_of_memory(builder);
+    builder_fail_out_of_memory(builder);
     return error_out_of_memory(error);
 }
 
@@ -201,7 +201,7 @@ static rowmill_status prepare_table(rowmill_builder *builder, rowmill_error *err
     rowmill_builder_abort_row(builder);
     if (builder->state->settings.plan->auto_dictionary && !builder_has_failed(builder) &&
         !builder_choose_dictionaries(builder))
-        builder_run_out_of_memory(builder);
+        builder_fail_out_of_memory(builder);
     return builder_take_failure(builder, error);
 }
 
@@ -250,7 +250,7 @@ void rowmill_builder_reset(rowmill_builder *builder)
         return;
     column *row = builder->row;
     row->entry_density = MAX(row->entry_density, (float)row->length);
-    builder->state->rows_gone += row->length;
+    builder->state->rows_removed += row->length;
     row->length = row->capacity = 0;
     for (size_t i = 0; i < row->members.count; i++)
         forget(builder, row->members.items[i]);

@@ -93,12 +93,12 @@ batch *builder_take_rows(rowmill_builder *builder, int64_t input_bytes, column *
     if (!take_members(&transfer, only != NULL ? &only : row->members.items,
                       only != NULL ? 1 : row->members.count, row->length, &transfer.taken->rows)) {
         state->is_broken = true;
-        builder_run_out_of_memory(builder);
+        builder_fail_out_of_memory(builder);
         batch_free(transfer.taken);
         return NULL;
     }
     if (only == NULL) {
-        state->rows_gone += row->length;
+        state->rows_removed += row->length;
         row->length = 0;
         state->is_full = builder->needs_slow_path = false;
         if (!transfer.copies)

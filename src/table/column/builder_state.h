@@ -63,7 +63,7 @@ struct builder_state {
     int64_t skipped_count; /* How many fields store nothing. */
 
     /* How many rows were rejected, aborted or handed over, and so are not in row->length. */
-    int64_t rows_gone;
+    int64_t rows_removed;
 
     /* These record in which row something last happened, as builder_row_number counts. Comparing
      * them with the open row saves resetting anything between rows. */
@@ -83,7 +83,7 @@ HOT_INLINE bool builder_has_failed(const rowmill_builder *builder)
 /* Identifies the open row among all the rows that the builder has had, kept or not. */
 static inline int64_t builder_row_number(const rowmill_builder *builder)
 {
-    return builder->state->rows_gone + builder->row->length;
+    return builder->state->rows_removed + builder->row->length;
 }
 
 #endif

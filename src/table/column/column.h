@@ -204,7 +204,7 @@ HOT_INLINE bool column_is_wanted(const column *field)
 
 /* Returns the column that stores the field's values: the target of an alias, or else the field
  * itself. */
-HOT_INLINE const column *column_behind(const column *field)
+HOT_INLINE const column *column_follow_alias(const column *field)
 {
     return field->form == FORM_ALIAS ? field->target : field;
 }
@@ -213,14 +213,14 @@ HOT_INLINE const column *column_behind(const column *field)
  * parts. */
 HOT_INLINE bool column_wants_source(const column *field)
 {
-    return column_behind(field)->form == FORM_SOURCE;
+    return column_follow_alias(field)->form == FORM_SOURCE;
 }
 
 /* Whether an adapter must put all the text inside the element as the element's own text, instead of
  * putting its child elements. */
 HOT_INLINE bool column_is_mixed(const column *field)
 {
-    return column_behind(field)->mixed;
+    return column_follow_alias(field)->mixed;
 }
 
 /* Whether the column holds source text because its values are of conflicting kinds. */

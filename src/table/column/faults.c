@@ -19,7 +19,7 @@ void builder_fail(rowmill_builder *builder, const column *field, rowmill_status 
     builder_choose_routes(builder);
 }
 
-void builder_run_out_of_memory(rowmill_builder *builder)
+void builder_fail_out_of_memory(rowmill_builder *builder)
 {
     builder_fail(builder, NULL, ROWMILL_OUT_OF_MEMORY, "out of memory");
 }
@@ -47,7 +47,7 @@ char *builder_scratch(rowmill_builder *builder, size_t size)
     }
     char *memory = arena_allocate(&builder->scratch, size);
     if (memory == NULL)
-        builder_run_out_of_memory(builder);
+        builder_fail_out_of_memory(builder);
     return memory;
 }
 
@@ -105,7 +105,7 @@ void builder_add_fault(rowmill_builder *builder, const column *field, rowmill_st
         holder->first_fault = number;
     }
     if (!ARRAY_PUSH(&builder->state->faults, (cell_fault){field, status, at, reason, number}))
-        builder_run_out_of_memory(builder);
+        builder_fail_out_of_memory(builder);
     builder->needs_slow_path = builder->may_have_faults = true;
 }
 
@@ -130,7 +130,7 @@ void builder_warn_list(rowmill_builder *builder, const char *pattern, va_list ar
     struct builder_state *state = builder->state;
     size_t known = state->warnings.count;
     if (!warnings_add_list(&state->warnings, pattern, arguments))
-        builder_run_out_of_memory(builder);
+        builder_fail_out_of_memory(builder);
     /* The slow path lets the builder's owner see the warning while it knows the row's place. */
     if (state->warnings.count > known)
         state->changes.any = builder->needs_slow_path = true;
@@ -144,7 +144,7 @@ size_t builder_count_warnings(const rowmill_builder *builder)
 void builder_place_warnings(rowmill_builder *builder, size_t first, const char *file, int64_t line)
 {
     if (!warnings_place(&builder->state->warnings, first, file, line))
-        builder_run_out_of_memory(builder);
+        builder_fail_out_of_memory(builder);
 }
 
 void builder_warn(rowmill_builder *builder, const char *pattern, ...)

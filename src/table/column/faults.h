@@ -18,7 +18,7 @@
  * failure is kept. `field` names the column in the error, and may be NULL. */
 COLD ROWMILL_PRINTF(4, 5) void builder_fail(rowmill_builder *builder, const column *field,
                                             rowmill_status status, const char *pattern, ...);
-COLD void builder_run_out_of_memory(rowmill_builder *builder);
+COLD void builder_fail_out_of_memory(rowmill_builder *builder);
 
 /* Copies the failure, if there is one, to `error`, which may be NULL. The builder is then usable
  * again, unless memory ran out halfway through a change. */

@@ -26,7 +26,7 @@ column *column_new(rowmill_builder *builder, column *parent)
     struct builder_state *state = builder->state;
     column *field = arena_allocate(&state->names, sizeof *field);
     if (field == NULL || !ARRAY_PUSH(&state->slots, field)) {
-        builder_run_out_of_memory(builder);
+        builder_fail_out_of_memory(builder);
         return NULL;
     }
     *field = (column){.route = ROUTE_SKIP,
@@ -91,7 +91,7 @@ static unsigned qualifiers_in_plan(rowmill_builder *builder, const column *paren
     for (unsigned qualifiers = possible; qualifiers > 0; qualifiers = (qualifiers - 1) & possible) {
         rowmill_text name = field_qualified_name(key, qualifiers, &builder->scratch);
         if (name.data == NULL)
-            builder_run_out_of_memory(builder);
+            builder_fail_out_of_memory(builder);
         else if (plan_mentions(plan, &parent->resolved, name) ||
                  plan_expects_clash(plan, &parent->resolved, name, key->role == ROLE_ATTRIBUTE))
             return qualifiers;
@@ -171,7 +171,7 @@ static bool resolve(rowmill_builder *builder, const column *parent, const field_
     rowmill_text name = field_qualified_name(key, qualifiers, memory);
     if (name.data == NULL || !plan_resolve(settings->plan, &parent->resolved, name,
                                            key->role != ROLE_RESOLVED, memory, resolved)) {
-        builder_run_out_of_memory(builder);
+        builder_fail_out_of_memory(builder);
         return false;
     }
     if (key->role == ROLE_TEXT)
@@ -215,7 +215,7 @@ static void make_stored(rowmill_builder *builder, column *parent, column *field)
 {
     struct builder_state *state = builder->state;
     if (!name_index_add_name(builder, parent, field)) {
-        builder_run_out_of_memory(builder);
+        builder_fail_out_of_memory(builder);
         state->is_broken = true;
     } else if (column_add_member(builder, parent, field)) {
         state->stored_count++;
@@ -300,7 +300,7 @@ static column *add_field(rowmill_builder *builder, column *parent, const field_k
     field->has_element_namesake = (key->role == ROLE_ELEMENT && !field_is_pivoted(key)) ||
                                   (namesake != NULL && namesake->has_element_namesake);
     if (!ARRAY_PUSH(&parent->fields, field) || !name_index_add_namesake(builder, parent, field)) {
-        builder_run_out_of_memory(builder);
+        builder_fail_out_of_memory(builder);
         state->is_broken = true;
     } else if (!resolved.wanted) {
         state->skipped_count++;
@@ -344,7 +344,7 @@ column *builder_find_field(rowmill_builder *builder, column *parent, const field
 bool builder_wants_name(rowmill_builder *builder, const column *parent, rowmill_text name)
 {
     const field_key key = {.name = name, .role = ROLE_MEMBER};
-    parent = column_behind(parent);
+    parent = column_follow_alias(parent);
     const column *field = name_index_find(builder, parent, &key);
     if (field != NULL || parent->form == FORM_SKIPPED)
         return field != NULL && column_is_wanted(field);

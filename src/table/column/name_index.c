@@ -44,7 +44,7 @@ bool name_index_add_key(rowmill_builder *builder, const column *parent, const fi
     if (copy->name.data != NULL && copy->space.data != NULL && copy->prefix.data != NULL &&
         add_key(state, parent, copy, field->slot))
         return true;
-    builder_run_out_of_memory(builder);
+    builder_fail_out_of_memory(builder);
     return false;
 }
 

@@ -97,7 +97,7 @@ bool scope_grow(rowmill_builder *builder, column *scope)
     if (scope == builder->row && scope->length > 0 && !builder_check_new_columns(builder, capacity))
         return false;
     if (!reserve_members(builder, scope, capacity)) {
-        builder_run_out_of_memory(builder);
+        builder_fail_out_of_memory(builder);
         return false;
     }
     scope->capacity = capacity;
@@ -117,7 +117,7 @@ void column_replace_entries(rowmill_builder *builder, column *field, column_buff
     if (!buffers_reserve(&field->entries, memory_of(builder), 0, scope->capacity) ||
         !buffers_start_with_nulls(&field->entries, memory_of(builder),
                                   MIN(scope->length + 1, scope->capacity), scope->capacity)) {
-        builder_run_out_of_memory(builder);
+        builder_fail_out_of_memory(builder);
         builder->state->is_broken = true;
     }
     /* This does not mark the builder as full. If each new column ended the batch, the room already
@@ -130,7 +130,7 @@ static bool resize_mask(rowmill_builder *builder, column *parent, size_t words)
 {
     uint64_t *mask = realloc(parent->written, words * sizeof *mask);
     if (mask == NULL) {
-        builder_run_out_of_memory(builder);
+        builder_fail_out_of_memory(builder);
         builder->state->is_broken = true;
         return false;
     }
@@ -152,7 +152,7 @@ bool column_add_member(rowmill_builder *builder, column *parent, column *member)
 {
     size_t index = parent->members.count;
     if (!ARRAY_RESERVE(&parent->members, 1)) {
-        builder_run_out_of_memory(builder);
+        builder_fail_out_of_memory(builder);
         builder->state->is_broken = true;
         return false;
     }
@@ -173,7 +173,7 @@ COLD static bool allow_nulls(rowmill_builder *builder, column *field)
 {
     if (buffers_allow_nulls(&field->entries, memory_of(builder), field->scope->capacity))
         return true;
-    builder_run_out_of_memory(builder);
+    builder_fail_out_of_memory(builder);
     return false;
 }
 
@@ -225,7 +225,7 @@ void column_store_string(rowmill_builder *builder, column *field, rowmill_text t
     size_t before = bytes_reserved(&field->entries);
     size_t expected = expected_size(builder, field->char_density);
     if (!buffers_store_text(&field->entries, memory_of(builder), index, text, expected))
-        builder_run_out_of_memory(builder);
+        builder_fail_out_of_memory(builder);
     else if (bytes_reserved(&field->entries) != before)
         note_growth(builder, field, before);
 }
@@ -264,7 +264,7 @@ void builder_rewind_sparse_row(rowmill_builder *builder)
             column_rewind(row->members.items[word * 64 + lowest_bit(written)]);
     }
     clear_mask(row);
-    builder->state->rows_gone++;
+    builder->state->rows_removed++;
 }
 
 /* Between rows, exactly the spare bits of a written mask are set. */

@@ -42,7 +42,7 @@ void column_keep_fraction(rowmill_builder *builder, column *field, const row_eve
         (fits_fast_path && (kept->has_enough || !is_float)))
         return;
     if (!add_fraction(kept, text_trim(event->text)))
-        builder_run_out_of_memory(builder);
+        builder_fail_out_of_memory(builder);
     kept->count += is_float;
     bool has_enough = kept->count >= builder->state->fractions_wanted && !may_have_pair(kept);
     if (has_enough == kept->has_enough)

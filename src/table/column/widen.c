@@ -62,7 +62,7 @@ static void make_explicit_list(rowmill_builder *builder, column *list)
 {
     column *item = column_new(builder, list);
     if (item == NULL || !ARRAY_RESERVE(&list->members, 1)) {
-        builder_run_out_of_memory(builder);
+        builder_fail_out_of_memory(builder);
         builder->state->is_broken = true;
         return;
     }
@@ -95,7 +95,7 @@ static bool wrap_in_list(rowmill_builder *builder, column *item)
     column *parent = item->parent;
     column *list = column_new(builder, parent);
     if (list == NULL || !ARRAY_PUSH(&list->members, item)) {
-        builder_run_out_of_memory(builder);
+        builder_fail_out_of_memory(builder);
         return false;
     }
     list->form = FORM_LIST;
@@ -359,7 +359,7 @@ bool column_adopt_evidence(rowmill_builder *builder, column *field, const eviden
     } else if (result != CONVERTED) {
         field->seen = before;
         if (result == CONVERSION_OUT_OF_MEMORY)
-            builder_run_out_of_memory(builder);
+            builder_fail_out_of_memory(builder);
         return false;
     }
     column_choose_route(builder, field);

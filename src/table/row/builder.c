@@ -1,7 +1,7 @@
 /* Creates builders and ends their rows. A row that cannot end in builder_commit_row_fast goes this
  * way:
  *
- *   builder_judge_row --+-- ROW_FILTERED
+ *   builder_filter_row --+-- ROW_FILTERED
  *                       +-- ROW_FAILED
  *                       +-- ROW_PASSED --+-- builder_commit_row
  *                                        +-- builder_abort_row
@@ -116,7 +116,7 @@ static void drop_row(rowmill_builder *builder)
     if ((!builder->row_filter.is_on || builder->row_filter.has_pushed) &&
         !builder->state->is_broken)
         column_rewind(builder->row);
-    builder->state->rows_gone++;
+    builder->state->rows_removed++;
     close_row(builder);
 }
 
@@ -150,10 +150,10 @@ void builder_abort_row(rowmill_builder *builder)
 void builder_retry_row(rowmill_builder *builder)
 {
     drop_row(builder);
-    builder->state->rows_gone--;
+    builder->state->rows_removed--;
 }
 
-row_outcome builder_judge_row(rowmill_builder *builder)
+row_outcome builder_filter_row(rowmill_builder *builder)
 {
     bool passes =
         !builder->row_filter.is_on || builder_has_failed(builder) || row_filter_end_row(builder);

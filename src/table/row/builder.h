@@ -23,7 +23,7 @@ typedef enum {
 } row_outcome;
 
 /* Runs the filter on the open row, once all its fields have been put. */
-row_outcome builder_judge_row(rowmill_builder *builder);
+row_outcome builder_filter_row(rowmill_builder *builder);
 
 /* Keeps the open row. Returns false if the row failed instead, and is gone. */
 ROWMILL_MUST_CHECK bool builder_commit_row(rowmill_builder *builder);

@@ -110,7 +110,7 @@ HOT_INLINE void builder_begin_row(rowmill_builder *builder)
 }
 
 /* Commits an ordinary row. If it returns false, the row is still open and must be ended through
- * builder_judge_row. */
+ * builder_filter_row. */
 HOT_INLINE bool builder_commit_row_fast(rowmill_builder *builder)
 {
     if (UNLIKELY(builder->needs_slow_path))

@@ -245,7 +245,7 @@ COLD static bool note_unexpected(rowmill_builder *builder, column *field, const 
     if (builder->state->is_frozen)
         return builder_filter_admits(builder, field, event);
     if (!ARRAY_PUSH(&builder->row_filter.state->unexpected, *event))
-        builder_run_out_of_memory(builder);
+        builder_fail_out_of_memory(builder);
     return true;
 }
 
@@ -333,7 +333,7 @@ void row_filter_accept(rowmill_builder *builder, const row_event *event)
         self->is_buffering = true;
     }
     if (!ARRAY_PUSH(&self->events, *event))
-        builder_run_out_of_memory(builder);
+        builder_fail_out_of_memory(builder);
 }
 
 /* Counts a finished row. After every ROWS_PER_CHOICE rows, it chooses how to treat the next
@@ -412,7 +412,7 @@ bool builder_prefilter(rowmill_builder *builder, const row_event *events, size_t
         return false;
     builder->state->counts.values_uncompared += filter_unreadable(state->run);
     builder->state->counts.rows_filtered++;
-    builder->state->rows_gone++;
+    builder->state->rows_removed++;
     adapt_strategy(builder, false);
     return true;
 }

@@ -106,7 +106,8 @@ static void unread_areas_are_named_and_can_be_selected(void **state)
     check_table(input, "rows=GroupFooter", "a:int64 c:int64\n1 3\n");
     check_table(input, "rows=Group", "a:int64 Details:[{b:int64}]\n1 [{2}]\n");
     check_error(input, "rows=Footer", ROWMILL_PLAN_ERROR, "GroupFooter");
-    check_warning(REPORT(DETAILS("<CrossTab><Cell>1</Cell></CrossTab>")), "", "1 at Details/CrossTab");
+    check_warning(REPORT(DETAILS("<CrossTab><Cell>1</Cell></CrossTab>")), "",
+                  "1 at Details/CrossTab");
 }
 
 static void other_xml_and_cut_reports_are_refused(void **state)

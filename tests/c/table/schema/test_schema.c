@@ -47,7 +47,7 @@ static const table_schema *schema_of_rows(const table_plan *plan, uint64_t seed,
         uint64_t random = seed * ROWS + (uint64_t)row;
         builder_begin_row(builder);
         put_random_elements(builder, builder->row, &random, 2);
-        assert_int_equal(builder_judge_row(builder), ROW_PASSED);
+        assert_int_equal(builder_filter_row(builder), ROW_PASSED);
         assert_true(builder_commit_row(builder));
     }
     const table_schema *schema = schema_of_builder(builder, NULL);
