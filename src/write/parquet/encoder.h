@@ -24,11 +24,4 @@ struct parquet_encoder {
     slab_allocator *slabs; /* For fragments and chunks, which may outlive the encoder. */
 };
 
-/* Partly used slabs take megabytes on each thread, which a small budget of memory cannot spare. */
-static inline slab_allocator *encoder_slabs(const parquet_encoder *encoder,
-                                            const parquet_options *options)
-{
-    return options->row_group_bytes >= 8 * MIB ? encoder->slabs : NULL;
-}
-
 #endif
