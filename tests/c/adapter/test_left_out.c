@@ -75,7 +75,7 @@ static void nothing_is_counted_past_the_limit(void **state)
 {
     (void)state;
     check_read("#x\n1\n#y\n2\n", "limit=1",
-               "a:int64\n1\nwarning: left out 1 value outside the rows: 1 at x\n");
+               "a:int64\n1\nwarning: left out at least 1 value outside the rows: 1 at x\n");
 }
 
 static void strict_makes_the_warning_an_error(void **state)

@@ -130,7 +130,7 @@ static rowmill_status stream_widening(rowmill_scan *scan, byte_buffer *shown, ro
 static rowmill_status stream_narrowed(rowmill_scan *scan, byte_buffer *shown, rowmill_error *error)
 {
     is_test_code = true;
-    rowmill_options *hints = options_from_lines("columns+=a\nfilter=a >= 1");
+    rowmill_options *hints = options_from_lines("columns+=a\nfilter=a IS NOT NULL");
     is_test_code = false;
     struct ArrowArrayStream stream;
     rowmill_status status = rowmill_scan_stream_narrowed(scan, hints, &stream, error);

@@ -126,8 +126,9 @@ static void late_shapes_apply_to_all_rows(void **state)
     check_late((late_input){"<d>", "<r><t>a</t><p>4</p><m><i>x</i></m>~</r>",
                             "<r><t>a</t><t>b</t><p cur='EUR'>5</p><m>y<i>z</i></m></r></d>"},
                "", 2,
-               "t:[string] p:{_text:int64 cur:string} m:string\n[\"a\"] {4 null} \"x\"\n[\"a\" "
-               "\"b\"] {5 \"EUR\"} \"yz\"");
+               "t:[string] p:{_text:int64 cur:string} m:{i:string _text:string}\n"
+               "[\"a\"] {4 null} {\"x\" null}\n"
+               "[\"a\" \"b\"] {5 \"EUR\"} {\"z\" \"yz\"}");
 }
 
 static void a_late_clash_of_kinds_gives_json_text(void **state)
