@@ -7,7 +7,6 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "adapter/open_context.h"
 #include "exec/scan/access.h"
 #include "exec/scan/prepare.h"
 #include "rowmill/builder.h"
@@ -43,6 +42,20 @@ WRAP(SYSTEM_CALL, ssize_t, pwrite64, -1, (int fd, const void *bytes, size_t size
 WRAP(SYSTEM_CALL, ssize_t, pread64, -1, (int fd, void *out, size_t size, off_t offset),
      (fd, out, size, offset))
 WRAP(SYSTEM_CALL, int, ftruncate64, -1, (int fd, off_t size), (fd, size))
+
+/* The head is cut short, so that an input with late changes is small enough to be written once for
+ * every allocation. */
+enum { SHORT_HEAD_BYTES = 300 };
+
+__typeof__(segment_parser_parse) __real_segment_parser_parse, __wrap_segment_parser_parse;
+
+parsed_segment *__wrap_segment_parser_parse(segment_parser *parser, const parse_range *range)
+{
+    parse_range shortened = *range;
+    if (parser->settings.infers_head)
+        shortened.max_bytes = MIN(range->max_bytes, SHORT_HEAD_BYTES);
+    return __real_segment_parser_parse(parser, &shortened);
+}
 
 /* Each test runs in an empty folder of its own. */
 static int enter_folder(void **state)
@@ -106,8 +119,8 @@ static byte_buffer make_input(int row_count)
     for (int i = 0; i < row_count; i++)
         assert_true(buffer_print(&text,
                                  "{\"n\":%d,\"s\":{\"l\":[\"=%d\"]},\"at\":\"2024-01-02T03:04:05."
-                                 "123456789\"}%*s\n",
-                                 i, i % 3, (int)(HEAD_BYTES * 5 / 4 / row_count), ""));
+                                 "123456789\"}\n",
+                                 i, i % 3));
     assert_true(buffer_print(&text, "{\"n\":0.5,\"s\":{\"m\":1}}\n{\"late\":true}\n"));
     return text;
 }
@@ -180,8 +193,8 @@ static void fail_each(resource kind, const char *tuning, const char *lines, bool
     buffer_free(&input);
 }
 
-#define ONE_THREAD "format=json\nthreads=1\nchunk_size=700000"
-#define THREE_THREADS "format=json\nthreads=3\nchunk_size=400000"
+#define ONE_THREAD "format=json\nthreads=1\nchunk_size=450"
+#define THREE_THREADS "format=json\nthreads=3\nchunk_size=250"
 #define PARQUET "to=parquet\nrow_group_size=5\nbloom_filters+=n\ntimestamp_unit=us"
 
 static void a_failed_allocation_leaves_the_old_file(void **state)
