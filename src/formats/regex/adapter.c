@@ -324,7 +324,7 @@ static rowmill_status read_line(void *any_parser, rowmill_sink *sink, rowmill_te
         if (field == NULL || !column_is_wanted(field))
             continue;
         rowmill_text text = regex_group(parser->matcher, group);
-        if (text.data == NULL)
+        if (text.data == NULL || (parser->shares_names && is_overwritten(parser, group)))
             continue;
         if (ends_inside_letter(parser, text, line))
             rowmill_sink_warn(sink,
