@@ -137,11 +137,8 @@ static rowmill_status next_batch(void *context, struct ArrowArray *array, rowmil
     return ROWMILL_OK;
 }
 
-static void release_stream(void *context)
+static void free_stream(batch_stream *stream)
 {
-    batch_stream *stream = context;
-    if (scan_check_process(stream->scan, NULL) != ROWMILL_OK)
-        return;
     segment_free(stream->failed);
     pass_free(stream->pass);
     output_schema_free(&stream->exported);
@@ -149,6 +146,14 @@ static void release_stream(void *context)
     binding_free(stream->narrowed);
     scan_end_use(stream->scan);
     free(stream);
+}
+
+/* A forked child lacks the stream's threads, so it cannot stop them and must leave it as it is. */
+static void release_stream(void *context)
+{
+    batch_stream *stream = context;
+    if (scan_check_process(stream->scan, NULL) == ROWMILL_OK)
+        free_stream(stream);
 }
 
 static rowmill_status start_pass(batch_stream *stream, const table_schema *schema,
@@ -222,7 +227,7 @@ static rowmill_status open_stream(rowmill_scan *scan, bool may_widen, const rowm
         scan_unlock(scan);
     }
     if (status != ROWMILL_OK) {
-        release_stream(stream);
+        free_stream(stream);
         return status;
     }
     return arrow_stream_make(
