@@ -61,6 +61,7 @@ test-python: build
 	$(BIN)/pytest -q -n $(JOBS) tests/python tests/scripts
 
 # Programs written against release 0.1 must keep working. They are kept outside the repository.
+# The link lets their script reuse the library that is already built.
 RELEASED := ../shared/released-0.1
 ifeq ($(wildcard $(RELEASED)),)
 test-released:
@@ -68,6 +69,7 @@ test-released:
 else
 test-released: build
 	@scripts/setup test
+	@mkdir -p build/released && ln -sfn ../release build/released/build
 	$(RELEASED)/build.sh . build/released
 	$(BIN)/python $(RELEASED)/compat.py
 endif

@@ -195,7 +195,7 @@ static bool fill_empty_marks(export_owner *owner, const output_field *field,
             const batch_column *member = batch_column_of(owner, &marked->members[i]);
             is_empty = member == NULL || !buffers_is_valid(&member->entries, row);
         }
-        bits[row / 8] |= (uint8_t)(is_empty << (row & 7));
+        bits[row / 8] |= (uint8_t)(is_empty ? 1U << (row & 7) : 0);
         array->null_count -= is_empty;
     }
     return true;
