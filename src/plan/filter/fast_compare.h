@@ -73,7 +73,7 @@ static inline truth_set compare_number_fast(const filter_node *node, rowmill_tex
 
 static inline truth_set compare_instant_fast(const filter_node *node, rowmill_text text)
 {
-    int32_t days;
+    int32_t days = 0;
     int64_t microseconds;
     if (node->fast_comparisons == FAST_COMPARE_DATE && parse_fast_date(text, &days))
         return compare_integer_fast(node,
