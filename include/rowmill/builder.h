@@ -80,7 +80,8 @@ ROWMILL_API ROWMILL_MUST_CHECK rowmill_status rowmill_builder_end_row(rowmill_bu
 /* Discards the open row, if there is one, and the columns that only this row had. */
 ROWMILL_API void rowmill_builder_abort_row(rowmill_builder *builder);
 
-/* Fields. Text is checked to be UTF-8, and need not outlive the call. */
+/* Fields. Text need not outlive the call. It is checked to be UTF-8, unless its column is declared
+ * as binary. */
 
 /* Puts a field of the innermost open struct, or of the row, by its name in the source. */
 ROWMILL_API ROWMILL_MUST_CHECK rowmill_status rowmill_builder_put(rowmill_builder *builder,

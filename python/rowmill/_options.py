@@ -47,8 +47,8 @@ class PlanOptions(TypedDict, total=False):
     flatten: Annotated[bool | None, "Structs become dotted columns."]
     types: Annotated[
         "Mapping[str, str | pa.DataType] | pa.Schema | None",
-        "Types by column: string, bool, int8 to uint64, float32, float64, decimal(p,s), date, "
-        "time, timestamp[unit,UTC], list<T>, raw.",
+        "Types by column: string, binary, bool, int8 to uint64, float32, float64, decimal(p,s), "
+        "date, time, timestamp[unit,UTC], list<T>, raw.",
     ]
     date_format: Annotated[Patterns, "A strptime pattern, for all or by column."]
     timestamp_format: Annotated[Patterns, "The same for timestamps."]

@@ -39,13 +39,14 @@ static rowmill_status print_nested(const char *word, struct ArrowSchema *const *
 
 static rowmill_status print_plain(const char *format, byte_buffer *out, rowmill_error *error)
 {
-    declared_type plain = {.large = strcmp(format, "U") == 0};
+    declared_type plain = {.large = arrow_format_is_large(format)};
     if (strcmp(format, "n") != 0 && !type_from_arrow_format(format, &plain.type))
-        return rowmill_error_set(error, ROWMILL_PLAN_ERROR,
-                                 "the Arrow type with the format \"%.200s\" cannot be read into "
-                                 "(use a string, bool, integer, float32, float64, decimal128, "
-                                 "date32, time, timestamp, list or struct, and cast afterwards)",
-                                 format);
+        return rowmill_error_set(
+            error, ROWMILL_PLAN_ERROR,
+            "the Arrow type with the format \"%.200s\" cannot be read into "
+            "(use a string, binary, bool, integer, float32, float64, decimal128, "
+            "date32, time, timestamp, list or struct, and cast afterwards)",
+            format);
     if (plain.type.utc)
         plain.time_zone = strchr(format, ':') + 1;
     return status_of(declared_print_outline(&plain, out), error);
@@ -144,7 +145,8 @@ static bool print_format(const declared_type *type, byte_buffer *out)
     if (type->form == DECLARED_LIST)
         return buffer_print(out, type->large ? "+L" : "+l");
     if (type->dictionary || type->large)
-        return buffer_print(out, type->dictionary ? "i" : "U");
+        return buffer_print(out, "%s",
+                            type->dictionary ? "i" : type_large_arrow_format(type->type));
     char format[TYPE_TEXT_CAPACITY];
     type_arrow_format(type->type, format);
     if (type->time_zone != NULL)

@@ -27,7 +27,8 @@ static rowmill_status refuse(const type_parser *parser)
 {
     return rowmill_error_set(
         parser->error, ROWMILL_PLAN_ERROR,
-        "\"%.*s\" is not a type (try string, bool, int8 to int64, uint8 to uint64, float32, "
+        "\"%.*s\" is not a type (try string, binary, bool, int8 to int64, uint8 to uint64, "
+        "float32, "
         "float64, decimal(p,s) with p up to 38, date, time, timestamp, timestamp[ms], "
         "timestamp[us,UTC], list<T> or raw)",
         TEXT_ARGS(parser->whole));
@@ -197,6 +198,8 @@ static rowmill_status parse_type(type_parser *parser, int depth, declared_type *
         type->form = DECLARED_RAW;
     else if (text_equals_ignoring_case(word, TEXT("large_string")))
         type->large = true;
+    else if (text_equals_ignoring_case(word, TEXT("large_binary")))
+        *type = (declared_type){.name = type->name, .type.id = TYPE_BINARY, .large = true};
     else if (!type_from_name(word, &type->type))
         return parse_zoned(parser, word, type);
     return ROWMILL_OK;

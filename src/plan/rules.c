@@ -306,8 +306,10 @@ static rowmill_status describe_input(const table_plan *plan, const name_referenc
     input->cell = (uint32_t)settings->filter_input;
     input->is_declared = declared != NULL && declared->form != DECLARED_STRUCT;
     const evidence *seen = input->is_declared ? &found->seen : &input->shown.seen;
+    /* A filter compares binary values as it does text, by their bytes. */
     if (input->is_declared)
-        input->type = declared->type;
+        input->type =
+            type_has_offsets(declared->type) ? (value_type){.id = TYPE_STRING} : declared->type;
     else if (plan->infer == INFER_NONE || input->shown.shape == SHOWN_SOURCE)
         input->type = (value_type){.id = TYPE_STRING};
     else if (!input->is_shown && has_own_format(settings))

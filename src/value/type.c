@@ -17,6 +17,7 @@ static const struct {
     [TYPE_FLOAT32] = {"float32", "f", 4},   [TYPE_FLOAT64] = {"float64", "g", 8},
     [TYPE_DECIMAL] = {"decimal", "d:", 16}, [TYPE_DATE] = {"date", "tdD", 4},
     [TYPE_TIME] = {"time", "tt", 8},        [TYPE_TIMESTAMP] = {"timestamp", "ts", 8},
+    [TYPE_BINARY] = {"binary", "z", 4},
 };
 
 /* Arrow's letter for a unit is the first of its name. */
@@ -157,6 +158,8 @@ bool type_from_arrow_format(const char *format, value_type *type)
 {
     if (strcmp(format, "U") == 0 || strcmp(format, "vu") == 0)
         format = TYPES[TYPE_STRING].arrow_format;
+    if (strcmp(format, "Z") == 0 || strcmp(format, "vz") == 0)
+        format = TYPES[TYPE_BINARY].arrow_format;
     for (size_t id = 0; id < COUNT_OF(TYPES); id++) {
         size_t size = strlen(TYPES[id].arrow_format);
         value_type found = {.id = (uint8_t)id};

@@ -20,7 +20,8 @@ typedef enum {
     TYPE_DECIMAL,
     TYPE_DATE,
     TYPE_TIME,
-    TYPE_TIMESTAMP
+    TYPE_TIMESTAMP,
+    TYPE_BINARY /* It is only ever declared, and is stored like a string. */
 } type_id;
 
 typedef enum { UNIT_SECOND, UNIT_MILLI, UNIT_MICRO, UNIT_NANO } time_unit;
@@ -47,6 +48,12 @@ typedef union {
 
 enum { TYPE_TEXT_CAPACITY = 32, MAX_DECIMAL_DIGITS = 38 };
 
+/* Whether a value is a run of bytes, which a column finds by its offset, rather than a `scalar`. */
+static inline bool type_has_offsets(value_type type)
+{
+    return type.id == TYPE_STRING || type.id == TYPE_BINARY;
+}
+
 bool type_equals(value_type a, value_type b);
 
 /* The size of one value in bytes. For a string it is the size of one offset. */
@@ -62,8 +69,19 @@ bool type_suggest_name(rowmill_text name, char out[TYPE_TEXT_CAPACITY]);
 /* The format string of the Arrow C data interface. Returns `out`. */
 const char *type_arrow_format(value_type type, char out[TYPE_TEXT_CAPACITY]);
 
-/* Arrow's large strings and string views become strings, and a timestamp in any zone becomes one in
- * UTC. Returns false for a format that has no type here. */
+/* The format string of a string or binary with 64-bit offsets. */
+static inline const char *type_large_arrow_format(value_type type)
+{
+    return type.id == TYPE_BINARY ? "Z" : "U";
+}
+
+static inline bool arrow_format_is_large(const char *format)
+{
+    return (format[0] == 'U' || format[0] == 'Z') && format[1] == '\0';
+}
+
+/* The large and view forms of strings and binary become the plain ones, and a timestamp in any zone
+ * becomes one in UTC. Returns false for a format that has no type here. */
 bool type_from_arrow_format(const char *format, value_type *type);
 
 #endif

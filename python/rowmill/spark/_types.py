@@ -12,6 +12,7 @@ _Warn: TypeAlias = Callable[[str], None]
 
 _SAME: dict[pa.DataType, spark.DataType] = {
     pa.string(): spark.StringType(),
+    pa.binary(): spark.BinaryType(),
     pa.bool_(): spark.BooleanType(),
     pa.int8(): spark.ByteType(),
     pa.int16(): spark.ShortType(),
@@ -66,7 +67,7 @@ def _spark_type(arrow: pa.DataType, column: str, warn: _Warn) -> spark.DataType:
 def _substitute(arrow: pa.DataType) -> pa.DataType:
     if pa.types.is_timestamp(arrow) and arrow.unit != "ns":
         return pa.timestamp("us", arrow.tz and "UTC")
-    return _SIGNED.get(arrow, pa.string())
+    return _SIGNED.get(arrow, pa.binary() if arrow == pa.large_binary() else pa.string())
 
 
 def to_arrow_schema(schema: spark.StructType) -> pa.Schema:

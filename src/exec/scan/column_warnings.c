@@ -30,7 +30,7 @@ static bool check_loan(const column_check *check, const schema_column *field)
 {
     /* A loan may have come before the element turned out to be a struct. */
     const schema_column *stored = field->text_member != NULL ? field->text_member : field;
-    bool is_read = field->resolved.filter_input >= 0 || stored->type.id != TYPE_STRING;
+    bool is_read = field->resolved.filter_input >= 0 || !type_has_offsets(stored->type);
     spelling_loan loan = field->loan;
     if (loan.ruled_out == 0 || !is_read)
         return true;

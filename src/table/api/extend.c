@@ -30,6 +30,9 @@ static void copy_plain(rowmill_builder *builder, column *field, const column *fr
     }
     /* A put reads past the end of its text, and an empty text has no padding of its own. */
     rowmill_text text = value.as.text.size > 0 ? value.as.text : (rowmill_text){spare, 0};
+    if (column_is_binary(from) && column_is_wanted(field) &&
+        text_find_invalid_utf8(text) < text.size && builder_refuse_bytes(builder, field, text))
+        return;
     builder_put_text(builder, field, text, TEXT_PLAIN);
 }
 

@@ -76,12 +76,9 @@ static void put_text(rowmill_builder *builder, column *field, rowmill_text text)
     if (!column_is_wanted(field))
         return;
     /* If the invalid bytes come from a sink's input, the sink also rejects the whole record. */
-    if (UNLIKELY(text_find_invalid_utf8(text) < text.size)) {
-        builder_add_fault(builder, field, ROWMILL_PARSE_ERROR, NULL, "\"%.*s\" is not UTF-8",
-                          TEXT_ARGS(text));
-        builder_put_null(builder, field);
+    if (UNLIKELY(text_find_invalid_utf8(text) < text.size) &&
+        builder_refuse_bytes(builder, field, text))
         return;
-    }
     if (store_text_at_once(builder, field, text))
         return;
     char *copy = builder_scratch(builder, text.size);

@@ -53,7 +53,7 @@ static const char *format_of(const output_field *field, arena *memory)
     if (field->dictionary)
         return "i";
     if (field->large)
-        return "U";
+        return type_large_arrow_format(field->type);
     const char *zone = field->time_zone != NULL ? field->time_zone : "";
     char *format = arena_allocate(memory, TYPE_TEXT_CAPACITY + strlen(zone));
     if (format == NULL)
@@ -154,7 +154,7 @@ static bool fill_buffers(export_owner *owner, const output_field *field, const b
 {
     const void **buffers = array->buffers;
     bool is_text =
-        field->form != OUTPUT_LIST && field->type.id == TYPE_STRING && !field->dictionary;
+        field->form != OUTPUT_LIST && type_has_offsets(field->type) && !field->dictionary;
     array->n_buffers = field->form == OUTPUT_STRUCT ? 1 : 2 + is_text;
     if (values == NULL || values->length == 0) {
         array->null_count = array->length;

@@ -7,7 +7,7 @@
 column_buffers buffers_of(value_type type)
 {
     return (column_buffers){
-        .type = type, .width = (uint8_t)type_width(type), .has_offsets = type.id == TYPE_STRING};
+        .type = type, .width = (uint8_t)type_width(type), .has_offsets = type_has_offsets(type)};
 }
 
 column_buffers buffers_of_lists(void)
@@ -86,7 +86,7 @@ bool buffers_start_with_nulls(column_buffers *buffers, slab_allocator *memory, i
 bool buffers_store_text(column_buffers *buffers, slab_allocator *memory, int64_t index,
                         rowmill_text text, size_t expected_chars)
 {
-    assert(buffers->type.id == TYPE_STRING);
+    assert(type_has_offsets(buffers->type));
     int32_t *offset = buffers_offsets(buffers) + index;
     size_t start = (size_t)offset[0];
     size_t end = start + text.size;
@@ -160,7 +160,7 @@ int64_t buffers_count_nulls(const column_buffers *buffers, int64_t length)
 rowmill_value buffers_value(const column_buffers *buffers, int64_t index,
                             char spare[PRINT_CAPACITY])
 {
-    if (buffers->type.id == TYPE_STRING)
+    if (type_has_offsets(buffers->type))
         return (rowmill_value){.kind = ROWMILL_TEXT, .as.text = buffers_text(buffers, index)};
     scalar stored = {.decimal = 0};
     memcpy(&stored, buffers->values.data + index * buffers->width, buffers->width);
@@ -176,7 +176,7 @@ static conversion convert_entry(const column_buffers *from, column_buffers *to,
     if (buffers_is_valid(from, index))
         value = buffers_value(from, index, spare);
 
-    if (value.kind != ROWMILL_NULL && to->type.id == TYPE_STRING) {
+    if (value.kind != ROWMILL_NULL && type_has_offsets(to->type)) {
         rowmill_text text = value_print(&value, spare);
         bool fits = (size_t)buffers_extent(to, index) + text.size <= MAX_CHARS;
         return fits && buffers_store_text(to, memory, index, text, 0) ? CONVERTED

@@ -229,6 +229,13 @@ HOT_INLINE bool column_has_conflict(const column *field)
     return field->form == FORM_SOURCE && field->declared == NULL;
 }
 
+/* Whether the text that is put to the field may be any bytes, and need not be UTF-8. */
+HOT_INLINE bool column_is_binary(const column *field)
+{
+    const declared_type *item = declared_item(column_follow_alias(field)->declared);
+    return item != NULL && item->type.id == TYPE_BINARY;
+}
+
 HOT_INLINE bool column_is_item(const column *field)
 {
     return field->parent->form == FORM_LIST;

@@ -27,7 +27,7 @@ static put_route choose_direct_route(const rowmill_builder *builder, column *fie
     bool may_be_struct_text = field->key.role == ROLE_ELEMENT || field->key.role == ROLE_TEXT;
     if (may_be_struct_text && field->text_seen != SOME_TEXT)
         return ROUTE_GENERAL;
-    if (field->entries.type.id == TYPE_STRING) {
+    if (type_has_offsets(field->entries.type)) {
         bool is_settled = !field->is_inferred || evidence_is_final_string(&field->seen);
         return is_settled ? ROUTE_TEXT : ROUTE_GENERAL;
     }

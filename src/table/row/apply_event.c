@@ -265,7 +265,7 @@ static void convert_and_store(rowmill_builder *builder, column *field, const row
     const rowmill_value *value =
         event->type == EVENT_VALUE ? (const rowmill_value *)(const void *)event->text.data : NULL;
     value_type type = field->entries.type;
-    if (type.id == TYPE_STRING) {
+    if (type_has_offsets(type)) {
         char spare[PRINT_CAPACITY];
         column_store_string(builder, field,
                             value != NULL ? value_print(value, spare) : event->text);
@@ -397,7 +397,7 @@ static void store_plain(rowmill_builder *builder, column *field, const row_event
     if (is_stored)
         return;
     if (builder->state->file.scope != WHOLE_COLUMN && field->direct_route != ROUTE_TEXT &&
-        (field->is_inferred || field->entries.type.id != TYPE_STRING))
+        (field->is_inferred || !type_has_offsets(field->entries.type)))
         column_settle_spelling(builder, field, event);
     if (field->text_seen != SOME_TEXT && !note_text(builder, field, event)) {
         refuse_unknown(builder, field, event);

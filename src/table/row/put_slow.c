@@ -62,6 +62,16 @@ void builder_put_value(rowmill_builder *builder, column *field, const rowmill_va
            (row_event){field, {(const char *)copy, sizeof *copy}, EVENT_VALUE, TEXT_PLAIN});
 }
 
+bool builder_refuse_bytes(rowmill_builder *builder, column *field, rowmill_text text)
+{
+    if (column_is_binary(field))
+        return false;
+    builder_add_fault(builder, field, ROWMILL_PARSE_ERROR, NULL,
+                      "\"%.*s\" is not UTF-8 (declare it as binary in types)", TEXT_ARGS(text));
+    builder_put_null(builder, field);
+    return true;
+}
+
 /* A frozen schema lets a column outside the output change its form. If the filter reads it, though,
  * the change must reach the row filter as a value that does not fit. */
 static bool keeps_form(const rowmill_builder *builder, const column *field)

@@ -4,6 +4,8 @@
  * to, and its offsets are filled in after them. */
 #include "write/parquet/arrow_schema.h"
 
+#include "base/base64.h"
+
 enum { METADATA_V5 = 4, HEADER_IS_SCHEMA = 1 };
 enum { MESSAGE_VERSION, MESSAGE_HEADER_TYPE, MESSAGE_HEADER };
 enum { SCHEMA_FIELDS = 1, SCHEMA_METADATA };
@@ -12,6 +14,7 @@ enum { NAME, NULLABLE, TYPE_TAG, TYPE_TABLE, DICTIONARY, CHILDREN };
 typedef enum {
     TAG_INT = 2,
     TAG_FLOAT = 3,
+    TAG_BINARY = 4,
     TAG_UTF8 = 5,
     TAG_BOOL = 6,
     TAG_DECIMAL = 7,
@@ -20,6 +23,7 @@ typedef enum {
     TAG_TIMESTAMP = 10,
     TAG_LIST = 12,
     TAG_STRUCT = 13,
+    TAG_LARGE_BINARY = 19,
     TAG_LARGE_UTF8 = 20,
     TAG_LARGE_LIST = 21
 } type_tag;
@@ -136,16 +140,18 @@ static size_t add_timestamp(flatbuffer *flat, const parquet_field *column)
 static type_tag tag_of(const parquet_field *field)
 {
     static const type_tag TAGS[] = {
-        [TYPE_STRING] = TAG_UTF8,   [TYPE_BOOL] = TAG_BOOL,          [TYPE_FLOAT32] = TAG_FLOAT,
-        [TYPE_FLOAT64] = TAG_FLOAT, [TYPE_DECIMAL] = TAG_DECIMAL,    [TYPE_DATE] = TAG_DATE,
-        [TYPE_TIME] = TAG_TIME,     [TYPE_TIMESTAMP] = TAG_TIMESTAMP};
+        [TYPE_STRING] = TAG_UTF8,   [TYPE_BOOL] = TAG_BOOL,           [TYPE_FLOAT32] = TAG_FLOAT,
+        [TYPE_FLOAT64] = TAG_FLOAT, [TYPE_DECIMAL] = TAG_DECIMAL,     [TYPE_DATE] = TAG_DATE,
+        [TYPE_TIME] = TAG_TIME,     [TYPE_TIMESTAMP] = TAG_TIMESTAMP, [TYPE_BINARY] = TAG_BINARY};
     if (field->kind == FIELD_STRUCT)
         return TAG_STRUCT;
     if (field->kind == FIELD_LIST)
         return field->is_large ? TAG_LARGE_LIST : TAG_LIST;
     if (field->type.id >= TYPE_INT8 && field->type.id <= TYPE_UINT64)
         return TAG_INT;
-    return field->is_large ? TAG_LARGE_UTF8 : TAGS[field->type.id];
+    if (field->is_large)
+        return field->type.id == TYPE_BINARY ? TAG_LARGE_BINARY : TAG_LARGE_UTF8;
+    return TAGS[field->type.id];
 }
 
 static size_t add_type(flatbuffer *flat, const parquet_field *field)
@@ -226,27 +232,14 @@ static void add_message(flatbuffer *flat, const parquet_schema *schema, rowmill_
     set(flat, size, flat->bytes.size - root);
 }
 
-static bool append_base64(rowmill_text bytes, byte_buffer *out)
-{
-    static const char DIGITS[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
-    if (!buffer_reserve(out, (bytes.size + 2) / 3 * 4))
-        return false;
-    for (size_t at = 0; at < bytes.size; at += 3) {
-        size_t count = MIN(bytes.size - at, 3);
-        uint32_t bits = 0;
-        for (size_t i = 0; i < count; i++)
-            bits |= (uint32_t)(uint8_t)bytes.data[at + i] << (16 - 8 * i);
-        for (size_t i = 0; i < 4; i++)
-            out->data[out->size++] = (char)(i <= count ? DIGITS[bits >> (18 - 6 * i) & 63] : '=');
-    }
-    return true;
-}
-
 bool arrow_schema_write(const parquet_schema *schema, rowmill_text pandas, byte_buffer *out)
 {
     flatbuffer flat = {0};
     add_message(&flat, schema, pandas);
-    bool ok = !flat.has_failed && append_base64(buffer_text(&flat.bytes), out);
+    bool ok = !flat.has_failed && buffer_reserve(out, base64_size(flat.bytes.size));
+    if (ok)
+        out->size =
+            (size_t)(base64_encode(out->data + out->size, buffer_text(&flat.bytes)) - out->data);
     buffer_free(&flat.bytes);
     return ok;
 }

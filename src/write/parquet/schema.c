@@ -69,6 +69,7 @@ static physical_type physical_type_of(value_type type)
 {
     switch (type.id) {
     case TYPE_STRING:
+    case TYPE_BINARY:
         return PHYSICAL_BYTE_ARRAY;
     case TYPE_BOOL:
         return PHYSICAL_BOOLEAN;
@@ -94,7 +95,7 @@ static rowmill_status describe_column(parquet_schema *schema, const struct Arrow
         (column->is_dictionary &&
          (strcmp(arrow->format, "i") != 0 || column->type.id != TYPE_STRING)))
         return field_error(column, ROWMILL_MISUSE, "its Arrow type cannot be written", error);
-    column->is_large = format[0] == 'U';
+    column->is_large = arrow_format_is_large(format);
     /* Arrow's reader cannot make a dictionary array from delta-encoded text. */
     column->allows_new_encodings = schema->options.version > 1 && !column->is_dictionary;
     column->physical = physical_type_of(column->type);

@@ -114,6 +114,7 @@ static void annotate_column(thrift_writer *thrift, const parquet_field *column)
     case TYPE_TIMESTAMP:
         annotate_time(thrift, column);
         break;
+    case TYPE_BINARY:
     case TYPE_BOOL:
     case TYPE_INT32:
     case TYPE_INT64:

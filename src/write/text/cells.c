@@ -1,5 +1,6 @@
 #include "write/text/cells.h"
 
+#include "base/base64.h"
 #include "write/text/json_string.h"
 
 enum { SEARCH_BLOCK = 1024 };
@@ -52,6 +53,28 @@ static void bind_strings(const text_options *options, bool is_json,
         !has_special_byte(options, is_json, text_between(cells->chars + start, cells->chars_end));
 }
 
+/* Text cannot hold any bytes, so binary values are replaced by their base64, and are then written
+ * as strings. Returns false if memory runs out. */
+static bool encode_binary(int64_t count, arena *memory, text_cells *cells)
+{
+    int64_t *offsets = arena_allocate(memory, (size_t)(count + 1) * sizeof *offsets);
+    /* Each value is padded on its own, to a whole group of three bytes. */
+    size_t size = (size_t)(cells->chars_end - cells->chars) + 2 * (size_t)count;
+    char *chars = arena_allocate(memory, base64_size(size));
+    if (offsets == NULL || chars == NULL)
+        return false;
+    offsets[0] = 0;
+    for (int64_t i = 0; i < count; i++)
+        offsets[i + 1] =
+            base64_encode(chars + offsets[i], cell_string(cells, cells->offset + i)) - chars;
+    cells->field.is_large = true;
+    cells->string_offsets = offsets;
+    cells->chars = chars;
+    cells->chars_end = chars + offsets[count];
+    cells->has_no_special_byte = false;
+    return true;
+}
+
 /* `is_json` is also set for whatever is inside a list, which CSV spells as JSON. */
 static bool bind(const text_options *options, bool is_json, const text_field *field,
                  const struct ArrowArray *array, arena *memory, text_cells *cells)
@@ -62,6 +85,8 @@ static bool bind(const text_options *options, bool is_json, const text_field *fi
                           .values = field->kind != TEXT_FIELD_STRUCT ? array->buffers[1] : NULL};
     if (field->kind == TEXT_FIELD_STRING)
         bind_strings(options, is_json, field->is_dictionary ? array->dictionary : array, cells);
+    if (field->type.id == TYPE_BINARY)
+        return encode_binary(array->length, memory, cells);
     if (field->child_count == 0)
         return true;
     cells->children = arena_allocate(memory, field->child_count * sizeof *cells);
@@ -123,6 +148,7 @@ char *cell_print(char *out, const text_cells *cells, int64_t index)
         *out = 'Z';
         return out + type.utc;
     case TYPE_STRING:
+    case TYPE_BINARY:
         break;
     }
     return out;

@@ -52,17 +52,18 @@ static bool read_format(const struct ArrowSchema *arrow, text_field *field)
 {
     field->is_dictionary = arrow->dictionary != NULL;
     const char *format = field->is_dictionary ? arrow->dictionary->format : arrow->format;
-    field->is_large = strcmp(format, "U") == 0 || strcmp(format, "+L") == 0;
+    field->is_large = arrow_format_is_large(format) || strcmp(format, "+L") == 0;
     if (strcmp(format, "+s") == 0 && arrow->n_children > 0)
         field->kind = TEXT_FIELD_STRUCT;
     else if (strcmp(format, "+l") == 0 || strcmp(format, "+L") == 0)
         field->kind = TEXT_FIELD_LIST;
     else if (format[0] != 'v' && type_from_arrow_format(format, &field->type))
-        field->kind = field->type.id == TYPE_STRING ? TEXT_FIELD_STRING : TEXT_FIELD_VALUE;
+        field->kind = type_has_offsets(field->type) ? TEXT_FIELD_STRING : TEXT_FIELD_VALUE;
     else
         return false;
     return !field->is_dictionary ||
-           (field->kind == TEXT_FIELD_STRING && strcmp(arrow->format, "i") == 0);
+           (field->kind == TEXT_FIELD_STRING && field->type.id == TYPE_STRING &&
+            strcmp(arrow->format, "i") == 0);
 }
 
 static rowmill_status describe_children(schema_draft *draft, const struct ArrowSchema *arrow,
