@@ -27,8 +27,8 @@ LAYERS = """
     adapter
     adapter/row_detection
     formats
-    formats/xml/tokenizer
-    formats/xml/reader
+    formats/xml/tokenizer formats/csv/grammar
+    formats/xml/reader formats/csv/detection
     formats/xml formats/csv formats/json formats/logfmt formats/regex
     formats/crystal
     io

@@ -7,7 +7,7 @@
  *     skipped.c       finds the values in titles, comments and footers
  *     record.c        the grammar, which all of the above use
  */
-#include "formats/csv/detect.h"
+#include "formats/csv/detection/detect.h"
 #include "formats/csv/open.h"
 #include "formats/csv/parse_chunk.h"
 #include "formats/csv/parser.h"

@@ -4,7 +4,7 @@
 #define FORMATS_CSV_FORMAT_H
 
 #include "base/buffer.h"
-#include "formats/csv/record.h"
+#include "formats/csv/grammar/record.h"
 #include "rowmill/adapter.h"
 
 /* What happens to a line without values. */

@@ -9,10 +9,10 @@
 
 #include "adapter/open_context.h"
 #include "base/error.h"
-#include "formats/csv/detect.h"
+#include "formats/csv/detection/detect.h"
+#include "formats/csv/grammar/quoting.h"
+#include "formats/csv/grammar/skipped.h"
 #include "formats/csv/names.h"
-#include "formats/csv/quoting.h"
-#include "formats/csv/skipped.h"
 
 /* If this many sampled rows have an ordinary value of several lines, the file's writer evidently
  * quotes them. Checking each would only keep the file off the fast path. */

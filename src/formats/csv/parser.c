@@ -3,9 +3,9 @@
 #include <assert.h>
 #include <stdlib.h>
 
+#include "formats/csv/grammar/quoting.h"
+#include "formats/csv/grammar/skipped.h"
 #include "formats/csv/index.h"
-#include "formats/csv/quoting.h"
-#include "formats/csv/skipped.h"
 
 static void add_targets(csv_parser *parser, bool read_by_filter)
 {

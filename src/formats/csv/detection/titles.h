@@ -3,7 +3,7 @@
 #ifndef FORMATS_CSV_TITLES_H
 #define FORMATS_CSV_TITLES_H
 
-#include "formats/csv/sample.h"
+#include "formats/csv/detection/sample.h"
 
 /* How sure it is that the rows above the table are titles. */
 typedef enum {

@@ -1,4 +1,4 @@
-#include "formats/csv/record.h"
+#include "formats/csv/grammar/record.h"
 
 typedef struct {
     const csv_dialect *dialect;

@@ -1,4 +1,4 @@
-#include "formats/csv/settings.h"
+#include "formats/csv/grammar/settings.h"
 
 #include "plan/options.h"
 

@@ -2,8 +2,8 @@
 #ifndef FORMATS_CSV_DETECT_H
 #define FORMATS_CSV_DETECT_H
 
-#include "formats/csv/settings.h"
-#include "formats/csv/titles.h"
+#include "formats/csv/detection/titles.h"
+#include "formats/csv/grammar/settings.h"
 
 /* The delimiters that detection tries. In a tie the earlier one wins, because it is less likely to
  * occur inside values. */

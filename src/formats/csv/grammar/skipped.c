@@ -1,4 +1,4 @@
-#include "formats/csv/skipped.h"
+#include "formats/csv/grammar/skipped.h"
 
 void csv_count_skipped(const csv_dialect *dialect, rowmill_text lines, rowmill_text path,
                        csv_value_counter count, void *context)

@@ -2,7 +2,7 @@
 #ifndef FORMATS_CSV_SKIPPED_H
 #define FORMATS_CSV_SKIPPED_H
 
-#include "formats/csv/record.h"
+#include "formats/csv/grammar/record.h"
 
 /* Receives a value that starts at `at` and counts under `path`. */
 typedef void (*csv_value_counter)(void *context, const char *at, rowmill_text path);

@@ -3,7 +3,7 @@
 #ifndef FORMATS_CSV_SAMPLE_H
 #define FORMATS_CSV_SAMPLE_H
 
-#include "formats/csv/record.h"
+#include "formats/csv/grammar/record.h"
 
 enum {
     CSV_SAMPLE_ROWS = 64,

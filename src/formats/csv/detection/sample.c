@@ -1,6 +1,6 @@
-#include "formats/csv/sample.h"
+#include "formats/csv/detection/sample.h"
 
-#include "formats/csv/quoting.h"
+#include "formats/csv/grammar/quoting.h"
 
 /* Whether a cell looks like a number, a date or a time. It need not be a valid one. */
 static bool is_numeric(rowmill_text cell)

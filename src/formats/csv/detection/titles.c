@@ -2,7 +2,7 @@
  * looks like a header. Being sparse is not enough to make a row a title, so there must be a second
  * sign: a blank line below it, the look of a remark or phrase, or a header that puts words above
  * numeric columns. */
-#include "formats/csv/titles.h"
+#include "formats/csv/detection/titles.h"
 
 #include <assert.h>
 

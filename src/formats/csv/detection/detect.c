@@ -1,7 +1,7 @@
 /* Detection reads a sample of the file once with each candidate delimiter, and prefers the one that
  * gives the most rows of the same width. Titles are looked for in each sample, because they would
  * otherwise count against the right delimiter. */
-#include "formats/csv/detect.h"
+#include "formats/csv/detection/detect.h"
 
 /* A delimiter is tried only if it occurs within this many bytes. */
 enum { SEARCHED_BYTES = 64 * KIB };

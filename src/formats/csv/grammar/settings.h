@@ -2,7 +2,7 @@
 #ifndef FORMATS_CSV_SETTINGS_H
 #define FORMATS_CSV_SETTINGS_H
 
-#include "formats/csv/record.h"
+#include "formats/csv/grammar/record.h"
 
 typedef struct {
     /* The delimiter is 0 if it must be detected. The comment prefix is borrowed from the

@@ -1,4 +1,4 @@
-#include "formats/csv/quoting.h"
+#include "formats/csv/grammar/quoting.h"
 
 bool csv_uses_quoting(const csv_dialect *dialect, rowmill_text text)
 {

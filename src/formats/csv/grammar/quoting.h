@@ -2,7 +2,7 @@
 #ifndef FORMATS_CSV_QUOTING_H
 #define FORMATS_CSV_QUOTING_H
 
-#include "formats/csv/record.h"
+#include "formats/csv/grammar/record.h"
 
 /* The end of a warning about a field that csv_find_swallowed_rows has found. */
 #define CSV_SWALLOWED_ROWS_ADVICE                                                                \
