@@ -46,8 +46,8 @@ rowmill_optional(LIBARCHIVE archive.h archive)
 rowmill_optional(BZIP2 bzlib.h bz2)
 rowmill_optional(PCRE2 pcre2.h pcre2-8)
 
-# These are the codecs of the output, and the hash of Parquet's bloom filters, which is compiled in
-# from its header.
+# These are the codecs of the output, of which zstd and lz4 also decode input, and the hash of
+# Parquet's bloom filters, which is compiled in from its header.
 rowmill_optional(SNAPPY snappy-c.h snappy)
 rowmill_optional(ZSTD zstd.h zstd)
 rowmill_optional(LZ4 lz4hc.h lz4)

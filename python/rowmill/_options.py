@@ -100,6 +100,7 @@ class Options(PlanOptions, total=False):
     memory: Annotated[Size, "Working memory (256MiB)."]
     chunk_size: Annotated[Size, "The input that a thread takes at a time (automatic)."]
     max_record_size: Annotated[Size, "The largest record allowed (256MiB)."]
+    max_window_size: Annotated[Size, "The largest window that zstd input may need (128MiB)."]
     progress: Annotated[
         bool | ProgressCallback | None,
         "True for a bar, or a function of the bytes done and the total (None if unknown).",

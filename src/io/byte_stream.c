@@ -19,7 +19,12 @@ static rowmill_status pull(byte_stream *stream, char *out, size_t capacity, size
     *got = 0;
     if (stream->has_ended)
         return ROWMILL_OK;
-    rowmill_status status = stream->pull(stream, out, MIN(capacity, (size_t)INT32_MAX), got, error);
+    rowmill_status status = INPUT_PAUSED;
+    if (!stream->owes_pause)
+        status = stream->pull(stream, out, MIN(capacity, (size_t)INT32_MAX), got, error);
+    stream->owes_pause = false;
+    while (status == INPUT_PAUSED && stream->ignores_pauses)
+        status = stream->pull(stream, out, MIN(capacity, (size_t)INT32_MAX), got, error);
     assert(*got <= capacity);
     stream->has_ended = status == ROWMILL_OK && *got == 0;
     return status;
@@ -51,6 +56,21 @@ rowmill_status byte_stream_peek(byte_stream *stream, size_t wanted, rowmill_text
         status = pull_ahead(stream, wanted, error);
     *bytes = bytes_ahead(stream);
     return status;
+}
+
+rowmill_status byte_stream_peek_start(byte_stream *stream, size_t wanted, rowmill_text *bytes,
+                                      rowmill_error *error)
+{
+    enum { LONGEST_SIGNATURE = 10 };
+    for (;;) {
+        rowmill_status status = byte_stream_peek(stream, wanted, bytes, error);
+        if (status != INPUT_PAUSED)
+            return status;
+        if (bytes->size >= LONGEST_SIGNATURE || memchr(bytes->data, '\n', bytes->size) != NULL) {
+            stream->owes_pause = true;
+            return ROWMILL_OK;
+        }
+    }
 }
 
 void byte_stream_skip(byte_stream *stream, size_t size)

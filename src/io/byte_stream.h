@@ -7,6 +7,10 @@
 
 enum { MIN_PULL_SIZE = 64 };
 
+/* A read returns this, and sets no error, where a pipe has paused: see file/pipe_spool.h. Reading
+ * again waits for more. It never leaves the library. */
+#define INPUT_PAUSED ((rowmill_status)15)
+
 typedef struct byte_stream byte_stream;
 
 /* Each kind of stream is a struct, allocated with calloc, that has this as its first member. */
@@ -25,12 +29,19 @@ struct byte_stream {
     size_t ahead_used; /* How many of those have since been read or skipped. */
     size_t pull_size;  /* Starts small, so that peeking at the start of a file is cheap. */
     bool has_ended;
+    bool ignores_pauses; /* Its reader could not go on after INPUT_PAUSED. */
+    bool owes_pause;     /* byte_stream_peek_start has met a pause, which the next pull reports. */
 };
 
 /* Sets `bytes` to at least `wanted` bytes, or all that are left, without consuming them. They stay
  * valid until the next call other than byte_stream_skip. */
 ROWMILL_MUST_CHECK rowmill_status byte_stream_peek(byte_stream *stream, size_t wanted,
                                                    rowmill_text *bytes, rowmill_error *error);
+
+/* The same, for recognizing a stream by its first bytes. At a pause it gives fewer, if they are
+ * enough to tell. */
+ROWMILL_MUST_CHECK rowmill_status byte_stream_peek_start(byte_stream *stream, size_t wanted,
+                                                         rowmill_text *bytes, rowmill_error *error);
 
 /* Consumes bytes that a peek has returned. */
 void byte_stream_skip(byte_stream *stream, size_t size);

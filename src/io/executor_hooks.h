@@ -19,6 +19,8 @@ typedef struct {
     void (*run_tasks)(int threads, io_task task, void *context, size_t count);
     int threads;
     int64_t read_ahead_bytes; /* Roughly how many bytes the tasks may decode in advance. */
+
+    int64_t max_window_bytes; /* The largest window that zstd may ask for, or 0 for its default. */
 } executor_hooks;
 
 static inline rowmill_status fail_as_cancelled(rowmill_error *error)

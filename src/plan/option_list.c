@@ -38,6 +38,7 @@ static const option_spec OPTIONS[] = {
     {"memory", OPTION_SIZE, SCOPE_SCAN},
     {"chunk_size", OPTION_SIZE, SCOPE_SCAN},
     {"max_record_size", OPTION_SIZE, SCOPE_SCAN},
+    {"max_window_size", OPTION_SIZE, SCOPE_SCAN},
 
     {"partition", OPTION_TEXT, SCOPE_PARTITION},
     {"survey", OPTION_LIST, SCOPE_PARTITION},

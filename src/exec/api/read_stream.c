@@ -200,6 +200,8 @@ static rowmill_status start_stream(batch_stream *stream, bool may_widen,
                                    const rowmill_options *hints, rowmill_error *error)
 {
     rowmill_scan *scan = stream->scan;
+    if (!may_widen)
+        scan_heed_pauses(scan);
     rowmill_status status = scan_prepare(scan, error);
     if (status != ROWMILL_OK)
         return status;
@@ -260,6 +262,7 @@ rowmill_status rowmill_scan_stream_narrowed(rowmill_scan *scan, const rowmill_op
 static rowmill_status export_stream_schema(rowmill_scan *scan, struct ArrowSchema *schema,
                                            rowmill_error *error)
 {
+    scan_heed_pauses(scan);
     rowmill_status status = scan_prepare(scan, error);
     if (status != ROWMILL_OK)
         return status;

@@ -88,6 +88,8 @@ static rowmill_status infer_start(rowmill_scan *scan, late_change_policy policy,
 static rowmill_status start_pass(scan_write *job, write_pass *writing, rowmill_error *error)
 {
     rowmill_scan *scan = job->scan;
+    if (job->options.format != WRITE_PARQUET && !output_is_temporary(job->output))
+        scan_heed_pauses(scan);
     rowmill_status status = scan_prepare(scan, error);
     if (status != ROWMILL_OK)
         return status;

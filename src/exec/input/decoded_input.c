@@ -43,7 +43,8 @@ static rowmill_status open_text_stream(decoded_input *input, input_address addre
                             .context = input,
                             .run_tasks = run_tasks_on_threads,
                             .threads = settings->threads,
-                            .read_ahead_bytes = settings->read_ahead};
+                            .read_ahead_bytes = settings->read_ahead,
+                            .max_window_bytes = settings->max_window_size};
     rowmill_status status =
         text_stream_open(&input->stream, address, settings->encoding, &hooks, error);
     if (status != ROWMILL_OK)
@@ -91,11 +92,11 @@ int64_t decoded_input_size(const decoded_input *input)
     return input->ahead != NULL ? -1 : input->stream.stack.file->size - input->start;
 }
 
-rowmill_status decoded_input_read(decoded_input *input, int64_t offset, char *out, size_t size,
-                                  size_t *got, rowmill_error *error)
+rowmill_status decoded_input_read(decoded_input *input, int64_t offset, int64_t patient_until,
+                                  char *out, size_t size, size_t *got, rowmill_error *error)
 {
     if (input->ahead != NULL)
-        return read_ahead_read(input->ahead, offset, out, size, got, error);
+        return read_ahead_read(input->ahead, offset, patient_until, out, size, got, error);
     return stored_stream_read_at(input->stream.stack.file, input->start + offset, out, size, got,
                                  error);
 }
@@ -137,7 +138,8 @@ static int64_t count_lines_to(decoded_input *input, int64_t offset)
         char bytes[COUNTING_SIZE + 1];
         size_t size = (size_t)MIN(offset - counter->offset, COUNTING_SIZE);
         size_t got;
-        if (decoded_input_read(input, counter->offset, bytes, size + 1, &got, NULL) != ROWMILL_OK ||
+        if (decoded_input_read(input, counter->offset, INT64_MAX, bytes, size + 1, &got, NULL) !=
+                ROWMILL_OK ||
             got < size)
             return 0;
         line_counter_advance(counter, input->settings.kernel, (rowmill_text){bytes, size});
@@ -166,9 +168,10 @@ int64_t decoded_input_stored_offset(decoded_input *input, int64_t offset)
     return input->start + MIN(offset, decoded_input_size(input));
 }
 
-rowmill_status decoded_input_check_unchanged(decoded_input *input, rowmill_error *error)
+rowmill_status decoded_input_check_unchanged(decoded_input *input, bool *has_grown,
+                                             rowmill_error *error)
 {
-    return stored_input_check_unchanged(input->stream.stored, error);
+    return stored_input_check_unchanged(input->stream.stored, has_grown, error);
 }
 
 const char *decoded_input_extension(const decoded_input *input)

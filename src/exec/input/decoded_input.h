@@ -16,6 +16,7 @@ typedef struct {
     kernel_id kernel;
     int threads;        /* How many threads may decode ahead. If 0, decoded_input_read decodes. */
     int64_t read_ahead; /* How many decoded bytes they may hold beyond the furthest read. */
+    int64_t max_window_size; /* See executor_hooks. */
 
     /* Each thread that waits for input calls this about ten times a second. If it returns true, the
      * wait ends with ROWMILL_CANCELLED. May be NULL. */
@@ -35,10 +36,13 @@ int64_t decoded_input_size(const decoded_input *input);
 
 /* Copies up to `size` bytes from `offset`, which must not have been released, and sets `got`. A
  * short read with ROWMILL_OK means that the input has ended. On failure, `got` still counts the
- * good bytes before the error, and repeating the read gives the same error. */
+ * good bytes before the error, and repeating the read gives the same error.
+ *
+ * If a pipe has paused at an offset beyond `patient_until`, the read does not wait for more, but
+ * returns INPUT_PAUSED with the bytes that there are. */
 ROWMILL_MUST_CHECK rowmill_status decoded_input_read(decoded_input *input, int64_t offset,
-                                                     char *out, size_t size, size_t *got,
-                                                     rowmill_error *error);
+                                                     int64_t patient_until, char *out, size_t size,
+                                                     size_t *got, rowmill_error *error);
 
 /* Promises that nothing before `offset` will be read again. The offset may be beyond all that has
  * been read. */
@@ -51,8 +55,9 @@ int64_t decoded_input_line_at(decoded_input *input, int64_t offset);
 /* Estimates how many stored bytes were decoded to reach `offset`, for reporting progress. */
 int64_t decoded_input_stored_offset(decoded_input *input, int64_t offset);
 
-/* Fails if the file has changed or been replaced since its source first opened it. */
+/* See stored_input_check_unchanged. */
 ROWMILL_MUST_CHECK rowmill_status decoded_input_check_unchanged(decoded_input *input,
+                                                                bool *has_grown,
                                                                 rowmill_error *error);
 
 /* Returns the file extension in lower case, ignoring those of compressions and archives: "csv" for

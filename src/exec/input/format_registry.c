@@ -87,17 +87,12 @@ static rowmill_status check_option_names(const rowmill_options *options,
     return option_list_check_names(options, scopes, adapter->options, error);
 }
 
-static rowmill_status refuse_unknown_format(rowmill_text head, rowmill_error *error)
+bool format_is_built_in(const rowmill_adapter *adapter)
 {
-    if (!text_starts_with(head, TEXT("PAR1")) && !text_starts_with(head, TEXT("ARROW1")))
-        return rowmill_error_set(
-            error, ROWMILL_PARSE_ERROR,
-            "the format is none that rowmill knows by its first bytes (set format, or encoding)");
-    rowmill_error_set(error, ROWMILL_PARSE_ERROR,
-                      "rowmill writes Parquet and Arrow files, but does not read them (use "
-                      "pyarrow, polars or DuckDB)");
-    error->offset = 0; /* Otherwise the error would be put down to invalid UTF-8 further on. */
-    return ROWMILL_PARSE_ERROR;
+    for (size_t i = 0; i < COUNT_OF(BUILT_IN); i++)
+        if (BUILT_IN[i] == adapter)
+            return true;
+    return false;
 }
 
 rowmill_status format_choose(const rowmill_options *options, rowmill_text head,
@@ -109,6 +104,8 @@ rowmill_status format_choose(const rowmill_options *options, rowmill_text head,
     if (name != NULL)
         status = find_named_adapter(options, name, adapter, error);
     else if ((*adapter = format_recognize(options, head, extension)) == NULL)
-        return refuse_unknown_format(head, error);
+        return rowmill_error_set(
+            error, ROWMILL_PARSE_ERROR,
+            "the format is none that rowmill knows by its first bytes (set format, or encoding)");
     return *adapter != NULL ? check_option_names(options, *adapter, error) : status;
 }

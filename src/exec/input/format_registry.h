@@ -8,6 +8,8 @@
 const rowmill_adapter *format_recognize(const rowmill_options *options, rowmill_text head,
                                         const char *extension);
 
+bool format_is_built_in(const rowmill_adapter *adapter);
+
 /* Finds the adapter that the `format` option names, or else the one that is recognized. Fails if an
  * option is unknown, or belongs to another format. */
 ROWMILL_MUST_CHECK rowmill_status format_choose(const rowmill_options *options, rowmill_text head,

@@ -6,6 +6,7 @@
 #include "adapter/row_detection/row_sample.h"
 #include "adapter/sink_control.h"
 #include "base/error.h"
+#include "exec/input/binary_formats.h"
 #include "exec/input/format_registry.h"
 #include "exec/input/window.h"
 #include "io/file/small_file.h"
@@ -31,12 +32,32 @@ typedef struct {
     const input_file *file;
     input_window head;
     rowmill_error read_error;
+    bool is_binary; /* The file was refused as one of a known binary format. */
 } head_reader;
 
+/* Whether the bytes before a pause can show the format. That takes a whole line, unless they are
+ * XML or JSON, which need not have lines. */
+static bool shows_format(rowmill_text head)
+{
+    rowmill_text text = text_trim(head);
+    size_t rest = head.size - (size_t)(text.data - head.data);
+    return text.size > 0 &&
+           (strchr("<[{", text.data[0]) != NULL || strcspn(text.data, "\r\n") < rest);
+}
+
+/* Reads the first `size` bytes. If a pipe pauses, it may read fewer, but more than the last time.
+ */
 static rowmill_status read_head(head_reader *reader, size_t size, rowmill_error *error)
 {
-    rowmill_status status =
-        window_read(&reader->head, reader->file->bytes, 0, size, &reader->read_error);
+    input_window *head = &reader->head;
+    rowmill_status status = ROWMILL_OK;
+    do
+        status =
+            window_read(head, reader->file->bytes, 0, head->read_end, size, &reader->read_error);
+    while (status == ROWMILL_OK && head->failure == INPUT_PAUSED &&
+           !shows_format(buffer_text(&head->bytes)));
+    if (head->failure == INPUT_PAUSED)
+        head->failure = ROWMILL_OK;
     reader->opening.head = buffer_text(&reader->head.bytes);
     reader->opening.head_is_whole = reader->head.ends_file;
     /* If the data is damaged, the rows before the damage are delivered before it is reported. */
@@ -54,7 +75,7 @@ static rowmill_status extend_head(rowmill_opening *opening, rowmill_error *error
         return reader->head.failure;
     if ((int64_t)opening->head.size > opening->max_record_size)
         return error_record_too_large(error, opening->max_record_size, 0);
-    return read_head(reader, 2 * opening->head.size + 8, error);
+    return read_head(reader, MAX(2 * opening->head.size + 8, HEAD_BYTES), error);
 }
 
 /* Replaces the adapter's result by a deeper cause, if there is one: a failed read, or bytes in the
@@ -69,7 +90,7 @@ static rowmill_status find_root_cause(const head_reader *reader, rowmill_status 
     }
     if (status == ROWMILL_OK)
         head.size = reader->opening.header_bytes;
-    else if (status != ROWMILL_PARSE_ERROR)
+    else if (status != ROWMILL_PARSE_ERROR || reader->is_binary)
         return status;
     else if (error->offset >= 0)
         head.size = MIN(head.size, (size_t)error->offset + 4);
@@ -122,8 +143,10 @@ static rowmill_status open_with_adapter(head_reader *reader, const rowmill_adapt
         warn_of_other_format(config, *adapter, opening);
     else
         status = format_choose(config->options, opening->head, opening->extension, adapter, error);
-    if (status != ROWMILL_OK)
-        return status;
+    if (*adapter == NULL || format_is_built_in(*adapter))
+        reader->is_binary = refuse_binary_format(opening->head, error) != ROWMILL_OK;
+    if (status != ROWMILL_OK || reader->is_binary)
+        return error->status;
     describe_file(reader->file, *adapter, opening);
     if ((*adapter)->open == NULL)
         return ROWMILL_OK;
@@ -210,6 +233,7 @@ static decoded_input_settings settings_for(const scan_config *config, cancel_che
                                     .kernel = config->kernel,
                                     .threads = threads,
                                     .read_ahead = read_ahead,
+                                    .max_window_size = config->max_window_size,
                                     .is_cancelled = cancel.is_cancelled,
                                     .context = cancel.context};
 }

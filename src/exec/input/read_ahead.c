@@ -56,6 +56,7 @@ struct read_ahead {
     int64_t released;        /* Nothing before this offset will be read again. */
     int64_t wanted;          /* The end of the furthest read. */
     int64_t awaited;         /* The end of the nearest read that is waiting, or 0. */
+    int64_t pause;           /* The offset at which a pipe last paused, or 0. */
     line_counter last_asked; /* Where the latest count of lines stopped. */
     bool has_ended;
     /* The decoding thread writes this without the lock, so read it only once `has_ended` is set. */
@@ -183,6 +184,7 @@ static void decode_some(read_ahead *ahead)
     rowmill_error *failure = &ahead->failure;
     line_counter end = ahead->end;
     size_t got = 0;
+    rowmill_status status = ROWMILL_OK;
     if ((ahead->last == NULL || end.offset == block_end(ahead->last)) && !append_block(ahead)) {
         error_out_of_memory(failure);
     } else {
@@ -190,7 +192,8 @@ static void decode_some(read_ahead *ahead)
         size_t room = (size_t)(block_end(ahead->last) - end.offset);
         ahead->is_decoding = true;
         pthread_mutex_unlock(&ahead->lock);
-        if (byte_stream_read(ahead->stream->stack.top, out, room, &got, failure) == ROWMILL_OK)
+        status = byte_stream_read(ahead->stream->stack.top, out, room, &got, failure);
+        if (status == ROWMILL_OK || status == INPUT_PAUSED)
             line_counter_advance(&end, ahead->settings.kernel, (rowmill_text){out, got});
         else
             error_name_file(failure, ahead->name,
@@ -200,10 +203,12 @@ static void decode_some(read_ahead *ahead)
     }
     ahead->end = end;
     ahead->stored_end = MAX(ahead->stored_end, ahead->stream->counted->position);
-    ahead->has_ended = got == 0;
+    ahead->has_ended = got == 0 && status != INPUT_PAUSED;
+    if (status == INPUT_PAUSED)
+        ahead->pause = end.offset;
     /* Readers are woken only once a whole read can be served, because one that wakes earlier takes
      * the core that this thread needs. */
-    if (!ahead->has_thread || ahead->has_ended || end.offset >= ahead->awaited) {
+    if (!ahead->has_thread || got == 0 || end.offset >= ahead->awaited) {
         ahead->awaited = 0;
         pthread_cond_broadcast(&ahead->has_advanced);
     }
@@ -266,8 +271,8 @@ static bool await_more(read_ahead *ahead, int64_t end, struct timespec *next_che
     return true;
 }
 
-static rowmill_status read_locked(read_ahead *ahead, int64_t offset, char *out, size_t size,
-                                  size_t *got, rowmill_error *error)
+static rowmill_status read_locked(read_ahead *ahead, int64_t offset, int64_t patient_until,
+                                  char *out, size_t size, size_t *got, rowmill_error *error)
 {
     ASSERT_LOCKED(&ahead->lock);
     struct timespec next_check = {0};
@@ -289,6 +294,8 @@ static rowmill_status read_locked(read_ahead *ahead, int64_t offset, char *out, 
             if (ahead->failure.status != ROWMILL_OK && error != NULL)
                 *error = ahead->failure;
             return ahead->failure.status;
+        } else if (ahead->pause > MAX(patient_until, 0)) {
+            return INPUT_PAUSED;
         } else if (!await_more(ahead, offset + (int64_t)size, &next_check)) {
             return fail_as_cancelled(error);
         }
@@ -305,13 +312,13 @@ static void raise_offset(read_ahead *ahead, int64_t *field, int64_t offset)
         pthread_cond_signal(&ahead->has_room);
 }
 
-rowmill_status read_ahead_read(read_ahead *ahead, int64_t offset, char *out, size_t size,
-                               size_t *got, rowmill_error *error)
+rowmill_status read_ahead_read(read_ahead *ahead, int64_t offset, int64_t patient_until, char *out,
+                               size_t size, size_t *got, rowmill_error *error)
 {
     *got = 0;
     pthread_mutex_lock(&ahead->lock);
     raise_offset(ahead, &ahead->wanted, offset + (int64_t)size);
-    rowmill_status status = read_locked(ahead, offset, out, size, got, error);
+    rowmill_status status = read_locked(ahead, offset, patient_until, out, size, got, error);
     pthread_mutex_unlock(&ahead->lock);
     return status;
 }

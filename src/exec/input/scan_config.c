@@ -35,7 +35,8 @@ static rowmill_status read_limits(scan_config *config, rowmill_error *error)
     } limits[] = {{"threads", &threads},
                   {"memory", &config->memory},
                   {"chunk_size", &config->chunk_size},
-                  {"max_record_size", &config->max_record_size}};
+                  {"max_record_size", &config->max_record_size},
+                  {"max_window_size", &config->max_window_size}};
     for (size_t i = 0; i < COUNT_OF(limits); i++) {
         rowmill_status status = read_positive(config, limits[i].name, limits[i].value, error);
         if (status != ROWMILL_OK)

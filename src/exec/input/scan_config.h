@@ -17,6 +17,7 @@ typedef struct {
     int64_t memory;
     int64_t chunk_size; /* 0 lets the task planner choose. */
     int64_t max_record_size;
+    int64_t max_window_size; /* 0 if the option is not set. */
     int64_t max_errors;
     int64_t max_depth;
     int64_t max_columns;

@@ -14,8 +14,8 @@ static size_t cut_character_size(rowmill_text text)
     return 0;
 }
 
-rowmill_status window_read(input_window *window, decoded_input *input, int64_t offset, size_t size,
-                           rowmill_error *error)
+rowmill_status window_read(input_window *window, decoded_input *input, int64_t offset,
+                           int64_t patient_until, size_t size, rowmill_error *error)
 {
     int64_t total = decoded_input_size(input);
     if (total >= 0)
@@ -26,7 +26,9 @@ rowmill_status window_read(input_window *window, decoded_input *input, int64_t o
     bytes->size = 0;
     if (!buffer_reserve(bytes, size + ROWMILL_PADDING))
         return error_out_of_memory(error);
-    window->failure = decoded_input_read(input, offset, bytes->data, size, &bytes->size, error);
+    window->failure =
+        decoded_input_read(input, offset, patient_until, bytes->data, size, &bytes->size, error);
+    window->read_end = offset + (int64_t)bytes->size;
     window->ends_file = window->failure == ROWMILL_OK && bytes->size < size;
     if (!window->ends_file)
         bytes->size -= cut_character_size(buffer_text(bytes));

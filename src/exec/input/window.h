@@ -11,12 +11,14 @@ typedef struct {
     byte_buffer bytes;
     bool ends_file;
     rowmill_status failure; /* How the read failed after the good bytes in `bytes`, if it did. */
+    int64_t read_end; /* The offset after the last byte that was read, even if that was left out. */
 } input_window;
 
 /* Reads up to `size` bytes, and leaves out a last character that would be cut in two. It fails only
  * if memory runs out. A failure of the input goes into window->failure and `error`, so that the
- * rows before it can still be parsed. */
+ * rows before it can still be parsed. So does INPUT_PAUSED: see decoded_input_read. */
 ROWMILL_MUST_CHECK rowmill_status window_read(input_window *window, decoded_input *input,
-                                              int64_t offset, size_t size, rowmill_error *error);
+                                              int64_t offset, int64_t patient_until, size_t size,
+                                              rowmill_error *error);
 
 #endif

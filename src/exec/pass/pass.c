@@ -211,6 +211,9 @@ static rowmill_status accept_segment(read_pass *pass, const parse_task *task,
     if (!cursor_copy(&pass->verified, &segment->end) ||
         !left_out_add_all(&pass->left_out, &segment->left_out, MAX_LEFT_OUT_PATHS, NULL))
         return error_out_of_memory(error);
+    if (segment->ends_at_pause && pass->settings.ends_at_pause &&
+        pass->figures[ROWMILL_ROWS_READ] > 0)
+        pass->settings.until = segment->end.at;
     worker_pool_publish(&pass->workers, &pass->verified);
     progress_advance(&pass->progress, pass->settings.config->source, segment);
     return rejects_add(&pass->rejects, &segment->log, error);

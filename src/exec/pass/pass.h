@@ -38,6 +38,7 @@ typedef struct {
     const cursor *from; /* NULL for the start of the input. */
     bool is_from_guessed;
     position until;
+    bool ends_at_pause; /* It ends earlier, where a pipe pauses after at least one record. */
     int64_t max_rows;
     bool counts_all_records; /* Filtered and rejected records count towards `max_rows` too. */
 

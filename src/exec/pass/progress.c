@@ -1,27 +1,20 @@
 #include "exec/pass/progress.h"
 
-#include <time.h>
-
-static int64_t now_ms(void)
-{
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return now.tv_sec * 1000 + now.tv_nsec / 1000000;
-}
+#include "base/clock.h"
 
 static void report(pass_progress *progress)
 {
     const progress_listener *listener = &progress->listener;
     if (listener->report == NULL || progress->is_cancelled)
         return;
-    progress->reported_at_ms = now_ms();
+    progress->reported_at_ms = clock_ms();
     progress->is_cancelled =
         !listener->report(listener->context, progress->bytes_done, listener->bytes_total);
 }
 
 void progress_init(pass_progress *progress, const progress_listener *listener)
 {
-    *progress = (pass_progress){.listener = *listener, .reported_at_ms = now_ms()};
+    *progress = (pass_progress){.listener = *listener, .reported_at_ms = clock_ms()};
 }
 
 void progress_advance(pass_progress *progress, const rowmill_source *source,
@@ -37,7 +30,7 @@ void progress_advance(pass_progress *progress, const rowmill_source *source,
 bool progress_is_cancelled(pass_progress *progress)
 {
     if (progress->listener.report != NULL &&
-        now_ms() - progress->reported_at_ms >= CANCEL_INTERVAL_MS)
+        clock_ms() - progress->reported_at_ms >= CANCEL_INTERVAL_MS)
         report(progress);
     return progress->is_cancelled;
 }

@@ -17,6 +17,7 @@ enum { FIGURE_COUNT = ROWMILL_PASSES + 1 };
 typedef struct parsed_segment {
     cursor start;
     cursor end;
+    bool ends_at_pause;            /* A pipe has no more bytes for now. */
     batch *rows;                   /* NULL if the parser only infers the schema of the head. */
     struct encoded_batch *encoded; /* What a worker has made of them for an output, or NULL. */
     int64_t figures[FIGURE_COUNT];

@@ -206,13 +206,26 @@ static bool skip_header(segment_parser *parser, parsed_segment *segment)
     return left_out_add_all(&segment->left_out, &header->left_out, SIZE_MAX, parser->file->name);
 }
 
-static rowmill_status leave_file(segment_parser *parser, parsed_segment *segment)
+/* A file that is still being written may end in the middle of a record, so its last window is
+ * parsed as if more were to come. */
+static rowmill_status check_growth(segment_parser *parser, rowmill_chunk *chunk)
 {
-    rowmill_status status = decoded_input_check_unchanged(parser->file->bytes, &parser->error);
-    if (status == ROWMILL_OK)
-        segment->end = (cursor){.at = {parser->file->index + 1, 0},
-                                .state = {segment->end.state.data, 0, segment->end.state.capacity}};
+    bool has_grown = false;
+    rowmill_status status =
+        decoded_input_check_unchanged(parser->file->bytes, &has_grown, &parser->error);
+    chunk->ends_file = !has_grown;
     return status;
+}
+
+static void leave_file(segment_parser *parser, parsed_segment *segment, bool has_grown)
+{
+    if (has_grown)
+        builder_warn(parser->sink->builder,
+                     "%s has grown since it was opened, so it was read up to the last whole record "
+                     "that it had then (scan it anew for the rest)",
+                     parser->file->name);
+    segment->end = (cursor){.at = {parser->file->index + 1, 0},
+                            .state = {segment->end.state.data, 0, segment->end.state.capacity}};
 }
 
 /* Parses one window from the segment's end, and extends the segment. `leftover` is how many bytes
@@ -229,17 +242,20 @@ static rowmill_status parse_window(segment_parser *parser, parsed_segment *segme
                          4 * (*leftover > 0));
 
     rowmill_error read_error;
-    if (window_read(&parser->window, parser->file->bytes, offset, (size_t)size, &read_error) !=
-        ROWMILL_OK)
+    int64_t patient_until = MAX(segment->start.at.offset, parser->idle_until);
+    if (window_read(&parser->window, parser->file->bytes, offset, patient_until, (size_t)size,
+                    &read_error) != ROWMILL_OK)
         return error_out_of_memory(&parser->error);
     rowmill_chunk chunk = {parser->window.bytes.data,
                            parser->window.bytes.size,
                            offset,
                            parser->window.ends_file,
                            {0}};
+    rowmill_status status = chunk.ends_file ? check_growth(parser, &chunk) : ROWMILL_OK;
     size_t consumed = 0;
-    rowmill_status status = sink_parse(parser->sink, config->adapter, parser->adapter_parser,
-                                       &chunk, (size_t)MAX(stop - offset, 0), &consumed);
+    if (status == ROWMILL_OK)
+        status = sink_parse(parser->sink, config->adapter, parser->adapter_parser, &chunk,
+                            (size_t)MAX(stop - offset, 0), &consumed);
     if (status != ROWMILL_OK)
         return status;
     segment->end.at.offset += (int64_t)consumed;
@@ -247,6 +263,9 @@ static rowmill_status parse_window(segment_parser *parser, parsed_segment *segme
     segment->end.is_at_record = parser->sink->state->refused_row;
     *leftover = (size_t)size - consumed;
     if (segment->end.is_at_record)
+        return ROWMILL_OK;
+    segment->ends_at_pause = parser->window.failure == INPUT_PAUSED;
+    if (segment->ends_at_pause)
         return ROWMILL_OK;
     if (parser->window.failure != ROWMILL_OK) {
         parser->error = read_error;
@@ -258,9 +277,9 @@ static rowmill_status parse_window(segment_parser *parser, parsed_segment *segme
         parser->error.offset = segment->end.at.offset;
         return ROWMILL_PARSE_ERROR;
     }
-    if (chunk.ends_file)
-        return leave_file(parser, segment);
-    if (consumed == 0 && size >= config->max_record_size + WINDOW_BYTES)
+    if (parser->window.ends_file)
+        leave_file(parser, segment, !chunk.ends_file);
+    else if (consumed == 0 && size >= config->max_record_size + WINDOW_BYTES)
         return error_record_too_large(&parser->error, config->max_record_size, offset);
     return ROWMILL_OK;
 }
@@ -277,7 +296,7 @@ static rowmill_status parse_in_file(segment_parser *parser, parsed_segment *segm
     rowmill_status status = ROWMILL_OK;
     segment->end.is_at_record = false;
     while (status == ROWMILL_OK && segment->end.at.file == parser->file->index &&
-           !segment->end.is_at_record) {
+           !segment->end.is_at_record && !segment->ends_at_pause) {
         if (settings->cancel.is_cancelled(settings->cancel.context))
             return fail_as_cancelled(&parser->error);
         if (segment->end.at.offset - max_overrun >= stop ||
@@ -285,6 +304,9 @@ static rowmill_status parse_in_file(segment_parser *parser, parsed_segment *segm
             break;
         status = parse_window(parser, segment, stop, &leftover);
     }
+    /* The next call waits for more bytes, unless this one has records to deliver first. */
+    if (segment->ends_at_pause && !is_guess && sink_records_read(parser->sink) == 0)
+        parser->idle_until = parser->window.read_end;
     if (status == ROWMILL_OK && segment->end.at.file == parser->file->index) {
         segment->stored_bytes =
             decoded_input_stored_offset(parser->file->bytes, segment->end.at.offset);
@@ -472,9 +494,12 @@ int64_t segment_parser_split(segment_parser *parser, input_file *file, int64_t o
                              rowmill_text state)
 {
     const rowmill_adapter *adapter = parser->settings.config->adapter;
+    /* The task before this offset may have rows to deliver, so a pause in it ends the search. */
+    int64_t patient_until = offset - parser->settings.chunk_size - 1;
     for (offset = MAX(offset, file->header->header_bytes + 1); offset < end;
          offset += SPLIT_BYTES / 2) {
-        if (window_read(&parser->window, file->bytes, offset - 1, SPLIT_BYTES, NULL) != ROWMILL_OK)
+        if (window_read(&parser->window, file->bytes, offset - 1, patient_until, SPLIT_BYTES,
+                        NULL) != ROWMILL_OK)
             break;
         rowmill_text bytes = buffer_text(&parser->window.bytes);
         size_t found = bytes.size < 2

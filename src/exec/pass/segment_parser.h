@@ -54,6 +54,7 @@ typedef struct {
     bool owns_file;   /* No other thread reads it, so this one releases bytes and locates errors. */
     int64_t released; /* The offset before which an owned file can no longer be read. */
     input_window window;
+    int64_t idle_until; /* A pipe has paused at this offset, with no record left before it. */
 
     uint32_t guessed_levels; /* Carried values below this level are assumed, and may be wrong. */
 

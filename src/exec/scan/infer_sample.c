@@ -67,6 +67,7 @@ static rowmill_status run_sample(rowmill_scan *scan, start_sample *sample, rowmi
         PASS_INFERS_SCHEMA);
     settings.from = NULL;
     settings.until = sample->until;
+    settings.ends_at_pause = true;
     settings.counts_all_records = sample->good_records < INT64_MAX;
     if (settings.counts_all_records)
         settings.max_rows = sample->good_records;

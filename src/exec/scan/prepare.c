@@ -22,7 +22,9 @@ rowmill_status scan_list_inputs(rowmill_scan *scan, rowmill_error *error)
         return ROWMILL_OK;
     const scan_config *config = &scan->config;
     cancel_check cancel = scan_cancel_check(scan);
-    executor_hooks hooks = {.is_cancelled = cancel.is_cancelled, .context = cancel.context};
+    executor_hooks hooks = {.is_cancelled = cancel.is_cancelled,
+                            .context = cancel.context,
+                            .max_window_bytes = config->max_window_size};
     rowmill_status status = source_select_members(
         config->source, rowmill_options_get(config->options, "member"), &hooks, error);
     if (status != ROWMILL_OK)
@@ -39,6 +41,13 @@ rowmill_status scan_list_inputs(rowmill_scan *scan, rowmill_error *error)
     return ROWMILL_OK;
 }
 
+void scan_heed_pauses(rowmill_scan *scan)
+{
+    const char *infer = rowmill_options_get(scan->config.options, "infer");
+    if (infer == NULL || strcmp(infer, "all") != 0)
+        source_heed_pauses(scan->config.source);
+}
+
 rowmill_status scan_prepare(rowmill_scan *scan, rowmill_error *error)
 {
     ASSERT_LOCKED(&scan->lock);
@@ -47,6 +56,8 @@ rowmill_status scan_prepare(rowmill_scan *scan, rowmill_error *error)
     rowmill_status status = scan_list_inputs(scan, error);
     if (status != ROWMILL_OK)
         return status;
+    if (rowmill_options_get(scan->config.options, "limit") != NULL)
+        scan_heed_pauses(scan);
     if (scan->config.adapter == NULL) {
         status = input_open_first(&scan->config, scan_cancel_check(scan), NULL, error);
         if (status != ROWMILL_OK)

@@ -160,7 +160,7 @@ static rowmill_status skip_marks(byte_stream *input, rowmill_error *error)
 {
     for (;;) {
         rowmill_text head;
-        rowmill_status status = byte_stream_peek(input, UTF8_MARK.size, &head, error);
+        rowmill_status status = byte_stream_peek_start(input, UTF8_MARK.size, &head, error);
         size_t size = count_mark_bytes(head);
         if (status != ROWMILL_OK || size == 0)
             return status;
@@ -172,7 +172,7 @@ rowmill_status charset_push_decoder(byte_stream **top, const char *option,
                                     char name[MAX_ENCODING_NAME], rowmill_error *error)
 {
     rowmill_text head;
-    rowmill_status status = byte_stream_peek(*top, DECLARATION_HEAD_SIZE, &head, error);
+    rowmill_status status = byte_stream_peek_start(*top, DECLARATION_HEAD_SIZE, &head, error);
     if (status != ROWMILL_OK)
         return status;
     if (option != NULL)

@@ -3,6 +3,7 @@
 #include <stdio.h>
 
 #include "io/codec/bzip2.h"
+#include "io/codec/frames.h"
 #include "io/codec/gzip.h"
 #include "io/codec/libarchive.h"
 
@@ -16,17 +17,41 @@ static void add_name(decoder_stack *stack, container_kind kind)
                    container_name(kind));
 }
 
+/* Whether the decoder can be called again after its input has paused. */
+static bool can_resume(container_kind kind)
+{
+    return kind != CONTAINER_BZIP2 && kind != CONTAINER_XZ && !container_is_archive(kind);
+}
+
+static rowmill_status push_decoder(byte_stream **top, container_kind kind,
+                                   const executor_hooks *hooks, rowmill_error *error)
+{
+    switch (kind) {
+    case CONTAINER_GZIP:
+        return gzip_push_decoder(top, error);
+    case CONTAINER_BZIP2:
+        return bzip2_push_decoder(top, hooks, error);
+    case CONTAINER_ZSTD:
+    case CONTAINER_LZ4:
+        return frames_push_decoder(top, kind, hooks, error);
+    default:
+        return libarchive_push_decoder(top, kind, -1, error);
+    }
+}
+
 rowmill_status decoder_stack_decompress(decoder_stack *stack, const char *name,
                                         const executor_hooks *hooks, rowmill_error *error)
 {
     for (int depth = 0;; depth++) {
         rowmill_text head;
-        rowmill_status status = byte_stream_peek(stack->top, CONTAINER_HEAD_SIZE, &head, error);
+        rowmill_status status =
+            byte_stream_peek_start(stack->top, CONTAINER_HEAD_SIZE, &head, error);
         if (status != ROWMILL_OK)
             return status;
         container_kind kind = container_recognize(head, depth == 0 ? name : "");
         if (kind != CONTAINER_NONE)
             add_name(stack, kind);
+        stack->top->ignores_pauses = !can_resume(kind);
         if (kind == CONTAINER_NONE || container_is_archive(kind)) {
             stack->archive = kind;
             return ROWMILL_OK;
@@ -35,9 +60,7 @@ rowmill_status decoder_stack_decompress(decoder_stack *stack, const char *name,
             return rowmill_error_set(error, ROWMILL_PARSE_ERROR,
                                      "it is compressed more than %d times (unpack it first)",
                                      MAX_COMPRESSIONS);
-        status = kind == CONTAINER_GZIP    ? gzip_push_decoder(&stack->top, error)
-                 : kind == CONTAINER_BZIP2 ? bzip2_push_decoder(&stack->top, hooks, error)
-                                           : libarchive_push_decoder(&stack->top, kind, -1, error);
+        status = push_decoder(&stack->top, kind, hooks, error);
         if (status != ROWMILL_OK)
             return status;
     }

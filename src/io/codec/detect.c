@@ -16,7 +16,7 @@ static const struct {
     {CONTAINER_BZIP2, 0, {BYTES("BZh?1AY&SY")}},
     {CONTAINER_BZIP2, 0, {BYTES("BZh?\x17\x72\x45\x38\x50\x90")}},
     {CONTAINER_ZSTD, 0, {BYTES("\x28\xB5\x2F\xFD")}},
-    {CONTAINER_ZSTD, 0, {BYTES("\x50\x2A\x4D\x18")}}, /* pzstd starts with this skippable frame. */
+    {CONTAINER_ZSTD, 0, {BYTES("?\x2A\x4D\x18")}}, /* A skippable frame, which lz4 has too. */
     {CONTAINER_LZ4, 0, {BYTES("\x04\x22\x4D\x18")}},
     {CONTAINER_LZ4, 0, {BYTES("\x02\x21\x4C\x18")}},
     {CONTAINER_XZ, 0, {BYTES("\xFD\x37zXZ\0")}},

@@ -23,6 +23,7 @@ rowmill_status libarchive_next_entry(byte_stream *archive, libarchive_entry *ent
 #include <archive.h>
 #include <archive_entry.h>
 #include <errno.h>
+#include <iconv.h>
 #include <locale.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -30,10 +31,7 @@ rowmill_status libarchive_next_entry(byte_stream *archive, libarchive_entry *ent
 #include "base/error.h"
 #include "io/codec/archive_extent.h"
 
-enum { TAR_BLOCK_SIZE = 512, LZ4_MAGIC_SIZE = 4 };
-
-/* The checksum that ends an empty lz4 frame, with its first byte highest. */
-enum { LZ4_EMPTY_CHECKSUM = 0x055DCC02 };
+enum { TAR_BLOCK_SIZE = 512 };
 
 typedef struct {
     byte_stream base;
@@ -43,21 +41,16 @@ typedef struct {
     locale_t utf8;         /* libarchive converts names to the locale's encoding. May be 0. */
     rowmill_error failure; /* The inner stream's error, which libarchive cannot pass on. */
 
-    /* These describe the input given to libarchive, which may not have used it all. */
-    int64_t nonzero_end; /* The offset after the last byte that is not zero. */
-    uint32_t last_bytes; /* The four bytes before that offset, with the first highest. */
-    bool has_given_all;  /* libarchive has asked for more than there is. */
+    int64_t nonzero_end;  /* The offset after the last byte given to libarchive that is not zero. */
+    byte_buffer zip_name; /* The entry's name, if it had to be converted to UTF-8. */
 } libarchive_stream;
 
 static void note_given(libarchive_stream *self, rowmill_text given)
 {
-    self->has_given_all = given.size == 0;
     while (given.size > 0 && given.data[given.size - 1] == '\0')
         given.size--;
     if (given.size > 0)
         self->nonzero_end = self->base.inner->position + (int64_t)given.size;
-    for (size_t i = given.size - MIN(given.size, sizeof self->last_bytes); i < given.size; i++)
-        self->last_bytes = self->last_bytes << 8 | (unsigned char)given.data[i];
 }
 
 static la_ssize_t give_bytes(struct archive *archive, void *context, const void **bytes)
@@ -104,22 +97,20 @@ static rowmill_status report_failure(const libarchive_stream *self, rowmill_erro
     if (archive_errno(self->archive) == ENOMEM)
         return error_out_of_memory(error);
     const char *reason = archive_error_string(self->archive);
+    if (self->kind == CONTAINER_ZIP && reason != NULL && strstr(reason, "Unsupported ZIP") != NULL)
+        return rowmill_error_set(error, ROWMILL_PARSE_ERROR,
+                                 "the zip archive is compressed with %s, which rowmill cannot read "
+                                 "(unpack it first, with unzip or 7z x)",
+                                 strstr(reason, "64") != NULL ? "Deflate64" : "a rare method");
+    if (reason != NULL &&
+        (strcasestr(reason, "encrypted") != NULL || strstr(reason, "Passphrase") != NULL))
+        return rowmill_error_set(error, ROWMILL_PARSE_ERROR,
+                                 "the %s archive is encrypted (unpack it first, with 7z x)",
+                                 container_name(self->kind));
     return rowmill_error_set(error, ROWMILL_PARSE_ERROR,
                              "the %s data is truncated, corrupt or of an unsupported kind%s%s",
                              container_name(self->kind), reason != NULL ? ": " : "",
                              reason != NULL ? reason : "");
-}
-
-/* Returns the offset at which libarchive has found the data to end. Its lz4 decoder stops before
- * the end of the input in two cases: after an empty frame, and after consuming four bytes that turn
- * out not to start a frame. */
-static int64_t find_data_end(const libarchive_stream *self)
-{
-    int64_t consumed = archive_filter_bytes(self->archive, -1);
-    if (self->kind != CONTAINER_LZ4 || self->has_given_all ||
-        self->last_bytes == LZ4_EMPTY_CHECKSUM)
-        return consumed;
-    return consumed - LZ4_MAGIC_SIZE;
 }
 
 /* libarchive stops without an error at bytes that it does not recognize, so they are checked here.
@@ -128,7 +119,7 @@ static rowmill_status check_only_padding_follows(libarchive_stream *self, rowmil
 {
     if (self->failure.status != ROWMILL_OK)
         return report_failure(self, error);
-    if (self->nonzero_end > find_data_end(self))
+    if (self->nonzero_end > archive_filter_bytes(self->archive, -1))
         return container_fail_as_trailing_bytes(self->kind, error);
     return container_check_end(self->kind, TEXT(""), self->base.inner, error);
 }
@@ -157,6 +148,28 @@ static rowmill_status check_tar_end(libarchive_stream *self, rowmill_error *erro
     return check_only_padding_follows(self, error);
 }
 
+/* The zip format says that a name which is not marked as UTF-8 is in code page 437. Many programs
+ * write UTF-8 without the mark, so only a name that cannot be that is converted. Returns NULL if
+ * memory runs out. */
+static const char *decode_zip_name(libarchive_stream *self, const char *name)
+{
+    size_t left_in = strlen(name);
+    if (text_find_invalid_utf8(text_of(name)) == left_in)
+        return name;
+    size_t left_out = 3 * left_in;
+    if (!buffer_reserve(&self->zip_name, left_out + 1))
+        return NULL;
+    iconv_t converter = iconv_open("UTF-8", "CP437");
+    if ((intptr_t)converter == -1)
+        return errno == EINVAL ? name : NULL;
+    char *next_in = (char *)name;
+    char *next_out = self->zip_name.data;
+    iconv(converter, &next_in, &left_in, &next_out, &left_out);
+    iconv_close(converter);
+    *next_out = '\0';
+    return self->zip_name.data;
+}
+
 rowmill_status libarchive_next_entry(byte_stream *archive, libarchive_entry *entry,
                                      rowmill_error *error)
 {
@@ -177,6 +190,8 @@ rowmill_status libarchive_next_entry(byte_stream *archive, libarchive_entry *ent
     if (!has_entry)
         return report_failure(self, error);
     entry->name = name != NULL ? name : "?";
+    if (self->kind == CONTAINER_ZIP && (entry->name = decode_zip_name(self, entry->name)) == NULL)
+        return error_out_of_memory(error);
     entry->size = archive_entry_size(header);
     mode_t type = archive_entry_filetype(header);
     entry->kind = type == AE_IFREG   ? ENTRY_FILE
@@ -190,10 +205,6 @@ rowmill_status libarchive_next_entry(byte_stream *archive, libarchive_entry *ent
 static int enable(struct archive *archive, container_kind kind)
 {
     switch (kind) {
-    case CONTAINER_ZSTD:
-        return archive_read_support_filter_zstd(archive);
-    case CONTAINER_LZ4:
-        return archive_read_support_filter_lz4(archive);
     case CONTAINER_XZ:
         return archive_read_support_filter_xz(archive);
     case CONTAINER_ZIP:
@@ -246,6 +257,7 @@ static void close_libarchive(byte_stream *base)
 {
     libarchive_stream *self = (libarchive_stream *)base;
     archive_read_free(self->archive);
+    buffer_free(&self->zip_name);
     if (self->utf8 != (locale_t)0)
         freelocale(self->utf8);
 }

@@ -1,5 +1,4 @@
-/* The containers that are read through libarchive: zstd, lz4 and xz compression, and zip, 7z and
- * tar archives. */
+/* The containers that are read through libarchive: xz compression, and zip, 7z and tar archives. */
 #ifndef IO_CODEC_LIBARCHIVE_H
 #define IO_CODEC_LIBARCHIVE_H
 

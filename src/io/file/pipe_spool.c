@@ -11,11 +11,16 @@
 #include <unistd.h>
 
 #include "base/buffer.h"
+#include "base/clock.h"
 #include "base/error.h"
 #include "base/lock.h"
 #include "io/file/fd.h"
 
 enum { ALWAYS_KEPT = 4 * KIB, KEPT_IN_MEMORY = 2 * MIB, FILL_SIZE = 256 * KIB };
+
+/* A pipe has paused if its readers have waited this long for the next PAUSE_BYTES. Adding up the
+ * waits also catches a pipe that never stops, but gives only a line now and then. */
+enum { PAUSE_MS = 400, PAUSE_BYTES = 256 * KIB };
 
 struct pipe_spool {
     /* These never change after pipe_spool_new. */
@@ -24,14 +29,20 @@ struct pipe_spool {
     rowmill_read_callback callback;
     void *context;
 
-    atomic_bool is_stopped; /* Any thread may set it, without the lock. */
-    atomic_bool has_gap;    /* Some bytes were not kept. Set under the lock, and read without. */
+    /* Any thread may set these two, without the lock. */
+    atomic_bool is_stopped;
+    atomic_bool heeds_pauses;
+
+    atomic_bool has_gap; /* Some bytes were not kept. Set under the lock, and read without. */
 
     pthread_mutex_t lock; /* Guards the fields below, and each read from the pipe. */
     byte_buffer memory;   /* The first bytes of the copy. */
     int file;             /* The temporary file with the rest of the copy, or -1. */
     int64_t kept;         /* The size of the copy. */
     int64_t taken;        /* How many bytes have been read from the pipe. */
+    int64_t pause;        /* The offset of the latest pause, or 0. */
+    int64_t timed_from;   /* The offset since which readers have waited for `waited_ms`. */
+    int64_t waited_ms;
     bool has_ended;
     rowmill_error failure; /* A failure may have lost bytes, so it is never cleared. */
 };
@@ -68,6 +79,11 @@ void pipe_spool_stop(pipe_spool *spool)
 bool pipe_spool_is_stopped(const pipe_spool *spool)
 {
     return spool->is_stopped;
+}
+
+void pipe_spool_heed_pauses(pipe_spool *spool)
+{
+    spool->heeds_pauses = true;
 }
 
 static rowmill_status fail_as_already_read(rowmill_error *error)
@@ -196,28 +212,57 @@ static rowmill_status try_read(pipe_spool *spool, bool must_keep, int64_t offset
     return ROWMILL_OK;
 }
 
-static rowmill_status read_or_wait(pipe_spool *spool, const executor_hooks *hooks, bool must_keep,
-                                   int64_t offset, char *out, size_t capacity, size_t *got,
-                                   rowmill_error *error)
+/* Adds to the time that readers have waited at `offset`. Waiting for the first bytes, or for the
+ * end of a pause, does not count. */
+static void note_wait(pipe_spool *spool, int64_t offset, int64_t since_ms)
+{
+    pthread_mutex_lock(&spool->lock);
+    if (offset - spool->timed_from >= PAUSE_BYTES) {
+        spool->timed_from = offset;
+        spool->waited_ms = 0;
+    }
+    if (offset > spool->pause && offset >= spool->timed_from)
+        spool->waited_ms += clock_ms() - since_ms;
+    if (spool->heeds_pauses && spool->waited_ms >= PAUSE_MS && !spool->has_ended) {
+        spool->pause = spool->timed_from = spool->taken;
+        spool->waited_ms = 0;
+    }
+    pthread_mutex_unlock(&spool->lock);
+}
+
+/* `paused_at` is NULL for a reader that copies the whole input, even if copying was stopped. */
+static rowmill_status read_or_wait(pipe_spool *spool, const executor_hooks *hooks,
+                                   int64_t *paused_at, int64_t offset, char *out, size_t capacity,
+                                   size_t *got, rowmill_error *error)
 {
     *got = 0;
     for (;;) {
         bool must_wait = false;
+        int64_t since_ms = clock_ms();
+        rowmill_status status = INPUT_PAUSED;
         pthread_mutex_lock(&spool->lock);
-        rowmill_status status =
-            try_read(spool, must_keep, offset, out, capacity, got, &must_wait, error);
+        size_t room =
+            offset < spool->pause ? MIN(capacity, (size_t)(spool->pause - offset)) : capacity;
+        if (paused_at != NULL && offset == spool->pause && *paused_at < offset)
+            *paused_at = offset;
+        else
+            status = try_read(spool, paused_at == NULL, offset, out, room, got, &must_wait, error);
         pthread_mutex_unlock(&spool->lock);
         if (must_wait && (spool->callback != NULL || !is_ready(spool, CANCEL_INTERVAL_MS)))
             status = hooks_check_cancelled(hooks, error);
+        /* A callback that takes long to fill the whole buffer is slow, but has not paused. */
+        if (status == ROWMILL_OK && *got < room)
+            note_wait(spool, offset, since_ms);
         if (status != ROWMILL_OK || !must_wait)
             return status;
     }
 }
 
-rowmill_status pipe_spool_read(pipe_spool *spool, const executor_hooks *hooks, int64_t offset,
-                               char *out, size_t capacity, size_t *got, rowmill_error *error)
+rowmill_status pipe_spool_read(pipe_spool *spool, const executor_hooks *hooks, int64_t *paused_at,
+                               int64_t offset, char *out, size_t capacity, size_t *got,
+                               rowmill_error *error)
 {
-    return read_or_wait(spool, hooks, false, offset, out, capacity, got, error);
+    return read_or_wait(spool, hooks, paused_at, offset, out, capacity, got, error);
 }
 
 rowmill_status pipe_spool_fill(pipe_spool *spool, const executor_hooks *hooks, int64_t *size,
@@ -231,7 +276,7 @@ rowmill_status pipe_spool_fill(pipe_spool *spool, const executor_hooks *hooks, i
     pthread_mutex_unlock(&spool->lock);
     rowmill_status status = ROWMILL_OK;
     for (size_t got = 1; status == ROWMILL_OK && got > 0; *size += (int64_t)got) {
-        status = read_or_wait(spool, hooks, true, *size, scratch, FILL_SIZE, &got, error);
+        status = read_or_wait(spool, hooks, NULL, *size, scratch, FILL_SIZE, &got, error);
         if (status == ROWMILL_OK)
             status = hooks_check_cancelled(hooks, error);
     }

@@ -9,6 +9,7 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "base/clock.h"
 #include "base/error.h"
 #include "io/file/fd.h"
 
@@ -35,18 +36,13 @@ struct stored_input {
 
     pthread_mutex_t lock; /* Guards the fields below. */
     file_stamp stamp;
-    bool was_opened; /* Once this is set, the stamp never changes. */
+    uint64_t ends_hash; /* See hash_ends. */
+    bool was_opened;    /* Once this is set, the stamp and the hash never change. */
 };
 
 static file_stamp stamp_of(const struct stat *file)
 {
     return (file_stamp){file->st_dev, file->st_ino, file->st_size, file->st_mtim};
-}
-
-static bool stamps_equal(file_stamp a, file_stamp b)
-{
-    return a.device == b.device && a.inode == b.inode && a.size == b.size &&
-           a.modified.tv_sec == b.modified.tv_sec && a.modified.tv_nsec == b.modified.tv_nsec;
 }
 
 static void set_stamp(stored_input *stored, const struct stat *file)
@@ -217,26 +213,80 @@ static rowmill_status fail_as_changed(const stored_input *stored, rowmill_error 
     return ROWMILL_IO_ERROR;
 }
 
-static rowmill_status check_stamp(stored_input *stored, const struct stat *file,
-                                  rowmill_error *error)
+/* Sums up the first and the last bytes of the file's first `size`. They tell a file that was
+ * appended to from one that was written anew and is now longer. */
+static uint64_t hash_ends(int fd, int64_t size)
 {
-    pthread_mutex_lock(&stored->lock);
-    if (!stored->was_opened)
-        set_stamp(stored, file);
-    stored->was_opened = true;
-    bool is_same = S_ISREG(file->st_mode) && stamps_equal(stored->stamp, stamp_of(file));
-    pthread_mutex_unlock(&stored->lock);
-    return is_same ? ROWMILL_OK : fail_as_changed(stored, error);
+    enum { END_BYTES = 512 };
+    char ends[2 * END_BYTES] = {0};
+    size_t count = (size_t)MIN(size, END_BYTES);
+    (void)fd_read_at(fd, 0, ends, count);
+    if (size > END_BYTES)
+        (void)fd_read_at(fd, size - END_BYTES, ends + END_BYTES, count);
+    uint64_t hash = 0;
+    for (size_t at = 0; at < sizeof ends; at += sizeof hash)
+        hash = (hash ^ hash >> 32 ^ load_word(ends + at)) * 0x9E3779B97F4A7C15U;
+    return hash;
 }
 
-rowmill_status stored_input_check_unchanged(stored_input *stored, rowmill_error *error)
+static bool has_new_time_only(file_stamp first, file_stamp now)
 {
+    return now.size == first.size && (now.modified.tv_sec != first.modified.tv_sec ||
+                                      now.modified.tv_nsec != first.modified.tv_nsec);
+}
+
+/* An append sets the file's time just before its size, so this gives the size a moment to follow.
+ */
+static file_stamp await_size(int fd, file_stamp first, file_stamp now)
+{
+    enum { ATTEMPTS = 20, ATTEMPT_NS = 5000000 };
+    struct stat file;
+    for (int i = 0; i < ATTEMPTS && has_new_time_only(first, now); i++) {
+        nanosleep(&(struct timespec){.tv_nsec = ATTEMPT_NS}, NULL);
+        now = fstat(fd, &file) == 0 ? stamp_of(&file) : now;
+    }
+    return now;
+}
+
+/* `file` describes `fd`. */
+static rowmill_status check_stamp(stored_input *stored, int fd, const struct stat *file,
+                                  bool *has_grown, rowmill_error *error)
+{
+    pthread_mutex_lock(&stored->lock);
+    if (!stored->was_opened) {
+        set_stamp(stored, file);
+        stored->ends_hash = hash_ends(fd, file->st_size);
+    }
+    stored->was_opened = true;
+    pthread_mutex_unlock(&stored->lock);
+    file_stamp first = stored->stamp;
+    if (!S_ISREG(file->st_mode) || file->st_dev != first.device || file->st_ino != first.inode)
+        return fail_as_changed(stored, error);
+    file_stamp now = await_size(fd, first, stamp_of(file));
+    *has_grown = now.size > first.size;
+    bool has_changed = *has_grown ? hash_ends(fd, first.size) != stored->ends_hash
+                                  : now.size < first.size || has_new_time_only(first, now);
+    return has_changed ? fail_as_changed(stored, error) : ROWMILL_OK;
+}
+
+rowmill_status stored_input_check_unchanged(stored_input *stored, bool *has_grown,
+                                            rowmill_error *error)
+{
+    *has_grown = false;
     if (stored->bytes != NULL || stored->spool != NULL)
         return ROWMILL_OK;
+    /* The usual answer needs no open file. */
     struct stat file;
-    if ((stored->path != NULL ? stat(stored->path, &file) : fstat(stored->fd, &file)) != 0)
-        return fail_as_changed(stored, error);
-    return check_stamp(stored, &file, error);
+    if (stored->path != NULL && stat(stored->path, &file) == 0 &&
+        file.st_size <= stored->stamp.size && !has_new_time_only(stored->stamp, stamp_of(&file)))
+        return check_stamp(stored, -1, &file, has_grown, error);
+    int fd = stored->path != NULL ? open_for_reading(stored->path) : stored->fd;
+    rowmill_status status = fd >= 0 && fstat(fd, &file) == 0
+                                ? check_stamp(stored, fd, &file, has_grown, error)
+                                : fail_as_changed(stored, error);
+    if (stored->path != NULL)
+        fd_close(fd);
+    return status;
 }
 
 rowmill_status stored_stream_read_at(const stored_stream *stream, int64_t offset, char *out,
@@ -265,9 +315,7 @@ rowmill_status stored_stream_read_at(const stored_stream *stream, int64_t offset
  * they check for cancellation at intervals too. */
 static rowmill_status check_cancelled_if_due(stored_stream *stream, rowmill_error *error)
 {
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    int64_t now_ms = (int64_t)now.tv_sec * 1000 + now.tv_nsec / 1000000;
+    int64_t now_ms = clock_ms();
     if (now_ms < stream->next_check_ms)
         return ROWMILL_OK;
     bool is_first = stream->next_check_ms == 0;
@@ -284,8 +332,8 @@ static rowmill_status pull_stored(byte_stream *self, char *out, size_t capacity,
         return status;
     int64_t offset = byte_stream_pull_position(self);
     if (stream->stored->spool != NULL)
-        return pipe_spool_read(stream->stored->spool, &stream->hooks, offset, out, capacity, got,
-                               error);
+        return pipe_spool_read(stream->stored->spool, &stream->hooks, &stream->paused_at, offset,
+                               out, capacity, got, error);
     return stored_stream_read_at(stream, offset, out, capacity, got, error);
 }
 
@@ -307,7 +355,8 @@ static rowmill_status open_file(stored_stream *stream, rowmill_error *error)
     if (file.st_size == 0 && fd_read_at(stream->fd, 0, &byte, 1) > 0)
         return error_from_system(error, ESPIPE, "read a file that hides its size (pipe it in)",
                                  stored->name);
-    return check_stamp(stored, &file, error);
+    bool has_grown = false;
+    return check_stamp(stored, stream->fd, &file, &has_grown, error);
 }
 
 rowmill_status stored_stream_open(stored_input *stored, const executor_hooks *hooks,

@@ -4,7 +4,7 @@
  * A scan may open the same input many times, from several threads, and each time gets a
  * stored_stream of its own. All of them must see the same bytes. So a file is checked against the
  * identity, size and modification time that it had when it was first opened, and a pipe is read
- * through a spool. */
+ * through a spool. A file that has been appended to since then is read up to its old size. */
 #ifndef IO_FILE_STORED_INPUT_H
 #define IO_FILE_STORED_INPUT_H
 
@@ -48,8 +48,10 @@ pipe_spool *stored_input_spool(const stored_input *stored);
 
 bool stored_input_is_file(stored_input *stored, const struct stat *file);
 
-/* Fails if the file has changed or been replaced since it was first opened. */
+/* Fails if the file has been replaced since it was first opened, or has changed in another way than
+ * by growing. It must have been opened. */
 ROWMILL_MUST_CHECK rowmill_status stored_input_check_unchanged(stored_input *stored,
+                                                               bool *has_grown,
                                                                rowmill_error *error);
 
 /* An open stored_input. It supports byte_stream_seek once its size is known. */
@@ -59,6 +61,7 @@ typedef struct {
     executor_hooks hooks;
     int fd;
     int64_t size;          /* -1 if it is not known. */
+    int64_t paused_at;     /* See pipe_spool_read. */
     int64_t next_check_ms; /* When to check for cancellation next, on the monotonic clock. */
 } stored_stream;
 

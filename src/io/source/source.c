@@ -206,6 +206,15 @@ void source_stop_spooling(rowmill_source *source)
     }
 }
 
+void source_heed_pauses(rowmill_source *source)
+{
+    pipe_spool *spool = source->stored_inputs.count == 1
+                            ? stored_input_spool(source->stored_inputs.items[0])
+                            : NULL;
+    if (spool != NULL)
+        pipe_spool_heed_pauses(spool);
+}
+
 bool source_includes_file(const rowmill_source *source, const char *path)
 {
     struct stat file;

@@ -32,6 +32,10 @@ int64_t source_stored_size(const rowmill_source *source, size_t index);
 bool source_has_pipe(const rowmill_source *source);
 void source_stop_spooling(rowmill_source *source);
 
+/* From now on, reads return INPUT_PAUSED where a pipe has paused, if it is the only input. This is
+ * for callers that can use the first rows without the rest. */
+void source_heed_pauses(rowmill_source *source);
+
 /* Returns whether `path` is the same file as one of the inputs. */
 bool source_includes_file(const rowmill_source *source, const char *path);
 

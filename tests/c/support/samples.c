@@ -182,11 +182,11 @@ rowmill_status drain(rowmill_source *source, size_t index, decoded_input_setting
     for (size_t got = STEP; status == ROWMILL_OK && got == STEP; text->size += got) {
         assert_true(buffer_reserve(text, STEP));
         decoded_input_release(input, (int64_t)text->size);
-        status = decoded_input_read(input, (int64_t)text->size, text->data + text->size, STEP, &got,
-                                    error);
+        status = decoded_input_read(input, (int64_t)text->size, INT64_MAX, text->data + text->size,
+                                    STEP, &got, error);
     }
     if (status == ROWMILL_OK)
-        status = decoded_input_check_unchanged(input, error);
+        status = decoded_input_check_unchanged(input, &(bool){false}, error);
     decoded_input_close(input);
     return status;
 }

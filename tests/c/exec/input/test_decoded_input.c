@@ -19,7 +19,7 @@ static bool reads_as(decoded_input *input, rowmill_text text, size_t offset)
     char bytes[RANGE_SIZE + OVERLAP];
     size_t got;
     rowmill_text expected = {text.data + offset, MIN(sizeof bytes, text.size - offset)};
-    return decoded_input_read(input, (int64_t)offset, bytes, sizeof bytes, &got, NULL) ==
+    return decoded_input_read(input, (int64_t)offset, INT64_MAX, bytes, sizeof bytes, &got, NULL) ==
                ROWMILL_OK &&
            text_equals((rowmill_text){bytes, got}, expected);
 }
@@ -121,7 +121,7 @@ static void decoding_stays_near_the_reader(void **state)
         open_decoded_input(source, 0, (decoded_input_settings){.threads = 1, .read_ahead = MIB});
     char byte;
     size_t got;
-    assert_int_equal(decoded_input_read(input, MIB, &byte, 1, &got, NULL), ROWMILL_OK);
+    assert_int_equal(decoded_input_read(input, MIB, INT64_MAX, &byte, 1, &got, NULL), ROWMILL_OK);
     while (bytes.given < 2 * MIB)
         usleep(1000);
     usleep(20000);
@@ -142,7 +142,7 @@ static void a_failed_read_keeps_the_good_bytes_and_repeats(void **state)
         char out[100];
         size_t got;
         rowmill_error error;
-        assert_int_equal(decoded_input_read(input, MIB, out, sizeof out, &got, &error),
+        assert_int_equal(decoded_input_read(input, MIB, INT64_MAX, out, sizeof out, &got, &error),
                          ROWMILL_IO_ERROR);
         assert_int_equal(got, 10);
         assert_int_equal(error.system_code, ECONNRESET);
@@ -192,8 +192,9 @@ static void a_stalled_pipe_gives_what_it_has_and_can_be_closed(void **state)
         is_cancelled = true;
         char byte;
         size_t got;
-        assert_int_equal(decoded_input_read(input, (int64_t)text.size, &byte, 1, &got, NULL),
-                         ROWMILL_CANCELLED);
+        assert_int_equal(
+            decoded_input_read(input, (int64_t)text.size, INT64_MAX, &byte, 1, &got, NULL),
+            ROWMILL_CANCELLED);
         decoded_input_close(input);
         rowmill_source_free(source);
         close(ends[0]);

@@ -46,7 +46,7 @@ static void streams_in_a_row_read_as_one(void **state)
         byte_buffer stored = {0};
         for (size_t at = 0; at < text.size; at += 1000) {
             pack(kind, (rowmill_text){text.data + at, 1000}, &stored);
-            if (kind != CONTAINER_LZ4)
+            if (kind != CONTAINER_LZ4) /* libarchive cannot write an empty frame. */
                 pack(kind, TEXT(""), &stored);
         }
         for (size_t step = 1; step < 12; step += 2)
@@ -234,7 +234,7 @@ static void zeros_may_follow_but_nothing_else(void **state)
     (void)state;
     const char zeros[1024] = {0};
     const container_kind kinds[] = {CONTAINER_GZIP, CONTAINER_BZIP2, CONTAINER_XZ, CONTAINER_TAR,
-                                    CONTAINER_LZ4,  CONTAINER_ZIP,   CONTAINER_7Z};
+                                    CONTAINER_LZ4,  CONTAINER_ZIP,   CONTAINER_7Z, CONTAINER_ZSTD};
     for (size_t i = 0; i < COUNT_OF(kinds) && can_pack(kinds[i]); i++) {
         byte_buffer stored = {0};
         pack(kinds[i], TEXT("a\n1\n"), &stored);

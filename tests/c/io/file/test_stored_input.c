@@ -48,7 +48,7 @@ static void a_file_that_shrinks_is_an_error(void **state)
     char bytes[16];
     size_t got;
     rowmill_error error;
-    assert_int_equal(decoded_input_read(input, 0, bytes, sizeof bytes, &got, &error),
+    assert_int_equal(decoded_input_read(input, 0, INT64_MAX, bytes, sizeof bytes, &got, &error),
                      ROWMILL_IO_ERROR);
     assert_contains(error.message, "a.csv: the file has changed");
     decoded_input_close(input);
@@ -65,7 +65,7 @@ static void a_file_that_is_replaced_is_an_error(void **state)
     decoded_input *input = open_decoded_input(source, 0, alone);
     write_file("b.csv", TEXT("a\n2\n"));
     assert_int_equal(rename("b.csv", "a.csv"), 0);
-    assert_int_equal(decoded_input_check_unchanged(input, NULL), ROWMILL_IO_ERROR);
+    assert_int_equal(decoded_input_check_unchanged(input, &(bool){false}, NULL), ROWMILL_IO_ERROR);
     decoded_input_close(input);
     check_input_fails(source, 0, alone, ROWMILL_IO_ERROR, "replaced");
     rowmill_source_free(source);

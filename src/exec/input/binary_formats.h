@@ -1,0 +1,10 @@
+/* Naming the well-known binary formats that rowmill does not read. */
+#ifndef EXEC_INPUT_BINARY_FORMATS_H
+#define EXEC_INPUT_BINARY_FORMATS_H
+
+#include "rowmill/common.h"
+
+/* Fails if `head` starts a file of such a format, with its name and what can read it. */
+ROWMILL_MUST_CHECK rowmill_status refuse_binary_format(rowmill_text head, rowmill_error *error);
+
+#endif
