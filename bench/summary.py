@@ -78,9 +78,7 @@ def memory_cells(findings: list[Finding]) -> Iterator[Cell]:
 def builder_cells(findings: list[Finding], table: str, name: str, column: str) -> Iterator[Cell]:
     for row in rows_of(findings, table):
         cell = row["Instructions per field"]
-        if met := row.get(builder.PUT_MET):
-            cell = bold_if(met == MISSED, f"{cell} ({builder.PUT_TARGET})")
-        if row["Steady allocations"] != "0":
+        if row.get("Steady allocations", "0") != "0":
             cell += f", {row['Steady allocations']} steady allocations"
         yield row[name], row[column], cell
 
@@ -141,6 +139,14 @@ def reading_tables(findings: list[Finding]) -> Iterator[str]:
         "With a filter that keeps 1% of rows of 16 fields, by strategy:": pivot(
             "Filter's column",
             builder_cells(findings, builder.FILTER_TABLE, "Filter's column", "Strategy"),
+        ),
+        "### From a list of dicts in Python, with `TableBuilder.extend`": pivot(
+            "Fields in a dict",
+            (
+                (row["Fields in a dict"], name, row[name])
+                for row in rows_of(findings, builder.EXTEND_TABLE)
+                for name in list(row)[1:]
+            ),
         ),
     }
     return (f"{caption}\n\n{table}" for caption, table in captioned.items() if table)

@@ -1,38 +1,33 @@
-/* Puts rows of short texts into a builder: `put_rows WAY SHAPE [FILTERED_COLUMN STRATEGY]`. Run it
- * under callgrind to count the instructions of measure_rows. The program counts its own
- * allocations. */
+/* Puts rows into a builder: `put_rows WAY SHAPE VALUES [FILTERED_COLUMN STRATEGY]`. Run it under
+ * callgrind to count the instructions of measure_rows. The program counts its own allocations. */
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/types.h>
 
+#include "sample_rows.h"
 #include "table/row/builder.h"
 #include "table/row/put.h"
 
-enum {
-    DENSE_COLUMNS = 16,
-    SPARSE_COLUMNS = 128,
-    SPARSE_FIELDS = 8,
-    CYCLE_ROWS = 100, /* The rows repeat with this period. The filter keeps one in each. */
-    WARMING_ROWS = 5000,
-    MEASURED_ROWS = 20000
-};
-
-typedef enum { IN_ADAPTER, BY_SLOT, BY_RESOLVED_NAME, BY_NAME } put_way;
+typedef enum { IN_ADAPTER, AS_ROW, BY_SLOT, BY_RESOLVED_NAME, BY_NAME } put_way;
 
 typedef struct {
-    rowmill_text name;
-    rowmill_text text;
     column *field;
-    rowmill_slot slot;
+    rowmill_text text;
 } sample_field;
+
+typedef struct {
+    sample_field fields[DENSE_COLUMNS];
+    rowmill_text names[DENSE_COLUMNS];
+    rowmill_slot slots[DENSE_COLUMNS];
+    rowmill_value values[DENSE_COLUMNS];
+} sample_row;
 
 typedef struct {
     put_way way;
     rowmill_builder *builder;
     table_plan *plan;
-    size_t columns;
-    size_t fields;
-    sample_field rows[CYCLE_ROWS][DENSE_COLUMNS];
+    sample_shape shape;
+    sample_row rows[CYCLE_ROWS];
 } benchmark;
 
 static long allocations;
@@ -81,27 +76,39 @@ HOT_INLINE void put_in_adapter(rowmill_builder *builder, const sample_field *row
             "end a row");
 }
 
-HOT_INLINE rowmill_status put_field(rowmill_builder *builder, put_way way, const sample_field *one)
+HOT_INLINE void put_fields(rowmill_builder *builder, put_way way, const sample_row *row,
+                           size_t count)
 {
-    if (way == BY_SLOT)
-        return rowmill_builder_put_text_at(builder, one->slot, one->text);
-    if (way == BY_NAME)
-        return rowmill_builder_put_text(builder, one->name, one->text);
-    rowmill_value value = {.kind = ROWMILL_TEXT, .as.text = one->text};
-    return rowmill_builder_put_resolved(builder, one->name, &value);
+    for (size_t i = 0; i < count; i++) {
+        const rowmill_value *value = &row->values[i];
+        rowmill_status status =
+            way == BY_SLOT   ? rowmill_builder_put_at(builder, row->slots[i], value)
+            : way == BY_NAME ? rowmill_builder_put(builder, row->names[i], value)
+                             : rowmill_builder_put_resolved(builder, row->names[i], value);
+        require(status == ROWMILL_OK, "put a field");
+    }
 }
 
 static void put_row(const benchmark *bench, int number)
 {
-    const sample_field *row = bench->rows[number % CYCLE_ROWS];
+    rowmill_builder *builder = bench->builder;
+    const sample_row *row = &bench->rows[number % CYCLE_ROWS];
+    size_t count = bench->shape.fields;
     if (bench->way == IN_ADAPTER) {
-        put_in_adapter(bench->builder, row, bench->fields);
+        put_in_adapter(builder, row->fields, count);
         return;
     }
-    require(rowmill_builder_begin_row(bench->builder) == ROWMILL_OK, "begin a row");
-    for (size_t i = 0; i < bench->fields; i++)
-        require(put_field(bench->builder, bench->way, &row[i]) == ROWMILL_OK, "put a field");
-    require(rowmill_builder_end_row(bench->builder, NULL) == ROWMILL_OK, "end a row");
+    require(rowmill_builder_begin_row(builder) == ROWMILL_OK, "begin a row");
+    if (bench->way == AS_ROW)
+        require(rowmill_builder_put_row(builder, row->slots, row->values, count) == ROWMILL_OK,
+                "put a row");
+    else if (bench->way == BY_SLOT)
+        put_fields(builder, BY_SLOT, row, count);
+    else if (bench->way == BY_NAME)
+        put_fields(builder, BY_NAME, row, count);
+    else
+        put_fields(builder, BY_RESOLVED_NAME, row, count);
+    require(rowmill_builder_end_row(builder, NULL) == ROWMILL_OK, "end a row");
 }
 
 __attribute__((noinline)) void measure_rows(const benchmark *bench)
@@ -156,32 +163,29 @@ static void make_builder(benchmark *bench, const char *filtered_column, filter_s
     require(bench->builder != NULL, "make a builder");
 }
 
-static sample_field make_field(benchmark *bench, size_t index, const char *text)
+/* An adapter has only text, so it gets the numbers printed. */
+static void make_field(benchmark *bench, size_t row_number, size_t place)
 {
     static char names[SPARSE_COLUMNS][32];
+    static char texts[CYCLE_ROWS][DENSE_COLUMNS][PRINT_CAPACITY + COPY_SLACK];
+    sample_row *row = &bench->rows[row_number];
+    size_t index = sample_column(bench->shape, row_number, place);
     (void)snprintf(names[index], sizeof names[index], "column_%zu", index);
-    sample_field made = {.name = text_of(names[index]), .text = text_of(text)};
+    row->names[place] = text_of(names[index]);
+    row->values[place] = sample_value(bench->shape, row_number, place);
     rowmill_builder *builder = bench->builder;
-    if (bench->way == IN_ADAPTER)
-        made.field = builder_find_field(builder, builder->row, &(field_key){.name = made.name});
-    else if (bench->way == BY_SLOT)
-        require(rowmill_builder_find_slot(builder, ROWMILL_ROW, made.name, &made.slot) ==
-                    ROWMILL_OK,
+    if (bench->way != IN_ADAPTER) {
+        require(rowmill_builder_find_slot(builder, ROWMILL_ROW, row->names[place],
+                                          &row->slots[place]) == ROWMILL_OK,
                 "find a slot");
-    return made;
-}
-
-static void make_rows(benchmark *bench)
-{
-    static const char words[][COPY_SLACK + 16] = {"dispute", "card", "cash", "no charge",
-                                                  "bank transfer"};
-    size_t stride = bench->columns / bench->fields;
-    for (size_t row = 0; row < CYCLE_ROWS; row++) {
-        for (size_t i = 0; i < bench->fields; i++) {
-            const char *word = words[row == 0 ? 0 : 1 + (row + i) % (COUNT_OF(words) - 1)];
-            bench->rows[row][i] = make_field(bench, i * stride + (row * 7 + i * i) % stride, word);
-        }
+        return;
     }
+    char *padded = texts[row_number][place];
+    rowmill_text text = value_print(&row->values[place], padded);
+    memmove(padded, text.data, text.size);
+    row->fields[place] = (sample_field){
+        builder_find_field(builder, builder->row, &(field_key){.name = row->names[place]}),
+        {padded, text.size}};
 }
 
 static int choose(const char *word, const char *const *choices)
@@ -195,29 +199,28 @@ static int choose(const char *word, const char *const *choices)
 
 int main(int count, char **arguments)
 {
-    static const char *const ways[] = {"adapter", "slot", "resolved", "name", NULL};
-    static const char *const shapes[] = {"dense", "sparse", NULL};
+    static const char *const ways[] = {"adapter", "row", "slot", "resolved", "name", NULL};
     static const char *const strategies[] = {"adaptive", "buffering", "pushing", NULL};
-    require(count == 3 || count == 5, "run without WAY SHAPE [FILTERED_COLUMN STRATEGY]");
+    bool filters = count == 6;
+    require(count == 4 || filters, "run without WAY SHAPE VALUES [FILTERED_COLUMN STRATEGY]");
 
     static benchmark bench;
-    bool is_sparse = choose(arguments[2], shapes) == 1;
     bench.way = (put_way)choose(arguments[1], ways);
-    bench.columns = is_sparse ? SPARSE_COLUMNS : DENSE_COLUMNS;
-    bench.fields = is_sparse ? SPARSE_FIELDS : DENSE_COLUMNS;
-    make_builder(&bench, arguments[3],
-                 count == 5 ? (filter_strategy)choose(arguments[4], strategies)
-                            : FILTER_ADAPTIVELY);
-    make_rows(&bench);
+    bench.shape = sample_shape_of(arguments[2], arguments[3]);
+    make_builder(&bench, arguments[4],
+                 filters ? (filter_strategy)choose(arguments[5], strategies) : FILTER_ADAPTIVELY);
+    for (size_t row = 0; row < CYCLE_ROWS; row++)
+        for (size_t place = 0; place < bench.shape.fields; place++)
+            make_field(&bench, row, place);
 
     for (int number = 0; number < WARMING_ROWS; number++)
         put_row(&bench, number);
     measure_rows(&bench);
     long steady = 0, growth = 0;
     count_allocations(&bench, &steady, &growth);
-    int64_t kept = (WARMING_ROWS + 2 * MEASURED_ROWS) / (count == 5 ? CYCLE_ROWS : 1);
+    int64_t kept = (WARMING_ROWS + 2 * MEASURED_ROWS) / (filters ? CYCLE_ROWS : 1);
     require(rowmill_builder_count_rows(bench.builder) == kept, "find the rows that were put");
     printf("{\"rows\": %d, \"fields\": %zu, \"steady\": %ld, \"growth\": %ld}\n", MEASURED_ROWS,
-           bench.fields, steady, growth);
+           bench.shape.fields, steady, growth);
     return 0;
 }

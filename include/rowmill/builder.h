@@ -83,7 +83,8 @@ ROWMILL_API void rowmill_builder_abort_row(rowmill_builder *builder);
 /* Fields. Text need not outlive the call. It is checked to be UTF-8, unless its column is declared
  * as binary. */
 
-/* Puts a field of the innermost open struct, or of the row, by its name in the source. */
+/* Puts a field of the innermost open struct, or of the row, by its name in the source. If the
+ * fields come in the same order as in the row before, the name need not be looked up. */
 ROWMILL_API ROWMILL_MUST_CHECK rowmill_status rowmill_builder_put(rowmill_builder *builder,
                                                                   rowmill_text name,
                                                                   const rowmill_value *value);
@@ -104,6 +105,14 @@ ROWMILL_API ROWMILL_MUST_CHECK rowmill_status rowmill_builder_put_at(rowmill_bui
 ROWMILL_API ROWMILL_MUST_CHECK rowmill_status rowmill_builder_put_text_at(rowmill_builder *builder,
                                                                           rowmill_slot slot,
                                                                           rowmill_text text);
+
+/* Puts `count` values of the open row, or of its innermost open struct, each by its slot. It does
+ * what so many calls of rowmill_builder_put_at would, but faster, and stops at the first failure.
+ */
+ROWMILL_API ROWMILL_MUST_CHECK rowmill_status rowmill_builder_put_row(rowmill_builder *builder,
+                                                                      const rowmill_slot *slots,
+                                                                      const rowmill_value *values,
+                                                                      size_t count);
 
 /* Finds or creates the field of `parent` that has this name in the source. */
 ROWMILL_API ROWMILL_MUST_CHECK rowmill_status rowmill_builder_find_slot(rowmill_builder *builder,

@@ -2,7 +2,6 @@
 #include "builder.h"
 
 #include "base/compiler.h"
-#include "base/stack.h"
 #include "capsule.h"
 #include "errors.h"
 #include "options.h"
@@ -47,10 +46,8 @@ static void builder_destroy(builder_object *self)
 
 /* Raises if a call inside a row has failed. Such a call returns only a status, and ending the row
  * gives the full error. */
-static bool check(builder_object *self, rowmill_status status)
+COLD static bool raise_failure(builder_object *self, rowmill_status status)
 {
-    if (status == ROWMILL_OK)
-        return true;
     rowmill_error error;
     if (status == ROWMILL_MISUSE || rowmill_builder_end_row(self->builder, &error) == ROWMILL_OK)
         rowmill_error_set(&error, status, "no row is open: call begin_row() first");
@@ -58,49 +55,71 @@ static bool check(builder_object *self, rowmill_status status)
     return false;
 }
 
-static bool is_list(PyObject *value)
+static bool check(builder_object *self, rowmill_status status)
 {
-    return PyList_Check(value) || PyTuple_Check(value);
+    return status == ROWMILL_OK || raise_failure(self, status);
 }
 
-static bool is_struct(const builder_object *self, PyObject *value)
+static bool is_nested(const builder_object *self, PyObject *object)
 {
-    if (PyDict_Check(value))
-        return true;
-    if (PyUnicode_Check(value) || !PyMapping_Check(value))
-        return false;
-    int is_mapping = PyObject_IsInstance(value, self->classes.mapping);
-    PyErr_Clear();
-    return is_mapping > 0;
+    return is_struct(&self->classes, object) || is_list(object);
 }
 
-static bool put_at(builder_object *self, rowmill_slot slot, PyObject *object);
+static bool put_nested(builder_object *self, rowmill_slot slot, PyObject *object);
 
-static bool put_field(builder_object *self, rowmill_slot parent, PyObject *key, PyObject *object)
+static bool put_other_field(builder_object *self, rowmill_slot parent, rowmill_text name,
+                            PyObject *object)
+{
+    rowmill_slot slot;
+    if (is_nested(self, object))
+        return check(self, rowmill_builder_find_slot(self->builder, parent, name, &slot)) &&
+               put_nested(self, slot, object);
+    rowmill_value value;
+    PyObject *owner = value_from_python(&self->classes, object, &value);
+    bool put = owner != NULL && check(self, rowmill_builder_put(self->builder, name, &value));
+    Py_XDECREF(owner);
+    return put;
+}
+
+/* Borrows `key` and `object`, even from a dict that converting the value may change. */
+HOT_INLINE bool put_field(builder_object *self, rowmill_slot parent, PyObject *key,
+                          PyObject *object)
 {
     rowmill_text name;
-    rowmill_slot slot;
-    return text_from_python(key, &name) &&
-           check(self, rowmill_builder_find_slot(self->builder, parent, name, &slot)) &&
-           put_at(self, slot, object);
+    rowmill_value value;
+    if (!text_from_python(key, &name))
+        return false;
+    if (value_from_builtin(object, &value))
+        return check(self, rowmill_builder_put(self->builder, name, &value));
+    Py_INCREF(key);
+    Py_INCREF(object);
+    bool put = put_other_field(self, parent, name, object);
+    Py_DECREF(key);
+    Py_DECREF(object);
+    return put;
 }
 
 static bool put_fields(builder_object *self, rowmill_slot parent, PyObject *mapping)
 {
-    PyObject *fields = PyDict_CheckExact(mapping)
-                           ? Py_NewRef(mapping)
-                           : PyObject_CallFunctionObjArgs((PyObject *)&PyDict_Type, mapping, NULL);
+    PyObject *fields = dict_of(mapping);
     PyObject *key, *object;
     bool put = fields != NULL;
-    for (Py_ssize_t position = 0; put && PyDict_Next(fields, &position, &key, &object);) {
-        /* Converting a value can run code that changes the dict. */
-        Py_INCREF(key);
-        Py_INCREF(object);
+    for (Py_ssize_t position = 0; put && PyDict_Next(fields, &position, &key, &object);)
         put = put_field(self, parent, key, object);
-        Py_DECREF(key);
-        Py_DECREF(object);
-    }
     Py_XDECREF(fields);
+    return put;
+}
+
+static bool put_item(builder_object *self, rowmill_slot slot, PyObject *object)
+{
+    rowmill_value value;
+    if (value_from_builtin(object, &value))
+        return check(self, rowmill_builder_put_at(self->builder, slot, &value));
+    if (is_nested(self, object))
+        return put_nested(self, slot, object);
+    PyObject *owner = value_from_python(&self->classes, object, &value);
+    bool put = owner != NULL && check(self, rowmill_builder_put_at(self->builder, slot, &value));
+    Py_XDECREF(owner);
     return put;
 }
 
@@ -117,43 +136,21 @@ static bool put_list(builder_object *self, rowmill_slot slot, PyObject *items)
     bool put = check(self, rowmill_builder_begin_list(self->builder, slot, &item_slot));
     for (Py_ssize_t i = 0; put && i < PySequence_Size(items); i++) {
         PyObject *item = PySequence_GetItem(items, i);
-        put = item != NULL && put_at(self, item_slot, item);
+        put = item != NULL && put_item(self, item_slot, item);
         Py_XDECREF(item);
     }
     return put && check(self, rowmill_builder_end_list(self->builder));
 }
 
-/* The error is large, and must not become part of a frame that recurses. */
-COLD static bool raise_too_deep(void)
-{
-    rowmill_error error;
-    fail_as_too_deep_for_stack(&error);
-    raise_error(&error);
-    return false;
-}
-
 /* The builder limits the depth of its columns, but not that of a value that it drops. */
 static bool put_nested(builder_object *self, rowmill_slot slot, PyObject *object)
 {
-    if (!stack_holds_depth(self->depth))
-        return raise_too_deep();
-    if (Py_EnterRecursiveCall(" in a nested value") != 0)
+    if (!enter_nested(self->depth))
         return false;
     self->depth++;
     bool put = is_list(object) ? put_list(self, slot, object) : put_struct(self, slot, object);
     self->depth--;
     Py_LeaveRecursiveCall();
-    return put;
-}
-
-static bool put_at(builder_object *self, rowmill_slot slot, PyObject *object)
-{
-    if (is_list(object) || is_struct(self, object))
-        return put_nested(self, slot, object);
-    rowmill_value value;
-    PyObject *owner = value_from_python(&self->classes, object, &value);
-    bool put = owner != NULL && check(self, rowmill_builder_put_at(self->builder, slot, &value));
-    Py_XDECREF(owner);
     return put;
 }
 
@@ -201,10 +198,7 @@ static PyObject *builder_put(builder_object *self, PyObject *args)
 
 static PyObject *builder_append(builder_object *self, PyObject *row)
 {
-    if (!is_struct(self, row))
-        return PyErr_Format(PyExc_TypeError, "a row must be a mapping, not %R",
-                            (PyObject *)Py_TYPE(row));
-    if (!begin_row(self))
+    if (!check_row(&self->classes, row) || !begin_row(self))
         return NULL;
     if (put_fields(self, ROWMILL_ROW, row))
         return builder_end_row(self, NULL);

@@ -4,6 +4,10 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/compiler.h"
+#include "base/stack.h"
+#include "errors.h"
+
 enum { MAX_DIGITS = 38, EPOCH_ORDINAL = 719163, SECONDS_PER_DAY = 86400, MICROS = 1000000 };
 
 static bool import_class(const char *module_name, const char *name, PyObject **class)
@@ -16,6 +20,12 @@ static bool import_class(const char *module_name, const char *name, PyObject **c
 
 bool value_classes_import(value_classes *classes)
 {
+    static const char *const NAMES[NAME_COUNT] = {
+        "toordinal", "hour",      "minute", "second",  "microsecond", "nanosecond",
+        "tzinfo",    "utcoffset", "days",   "seconds", "microseconds"};
+    for (size_t i = 0; i < NAME_COUNT; i++)
+        if ((classes->names[i] = PyUnicode_InternFromString(NAMES[i])) == NULL)
+            return false;
     return import_class("datetime", "date", &classes->date) &&
            import_class("datetime", "datetime", &classes->datetime) &&
            import_class("datetime", "time", &classes->time) &&
@@ -30,11 +40,59 @@ void value_classes_clear(value_classes *classes)
     Py_CLEAR(classes->time);
     Py_CLEAR(classes->decimal);
     Py_CLEAR(classes->mapping);
+    for (size_t i = 0; i < NAME_COUNT; i++)
+        Py_CLEAR(classes->names[i]);
+}
+
+bool is_list(PyObject *object)
+{
+    return PyList_Check(object) || PyTuple_Check(object);
+}
+
+bool is_struct(const value_classes *classes, PyObject *object)
+{
+    if (PyDict_CheckExact(object))
+        return true;
+    if (!PyMapping_Check(object) || PyUnicode_Check(object))
+        return false;
+    int is_mapping = PyObject_IsInstance(object, classes->mapping);
+    PyErr_Clear();
+    return is_mapping > 0;
+}
+
+bool check_row(const value_classes *classes, PyObject *row)
+{
+    if (is_struct(classes, row))
+        return true;
+    PyErr_Format(PyExc_TypeError, "a row must be a mapping, not %R", (PyObject *)Py_TYPE(row));
+    return false;
+}
+
+PyObject *dict_of(PyObject *mapping)
+{
+    return PyDict_CheckExact(mapping)
+               ? Py_NewRef(mapping)
+               : PyObject_CallFunctionObjArgs((PyObject *)&PyDict_Type, mapping, NULL);
+}
+
+/* The error is large, and must not become part of a frame that recurses. */
+COLD static bool raise_too_deep(void)
+{
+    rowmill_error error;
+    fail_as_too_deep_for_stack(&error);
+    raise_error(&error);
+    return false;
+}
+
+bool enter_nested(int depth)
+{
+    return stack_holds_depth(depth) ? Py_EnterRecursiveCall(" in a nested value") == 0
+                                    : raise_too_deep();
 }
 
 bool text_from_python(PyObject *object, rowmill_text *text)
 {
-    if (!PyUnicode_Check(object)) {
+    if (!PyUnicode_CheckExact(object) && !PyUnicode_Check(object)) {
         PyErr_Format(PyExc_TypeError, "a field's name must be a str, not %R", object);
         return false;
     }
@@ -113,50 +171,62 @@ static bool add_scaled(PyObject *number, int64_t factor, int64_t *sum)
 {
     if (number == NULL)
         return false;
-    *sum += PyLong_AsLong(number) * factor;
+    long amount = PyLong_AsLong(number);
+    *sum += amount * factor;
     Py_DECREF(number);
-    return !PyErr_Occurred();
+    return amount != -1 || !PyErr_Occurred();
 }
 
-static bool add_attribute(PyObject *object, const char *name, int64_t factor, int64_t *sum)
+static bool add_attribute(PyObject *object, PyObject *name, int64_t factor, int64_t *sum)
 {
-    return add_scaled(PyObject_GetAttrString(object, name), factor, sum);
+    return add_scaled(PyObject_GetAttr(object, name), factor, sum);
 }
 
-static bool read_days(PyObject *date, int64_t *days)
+static bool read_days(const value_classes *classes, PyObject *date, int64_t *days)
 {
     *days = -EPOCH_ORDINAL;
-    return add_scaled(PyObject_CallMethod(date, "toordinal", NULL), 1, days);
+    return add_scaled(PyObject_CallMethodObjArgs(date, classes->names[NAME_TOORDINAL], NULL), 1,
+                      days);
 }
 
-static bool subtract_utc_offset(PyObject *datetime, int64_t *micros, bool *utc)
+static bool subtract_utc_offset(PyObject *const *names, PyObject *datetime, int64_t *micros,
+                                bool *utc)
 {
-    PyObject *offset = PyObject_CallMethod(datetime, "utcoffset", NULL);
+    /* Most datetimes have no zone, and reading an attribute is much cheaper than a call. */
+    PyObject *zone = PyObject_GetAttr(datetime, names[NAME_TZINFO]);
+    if (zone == NULL)
+        return false;
+    PyObject *offset = zone == Py_None
+                           ? Py_NewRef(Py_None)
+                           : PyObject_CallMethodObjArgs(datetime, names[NAME_UTCOFFSET], NULL);
+    Py_DECREF(zone);
     if (offset == NULL)
         return false;
     *utc = offset != Py_None;
-    bool read =
-        !*utc || (add_attribute(offset, "days", -(int64_t)SECONDS_PER_DAY * MICROS, micros) &&
-                  add_attribute(offset, "seconds", -MICROS, micros) &&
-                  add_attribute(offset, "microseconds", -1, micros));
+    bool read = !*utc || (add_attribute(offset, names[NAME_DAYS],
+                                        -(int64_t)SECONDS_PER_DAY * MICROS, micros) &&
+                          add_attribute(offset, names[NAME_SECONDS], -MICROS, micros) &&
+                          add_attribute(offset, names[NAME_MICROSECONDS], -1, micros));
     Py_DECREF(offset);
     return read;
 }
 
 static bool read_timestamp(const value_classes *classes, PyObject *datetime, rowmill_value *value)
 {
+    PyObject *const *names = classes->names;
     int64_t days, micros = 0, nanos = 0;
     bool utc;
-    if (!read_days(datetime, &days) || !add_attribute(datetime, "hour", 3600LL * MICROS, &micros) ||
-        !add_attribute(datetime, "minute", 60LL * MICROS, &micros) ||
-        !add_attribute(datetime, "second", MICROS, &micros) ||
-        !add_attribute(datetime, "microsecond", 1, &micros) ||
-        !subtract_utc_offset(datetime, &micros, &utc))
+    if (!read_days(classes, datetime, &days) ||
+        !add_attribute(datetime, names[NAME_HOUR], 3600LL * MICROS, &micros) ||
+        !add_attribute(datetime, names[NAME_MINUTE], 60LL * MICROS, &micros) ||
+        !add_attribute(datetime, names[NAME_SECOND], MICROS, &micros) ||
+        !add_attribute(datetime, names[NAME_MICROSECOND], 1, &micros) ||
+        !subtract_utc_offset(names, datetime, &micros, &utc))
         return false;
     /* A pandas Timestamp is a datetime that also has nanoseconds. */
     if ((PyObject *)Py_TYPE(datetime) != classes->datetime &&
-        PyObject_HasAttrString(datetime, "nanosecond") &&
-        !add_attribute(datetime, "nanosecond", 1, &nanos))
+        PyObject_HasAttr(datetime, names[NAME_NANOSECOND]) &&
+        !add_attribute(datetime, names[NAME_NANOSECOND], 1, &nanos))
         return false;
     int64_t fraction = (micros % MICROS + MICROS) % MICROS;
     *value = (rowmill_value){.kind = ROWMILL_TIMESTAMP,
@@ -177,7 +247,7 @@ static PyObject *from_other_class(const value_classes *classes, PyObject *object
         return read_timestamp(classes, object, value) ? Py_NewRef(object) : NULL;
     if (is_a(object, classes->date)) {
         int64_t days;
-        if (!read_days(object, &days))
+        if (!read_days(classes, object, &days))
             return NULL;
         *value = (rowmill_value){.kind = ROWMILL_DATE, .as.days = (int32_t)days};
         return Py_NewRef(object);
@@ -194,15 +264,13 @@ static PyObject *from_other_class(const value_classes *classes, PyObject *object
 
 PyObject *value_from_python(const value_classes *classes, PyObject *object, rowmill_value *value)
 {
+    if (value_from_builtin(object, value))
+        return Py_NewRef(object);
     if (PyUnicode_Check(object))
         return from_string(Py_NewRef(object), value);
-    if (object == Py_None)
-        *value = (rowmill_value){.kind = ROWMILL_NULL};
-    else if (PyBool_Check(object))
-        *value = (rowmill_value){.kind = ROWMILL_BOOL, .as.boolean = object == Py_True};
-    else if (PyLong_Check(object))
+    if (PyLong_Check(object))
         return from_integer(object, value);
-    else if (PyFloat_Check(object))
+    if (PyFloat_Check(object))
         *value = (rowmill_value){.kind = ROWMILL_FLOAT64, .as.float64 = PyFloat_AsDouble(object)};
     else if (PyBytes_Check(object))
         *value =

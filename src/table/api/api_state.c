@@ -7,7 +7,10 @@
 bool api_state_attach(rowmill_builder *builder)
 {
     builder->state->api = calloc(1, sizeof(struct api_state));
-    return builder->state->api != NULL;
+    if (builder->state->api == NULL)
+        return false;
+    builder->state->api->row = builder->row;
+    return true;
 }
 
 void api_state_free(struct api_state *api)

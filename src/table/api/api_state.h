@@ -12,8 +12,11 @@ struct api_state {
     bool row_is_open;
     ARRAY_OF(column *) open; /* The open structs and lists, outermost first. */
 
-    /* For rowmill_builder_predict: entry n is the field that was last put by name as the nth put of
-     * a row. */
+    /* The row or struct whose members may be put now. It is NULL between rows and in a list. */
+    const column *parent;
+    const column *row;
+
+    /* Entry n is the field that was last put by name as the nth put of a row. */
     ARRAY_OF(column *) predicted;
     size_t puts_in_row;
 };
@@ -33,6 +36,7 @@ static inline void api_state_set_row_open(struct api_state *api, bool is_open)
 {
     api->row_is_open = is_open;
     api->open.count = 0;
+    api->parent = is_open ? api->row : NULL;
     api->puts_in_row = 0;
 }
 

@@ -1,11 +1,15 @@
 /* The functions of rowmill/builder.h that put the fields of a row. Each checks for misuse, and then
  * calls table/row/put.h. They serve both a standalone builder and the builder that a plug-in gets
- * from its sink. */
+ * from its sink.
+ *
+ * A put first tries store_at_once, whose conditions rule out any misuse. Only a value that fails
+ * them is checked step by step. */
 #include "rowmill/builder.h"
 
 #include "table/api/api_state.h"
 #include "table/column/builder_state.h"
 #include "table/row/put.h"
+#include "table/row/put_value.h"
 
 static struct api_state *api_of(const rowmill_builder *builder)
 {
@@ -103,15 +107,69 @@ static rowmill_status put(rowmill_builder *builder, column *field, const rowmill
     return status_of(builder);
 }
 
-static rowmill_status put_named(rowmill_builder *builder, rowmill_text name, field_role role,
-                                const rowmill_value *value)
+/* Stores a value that fits a member of `parent`, whose open entry is at `index`. The row must not
+ * be being buffered. A field that the filter reads, or whose row has failed, has ROUTE_GENERAL. */
+HOT_INLINE bool store_member(const column *parent, column *field, int64_t index,
+                             const rowmill_value *value)
+{
+    return LIKELY(field->parent == parent && field->route != ROUTE_GENERAL) &&
+           column_put_value_fast(field, index, value);
+}
+
+HOT_INLINE void count_stored(rowmill_builder *builder, struct api_state *api, size_t count)
+{
+    api->puts_in_row += count;
+    builder->row_filter.has_pushed = true;
+    builder->row_filter.events_applied += (int64_t)count;
+}
+
+HOT_INLINE bool store_at_once(rowmill_builder *builder, struct api_state *api, column *field,
+                              const rowmill_value *value)
+{
+    if (UNLIKELY(builder->row_filter.is_buffering ||
+                 !store_member(api->parent, field, field->scope->length, value)))
+        return false;
+    count_stored(builder, api, 1);
+    return true;
+}
+
+/* Compares short names without a call, and without reading past their ends. */
+HOT_INLINE bool names_equal(rowmill_text a, rowmill_text b)
+{
+    if (a.size != b.size)
+        return false;
+    if (a.size >= 8) {
+        size_t last = a.size - 8;
+        for (size_t at = 0; at < last; at += 8)
+            if (load_word(a.data + at) != load_word(b.data + at))
+                return false;
+        return load_word(a.data + last) == load_word(b.data + last);
+    }
+    if (a.size >= 4)
+        return load_half_word(a.data) == load_half_word(b.data) &&
+               load_half_word(a.data + a.size - 4) == load_half_word(b.data + a.size - 4);
+    for (size_t at = 0; at < a.size; at++)
+        if (a.data[at] != b.data[at])
+            return false;
+    return true;
+}
+
+HOT_INLINE column *predicted_field(const struct api_state *api)
+{
+    return api->puts_in_row < api->predicted.count ? api->predicted.items[api->puts_in_row] : NULL;
+}
+
+/* Whether looking up the name in the field's parent would give the field, if that stores values. */
+HOT_INLINE bool has_name(const column *field, rowmill_text name, field_role role)
+{
+    if (role == ROLE_RESOLVED)
+        return names_equal(field->resolved.name, name);
+    return field->key.role == role && names_equal(field->key.name, name);
+}
+
+static void remember_field(rowmill_builder *builder, column *field)
 {
     struct api_state *api = api_of(builder);
-    column *parent = innermost(builder);
-    if (!api->row_is_open || column_follow_alias(parent)->form == FORM_LIST)
-        return ROWMILL_MISUSE;
-    column *field = find_field(builder, parent, name, role);
-    /* Remember the field for rowmill_builder_predict. */
     size_t ordinal = api->puts_in_row;
     if (ordinal >= api->predicted.count &&
         (int64_t)ordinal < builder->state->settings.plan->max_columns) {
@@ -121,41 +179,135 @@ static rowmill_status put_named(rowmill_builder *builder, rowmill_text name, fie
             api->predicted.items[api->predicted.count++] = NULL;
     }
     if (ordinal < api->predicted.count)
-        api->predicted.items[ordinal] = field->key.role == ROLE_MEMBER ? field : NULL;
+        api->predicted.items[ordinal] = field;
+}
+
+static __attribute__((noinline)) rowmill_status put_named_slowly(rowmill_builder *builder,
+                                                                 rowmill_text name,
+                                                                 const rowmill_value *value,
+                                                                 field_role role)
+{
+    struct api_state *api = api_of(builder);
+    if (api->parent == NULL)
+        return ROWMILL_MISUSE;
+    column *field = predicted_field(api);
+    if (field == NULL || field->parent != api->parent || !field->stores_directly ||
+        !has_name(field, name, role)) {
+        field = find_field(builder, innermost(builder), name, role);
+        remember_field(builder, field);
+        if (store_at_once(builder, api, field, value))
+            return ROWMILL_OK;
+    }
     return put(builder, field, value);
+}
+
+HOT_INLINE bool store_named_at_once(rowmill_builder *builder, rowmill_text name,
+                                    const rowmill_value *value, field_role role)
+{
+    struct api_state *api = api_of(builder);
+    column *field = predicted_field(api);
+    return LIKELY(field != NULL && has_name(field, name, role)) &&
+           store_at_once(builder, api, field, value);
+}
+
+HOT_INLINE rowmill_value value_of_text(rowmill_text text)
+{
+    rowmill_value value;
+    value.kind = ROWMILL_TEXT;
+    value.as.text = text;
+    return value;
 }
 
 rowmill_status rowmill_builder_put(rowmill_builder *builder, rowmill_text name,
                                    const rowmill_value *value)
 {
-    return put_named(builder, name, ROLE_MEMBER, value);
+    return store_named_at_once(builder, name, value, ROLE_MEMBER)
+               ? ROWMILL_OK
+               : put_named_slowly(builder, name, value, ROLE_MEMBER);
 }
 
 rowmill_status rowmill_builder_put_text(rowmill_builder *builder, rowmill_text name,
                                         rowmill_text text)
 {
-    return put_named(builder, name, ROLE_MEMBER,
-                     &(rowmill_value){.kind = ROWMILL_TEXT, .as.text = text});
+    rowmill_value value = value_of_text(text);
+    return rowmill_builder_put(builder, name, &value);
 }
 
 rowmill_status rowmill_builder_put_resolved(rowmill_builder *builder, rowmill_text name,
                                             const rowmill_value *value)
 {
-    return put_named(builder, name, ROLE_RESOLVED, value);
+    return store_named_at_once(builder, name, value, ROLE_RESOLVED)
+               ? ROWMILL_OK
+               : put_named_slowly(builder, name, value, ROLE_RESOLVED);
 }
 
-rowmill_status rowmill_builder_put_at(rowmill_builder *builder, rowmill_slot slot,
-                                      const rowmill_value *value)
+static __attribute__((noinline)) rowmill_status
+put_at_slowly(rowmill_builder *builder, rowmill_slot slot, const rowmill_value *value)
 {
     column *field = open_field_at(builder, slot);
     return field == NULL ? ROWMILL_MISUSE : put(builder, field, value);
 }
 
+static __attribute__((noinline)) rowmill_status
+put_text_at_slowly(rowmill_builder *builder, rowmill_slot slot, rowmill_text text)
+{
+    rowmill_value value = value_of_text(text);
+    return put_at_slowly(builder, slot, &value);
+}
+
+HOT_INLINE bool store_slot_at_once(rowmill_builder *builder, rowmill_slot slot,
+                                   const rowmill_value *value)
+{
+    const struct builder_state *state = builder->state;
+    return LIKELY(slot < state->slots.count) &&
+           store_at_once(builder, state->api, state->slots.items[slot], value);
+}
+
+rowmill_status rowmill_builder_put_at(rowmill_builder *builder, rowmill_slot slot,
+                                      const rowmill_value *value)
+{
+    return store_slot_at_once(builder, slot, value) ? ROWMILL_OK
+                                                    : put_at_slowly(builder, slot, value);
+}
+
 rowmill_status rowmill_builder_put_text_at(rowmill_builder *builder, rowmill_slot slot,
                                            rowmill_text text)
 {
-    return rowmill_builder_put_at(builder, slot,
-                                  &(rowmill_value){.kind = ROWMILL_TEXT, .as.text = text});
+    rowmill_value value = value_of_text(text);
+    return store_slot_at_once(builder, slot, &value) ? ROWMILL_OK
+                                                     : put_text_at_slowly(builder, slot, text);
+}
+
+/* Stores the values up to the first that needs the slow path, and returns how many. */
+HOT_INLINE size_t store_members(rowmill_builder *builder, const rowmill_slot *slots,
+                                const rowmill_value *values, size_t count)
+{
+    struct api_state *api = api_of(builder);
+    const column *parent = api->parent;
+    if (parent == NULL || builder->row_filter.is_buffering)
+        return 0;
+    column *const *fields = builder->state->slots.items;
+    size_t field_count = builder->state->slots.count;
+    int64_t index = parent->scope->length;
+    size_t stored = 0;
+    while (stored < count && LIKELY(slots[stored] < field_count) &&
+           store_member(parent, fields[slots[stored]], index, &values[stored]))
+        stored++;
+    count_stored(builder, api, stored);
+    return stored;
+}
+
+rowmill_status rowmill_builder_put_row(rowmill_builder *builder, const rowmill_slot *slots,
+                                       const rowmill_value *values, size_t count)
+{
+    for (size_t done = 0;; done++) {
+        done += store_members(builder, slots + done, values + done, count - done);
+        if (done == count)
+            return ROWMILL_OK;
+        rowmill_status status = put_at_slowly(builder, slots[done], &values[done]);
+        if (status != ROWMILL_OK)
+            return status;
+    }
 }
 
 static rowmill_status find_slot(rowmill_builder *builder, rowmill_slot parent_slot,
@@ -187,10 +339,8 @@ rowmill_status rowmill_builder_find_repeating_slot(rowmill_builder *builder, row
 
 bool rowmill_builder_predict(const rowmill_builder *builder, rowmill_text *name, rowmill_slot *slot)
 {
-    const struct api_state *api = api_of(builder);
-    const column *field =
-        api->puts_in_row < api->predicted.count ? api->predicted.items[api->puts_in_row] : NULL;
-    if (field == NULL || field == builder->state->discard ||
+    const column *field = predicted_field(api_of(builder));
+    if (field == NULL || field == builder->state->discard || field->key.role != ROLE_MEMBER ||
         field->parent != column_follow_alias(innermost(builder)))
         return false;
     *name = field->key.name;
@@ -228,10 +378,17 @@ static column *refuse_nesting(rowmill_builder *builder, column *field, const cha
     return builder->state->discard;
 }
 
+static void find_parent(rowmill_builder *builder)
+{
+    const column *parent = column_follow_alias(innermost(builder));
+    api_of(builder)->parent = parent->form != FORM_LIST ? parent : NULL;
+}
+
 static rowmill_status enter(rowmill_builder *builder, column *opened)
 {
     if (!ARRAY_PUSH(&api_of(builder)->open, opened))
         builder_fail_out_of_memory(builder);
+    find_parent(builder);
     return status_of(builder);
 }
 
@@ -268,6 +425,7 @@ static rowmill_status leave(rowmill_builder *builder, event_type closing)
     if (column_follow_alias(field)->form == other)
         return ROWMILL_MISUSE;
     api->open.count--;
+    find_parent(builder);
     builder_nest_slow(builder, field, closing);
     return status_of(builder);
 }

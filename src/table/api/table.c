@@ -114,6 +114,14 @@ static rowmill_status apply_error_policy(rowmill_builder *builder, rowmill_error
     return status != ROWMILL_OK ? status : builder_take_failure(builder, error);
 }
 
+/* Whether all the fields of the open row are in their columns, and nothing can reject it. */
+static bool is_plain_row(const rowmill_builder *builder)
+{
+    const row_filter *held = &builder->row_filter;
+    return !held->filters && !held->is_buffering && !builder->may_have_faults &&
+           !builder_has_failed(builder);
+}
+
 rowmill_status rowmill_builder_end_row(rowmill_builder *builder, rowmill_error *error)
 {
     struct api_state *api = builder->state->api;
@@ -130,6 +138,8 @@ rowmill_status rowmill_builder_end_row(rowmill_builder *builder, rowmill_error *
         return ROWMILL_OK;
     }
     api_state_set_row_open(api, false);
+    if (is_plain_row(builder))
+        return builder_commit_row(builder) ? ROWMILL_OK : builder_take_failure(builder, error);
     if (builder_filter_row(builder) == ROW_PASSED)
         return apply_error_policy(builder, error);
     if (builder->state->counts.values_uncompared > 0)

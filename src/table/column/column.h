@@ -22,6 +22,7 @@
 #include "plan/plan.h"
 #include "table/column/buffers.h"
 #include "value/parse_fast.h"
+#include "value/value_bounds.h"
 
 /* What a field is in the source. That decides what a second put in the same row means. */
 typedef enum {
@@ -118,6 +119,11 @@ struct column {
     column_buffers entries;
     uint8_t unfiltered_route; /* What `route` would be without the row filter. */
     uint8_t direct_route;     /* What it would be without lists, aliases and `null_values` too. */
+
+    /* Whether storing a typed value or a null is all that a put of it has to do, provided that it
+     * adds nothing to `kinds` and `seen`. `takes` describes some values for which that holds. */
+    bool stores_directly;
+    value_bounds takes;
 
     /* A scope counts its rows or items here, and how many its columns have room for. */
     int64_t length;
@@ -244,6 +250,12 @@ HOT_INLINE bool column_is_item(const column *field)
 HOT_INLINE bool column_has_values(const column *field)
 {
     return (field->kinds & ~KIND_NULL) != 0;
+}
+
+/* Whether the column has recorded all that a typed value would tell it, apart from its type. */
+HOT_INLINE bool column_knows_values(const column *field)
+{
+    return (field->kinds & TEXT_PLAIN) != 0 && field->text_seen == SOME_TEXT;
 }
 
 HOT_INLINE bool column_is_dictionary(const column *field)

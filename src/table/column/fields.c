@@ -32,6 +32,7 @@ column *column_new(rowmill_builder *builder, column *parent)
     *field = (column){.route = ROUTE_SKIP,
                       .form = FORM_SKIPPED,
                       .written_word = &state->no_mask,
+                      .takes.kind = NO_VALUE_KIND,
                       .parent = parent,
                       .slot = (rowmill_slot)(state->slots.count - 1),
                       .resolved.filter_input = -1};

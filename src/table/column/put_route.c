@@ -61,6 +61,21 @@ static bool must_keep_fractions(const rowmill_builder *builder, const column *fi
            (field->kinds & TEXT_PLAIN);
 }
 
+static void choose_value_bounds(column *field, bool drops_puts)
+{
+    field->stores_directly = field->form == FORM_PLAIN && !drops_puts && !field->hidden &&
+                             !field->shared && field->replaced_in_row == 0 &&
+                             !field->parent->repeats;
+    field->takes.kind = NO_VALUE_KIND;
+    if (!field->stores_directly || !column_knows_values(field))
+        return;
+    if (field->direct_route != ROUTE_TEXT)
+        field->takes =
+            value_bounds_choose(field->entries.type, field->is_inferred ? &field->seen : NULL);
+    else if (field->unfiltered_route != ROUTE_GENERAL)
+        field->takes.kind = ROWMILL_TEXT;
+}
+
 void column_choose_route(const rowmill_builder *builder, column *field)
 {
     if (field == builder->row)
@@ -75,6 +90,8 @@ void column_choose_route(const rowmill_builder *builder, column *field)
         field->unfiltered_route = ROUTE_GENERAL;
     else
         field->unfiltered_route = column_is_item(field) ? ROUTE_ITEM : field->direct_route;
+
+    choose_value_bounds(field, drops_puts);
 
     field->route = field->unfiltered_route;
     if (builder->row_filter.is_on && field->route != ROUTE_SKIP)

@@ -21,6 +21,7 @@
 #include "table/column/store_fast.h"
 #include "table/column/trailing_zeros.h"
 #include "table/column/widen.h"
+#include "table/row/put_value.h"
 
 /* Warns that two fields of one row have written the same column. A field that merely repeats a
  * carried value loses nothing, so it gets no warning. */
@@ -510,20 +511,78 @@ void builder_apply(rowmill_builder *builder, const row_event *event)
     }
 }
 
+/* Stores a value that is outside the column's bounds, if it fits all the same. */
+static bool store_by_cast(column *field, const rowmill_value *value)
+{
+    evidence seen = field->seen;
+    scalar stored = {.decimal = 0};
+    if (!field->stores_directly || !column_knows_values(field) ||
+        (field->is_inferred && evidence_observe_value(&seen, value)) ||
+        !value_cast(value, field->entries.type, &stored))
+        return false;
+    buffers_store_scalar(&field->entries, field->scope->length, &stored);
+    return true;
+}
+
+static bool store_null_directly(column *field)
+{
+    if (!field->stores_directly || !(field->kinds & KIND_NULL) ||
+        field->entries.validity.data == NULL)
+        return false;
+    buffers_store_null(&field->entries, field->scope->length);
+    return true;
+}
+
+/* Does the event's part in writing the open entry, if `route` or the column's bounds allow it. */
+static bool store_reversibly(rowmill_builder *builder, put_route route, const row_event *event)
+{
+    column *field = event->field;
+    switch ((event_type)event->type) {
+    case EVENT_TEXT:
+        return column_knows_kind(field, (text_kind)event->kind) &&
+               column_store_fast(field, route, event->text);
+    case EVENT_VALUE: {
+        const rowmill_value *value = (const void *)event->text.data;
+        return column_store_value(field, field->scope->length, value) ||
+               store_by_cast(field, value);
+    }
+    case EVENT_NULL:
+        return store_null_directly(field);
+    case EVENT_OPEN_STRUCT:
+        return route == ROUTE_STRUCT;
+    case EVENT_CLOSE_STRUCT:
+        if (route == ROUTE_STRUCT)
+            builder_complete(builder, field);
+        return route == ROUTE_STRUCT;
+    case EVENT_OPEN_LIST:
+        if (route == ROUTE_LIST)
+            list_mark_end(field);
+        return route == ROUTE_LIST;
+    default:
+        return route == ROUTE_LIST;
+    }
+}
+
 bool builder_apply_reversibly(rowmill_builder *builder, const row_event *event)
 {
     column *field = event->field;
     put_route route = (put_route)field->unfiltered_route;
-    if (event->type == EVENT_TEXT)
+    if (LIKELY(event->type == EVENT_TEXT && route != ROUTE_ITEM))
         return column_put_fast(field, route, event->text, (text_kind)event->kind);
-    if (route != ROUTE_STRUCT)
-        return false;
-    if (event->type == EVENT_CLOSE_STRUCT) {
-        builder_complete(builder, field);
+    bool opens = event->type == EVENT_OPEN_STRUCT || event->type == EVENT_OPEN_LIST;
+    bool closes = event->type > EVENT_NULL && !opens;
+    if (!column_is_item(field)) {
+        if ((!closes && column_is_written(field)) || !store_reversibly(builder, route, event))
+            return false;
+        *field->written_word |= field->written_bit;
         return true;
     }
-    bool opens = event->type == EVENT_OPEN_STRUCT && !column_is_written(field);
-    if (opens)
-        *field->written_word |= field->written_bit;
-    return opens;
+    column *list = field->parent;
+    if (route == ROUTE_ITEM)
+        route = (put_route)field->direct_route;
+    if (list->repeats || list->length >= list->capacity || !store_reversibly(builder, route, event))
+        return false;
+    if (!opens)
+        list_count_item(list);
+    return true;
 }

@@ -44,22 +44,38 @@ void builder_put_text_slow(rowmill_builder *builder, column *field, rowmill_text
         submit(builder, (row_event){field, text, EVENT_TEXT, (uint8_t)kind});
 }
 
+/* Applies the event at once if nothing has to see it or keep it first. */
+HOT_INLINE bool push(rowmill_builder *builder, row_event event)
+{
+    if (event.field->route == ROUTE_GENERAL || builder->row_filter.is_buffering ||
+        !builder_apply_reversibly(builder, &event))
+        return false;
+    row_filter_count_push(&builder->row_filter);
+    return true;
+}
+
 void builder_put_null(rowmill_builder *builder, column *field)
 {
-    if (column_is_wanted(field))
-        submit(builder, (row_event){.field = field, .type = EVENT_NULL});
+    row_event event = {.field = field, .type = EVENT_NULL};
+    if (column_is_wanted(field) && !push(builder, event))
+        submit(builder, event);
+}
+
+static row_event event_of_value(column *field, const rowmill_value *value)
+{
+    return (row_event){field, {(const char *)value, sizeof *value}, EVENT_VALUE, TEXT_PLAIN};
 }
 
 void builder_put_value(rowmill_builder *builder, column *field, const rowmill_value *value)
 {
     assert(value->kind != ROWMILL_TEXT && value->kind != ROWMILL_NULL);
-    rowmill_value *copy =
-        column_is_wanted(field) ? (void *)builder_scratch(builder, sizeof *copy) : NULL;
+    if (!column_is_wanted(field) || push(builder, event_of_value(field, value)))
+        return;
+    rowmill_value *copy = (void *)builder_scratch(builder, sizeof *copy);
     if (copy == NULL)
         return;
     *copy = *value;
-    submit(builder,
-           (row_event){field, {(const char *)copy, sizeof *copy}, EVENT_VALUE, TEXT_PLAIN});
+    submit(builder, event_of_value(field, copy));
 }
 
 bool builder_refuse_bytes(rowmill_builder *builder, column *field, rowmill_text text)

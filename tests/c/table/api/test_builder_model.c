@@ -89,7 +89,7 @@ static void put_somehow(model *self, int field, const rowmill_value *value)
     rowmill_text name = name_of(field, spare);
     rowmill_text predicted;
     rowmill_slot slot = 0;
-    unsigned way = roll(self, 5);
+    unsigned way = roll(self, 6);
     rowmill_status status = ROWMILL_OK;
     if (way == 0 && rowmill_builder_predict(builder, &predicted, &slot) &&
         text_equals(predicted, name))
@@ -99,6 +99,9 @@ static void put_somehow(model *self, int field, const rowmill_value *value)
             rowmill_builder_put_resolved(builder, name_of(self->column_of[field], spare), value);
     else if (way == 2)
         status = rowmill_builder_put_at(builder, slot_of(self, ROWMILL_ROW, name), value);
+    else if (way == 5)
+        status = rowmill_builder_put_row(builder, &(rowmill_slot){slot_of(self, ROWMILL_ROW, name)},
+                                         value, 1);
     else if (way == 3 && value->kind == ROWMILL_TEXT)
         status = rowmill_builder_put_text(builder, name, value->as.text);
     else if (rowmill_builder_wants(builder, name))
