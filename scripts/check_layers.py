@@ -68,20 +68,27 @@ def new_graph() -> Graph:
     return defaultdict(lambda: defaultdict(set))
 
 
+def source_of(built: str) -> str:
+    return built.rpartition(".dir/src/")[2].removesuffix(".o")
+
+
 def read_calls(build: Path, sources: Path) -> Graph:
+    objects = map(str, build.glob("CMakeFiles/rowmill_*.dir/src/**/*.o"))
+    # A build folder keeps the objects of deleted files.
+    objects = [built for built in objects if (sources / source_of(built)).exists()]
+    if not objects:
+        return new_graph()
+    listing = subprocess.check_output(
+        ["nm", "--extern-only", "--portability", "--print-file-name", *objects], text=True
+    )
     defined_in, undefined = {}, defaultdict(set)
-    for built in build.glob("CMakeFiles/rowmill_*.dir/src/**/*.o"):
-        source = built.as_posix().rpartition(".dir/src/")[2].removesuffix(".o")
-        if not (sources / source).exists():  # A build folder keeps the objects of deleted files.
-            continue
-        listing = subprocess.check_output(
-            ["nm", "--extern-only", "--portability", built], text=True
-        )
-        for symbol, kind, *_ in map(str.split, listing.splitlines()):
-            if kind == "U":
-                undefined[source].add(symbol)
-            else:
-                defined_in[symbol] = source
+    for line in listing.splitlines():
+        built, _, entry = line.rpartition(": ")
+        symbol, kind, *_ = entry.split()
+        if kind == "U":
+            undefined[source_of(built)].add(symbol)
+        else:
+            defined_in[symbol] = source_of(built)
     calls = new_graph()
     for source, symbols in undefined.items():
         for symbol in symbols & defined_in.keys():
