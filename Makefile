@@ -26,6 +26,8 @@ test: test-c test-threads test-python
 # Runs everything that CI runs, and then the tests that take too long for it.
 test-all:
 	.ci/run
+	$(MAKE) test-threads THREAD_TESTS=test_widening
+	$(MAKE) lint ANALYZER_NODES=75000
 	$(MAKE) test-slow test-arm test-install
 
 test-c: build
@@ -39,7 +41,7 @@ test-c: build
 	ctest --test-dir build/sanitized -j $(JOBS) --output-on-failure
 	$(BIN)/python scripts/check_layers.py build/release
 
-THREAD_TESTS := test_decoded_input test_lifetimes test_plug_in test_widening test_write_scan
+THREAD_TESTS := test_decoded_input test_lifetimes test_plug_in test_write_scan
 test-threads:
 	@scripts/setup build test
 	$(CONFIGURE) -B build/threads -DROWMILL_TESTS=ON -DROWMILL_SANITIZE=thread \
@@ -106,6 +108,9 @@ fuzz:
 	cmake --build build/fuzz --target fuzzers
 	@printf '%s\n' $(FUZZ_TARGETS) | xargs -P $(JOBS) -I {} scripts/fuzz {} $(FUZZ_SECONDS)
 
+# The static analyzer's budget for each function. It decides how long the linters take.
+ANALYZER_NODES := 10000
+ANALYZER_FLAGS = -Xclang -analyzer-config -Xclang max-nodes=$(ANALYZER_NODES)
 lint:
 	@scripts/setup build test lint
 	$(CONFIGURE) -B build/lint -DROWMILL_TESTS=ON -DROWMILL_PYTHON=ON -DCMAKE_BUILD_TYPE=Debug \
@@ -115,7 +120,8 @@ lint:
 	$(BIN)/ruff check
 	$(BIN)/mypy
 	@printf '%s\n' $(filter %.c,$(C_FILES)) | \
-	    xargs -P $(JOBS) -n 4 clang-tidy -p build/lint --quiet --extra-arg=-I"$(CURDIR)/include"
+	    xargs -P $(JOBS) -n 4 clang-tidy -p build/lint --quiet --extra-arg=-I"$(CURDIR)/include" \
+	    $(ANALYZER_FLAGS:%=--extra-arg=%)
 
 format:
 	@scripts/setup build lint

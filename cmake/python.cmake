@@ -20,5 +20,7 @@ else()
   set_target_properties(rowmill_python PROPERTIES LIBRARY_OUTPUT_DIRECTORY
                                                   ${PROJECT_SOURCE_DIR}/python/rowmill)
   # rowmill.get_include() looks for the headers inside the package.
-  file(CREATE_LINK ../../include ${PROJECT_SOURCE_DIR}/python/rowmill/include SYMBOLIC)
+  if(NOT EXISTS ${PROJECT_SOURCE_DIR}/python/rowmill/include)
+    file(CREATE_LINK ../../include ${PROJECT_SOURCE_DIR}/python/rowmill/include SYMBOLIC)
+  endif()
 endif()
