@@ -29,7 +29,7 @@ LAYERS = """
     formats
     formats/xml/tokenizer formats/csv/grammar
     formats/xml/reader formats/csv/detection
-    formats/xml formats/csv formats/json formats/logfmt formats/regex
+    formats/xml formats/csv formats/json formats/logfmt formats/regex formats/directives
     formats/crystal
     io
     io/file

@@ -83,7 +83,9 @@ class PlanOptions(TypedDict, total=False):
 class Options(PlanOptions, total=False):
     """The options of a scan. None means the default."""
 
-    format: Annotated[str | None, "xml, crystal, csv, json, logfmt, regex or a plug-in (detected)."]
+    format: Annotated[
+        str | None, "xml, crystal, csv, json, logfmt, regex, w3c, zeek or a plug-in (detected)."
+    ]
     rows: Annotated[str | None, "XML and JSON: the name or path of the records (detected)."]
     encoding: Annotated[str | None, "Any iconv name (what the file says, else UTF-8)."]
     member: Annotated[str | None, "The file, or a glob, inside an archive."]
@@ -125,7 +127,13 @@ class Options(PlanOptions, total=False):
     values: Annotated[
         Literal["raw", "formatted"] | None, "crystal: raw (default) or formatted values."
     ]
-    pattern: Annotated[str | None, "regex: named groups are the columns; or combined, or common."]
+    pattern: Annotated[
+        str | None,
+        "regex: named groups are the columns; or common, combined, vhost_combined, nginx, "
+        "apache_error, syslog, log4j, python, glog, logcat or timestamped (detected).",
+    ]
+    multiline: Annotated[bool | None, "regex: lines that do not match continue the record before."]
+    year: Annotated[int | None, "regex: the year of the first date that lacks one."]
 
 
 class Option(NamedTuple):

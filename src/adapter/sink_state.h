@@ -60,6 +60,9 @@ struct sink_state {
     int64_t rows_allowed;
     int64_t errors_allowed;
 
+    /* No chunk follows this one. In a file that has grown, it does not end the file. */
+    bool is_last_chunk;
+
     /* A worker that starts in the middle of a file has to guess the carried values. Those below
      * this level are still guesses. */
     uint32_t guessed_levels;

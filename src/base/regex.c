@@ -50,20 +50,22 @@ static void read_names(regex *compiled)
         compiled->names[entry[0] << 8 | entry[1]] = text_of((const char *)entry + 2);
 }
 
-rowmill_status regex_new(const char *option, rowmill_text pattern, regex **compiled,
-                         rowmill_error *error)
+rowmill_status regex_new_with(const char *option, rowmill_text pattern, unsigned traits,
+                              regex **compiled, rowmill_error *error)
 {
     int failure;
     PCRE2_SIZE offset;
+    uint32_t flags = PCRE2_DOLLAR_ENDONLY | PCRE2_NEVER_BACKSLASH_C;
     /* Without PCRE2_UCP, \w would end a word at its first letter outside ASCII. */
-    uint32_t flags = PCRE2_UTF | PCRE2_UCP | PCRE2_MATCH_INVALID_UTF | PCRE2_DOLLAR_ENDONLY |
-                     PCRE2_NEVER_BACKSLASH_C;
+    if (!(traits & REGEX_OF_BYTES))
+        flags |= PCRE2_UTF | PCRE2_UCP | PCRE2_MATCH_INVALID_UTF;
     pcre2_code *code =
         pcre2_compile((PCRE2_SPTR)pattern.data, pattern.size, flags, &failure, &offset, NULL);
     if (code == NULL)
         return refuse(option, failure, offset, error);
     /* If JIT compilation fails, pcre2_match interprets the pattern instead. */
-    pcre2_jit_compile(code, PCRE2_JIT_COMPLETE);
+    if (!(traits & REGEX_SHORT_LIVED))
+        pcre2_jit_compile(code, PCRE2_JIT_COMPLETE);
 
     uint32_t group_count;
     pcre2_pattern_info(code, PCRE2_INFO_CAPTURECOUNT, &group_count);
@@ -151,8 +153,8 @@ rowmill_text regex_group(const regex_matcher *matcher, size_t group)
 /* Without PCRE2, regex_new always fails, so the other functions never get a real expression. */
 #pragma GCC diagnostic ignored "-Wunused-parameter"
 
-rowmill_status regex_new(const char *option, rowmill_text pattern, regex **compiled,
-                         rowmill_error *error)
+rowmill_status regex_new_with(const char *option, rowmill_text pattern, unsigned traits,
+                              regex **compiled, rowmill_error *error)
 {
     return rowmill_error_set(error, ROWMILL_PLAN_ERROR,
                              "%s: this build has no regular expressions (install libpcre2-dev and "
@@ -194,3 +196,9 @@ rowmill_text regex_group(const regex_matcher *matcher, size_t group)
 }
 
 #endif
+
+rowmill_status regex_new(const char *option, rowmill_text pattern, regex **compiled,
+                         rowmill_error *error)
+{
+    return regex_new_with(option, pattern, 0, compiled, error);
+}

@@ -22,6 +22,16 @@ ROWMILL_MUST_CHECK rowmill_status regex_new(const char *option, rowmill_text pat
                                             regex **compiled, rowmill_error *error);
 void regex_free(regex *compiled);
 
+enum {
+    REGEX_OF_BYTES = 1,   /* A dot is one byte, and \w and \d know only ASCII. */
+    REGEX_SHORT_LIVED = 2 /* It serves too few searches to repay compiling it to machine code. */
+};
+
+/* This is regex_new with any of those traits. */
+ROWMILL_MUST_CHECK rowmill_status regex_new_with(const char *option, rowmill_text pattern,
+                                                 unsigned traits, regex **compiled,
+                                                 rowmill_error *error);
+
 /* Groups are numbered from 1. The name of an unnamed group is empty. */
 size_t regex_group_count(const regex *compiled);
 rowmill_text regex_group_name(const regex *compiled, size_t group);

@@ -10,5 +10,7 @@ extern const rowmill_adapter CSV_ADAPTER;
 extern const rowmill_adapter JSON_ADAPTER;
 extern const rowmill_adapter LOGFMT_ADAPTER;
 extern const rowmill_adapter REGEX_ADAPTER;
+extern const rowmill_adapter W3C_ADAPTER;
+extern const rowmill_adapter ZEEK_ADAPTER;
 
 #endif

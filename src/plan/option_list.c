@@ -63,6 +63,8 @@ static const option_spec OPTIONS[] = {
     {"field_names", OPTION_TEXT, SCOPE_FORMAT},
     {"values", OPTION_TEXT, SCOPE_FORMAT},
     {"pattern", OPTION_TEXT, SCOPE_FORMAT},
+    {"multiline", OPTION_FLAG, SCOPE_FORMAT},
+    {"year", OPTION_NUMBER, SCOPE_FORMAT},
 
     {"to", OPTION_TEXT, SCOPE_OUTPUT},
     {"compression", OPTION_TEXT, SCOPE_OUTPUT},

@@ -172,14 +172,11 @@ REQUEST = ' [10/Oct/2000:13:55:36 -0700] "GET / HTTP/1.1" 200 5 "-" "-"\n'
 @pytest.mark.parametrize(
     "client",
     [
-        "host:80 10.0.0.1 - -",
-        "host:80 10.0.0.1 - ann",
         "host ::1 -",
         "host 10.0.0.1 ann",
         "10.0.0.1 - - -",
         "10.0.0.1 - ann -",
         "10.0.0.1 - - 1234",
-        "Oct 10 13:55:36 web nginx: 10.0.0.1 - -",
     ],
 )
 def test_a_web_log_with_other_fields_before_the_time_is_refused(client):

@@ -67,12 +67,12 @@ static void guess_cut(segment_parser *parser, input_file *file, int64_t wanted, 
         move_before_file(place, file->index);
 }
 
-/* Carried values depend on all the input before a cut, so they cannot be guessed. */
+/* Carried values and years depend on all the input before a cut, so they cannot be guessed. */
 static bool can_guess(const scan_config *config, const cursor *first_record)
 {
     return config->adapter->split != NULL &&
            (config->adapter->flags & ROWMILL_ADAPTER_CARRIES_VALUES) == 0 &&
-           !options_has(config->options, "context") &&
+           !options_has(config->options, "context") && !options_has(config->options, "year") &&
            !saved_state_carries(buffer_text(&first_record->state));
 }
 

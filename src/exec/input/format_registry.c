@@ -10,7 +10,8 @@
 enum { EXTENSION_SCORE = 50 };
 
 static const rowmill_adapter *const BUILT_IN[] = {&XML_ADAPTER, &CRYSTAL_ADAPTER, &JSON_ADAPTER,
-                                                  &CSV_ADAPTER, &LOGFMT_ADAPTER,  &REGEX_ADAPTER};
+                                                  &CSV_ADAPTER, &LOGFMT_ADAPTER,  &REGEX_ADAPTER,
+                                                  &W3C_ADAPTER, &ZEEK_ADAPTER};
 
 /* Returns NULL past the last adapter. Plug-ins come first, newest first, so that one can take over
  * the name of a built-in format. */
@@ -49,18 +50,33 @@ static rowmill_status find_named_adapter(const rowmill_options *options, const c
     return status;
 }
 
+static bool has_option_of(const rowmill_options *options, const rowmill_adapter *adapter)
+{
+    for (const char *const *name = adapter->options; *name != NULL; name++)
+        if (options_has(options, *name))
+            return true;
+    return false;
+}
+
+/* A log can also be read as delimited text, and an option of CSV asks for that. */
+static bool yields_to_csv(const rowmill_options *options, const rowmill_adapter *adapter)
+{
+    return (adapter == &REGEX_ADAPTER || adapter == &W3C_ADAPTER || adapter == &ZEEK_ADAPTER) &&
+           has_option_of(options, &CSV_ADAPTER);
+}
+
 const rowmill_adapter *format_recognize(const rowmill_options *options, rowmill_text head,
                                         const char *extension)
 {
     const rowmill_adapter *best = NULL;
     const rowmill_adapter *adapter = NULL;
     int best_score = 0;
-    if (options_has(options, "pattern"))
+    if (has_option_of(options, &REGEX_ADAPTER))
         return &REGEX_ADAPTER;
     for (size_t i = 0; (adapter = adapter_at(options, i)) != NULL; i++) {
         int score = (adapter->recognize != NULL ? adapter->recognize(head) : 0) +
                     (is_listed(adapter->extensions, extension) ? EXTENSION_SCORE : 0);
-        if (score > best_score) {
+        if (score > best_score && !yields_to_csv(options, adapter)) {
             best = adapter;
             best_score = score;
         }

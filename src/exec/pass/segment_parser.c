@@ -251,6 +251,7 @@ static rowmill_status parse_window(segment_parser *parser, parsed_segment *segme
                            offset,
                            parser->window.ends_file,
                            {0}};
+    parser->sink->state->is_last_chunk = chunk.ends_file;
     rowmill_status status = chunk.ends_file ? check_growth(parser, &chunk) : ROWMILL_OK;
     size_t consumed = 0;
     if (status == ROWMILL_OK)

@@ -1,0 +1,171 @@
+/* A record is a line that matches. With `multiline` it goes on up to the next such line, so its end
+ * is known only once that line has been matched. Two matchers take turns, so that no line is
+ * matched twice. */
+#include "formats/regex/parser.h"
+
+#include <stdlib.h>
+
+#include "adapter/line_records.h"
+#include "adapter/sink_state.h"
+#include "formats/regex/record.h"
+
+/* One worker's parser. */
+typedef struct {
+    const regex_format *format;
+    record_writer writer;
+    regex_matcher *matcher;
+    regex_matcher *next_matcher;
+    const char *next_match; /* The line that `next_matcher` has matched in this chunk, or NULL. */
+} regex_parser;
+
+size_t regex_split(const void *any_format, rowmill_text bytes, rowmill_text state)
+{
+    const regex_format *format = any_format;
+    size_t start = rowmill_split_at_line(format, bytes, state);
+    if (!format->is_multiline)
+        return start;
+    regex_matcher *matcher = regex_matcher_new(0);
+    rowmill_chunk chunk = {.data = bytes.data, .size = bytes.size};
+    rowmill_text line;
+    size_t found = bytes.size;
+    while (matcher != NULL && found == bytes.size && rowmill_chunk_next_line(&chunk, &start, &line))
+        if (!is_blank_line(line) && regex_search(format->pattern, matcher, line) == REGEX_MATCHES)
+            found = (size_t)(line.data - bytes.data);
+    regex_matcher_free(matcher);
+    return found;
+}
+
+void regex_free_parser(void *any_parser)
+{
+    regex_parser *parser = any_parser;
+    record_writer_free(&parser->writer);
+    regex_matcher_free(parser->matcher);
+    regex_matcher_free(parser->next_matcher);
+    free(parser);
+}
+
+rowmill_status regex_new_parser(const void *any_format, rowmill_sink *sink, void **out)
+{
+    const regex_format *format = any_format;
+    size_t group_count = regex_group_count(format->pattern);
+    regex_parser *parser = malloc(sizeof *parser);
+    if (parser == NULL)
+        return ROWMILL_OUT_OF_MEMORY;
+    *parser = (regex_parser){.format = format,
+                             .matcher = regex_matcher_new(group_count),
+                             .next_matcher = regex_matcher_new(group_count)};
+    if (parser->matcher == NULL || parser->next_matcher == NULL ||
+        !record_writer_init(&parser->writer, format, sink->builder)) {
+        regex_free_parser(parser);
+        return ROWMILL_OUT_OF_MEMORY;
+    }
+    *out = parser;
+    return ROWMILL_OK;
+}
+
+static COLD rowmill_status reject_line(const regex_format *format, rowmill_sink *sink,
+                                       regex_result result, rowmill_text line, const char *end)
+{
+    if (result == REGEX_OUT_OF_MEMORY)
+        return rowmill_sink_fail(sink, ROWMILL_OUT_OF_MEMORY, line.data, "out of memory");
+    if (result == REGEX_GAVE_UP)
+        return rowmill_sink_fail(sink, ROWMILL_LIMIT_ERROR, line.data, "pattern: " REGEX_ADVICE);
+    const char *cures = format->is_multiline ? "on_error" : "multiline or on_error";
+    if (format->layout != NULL)
+        return rowmill_sink_reject(sink, line.data, line.data, end,
+                                   "the line is not in the %s log format (try pattern, %s)",
+                                   format->preset, cures);
+    return rowmill_sink_reject(sink, line.data, line.data, end,
+                               "the line does not match pattern%s (change it, or try %s)",
+                               format->is_multiline ? ", and no record precedes it" : "", cures);
+}
+
+/* Whether journalctl has written the line, as it does "-- Reboot --". */
+static bool is_note(const regex_format *format, rowmill_text line)
+{
+    return line.data[0] == '-' && format->layout != NULL &&
+           (format->layout->flags & LOG_IS_SYSLOG) && text_starts_with(line, TEXT("-- ")) &&
+           memcmp(line.data + line.size - 3, " --", 3) == 0;
+}
+
+static regex_result match_first_line(regex_parser *parser, rowmill_text line)
+{
+    if (line.data != parser->next_match)
+        return regex_search(parser->format->pattern, parser->matcher, line);
+    regex_matcher *spare = parser->matcher;
+    parser->matcher = parser->next_matcher;
+    parser->next_matcher = spare;
+    return REGEX_MATCHES;
+}
+
+/* Adds the lines from `end` on that continue the record, and moves `end` past them. Blank lines at
+ * its end are not part of it. Returns false if the chunk ends before it shows where the record
+ * does. */
+static bool find_continuation(regex_parser *parser, const rowmill_chunk *chunk,
+                              const rowmill_sink *sink, log_record *record, size_t *end)
+{
+    rowmill_text line;
+    for (size_t next = *end; rowmill_chunk_next_line(chunk, &next, &line);) {
+        if (is_blank_line(line))
+            continue;
+        /* A search that fails is repeated for the next record, and is reported then. */
+        regex_result result = regex_search(parser->format->pattern, parser->next_matcher, line);
+        parser->next_match = result == REGEX_MATCHES ? line.data : NULL;
+        if (result != REGEX_DIFFERS || is_note(parser->format, line))
+            return true;
+        record->continuation =
+            text_between(record->line.data + record->line.size, line.data + line.size);
+        *end = next;
+    }
+    return chunk->ends_file || sink->state->is_last_chunk;
+}
+
+static rowmill_status parse_records(regex_parser *parser, const rowmill_chunk *chunk,
+                                    rowmill_sink *sink, size_t *consumed)
+{
+    const regex_format *format = parser->format;
+    rowmill_text line;
+    for (size_t next = 0; rowmill_chunk_next_line(chunk, &next, &line); *consumed = next) {
+        if (is_blank_line(line)) {
+            sink->blank_rows++;
+            continue;
+        }
+        if (UNLIKELY(is_note(format, line))) {
+            rowmill_sink_leave_out(sink, line.data, TEXT("comment"), true);
+            continue;
+        }
+        if (!sink_begin_row(sink, line.data))
+            break;
+        regex_result result = match_first_line(parser, line);
+        log_record record = {.match = parser->matcher, .line = line};
+        rowmill_status status = ROWMILL_OK;
+        if (UNLIKELY(result != REGEX_MATCHES)) {
+            status = reject_line(format, sink, result, line, chunk->data + next);
+        } else if (format->is_multiline &&
+                   !find_continuation(parser, chunk, sink, &record, &next)) {
+            break;
+        } else {
+            record_put(&parser->writer, sink, &record);
+            status = sink_end_row(sink, chunk->data + next);
+        }
+        if (status != ROWMILL_OK)
+            return status;
+    }
+    return ROWMILL_OK;
+}
+
+rowmill_status regex_parse(void *any_parser, const rowmill_chunk *chunk, rowmill_sink *sink,
+                           size_t *consumed)
+{
+    regex_parser *parser = any_parser;
+    year_count *years = &parser->writer.years;
+    rowmill_text state = chunk->state;
+    if (!text_take(&state, years, sizeof *years))
+        *years = (year_count){0};
+    parser->next_match = NULL;
+    *consumed = 0;
+    rowmill_status status = parse_records(parser, chunk, sink, consumed);
+    if (status != ROWMILL_OK || parser->format->year == 0)
+        return status;
+    return rowmill_sink_save_state(sink, (rowmill_text){(const char *)years, sizeof *years});
+}
