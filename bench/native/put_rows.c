@@ -79,12 +79,13 @@ HOT_INLINE void put_in_adapter(rowmill_builder *builder, const sample_field *row
 HOT_INLINE void put_fields(rowmill_builder *builder, put_way way, const sample_row *row,
                            size_t count)
 {
-    for (size_t i = 0; i < count; i++) {
-        const rowmill_value *value = &row->values[i];
-        rowmill_status status =
-            way == BY_SLOT   ? rowmill_builder_put_at(builder, row->slots[i], value)
-            : way == BY_NAME ? rowmill_builder_put(builder, row->names[i], value)
-                             : rowmill_builder_put_resolved(builder, row->names[i], value);
+    const rowmill_slot *slot = row->slots;
+    const rowmill_text *name = row->names;
+    for (const rowmill_value *value = row->values; value < row->values + count; value++) {
+        rowmill_status status = way == BY_SLOT ? rowmill_builder_put_at(builder, *slot++, value)
+                                : way == BY_NAME
+                                    ? rowmill_builder_put(builder, *name++, value)
+                                    : rowmill_builder_put_resolved(builder, *name++, value);
         require(status == ROWMILL_OK, "put a field");
     }
 }

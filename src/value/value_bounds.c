@@ -7,15 +7,17 @@ static const value_bounds NONE = {.kind = NO_VALUE_KIND};
 
 static value_bounds around_zero(rowmill_kind kind, uint64_t magnitude)
 {
-    return (value_bounds){kind, .least = -(int64_t)magnitude, .span = 2 * magnitude};
+    return (value_bounds){kind, sizeof(int64_t), .least = -(int64_t)magnitude,
+                          .span = 2 * magnitude};
 }
 
 static value_bounds declared_integers(value_type type)
 {
-    uint64_t span = UINT64_MAX >> (64 - 8 * type_width(type));
+    int64_t width = (int64_t)type_width(type);
+    uint64_t span = UINT64_MAX >> (64 - 8 * width);
     if (type.id >= TYPE_UINT8)
-        return (value_bounds){ROWMILL_INT64, .span = MIN(span, INT64_MAX)};
-    return (value_bounds){ROWMILL_INT64, .least = -(int64_t)(span / 2) - 1, .span = span};
+        return (value_bounds){ROWMILL_INT64, width, .span = MIN(span, INT64_MAX)};
+    return (value_bounds){ROWMILL_INT64, width, .least = -(int64_t)(span / 2) - 1, .span = span};
 }
 
 static value_bounds inferred_numbers(value_type type, const evidence *seen)

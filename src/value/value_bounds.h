@@ -10,7 +10,8 @@
 #define NO_VALUE_KIND INT64_MIN
 
 typedef struct {
-    int64_t kind; /* The rowmill_kind of the values, or NO_VALUE_KIND. */
+    int64_t kind;  /* The rowmill_kind of the values, or NO_VALUE_KIND. */
+    int64_t width; /* The size in bytes of an integer in its column. */
     union {
         /* An integer, or the days of a date, may be `least` or up to `span` more. */
         struct {
@@ -43,18 +44,19 @@ HOT_INLINE bool float_is_within(const value_bounds *bounds, double value)
     const double rounder = 0x1p52;
     double magnitude = __builtin_fabs(value);
     double digits = magnitude * bounds->power + rounder - rounder;
-    return (digits < bounds->limit && digits / bounds->power == magnitude) || bounds->limit == 0;
+    return LIKELY(digits < bounds->limit && digits / bounds->power == magnitude) ||
+           bounds->limit == 0;
 }
 
 /* Writes a value of the kind `bounds->kind`, which is not text, to values[index]. It may overwrite
  * the next eight bytes. Returns false if the value is out of bounds. */
 HOT_INLINE bool value_store_fast(const value_bounds *bounds, const rowmill_value *value,
-                                 char *values, int64_t index, uint8_t width)
+                                 char *values, int64_t index)
 {
     if (value->kind == ROWMILL_INT64) {
         if (!is_within(value->as.int64, bounds->least, bounds->span))
             return false;
-        memcpy(values + index * width, &value->as.int64, sizeof(int64_t));
+        memcpy(values + index * bounds->width, &value->as.int64, sizeof(int64_t));
     } else if (value->kind == ROWMILL_FLOAT64) {
         if (!float_is_within(bounds, value->as.float64))
             return false;

@@ -19,6 +19,10 @@ struct api_state {
     /* Entry n is the field that was last put by name as the nth put of a row. */
     ARRAY_OF(column *) predicted;
     size_t puts_in_row;
+
+    /* A row that needed no slow path leaves nothing to reset for the next, unless a column is added
+     * between them. After such a row this is the number of slots, and otherwise 0. */
+    size_t slots_after_plain_row;
 };
 
 /* Gives the builder an api_state, so that the public functions work on it. Returns false if memory
@@ -37,7 +41,7 @@ static inline void api_state_set_row_open(struct api_state *api, bool is_open)
     api->row_is_open = is_open;
     api->open.count = 0;
     api->parent = is_open ? api->row : NULL;
-    api->puts_in_row = 0;
+    api->puts_in_row = api->slots_after_plain_row = 0;
 }
 
 #endif

@@ -2,7 +2,7 @@
  * calls table/row/put.h. They serve both a standalone builder and the builder that a plug-in gets
  * from its sink.
  *
- * A put first tries store_at_once, whose conditions rule out any misuse. Only a value that fails
+ * A put first asks may_store, whose conditions rule out any misuse. Only a value that fails
  * them is checked step by step. */
 #include "rowmill/builder.h"
 
@@ -107,30 +107,41 @@ static rowmill_status put(rowmill_builder *builder, column *field, const rowmill
     return status_of(builder);
 }
 
-/* Stores a value that fits a member of `parent`, whose open entry is at `index`. The row must not
- * be being buffered. A field that the filter reads, or whose row has failed, has ROUTE_GENERAL. */
-HOT_INLINE bool store_member(const column *parent, column *field, int64_t index,
-                             const rowmill_value *value)
+/* Whether the value is of the kind that the field takes, and the field is a member of the open
+ * struct that has not been written. Those that the filter reads, or whose row has failed, take no
+ * kind. */
+HOT_INLINE bool may_store(const rowmill_builder *builder, const struct api_state *api,
+                          const column *field, const rowmill_value *value)
 {
-    return LIKELY(field->parent == parent && field->route != ROUTE_GENERAL) &&
-           column_put_value_fast(field, index, value);
+    return LIKELY(!builder->row_filter.is_buffering) && LIKELY(field->parent == api->parent) &&
+           LIKELY(value->kind == field->takes.kind) && LIKELY(!column_is_written(field));
 }
 
-HOT_INLINE void count_stored(rowmill_builder *builder, struct api_state *api, size_t count)
+HOT_INLINE void count_stored(rowmill_builder *builder, struct api_state *api, int64_t count)
 {
-    api->puts_in_row += count;
+    api->puts_in_row += (size_t)count;
     builder->row_filter.has_pushed = true;
-    builder->row_filter.events_applied += (int64_t)count;
+    builder->row_filter.events_applied += count;
 }
 
-HOT_INLINE bool store_at_once(rowmill_builder *builder, struct api_state *api, column *field,
-                              const rowmill_value *value)
+static __attribute__((noinline)) rowmill_status
+put_out_of_bounds(rowmill_builder *builder, column *field, const rowmill_value *value)
 {
-    if (UNLIKELY(builder->row_filter.is_buffering ||
-                 !store_member(api->parent, field, field->scope->length, value)))
-        return false;
+    *field->written_word &= ~field->written_bit;
+    count_stored(builder, api_of(builder), -1);
+    return put(builder, field, value);
+}
+
+/* For a value that may_store allows. Counting it beforehand leaves so little to remember that no
+ * register has to be saved. */
+HOT_INLINE rowmill_status store(rowmill_builder *builder, struct api_state *api, column *field,
+                                const rowmill_value *value)
+{
+    *field->written_word |= field->written_bit;
     count_stored(builder, api, 1);
-    return true;
+    return LIKELY(column_store_value(field, field->scope->length, value))
+               ? ROWMILL_OK
+               : put_out_of_bounds(builder, field, value);
 }
 
 /* Compares short names without a call, and without reading past their ends. */
@@ -195,19 +206,20 @@ static __attribute__((noinline)) rowmill_status put_named_slowly(rowmill_builder
         !has_name(field, name, role)) {
         field = find_field(builder, innermost(builder), name, role);
         remember_field(builder, field);
-        if (store_at_once(builder, api, field, value))
-            return ROWMILL_OK;
     }
-    return put(builder, field, value);
+    return may_store(builder, api, field, value) ? store(builder, api, field, value)
+                                                 : put(builder, field, value);
 }
 
-HOT_INLINE bool store_named_at_once(rowmill_builder *builder, rowmill_text name,
+HOT_INLINE rowmill_status put_named(rowmill_builder *builder, rowmill_text name,
                                     const rowmill_value *value, field_role role)
 {
     struct api_state *api = api_of(builder);
     column *field = predicted_field(api);
-    return LIKELY(field != NULL && has_name(field, name, role)) &&
-           store_at_once(builder, api, field, value);
+    if (LIKELY(field != NULL && has_name(field, name, role)) &&
+        may_store(builder, api, field, value))
+        return store(builder, api, field, value);
+    return put_named_slowly(builder, name, value, role);
 }
 
 HOT_INLINE rowmill_value value_of_text(rowmill_text text)
@@ -221,24 +233,20 @@ HOT_INLINE rowmill_value value_of_text(rowmill_text text)
 rowmill_status rowmill_builder_put(rowmill_builder *builder, rowmill_text name,
                                    const rowmill_value *value)
 {
-    return store_named_at_once(builder, name, value, ROLE_MEMBER)
-               ? ROWMILL_OK
-               : put_named_slowly(builder, name, value, ROLE_MEMBER);
+    return put_named(builder, name, value, ROLE_MEMBER);
 }
 
 rowmill_status rowmill_builder_put_text(rowmill_builder *builder, rowmill_text name,
                                         rowmill_text text)
 {
     rowmill_value value = value_of_text(text);
-    return rowmill_builder_put(builder, name, &value);
+    return put_named(builder, name, &value, ROLE_MEMBER);
 }
 
 rowmill_status rowmill_builder_put_resolved(rowmill_builder *builder, rowmill_text name,
                                             const rowmill_value *value)
 {
-    return store_named_at_once(builder, name, value, ROLE_RESOLVED)
-               ? ROWMILL_OK
-               : put_named_slowly(builder, name, value, ROLE_RESOLVED);
+    return put_named(builder, name, value, ROLE_RESOLVED);
 }
 
 static __attribute__((noinline)) rowmill_status
@@ -248,66 +256,67 @@ put_at_slowly(rowmill_builder *builder, rowmill_slot slot, const rowmill_value *
     return field == NULL ? ROWMILL_MISUSE : put(builder, field, value);
 }
 
-static __attribute__((noinline)) rowmill_status
-put_text_at_slowly(rowmill_builder *builder, rowmill_slot slot, rowmill_text text)
-{
-    rowmill_value value = value_of_text(text);
-    return put_at_slowly(builder, slot, &value);
-}
-
-HOT_INLINE bool store_slot_at_once(rowmill_builder *builder, rowmill_slot slot,
-                                   const rowmill_value *value)
+HOT_INLINE rowmill_status put_at(rowmill_builder *builder, rowmill_slot slot,
+                                 const rowmill_value *value)
 {
     const struct builder_state *state = builder->state;
-    return LIKELY(slot < state->slots.count) &&
-           store_at_once(builder, state->api, state->slots.items[slot], value);
+    if (LIKELY(slot < state->slots.count) &&
+        may_store(builder, state->api, state->slots.items[slot], value))
+        return store(builder, state->api, state->slots.items[slot], value);
+    return put_at_slowly(builder, slot, value);
 }
 
 rowmill_status rowmill_builder_put_at(rowmill_builder *builder, rowmill_slot slot,
                                       const rowmill_value *value)
 {
-    return store_slot_at_once(builder, slot, value) ? ROWMILL_OK
-                                                    : put_at_slowly(builder, slot, value);
+    return put_at(builder, slot, value);
 }
 
 rowmill_status rowmill_builder_put_text_at(rowmill_builder *builder, rowmill_slot slot,
                                            rowmill_text text)
 {
     rowmill_value value = value_of_text(text);
-    return store_slot_at_once(builder, slot, &value) ? ROWMILL_OK
-                                                     : put_text_at_slowly(builder, slot, text);
+    return put_at(builder, slot, &value);
 }
 
-/* Stores the values up to the first that needs the slow path, and returns how many. */
-HOT_INLINE size_t store_members(rowmill_builder *builder, const rowmill_slot *slots,
-                                const rowmill_value *values, size_t count)
+/* Stores the values up to the first that needs the slow path, or whose bit is in another word of
+ * the written mask, and returns how many. Fields that share a word have the same parent. */
+static __attribute__((noinline)) size_t store_run(rowmill_builder *builder,
+                                                  const rowmill_slot *slots,
+                                                  const rowmill_value *values, size_t count)
 {
-    struct api_state *api = api_of(builder);
-    const column *parent = api->parent;
-    if (parent == NULL || builder->row_filter.is_buffering)
-        return 0;
     column *const *fields = builder->state->slots.items;
     size_t field_count = builder->state->slots.count;
-    int64_t index = parent->scope->length;
-    size_t stored = 0;
-    while (stored < count && LIKELY(slots[stored] < field_count) &&
-           store_member(parent, fields[slots[stored]], index, &values[stored]))
-        stored++;
-    count_stored(builder, api, stored);
-    return stored;
+    if (slots[0] >= field_count || !may_store(builder, api_of(builder), fields[slots[0]], values))
+        return 0;
+    int64_t index = fields[slots[0]]->scope->length;
+    uint64_t *word = fields[slots[0]]->written_word;
+    uint64_t written = *word;
+    const rowmill_slot *slot = slots;
+    for (; slot < slots + count && LIKELY(*slot < field_count); slot++, values++) {
+        column *field = fields[*slot];
+        if (UNLIKELY(field->written_word != word) || UNLIKELY(values->kind != field->takes.kind) ||
+            UNLIKELY(written & field->written_bit) ||
+            UNLIKELY(!column_store_value(field, index, values)))
+            break;
+        written |= field->written_bit;
+    }
+    *word = written;
+    count_stored(builder, api_of(builder), slot - slots);
+    return (size_t)(slot - slots);
 }
 
 rowmill_status rowmill_builder_put_row(rowmill_builder *builder, const rowmill_slot *slots,
                                        const rowmill_value *values, size_t count)
 {
-    for (size_t done = 0;; done++) {
-        done += store_members(builder, slots + done, values + done, count - done);
-        if (done == count)
-            return ROWMILL_OK;
-        rowmill_status status = put_at_slowly(builder, slots[done], &values[done]);
-        if (status != ROWMILL_OK)
-            return status;
+    rowmill_status status = ROWMILL_OK;
+    for (size_t done = 0; done < count && status == ROWMILL_OK;) {
+        size_t stored = store_run(builder, slots + done, values + done, count - done);
+        if (stored == 0)
+            status = put_at_slowly(builder, slots[done], &values[done]);
+        done += MAX(stored, 1);
     }
+    return status;
 }
 
 static rowmill_status find_slot(rowmill_builder *builder, rowmill_slot parent_slot,

@@ -72,7 +72,7 @@ void rowmill_builder_free(rowmill_builder *builder)
     api_state_free(api);
 }
 
-rowmill_status rowmill_builder_begin_row(rowmill_builder *builder)
+static __attribute__((noinline)) rowmill_status begin_row_slowly(rowmill_builder *builder)
 {
     struct api_state *api = builder->state->api;
     if (api->row_is_open || !is_owned(builder))
@@ -81,6 +81,16 @@ rowmill_status rowmill_builder_begin_row(rowmill_builder *builder)
     builder_begin_row(builder);
     if (builder_has_failed(builder))
         return builder_take_failure(builder, NULL);
+    api_state_set_row_open(api, true);
+    return ROWMILL_OK;
+}
+
+rowmill_status rowmill_builder_begin_row(rowmill_builder *builder)
+{
+    struct api_state *api = builder->state->api;
+    if (UNLIKELY(api->slots_after_plain_row != builder->state->slots.count ||
+                 builder->row->length >= builder->row->capacity || builder_has_failed(builder)))
+        return begin_row_slowly(builder);
     api_state_set_row_open(api, true);
     return ROWMILL_OK;
 }
@@ -114,15 +124,8 @@ static rowmill_status apply_error_policy(rowmill_builder *builder, rowmill_error
     return status != ROWMILL_OK ? status : builder_take_failure(builder, error);
 }
 
-/* Whether all the fields of the open row are in their columns, and nothing can reject it. */
-static bool is_plain_row(const rowmill_builder *builder)
-{
-    const row_filter *held = &builder->row_filter;
-    return !held->filters && !held->is_buffering && !builder->may_have_faults &&
-           !builder_has_failed(builder);
-}
-
-rowmill_status rowmill_builder_end_row(rowmill_builder *builder, rowmill_error *error)
+static __attribute__((noinline)) rowmill_status end_row_slowly(rowmill_builder *builder,
+                                                               rowmill_error *error)
 {
     struct api_state *api = builder->state->api;
     if (!is_owned(builder))
@@ -138,13 +141,34 @@ rowmill_status rowmill_builder_end_row(rowmill_builder *builder, rowmill_error *
         return ROWMILL_OK;
     }
     api_state_set_row_open(api, false);
-    if (is_plain_row(builder))
-        return builder_commit_row(builder) ? ROWMILL_OK : builder_take_failure(builder, error);
     if (builder_filter_row(builder) == ROW_PASSED)
         return apply_error_policy(builder, error);
     if (builder->state->counts.values_uncompared > 0)
         builder_warn(builder, "the filter could not read some values, and took them as null");
     return builder_take_failure(builder, error);
+}
+
+/* Whether all the fields of the open row are in their columns, and nothing can reject it. */
+static bool is_plain_row(const rowmill_builder *builder, const struct api_state *api)
+{
+    return api->own_plan != NULL && api->parent == builder->row && !builder->row_filter.filters &&
+           !builder->row_filter.is_buffering && !builder->may_have_faults &&
+           builder->row->length < api->own_plan->limit && !builder_has_failed(builder);
+}
+
+rowmill_status rowmill_builder_end_row(rowmill_builder *builder, rowmill_error *error)
+{
+    struct api_state *api = builder->state->api;
+    if (UNLIKELY(!is_plain_row(builder, api)))
+        return end_row_slowly(builder, error);
+    builder_complete(builder, builder->row);
+    /* Storing a null can run out of memory. */
+    if (UNLIKELY(builder_has_failed(builder)))
+        return end_row_slowly(builder, error);
+    builder->row->length++;
+    api_state_set_row_open(api, false);
+    api->slots_after_plain_row = builder->state->slots.count;
+    return ROWMILL_OK;
 }
 
 int64_t rowmill_builder_count_rows(const rowmill_builder *builder)

@@ -67,7 +67,7 @@ static void choose_value_bounds(column *field, bool drops_puts)
                              !field->shared && field->replaced_in_row == 0 &&
                              !field->parent->repeats;
     field->takes.kind = NO_VALUE_KIND;
-    if (!field->stores_directly || !column_knows_values(field))
+    if (!field->stores_directly || !column_knows_values(field) || field->resolved.is_filtered)
         return;
     if (field->direct_route != ROUTE_TEXT)
         field->takes =

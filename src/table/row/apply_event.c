@@ -543,7 +543,8 @@ static bool store_reversibly(rowmill_builder *builder, put_route route, const ro
                column_store_fast(field, route, event->text);
     case EVENT_VALUE: {
         const rowmill_value *value = (const void *)event->text.data;
-        return column_store_value(field, field->scope->length, value) ||
+        return (value->kind == field->takes.kind &&
+                column_store_value(field, field->scope->length, value)) ||
                store_by_cast(field, value);
     }
     case EVENT_NULL:
