@@ -6,59 +6,59 @@
 #include "base/compiler.h"
 #include "value/infer.h"
 
-/* It differs from every rowmill_kind, also from one that a caller has left uninitialized. */
-#define NO_VALUE_KIND INT64_MIN
+/* No valid value has this kind, and a column that takes it refuses every value. */
+#define NO_VALUE_KIND ((rowmill_kind)0x7FFFFFFF)
 
 typedef struct {
-    int64_t kind;  /* The rowmill_kind of the values, or NO_VALUE_KIND. */
-    int64_t width; /* The size in bytes of an integer in its column. */
+    rowmill_kind kind; /* Of the values, or NO_VALUE_KIND. */
+    bool utc;          /* Of a timestamp. */
+
+    /* An integer, a count of days or seconds, or a float's digits may be `least` or up to `span`
+     * more. */
+    int64_t least;
+    uint64_t span;
     union {
-        /* An integer, or the days of a date, may be `least` or up to `span` more. */
-        struct {
-            int64_t least;
-            uint64_t span;
-        };
-        /* A float times `power` must be a whole number below `limit`, unless that is 0. */
-        struct {
-            double power;
-            double limit;
-        };
-        bool utc; /* Of a timestamp. */
+        int64_t width; /* The size in bytes of an integer in its column. */
+        double power;  /* A float times this gives its digits. With 0, any float will do. */
     };
 } value_bounds;
 
+/* Adding this to a smaller double rounds it to a whole number, which is added to the bits. */
+#define FLOAT_ROUNDER 0x1.8p52
+
 /* `seen` is NULL if the type is declared. Text is left to the caller. */
 value_bounds value_bounds_choose(value_type type, const evidence *seen);
-
-/* A time within this many seconds of 1970 fits a timestamp of any unit. */
-#define NEAR_SECONDS INT64_C(9000000000)
 
 HOT_INLINE bool is_within(int64_t value, int64_t least, uint64_t span)
 {
     return (uint64_t)value - (uint64_t)least <= span;
 }
 
-HOT_INLINE bool float_is_within(const value_bounds *bounds, double value)
+HOT_INLINE int64_t bits_of_float(double value)
 {
-    /* Adding and subtracting this rounds a smaller number to a whole one. */
-    const double rounder = 0x1p52;
-    double magnitude = __builtin_fabs(value);
-    double digits = magnitude * bounds->power + rounder - rounder;
-    return LIKELY(digits < bounds->limit && digits / bounds->power == magnitude) ||
-           bounds->limit == 0;
+    return (int64_t)load_word(&value);
 }
 
-/* Writes a value of the kind `bounds->kind`, which is not text, to values[index]. It may overwrite
- * the next eight bytes. Returns false if the value is out of bounds. */
+HOT_INLINE bool float_is_within(const value_bounds *bounds, double value)
+{
+    double rounded = value * bounds->power + FLOAT_ROUNDER;
+    if (LIKELY(is_within(bits_of_float(rounded), bounds->least, bounds->span)) &&
+        LIKELY(!__builtin_islessgreater((rounded - FLOAT_ROUNDER) / bounds->power, value)))
+        return true;
+    return bounds->power == 0;
+}
+
+/* Writes a value of the kind `bounds->kind` to values[index], and may overwrite the next eight
+ * bytes. Returns false if the value is out of bounds, or is text. */
 HOT_INLINE bool value_store_fast(const value_bounds *bounds, const rowmill_value *value,
                                  char *values, int64_t index)
 {
-    if (value->kind == ROWMILL_INT64) {
-        if (!is_within(value->as.int64, bounds->least, bounds->span))
+    if (LIKELY(value->kind == ROWMILL_INT64)) {
+        if (UNLIKELY(!is_within(value->as.int64, bounds->least, bounds->span)))
             return false;
         memcpy(values + index * bounds->width, &value->as.int64, sizeof(int64_t));
-    } else if (value->kind == ROWMILL_FLOAT64) {
-        if (!float_is_within(bounds, value->as.float64))
+    } else if (LIKELY(value->kind == ROWMILL_FLOAT64)) {
+        if (UNLIKELY(!float_is_within(bounds, value->as.float64)))
             return false;
         ((double *)(void *)values)[index] = value->as.float64;
     } else if (value->kind == ROWMILL_TIMESTAMP) {
@@ -66,15 +66,17 @@ HOT_INLINE bool value_store_fast(const value_bounds *bounds, const rowmill_value
         uint32_t microseconds = nanoseconds / 1000;
         if (microseconds * 1000 != nanoseconds || microseconds >= 1000000 ||
             value->as.timestamp.utc != bounds->utc ||
-            !is_within(value->as.timestamp.seconds, -NEAR_SECONDS, 2 * NEAR_SECONDS))
+            !is_within(value->as.timestamp.seconds, bounds->least, bounds->span))
             return false;
         ((int64_t *)(void *)values)[index] = value->as.timestamp.seconds * 1000000 + microseconds;
     } else if (value->kind == ROWMILL_DATE) {
         if (!is_within(value->as.days, bounds->least, bounds->span))
             return false;
         ((int32_t *)(void *)values)[index] = value->as.days;
-    } else {
+    } else if (value->kind == ROWMILL_BOOL) {
         ((bool *)values)[index] = value->as.boolean;
+    } else {
+        return false;
     }
     return true;
 }

@@ -9,7 +9,7 @@ bool api_state_attach(rowmill_builder *builder)
     builder->state->api = calloc(1, sizeof(struct api_state));
     if (builder->state->api == NULL)
         return false;
-    builder->state->api->row = builder->row;
+    builder->state->api->builder = builder;
     return true;
 }
 

@@ -6,6 +6,15 @@
 
 #include "table/column/builder_types.h"
 
+/* The slots that rowmill_builder_put_row was last given, so that it checks them only once. Their
+ * fields are distinct, and have `bits` in the same word of one written mask. */
+typedef struct {
+    size_t count;
+    uint64_t bits;
+    rowmill_slot slots[64];
+    column *fields[64];
+} row_layout;
+
 struct api_state {
     table_plan *own_plan;     /* It is NULL if the builder belongs to a sink. */
     rowmill_options *options; /* It is NULL in the same case. */
@@ -14,11 +23,11 @@ struct api_state {
 
     /* The row or struct whose members may be put now. It is NULL between rows and in a list. */
     const column *parent;
-    const column *row;
+    rowmill_builder *builder;
 
     /* Entry n is the field that was last put by name as the nth put of a row. */
     ARRAY_OF(column *) predicted;
-    size_t puts_in_row;
+    row_layout layout;
 
     /* A row that needed no slow path leaves nothing to reset for the next, unless a column is added
      * between them. After such a row this is the number of slots, and otherwise 0. */
@@ -35,13 +44,22 @@ struct api_state *api_state_of(const rowmill_builder *builder);
 /* Frees the builder's api_state, and leaves the builder itself alive. */
 void api_state_detach(rowmill_builder *builder);
 
+static inline void api_state_set_parent(struct api_state *api, const column *parent)
+{
+    row_filter *held = &api->builder->row_filter;
+    api->parent = parent;
+    held->pushes_into = held->is_buffering ? NULL : parent;
+    if (held->pushes_into != NULL)
+        held->has_pushed = true;
+}
+
 /* Records that the builder's owner has opened or closed a row. */
 static inline void api_state_set_row_open(struct api_state *api, bool is_open)
 {
     api->row_is_open = is_open;
     api->open.count = 0;
-    api->parent = is_open ? api->row : NULL;
-    api->puts_in_row = api->slots_after_plain_row = 0;
+    api_state_set_parent(api, is_open ? api->builder->row : NULL);
+    api->builder->public_puts = api->slots_after_plain_row = 0;
 }
 
 #endif

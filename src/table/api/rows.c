@@ -95,7 +95,7 @@ static void put_text(rowmill_builder *builder, column *field, rowmill_text text)
 
 static rowmill_status put(rowmill_builder *builder, column *field, const rowmill_value *value)
 {
-    api_of(builder)->puts_in_row++;
+    builder->public_puts++;
     if (value->kind == ROWMILL_TEXT)
         put_text(builder, field, value->as.text);
     else if (value->kind == ROWMILL_NULL)
@@ -110,35 +110,27 @@ static rowmill_status put(rowmill_builder *builder, column *field, const rowmill
 /* Whether the value is of the kind that the field takes, and the field is a member of the open
  * struct that has not been written. Those that the filter reads, or whose row has failed, take no
  * kind. */
-HOT_INLINE bool may_store(const rowmill_builder *builder, const struct api_state *api,
-                          const column *field, const rowmill_value *value)
+HOT_INLINE bool may_store(const rowmill_builder *builder, const column *field,
+                          const rowmill_value *value)
 {
-    return LIKELY(!builder->row_filter.is_buffering) && LIKELY(field->parent == api->parent) &&
+    return LIKELY(field->parent == builder->row_filter.pushes_into) &&
            LIKELY(value->kind == field->takes.kind) && LIKELY(!column_is_written(field));
-}
-
-HOT_INLINE void count_stored(rowmill_builder *builder, struct api_state *api, int64_t count)
-{
-    api->puts_in_row += (size_t)count;
-    builder->row_filter.has_pushed = true;
-    builder->row_filter.events_applied += count;
 }
 
 static __attribute__((noinline)) rowmill_status
 put_out_of_bounds(rowmill_builder *builder, column *field, const rowmill_value *value)
 {
     *field->written_word &= ~field->written_bit;
-    count_stored(builder, api_of(builder), -1);
+    builder->public_puts--;
     return put(builder, field, value);
 }
 
 /* For a value that may_store allows. Counting it beforehand leaves so little to remember that no
  * register has to be saved. */
-HOT_INLINE rowmill_status store(rowmill_builder *builder, struct api_state *api, column *field,
-                                const rowmill_value *value)
+HOT_INLINE rowmill_status store(rowmill_builder *builder, column *field, const rowmill_value *value)
 {
     *field->written_word |= field->written_bit;
-    count_stored(builder, api, 1);
+    builder->public_puts++;
     return LIKELY(column_store_value(field, field->scope->length, value))
                ? ROWMILL_OK
                : put_out_of_bounds(builder, field, value);
@@ -165,9 +157,11 @@ HOT_INLINE bool names_equal(rowmill_text a, rowmill_text b)
     return true;
 }
 
-HOT_INLINE column *predicted_field(const struct api_state *api)
+HOT_INLINE column *predicted_field(const rowmill_builder *builder)
 {
-    return api->puts_in_row < api->predicted.count ? api->predicted.items[api->puts_in_row] : NULL;
+    const struct api_state *api = api_of(builder);
+    return builder->public_puts < api->predicted.count ? api->predicted.items[builder->public_puts]
+                                                       : NULL;
 }
 
 /* Whether looking up the name in the field's parent would give the field, if that stores values. */
@@ -181,7 +175,7 @@ HOT_INLINE bool has_name(const column *field, rowmill_text name, field_role role
 static void remember_field(rowmill_builder *builder, column *field)
 {
     struct api_state *api = api_of(builder);
-    size_t ordinal = api->puts_in_row;
+    size_t ordinal = builder->public_puts;
     if (ordinal >= api->predicted.count &&
         (int64_t)ordinal < builder->state->settings.plan->max_columns) {
         if (!ARRAY_RESERVE(&api->predicted, ordinal + 1 - api->predicted.count))
@@ -201,24 +195,22 @@ static __attribute__((noinline)) rowmill_status put_named_slowly(rowmill_builder
     struct api_state *api = api_of(builder);
     if (api->parent == NULL)
         return ROWMILL_MISUSE;
-    column *field = predicted_field(api);
+    column *field = predicted_field(builder);
     if (field == NULL || field->parent != api->parent || !field->stores_directly ||
         !has_name(field, name, role)) {
         field = find_field(builder, innermost(builder), name, role);
         remember_field(builder, field);
     }
-    return may_store(builder, api, field, value) ? store(builder, api, field, value)
-                                                 : put(builder, field, value);
+    return may_store(builder, field, value) ? store(builder, field, value)
+                                            : put(builder, field, value);
 }
 
 HOT_INLINE rowmill_status put_named(rowmill_builder *builder, rowmill_text name,
                                     const rowmill_value *value, field_role role)
 {
-    struct api_state *api = api_of(builder);
-    column *field = predicted_field(api);
-    if (LIKELY(field != NULL && has_name(field, name, role)) &&
-        may_store(builder, api, field, value))
-        return store(builder, api, field, value);
+    column *field = predicted_field(builder);
+    if (LIKELY(field != NULL && has_name(field, name, role)) && may_store(builder, field, value))
+        return store(builder, field, value);
     return put_named_slowly(builder, name, value, role);
 }
 
@@ -250,20 +242,20 @@ rowmill_status rowmill_builder_put_resolved(rowmill_builder *builder, rowmill_te
 }
 
 static __attribute__((noinline)) rowmill_status
-put_at_slowly(rowmill_builder *builder, rowmill_slot slot, const rowmill_value *value)
+put_at_slowly(rowmill_builder *builder, column *field, const rowmill_value *value)
 {
-    column *field = open_field_at(builder, slot);
-    return field == NULL ? ROWMILL_MISUSE : put(builder, field, value);
+    return open_field_at(builder, field->slot) != NULL ? put(builder, field, value)
+                                                       : ROWMILL_MISUSE;
 }
 
 HOT_INLINE rowmill_status put_at(rowmill_builder *builder, rowmill_slot slot,
                                  const rowmill_value *value)
 {
-    const struct builder_state *state = builder->state;
-    if (LIKELY(slot < state->slots.count) &&
-        may_store(builder, state->api, state->slots.items[slot], value))
-        return store(builder, state->api, state->slots.items[slot], value);
-    return put_at_slowly(builder, slot, value);
+    if (UNLIKELY(slot >= builder->state->slots.count))
+        return ROWMILL_MISUSE;
+    column *field = builder->state->slots.items[slot];
+    return may_store(builder, field, value) ? store(builder, field, value)
+                                            : put_at_slowly(builder, field, value);
 }
 
 rowmill_status rowmill_builder_put_at(rowmill_builder *builder, rowmill_slot slot,
@@ -279,44 +271,70 @@ rowmill_status rowmill_builder_put_text_at(rowmill_builder *builder, rowmill_slo
     return put_at(builder, slot, &value);
 }
 
-/* Stores the values up to the first that needs the slow path, or whose bit is in another word of
- * the written mask, and returns how many. Fields that share a word have the same parent. */
-static __attribute__((noinline)) size_t store_run(rowmill_builder *builder,
-                                                  const rowmill_slot *slots,
-                                                  const rowmill_value *values, size_t count)
+/* Puts the values one by one, but for the first `stored`, which only have to be marked. */
+static __attribute__((noinline)) rowmill_status put_rest_of_row(rowmill_builder *builder,
+                                                                const rowmill_slot *slots,
+                                                                const rowmill_value *values,
+                                                                size_t count, size_t stored)
 {
-    column *const *fields = builder->state->slots.items;
-    size_t field_count = builder->state->slots.count;
-    if (slots[0] >= field_count || !may_store(builder, api_of(builder), fields[slots[0]], values))
-        return 0;
-    int64_t index = fields[slots[0]]->scope->length;
-    uint64_t *word = fields[slots[0]]->written_word;
-    uint64_t written = *word;
-    const rowmill_slot *slot = slots;
-    for (; slot < slots + count && LIKELY(*slot < field_count); slot++, values++) {
-        column *field = fields[*slot];
-        if (UNLIKELY(field->written_word != word) || UNLIKELY(values->kind != field->takes.kind) ||
-            UNLIKELY(written & field->written_bit) ||
-            UNLIKELY(!column_store_value(field, index, values)))
-            break;
-        written |= field->written_bit;
+    struct api_state *api = api_of(builder);
+    for (size_t i = 0; i < stored; i++)
+        *api->layout.fields[i]->written_word |= api->layout.fields[i]->written_bit;
+    builder->public_puts += stored;
+    rowmill_status status = ROWMILL_OK;
+    for (size_t i = stored; i < count && status == ROWMILL_OK; i++)
+        status = put_at(builder, slots[i], &values[i]);
+    return status;
+}
+
+/* Takes the slots up to the first that is unknown, repeated or has its bit in another word. */
+static __attribute__((noinline)) void learn_layout(const rowmill_builder *builder,
+                                                   const rowmill_slot *slots, size_t count)
+{
+    row_layout *layout = &api_of(builder)->layout;
+    layout->count = layout->bits = 0;
+    for (size_t i = 0; i < count && slots[i] < builder->state->slots.count; i++) {
+        column *field = builder->state->slots.items[slots[i]];
+        if ((field->written_bit & ~layout->bits) == 0 ||
+            (i > 0 && field->written_word != layout->fields[0]->written_word))
+            return;
+        layout->slots[i] = slots[i];
+        layout->fields[i] = field;
+        layout->bits |= field->written_bit;
+        layout->count++;
     }
-    *word = written;
-    count_stored(builder, api_of(builder), slot - slots);
-    return (size_t)(slot - slots);
+}
+
+/* Stores the values up to the first that is out of its field's bounds, and returns how many. As a
+ * function of its own, the loop has all the registers. */
+static __attribute__((noinline)) size_t
+store_values(column *const *fields, const rowmill_value *values, size_t count, int64_t index)
+{
+    size_t stored = 0;
+    for (; stored < count; stored++, values++)
+        if (UNLIKELY(values->kind != fields[stored]->takes.kind) ||
+            UNLIKELY(!column_store_value(fields[stored], index, values)))
+            break;
+    return stored;
 }
 
 rowmill_status rowmill_builder_put_row(rowmill_builder *builder, const rowmill_slot *slots,
                                        const rowmill_value *values, size_t count)
 {
-    rowmill_status status = ROWMILL_OK;
-    for (size_t done = 0; done < count && status == ROWMILL_OK;) {
-        size_t stored = store_run(builder, slots + done, values + done, count - done);
-        if (stored == 0)
-            status = put_at_slowly(builder, slots[done], &values[done]);
-        done += MAX(stored, 1);
-    }
-    return status;
+    row_layout *layout = &api_of(builder)->layout;
+    if (UNLIKELY(layout->count != count ||
+                 (count > 0 && memcmp(slots, layout->slots, count * sizeof *slots) != 0)))
+        learn_layout(builder, slots, count);
+    const column *first = layout->fields[0];
+    if (UNLIKELY(layout->count == 0 || first->parent != builder->row_filter.pushes_into ||
+                 (*first->written_word & layout->bits) != 0))
+        return put_rest_of_row(builder, slots, values, count, 0);
+    size_t stored = store_values(layout->fields, values, layout->count, first->scope->length);
+    if (UNLIKELY(stored < count))
+        return put_rest_of_row(builder, slots, values, count, stored);
+    *first->written_word |= layout->bits;
+    builder->public_puts += count;
+    return ROWMILL_OK;
 }
 
 static rowmill_status find_slot(rowmill_builder *builder, rowmill_slot parent_slot,
@@ -348,7 +366,7 @@ rowmill_status rowmill_builder_find_repeating_slot(rowmill_builder *builder, row
 
 bool rowmill_builder_predict(const rowmill_builder *builder, rowmill_text *name, rowmill_slot *slot)
 {
-    const column *field = predicted_field(api_of(builder));
+    const column *field = predicted_field(builder);
     if (field == NULL || field == builder->state->discard || field->key.role != ROLE_MEMBER ||
         field->parent != column_follow_alias(innermost(builder)))
         return false;
@@ -390,7 +408,7 @@ static column *refuse_nesting(rowmill_builder *builder, column *field, const cha
 static void find_parent(rowmill_builder *builder)
 {
     const column *parent = column_follow_alias(innermost(builder));
-    api_of(builder)->parent = parent->form != FORM_LIST ? parent : NULL;
+    api_state_set_parent(api_of(builder), parent->form != FORM_LIST ? parent : NULL);
 }
 
 static rowmill_status enter(rowmill_builder *builder, column *opened)

@@ -151,8 +151,8 @@ static __attribute__((noinline)) rowmill_status end_row_slowly(rowmill_builder *
 /* Whether all the fields of the open row are in their columns, and nothing can reject it. */
 static bool is_plain_row(const rowmill_builder *builder, const struct api_state *api)
 {
-    return api->own_plan != NULL && api->parent == builder->row && !builder->row_filter.filters &&
-           !builder->row_filter.is_buffering && !builder->may_have_faults &&
+    return api->own_plan != NULL && builder->row_filter.pushes_into == builder->row &&
+           !builder->row_filter.filters && !builder->may_have_faults &&
            builder->row->length < api->own_plan->limit && !builder_has_failed(builder);
 }
 

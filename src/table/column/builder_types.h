@@ -92,6 +92,9 @@ typedef struct {
     bool has_file_spellings; /* Each file has its own spellings, in which the filter must read. */
     bool has_pushed; /* Some events are in the columns, so rejecting the row must undo them. */
 
+    /* The struct whose members a public put may store directly. Buffering sets it to NULL. */
+    const column *pushes_into;
+
     /* This is cleared once a column that the filter reads has an alias. A later field of the row
      * could then overwrite the value that was compared, so no verdict is final before the end. */
     bool trusts_verdicts;
@@ -114,7 +117,8 @@ struct rowmill_builder {
      * column. An adapter that caches those answers must then ask again. */
     uint32_t shape_epoch;
 
-    arena scratch; /* The memory behind builder_scratch. */
+    size_t public_puts; /* How many values the public functions have put in the open row. */
+    arena scratch;      /* The memory behind builder_scratch. */
     struct builder_state *state;
 };
 

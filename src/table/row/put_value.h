@@ -4,6 +4,8 @@
 
 #include "table/column/store_fast.h"
 
+enum { SHORT_TEXT_BYTES = 16 };
+
 HOT_INLINE uint32_t load_half_word(const char *bytes)
 {
     uint32_t half;
@@ -11,42 +13,39 @@ HOT_INLINE uint32_t load_half_word(const char *bytes)
     return half;
 }
 
-/* Copies up to 16 bytes that have no padding after them, as two pieces that may overlap. Returns
+/* Copies short text that has no padding after it, as two pieces that may overlap. Returns
  * false for longer text, and for text that is not all ASCII and so may not be UTF-8. */
 HOT_INLINE bool copy_short_ascii(char *out, rowmill_text text)
 {
     if (text.size >= 8) {
-        if (text.size > 16)
+        if (UNLIKELY(text.size > SHORT_TEXT_BYTES))
             return false;
         uint64_t first = load_word(text.data);
         uint64_t last = load_word(text.data + text.size - 8);
         memcpy(out, &first, 8);
         memcpy(out + text.size - 8, &last, 8);
-        return ((first | last) & EACH_BYTE(0x80)) == 0;
+        return LIKELY(((first | last) & EACH_BYTE(0x80)) == 0);
     }
     if (LIKELY(text.size >= 4)) {
         uint32_t first = load_half_word(text.data);
         uint32_t last = load_half_word(text.data + text.size - 4);
         memcpy(out, &first, 4);
         memcpy(out + text.size - 4, &last, 4);
-        return ((first | last) & (uint32_t)EACH_BYTE(0x80)) == 0;
+        return LIKELY(((first | last) & (uint32_t)EACH_BYTE(0x80)) == 0);
     }
-    if (text.size == 0)
-        return true;
-    int bits = out[0] = text.data[0];
-    bits |= out[text.size / 2] = text.data[text.size / 2];
-    bits |= out[text.size - 1] = text.data[text.size - 1];
-    return (bits & 0x80) == 0;
+    for (size_t at = 0; at < text.size; at++)
+        if ((out[at] = text.data[at]) & 0x80)
+            return false;
+    return true;
 }
 
 HOT_INLINE bool column_store_ascii(column *field, int64_t index, rowmill_text text)
 {
     int32_t *offset = buffers_offsets(&field->entries) + index;
     size_t start = (uint32_t)offset[0];
-    size_t end = start + text.size;
-    if (UNLIKELY(end + COPY_SLACK > field->entries.chars.capacity))
+    if (UNLIKELY(start + SHORT_TEXT_BYTES + COPY_SLACK > field->entries.chars.capacity))
         return false;
-    offset[1] = (int32_t)end;
+    offset[1] = (int32_t)(start + text.size);
     return copy_short_ascii(field->entries.chars.data + start, text);
 }
 

@@ -118,6 +118,12 @@ void row_filter_begin_row(row_filter *self, filter_strategy strategy)
     self->has_pushed = false;
 }
 
+static void start_buffering(row_filter *self)
+{
+    self->is_buffering = true;
+    self->pushes_into = NULL;
+}
+
 /* Applies the buffered events, and stops buffering. */
 static void apply_buffered(rowmill_builder *builder)
 {
@@ -296,7 +302,7 @@ static void evaluate_field(rowmill_builder *builder, column *field, const row_ev
     decide(builder, state->cells_pending == 0);
     /* The row will almost certainly be rejected, so parsing more of it would be wasted. */
     if (state->latest == VERDICT_FAIL && !state->has_passed)
-        self->is_buffering = true;
+        start_buffering(self);
     if (state->latest != VERDICT_PASS || state->decided_after >= 0)
         return;
     state->decided_after = self->events_applied + (int64_t)self->events.count;
@@ -330,7 +336,7 @@ void row_filter_accept(rowmill_builder *builder, const row_event *event)
             builder_apply(builder, event);
             return;
         }
-        self->is_buffering = true;
+        start_buffering(self);
     }
     if (!ARRAY_PUSH(&self->events, *event))
         builder_fail_out_of_memory(builder);

@@ -319,6 +319,78 @@ static void a_slot_that_was_never_given_out_is_misuse(void **state)
     check_and_free(builder, "a:[string]\n[\"x\"]\n");
 }
 
+static rowmill_value random_value(size_t column_number, unsigned *seed)
+{
+    static const char *const WORDS[] = {"", "a", "card", "caf\xC3\xA9", "more than sixteen bytes"};
+    int number = rand_r(seed);
+    if (number % 97 == 0)
+        return (rowmill_value){.kind = ROWMILL_NULL};
+    if (column_number % 3 == 0)
+        return (rowmill_value){ROWMILL_TEXT, .as.text = text_of(WORDS[number % 5])};
+    if (column_number % 3 == 1 && number % 499 != 0)
+        return (rowmill_value){ROWMILL_INT64, .as.int64 = number % (number % 89 ? 100 : 1000000)};
+    return (rowmill_value){ROWMILL_FLOAT64, .as.float64 = number % 1000 / 8.0};
+}
+
+static void render_and_free(rowmill_builder *builder, byte_buffer *rendered)
+{
+    struct ArrowSchema schema;
+    struct ArrowArray batch;
+    OK(rowmill_builder_finish(builder, &schema, &batch, NULL));
+    render_schema(&schema, rendered);
+    assert_true(buffer_print(rendered, "\n"));
+    render_rows(&schema, &batch, rendered);
+    schema.release(&schema);
+    batch.release(&batch);
+    rowmill_builder_free(builder);
+}
+
+/* The slots change now and then, may repeat, and may span several words of the written mask. */
+static rowmill_builder *put_random_rows(const char *options, unsigned seed, bool puts_whole_rows)
+{
+    enum { MOST_COLUMNS = 70 };
+    rowmill_builder *builder = builder_with(options);
+    size_t count = seed % 2 == 0 ? 6 : MOST_COLUMNS;
+    rowmill_slot slots[MOST_COLUMNS];
+    size_t columns[MOST_COLUMNS];
+    rowmill_value values[MOST_COLUMNS];
+    for (int row = 0; row < 300; row++) {
+        for (size_t i = 0; i < count; i++) {
+            char name[24];
+            if (row % 10 == 0)
+                columns[i] = (size_t)rand_r(&seed) % (2 * count) == 0 ? i / 2 : i;
+            (void)snprintf(name, sizeof name, "c%zu", columns[i]);
+            OK(rowmill_builder_find_slot(builder, ROWMILL_ROW, text_of(name), &slots[i]));
+            values[i] = random_value(columns[i], &seed);
+        }
+        OK(rowmill_builder_begin_row(builder));
+        if (row % 7 == 0)
+            OK(rowmill_builder_put_at(builder, slots[2], &values[2]));
+        if (puts_whole_rows)
+            OK(rowmill_builder_put_row(builder, slots, values, count));
+        for (size_t i = 0; i < count && !puts_whole_rows; i++)
+            OK(rowmill_builder_put_at(builder, slots[i], &values[i]));
+        if (row % 11 == 0)
+            rowmill_builder_abort_row(builder);
+        else
+            OK(rowmill_builder_end_row(builder, NULL));
+        assert_true(builder_is_sound(builder));
+    }
+    return builder;
+}
+
+static void a_whole_row_is_put_as_its_values_would_be(void **state)
+{
+    (void)state;
+    static const char *const PLANS[] = {"", "filter=c4 > 20", "drop+=c1\ntypes[c2]=float32"};
+    for (unsigned seed = 0; seed < 12; seed++) {
+        byte_buffer expected = {0};
+        render_and_free(put_random_rows(PLANS[seed % 3], seed, false), &expected);
+        check_and_free(put_random_rows(PLANS[seed % 3], seed, true), expected.data);
+        buffer_free(&expected);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -340,6 +412,7 @@ int main(void)
         cmocka_unit_test(a_column_can_be_measured_and_taken_out),
         cmocka_unit_test(few_distinct_values_make_a_dictionary),
         cmocka_unit_test(a_slot_that_was_never_given_out_is_misuse),
+        cmocka_unit_test(a_whole_row_is_put_as_its_values_would_be),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
