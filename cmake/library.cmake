@@ -48,6 +48,8 @@ add_custom_command(
   COMMAND_EXPAND_LISTS)
 add_library(rowmill_static STATIC rowmill.o)
 target_link_libraries(rowmill_static INTERFACE ${ROWMILL_LINK_NAMES})
+# A plug-in finds the library's functions in the program that loads it.
+target_link_options(rowmill_static INTERFACE -rdynamic)
 set_target_properties(rowmill_static PROPERTIES OUTPUT_NAME rowmill EXPORT_NAME static
                                                 LINKER_LANGUAGE C)
 

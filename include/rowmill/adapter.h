@@ -38,7 +38,7 @@ typedef struct rowmill_opening rowmill_opening;
 typedef struct rowmill_sink rowmill_sink;
 
 typedef struct rowmill_chunk {
-    const char *data; /* UTF-8 that starts where an earlier parse stopped or `split` pointed. */
+    const char *data; /* It starts where an earlier parse stopped or `split` pointed. */
     size_t size;
     int64_t offset;     /* The offset of `data` in the file. */
     bool ends_file;     /* The file has no bytes after this chunk. */
@@ -53,8 +53,36 @@ enum {
 
     /* The adapter may call rowmill_sink_carry at any place in a file. Partitions are therefore
      * found by parsing the file, and never guessed with `split`. This flag is new in version 2. */
-    ROWMILL_ADAPTER_CARRIES_VALUES = 2
+    ROWMILL_ADAPTER_CARRIES_VALUES = 2,
+
+    /* The adapter gets the file's bytes as they are, once they are decompressed. Without this flag
+     * they are converted to UTF-8 and checked. Errors are placed by their offset, not by their
+     * line. This flag is new in version 2. */
+    ROWMILL_ADAPTER_RAW_BYTES = 4,
+
+    /* A file is a zip file. `recognize`, and at first `open`, get the names of its members as their
+     * head, one on each line and in lower case. `open` reads the members that it needs with
+     * rowmill_opening_enter_member, and `parse` gets the one that it entered last. This flag is new
+     * in version 2. */
+    ROWMILL_ADAPTER_CONTAINER = 8
 };
+
+typedef enum rowmill_option_kind {
+    ROWMILL_OPTION_TEXT = 0,
+    ROWMILL_OPTION_PATH = 1,
+    ROWMILL_OPTION_COUNT = 2,  /* What rowmill_options_get_count reads. */
+    ROWMILL_OPTION_FLAG = 3,   /* What rowmill_options_get_bool reads. */
+    ROWMILL_OPTION_LIST = 4,   /* Texts, for rowmill_options_get_at. */
+    ROWMILL_OPTION_MAPPING = 5 /* Texts with keys, for rowmill_options_get_at. */
+} rowmill_option_kind;
+
+/* An option of an adapter. The engine refuses a value of another kind, and the command parses the
+ * option's flag by its kind and shows `help`, which is one sentence or NULL. */
+typedef struct rowmill_option {
+    const char *name;
+    rowmill_option_kind kind;
+    const char *help;
+} rowmill_option;
 
 /* Only `version`, `name` and `parse` are required.
  *
@@ -65,7 +93,7 @@ typedef struct rowmill_adapter {
     uint32_t flags;
     const char *name;              /* The value of the `format` option. */
     const char *const *extensions; /* In lower case, without dots. NULL ends the list. */
-    const char *const *options;    /* The adapter's own options. NULL ends the list. */
+    const char *const *options;    /* Options without a kind or help. NULL ends the list. */
 
     /* Returns how sure the adapter is, from 0 to 100, that these first bytes are in its format. A
      * matching extension adds 50, and the adapter with the highest score above 0 is used. */
@@ -89,6 +117,8 @@ typedef struct rowmill_adapter {
     /* Parses records until rowmill_sink_begin_row refuses one or the bytes run out. It sets
      * `consumed` to where the next parse must start: at the refused record, at a record that the
      * chunk cuts short, or at the end of the chunk. The engine aborts a row that is left open.
+     * It is ROWMILL_MISUSE to consume the record of an open or refused row, or not to consume that
+     * of an ended one.
      *
      * `parse` must put only values that it has seen whole. At the end of the file, it must either
      * consume every byte or fail. */
@@ -99,6 +129,10 @@ typedef struct rowmill_adapter {
      * fail, or it can warn by filling `error` with the status ROWMILL_OK. `error->message` starts
      * empty. */
     rowmill_status (*explain_no_records)(const void *format, rowmill_error *error);
+
+    /* The adapter's own options, besides those in `options`. One whose name is NULL ends the list.
+     * This member is new in version 2. */
+    const rowmill_option *typed_options;
 } rowmill_adapter;
 
 /* A plug-in is a shared library that defines this function. */
@@ -108,7 +142,8 @@ ROWMILL_API const rowmill_adapter *rowmill_plugin_adapter(void);
 ROWMILL_API ROWMILL_MUST_CHECK rowmill_status rowmill_options_add_adapter(
     rowmill_options *options, const rowmill_adapter *adapter, rowmill_error *error);
 
-/* Loads a plug-in, which stays loaded until the process ends. */
+/* Loads a plug-in, which stays loaded until the process ends. A program that is linked to the
+ * static library must export its rowmill_ functions, as -rdynamic does. */
 ROWMILL_API ROWMILL_MUST_CHECK rowmill_status rowmill_adapter_load(const char *path,
                                                                    const rowmill_adapter **adapter,
                                                                    rowmill_error *error);
@@ -127,6 +162,30 @@ ROWMILL_API bool rowmill_opening_head_is_whole(const rowmill_opening *opening);
  * fails if the head would grow past `max_record_size`. */
 ROWMILL_API ROWMILL_MUST_CHECK rowmill_status rowmill_opening_extend_head(rowmill_opening *opening,
                                                                           rowmill_error *error);
+
+/* Drops the first `size` bytes of the head and reads on, so that a header of any length takes
+ * little memory. It invalidates the old head. The dropped bytes are not parsed, and
+ * rowmill_opening_skip and the offset of an error count from the new head. */
+ROWMILL_API ROWMILL_MUST_CHECK rowmill_status rowmill_opening_advance_head(rowmill_opening *opening,
+                                                                           size_t size,
+                                                                           rowmill_error *error);
+
+/* These are for an adapter with ROWMILL_ADAPTER_CONTAINER. Names are compared in any case. Entering
+ * a member makes its start the head. It fails if there is no such member, or if the sizes of all
+ * that have been entered add up to more than `max_expanded_size`. */
+ROWMILL_API bool rowmill_opening_has_member(const rowmill_opening *opening, const char *name);
+ROWMILL_API ROWMILL_MUST_CHECK rowmill_status rowmill_opening_enter_member(rowmill_opening *opening,
+                                                                           const char *name,
+                                                                           rowmill_error *error);
+
+/* Gives a field a type, as the `types` option spells it, so that it is not inferred. The user's
+ * `types` and `schema` win over it. `path` is the field's name as it is put, with dots between the
+ * names of nested fields. A struct has no type of its own: declare its members. If there are
+ * several files, the first decides, and a later one that differs gives a warning. */
+ROWMILL_API ROWMILL_MUST_CHECK rowmill_status rowmill_opening_declare(rowmill_opening *opening,
+                                                                      const char *path,
+                                                                      const char *type,
+                                                                      rowmill_error *error);
 
 /* Returns the format of the scan's first file, so that later files can follow its choices. Returns
  * NULL while the first file itself is being opened. */
@@ -157,14 +216,24 @@ ROWMILL_API void rowmill_opening_offer_rows(rowmill_opening *opening, const char
  * other than ROWMILL_OK, `parse` must return that status unchanged. */
 
 /* Returns the builder that receives the fields. Use the builder for puts, slots and nesting, and
- * the sink for everything else. The type of any text put into it is inferred. */
+ * the sink for everything else. The type of any text put into it is inferred, unless it is
+ * declared. */
 ROWMILL_API rowmill_builder *rowmill_sink_builder(rowmill_sink *sink);
 
 /* Opens a row for the record at `start`. If it returns false, `parse` must stop before this
- * record. */
+ * record. A record may give several rows, if they all have the same `start`. */
 ROWMILL_API ROWMILL_MUST_CHECK bool rowmill_sink_begin_row(rowmill_sink *sink, const char *start);
 ROWMILL_API ROWMILL_MUST_CHECK rowmill_status rowmill_sink_end_row(rowmill_sink *sink,
                                                                    const char *end);
+
+/* For a format whose records have numbers, such as the rows of a sheet. Until the next call or the
+ * end of `parse`, errors and warnings show this number, from 1, in place of a line. */
+ROWMILL_API void rowmill_sink_number_record(rowmill_sink *sink, int64_t number);
+
+/* Returns false once no further field of the open row can change the result: the filter has
+ * rejected the row, every column that is wanted has its value, or rows are only being counted. An
+ * adapter that never puts a field twice may then end the row at once. */
+ROWMILL_API bool rowmill_sink_wants_rest(const rowmill_sink *sink);
 
 /* Reports that the record from `start` to `end` is malformed at `fault`, and aborts its row if one
  * is open. ROWMILL_OK means that `on_error` skips the record, and that `parse` should continue from

@@ -1,9 +1,8 @@
 #include "options.h"
 
-#include <dlfcn.h>
-
 #include "capsule.h"
 #include "errors.h"
+#include "plan/adapter_options.h"
 #include "plan/option_list.h"
 
 static const char ADAPTER_CAPSULE[] = "rowmill_adapter";
@@ -173,13 +172,23 @@ PyObject *list_options(PyObject *Py_UNUSED(module), PyObject *Py_UNUSED(none))
     return list;
 }
 
-/* Python loads an extension with RTLD_LOCAL, but a plug-in must find the library's functions here.
+/* Returns a list of the name, kind and help of each option. The kind is None if it is not stated.
  */
-static void share_symbols(void)
+static PyObject *list_adapter_options(const rowmill_adapter *adapter)
 {
-    Dl_info self;
-    if (dladdr(ADAPTER_CAPSULE, &self) != 0)
-        dlopen(self.dli_fname, RTLD_NOW | RTLD_NOLOAD | RTLD_GLOBAL);
+    static const char *const KINDS[] = {
+        [ROWMILL_OPTION_TEXT] = "TEXT",    [ROWMILL_OPTION_PATH] = "PATH",
+        [ROWMILL_OPTION_COUNT] = "NUMBER", [ROWMILL_OPTION_FLAG] = "FLAG",
+        [ROWMILL_OPTION_LIST] = "LIST",    [ROWMILL_OPTION_MAPPING] = "MAPPING"};
+    PyObject *list = PyList_New(0);
+    for (const char *const *name = adapter->options; list && name && *name; name++)
+        append_or_clear(&list, Py_BuildValue("NOs", text_to_python(*name), Py_None, ""));
+    for (const rowmill_option *option = adapter_typed_options(adapter); list && option->name;
+         option++)
+        append_or_clear(&list,
+                        Py_BuildValue("NsN", text_to_python(option->name), KINDS[option->kind],
+                                      text_to_python(option->help ? option->help : "")));
+    return list;
 }
 
 PyObject *load_adapter(PyObject *Py_UNUSED(module), PyObject *path)
@@ -187,14 +196,11 @@ PyObject *load_adapter(PyObject *Py_UNUSED(module), PyObject *path)
     const char *file;
     if (!PyArg_Parse(path, "y", &file))
         return NULL;
-    share_symbols();
     rowmill_error error;
     const rowmill_adapter *adapter;
-    if (rowmill_adapter_load(file, &adapter, &error) != ROWMILL_OK)
+    if (rowmill_adapter_load(file, &adapter, &error) != ROWMILL_OK ||
+        adapter_check(adapter, &error) != ROWMILL_OK)
         return raise_error(&error);
-    PyObject *names = PyList_New(0);
-    for (const char *const *name = adapter->options; names && name && *name; name++)
-        append_or_clear(&names, text_to_python(*name));
-    return Py_BuildValue("sNN", adapter->name, names,
+    return Py_BuildValue("sNN", adapter->name, list_adapter_options(adapter),
                          PyCapsule_New((void *)adapter, ADAPTER_CAPSULE, NULL));
 }

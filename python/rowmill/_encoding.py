@@ -22,7 +22,9 @@ def encode_options(options: Mapping[str, object], kinds: Mapping[str, Kind]) -> 
     encoded = _native.Options()
     known = list(kinds)
     if "format" in kinds:
-        known += _adapters.option_names()
+        added = _adapters.options()
+        known += added
+        kinds = {name: one.kind for name, one in added.items() if one.kind} | dict(kinds)
         for adapter in _adapters.LOADED.values():
             encoded.add_adapter(adapter.handle)
     for name, value in options.items():

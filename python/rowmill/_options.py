@@ -103,6 +103,9 @@ class Options(PlanOptions, total=False):
     chunk_size: Annotated[Size, "The input that a thread takes at a time (automatic)."]
     max_record_size: Annotated[Size, "The largest record allowed (256MiB)."]
     max_window_size: Annotated[Size, "The largest window that zstd input may need (128MiB)."]
+    max_expanded_size: Annotated[
+        Size, "The most that a workbook may unpack to (200 times its size, at least 256MiB)."
+    ]
     progress: Annotated[
         bool | ProgressCallback | None,
         "True for a bar, or a function of the bytes done and the total (None if unknown).",

@@ -2,6 +2,9 @@
 
 #include <stdio.h>
 
+#include "base/error.h"
+#include "plan/declared.h"
+
 const rowmill_options *rowmill_opening_options(const rowmill_opening *opening)
 {
     return opening->options;
@@ -19,7 +22,55 @@ bool rowmill_opening_head_is_whole(const rowmill_opening *opening)
 
 rowmill_status rowmill_opening_extend_head(rowmill_opening *opening, rowmill_error *error)
 {
-    return opening->extend_head(opening, error);
+    return opening->move_head(opening, 0, error);
+}
+
+rowmill_status rowmill_opening_advance_head(rowmill_opening *opening, size_t size,
+                                            rowmill_error *error)
+{
+    return opening->move_head(opening, size, error);
+}
+
+bool rowmill_opening_has_member(const rowmill_opening *opening, const char *name)
+{
+    return opening->has_member(opening, name);
+}
+
+rowmill_status rowmill_opening_enter_member(rowmill_opening *opening, const char *name,
+                                            rowmill_error *error)
+{
+    return opening->enter_member(opening, name, error);
+}
+
+static rowmill_status check_type(const char *text, rowmill_error *error)
+{
+    arena memory = {0};
+    declared_type type = {0};
+    rowmill_status status = declared_parse(text_of(text), &memory, &type, error);
+    declared_form form = status == ROWMILL_OK ? declared_item(&type)->form : DECLARED_PLAIN;
+    arena_free(&memory);
+    if (form == DECLARED_STRUCT || form == DECLARED_RAW)
+        return rowmill_error_set(
+            error, ROWMILL_MISUSE,
+            "an adapter cannot declare \"%.200s\" (declare the members of a struct one by one)",
+            text);
+    return status;
+}
+
+rowmill_status rowmill_opening_declare(rowmill_opening *opening, const char *path, const char *type,
+                                       rowmill_error *error)
+{
+    rowmill_status status = check_type(type, error);
+    if (status != ROWMILL_OK) {
+        error_name_column(error, text_of(path));
+        return status;
+    }
+    if (opening->declared == NULL)
+        opening->declared = rowmill_options_new();
+    if (opening->declared == NULL ||
+        rowmill_options_put(opening->declared, "types", path, type) != ROWMILL_OK)
+        return error_out_of_memory(error);
+    return ROWMILL_OK;
 }
 
 const void *rowmill_opening_first_format(const rowmill_opening *opening)

@@ -30,10 +30,13 @@ struct rowmill_opening {
     struct row_sample *row_sample;
 
     /* Adapters do no I/O, so the engine provides these. `read_file` appends the contents of a file
-     * that an option names, and `extend_head` makes the head longer. */
+     * that an option names, and `move_head` drops the start of the head and reads more. */
     rowmill_status (*read_file)(const char *path, int64_t max_bytes, byte_buffer *contents,
                                 rowmill_error *error);
-    rowmill_status (*extend_head)(rowmill_opening *opening, rowmill_error *error);
+    rowmill_status (*move_head)(rowmill_opening *opening, size_t dropped, rowmill_error *error);
+    bool (*has_member)(const rowmill_opening *opening, const char *name);
+    rowmill_status (*enter_member)(rowmill_opening *opening, const char *name,
+                                   rowmill_error *error);
 
     /* The adapter fills in the remaining members. */
     size_t header_bytes; /* How many bytes precede the first record. */
@@ -45,6 +48,9 @@ struct rowmill_opening {
      * values. Either may be NULL, and must otherwise live as long as the format. */
     const char *rows;
     const char *left_out_cure;
+
+    /* Its `types` are those that the adapter declares. It may be NULL. */
+    rowmill_options *declared;
 
     warning_list warnings;
     rowmill_options *findings; /* The detected options. NULL unless `inspecting` is set. */

@@ -19,6 +19,7 @@
 #include "adapter/sink_state.h"
 #include "base/error.h"
 #include "table/api/api_state.h"
+#include "table/row/wanted_fields.h"
 
 /* Only so many faults of one row log a copy of its record. Without a limit, the log could grow with
  * the square of the record's size. */
@@ -33,7 +34,9 @@ static void place_new_warnings(rowmill_sink *sink, const char *at)
     if (LIKELY(state->warnings_placed == first_new) || state->settings.find_line == NULL ||
         state->chunk == NULL || !sink_is_in_chunk(sink, at))
         return;
-    int64_t line = state->settings.find_line(state->settings.context, sink_offset_of(sink, at));
+    int64_t line = state->record_number;
+    if (line == 0)
+        line = state->settings.find_line(state->settings.context, sink_offset_of(sink, at));
     if (line > 0)
         builder_place_warnings(sink->builder, first_new, state->file, line);
 }
@@ -46,13 +49,13 @@ static void close_row(rowmill_sink *sink)
     api_state_set_row_open(sink->state->api, false);
 }
 
-bool sink_begin_row_slow(rowmill_sink *sink, const char *start)
+static bool begin_row_unless(rowmill_sink *sink, const char *start, bool must_stop)
 {
     struct sink_state *state = sink->state;
     rowmill_builder *builder = sink->builder;
     /* If there is an invalid byte before this row, the parser stops here and sink_parse reports the
      * byte. */
-    if (start >= sink->stop || start > sink->valid_end || sink_has_all_rows(sink)) {
+    if (must_stop || start > sink->valid_end || sink_has_all_rows(sink)) {
         state->refused_row = true;
         return false;
     }
@@ -64,12 +67,52 @@ bool sink_begin_row_slow(rowmill_sink *sink, const char *start)
     return true;
 }
 
+bool sink_begin_row_slow(rowmill_sink *sink, const char *start)
+{
+    return begin_row_unless(sink, start, start >= sink->stop);
+}
+
+bool sink_begin_further_row(rowmill_sink *sink, const char *start)
+{
+    return begin_row_unless(sink, start, false);
+}
+
 bool rowmill_sink_begin_row(rowmill_sink *sink, const char *start)
 {
-    sink_abort_row(sink);
-    bool is_open = sink_begin_row(sink, start);
+    parse_record *record = &sink->state->record;
+    if (UNLIKELY(sink->row_start != NULL)) {
+        if (start != sink->row_start && record->abandoned == NULL)
+            record->abandoned = sink->row_start;
+        sink_abort_row(sink);
+    }
+    bool is_open = UNLIKELY(start == record->last_begun) ? sink_begin_further_row(sink, start)
+                                                         : sink_begin_row(sink, start);
+    if (LIKELY(is_open))
+        record->last_begun = start;
+    else if (record->refused == NULL)
+        record->refused = start;
     api_state_set_row_open(sink->state->api, is_open);
     return is_open;
+}
+
+void rowmill_sink_number_record(rowmill_sink *sink, int64_t number)
+{
+    sink->state->record_number = MAX(number, 0);
+}
+
+bool rowmill_sink_wants_rest(const rowmill_sink *sink)
+{
+    /* A column that holds a carried value may yet get the row's own. */
+    return sink->state->carried.count > 0 ? !builder_rejects_row(sink->builder)
+                                          : builder_wants_more_fields(sink->builder);
+}
+
+/* Notes a status that `parse` must return, so that it cannot get lost. */
+static rowmill_status pass_on(rowmill_sink *sink, rowmill_status status)
+{
+    if (UNLIKELY(status != ROWMILL_OK))
+        sink->state->record.has_failed = true;
+    return status;
 }
 
 void sink_abort_row(rowmill_sink *sink)
@@ -111,7 +154,7 @@ rowmill_status rowmill_sink_reject(rowmill_sink *sink, const char *start, const 
     va_start(arguments, pattern);
     sink_set_error(sink, ROWMILL_PARSE_ERROR, fault, pattern, arguments);
     va_end(arguments);
-    return reject_record(sink, start, end);
+    return pass_on(sink, reject_record(sink, start, end));
 }
 
 rowmill_status rowmill_sink_fail(rowmill_sink *sink, rowmill_status status, const char *fault,
@@ -202,11 +245,13 @@ rowmill_status rowmill_sink_end_row(rowmill_sink *sink, const char *end)
     struct api_state *calls = sink->state->api;
     if (sink->row_start == NULL || calls->open.count > 0 || !sink_is_in_chunk(sink, end) ||
         end < sink->row_start)
-        return rowmill_error_set(
-            sink->state->error, ROWMILL_MISUSE,
-            "the adapter ended a row that is not open, or has an open struct or list");
+        return pass_on(
+            sink, rowmill_error_set(
+                      sink->state->error, ROWMILL_MISUSE,
+                      "the adapter ended a row that is not open, or has an open struct or list"));
     api_state_set_row_open(calls, false);
-    return sink_end_row(sink, end);
+    sink->state->record.last_ended = sink->row_start;
+    return pass_on(sink, sink_end_row(sink, end));
 }
 
 rowmill_builder *rowmill_sink_builder(rowmill_sink *sink)

@@ -50,6 +50,9 @@ HOT_INLINE ROWMILL_MUST_CHECK bool sink_begin_row(rowmill_sink *sink, const char
     return true;
 }
 
+/* Begins another row of the record that the last row came from. Only a limit on rows refuses it. */
+ROWMILL_MUST_CHECK bool sink_begin_further_row(rowmill_sink *sink, const char *start);
+
 /* This is rowmill_sink_end_row without the checks for misuse. Every struct and list must have been
  * closed. */
 HOT_INLINE ROWMILL_MUST_CHECK rowmill_status sink_end_row(rowmill_sink *sink, const char *end)

@@ -143,9 +143,22 @@ static rowmill_status check_parse(rowmill_sink *sink, const rowmill_adapter *ada
     if (consumed > state->chunk->size)
         return rowmill_error_set(state->error, ROWMILL_MISUSE,
                                  "the %s adapter consumed more than its chunk", adapter->name);
-    if (state->chunk->data + consumed > sink->valid_end)
+    const char *consumed_end = state->chunk->data + consumed;
+    if (consumed_end > sink->valid_end)
         return sink_fail_at_invalid_byte(sink);
-    return ROWMILL_OK;
+
+    parse_record *record = &state->record;
+    if (record->abandoned == NULL && open_row == record->last_begun)
+        record->abandoned = open_row;
+    bool has_ended_file =
+        state->chunk->ends_file && consumed == state->chunk->size && !state->refused_row;
+    bool has_new_state = !text_equals(state->chunk->state, buffer_text(&state->parser_state));
+    const char *mistake = parse_record_find_mistake(
+        record, consumed_end, has_ended_file || has_new_state || sink_has_all_rows(sink));
+    if (mistake == NULL)
+        return ROWMILL_OK;
+    return rowmill_error_set(state->error, ROWMILL_MISUSE, "the %s adapter %s", adapter->name,
+                             mistake);
 }
 
 rowmill_status sink_parse(rowmill_sink *sink, const rowmill_adapter *adapter, void *parser,
@@ -156,12 +169,18 @@ rowmill_status sink_parse(rowmill_sink *sink, const rowmill_adapter *adapter, vo
     chunk->state = buffer_text(&state->parser_state);
     state->chunk = chunk;
     state->refused_row = false;
+    state->record = (parse_record){0};
+    state->record_number = 0;
     state->warnings_placed = builder_count_warnings(sink->builder);
     state->error->status = ROWMILL_OK;
     sink->stop = chunk->data + (state->is_pausing ? 0 : MIN(stop, chunk->size + 1));
     sink->needs_slow_begin =
         state->carried.count > 0 || state->file_field != NULL || state->rows_allowed < INT64_MAX;
-    sink_validate_from(sink, chunk->data);
+    state->api->input_is_checked = !(adapter->flags & ROWMILL_ADAPTER_RAW_BYTES);
+    if (state->api->input_is_checked)
+        sink_validate_from(sink, chunk->data);
+    else
+        sink->valid_end = chunk->data + chunk->size;
 
     *consumed = 0;
     rowmill_status status = adapter->parse(parser, chunk, sink, consumed);

@@ -42,6 +42,14 @@ rowmill_status error_record_too_large(rowmill_error *error, int64_t max_record_s
     return ROWMILL_LIMIT_ERROR;
 }
 
+rowmill_status error_expands_too_far(rowmill_error *error, int64_t max_expanded_size)
+{
+    return rowmill_error_set(
+        error, ROWMILL_LIMIT_ERROR,
+        "it expands to more than %lld bytes (if you trust it, raise max_expanded_size)",
+        (long long)max_expanded_size);
+}
+
 rowmill_status sink_fail_at_invalid_byte(rowmill_sink *sink)
 {
     return error_invalid_utf8(sink->state->error, *sink->valid_end,
@@ -51,6 +59,7 @@ rowmill_status sink_fail_at_invalid_byte(rowmill_sink *sink)
 rowmill_status sink_place_error(rowmill_sink *sink, const char *at)
 {
     sink->state->error->offset = sink_offset_of(sink, at);
+    sink->state->error->line = sink->state->record_number;
     return sink->state->error->status;
 }
 
@@ -80,6 +89,7 @@ rowmill_status sink_log_reject(rowmill_sink *sink, const char *reason, rowmill_t
     if (log->rejects.count > 0 && !state->settings.logs_all_rejects)
         return ROWMILL_OK;
     reject entry = {
+        .line = state->record_number,
         .offset = error->offset,
         .column_path = arena_copy(&log->memory, text_of(error->column)).data,
         .reason = arena_copy(&log->memory, text_of(reason)).data,

@@ -44,4 +44,7 @@ rowmill_status error_record_too_large(rowmill_error *error, int64_t max_record_s
                                       int64_t offset);
 rowmill_status error_invalid_utf8(rowmill_error *error, char byte, int64_t offset);
 
+/* The same for a container that exceeds `max_expanded_size`. */
+rowmill_status error_expands_too_far(rowmill_error *error, int64_t max_expanded_size);
+
 #endif

@@ -6,11 +6,13 @@
 #include "adapter/carried_values.h"
 #include "adapter/left_out.h"
 #include "adapter/sink.h"
+#include "adapter/sink_misuse.h"
 #include "table/row/builder.h"
 
 /* A record that `on_error` skipped, or a value that it replaced by null. */
 typedef struct {
-    /* The sink knows only the offset. It leaves these NULL and 0, for the executor to fill in. */
+    /* The sink knows only the offset. The executor fills in these, unless the adapter has numbered
+     * the record. */
     const char *path;
     int64_t line;
 
@@ -72,6 +74,9 @@ struct sink_state {
 
     struct api_state *api;      /* The builder owns it. */
     const rowmill_chunk *chunk; /* It is NULL outside sink_parse. */
+
+    parse_record record;
+    int64_t record_number; /* If it is not 0, it stands in for the line of any fault. */
 
     /* The state that the parser was given, and the one that it has saved for its next call. */
     byte_buffer parser_state;

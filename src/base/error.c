@@ -99,6 +99,12 @@ void error_name_column(rowmill_error *error, rowmill_text column)
     rewrite_message(error, "column \"%s\": %s", error->column, error->message);
 }
 
+void error_name_offset(rowmill_error *error)
+{
+    if (error != NULL && error->offset >= 0)
+        rewrite_message(error, "byte %" PRId64 ": %s", error->offset, error->message);
+}
+
 void error_name_file(rowmill_error *error, const char *path, int64_t line)
 {
     if (error == NULL || error->path[0] != '\0')

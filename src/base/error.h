@@ -25,6 +25,7 @@ rowmill_status error_from_system(rowmill_error *error, int code, const char *act
 /* Each records where the error occurred, and prefixes that to the message. Name the column before
  * the file, so that the file comes first. An error that already names a file keeps it. */
 void error_name_column(rowmill_error *error, rowmill_text column);
+void error_name_offset(rowmill_error *error);
 void error_name_file(rowmill_error *error, const char *path, int64_t line);
 
 #endif

@@ -237,6 +237,9 @@ static bool bind_references(path_catalog *catalog, uint32_t root, rowmill_error 
                 report_unmatched(catalog, reference, unmatched);
             continue;
         }
+        if (found->source_path.data != NULL)
+            reference->adapter_type =
+                rules_at(rules, rules_find(rules, SOURCE_PATHS, found->source_path))->adapter_type;
         reference->lists_around = reference->use == USE_SCHEMA ? found->lists_around : 0;
         reference->is_top_level = found->is_top_level && found->is_nested &&
                                   (root == SOURCE_PATHS || !catalog->plan->flatten);
@@ -402,7 +405,8 @@ static bool record_clashes(const path_catalog *catalog, bool *changed)
 static bool means_the_same(const name_reference *a, const name_reference *b)
 {
     return text_equals(a->bound, b->bound) && text_equals(a->source, b->source) &&
-           a->is_top_level == b->is_top_level && a->lists_around == b->lists_around;
+           a->is_top_level == b->is_top_level && a->lists_around == b->lists_around &&
+           (a->adapter_type == b->adapter_type || a->use != USE_FILTER);
 }
 
 rowmill_status plan_bind_names(table_plan *plan, const known_field *fields, size_t count,
@@ -422,6 +426,7 @@ rowmill_status plan_bind_names(table_plan *plan, const known_field *fields, size
         references[i].source = (rowmill_text){NULL, 0};
         references[i].is_top_level = false;
         references[i].lists_around = 0;
+        references[i].adapter_type = NULL;
     }
     path_catalog catalog = {
         .plan = plan, .fields = fields, .field_count = count, .locale = string_locale_open()};

@@ -39,6 +39,7 @@ static const option_spec OPTIONS[] = {
     {"chunk_size", OPTION_SIZE, SCOPE_SCAN},
     {"max_record_size", OPTION_SIZE, SCOPE_SCAN},
     {"max_window_size", OPTION_SIZE, SCOPE_SCAN},
+    {"max_expanded_size", OPTION_SIZE, SCOPE_SCAN},
 
     {"partition", OPTION_TEXT, SCOPE_PARTITION},
     {"survey", OPTION_LIST, SCOPE_PARTITION},

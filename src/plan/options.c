@@ -5,6 +5,7 @@
 #include "base/buffer.h"
 #include "base/error.h"
 #include "base/name_table.h"
+#include "plan/adapter_options.h"
 
 typedef struct {
     char *key; /* NULL in a list. */
@@ -21,6 +22,7 @@ typedef struct {
 struct rowmill_options {
     ARRAY_OF(option) given;
     ARRAY_OF(const rowmill_adapter *) adapters;
+    rowmill_options *adapter_types; /* See options_set_adapter_types. */
 };
 
 static void free_option(option *freed)
@@ -47,6 +49,7 @@ void rowmill_options_free(rowmill_options *options)
         free_option(&options->given.items[i]);
     free(options->given.items);
     free(options->adapters.items);
+    rowmill_options_free(options->adapter_types);
     free(options);
 }
 
@@ -142,7 +145,7 @@ rowmill_options *options_copy(const rowmill_options *options)
     rowmill_options *copy = rowmill_options_new();
     if (copy == NULL || options == NULL)
         return copy;
-    bool copied = true;
+    bool copied = options_set_adapter_types(copy, options->adapter_types);
     for (size_t i = 0; copied && i < options->given.count; i++)
         copied = copy_option(copy, &options->given.items[i]);
     for (size_t i = 0; copied && i < options->adapters.count; i++)
@@ -151,6 +154,26 @@ rowmill_options *options_copy(const rowmill_options *options)
         return copy;
     rowmill_options_free(copy);
     return NULL;
+}
+
+bool options_set_adapter_types(rowmill_options *options, const rowmill_options *declared)
+{
+    rowmill_options_free(options->adapter_types);
+    options->adapter_types = declared != NULL ? options_copy(declared) : NULL;
+    return declared == NULL || options->adapter_types != NULL;
+}
+
+const rowmill_options *options_adapter_types(const rowmill_options *options)
+{
+    return options != NULL ? options->adapter_types : NULL;
+}
+
+const char *options_get_entry(const rowmill_options *options, const char *name, const char *key)
+{
+    const option *found = find_option(options, name);
+    uint32_t index =
+        found != NULL ? name_table_find(&found->keys, 0, text_of(key)) : NAME_NOT_FOUND;
+    return index != NAME_NOT_FOUND ? found->entries.items[index].value : NULL;
 }
 
 bool options_has(const rowmill_options *options, const char *name)
@@ -291,19 +314,9 @@ rowmill_status options_get_choice(const rowmill_options *options, const char *na
 rowmill_status rowmill_options_add_adapter(rowmill_options *options, const rowmill_adapter *adapter,
                                            rowmill_error *error)
 {
-    const uint32_t known_flags = ROWMILL_ADAPTER_FIXED_COLUMNS | ROWMILL_ADAPTER_CARRIES_VALUES;
-    if (adapter->version == 0 || adapter->version > ROWMILL_ADAPTER_VERSION)
-        return rowmill_error_set(
-            error, ROWMILL_PLAN_ERROR,
-            "the adapter has version %u, and this library takes versions up to %d "
-            "(build it with this library's ROWMILL_ADAPTER_VERSION)",
-            adapter->version, ROWMILL_ADAPTER_VERSION);
-    if ((adapter->flags & ~known_flags) != 0)
-        return rowmill_error_set(error, ROWMILL_PLAN_ERROR,
-                                 "the adapter sets an unknown flag (leave the other bits 0)");
-    if (adapter->name == NULL || adapter->name[0] == '\0' || adapter->parse == NULL)
-        return rowmill_error_set(error, ROWMILL_PLAN_ERROR,
-                                 "an adapter needs a name and a parse function");
+    rowmill_status status = adapter_check(adapter, error);
+    if (status != ROWMILL_OK)
+        return status;
     for (size_t i = 0; i < options->adapters.count; i++) {
         if (strcmp(options->adapters.items[i]->name, adapter->name) == 0) {
             options->adapters.items[i] = adapter;

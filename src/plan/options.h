@@ -20,6 +20,16 @@ ROWMILL_MUST_CHECK rowmill_status options_get_choice(const rowmill_options *opti
                                                      const char *name, const char *const *words,
                                                      int *choice, rowmill_error *error);
 
+/* Returns the value of a mapping's key, or NULL. */
+const char *options_get_entry(const rowmill_options *options, const char *name, const char *key);
+
+/* The types that the adapter has declared travel with the options, but apart from the user's. They
+ * are the `types` of `declared`, which is copied and may be NULL. Returns false if memory runs out.
+ */
+ROWMILL_MUST_CHECK bool options_set_adapter_types(rowmill_options *options,
+                                                  const rowmill_options *declared);
+const rowmill_options *options_adapter_types(const rowmill_options *options);
+
 /* The adapters added to the options; NULL past the last. */
 const rowmill_adapter *options_adapter_at(const rowmill_options *options, size_t index);
 

@@ -222,6 +222,7 @@ static rowmill_status read_names(table_plan *plan, const rowmill_options *option
     rules->has_schema = options_has(options, "schema");
     plan->auto_dictionary = is_auto && !rules->has_schema;
     plan->selects = options_has(options, "columns");
+    plan->renames = options_has(options, "rename");
     for (name_use use = 0; use < USE_COUNT; use++) {
         if (use == USE_FILTER || (use == USE_DICTIONARY && is_auto))
             continue;
@@ -236,12 +237,33 @@ static rowmill_status read_names(table_plan *plan, const rowmill_options *option
     return ROWMILL_OK;
 }
 
+/* These are no references, because a field that the input lacks is no mistake of the user's. */
+static rowmill_status read_adapter_types(table_plan *plan, const rowmill_options *options,
+                                         rowmill_error *error)
+{
+    struct plan_rules *rules = plan->rules;
+    const rowmill_options *declared = options_adapter_types(options);
+    const char *path;
+    const char *text;
+    for (size_t i = 0; rowmill_options_get_at(declared, "types", i, &path, &text); i++) {
+        declared_type *type = arena_allocate(&rules->allocator, sizeof *type);
+        uint32_t node = rules_add(rules, SOURCE_PATHS, text_of(path));
+        if (type == NULL || node == NAME_NOT_FOUND)
+            return error_out_of_memory(error);
+        rowmill_status status = declared_parse(text_of(text), &rules->allocator, type, error);
+        if (status != ROWMILL_OK)
+            return status;
+        rules->nodes.items[node].adapter_type = type;
+    }
+    return ROWMILL_OK;
+}
+
 static rowmill_status read_plan(table_plan *plan, const rowmill_options *options,
                                 rowmill_error *error)
 {
-    static const option_reader READERS[] = {read_choices,         read_counts,      read_share,
-                                            read_number_spelling, read_null_values, read_names,
-                                            read_filter};
+    static const option_reader READERS[] = {read_choices,         read_counts,       read_share,
+                                            read_number_spelling, read_null_values,  read_names,
+                                            read_filter,          read_adapter_types};
     plan->rules = calloc(1, sizeof *plan->rules);
     if (plan->rules == NULL)
         return error_out_of_memory(error);
@@ -279,7 +301,7 @@ rowmill_status plan_new_bare(const rowmill_options *all, table_plan **plan, rowm
                                        "on_error",    "max_depth",       "max_columns",
                                        "date_format", "timestamp_format"};
     rowmill_options *options = rowmill_options_new();
-    bool ok = options != NULL;
+    bool ok = options != NULL && options_set_adapter_types(options, options_adapter_types(all));
     for (size_t i = 0; ok && i < COUNT_OF(kept); i++) {
         const char *key = NULL;
         const char *value = NULL;

@@ -87,9 +87,10 @@ static const declared_type *item_type_in_schema(const path_settings *settings, b
 
 /* Sets `declared`. Returns false if the field is unknown, which means that its parent's declared
  * type or `schema` leaves it out. */
-static bool declare(const table_plan *plan, const resolution *parent, const path_settings *settings,
+static bool declare(const table_plan *plan, const resolution *parent, const rule *found,
                     resolution *resolved)
 {
+    const path_settings *settings = &found->settings;
     const declared_type *around = parent->depth == 0 ? NULL : declared_item(parent->declared);
     bool in_struct = around != NULL && around->form == DECLARED_STRUCT;
     bool paths_are_names = plan->flatten || plan->selects;
@@ -97,6 +98,8 @@ static bool declare(const table_plan *plan, const resolution *parent, const path
     if (placed == NULL && (parent->depth == 0 || paths_are_names))
         placed = item_type_in_schema(settings, parent->depth > 0);
     resolved->declared = placed != NULL ? placed : settings->type_in_types;
+    if (resolved->declared == NULL && around == NULL)
+        resolved->declared = found->adapter_type;
     if (placed != NULL || (!in_struct && plan->schema == NULL))
         return true;
     if (around != NULL && !in_struct)
@@ -108,7 +111,7 @@ static void apply_rule(const table_plan *plan, const resolution *parent, const r
                        resolution *resolved)
 {
     const path_settings *settings = &found->settings;
-    bool is_admitted = declare(plan, parent, settings, resolved);
+    bool is_admitted = declare(plan, parent, found, resolved);
     resolved->kept_whole = parent->kept_whole || uses_include(settings->uses, USE_COLUMNS);
     bool is_chosen = parent->kept && !uses_include(settings->uses, USE_DROP) &&
                      (resolved->kept_whole || uses_include(settings->inner_uses, USE_COLUMNS));
@@ -136,7 +139,8 @@ bool plan_resolve(const table_plan *plan, const resolution *parent, rowmill_text
     *resolved = (resolution){.depth = parent->depth + 1};
     if (!keep_name(parent, name, allocator, resolved))
         return false;
-    const path_settings *source = &find_below(rules, SOURCE_PATHS, parent, name)->settings;
+    const rule *source_rule = find_below(rules, SOURCE_PATHS, parent, name);
+    const path_settings *source = &source_rule->settings;
     bool is_nested = parent->depth > 0;
     if (renames && source->new_name.data != NULL && !(is_nested && source->is_top_level))
         apply_rename(plan, parent, source->new_name, allocator, resolved);
@@ -150,6 +154,7 @@ bool plan_resolve(const table_plan *plan, const resolution *parent, rowmill_text
     if (!renames)
         found.settings.uses &= (uint16_t) ~(1U << USE_DROP);
     found.settings.inner_uses |= source->inner_uses;
+    found.adapter_type = source_rule->adapter_type;
     apply_rule(plan, parent, &found, resolved);
     return true;
 }

@@ -300,6 +300,8 @@ static rowmill_status describe_input(const table_plan *plan, const name_referenc
         settings->type_in_types != NULL ? settings->type_in_types : settings->type_in_schema;
     if (declared == NULL && !settings->is_top_level)
         declared = settings->member;
+    if (declared == NULL)
+        declared = reference->adapter_type;
     if (declared != NULL && (declared->form == DECLARED_LIST || settings->is_in_list))
         return filter_refuse_list(reference->bound, error);
 

@@ -47,6 +47,7 @@ typedef struct {
     /* For `schema`, the source path of the field that is renamed to this column. If there is none,
      * `data` is NULL. */
     rowmill_text source;
+    const declared_type *adapter_type; /* What the adapter declares for the field that it means. */
 } name_reference;
 
 /* The combined settings of all the references to one path. */
@@ -72,8 +73,9 @@ typedef struct {
     path_settings settings; /* rules_index rebuilds this, and leaves the other fields alone. */
     /* Binding has found that an element, or at index 1 an attribute, needs this qualified name. */
     bool has_clashed[2];
-    bool became_dictionary; /* dictionary="auto" has chosen it. */
-    evidence seen;          /* What its values have shown, as recorded by plan_bind_spellings. */
+    bool became_dictionary;            /* dictionary="auto" has chosen it. */
+    const declared_type *adapter_type; /* What the adapter declares for this source path. */
+    evidence seen; /* What its values have shown, as recorded by plan_bind_spellings. */
 } rule;
 
 /* The indices of the two root nodes. Paths before `rename` have a tree of their own. */

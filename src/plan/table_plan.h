@@ -30,6 +30,7 @@ typedef struct {
     error_policy on_error;
     inference infer;
     bool selects; /* Whether the `columns` option was given. */
+    bool renames; /* The same for `rename`. */
     bool flatten;
     bool ignores_unknown;
     bool auto_dictionary;

@@ -36,7 +36,7 @@ def compile_c(prefix, tmp_path):
         query = ["pkg-config", "--cflags", *(["--libs"] if link else []), "rowmill"]
         found = subprocess.check_output(query, env=variables, text=True).split()
         words = ["cc", "-std=c11", "-Wall", "-Werror", source, *flags, *found]
-        subprocess.run([*words, f"-Wl,-rpath,{libraries}", "-o", tmp_path / "built"], check=True)
+        subprocess.run([*words, "-o", tmp_path / "built"], check=True)
         return tmp_path / "built"
 
     return build

@@ -3,6 +3,7 @@
 import argparse
 from collections.abc import Iterable, Mapping
 
+from rowmill import _adapters
 from rowmill._cli.commands import COMMANDS, Flag
 from rowmill._cli.parser import SHORT_FLAGS, flag, is_switch, reading_kinds
 from rowmill._options import SCAN_OPTIONS
@@ -53,7 +54,7 @@ def _examples(names: Iterable[str]) -> str:
 def _meaning(name: str) -> str:
     if name == "progress":
         return "Show a progress bar (on a terminal)."
-    return SCAN_OPTIONS[name].meaning if name in SCAN_OPTIONS else "An option of a plug-in."
+    return (SCAN_OPTIONS.get(name) or _adapters.options()[name]).meaning
 
 
 def _add_group(

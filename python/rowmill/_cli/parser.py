@@ -41,7 +41,11 @@ def as_operand(path: str) -> str:
 
 def reading_kinds() -> dict[str, Kind]:
     """The options of a scan, with those of the plug-ins that are loaded."""
-    added: dict[str, Kind] = {n: "TEXT" for n in _adapters.option_names() if n not in SCAN_KINDS}
+    added: dict[str, Kind] = {
+        name: one.kind or "TEXT"
+        for name, one in _adapters.options().items()
+        if name not in SCAN_KINDS
+    }
     return SCAN_KINDS | added
 
 
@@ -120,8 +124,8 @@ def parse_option(name: str, kind: Kind, texts: Any) -> object:
         return dict(_entry(name, text) for text in texts)
     if kind == "CHARACTER" and texts[-1] in ("\\t", "tab"):
         return "\t"
-    is_from_plug_in = name not in SCAN_KINDS and name in _adapters.option_names()
-    return texts if is_from_plug_in and len(texts) > 1 else texts[-1]
+    added = None if name in SCAN_KINDS else _adapters.options().get(name)
+    return texts if added is not None and added.kind is None and len(texts) > 1 else texts[-1]
 
 
 def _split(name: str, text: str) -> list[str]:

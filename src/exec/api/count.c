@@ -12,7 +12,8 @@ static rowmill_status count_rows(rowmill_scan *scan, int64_t *rows, rowmill_erro
         return status;
     const table_plan *plan = scan->binding->plan;
     /* A declared type can refuse a value, and with it a row, so such values must be converted. */
-    bool declares_types = plan->schema != NULL || options_has(scan->config.options, "types");
+    bool declares_types = plan->schema != NULL || options_has(scan->config.options, "types") ||
+                          options_adapter_types(scan->config.options) != NULL;
     pass_purpose purpose = declares_types ? PASS_INFERS_SCHEMA : PASS_COUNTS_ROWS;
     bool is_outdated = false;
     /* A change of names can change the count only if some option names a column. */

@@ -45,6 +45,8 @@ static rowmill_status open_text_stream(decoded_input *input, input_address addre
                             .threads = settings->threads,
                             .read_ahead_bytes = settings->read_ahead,
                             .max_window_bytes = settings->max_window_size};
+    address.zipped = settings->member;
+    address.is_raw = settings->is_raw;
     rowmill_status status =
         text_stream_open(&input->stream, address, settings->encoding, &hooks, error);
     if (status != ROWMILL_OK)
@@ -90,6 +92,11 @@ void decoded_input_close(decoded_input *input)
 int64_t decoded_input_size(const decoded_input *input)
 {
     return input->ahead != NULL ? -1 : input->stream.stack.file->size - input->start;
+}
+
+bool decoded_input_is_raw(const decoded_input *input)
+{
+    return input->settings.is_raw;
 }
 
 rowmill_status decoded_input_read(decoded_input *input, int64_t offset, int64_t patient_until,
@@ -151,7 +158,7 @@ static int64_t count_lines_to(decoded_input *input, int64_t offset)
 
 int64_t decoded_input_line_at(decoded_input *input, int64_t offset)
 {
-    if (offset < 0)
+    if (offset < 0 || input->settings.is_raw || input->settings.member != NULL)
         return 0;
     if (input->ahead != NULL)
         return read_ahead_line_at(input->ahead, offset);

@@ -12,7 +12,9 @@
 typedef struct decoded_input decoded_input;
 
 typedef struct {
-    const char *encoding; /* If NULL, a byte order mark or an XML declaration decides. */
+    const char *encoding;     /* If NULL, a byte order mark or an XML declaration decides. */
+    bool is_raw;              /* The bytes are not text, and are only decompressed. */
+    const zip_member *member; /* Of a container, or NULL. Only opening looks into it. */
     kernel_id kernel;
     int threads;        /* How many threads may decode ahead. If 0, decoded_input_read decodes. */
     int64_t read_ahead; /* How many decoded bytes they may hold beyond the furthest read. */
@@ -34,6 +36,8 @@ void decoded_input_close(decoded_input *input);
 /* Returns the size of a plain file's text, or -1 for any other input. */
 int64_t decoded_input_size(const decoded_input *input);
 
+bool decoded_input_is_raw(const decoded_input *input);
+
 /* Copies up to `size` bytes from `offset`, which must not have been released, and sets `got`. A
  * short read with ROWMILL_OK means that the input has ended. On failure, `got` still counts the
  * good bytes before the error, and repeating the read gives the same error.
@@ -49,7 +53,8 @@ ROWMILL_MUST_CHECK rowmill_status decoded_input_read(decoded_input *input, int64
 void decoded_input_release(decoded_input *input, int64_t offset);
 
 /* Returns the line number, from 1, of an offset that has been read and not released, or 0 if it
- * cannot be determined. A series of calls with rising offsets takes linear time in total. */
+ * cannot be determined. Raw bytes and the members of a container have no lines. A series of calls
+ * with rising offsets takes linear time in total. */
 int64_t decoded_input_line_at(decoded_input *input, int64_t offset);
 
 /* Estimates how many stored bytes were decoded to reach `offset`, for reporting progress. */

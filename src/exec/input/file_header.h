@@ -4,6 +4,7 @@
 
 #include "adapter/left_out.h"
 #include "base/warnings.h"
+#include "io/archive/zip_directory.h"
 #include "rowmill/adapter.h"
 #include "value/convert.h"
 
@@ -16,10 +17,15 @@ typedef struct {
     field_separator separator;
     warning_list warnings;
 
+    /* If the file is a container, these are the member that is parsed, and the file's limit. */
+    zip_member member;
+    int64_t max_expanded_size;
+
     /* adapter/open_context.h describes these. */
     left_out_counts left_out;
     const char *rows;
     const char *left_out_cure;
+    rowmill_options *declared;
 } file_header;
 
 /* `adapter` is the one that opened the file. It may be NULL if the header is zeroed. */
@@ -29,6 +35,7 @@ static inline void file_header_free(file_header *header, const rowmill_adapter *
         adapter->close(header->format);
     left_out_free(&header->left_out);
     warnings_free(&header->warnings);
+    rowmill_options_free(header->declared);
     *header = (file_header){0};
 }
 

@@ -8,8 +8,9 @@
 #include "base/error.h"
 #include "exec/input/binary_formats.h"
 #include "exec/input/format_registry.h"
-#include "exec/input/window.h"
+#include "exec/input/head_reader.h"
 #include "io/file/small_file.h"
+#include "plan/options.h"
 
 /* The row path of several files is chosen from at most this many of them, and from about this many
  * bytes of their heads. */
@@ -19,63 +20,16 @@ enum { ASSUMED_PIPE_BYTES = 256 * MIB };
 
 rowmill_status input_locate_error(const input_file *file, rowmill_error *error)
 {
-    if (error->status != ROWMILL_OUT_OF_MEMORY && error->status != ROWMILL_CANCELLED &&
-        error->path[0] == '\0')
-        error_name_file(error, file->name,
-                        error->offset < 0 ? 0 : decoded_input_line_at(file->bytes, error->offset));
+    if (error->status == ROWMILL_OUT_OF_MEMORY || error->status == ROWMILL_CANCELLED ||
+        error->path[0] != '\0')
+        return error->status;
+    if (error->line == 0 && file->bytes != NULL) {
+        error->line = decoded_input_line_at(file->bytes, error->offset);
+        if (decoded_input_is_raw(file->bytes))
+            error_name_offset(error);
+    }
+    error_name_file(error, file->name, error->line);
     return error->status;
-}
-
-/* `opening` comes first, so that extend_head can find the rest from it. */
-typedef struct {
-    rowmill_opening opening;
-    const input_file *file;
-    input_window head;
-    rowmill_error read_error;
-    bool is_binary; /* The file was refused as one of a known binary format. */
-} head_reader;
-
-/* Whether the bytes before a pause can show the format. That takes a whole line, unless they are
- * XML or JSON, which need not have lines. */
-static bool shows_format(rowmill_text head)
-{
-    rowmill_text text = text_trim(head);
-    size_t rest = head.size - (size_t)(text.data - head.data);
-    return text.size > 0 &&
-           (strchr("<[{", text.data[0]) != NULL || strcspn(text.data, "\r\n") < rest);
-}
-
-/* Reads the first `size` bytes. If a pipe pauses, it may read fewer, but more than the last time.
- */
-static rowmill_status read_head(head_reader *reader, size_t size, rowmill_error *error)
-{
-    input_window *head = &reader->head;
-    rowmill_status status = ROWMILL_OK;
-    do
-        status =
-            window_read(head, reader->file->bytes, 0, head->read_end, size, &reader->read_error);
-    while (status == ROWMILL_OK && head->failure == INPUT_PAUSED &&
-           !shows_format(buffer_text(&head->bytes)));
-    if (head->failure == INPUT_PAUSED)
-        head->failure = ROWMILL_OK;
-    reader->opening.head = buffer_text(&reader->head.bytes);
-    reader->opening.head_is_whole = reader->head.ends_file;
-    /* If the data is damaged, the rows before the damage are delivered before it is reported. */
-    if (status == ROWMILL_OK && reader->head.failure != ROWMILL_PARSE_ERROR)
-        status = reader->head.failure;
-    if (status != ROWMILL_OK && error != NULL)
-        *error = reader->read_error;
-    return status;
-}
-
-static rowmill_status extend_head(rowmill_opening *opening, rowmill_error *error)
-{
-    head_reader *reader = (head_reader *)opening;
-    if (reader->head.failure != ROWMILL_OK)
-        return reader->head.failure;
-    if ((int64_t)opening->head.size > opening->max_record_size)
-        return error_record_too_large(error, opening->max_record_size, 0);
-    return read_head(reader, MAX(2 * opening->head.size + 8, HEAD_BYTES), error);
 }
 
 /* Replaces the adapter's result by a deeper cause, if there is one: a failed read, or bytes in the
@@ -88,9 +42,11 @@ static rowmill_status find_root_cause(const head_reader *reader, rowmill_status 
         *error = reader->read_error;
         return error->status;
     }
+    if (reader->settings.is_raw || reader->bytes == NULL)
+        return status;
     if (status == ROWMILL_OK)
         head.size = reader->opening.header_bytes;
-    else if (status != ROWMILL_PARSE_ERROR || reader->is_binary)
+    else if (status != ROWMILL_PARSE_ERROR || refuse_binary_format(head, NULL) != ROWMILL_OK)
         return status;
     else if (error->offset >= 0)
         head.size = MIN(head.size, (size_t)error->offset + 4);
@@ -101,16 +57,14 @@ static rowmill_status find_root_cause(const head_reader *reader, rowmill_status 
     return is_invalid ? error_invalid_utf8(error, head.data[invalid], (int64_t)invalid) : status;
 }
 
-static void describe_file(const input_file *file, const rowmill_adapter *adapter,
-                          rowmill_opening *opening)
+static void describe_file(head_reader *reader, const rowmill_adapter *adapter)
 {
+    rowmill_opening *opening = &reader->opening;
     rowmill_opening_describe(opening, "format", adapter->name);
-    if (decoded_input_compression(file->bytes) != NULL)
-        rowmill_opening_describe(opening, "compression", decoded_input_compression(file->bytes));
-    if (decoded_input_encoding(file->bytes) != NULL)
-        rowmill_opening_describe(opening, "encoding", decoded_input_encoding(file->bytes));
-    bool is_all = opening->head_is_whole && source_count(file->config->source) == 1;
-    rowmill_opening_describe(opening, "sampled", is_all ? "false" : "true");
+    if (reader->bytes != NULL && decoded_input_compression(reader->bytes) != NULL)
+        rowmill_opening_describe(opening, "compression", decoded_input_compression(reader->bytes));
+    if (reader->bytes != NULL && decoded_input_encoding(reader->bytes) != NULL)
+        rowmill_opening_describe(opening, "encoding", decoded_input_encoding(reader->bytes));
 }
 
 /* The first file decides the format. A lenient format such as CSV would read any later file without
@@ -119,10 +73,10 @@ static void warn_of_other_format(const scan_config *config, const rowmill_adapte
                                  rowmill_opening *opening)
 {
     if (rowmill_options_get(config->options, "format") != NULL ||
-        text_trim(opening->head).size == 0)
+        format_reads(adapter) != READS_TEXT || text_trim(opening->head).size == 0)
         return;
     const rowmill_adapter *likely =
-        format_recognize(config->options, opening->head, opening->extension);
+        format_recognize(config->options, opening->head, opening->extension, READS_TEXT);
     if (likely != NULL && likely != adapter)
         rowmill_opening_warn(opening,
                              "this looks like %s, but is read as %s, the format of the first file "
@@ -130,29 +84,39 @@ static void warn_of_other_format(const scan_config *config, const rowmill_adapte
                              likely->name, adapter->name);
 }
 
-/* Chooses the adapter if `*adapter` is NULL, and has it open the file. */
-static rowmill_status open_with_adapter(head_reader *reader, const rowmill_adapter **adapter,
-                                        void **format, rowmill_error *error)
+/* Reads the head, and chooses the adapter if `*adapter` is NULL. */
+static rowmill_status choose_adapter(head_reader *reader, const rowmill_adapter **adapter,
+                                     rowmill_error *error)
 {
-    const scan_config *config = reader->file->config;
+    const scan_config *config = reader->config;
     rowmill_opening *opening = &reader->opening;
-    rowmill_status status = read_head(reader, HEAD_BYTES, error);
+    rowmill_status status = head_reader_start(reader, adapter, error);
     if (status != ROWMILL_OK)
         return status;
     if (*adapter != NULL)
         warn_of_other_format(config, *adapter, opening);
     else
         status = format_choose(config->options, opening->head, opening->extension, adapter, error);
-    if (*adapter == NULL || format_is_built_in(*adapter))
-        reader->is_binary = refuse_binary_format(opening->head, error) != ROWMILL_OK;
-    if (status != ROWMILL_OK || reader->is_binary)
-        return error->status;
-    describe_file(reader->file, *adapter, opening);
-    if ((*adapter)->open == NULL)
-        return ROWMILL_OK;
+    bool may_be_binary =
+        *adapter == NULL || (format_is_built_in(*adapter) && format_reads(*adapter) == READS_TEXT);
+    return may_be_binary && refuse_binary_format(opening->head, error) != ROWMILL_OK ? error->status
+                                                                                     : status;
+}
 
+/* Chooses the adapter if `*adapter` is NULL, and has it open the file. */
+static rowmill_status open_with_adapter(head_reader *reader, const rowmill_adapter **adapter,
+                                        void **format, rowmill_error *error)
+{
+    rowmill_status status = choose_adapter(reader, adapter, error);
+    if (status != ROWMILL_OK)
+        return status;
+    describe_file(reader, *adapter);
     error->status = ROWMILL_OK;
-    status = (*adapter)->open(opening, format, error);
+    if ((*adapter)->open != NULL)
+        status = (*adapter)->open(&reader->opening, format, error);
+    if (status == ROWMILL_OK && reader->bytes == NULL)
+        return rowmill_error_set(error, ROWMILL_MISUSE, "the %s adapter entered no member",
+                                 (*adapter)->name);
     if (status == ROWMILL_OK)
         return status;
     *format = NULL;
@@ -164,17 +128,36 @@ static rowmill_status open_with_adapter(head_reader *reader, const rowmill_adapt
     return status;
 }
 
-static rowmill_status read_header(const input_file *file, const rowmill_adapter **adapter,
-                                  rowmill_options *findings, row_sample *sample,
-                                  file_header *header, rowmill_error *error)
+/* The plan has the types that the first file declares, and cannot change for a later one. */
+static void warn_of_other_types(const scan_config *config, rowmill_opening *opening)
+{
+    const char *path = NULL;
+    const char *type = NULL;
+    for (size_t i = 0; opening->declared != NULL &&
+                       rowmill_options_get_at(opening->declared, "types", i, &path, &type);
+         i++) {
+        const char *first = options_get_entry(config->first_header.declared, "types", path);
+        if ((first == NULL || strcmp(first, type) != 0) &&
+            !options_has(config->options, "schema") &&
+            options_get_entry(config->options, "types", path) == NULL)
+            rowmill_opening_warn(opening,
+                                 "column \"%.200s\" is %.200s here, but is %.200s, as in the first "
+                                 "file (declare it in types)",
+                                 path, type, first != NULL ? first : "inferred");
+    }
+}
+
+/* Opens the file's bytes, and reads its header from them. */
+static rowmill_status read_header(input_file *file, const decoded_input_settings *settings,
+                                  const rowmill_adapter **adapter, rowmill_options *findings,
+                                  row_sample *sample, file_header *header, rowmill_error *error)
 {
     const scan_config *config = file->config;
-    head_reader reader = {.file = file};
+    head_reader reader = {.config = config, .index = file->index, .settings = *settings};
     rowmill_opening *opening = &reader.opening;
     *opening =
         (rowmill_opening){.options = config->options,
                           .first_format = file->index > 0 ? config->first_header.format : NULL,
-                          .extension = decoded_input_extension(file->bytes),
                           .kernel = config->kernel,
                           .max_depth = config->max_depth,
                           .max_columns = config->max_columns,
@@ -182,24 +165,33 @@ static rowmill_status read_header(const input_file *file, const rowmill_adapter 
                           .inspecting = findings != NULL,
                           .row_sample = sample,
                           .read_file = small_file_read,
-                          .extend_head = extend_head,
                           .findings = findings};
     rowmill_status status = open_with_adapter(&reader, adapter, &header->format, error);
     status = find_root_cause(&reader, status, error);
+    if (status != ROWMILL_OK && error->offset >= 0 && error->path[0] == '\0')
+        error->offset += reader.head_offset;
+    if (file->index > 0)
+        warn_of_other_types(config, opening);
+    bool is_within_head = opening->head_is_whole && reader.head_offset == 0;
+    rowmill_opening_describe(
+        opening, "sampled", is_within_head && source_count(config->source) == 1 ? "false" : "true");
     if (status == ROWMILL_OK && opening->out_of_memory)
         status = error_out_of_memory(error);
-    *header =
-        (file_header){.format = header->format,
-                      .header_bytes = (int64_t)opening->header_bytes,
-                      .blank_rows = opening->blank_rows,
-                      .is_within_head = opening->head_is_whole,
-                      .is_blank = opening->head_is_whole && text_trim(opening->head).size == 0,
-                      .separator = opening->separator,
-                      .warnings = opening->warnings,
-                      .left_out = opening->left_out,
-                      .rows = opening->rows,
-                      .left_out_cure = opening->left_out_cure};
-    buffer_free(&reader.head.bytes);
+    *header = (file_header){.format = header->format,
+                            .header_bytes = reader.head_offset + (int64_t)opening->header_bytes,
+                            .blank_rows = opening->blank_rows,
+                            .is_within_head = opening->head_is_whole,
+                            .is_blank = is_within_head && text_trim(opening->head).size == 0,
+                            .separator = opening->separator,
+                            .warnings = opening->warnings,
+                            .member = reader.member,
+                            .max_expanded_size = reader.max_expanded_size,
+                            .left_out = opening->left_out,
+                            .rows = opening->rows,
+                            .left_out_cure = opening->left_out_cure,
+                            .declared = opening->declared};
+    file->bytes = reader.bytes;
+    head_reader_free(&reader);
     return status == ROWMILL_OK ? status : input_locate_error(file, error);
 }
 
@@ -211,19 +203,18 @@ static const char *name_without_prefix(const scan_config *config, size_t index)
     return is_prefixed ? name + strlen(prefix) : name;
 }
 
-static rowmill_status open_bytes(const scan_config *config, size_t index,
-                                 const decoded_input_settings *settings, input_file **opened,
-                                 rowmill_error *error)
+/* The file has no bytes yet. Returns NULL if memory runs out. */
+static input_file *new_file(const scan_config *config, size_t index)
 {
-    input_file *file = *opened = calloc(1, sizeof *file);
+    input_file *file = calloc(1, sizeof *file);
     if (file == NULL)
-        return error_out_of_memory(error);
+        return NULL;
     file->references = 1;
     file->config = config;
     file->index = index;
     file->name = name_without_prefix(config, index);
     file->header = index == 0 ? &config->first_header : &file->own_header;
-    return decoded_input_open(config->source, index, settings, &file->bytes, error);
+    return file;
 }
 
 static decoded_input_settings settings_for(const scan_config *config, cancel_check cancel,
@@ -254,10 +245,11 @@ static rowmill_status peek_at(first_opener *opener, size_t index, rowmill_option
     /* The size of a pipe is unknown, and matters only if the pipe is longer than its head. */
     int64_t size = source_stored_size(opener->config->source, index);
     opener->sample.file_size = size >= 0 ? size : ASSUMED_PIPE_BYTES;
-    input_file *file = NULL;
-    rowmill_status status = open_bytes(opener->config, index, &opener->settings, &file, error);
-    if (status == ROWMILL_OK)
-        status = read_header(file, &opener->adapter, findings, sample, header, error);
+    input_file *file = new_file(opener->config, index);
+    if (file == NULL)
+        return error_out_of_memory(error);
+    rowmill_status status =
+        read_header(file, &opener->settings, &opener->adapter, findings, sample, header, error);
     input_release(file);
     return status;
 }
@@ -340,6 +332,9 @@ rowmill_status input_open_first(scan_config *config, cancel_check cancel, rowmil
     file_header header = {0};
     rowmill_status status = read_first_header(&opener, findings, &header, error);
     row_sample_free(&opener.sample);
+    if (status == ROWMILL_OK && findings == NULL &&
+        !options_set_adapter_types(config->options, header.declared))
+        status = error_out_of_memory(error);
     if (status != ROWMILL_OK || findings != NULL) {
         file_header_free(&header, opener.adapter);
         return status;
@@ -354,9 +349,15 @@ rowmill_status input_open(const scan_config *config, size_t index, cancel_check 
 {
     decoded_input_settings settings = settings_for(config, cancel, threads, read_ahead);
     const rowmill_adapter *adapter = config->adapter;
-    rowmill_status status = open_bytes(config, index, &settings, opened, error);
-    if (status == ROWMILL_OK && index > 0)
-        status = read_header(*opened, &adapter, NULL, NULL, &(*opened)->own_header, error);
+    input_file *file = *opened = new_file(config, index);
+    if (file == NULL)
+        return error_out_of_memory(error);
+    settings.is_raw = (adapter->flags & ROWMILL_ADAPTER_RAW_BYTES) != 0;
+    if (index == 0 && format_reads(adapter) == READS_CONTAINER)
+        settings.member = &config->first_header.member;
+    rowmill_status status =
+        index == 0 ? decoded_input_open(config->source, index, &settings, &file->bytes, error)
+                   : read_header(file, &settings, &adapter, NULL, NULL, &file->own_header, error);
     if (status != ROWMILL_OK) {
         input_release(*opened);
         *opened = NULL;

@@ -30,7 +30,7 @@ rowmill_status window_read(input_window *window, decoded_input *input, int64_t o
         decoded_input_read(input, offset, patient_until, bytes->data, size, &bytes->size, error);
     window->read_end = offset + (int64_t)bytes->size;
     window->ends_file = window->failure == ROWMILL_OK && bytes->size < size;
-    if (!window->ends_file)
+    if (!window->ends_file && !decoded_input_is_raw(input))
         bytes->size -= cut_character_size(buffer_text(bytes));
     memset(bytes->data + bytes->size, 0, ROWMILL_PADDING);
     return ROWMILL_OK;

@@ -53,7 +53,9 @@ rowmill_status rejects_open(rejects_report *report, const char *path, rowmill_er
 
 static bool describe(byte_buffer *out, const reject *entry)
 {
-    return buffer_print(out, "%s:%lld: ", entry->path, (long long)entry->line) &&
+    bool has_line = entry->line > 0 || entry->offset < 0;
+    return buffer_print(out, has_line ? "%s:%lld: " : "%s: byte %lld: ", entry->path,
+                        (long long)(has_line ? entry->line : entry->offset)) &&
            (entry->column_path[0] == '\0' ||
             buffer_print(out, "column \"%s\": ", entry->column_path)) &&
            buffer_print(out, "%s", entry->reason);

@@ -9,7 +9,8 @@ void segment_locate_errors(parsed_segment *segment, const input_file *file)
     for (; segment->rejects_located < segment->log.rejects.count; segment->rejects_located++) {
         reject *entry = &segment->log.rejects.items[segment->rejects_located];
         entry->path = file->name;
-        entry->line = entry->offset < 0 ? 0 : decoded_input_line_at(file->bytes, entry->offset);
+        if (entry->line == 0)
+            entry->line = decoded_input_line_at(file->bytes, entry->offset);
     }
     if (segment->error != NULL)
         input_locate_error(file, segment->error);

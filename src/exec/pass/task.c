@@ -9,7 +9,8 @@ enum { MAX_GROWTH = 4, MAX_SEGMENTS = 8 };
 static bool guess_bounds(parse_task *task, segment_parser *parser, cursor *from, position *until)
 {
     rowmill_text state = buffer_text(&task->assumed.state);
-    bool can_guess = task->file != NULL && task->assumed.is_at_record;
+    bool can_guess = task->file != NULL && task->assumed.is_at_record &&
+                     parser->settings.config->adapter->split != NULL;
     bool ends_in_file = until->file == task->start.file;
     if (can_guess && ends_in_file) {
         int64_t next =

@@ -11,4 +11,16 @@
 ROWMILL_MUST_CHECK rowmill_status archive_check_extent(container_kind kind, byte_stream *file,
                                                        int64_t size, rowmill_error *error);
 
+/* Checks a zip file in the same way, and peeks at the entries of its directory. */
+ROWMILL_MUST_CHECK rowmill_status zip_peek_directory(byte_stream *file, int64_t size,
+                                                     rowmill_text *entries, rowmill_error *error);
+
+static inline uint64_t read_little_endian(const char *bytes, size_t size)
+{
+    uint64_t number = 0;
+    while (size > 0)
+        number = number << 8 | (unsigned char)bytes[--size];
+    return number;
+}
+
 #endif

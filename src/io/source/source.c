@@ -178,7 +178,8 @@ input_address source_address(rowmill_source *source, size_t index)
     if (source->members.count == 0)
         return (input_address){.stored = source->stored_inputs.items[index], .name = name};
     const member_input *input = &source->members.items[index];
-    return (input_address){input->stored, &input->chosen, &source->cache, name};
+    return (input_address){
+        .stored = input->stored, .chosen = &input->chosen, .cache = &source->cache, .name = name};
 }
 
 int64_t source_stored_size(const rowmill_source *source, size_t index)

@@ -19,16 +19,24 @@ static rowmill_status decompress_member(decoder_stack *stack, const char *name,
         container_name(stack->archive));
 }
 
+static rowmill_status open_stack(decoder_stack *stack, input_address address,
+                                 const executor_hooks *hooks, rowmill_error *error)
+{
+    if (address.zipped != NULL)
+        return zip_member_open(stack, address.stored, address.zipped, hooks, error);
+    if (address.chosen != NULL)
+        return member_stream_open(stack, address.stored, address.chosen, address.cache, hooks,
+                                  error);
+    return decoder_stack_open(stack, address.stored, hooks, error);
+}
+
 rowmill_status text_stream_open(text_stream *stream, input_address address, const char *encoding,
                                 const executor_hooks *hooks, rowmill_error *error)
 {
     decoder_stack *stack = &stream->stack;
     const char *name = address.chosen != NULL ? address.chosen->name : address.name;
     stream->stored = address.stored;
-    rowmill_status status =
-        address.chosen != NULL
-            ? member_stream_open(stack, address.stored, address.chosen, address.cache, hooks, error)
-            : decoder_stack_open(stack, address.stored, hooks, error);
+    rowmill_status status = open_stack(stack, address, hooks, error);
     if (status != ROWMILL_OK)
         return status;
     stream->counted = address.chosen != NULL ? stack->top : &stack->file->base;
@@ -43,5 +51,6 @@ rowmill_status text_stream_open(text_stream *stream, input_address address, cons
             return status;
     }
     set_extension(stream, name);
-    return charset_push_decoder(&stack->top, encoding, stream->encoding, error);
+    return address.is_raw ? ROWMILL_OK
+                          : charset_push_decoder(&stack->top, encoding, stream->encoding, error);
 }

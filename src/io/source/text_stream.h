@@ -9,6 +9,7 @@
 #define IO_SOURCE_TEXT_STREAM_H
 
 #include "io/archive/member_stream.h"
+#include "io/archive/zip_member.h"
 #include "io/codec/charset.h"
 
 /* Says where to find one input of a source. */
@@ -18,6 +19,8 @@ typedef struct {
         *chosen; /* NULL means the whole file or, in an archive, its only member. */
     cursor_cache *cache;
     const char *name;
+    const zip_member *zipped; /* The member that an adapter has chosen from a zip file, or NULL. */
+    bool is_raw;              /* The bytes are not converted to UTF-8. */
 } input_address;
 
 typedef struct {

@@ -19,6 +19,7 @@ struct api_state {
     table_plan *own_plan;     /* It is NULL if the builder belongs to a sink. */
     rowmill_options *options; /* It is NULL in the same case. */
     bool row_is_open;
+    bool input_is_checked;   /* A sink refuses any record that is not UTF-8. */
     ARRAY_OF(column *) open; /* The open structs and lists, outermost first. */
 
     /* The row or struct whose members may be put now. It is NULL between rows and in a list. */

@@ -51,7 +51,7 @@ static column *find_field(rowmill_builder *builder, column *parent, rowmill_text
                           field_role role)
 {
     column *field = builder_find_field(builder, parent, &(field_key){.name = name, .role = role});
-    if (UNLIKELY(field == builder->state->discard) && !builder->state->settings.reads_input &&
+    if (UNLIKELY(field == builder->state->discard) && !api_of(builder)->input_is_checked &&
         text_find_invalid_utf8(name) < name.size)
         builder_fail(builder, NULL, ROWMILL_PARSE_ERROR, "the name \"%.*s\" is not UTF-8",
                      TEXT_ARGS(name));

@@ -134,7 +134,7 @@ static void an_arrow_schema_becomes_type_names(void **state)
 
     rowmill_error error;
     assert_int_equal(
-        rowmill_options_set_schema(options, NESTED("", "+s", 1, FIELD("b", "z")), &error),
+        rowmill_options_set_schema(options, NESTED("", "+s", 1, FIELD("b", "tiM")), &error),
         ROWMILL_PLAN_ERROR);
     assert_string_equal(error.column, "b");
     schema = NESTED("", "+s", 2, FIELD("a", "u"), FIELD("a", "l"));
