@@ -218,7 +218,8 @@ rowmill_status sink_end_row_slow(rowmill_sink *sink, const char *end)
     if (UNLIKELY((size_t)(end - start) > sink->max_record_size))
         return error_record_too_large(sink->state->error, (int64_t)sink->max_record_size,
                                       sink_offset_of(sink, start));
-    if (UNLIKELY(end > sink->valid_end)) {
+    bool has_invalid_byte = end > sink->valid_end;
+    if (UNLIKELY(has_invalid_byte) && !builder_checks_text(builder)) {
         sink_fail_at_invalid_byte(sink);
         return reject_record(sink, start, end);
     }
@@ -235,6 +236,8 @@ rowmill_status sink_end_row_slow(rowmill_sink *sink, const char *end)
         break;
     }
     place_new_warnings(sink, start);
+    if (UNLIKELY(has_invalid_byte))
+        sink_validate_from(sink, end);
     if (UNLIKELY(builder->needs_slow_path) && builder_is_full(builder))
         sink_pause(sink);
     return status;

@@ -16,18 +16,28 @@ int64_t sink_offset_of(const rowmill_sink *sink, const char *at)
     return sink_is_in_chunk(sink, at) ? chunk->offset + (at - chunk->data) : -1;
 }
 
+/* A chunk may end in the middle of a character, which no row of that chunk can then hold. */
+static bool has_invalid_byte(const rowmill_sink *sink)
+{
+    enum { LONGEST_CHARACTER = 4 };
+    const char *at = sink->valid_end;
+    while (!sink->state->chunk->ends_file && at < chunk_end(sink) && (unsigned char)*at >= 0x80 &&
+           at - sink->valid_end < LONGEST_CHARACTER - 1)
+        at++;
+    return at < chunk_end(sink);
+}
+
 void sink_validate_from(rowmill_sink *sink, const char *start)
 {
     sink->valid_end =
         start + KERNEL_PICK(find_invalid_utf8, sink->kernel)(text_between(start, chunk_end(sink)));
+    if (builder_plan(sink->builder)->on_error == ON_ERROR_NULL)
+        builder_check_text(sink->builder, has_invalid_byte(sink));
 }
 
 rowmill_status error_invalid_utf8(rowmill_error *error, char byte, int64_t offset)
 {
-    rowmill_error_set(
-        error, ROWMILL_PARSE_ERROR,
-        "the byte 0x%02X is not UTF-8 (set encoding to the file's, such as \"windows-1252\")",
-        (unsigned char)byte);
+    rowmill_error_set(error, ROWMILL_PARSE_ERROR, INVALID_UTF8_MESSAGE, (unsigned char)byte);
     error->offset = offset;
     return ROWMILL_PARSE_ERROR;
 }

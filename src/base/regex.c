@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "base/buffer.h"
 #include "base/error.h"
 
 #ifdef ROWMILL_WITH_PCRE2
@@ -24,6 +25,7 @@ struct regex_matcher {
     pcre2_jit_stack *stack;
     const PCRE2_SIZE *bounds;
     const char *text;
+    byte_buffer masked; /* For regex_search_masked. */
 };
 
 static rowmill_status refuse(const char *option, int code, size_t offset, rowmill_error *error)
@@ -123,6 +125,7 @@ void regex_matcher_free(regex_matcher *matcher)
     pcre2_match_data_free(matcher->match);
     pcre2_match_context_free(matcher->context);
     pcre2_jit_stack_free(matcher->stack);
+    buffer_free(&matcher->masked);
     free(matcher);
 }
 
@@ -138,6 +141,20 @@ regex_result regex_search(const regex *compiled, regex_matcher *matcher, rowmill
     if (result == PCRE2_ERROR_NOMATCH)
         return REGEX_DIFFERS;
     return result == PCRE2_ERROR_NOMEMORY ? REGEX_OUT_OF_MEMORY : REGEX_GAVE_UP;
+}
+
+regex_result regex_search_masked(const regex *compiled, regex_matcher *matcher, rowmill_text text)
+{
+    byte_buffer *masked = &matcher->masked;
+    masked->size = 0;
+    if (!buffer_append(masked, text.data, text.size))
+        return REGEX_OUT_OF_MEMORY;
+    for (size_t at = 0; (at += text_find_invalid_utf8(
+                             (rowmill_text){text.data + at, text.size - at})) < text.size;)
+        masked->data[at++] = 'x';
+    regex_result result = regex_search(compiled, matcher, buffer_text(masked));
+    matcher->text = text.data;
+    return result;
 }
 
 rowmill_text regex_group(const regex_matcher *matcher, size_t group)
@@ -186,6 +203,11 @@ void regex_matcher_free(regex_matcher *matcher)
 }
 
 regex_result regex_search(const regex *compiled, regex_matcher *matcher, rowmill_text text)
+{
+    return REGEX_DIFFERS;
+}
+
+regex_result regex_search_masked(const regex *compiled, regex_matcher *matcher, rowmill_text text)
 {
     return REGEX_DIFFERS;
 }

@@ -43,6 +43,10 @@ void regex_matcher_free(regex_matcher *matcher);
 /* Looks for a match anywhere in `text`, which may be invalid UTF-8. */
 regex_result regex_search(const regex *compiled, regex_matcher *matcher, rowmill_text text);
 
+/* The same, but a byte that is not UTF-8 is matched as a letter, where otherwise nothing matches
+ * it. The groups have the original bytes. */
+regex_result regex_search_masked(const regex *compiled, regex_matcher *matcher, rowmill_text text);
+
 /* Returns the text that a group captured in the latest match. Its `data` is NULL if the group did
  * not take part. Group 0 is the whole match. */
 rowmill_text regex_group(const regex_matcher *matcher, size_t group);

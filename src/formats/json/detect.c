@@ -209,6 +209,9 @@ rowmill_status json_detect(rowmill_opening *opening, json_format *format, rowmil
 {
     const json_format *first = opening->first_format;
     format->max_depth = (size_t)opening->max_depth;
+    const char *on_error = rowmill_options_get(opening->options, "on_error");
+    format->accepts_half_pairs =
+        on_error != NULL && text_equals_ignoring_case(text_of(on_error), TEXT("null"));
     rowmill_status status = row_detector_new(
         opening, TREE_JSON, first != NULL ? first->detector : NULL, &format->detector, error);
     if (status != ROWMILL_OK)
@@ -218,7 +221,8 @@ rowmill_status json_detect(rowmill_opening *opening, json_format *format, rowmil
         return status;
     json_scanner scanner = {.end = opening->head.data + opening->head.size,
                             .ends_file = opening->head_is_whole,
-                            .max_depth = format->max_depth};
+                            .max_depth = format->max_depth,
+                            .accepts_half_pairs = format->accepts_half_pairs};
     json_outline outline = {.scanner = &scanner};
     status = choose_rows(opening, &outline, format, error);
     outline_free(&outline);

@@ -20,6 +20,7 @@ typedef struct {
     const row_path *rows;   /* Owned by the detector. */
     context_paths *context; /* NULL without the `context` option. */
     size_t max_depth;
+    bool accepts_half_pairs; /* on_error replaces a string with a lone surrogate by null. */
     json_layout layout;
     /* The rows were detected inside what seemed to be the only top-level value. */
     bool expects_one_root;

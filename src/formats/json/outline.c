@@ -223,7 +223,7 @@ static bool find_attribute(void *element, rowmill_text name, rowmill_text *value
     const char *at = find_member(outline, lookup->value, name);
     if (at != NULL && *at == '}')
         return false;
-    json_scalar token = {TEXT(""), TEXT_SOURCE, false};
+    json_scalar token = {.text = TEXT(""), .kind = TEXT_SOURCE};
     if (at != NULL && !json_opens(*at))
         at = json_scan_scalar(outline->scanner, at, &token);
     if (at != NULL && !json_decode(&token, &outline->value_scratch, value))

@@ -34,7 +34,8 @@ rowmill_status json_new_parser(const void *any_format, rowmill_sink *sink, void 
     *parser = (json_parser){
         .format = format,
         .sink = sink,
-        .scanner = {.max_depth = format->max_depth},
+        .scanner = {.max_depth = format->max_depth,
+                    .accepts_half_pairs = format->accepts_half_pairs},
         .outline = {.scanner = &parser->scanner,
                     .opens_root_arrays = format->layout == JSON_SINGLE_VALUE},
         .record_parser = {.sink = sink,

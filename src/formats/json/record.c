@@ -240,7 +240,7 @@ HOT_INLINE json_step put_scalar(json_record_parser *parser, json_cursor *cursor)
     rowmill_builder *builder = parser->sink->builder;
     column *field = cursor->node->field;
     json_scalar token;
-    const char *end = json_scan_scalar(parser->scanner, cursor->at, &token);
+    const char *end = json_scan_row_scalar(parser->scanner, cursor->at, &token);
     if (end == NULL)
         return STEP_FAULT;
     gap_state *state = state_after(parser, cursor->node);
@@ -248,6 +248,9 @@ HOT_INLINE json_step put_scalar(json_record_parser *parser, json_cursor *cursor)
         predictor_end_gap(&parser->predictor, cursor->at, field, 0, state);
     if (token.text.data == NULL)
         builder_put_null(builder, field);
+    else if (UNLIKELY(token.has_half_pair))
+        builder_refuse_text(builder, field, token.text,
+                            "it has half of a surrogate pair, which is no character");
     else if (column_is_wanted(field) && !decode(builder, &token))
         return out_of_memory(parser, cursor);
     else

@@ -103,7 +103,9 @@ static size_t split_by_structure(const json_format *format, rowmill_text bytes)
     if (padded == NULL)
         return bytes.size;
     memcpy(padded, bytes.data, bytes.size);
-    json_scanner scanner = {.end = padded + bytes.size, .max_depth = format->max_depth};
+    json_scanner scanner = {.end = padded + bytes.size,
+                            .max_depth = format->max_depth,
+                            .accepts_half_pairs = format->accepts_half_pairs};
     size_t found = find_long_list(format, &scanner, padded, bytes.size);
     buffer_free(&scanner.closers);
     free(padded);

@@ -82,16 +82,22 @@ COLD static const char *fail_in_string(json_scanner *scanner, const char *at)
     return json_expect(scanner, at, is_surrogate ? "a whole surrogate pair" : "a valid escape");
 }
 
-HOT_INLINE const char *scan_string(json_scanner *scanner, const char *quote, json_scalar *token)
+HOT_INLINE const char *scan_string(json_scanner *scanner, const char *quote, json_scalar *token,
+                                   bool accepts_half_pairs)
 {
     const char *at = skip_plain_text(quote + 1);
     token->has_escapes = *at != '"';
+    token->has_half_pair = false;
     while (*at != '"') {
         char decoded[4];
         char *out = decoded;
         const char *next = *at == '\\' ? json_decode_escape(at, &out) : NULL;
-        if (next == NULL)
-            return fail_in_string(scanner, at);
+        if (UNLIKELY(next == NULL)) {
+            if (!accepts_half_pairs || json_code_unit(at) == UINT32_MAX)
+                return fail_in_string(scanner, at);
+            token->has_half_pair = true;
+            next = at + strlen("\\uD800");
+        }
         at = skip_plain_text(next);
     }
     token->text = text_between(quote + 1, at);
@@ -121,10 +127,11 @@ HOT_INLINE const char *scan_number(json_scanner *scanner, const char *at)
     return at;
 }
 
-HOT_INLINE const char *scan_scalar(json_scanner *scanner, const char *at, json_scalar *token)
+HOT_INLINE const char *scan_scalar(json_scanner *scanner, const char *at, json_scalar *token,
+                                   bool accepts_half_pairs)
 {
     if (*at == '"')
-        return scan_string(scanner, at, token);
+        return scan_string(scanner, at, token, accepts_half_pairs);
     const char *end;
     bool is_number = is_digit(*at) || *at == '-';
     if (is_number)
@@ -140,20 +147,25 @@ HOT_INLINE const char *scan_scalar(json_scanner *scanner, const char *at, json_s
     if (!json_ends_word(*end) && (end != scanner->end || !scanner->ends_file))
         return json_expect(scanner, end, is_number ? "the end of a number" : "the end of a word");
     *token = (json_scalar){*at == 'n' ? (rowmill_text){0} : text_between(at, end),
-                           is_number ? TEXT_NUMBER : TEXT_BOOL, false};
+                           is_number ? TEXT_NUMBER : TEXT_BOOL, false, false};
     return end;
 }
 
 const char *json_scan_scalar(json_scanner *scanner, const char *at, json_scalar *token)
 {
-    return scan_scalar(scanner, at, token);
+    return scan_scalar(scanner, at, token, false);
+}
+
+const char *json_scan_row_scalar(json_scanner *scanner, const char *at, json_scalar *token)
+{
+    return scan_scalar(scanner, at, token, scanner->accepts_half_pairs);
 }
 
 HOT_INLINE const char *scan_key(json_scanner *scanner, const char *at, json_scalar *key)
 {
     if (*at != '"')
         return json_expect(scanner, at, "a key in double quotes");
-    at = scan_string(scanner, at, key);
+    at = scan_string(scanner, at, key, false);
     if (at == NULL)
         return NULL;
     at = json_skip_space(at);
@@ -202,7 +214,7 @@ const char *json_skip_value(json_scanner *scanner, const char *at, size_t depth)
             if (*at != closer)
                 continue;
         } else {
-            at = scan_scalar(scanner, at, &token);
+            at = scan_scalar(scanner, at, &token, scanner->accepts_half_pairs);
         }
         if (at != NULL)
             at = skip_to_next_value(scanner, at);

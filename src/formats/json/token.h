@@ -27,6 +27,10 @@ typedef struct {
     const char *end;
     bool ends_file;
     size_t max_depth;
+
+    /* json_scan_row_scalar and json_skip_value accept half of a surrogate pair in a value. */
+    bool accepts_half_pairs;
+
     json_fault fault;    /* The latest fault. */
     bool out_of_memory;  /* This or an earlier fault was JSON_OUT_OF_MEMORY. */
     byte_buffer closers; /* The stack of closing brackets that json_skip_value expects. */
@@ -36,6 +40,7 @@ typedef struct {
     rowmill_text text; /* The text without quotes, still escaped. For null, `data` is NULL. */
     text_kind kind;
     bool has_escapes;
+    bool has_half_pair; /* It cannot be decoded, because UTF-8 has no surrogates. */
 } json_scalar;
 
 enum { JSON_STARTS_SCALAR = 1, JSON_ENDS_WORD = 2 };
@@ -134,6 +139,9 @@ const char *json_fail(json_scanner *scanner, const char *at, json_fault_kind kin
 
 /* Scans a string, number, true, false or null, and returns its end. */
 const char *json_scan_scalar(json_scanner *scanner, const char *at, json_scalar *token);
+
+/* The same, for a caller that looks at `has_half_pair`. */
+const char *json_scan_row_scalar(json_scanner *scanner, const char *at, json_scalar *token);
 
 /* Scans a key and its colon, and returns the start of the value. */
 const char *json_scan_key(json_scanner *scanner, const char *at, json_scalar *key);

@@ -88,10 +88,21 @@ static bool is_note(const regex_format *format, rowmill_text line)
            memcmp(line.data + line.size - 3, " --", 3) == 0;
 }
 
-static regex_result match_first_line(regex_parser *parser, rowmill_text line)
+/* A user's pattern would stop at a byte that is not UTF-8. The byte must reach its value instead,
+ * so that `on_error` applies to the right record and column. */
+HOT_INLINE regex_result match_line(const regex_format *format, const rowmill_sink *sink,
+                                   regex_matcher *matcher, rowmill_text line)
+{
+    if (UNLIKELY(line.data + line.size > sink->valid_end) && format->layout == NULL)
+        return regex_search_masked(format->pattern, matcher, line);
+    return regex_search(format->pattern, matcher, line);
+}
+
+static regex_result match_first_line(regex_parser *parser, const rowmill_sink *sink,
+                                     rowmill_text line)
 {
     if (line.data != parser->next_match)
-        return regex_search(parser->format->pattern, parser->matcher, line);
+        return match_line(parser->format, sink, parser->matcher, line);
     regex_matcher *spare = parser->matcher;
     parser->matcher = parser->next_matcher;
     parser->next_matcher = spare;
@@ -109,7 +120,7 @@ static bool find_continuation(regex_parser *parser, const rowmill_chunk *chunk,
         if (is_blank_line(line))
             continue;
         /* A search that fails is repeated for the next record, and is reported then. */
-        regex_result result = regex_search(parser->format->pattern, parser->next_matcher, line);
+        regex_result result = match_line(parser->format, sink, parser->next_matcher, line);
         parser->next_match = result == REGEX_MATCHES ? line.data : NULL;
         if (result != REGEX_DIFFERS || is_note(parser->format, line))
             return true;
@@ -136,7 +147,7 @@ static rowmill_status parse_records(regex_parser *parser, const rowmill_chunk *c
         }
         if (!sink_begin_row(sink, line.data))
             break;
-        regex_result result = match_first_line(parser, line);
+        regex_result result = match_first_line(parser, sink, line);
         log_record record = {.match = parser->matcher, .line = line};
         rowmill_status status = ROWMILL_OK;
         if (UNLIKELY(result != REGEX_MATCHES)) {

@@ -28,6 +28,7 @@ struct builder_state {
     builder_file file;
     int64_t fractions_wanted; /* Of each column, or 0. See trailing_zeros.h. */
     bool is_frozen;           /* A value that would change the output's schema is a fault. */
+    bool checks_text;         /* See builder_check_text. */
     bool is_broken; /* Memory ran out halfway through a change, so the failure is permanent. */
 
     builder_changes changes;
@@ -53,7 +54,9 @@ struct builder_state {
 
     /* Every column, indexed by its slot. Slot 0 is the row. */
     ARRAY_OF(column *) slots;
-    column *discard;   /* It stands for every field that has no column, and stores nothing. */
+    column *discard; /* It stands for every field that has no column, and stores nothing. */
+    column
+        *misnamed; /* The same for names that are not UTF-8, but a put is a fault. May be NULL. */
     uint64_t no_mask;  /* The written_word of columns without a bit in a mask. It is always 0. */
     name_table by_key; /* name_index.h describes these two. */
     name_table by_name;

@@ -14,6 +14,9 @@
 
 #include "table/column/builder_types.h"
 
+#define INVALID_UTF8_MESSAGE \
+    "the byte 0x%02X is not UTF-8 (set encoding to the file's, such as \"windows-1252\")"
+
 /* Fails the open row. Every put is then ignored until builder_take_failure, and only the first
  * failure is kept. `field` names the column in the error, and may be NULL. */
 COLD ROWMILL_PRINTF(4, 5) void builder_fail(rowmill_builder *builder, const column *field,

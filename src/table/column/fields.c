@@ -48,6 +48,18 @@ column *column_new(rowmill_builder *builder, column *parent)
     return field;
 }
 
+column *builder_misnamed_column(rowmill_builder *builder, const column *parent)
+{
+    struct builder_state *state = builder->state;
+    if (!state->checks_text || parent->form == FORM_SKIPPED)
+        return state->discard;
+    if (state->misnamed == NULL && (state->misnamed = column_new(builder, builder->row)) != NULL) {
+        state->misnamed->resolved.unknown = true;
+        column_choose_route(builder, state->misnamed);
+    }
+    return state->misnamed != NULL ? state->misnamed : state->discard;
+}
+
 rowmill_text field_qualified_name(const field_key *key, unsigned qualifiers, arena *memory)
 {
     bool has_prefix = (qualifiers & QUALIFIER_PREFIX) != 0 && key->prefix.size > 0;
@@ -324,10 +336,10 @@ column *builder_find_qualified_field(rowmill_builder *builder, column *parent, c
         add_qualifiers(builder, field, qualifiers);
         return field;
     }
-    /* A name that is not UTF-8 gets no column. The error is reported when its row ends. */
-    if (!builder_has_failed(builder) && text_find_invalid_utf8(key->name) == key->name.size &&
-        text_find_invalid_utf8(key->prefix) == key->prefix.size &&
-        column_make_struct(builder, parent)) {
+    if (text_find_invalid_utf8(key->name) < key->name.size ||
+        text_find_invalid_utf8(key->prefix) < key->prefix.size)
+        return builder_misnamed_column(builder, parent);
+    if (!builder_has_failed(builder) && column_make_struct(builder, parent)) {
         /* Turning the parent into a struct may have created this very field, if it is the text. */
         field = name_index_find(builder, parent, key);
         if (field == NULL)

@@ -50,4 +50,8 @@ rowmill_text field_qualified_name(const field_key *key, unsigned qualifiers, are
 /* Returns the qualifiers that would change the name of this field. */
 unsigned field_possible_qualifiers(const field_key *key);
 
+/* A name that is not UTF-8 gets no column of its own. The sink refuses its row, unless the builder
+ * checks text: then a put to the column that this returns is a fault. */
+COLD column *builder_misnamed_column(rowmill_builder *builder, const column *parent);
+
 #endif

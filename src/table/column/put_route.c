@@ -61,9 +61,9 @@ static bool must_keep_fractions(const rowmill_builder *builder, const column *fi
            (field->kinds & TEXT_PLAIN);
 }
 
-static void choose_value_bounds(column *field, bool drops_puts)
+static void choose_value_bounds(column *field, bool must_see_puts)
 {
-    field->stores_directly = field->form == FORM_PLAIN && !drops_puts && !field->hidden &&
+    field->stores_directly = field->form == FORM_PLAIN && !must_see_puts && !field->hidden &&
                              !field->shared && field->replaced_in_row == 0 &&
                              !field->parent->repeats;
     field->takes.kind = NO_VALUE_KIND;
@@ -80,25 +80,27 @@ void column_choose_route(const rowmill_builder *builder, column *field)
 {
     if (field == builder->row)
         return;
-    /* After a failure, and inside a refused struct or list, the slow path drops every put. */
-    bool drops_puts = builder_has_failed(builder) || builder->state->refused != NULL;
+    /* After a failure, and inside a refused struct or list, the slow path drops every put. It also
+     * does the checking of text. */
+    bool must_see_puts = builder_has_failed(builder) || builder->state->refused != NULL ||
+                         builder->state->checks_text;
     field->direct_route = (uint8_t)choose_direct_route(builder, field);
     if (field->form == FORM_SKIPPED && !field->resolved.unknown)
         field->unfiltered_route = ROUTE_SKIP;
-    else if (drops_puts || field->direct_route == ROUTE_GENERAL || field->shared ||
+    else if (must_see_puts || field->direct_route == ROUTE_GENERAL || field->shared ||
              must_check_nulls(builder, field) || must_keep_fractions(builder, field))
         field->unfiltered_route = ROUTE_GENERAL;
     else
         field->unfiltered_route = column_is_item(field) ? ROUTE_ITEM : field->direct_route;
 
-    choose_value_bounds(field, drops_puts);
+    choose_value_bounds(field, must_see_puts);
 
     field->route = field->unfiltered_route;
     if (builder->row_filter.is_on && field->route != ROUTE_SKIP)
-        field->route =
-            drops_puts || field->hidden || field->form == FORM_ALIAS || field->resolved.is_filtered
-                ? ROUTE_GENERAL
-                : ROUTE_BUFFER;
+        field->route = must_see_puts || field->hidden || field->form == FORM_ALIAS ||
+                               field->resolved.is_filtered
+                           ? ROUTE_GENERAL
+                           : ROUTE_BUFFER;
 }
 
 void builder_choose_routes(rowmill_builder *builder)

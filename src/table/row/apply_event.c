@@ -228,7 +228,10 @@ static void refuse_unknown(rowmill_builder *builder, const column *field, const 
         return;
     const char *at = event->type == EVENT_TEXT ? event->text.data : NULL;
     builder->needs_slow_path = true;
-    if (state->settings.plan->ignores_unknown)
+    if (field == state->misnamed)
+        builder_add_fault(builder, field, ROWMILL_PARSE_ERROR, at,
+                          "the name of a value is not UTF-8 (set encoding to the file's)");
+    else if (state->settings.plan->ignores_unknown)
         state->fields_ignored_in_row++;
     else if (state->is_frozen && field->parent->declared == NULL)
         builder_add_frozen_fault(builder, field, at, "it is a new column");

@@ -4,6 +4,7 @@
 
 #include "table/column/builder_state.h"
 #include "table/column/faults.h"
+#include "table/column/put_route.h"
 #include "table/column/storage.h"
 #include "table/column/store_fast.h"
 #include "table/column/widen.h"
@@ -21,8 +22,34 @@ void builder_prepare_row(rowmill_builder *builder)
     }
 }
 
+void builder_check_text(rowmill_builder *builder, bool is_on)
+{
+    if (builder->state->checks_text == is_on)
+        return;
+    builder->state->checks_text = is_on;
+    builder_choose_routes(builder);
+}
+
+bool builder_checks_text(const rowmill_builder *builder)
+{
+    return builder->state->checks_text;
+}
+
+/* Returns the event, or a null in place of text that is not UTF-8. */
+static COLD row_event check_text(rowmill_builder *builder, row_event event)
+{
+    size_t invalid = event.type == EVENT_TEXT ? text_find_invalid_utf8(event.text) : SIZE_MAX;
+    if (invalid >= event.text.size)
+        return event;
+    builder_add_fault(builder, event.field, ROWMILL_PARSE_ERROR, event.text.data + invalid,
+                      INVALID_UTF8_MESSAGE, (unsigned char)event.text.data[invalid]);
+    return (row_event){.field = event.field, .type = EVENT_NULL};
+}
+
 HOT_INLINE void submit(rowmill_builder *builder, row_event event)
 {
+    if (UNLIKELY(builder->state->checks_text))
+        event = check_text(builder, event);
     if (builder->row_filter.is_on)
         row_filter_accept(builder, &event);
     else
@@ -76,6 +103,15 @@ void builder_put_value(rowmill_builder *builder, column *field, const rowmill_va
         return;
     *copy = *value;
     submit(builder, event_of_value(field, copy));
+}
+
+void builder_refuse_text(rowmill_builder *builder, column *field, rowmill_text text,
+                         const char *reason)
+{
+    if (!column_is_wanted(field))
+        return;
+    builder_add_fault(builder, field, ROWMILL_PARSE_ERROR, text.data, "%s", reason);
+    builder_put_null(builder, field);
 }
 
 bool builder_refuse_bytes(rowmill_builder *builder, column *field, rowmill_text text)

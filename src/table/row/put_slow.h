@@ -15,6 +15,15 @@ void builder_put_value(rowmill_builder *builder, column *field, const rowmill_va
  * returns true. */
 bool builder_refuse_bytes(rowmill_builder *builder, column *field, rowmill_text text);
 
+/* Records a fault for text that no column can hold, and puts a null in its place. */
+COLD void builder_refuse_text(rowmill_builder *builder, column *field, rowmill_text text,
+                              const char *reason);
+
+/* While this is on, every put takes the slow path, and a value whose text or name is not UTF-8 is a
+ * fault. Change it only between rows. */
+void builder_check_text(rowmill_builder *builder, bool is_on);
+bool builder_checks_text(const rowmill_builder *builder);
+
 /* The slow path of builder_begin_row. */
 void builder_prepare_row(rowmill_builder *builder);
 
