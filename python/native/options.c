@@ -154,11 +154,12 @@ PyObject *options_to_python(rowmill_options *options)
 PyObject *list_options(PyObject *Py_UNUSED(module), PyObject *Py_UNUSED(none))
 {
     static const char *const KINDS[] = {
-        [OPTION_TEXT] = "TEXT",       [OPTION_CHARACTER] = "CHARACTER",
-        [OPTION_PATH] = "PATH",       [OPTION_NUMBER] = "NUMBER",
-        [OPTION_SIZE] = "SIZE",       [OPTION_FLAG] = "FLAG",
-        [OPTION_LIST] = "LIST",       [OPTION_LIST_OR_AUTO] = "LIST_OR_AUTO",
-        [OPTION_MAPPING] = "MAPPING", [OPTION_PATTERNS] = "PATTERNS"};
+        [OPTION_TEXT] = "TEXT",        [OPTION_CHARACTER] = "CHARACTER",
+        [OPTION_PATH] = "PATH",        [OPTION_NUMBER] = "NUMBER",
+        [OPTION_SIZE] = "SIZE",        [OPTION_FLAG] = "FLAG",
+        [OPTION_LIST] = "LIST",        [OPTION_LIST_OR_AUTO] = "LIST_OR_AUTO",
+        [OPTION_LISTS] = "LISTS",      [OPTION_MAPPING] = "MAPPING",
+        [OPTION_PATTERNS] = "PATTERNS"};
     static const char *const SCOPES[] = {[SCOPE_TABLE] = "table",
                                          [SCOPE_SCAN] = "scan",
                                          [SCOPE_PARTITION] = "partition",

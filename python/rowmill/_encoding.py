@@ -53,7 +53,9 @@ def _encode(encoded: _native.Options, name: str, kind: Kind, value: object) -> N
         encoded.put_types(_schema_capsule(name, value))
     elif kind == "MAPPING" or (kind == "PATTERNS" and isinstance(value, Mapping)):
         _encode_mapping(encoded, name, value)
-    elif kind == "LIST" or (kind == "LIST_OR_AUTO" and value != "auto"):
+    elif kind == "LISTS" and isinstance(value, Mapping):
+        _encode_lists(encoded, name, value)
+    elif kind in ("LIST", "LISTS") or (kind == "LIST_OR_AUTO" and value != "auto"):
         _encode_list(encoded, name, value)
     else:
         encoded.set(name, _text(name, value))
@@ -66,6 +68,20 @@ def _encode_list(encoded: _native.Options, name: str, value: object) -> None:
     encoded.set(name)
     for item in items:
         encoded.add(name, _text(name, item))
+
+
+def _encode_lists(encoded: _native.Options, name: str, lists: Mapping[Any, Any]) -> None:
+    """The library takes a column's list as a line of CSV. The key None stands for all columns."""
+    encoded.set(name)
+    for key, value in lists.items():
+        is_several = isinstance(value, Iterable) and not isinstance(value, str | bytes)
+        items = [_text(name, item) for item in (value if is_several else [value])]
+        if key is None:
+            for item in items:
+                encoded.add(name, item)
+        elif items:
+            quoted = (b'"%s"' % item.replace(b'"', b'""') for item in items)
+            encoded.put(name, _text(name, key), b",".join(quoted))
 
 
 def _encode_mapping(encoded: _native.Options, name: str, mapping: object) -> None:

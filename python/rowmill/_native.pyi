@@ -17,6 +17,7 @@ Kind: TypeAlias = Literal[
     "LIST",
     "LIST_OR_AUTO",
     "MAPPING",
+    "LISTS",
     "PATTERNS",
     "FLAG",
     "CALLBACK",

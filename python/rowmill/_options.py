@@ -51,7 +51,9 @@ class PlanOptions(TypedDict, total=False):
         "date, time, timestamp[unit,UTC], list<T>, raw.",
     ]
     date_format: Annotated[Patterns, "A strptime pattern, for all or by column."]
-    timestamp_format: Annotated[Patterns, "The same for timestamps."]
+    timestamp_format: Annotated[
+        Patterns, "The same for timestamps, or epoch_s, epoch_ms, epoch_us or epoch_ns."
+    ]
     schema: Annotated["pa.Schema | Path | None", "A whole, frozen schema, or its file."]
     on_unknown: Annotated[
         Literal["error", "ignore"] | None,
@@ -69,7 +71,10 @@ class PlanOptions(TypedDict, total=False):
     ]
     filter: Annotated[str | None, "A SQL WHERE expression."]
     limit: Annotated[int | None, "Stop after this many kept rows."]
-    null_values: Annotated[Names, "Texts that mean null."]
+    null_values: Annotated[
+        Names | Mapping[str, Names] | Mapping[str | None, Names],
+        "Texts that mean null, for all or by column.",
+    ]
     on_error: Annotated[
         Literal["fail", "skip", "null"] | None,
         "fail (default), skip the record, or null the value.",
@@ -93,6 +98,10 @@ class Options(PlanOptions, total=False):
     pivot: Annotated[
         Mapping[str, tuple[str, str]] | None,
         "XML children that become columns, with where their name and value are: tag=@k,@v.",
+    ]
+    clean: Annotated[
+        bool | None,
+        "Read NA, $1,234.50, 12.5% and yes as a spreadsheet does; skip units and totals.",
     ]
     file_column: Annotated[str | None, "Add a column of this name with the row's file."]
     rejects: Annotated[Path | None, "A JSON Lines file for what was skipped or nulled."]

@@ -14,6 +14,7 @@ typedef enum {
     OPTION_FLAG,         /* "true" or "false". */
     OPTION_LIST,         /* Any number of texts. */
     OPTION_LIST_OR_AUTO, /* A list, or the single value "auto". */
+    OPTION_LISTS,        /* A list for all columns, and comma-separated lists by column. */
     OPTION_MAPPING,      /* Texts by key. */
     OPTION_PATTERNS      /* One text for all columns, or a mapping by column. */
 } option_kind;

@@ -6,6 +6,7 @@
 #include "plan/filter/parse.h"
 #include "plan/options.h"
 #include "plan/rules.h"
+#include "value/strptime.h"
 
 /* dictionary="auto" allows this many distinct values regardless of dictionary_max_share. */
 enum { DICTIONARY_FLOOR = 16 };
@@ -111,22 +112,34 @@ static rowmill_status read_number_spelling(table_plan *plan, const rowmill_optio
     return ROWMILL_OK;
 }
 
+static rowmill_status read_clean(table_plan *plan, const rowmill_options *options,
+                                 rowmill_error *error)
+{
+    rowmill_status status = rowmill_options_get_bool(options, "clean", &plan->is_clean, error);
+    plan->rules->written.is_clean = plan->is_clean;
+    return status;
+}
+
+/* Reads the entries for all columns. Those that name a column are read with the other names. */
 static rowmill_status read_null_values(table_plan *plan, const rowmill_options *options,
                                        rowmill_error *error)
 {
-    arena *allocator = &plan->rules->allocator;
-    rowmill_text *texts =
-        arena_allocate(allocator, options_count(options, "null_values") * sizeof *texts);
-    if (texts == NULL)
+    struct plan_rules *rules = plan->rules;
+    rowmill_text *words =
+        arena_allocate(&rules->allocator, options_count(options, "null_values") * sizeof *words);
+    if (words == NULL)
         return error_out_of_memory(error);
     size_t count = 0;
-    for (const char *text; rowmill_options_get_at(options, "null_values", count, NULL, &text);) {
-        texts[count] = arena_copy(allocator, text_of(text));
-        if (texts[count++].data == NULL)
+    const char *key = NULL;
+    const char *text = NULL;
+    for (size_t i = 0; rowmill_options_get_at(options, "null_values", i, &key, &text); i++)
+        if (key == NULL &&
+            (words[count++] = arena_copy(&rules->allocator, text_of(text))).data == NULL)
             return error_out_of_memory(error);
-    }
-    plan->null_values = (text_list){texts, count};
-    return ROWMILL_OK;
+    if (count == 0)
+        return ROWMILL_OK;
+    rules->nulls = null_set_new(NULL, words, count, &rules->allocator);
+    return rules->nulls != NULL ? ROWMILL_OK : error_out_of_memory(error);
 }
 
 static rowmill_status add_reference(struct plan_rules *rules, name_reference reference,
@@ -157,10 +170,14 @@ static rowmill_status read_type(struct plan_rules *rules, name_use use, const ch
 static rowmill_status read_text(struct plan_rules *rules, name_use use, const char *name,
                                 const char *text, rowmill_error *error)
 {
-    if (use != USE_RENAME && strchr(text, '%') == NULL)
-        return rowmill_error_set(error, ROWMILL_PLAN_ERROR,
-                                 "%s: \"%.200s\" is not a strptime pattern, such as %%d.%%m.%%Y",
-                                 USE_NAMES[use], text);
+    time_unit unit = UNIT_SECOND;
+    bool may_be_epoch = use == USE_TIMESTAMP_FORMAT;
+    if (use != USE_RENAME && strchr(text, '%') == NULL &&
+        !(may_be_epoch && format_is_epoch(text, &unit)))
+        return rowmill_error_set(
+            error, ROWMILL_PLAN_ERROR,
+            "%s: \"%.200s\" is not a strptime pattern, such as %%d.%%m.%%Y%s", USE_NAMES[use], text,
+            may_be_epoch ? ", nor epoch_s, epoch_ms, epoch_us or epoch_ns" : "");
     rowmill_text value = arena_copy(&rules->allocator, text_of(text));
     if (value.data == NULL)
         return error_out_of_memory(error);
@@ -174,9 +191,21 @@ static rowmill_status read_text(struct plan_rules *rules, name_use use, const ch
     return ROWMILL_OK;
 }
 
+static rowmill_status read_column_nulls(struct plan_rules *rules, const char *name,
+                                        const char *list, rowmill_error *error)
+{
+    const null_set *nulls = null_set_from_list(rules->nulls, text_of(list), &rules->allocator);
+    if (nulls == NULL)
+        return error_out_of_memory(error);
+    return add_reference(rules, (name_reference){.use = USE_NULL_VALUES, .nulls = nulls},
+                         text_of(name), error);
+}
+
 static rowmill_status read_entry(struct plan_rules *rules, name_use use, const char *key,
                                  const char *value, rowmill_error *error)
 {
+    if (use == USE_NULL_VALUES)
+        return key != NULL ? read_column_nulls(rules, key, value, error) : ROWMILL_OK;
     if (use == USE_DATE_FORMAT || use == USE_TIMESTAMP_FORMAT)
         return read_text(rules, use, key, value, error);
     bool is_mapping = use == USE_RENAME || use == USE_TYPES || use == USE_SCHEMA;
@@ -261,9 +290,9 @@ static rowmill_status read_adapter_types(table_plan *plan, const rowmill_options
 static rowmill_status read_plan(table_plan *plan, const rowmill_options *options,
                                 rowmill_error *error)
 {
-    static const option_reader READERS[] = {read_choices,         read_counts,       read_share,
-                                            read_number_spelling, read_null_values,  read_names,
-                                            read_filter,          read_adapter_types};
+    static const option_reader READERS[] = {read_choices,         read_counts, read_share,
+                                            read_number_spelling, read_clean,  read_null_values,
+                                            read_names,           read_filter, read_adapter_types};
     plan->rules = calloc(1, sizeof *plan->rules);
     if (plan->rules == NULL)
         return error_out_of_memory(error);
@@ -295,11 +324,29 @@ rowmill_status plan_new(const rowmill_options *options, table_plan **plan, rowmi
     return status;
 }
 
+/* A bare plan cannot tell which column a name means. A word that means null in any column must not
+ * hide how that column spells its numbers, so it means null in all. */
+static bool share_null_values(struct plan_rules *rules, const rowmill_options *options)
+{
+    byte_buffer lists = {0};
+    const char *key = NULL;
+    const char *list = NULL;
+    bool ok = true;
+    for (size_t i = 0; ok && rowmill_options_get_at(options, "null_values", i, &key, &list); i++)
+        ok = key == NULL || buffer_print(&lists, "%s%s", lists.size > 0 ? "," : "", list);
+    if (ok && lists.size > 0) {
+        rules->nulls = null_set_from_list(rules->nulls, buffer_text(&lists), &rules->allocator);
+        ok = rules->nulls != NULL;
+    }
+    buffer_free(&lists);
+    return ok;
+}
+
 rowmill_status plan_new_bare(const rowmill_options *all, table_plan **plan, rowmill_error *error)
 {
-    static const char *const kept[] = {"null_values", "decimal_comma",   "thousands",
-                                       "on_error",    "max_depth",       "max_columns",
-                                       "date_format", "timestamp_format"};
+    static const char *const kept[] = {"null_values", "decimal_comma",    "thousands",
+                                       "on_error",    "max_depth",        "max_columns",
+                                       "date_format", "timestamp_format", "clean"};
     rowmill_options *options = rowmill_options_new();
     bool ok = options != NULL && options_set_adapter_types(options, options_adapter_types(all));
     for (size_t i = 0; ok && i < COUNT_OF(kept); i++) {
@@ -310,7 +357,11 @@ rowmill_status plan_new_bare(const rowmill_options *all, table_plan **plan, rowm
     }
     rowmill_status status = ok ? plan_new(options, plan, error) : error_out_of_memory(error);
     rowmill_options_free(options);
-    return status;
+    if (status != ROWMILL_OK || share_null_values((*plan)->rules, all))
+        return status;
+    plan_free(*plan);
+    *plan = NULL;
+    return error_out_of_memory(error);
 }
 
 void plan_free(table_plan *plan)

@@ -12,6 +12,7 @@ resolution plan_resolve_row(const table_plan *plan)
                         .wanted = true,
                         .filter_input = -1,
                         .declared = plan->schema,
+                        .nulls = plan->rules->nulls,
                         .written = plan->rules->written};
 }
 
@@ -127,6 +128,7 @@ static void apply_rule(const table_plan *plan, const resolution *parent, const r
     const declared_type *item = declared_item(resolved->declared);
     resolved->dictionary = uses_include(settings->uses, USE_DICTIONARY) ||
                            found->became_dictionary || (item != NULL && item->dictionary);
+    resolved->nulls = settings->nulls != NULL ? settings->nulls : parent->nulls;
     resolved->written = rules_spelling(plan->rules, settings, item);
     if (item != NULL)
         evidence_narrow_spelling(&found->seen, &resolved->written);

@@ -2,6 +2,7 @@
 #ifndef PLAN_RESOLVE_H
 #define PLAN_RESOLVE_H
 
+#include "plan/null_set.h"
 #include "plan/table_plan.h"
 #include "value/spelling.h"
 
@@ -20,6 +21,7 @@ typedef struct {
     int filter_input;              /* The index of its filter cell, or -1. */
     const declared_type *declared; /* NULL if it is inferred. For a list, this is the list type. */
     spelling written;              /* Comes from the options; binding narrows a declared field's. */
+    const null_set *nulls;         /* Its `null_values`, or NULL. Members inherit them. */
 } resolution;
 
 /* Returns the resolution of the row itself, which is the parent of the top-level fields. */

@@ -8,8 +8,8 @@
 #include "rowmill/adapter.h"
 
 const char *const USE_NAMES[USE_COUNT] = {
-    "drop",       "columns", "order",  "types", "date_format", "timestamp_format",
-    "dictionary", "filter",  "rename", "schema"};
+    "drop",        "columns",    "order",  "types",  "date_format", "timestamp_format",
+    "null_values", "dictionary", "filter", "rename", "schema"};
 
 rowmill_text path_join(rowmill_text parent, rowmill_text name, arena *allocator)
 {
@@ -142,6 +142,8 @@ static void index_reference(struct plan_rules *rules, uint32_t node,
         settings->date_format = reference->value.data;
     if (use == USE_TIMESTAMP_FORMAT)
         settings->timestamp_format = reference->value.data;
+    if (use == USE_NULL_VALUES)
+        settings->nulls = reference->nulls;
     if (use == USE_FILTER && !is_repeated)
         settings->filter_input = *filter_inputs;
     *filter_inputs += use == USE_FILTER;

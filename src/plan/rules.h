@@ -14,6 +14,7 @@
 
 #include "base/name_table.h"
 #include "plan/filter/tree.h"
+#include "plan/null_set.h"
 #include "plan/table_plan.h"
 
 /* The options that name columns, in the order in which they are indexed. */
@@ -24,6 +25,7 @@ typedef enum {
     USE_TYPES,
     USE_DATE_FORMAT,
     USE_TIMESTAMP_FORMAT,
+    USE_NULL_VALUES,
     USE_DICTIONARY,
     USE_FILTER,
     USE_RENAME,
@@ -44,6 +46,7 @@ typedef struct {
     uint32_t lists_around;     /* How many lists its path goes through. */
     rowmill_text value;        /* The new name for `rename`, or the date or timestamp format. */
     const declared_type *type; /* The type for `types` or `schema`. */
+    const null_set *nulls;     /* Its `null_values`, with those for all columns. */
     /* For `schema`, the source path of the field that is renamed to this column. If there is none,
      * `data` is NULL. */
     rowmill_text source;
@@ -61,6 +64,7 @@ typedef struct {
     rowmill_text new_name;
     const char *date_format;
     const char *timestamp_format;
+    const null_set *nulls;
     const declared_type *type_in_types;  /* Its type in `types`. */
     const declared_type *type_in_schema; /* Its type as a column of `schema`. */
     const declared_type *member;         /* Its type as a member of a declared struct. */
@@ -88,7 +92,8 @@ struct plan_rules {
     ARRAY_OF(rule) nodes;
     name_table children; /* Maps a node's index and one part of a path to the child node. */
     filter *filter;
-    spelling written; /* The spelling that the options give all columns. */
+    spelling written;      /* The spelling that the options give all columns. */
+    const null_set *nulls; /* The `null_values` of all columns, or NULL. */
     bool has_schema;
     int64_t dictionary_min_rows;
     int64_t dictionary_max_values;

@@ -21,7 +21,6 @@ typedef struct {
 typedef struct {
     text_list columns; /* The paths in `columns`. Binding gives them the input's spelling. */
     text_list order;
-    text_list null_values;
     const declared_type *schema; /* A struct, with `drop` and `types` applied; or NULL. */
     const struct filter *filter; /* NULL if there is none. */
     int64_t limit;               /* INT64_MAX if there is none. */
@@ -32,6 +31,7 @@ typedef struct {
     bool selects; /* Whether the `columns` option was given. */
     bool renames; /* The same for `rename`. */
     bool flatten;
+    bool is_clean;
     bool ignores_unknown;
     bool auto_dictionary;
     bool names_columns; /* Whether some option names a column, so that the plan needs binding. */

@@ -74,32 +74,38 @@ bool value_read_bool(rowmill_text text, bool *out)
     return text_equals_ignoring_case(text, *out ? TEXT("true") : TEXT("false"));
 }
 
-static bool read_declared_bool(rowmill_text text, bool *out)
+static bool read_declared_bool(rowmill_text text, const spelling *written, bool *out)
 {
+    bool_word word;
+    if (written->is_clean && clean_read_bool(text, &word)) {
+        *out = word.truth;
+        return true;
+    }
     if (text.size > 1)
         return value_read_bool(text, out);
     *out = text.data[0] == '1';
     return *out || text.data[0] == '0';
 }
 
-static bool read_non_finite(rowmill_text text, value_type type, scalar *out)
+bool value_read_non_finite(rowmill_text text, double *out)
 {
     bool negative = text.data[0] == '-';
     size_t sign = negative || text.data[0] == '+';
     rowmill_text word = {text.data + sign, text.size - sign};
-    if (text_equals_ignoring_case(word, TEXT("nan")))
-        return store_float(NAN, type, out);
-    return (text_equals_ignoring_case(word, TEXT("inf")) ||
-            text_equals_ignoring_case(word, TEXT("infinity"))) &&
-           store_float(negative ? -INFINITY : INFINITY, type, out);
+    bool is_nan = text_equals_ignoring_case(word, TEXT("nan"));
+    *out = is_nan ? NAN : negative ? -INFINITY : INFINITY;
+    return is_nan || text_equals_ignoring_case(word, TEXT("inf")) ||
+           text_equals_ignoring_case(word, TEXT("infinity"));
 }
 
 static read_result read_number(rowmill_text text, value_type type, const spelling *written,
                                scalar *out)
 {
     number_readings number;
+    double special = 0;
     if (!number_read(text, written, &number))
-        return fit_or_misfit(is_float_type(type) && read_non_finite(text, type, out));
+        return fit_or_misfit(is_float_type(type) && value_read_non_finite(text, &special) &&
+                             store_float(special, type, out));
     unsigned fits = number.fits & ~(unsigned)written->ruled_out;
     if (fits == NUMBER_SPELLINGS && number.differ)
         return READ_AMBIGUOUS;
@@ -129,15 +135,38 @@ static read_result read_datetime(rowmill_text text, value_type type, const spell
                          store_datetime(&when, type, out));
 }
 
+bool value_is_blank(rowmill_text text, value_type type, const spelling *written)
+{
+    text = text_trim(text);
+    clean_change change = written->is_clean ? clean_find_missing(text) : NOT_CLEANED;
+    return text.size == 0 || change == CLEANED_MISSING ||
+           (change == CLEANED_NAN && !is_float_type(type));
+}
+
+clean_change value_find_change(rowmill_text text, const spelling *written)
+{
+    text = text_trim(text);
+    clean_change change = clean_find_missing(text);
+    if (change != NOT_CLEANED || text.size == 0)
+        return change;
+    number_readings number;
+    bool_word word;
+    double special = 0;
+    bool is_changed = number_read(text, written, &number)
+                          ? number.is_cleaned
+                          : clean_read_bool(text, &word) || value_read_non_finite(text, &special);
+    return is_changed ? CLEANED_SPELLING : NOT_CLEANED;
+}
+
 read_result value_read(rowmill_text text, value_type type, const spelling *written, scalar *out)
 {
     text = text_trim(text);
-    if (text.size == 0)
+    if (text.size == 0 || (written->is_clean && value_is_blank(text, type, written)))
         return READ_BLANK;
     datetime clock;
     switch (type.id) {
     case TYPE_BOOL:
-        return fit_or_misfit(read_declared_bool(text, &out->boolean));
+        return fit_or_misfit(read_declared_bool(text, written, &out->boolean));
     case TYPE_TIME:
         return fit_or_misfit(datetime_read_clock(text, &clock) &&
                              store_datetime(&clock, type, out));
@@ -149,8 +178,14 @@ read_result value_read(rowmill_text text, value_type type, const spelling *writt
     }
 }
 
-const char *value_read_advice(read_result result, value_type type)
+const char *value_read_advice(read_result result, rowmill_text text, value_type type,
+                              const spelling *written)
 {
+    spelling cleaned = *written;
+    cleaned.is_clean = true;
+    scalar unused;
+    if (!written->is_clean && value_read(text, type, &cleaned, &unused) <= READ_BLANK)
+        return "try clean, null_values or on_error";
     bool ambiguous = result == READ_AMBIGUOUS;
     if (type.id == TYPE_DATE)
         return ambiguous ? "day or month may come first: set date_format"

@@ -3,6 +3,7 @@
 #ifndef VALUE_CONVERT_H
 #define VALUE_CONVERT_H
 
+#include "value/clean.h"
 #include "value/print.h"
 #include "value/spelling.h"
 #include "value/type.h"
@@ -19,7 +20,7 @@ typedef enum {
 
 typedef enum {
     READ_OK,
-    READ_BLANK,     /* The text is empty or only spaces, which is null in a typed column. */
+    READ_BLANK,     /* The text is null in a typed column: see value_is_blank. */
     READ_MISFIT,    /* The text is not a value of the type, or the type cannot hold it exactly. */
     READ_AMBIGUOUS, /* Two of the allowed spellings give different values. */
 } read_result;
@@ -28,6 +29,13 @@ typedef enum {
  * type. It also accepts what a user who declares the type would expect, such as 00420 and +7 as
  * integers, and 1 and 0 as bools. */
 read_result value_read(rowmill_text text, value_type type, const spelling *written, scalar *out);
+
+/* Returns whether the text is null in a column of `type`, which is not string. That is so if it is
+ * empty or only spaces, and under `clean` also if it is a word for a missing value. */
+bool value_is_blank(rowmill_text text, value_type type, const spelling *written);
+
+/* Returns what `clean` does to the text, if its column is not text. */
+clean_change value_find_change(rowmill_text text, const spelling *written);
 
 /* Returns whether the column's spelling applies when this kind of text is read as `type`. A JSON
  * number always has a decimal point, whatever the spelling, but as a date or timestamp it may
@@ -40,8 +48,12 @@ static inline bool follows_spelling(text_kind kind, value_type type)
 /* Reads "true" or "false", ignoring case. */
 bool value_read_bool(rowmill_text text, bool *out);
 
+/* Reads inf, infinity or nan, ignoring case, with or without a sign. The text is not empty. */
+bool value_read_non_finite(rowmill_text text, double *out);
+
 /* Returns advice for the message about a failed read, such as "try null_values or on_error". */
-const char *value_read_advice(read_result result, value_type type);
+const char *value_read_advice(read_result result, rowmill_text text, value_type type,
+                              const spelling *written);
 
 /* Converts a value that is neither null nor text to any type but string. Returns false if the
  * result would not be exact. There are two allowances: a float with a fraction is taken to mean its

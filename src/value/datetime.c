@@ -38,6 +38,7 @@ typedef struct {
     unsigned day;
     unsigned weekday; /* Its position in WEEKDAYS, from 1, or 0 if none is written. */
     date_form form;
+    uint8_t mark; /* The date_mark of DATE_EITHER_ORDER. */
 } written_date;
 
 static datetime_scanner scanner_of(rowmill_text text)
@@ -157,6 +158,8 @@ static bool take_after_day(datetime_scanner *scanner, written_date *date)
         date->form = DATE_AS_IN_MAIL;
     else if (take_one_or_two_digits(scanner, &date->month))
         date->form = DATE_EITHER_ORDER;
+    if (date->form == DATE_EITHER_ORDER)
+        date->mark = mark == '/' ? DATE_SLASH : mark == '.' ? DATE_POINT : DATE_DASH;
     return (date->form == DATE_EITHER_ORDER || take_month_name(scanner, date)) &&
            take_byte(scanner, mark) && take_year(scanner, date);
 }
@@ -316,7 +319,7 @@ bool datetime_read(rowmill_text text, const spelling *written, datetime_readings
     if (either_order && (time.has_clock ? written->timestamp_format : written->date_format) != NULL)
         return false;
 
-    *out = (datetime_readings){.as = {time, time}, .iso = !scanner.is_non_iso};
+    *out = (datetime_readings){.as = {time, time}, .mark = date.mark, .iso = !scanner.is_non_iso};
     if (add_date(&date, date.month, date.day, &out->as[0]))
         out->fits = either_order ? SPELLED_DAY_FIRST : ORDER_SPELLINGS;
     if (!either_order)
@@ -344,6 +347,12 @@ size_t datetime_read_zone(rowmill_text text, datetime *out)
 {
     datetime_scanner scanner = scanner_of(text);
     return take_zone(&scanner, false, out) ? (size_t)(scanner.at - text.data) : 0;
+}
+
+unsigned datetime_find_month(const char letters[3])
+{
+    datetime_scanner scanner = scanner_of((rowmill_text){letters, 3});
+    return take_name(&scanner, MONTHS, COUNT_OF(MONTHS));
 }
 
 datetime datetime_from_value(const rowmill_value *value)

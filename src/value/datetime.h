@@ -14,11 +14,15 @@ typedef struct {
     bool zoned;
 } datetime;
 
+/* What stands between the day and the month of a date that ends in its year. These are bits. */
+typedef enum { DATE_SLASH = 1, DATE_POINT = 2, DATE_DASH = 4 } date_mark;
+
 /* The possible meanings of one text. */
 typedef struct {
     datetime as[2]; /* The value with the day first, and the value with the month first. */
     unsigned fits;  /* Which of ORDER_SPELLINGS fit. Both do if the order is not in question. */
     bool differ;    /* Both spellings fit, and give different days. */
+    uint8_t mark;   /* A date_mark if the order is in question, and otherwise 0. */
     bool iso;       /* The text is in ISO 8601 form. */
 } datetime_readings;
 
@@ -34,6 +38,9 @@ bool datetime_read_clock(rowmill_text text, datetime *out);
  * of bytes read, or 0 if the text does not start with one. */
 size_t datetime_read_fraction(rowmill_text text, datetime *out);
 size_t datetime_read_zone(rowmill_text text, datetime *out);
+
+/* Returns the month, from 1, that is named by these three letters in any case, or 0. */
+unsigned datetime_find_month(const char letters[3]);
 
 /* The value must be a date or a timestamp. */
 datetime datetime_from_value(const rowmill_value *value);

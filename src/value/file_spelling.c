@@ -9,7 +9,11 @@ file_spelling file_spelling_of(const evidence *seen)
     evidence_narrow_spelling(seen, &narrowed);
     file_spelling shown = {.ruled_out = (uint8_t)(narrowed.ruled_out & seen->ruled_out)};
     /* A column that is text for good gathers no more evidence, so the file may well settle it. */
-    if (!evidence_is_final_string(seen))
+    if (evidence_is_final_string(seen))
+        return shown;
+    if (evidence_follows_hint(seen))
+        shown.ruled_out = narrowed.ruled_out & (NUMBER_SPELLINGS | ORDER_SPELLINGS);
+    else
         shown.ambiguous = (seen->facts & NUMBERS_DIFFER ? NUMBER_SPELLINGS : 0) |
                           (seen->facts & DATES_DIFFER ? ORDER_SPELLINGS : 0);
     return shown;
@@ -18,7 +22,8 @@ file_spelling file_spelling_of(const evidence *seen)
 bool file_spelling_is_final(const evidence *seen, field_separator separator)
 {
     /* No value of a comma-separated file proves a decimal comma. */
-    return file_spelling_of(seen).ruled_out != 0 || evidence_is_final_string(seen) ||
+    return (file_spelling_of(seen).ruled_out != 0 && !evidence_follows_hint(seen)) ||
+           evidence_is_final_string(seen) ||
            (separator == SEPARATED_BY_COMMAS && (seen->ruled_out & SPELLED_POINT));
 }
 

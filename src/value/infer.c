@@ -11,6 +11,9 @@ _Static_assert(_Alignof(evidence) == 1, "evidence has no padding");
 
 static const value_type STRING = {.id = TYPE_STRING};
 
+/* The evidence of a number that neither an integer nor a decimal can hold. */
+static const number_evidence ONLY_FLOAT = {NO_INT64, TOO_MANY_DIGITS, TOO_MANY_DIGITS};
+
 /* Joining. Facts that can no longer affect the type are dropped, so that further facts of that kind
  * do not count as a change. */
 
@@ -43,7 +46,14 @@ bool evidence_join(evidence *seen, const evidence *other)
     evidence both = {.families = seen->families | other->families,
                      .ruled_out = seen->ruled_out | other->ruled_out,
                      .facts = seen->facts | other->facts,
-                     .times = seen->times | other->times};
+                     .times = seen->times | other->times,
+                     .unit = MAX(seen->unit, other->unit),
+                     .truths = seen->truths | other->truths,
+                     .date_marks = seen->date_marks | other->date_marks,
+                     .hint = {seen->hint.ruled_out | other->hint.ruled_out,
+                              seen->hint.date_marks | other->hint.date_marks}};
+    if (seen->unit != NO_UNIT && other->unit != NO_UNIT && seen->unit != other->unit)
+        both.families |= SAW_TEXT;
     if (!(both.ruled_out & SPELLED_POINT))
         both.numbers[0] = join_numbers(seen->numbers[0], other->numbers[0]);
     if (!(both.ruled_out & SPELLED_COMMA))
@@ -116,7 +126,7 @@ static number_evidence evidence_of_float64(double value)
             return (number_evidence){
                 NO_INT64, clamp_digits(count_digits((__uint128_t)digits) - scale), (uint8_t)scale};
     }
-    return (number_evidence){NO_INT64, TOO_MANY_DIGITS, TOO_MANY_DIGITS};
+    return ONLY_FLOAT;
 }
 
 static number_evidence evidence_of_number_value(const rowmill_value *value)
@@ -154,6 +164,10 @@ static void observe_doubts(const number_readings *number, const spelling *writte
     if (!read->grouped || number->differ || written->decimal_mark != 0 ||
         written->thousands[0] != '\0')
         return;
+    if (read->spaced || number->is_cleaned) {
+        join_groupings(SEVERAL_GROUPINGS, 0, one);
+        return;
+    }
     /* The modulus is a prime, and leaves out the two hashes that have another meaning. */
     uint64_t mixed = read->digits * 64 + (uint64_t)read->exponent * 2 + read->negative;
     join_groupings((uint32_t)(mixed % (SEVERAL_GROUPINGS - 4)) + 1, 0, one);
@@ -168,6 +182,7 @@ static bool observe_as_number(rowmill_text text, const spelling *written, const 
     one->families = SAW_NUMBER;
     one->ruled_out = (uint8_t)(NUMBER_SPELLINGS & ~number.fits);
     one->facts |= (number.differ ? NUMBERS_DIFFER : 0) | (number.proves_comma ? COMMA_PROVEN : 0);
+    one->unit = number.unit;
     observe_doubts(&number, written, one);
     for (unsigned i = 0; i < COUNT_OF(number.as); i++) {
         if (!(number.fits & ((unsigned)SPELLED_POINT << i)))
@@ -187,6 +202,7 @@ static bool observe_as_datetime(rowmill_text text, const spelling *written, bool
     one->families = SAW_TIME;
     one->ruled_out = (uint8_t)(ORDER_SPELLINGS & ~readings.fits);
     one->facts |= readings.differ ? DATES_DIFFER : 0;
+    one->date_marks = readings.mark;
     if (readings.fits & SPELLED_DAY_FIRST)
         one->times = evidence_of_datetime(&readings.as[0]);
     if (readings.fits == SPELLED_MONTH_FIRST || readings.differ)
@@ -194,23 +210,49 @@ static bool observe_as_datetime(rowmill_text text, const spelling *written, bool
     return true;
 }
 
+static void observe_as_word(rowmill_text text, const spelling *written, evidence *one)
+{
+    bool_word word = {0};
+    double infinity = 0;
+    if (value_read_bool(text, &word.truth) || (written->is_clean && clean_read_bool(text, &word))) {
+        one->families = SAW_BOOL;
+        one->unit = word.unit;
+        one->truths = !word.may_be_code ? SAW_FALSE | SAW_TRUE : word.truth ? SAW_TRUE : SAW_FALSE;
+    } else if (written->is_clean && value_read_non_finite(text, &infinity)) {
+        one->families = SAW_NUMBER;
+        one->facts |= FLOAT_PROVEN;
+        one->numbers[0] = one->numbers[1] = ONLY_FLOAT;
+    }
+}
+
+static void observe_as_formatted(rowmill_text text, text_kind kind, const spelling *written,
+                                 evidence *one)
+{
+    time_unit unit = UNIT_SECOND;
+    bool is_epoch = format_is_epoch(written->timestamp_format, &unit);
+    datetime when;
+    spelling only_epoch = {.timestamp_format = written->timestamp_format};
+    if ((kind == TEXT_NUMBER && !is_epoch) || kind == TEXT_BOOL ||
+        !datetime_read_formatted(text, kind == TEXT_NUMBER ? &only_epoch : written, &when))
+        return;
+    one->facts = 0;
+    one->formatted_times = evidence_of_datetime(&when);
+    if (is_epoch && unit == UNIT_NANO && when.zoned)
+        one->formatted_times |= TIME_NEEDS_NANO;
+}
+
 static evidence evidence_of_text(rowmill_text text, text_kind kind, const spelling *written,
                                  const evidence *seen)
 {
     static const spelling AS_IN_JSON = {.decimal_mark = '.'};
     evidence one = {.families = SAW_TEXT, .facts = FORMAT_MISSED};
-    datetime when;
-    if ((kind == TEXT_PLAIN || kind == TEXT_STRING) && !(seen->facts & FORMAT_MISSED) &&
-        datetime_read_formatted(text, written, &when)) {
-        one.facts = 0;
-        one.formatted_times = evidence_of_datetime(&when);
-    }
-    bool truth = false;
+    if (!(seen->facts & FORMAT_MISSED))
+        observe_as_formatted(text, kind, written, &one);
     if (kind == TEXT_STRING)
         observe_as_datetime(text, written, true, &one);
     else if (!observe_as_number(text, kind == TEXT_NUMBER ? &AS_IN_JSON : written, seen, &one) &&
-             !observe_as_datetime(text, written, false, &one) && value_read_bool(text, &truth))
-        one.families = SAW_BOOL;
+             !observe_as_datetime(text, written, false, &one))
+        observe_as_word(text, written, &one);
     if (kind == TEXT_NUMBER)
         one.facts |= FLOAT_PROVEN;
     return one;
@@ -241,6 +283,12 @@ static void read_as_in_file(evidence *one, const spelling *written)
 bool evidence_observe(evidence *seen, rowmill_text text, text_kind kind, const spelling *written)
 {
     rowmill_text trimmed = text_trim(text);
+    if (written->is_clean && kind != TEXT_SOURCE) {
+        clean_change change = trimmed.size == 0 ? CLEANED_MISSING : clean_find_missing(trimmed);
+        if (change != NOT_CLEANED)
+            return change == CLEANED_NAN &&
+                   evidence_join(seen, &(evidence){.facts = SAW_NAN | FLOAT_PROVEN});
+    }
     if (kind == TEXT_SOURCE ||
         (kind == TEXT_STRING && (text.size == 0 || trimmed.size < text.size)))
         return evidence_observe_string(seen);
@@ -267,6 +315,7 @@ bool evidence_observe_value(evidence *seen, const rowmill_value *value)
         return evidence_observe_string(seen);
     case ROWMILL_BOOL:
         one.families = SAW_BOOL;
+        one.truths = SAW_FALSE | SAW_TRUE;
         break;
     case ROWMILL_DATE:
     case ROWMILL_TIMESTAMP: {
@@ -285,8 +334,10 @@ bool evidence_observe_value(evidence *seen, const rowmill_value *value)
 
 /* Deriving the type and the spelling from the evidence. */
 
-static value_type type_of_numbers(number_evidence numbers)
+static value_type type_of_numbers(number_evidence numbers, bool has_nan)
 {
+    if (has_nan)
+        numbers = join_numbers(numbers, ONLY_FLOAT);
     if (!(numbers.facts & NO_INT64))
         return (value_type){.id = TYPE_INT64};
     if (!(numbers.facts & NO_FLOAT64))
@@ -325,10 +376,12 @@ static value_type possible_type(const evidence *seen)
         return (value_type){.id = TYPE_BOOL};
     if (seen->families == SAW_TIME && (~seen->ruled_out & ORDER_SPELLINGS))
         return type_of_times(seen->times);
+    if (seen->families == 0 && (seen->facts & SAW_NAN))
+        return (value_type){.id = TYPE_FLOAT64};
     value_type type = STRING;
     for (unsigned i = 0; seen->families == SAW_NUMBER && i < COUNT_OF(seen->numbers); i++)
         if (type.id == TYPE_STRING && !(seen->ruled_out & ((unsigned)SPELLED_POINT << i)))
-            type = type_of_numbers(seen->numbers[i]);
+            type = type_of_numbers(seen->numbers[i], seen->facts & SAW_NAN);
     return type;
 }
 
@@ -337,21 +390,86 @@ static bool has_unproven_comma(const evidence *seen)
     return (seen->ruled_out & SPELLED_POINT) && !(seen->facts & COMMA_PROVEN);
 }
 
-static bool evidence_is_empty(const evidence *seen)
+bool evidence_is_empty(const evidence *seen)
 {
     return seen->families == 0;
 }
 
+bool evidence_has_times(const evidence *seen)
+{
+    return (seen->families & SAW_TIME) != 0;
+}
+
+/* If the values contradict both spellings of a pair, neither is ruled out, and each value is read
+ * on its own. */
+static uint8_t unless_all(unsigned ruled_out, unsigned spellings)
+{
+    return (uint8_t)((ruled_out & spellings) == spellings ? 0 : ruled_out & spellings);
+}
+
+/* Returns the spelling that only the hint rules out, or 0. */
+static uint8_t ruled_out_by_hint(const evidence *seen)
+{
+    if (seen->facts & NUMBERS_DIFFER)
+        return unless_all(seen->hint.ruled_out, NUMBER_SPELLINGS);
+    bool has_other_marks = seen->date_marks & ~seen->hint.date_marks;
+    return (seen->facts & DATES_DIFFER) && !has_other_marks
+               ? unless_all(seen->hint.ruled_out, ORDER_SPELLINGS)
+               : 0;
+}
+
+bool evidence_follows_hint(const evidence *seen)
+{
+    return ruled_out_by_hint(seen) != 0 && !evidence_follows_format(seen);
+}
+
+/* Returns the evidence as it would be if one of the column's own values said what the hint does. */
+static evidence apply_hint(const evidence *seen)
+{
+    evidence settled = *seen;
+    if (evidence_follows_hint(seen)) {
+        settled.ruled_out |= ruled_out_by_hint(seen);
+        settled.facts = (uint8_t)((seen->facts & ~(NUMBERS_DIFFER | DATES_DIFFER)) | COMMA_PROVEN);
+    }
+    return settled;
+}
+
+void evidence_add_to_hint(const evidence *seen, spelling_hint *hint)
+{
+    if (possible_type(seen).id == TYPE_STRING || evidence_follows_format(seen) ||
+        evidence_has_lone_grouping(seen))
+        return;
+    /* Values that may have decimal commas settle nothing, and leave both spellings in doubt. */
+    hint->ruled_out |= has_unproven_comma(seen) ? NUMBER_SPELLINGS : seen->ruled_out;
+    if (seen->ruled_out & ORDER_SPELLINGS)
+        hint->date_marks |= seen->date_marks;
+}
+
+bool evidence_take_hint(evidence *seen, spelling_hint hint)
+{
+    return !evidence_is_final_string(seen) && evidence_join(seen, &(evidence){.hint = hint});
+}
+
 value_type evidence_type(const evidence *seen)
 {
-    bool undecided =
-        (seen->facts & (NUMBERS_DIFFER | DATES_DIFFER | MAY_BE_CODES)) || has_unproven_comma(seen);
+    evidence settled = apply_hint(seen);
+    seen = &settled;
+    bool undecided = (seen->facts & (NUMBERS_DIFFER | DATES_DIFFER | MAY_BE_CODES)) ||
+                     has_unproven_comma(seen) || seen->truths == SAW_FALSE ||
+                     seen->truths == SAW_TRUE;
     return undecided && !evidence_follows_format(seen) ? STRING : possible_type(seen);
 }
 
 bool evidence_is_final_string(const evidence *seen)
 {
     return !evidence_is_empty(seen) && possible_type(seen).id == TYPE_STRING;
+}
+
+bool evidence_needs_decimal_comma(const evidence *seen)
+{
+    /* Without a fraction, the values are like 1.100.200, which is more often a version. */
+    return has_unproven_comma(seen) && !evidence_follows_format(seen) &&
+           possible_type(seen).id != TYPE_STRING && (seen->numbers[1].facts & NO_INT64);
 }
 
 unsigned evidence_integer_digits(const evidence *seen)
@@ -367,6 +485,12 @@ bool evidence_has_lone_grouping(const evidence *seen)
 {
     return grouping_of(seen) != 0 && grouping_of(seen) != SEVERAL_GROUPINGS &&
            evidence_type(seen).id != TYPE_STRING && !evidence_follows_format(seen);
+}
+
+bool evidence_may_doubt_grouping(const evidence *seen, const spelling *written)
+{
+    return !(seen->facts & FLOAT_PROVEN) && grouping_of(seen) != SEVERAL_GROUPINGS &&
+           written->decimal_mark == 0 && written->thousands[0] == '\0';
 }
 
 const char *evidence_ambiguity(const evidence *seen)
@@ -386,15 +510,10 @@ const char *evidence_ambiguity(const evidence *seen)
                : "day or month may come first in its dates (set date_format)";
 }
 
-/* If the values contradict both spellings of a pair, neither is ruled out, and each value is read
- * on its own. */
-static uint16_t unless_all(unsigned ruled_out, unsigned spellings)
-{
-    return (uint16_t)((ruled_out & spellings) == spellings ? 0 : ruled_out & spellings);
-}
-
 void evidence_narrow_spelling(const evidence *seen, spelling *written)
 {
+    evidence settled = apply_hint(seen);
+    seen = &settled;
     if (evidence_follows_format(seen)) {
         written->ruled_out |= ORDER_SPELLINGS;
         return;
@@ -413,11 +532,15 @@ void evidence_narrow_spelling(const evidence *seen, spelling *written)
 }
 
 /* A column has a type only while all the spellings that fit agree, so stored values keep their
- * meaning. The exception is float64, which no longer has the digits that a decimal would keep. */
+ * meaning. The exceptions are float64, which no longer has the digits that a decimal would keep,
+ * and values that were read by a hint which later ones overrule. */
 bool evidence_keeps_values(const evidence *before, const evidence *after)
 {
     type_id from = evidence_type(before).id;
     type_id to = evidence_type(after).id;
-    return to != TYPE_STRING && evidence_follows_format(before) == evidence_follows_format(after) &&
+    bool is_overruled =
+        evidence_follows_hint(before) && (ruled_out_by_hint(before) & ~apply_hint(after).ruled_out);
+    return to != TYPE_STRING && !is_overruled &&
+           evidence_follows_format(before) == evidence_follows_format(after) &&
            (from != TYPE_FLOAT64 || to == TYPE_FLOAT64);
 }

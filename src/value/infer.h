@@ -19,8 +19,18 @@ enum {
     COMMA_PROVEN = 4,   /* Some value is almost certainly a number with a decimal comma. */
     FORMAT_MISSED = 8,  /* Some value follows neither date_format nor timestamp_format. */
     FLOAT_PROVEN = 16,  /* Some number has decimal places or a signed exponent, or is in JSON. */
-    MAY_BE_CODES = 32   /* No number proves that, and some value looks like 46090E103. */
+    MAY_BE_CODES = 32,  /* No number proves that, and some value looks like 46090E103. */
+    SAW_NAN = 64        /* Under `clean`, some value is NaN. It belongs to no family. */
 };
+
+/* The truth values that a column has had. A word that cannot be a code counts as both. */
+enum { SAW_FALSE = 1, SAW_TRUE = 2 };
+
+/* What the other columns of a table say of its spellings. A zeroed struct says nothing. */
+typedef struct {
+    uint8_t ruled_out;
+    uint8_t date_marks; /* What it says of dates holds only for those with these marks. */
+} spelling_hint;
 
 /* Facts that hold for at least one of a column's dates and timestamps. */
 enum {
@@ -55,6 +65,11 @@ typedef struct {
     /* A hash of the value that shows thousands separators, such as 101,205,330. It is all zeros if
      * there is none or it does not matter, and all ones if there are several. */
     uint8_t grouping[4];
+
+    uint8_t unit;       /* See clean.h. Values that differ in this make the column text. */
+    uint8_t truths;     /* SAW_FALSE, SAW_TRUE */
+    uint8_t date_marks; /* The date_mark bits of its dates. */
+    spelling_hint hint; /* It decides only for as long as the column's own values are ambiguous. */
 } evidence;
 
 /* Each of these adds to the evidence, and returns whether it changed. Blank text adds nothing,
@@ -67,12 +82,30 @@ bool evidence_observe_value(evidence *seen, const rowmill_value *value);
 bool evidence_observe_string(evidence *seen);
 bool evidence_join(evidence *seen, const evidence *other);
 
+/* Adds what the values of one column say of their table's spellings. */
+void evidence_add_to_hint(const evidence *seen, spelling_hint *hint);
+
+/* Lets the hint decide if the column's own values are ambiguous. Returns whether that is news. */
+bool evidence_take_hint(evidence *seen, spelling_hint hint);
+
+/* Returns whether the column is read in the spelling of its hint. */
+bool evidence_follows_hint(const evidence *seen);
+
 /* Returns the narrowest type that holds every value without loss. That is string if no other type
  * does, or if there are no values. */
 value_type evidence_type(const evidence *seen);
 
+/* Returns whether no value has been seen, apart from blanks and the words for a missing one. */
+bool evidence_is_empty(const evidence *seen);
+
+/* Returns whether some value is a date or timestamp in a built-in spelling. */
+bool evidence_has_times(const evidence *seen);
+
 /* Returns whether the type is string, and no further value can change that. */
 bool evidence_is_final_string(const evidence *seen);
+
+/* Returns whether the type is string only because values such as 8,78 may be lists. */
+bool evidence_needs_decimal_comma(const evidence *seen);
 
 /* Narrows `written` to the spellings that fit the values. If the values contradict both spellings
  * of a pair, neither is ruled out. Afterwards value_read can read every observed value as
@@ -89,6 +122,9 @@ unsigned evidence_integer_digits(const evidence *seen);
 /* Returns whether the values are read as numbers with thousands separators, although only one of
  * them shows that, and no option says so. */
 bool evidence_has_lone_grouping(const evidence *seen);
+
+/* Returns whether another value with thousands separators could change that answer. */
+bool evidence_may_doubt_grouping(const evidence *seen, const spelling *written);
 
 /* If the type is string only because the values can be read in two ways, this returns a message
  * that says so and names the option that decides. Otherwise it returns NULL. */

@@ -1,6 +1,7 @@
 #include "value/number.h"
 
 #include "base/text.h"
+#include "value/clean.h"
 #include "value/digits.h"
 
 /* Exponents are clamped to this. It exceeds the size of any text, so no run of zeros can bring a
@@ -40,14 +41,25 @@ HOT_INLINE int64_t take_digits(number_scanner *scanner, numeral *number)
     return scanner->at - start;
 }
 
-HOT_INLINE bool take_thousands(number_scanner *scanner, const char *thousands)
+HOT_INLINE bool take_string(number_scanner *scanner, const char *string)
 {
     const char *start = scanner->at;
-    while (*thousands != '\0' && take_byte(scanner, *thousands))
-        thousands++;
-    if (*thousands != '\0')
+    while (*string != '\0' && take_byte(scanner, *string))
+        string++;
+    if (*string != '\0')
         scanner->at = start;
     return scanner->at > start;
+}
+
+/* Returns the thousands separator that comes next, if it is one that needs no option: a no-break,
+ * narrow or thin space. An amount under `clean` may also have a plain space or an apostrophe. */
+static const char *find_spacing(number_scanner scanner, bool is_amount)
+{
+    static const char *const SPACES[] = {"\u00A0", "\u202F", "\u2009", " ", "'", "’"};
+    for (size_t i = 0; i < (is_amount ? COUNT_OF(SPACES) : 3); i++)
+        if (take_string(&scanner, SPACES[i]))
+            return SPACES[i];
+    return NULL;
 }
 
 HOT_INLINE bool take_exponent(number_scanner *scanner, int64_t *exponent)
@@ -62,16 +74,22 @@ HOT_INLINE bool take_exponent(number_scanner *scanner, int64_t *exponent)
     return scanner->at > start;
 }
 
-static bool parse(rowmill_text text, char mark, const char *thousands, numeral *number)
+static bool parse(rowmill_text text, char mark, const char *thousands, bool is_amount,
+                  numeral *number)
 {
     number_scanner scanner = {.at = text.data, .end = text.data + text.size};
-    *number = (numeral){.negative = take_byte(&scanner, '-')};
+    *number = (numeral){.negative = take_byte(&scanner, '-') || take_string(&scanner, "−")};
     bool has_plus = !number->negative && take_byte(&scanner, '+');
 
     int64_t whole_digits = take_digits(&scanner, number);
     int64_t leading_zeros = whole_digits - scanner.digit_count;
     bool may_group = whole_digits >= 1 && whole_digits <= 3 && leading_zeros == 0;
-    for (; may_group && take_thousands(&scanner, thousands); number->grouped = true)
+    if (may_group && scanner.end - scanner.at > 3 && *scanner.at != mark) {
+        const char *spacing = find_spacing(scanner, is_amount);
+        number->spaced = spacing != NULL;
+        thousands = number->spaced ? spacing : thousands;
+    }
+    for (; may_group && take_string(&scanner, thousands); number->grouped = true)
         if (take_digits(&scanner, number) != 3)
             return false;
 
@@ -97,7 +115,7 @@ static bool parse(rowmill_text text, char mark, const char *thousands, numeral *
 
 bool number_read_plain(rowmill_text text, numeral *out)
 {
-    return parse(text, '.', "", out);
+    return parse(text, '.', "", false, out);
 }
 
 unsigned number_spellings_allowed(const spelling *written)
@@ -125,6 +143,8 @@ static bool is_ip_address(const numeral *number)
  * address. */
 static bool is_usual_in_file(const numeral *with_comma, field_separator separator)
 {
+    if (with_comma->spaced)
+        return true;
     if (with_comma->integral)
         return separator == SEPARATED_BY_SEMICOLONS && !is_ip_address(with_comma);
     return separator != SEPARATED_BY_COMMAS;
@@ -138,7 +158,8 @@ static bool has_point_or_comma(rowmill_text text)
     return false;
 }
 
-bool number_read(rowmill_text text, const spelling *written, number_readings *out)
+static bool read_spellings(rowmill_text text, const spelling *written, bool is_amount,
+                           number_readings *out)
 {
     numeral *point = &out->as[0];
     numeral *comma = &out->as[1];
@@ -146,7 +167,7 @@ bool number_read(rowmill_text text, const spelling *written, number_readings *ou
     unsigned allowed = number_spellings_allowed(written);
     out->fits = 0;
     if ((allowed & SPELLED_POINT) &&
-        parse(text, '.', has_thousands ? written->thousands : ",", point))
+        parse(text, '.', has_thousands ? written->thousands : ",", is_amount, point))
         out->fits |= SPELLED_POINT;
 
     out->differ = out->proves_comma = false;
@@ -160,7 +181,7 @@ bool number_read(rowmill_text text, const spelling *written, number_readings *ou
     if (out->fits != 0 && !point->integral && written->separator != SEPARATED_BY_SEMICOLONS)
         return true;
     if (!(allowed & SPELLED_COMMA) ||
-        !parse(text, ',', has_thousands ? written->thousands : ".", comma))
+        !parse(text, ',', has_thousands ? written->thousands : ".", is_amount, comma))
         return out->fits != 0;
 
     if (out->fits != 0) {
@@ -175,6 +196,60 @@ bool number_read(rowmill_text text, const spelling *written, number_readings *ou
                             is_usual_in_file(comma, written->separator);
     }
     return true;
+}
+
+/* Without other signs of an amount, +4930123456 and 612 345 678 are telephone numbers. */
+static bool is_like_phone_number(rowmill_text text, const amount *parts, const numeral *number)
+{
+    enum { SHORTEST_PHONE_NUMBER = 7 };
+    if (!number->integral || parts->unit != NO_UNIT || parts->negative)
+        return false;
+    return number->grouped ? memchr(parts->digits.data, ' ', parts->digits.size) != NULL
+                           : text.data[0] == '+' && parts->digits.size >= SHORTEST_PHONE_NUMBER;
+}
+
+static void apply_affixes(const amount *parts, numeral *number)
+{
+    number->negative = parts->negative && number->digit_count > 0;
+    if (parts->unit != UNIT_PERCENT)
+        return;
+    number->exponent -= number->digit_count > 0 ? 2 : 0;
+    number->scale += 2;
+    number->integral = false;
+    number->proves_float = true;
+}
+
+static bool read_amount(rowmill_text text, const spelling *written, number_readings *out)
+{
+    amount parts;
+    if (!clean_split_amount(text, &parts) || !read_spellings(parts.digits, written, true, out))
+        return false;
+    const numeral *read = &out->as[out->fits == SPELLED_COMMA];
+    if (read->code_like || read->may_be_code || is_like_phone_number(text, &parts, read))
+        return false;
+    if (out->differ && out->as[0].grouped && currency_groups_with_comma(parts.unit)) {
+        out->fits = SPELLED_POINT;
+        out->differ = false;
+    }
+    /* With a currency or a percent sign, 12,50 is no list. */
+    out->proves_comma |= out->fits == SPELLED_COMMA && parts.unit != NO_UNIT;
+    for (unsigned i = 0; i < COUNT_OF(out->as); i++)
+        if (out->fits & (unsigned)SPELLED_POINT << i)
+            apply_affixes(&parts, &out->as[i]);
+    out->is_cleaned = true;
+    out->unit = parts.unit;
+    return true;
+}
+
+bool number_read(rowmill_text text, const spelling *written, number_readings *out)
+{
+    out->is_cleaned = false;
+    out->unit = NO_UNIT;
+    bool has_plus = written->is_clean && text.size > 0 && text.data[0] == '+';
+    if (has_plus && read_amount(text, written, out))
+        return true;
+    return read_spellings(text, written, false, out) ||
+           (written->is_clean && read_amount(text, written, out));
 }
 
 void numeral_copy_digits(const numeral *number, size_t count, char *out)

@@ -16,6 +16,7 @@ typedef struct {
     bool negative;
     bool integral; /* It has neither a fraction nor an exponent. */
     bool grouped;  /* It has thousands separators. */
+    bool spaced;   /* They are neither points nor commas, so they can mean nothing else. */
     /* It looks like a code (00420, +49, 5.), so it is never inferred as a number. */
     bool code_like;
     bool may_be_code;  /* It is two or more digits, an E and digits, as in 46090E103. */
@@ -29,6 +30,8 @@ typedef struct {
     bool differ;   /* Both spellings fit, and give different values. */
     /* Only the comma fits, and the text is unlikely to be anything but a number. */
     bool proves_comma;
+    bool is_cleaned; /* It is a number only under `clean`. */
+    uint8_t unit;    /* See clean.h. */
 } number_readings;
 
 /* Reads trimmed text in each spelling that the options and the file's separator allow, ignoring

@@ -147,29 +147,42 @@ static bool reads_iso_first(const spelling *written)
            (written->ruled_out & SPELLED_BY_FORMAT);
 }
 
+fast_parser fast_parser_for_numbers(value_type type, const evidence *seen, const spelling *written,
+                                    fast_bounds *bounds)
+{
+    number_evidence numbers = {NO_FLOAT64, TOO_MANY_DIGITS, TOO_MANY_DIGITS};
+    if (seen != NULL)
+        numbers = seen->numbers[(seen->ruled_out & SPELLED_POINT) != 0];
+    /* Under a hint the column keeps the evidence of both spellings, which a mark would settle. */
+    bool is_hinted = seen != NULL && evidence_follows_hint(seen);
+    if (type.id == TYPE_INT64) {
+        if (is_hinted)
+            numbers.integer_digits = MIN(numbers.integer_digits, seen->numbers[1].integer_digits);
+        *bounds = int64_bounds(numbers);
+        return FAST_INT64;
+    }
+    if (seen != NULL && (is_hinted || seen->families == 0))
+        return FAST_NONE;
+    *bounds = float64_bounds(numbers, seen != NULL, written);
+    return seen == NULL || (seen->facts & FLOAT_PROVEN) ? FAST_FLOAT64 : FAST_NONE;
+}
+
 fast_parser fast_parser_choose(value_type type, const evidence *seen, const spelling *written,
                                fast_bounds *bounds)
 {
     *bounds = (fast_bounds){0};
     spelling narrowed = *written;
-    number_evidence numbers = {NO_FLOAT64, TOO_MANY_DIGITS, TOO_MANY_DIGITS};
     if (seen != NULL) {
         if (!type_equals(type, evidence_type(seen)) || !(seen->facts & FORMAT_MISSED))
             return FAST_NONE;
         evidence_narrow_spelling(seen, &narrowed);
-        numbers = seen->numbers[(seen->ruled_out & SPELLED_POINT) != 0];
     }
     switch (type.id) {
     case TYPE_BOOL:
         return FAST_BOOL;
     case TYPE_INT64:
-        *bounds = int64_bounds(numbers);
-        return FAST_INT64;
     case TYPE_FLOAT64:
-        if (seen != NULL && !(seen->facts & FLOAT_PROVEN))
-            return FAST_NONE;
-        *bounds = float64_bounds(numbers, seen != NULL, &narrowed);
-        return FAST_FLOAT64;
+        return fast_parser_for_numbers(type, seen, &narrowed, bounds);
     case TYPE_DATE:
         return reads_iso_first(&narrowed) ? FAST_DATE : FAST_NONE;
     case TYPE_TIMESTAMP:

@@ -50,6 +50,11 @@ typedef struct {
 fast_parser fast_parser_choose(value_type type, const evidence *seen, const spelling *written,
                                fast_bounds *bounds);
 
+/* Does so for numbers that are parsed as int64 or float64, whatever type they are stored as.
+ * `written` has been narrowed by `seen`. */
+fast_parser fast_parser_for_numbers(value_type type, const evidence *seen, const spelling *written,
+                                    fast_bounds *bounds);
+
 /* These out-of-line parsers take numbers of more than eight bytes, and those with an exponent. */
 bool parse_fast_long_int64(rowmill_text text, fast_bounds bounds, int64_t *out);
 bool parse_fast_long_float64(rowmill_text text, fast_bounds bounds, double *out);

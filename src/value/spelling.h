@@ -33,13 +33,14 @@ enum {
 
 /* How a column's numbers and dates may be written. A zeroed struct allows every spelling. */
 typedef struct {
-    const char *date_format; /* Each format is a strptime pattern, or NULL. */
-    const char *timestamp_format;
-    char decimal_mark; /* '.' or ',' if an option sets it, and otherwise 0. */
+    const char *date_format;      /* A strptime pattern, or NULL. */
+    const char *timestamp_format; /* The same, or a name such as epoch_ms. */
+    char decimal_mark;            /* '.' or ',' if an option sets it, and otherwise 0. */
     char thousands[5]; /* One UTF-8 character if an option sets it, and otherwise empty. */
     field_separator separator;
     uint8_t scope;      /* A spelling_scope. */
     bool needs_offset;  /* The column's zone is not UTC, so each time must state its offset. */
+    bool is_clean;      /* The spellings of clean.h are allowed too. */
     uint16_t ruled_out; /* The spellings that other values of the column contradict. */
 } spelling;
 

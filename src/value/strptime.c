@@ -9,6 +9,7 @@
 
 #include "base/text.h"
 #include "value/calendar.h"
+#include "value/number.h"
 
 enum { MAX_FORMATTED_SIZE = 255, MAX_EPOCH_DIGITS = 11 };
 
@@ -137,6 +138,39 @@ static bool read_by_format(format_reader *reader, const char *format, datetime *
     return rest != NULL && *rest == '\0' && (has_any(reader, "s") || add_fields(reader, out));
 }
 
+bool format_is_epoch(const char *format, time_unit *unit)
+{
+    static const char *const NAMES[] = {"epoch_s", "epoch_ms", "epoch_us", "epoch_ns"};
+    for (size_t i = 0; format != NULL && format[0] == 'e' && i < COUNT_OF(NAMES); i++) {
+        if (strcmp(format, NAMES[i]) == 0) {
+            *unit = (time_unit)i;
+            return true;
+        }
+    }
+    return false;
+}
+
+/* The count may have a fraction and an exponent. It must lie in the years 1 to 9999, so that
+ * milliseconds are not taken for seconds. */
+static bool read_epoch_count(rowmill_text text, time_unit unit, datetime *out)
+{
+    const int64_t first = (int64_t)days_since_1970(1, 1, 1) * SECONDS_PER_DAY;
+    const int64_t end = (int64_t)days_since_1970(10000, 1, 1) * SECONDS_PER_DAY;
+    numeral number;
+    __int128_t nanoseconds = 0;
+    if (!number_read_plain(text, &number) ||
+        !numeral_to_scaled(&number, 3 * (UNIT_NANO - unit), &nanoseconds))
+        return false;
+    __int128_t since_first = nanoseconds - (__int128_t)first * NANOSECONDS_PER_SECOND;
+    if (since_first < 0 || since_first / NANOSECONDS_PER_SECOND >= end - first)
+        return false;
+    *out = (datetime){.seconds = first + (int64_t)(since_first / NANOSECONDS_PER_SECOND),
+                      .nanoseconds = (int32_t)(since_first % NANOSECONDS_PER_SECOND),
+                      .has_clock = true,
+                      .zoned = true};
+    return true;
+}
+
 bool datetime_read_formatted(rowmill_text text, const spelling *written, datetime *out)
 {
     if ((written->date_format == NULL && written->timestamp_format == NULL) ||
@@ -152,7 +186,10 @@ bool datetime_read_formatted(rowmill_text text, const spelling *written, datetim
     bool found = written->date_format != NULL && read_by_format(&reader, written->date_format, out);
     if (!found && written->timestamp_format != NULL) {
         *out = (datetime){.has_clock = true};
-        found = read_by_format(&reader, written->timestamp_format, out);
+        time_unit unit = UNIT_SECOND;
+        found = format_is_epoch(written->timestamp_format, &unit)
+                    ? read_epoch_count(text, unit, out)
+                    : read_by_format(&reader, written->timestamp_format, out);
     }
     freelocale(reader.locale);
     return found;

@@ -25,10 +25,13 @@ def _spell_values(value: Any) -> list[str]:
     if hasattr(value, "names"):
         value = dict(zip(value.names, value.types, strict=True))
     if isinstance(value, Mapping):
-        return [f"{key}={_spell_values(entry)[0]}" for key, entry in value.items()]
+        texts = {key: _spell_values(entry)[0] for key, entry in value.items()}
+        return [text if key is None else f"{key}={text}" for key, text in texts.items()]
     if isinstance(value, list | tuple):
         line = io.StringIO()
-        csv.writer(line).writerow(value)
+        # Outside quotes, an equals sign would end the name of a column.
+        has_equals = any("=" in str(item) for item in value)
+        csv.writer(line, quoting=csv.QUOTE_ALL if has_equals else csv.QUOTE_MINIMAL).writerow(value)
         return [line.getvalue().removesuffix("\r\n")]
     if hasattr(value, "num_fields"):
         return [type_name(value)]

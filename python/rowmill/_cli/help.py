@@ -16,6 +16,7 @@ _PLACEHOLDERS = {
     "SIZE": "SIZE",
     "LIST": "A,B",
     "LIST_OR_AUTO": "A,B|auto",
+    "LISTS": "[COLUMN=]A,B",
     "MAPPING": "KEY=VALUE",
     "PATTERNS": "[COLUMN=]PATTERN",
 }

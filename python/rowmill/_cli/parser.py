@@ -120,6 +120,8 @@ def parse_option(name: str, kind: Kind, texts: Any) -> object:
         return "auto"
     if kind in ("LIST", "LIST_OR_AUTO"):
         return [item for text in texts for item in _split(name, text)]
+    if kind == "LISTS":
+        return _lists_by_column(name, texts)
     if kind == "MAPPING" or (kind == "PATTERNS" and any(map(_names_column, texts))):
         return dict(_entry(name, text) for text in texts)
     if kind == "CHARACTER" and texts[-1] in ("\\t", "tab"):
@@ -138,6 +140,18 @@ def _split(name: str, text: str) -> list[str]:
         return next(csv.reader([text], strict=True))
     except csv.Error as error:
         raise PlanError(f"{flag(name)} takes a comma-separated list: {error}") from None
+
+
+def _lists_by_column(name: str, texts: list[str]) -> object:
+    """A list is for one column if it starts with that and an equals sign, outside quotes."""
+    lists: dict[str | None, list[str]] = {}
+    for text in texts:
+        key, equals, items = text.partition("=")
+        is_keyed = bool(key and equals) and '"' not in key
+        lists.setdefault(key if is_keyed else None, []).extend(
+            _split(name, items if is_keyed else text)
+        )
+    return lists[None] if list(lists) == [None] else lists
 
 
 def _names_column(pattern: str) -> bool:

@@ -121,6 +121,7 @@ void pass_free(read_pass *pass)
         return;
     pass_stop(pass);
     left_out_free(&pass->left_out);
+    cleaned_free(&pass->cleaned);
     rejects_free(&pass->rejects);
     shared_schema_free(&pass->schema);
     buffer_free(&pass->verified.state);
@@ -209,6 +210,7 @@ static rowmill_status accept_segment(read_pass *pass, const parse_task *task,
     if (pass->first_file_with_text == NULL)
         pass->first_file_with_text = segment->first_file_with_text;
     if (!cursor_copy(&pass->verified, &segment->end) ||
+        !cleaned_add_all(&pass->cleaned, &segment->cleaned) ||
         !left_out_add_all(&pass->left_out, &segment->left_out, MAX_LEFT_OUT_PATHS, NULL))
         return error_out_of_memory(error);
     if (segment->ends_at_pause && pass->settings.ends_at_pause &&

@@ -67,6 +67,7 @@ typedef struct {
     int64_t figures[FIGURE_COUNT];
     const char *first_file_with_text; /* NULL while all files have been blank. */
     left_out_counts left_out;
+    cleaned_counts cleaned;
     rejects_report rejects;
     pass_progress progress;
 

@@ -25,6 +25,7 @@ void segment_free(parsed_segment *segment)
         batch_free(segment->rows);
         encoded_batch_free(segment->encoded);
         left_out_free(&segment->left_out);
+        cleaned_free(&segment->cleaned);
         reject_log_free(&segment->log);
         schema_release(segment->schema_update);
         free(segment->error);

@@ -7,6 +7,7 @@
 
 #include "adapter/sink_control.h"
 #include "exec/input/input_file.h"
+#include "exec/pass/cleaned_counts.h"
 #include "exec/pass/cursor.h"
 #include "table/batch/batch.h"
 #include "table/row/builder_status.h"
@@ -24,6 +25,7 @@ typedef struct parsed_segment {
     int64_t stored_bytes; /* How far into its last file it ends, before decompression. */
     const char *first_file_with_text; /* Of those that it starts, or NULL if all are blank. */
     left_out_counts left_out;
+    cleaned_counts cleaned;
     reject_log log;
     size_t rejects_located; /* How many of the log's rejects have their file and line. */
 

@@ -416,6 +416,8 @@ static bool collect_rows(segment_parser *parser, parsed_segment *segment)
     rowmill_builder *builder = parser->sink->builder;
     int64_t bytes = segment->figures[ROWMILL_BYTES_READ];
     if (!parser->settings.infers_head) {
+        if (builder_plan(builder)->is_clean && !cleaned_take_from(&segment->cleaned, builder))
+            return false;
         segment->rows = builder_take_rows(builder, bytes, NULL);
         return segment->rows != NULL;
     }

@@ -6,6 +6,7 @@
 #include <stdlib.h>
 
 #include "base/error.h"
+#include "exec/pass/column_identity.h"
 #include "exec/pass/segment_parser.h"
 #include "value/file_spelling.h"
 
@@ -18,7 +19,7 @@ typedef struct {
     field_separator separator;
 } surveyed_file;
 
-/* The findings and the loans are found by a column's identity: see append_identity. */
+/* The findings and the loans are found by a column's identity: see column_identity.h. */
 typedef struct {
     spelling_source source; /* It comes first, so that a pointer to it is one to the survey. */
 
@@ -39,35 +40,6 @@ typedef struct {
     byte_buffer identity;
     rowmill_error *error;
 } question;
-
-/* A column's identity is the keys that lead to it in the source. It leaves out items and text
- * fields, since an element may be a list or a struct in the table and neither in one file. */
-static bool append_identity(byte_buffer *identity, const field_key *key, bool is_item)
-{
-    if (is_item || key->role == ROLE_TEXT)
-        return true;
-    size_t head[] = {key->role, key->name.size, key->space.size};
-    return buffer_append(identity, head, sizeof head) &&
-           buffer_append(identity, key->name.data, key->name.size) &&
-           (key->space.size == 0 || buffer_append(identity, key->space.data, key->space.size));
-}
-
-static bool identify_column(const column *field, byte_buffer *identity)
-{
-    for (; field->parent != NULL; field = field->parent)
-        if (!append_identity(identity, &field->key, column_is_item(field)))
-            return false;
-    return true;
-}
-
-static bool identify_schema_column(const schema_column *field, byte_buffer *identity)
-{
-    identity->size = 0;
-    for (; field->parent != NULL; field = field->parent)
-        if (!append_identity(identity, &field->key, field->parent->form == FORM_LIST))
-            return false;
-    return true;
-}
 
 static bool add_entry(spelling_survey *survey, name_table *table, uint64_t scope,
                       rowmill_text identity, uint32_t value)

@@ -89,8 +89,10 @@ static number_as_time judge_number_as_time(const column_check *check, const sche
     if (format == NULL || digits == 0 || format_has_any(format, "dejFD") ||
         !is_for_all_columns(check->config->options, option, format))
         return NOT_A_NUMBER;
-    return format_has_any(format, "s") && digits < PLAUSIBLE_EPOCH_DIGITS ? IMPLAUSIBLE_TIME
-                                                                          : PLAUSIBLE_TIME;
+    time_unit unit = UNIT_SECOND;
+    bool is_epoch = format_is_epoch(format, &unit) || format_has_any(format, "s");
+    return is_epoch && digits < PLAUSIBLE_EPOCH_DIGITS + 3 * unit ? IMPLAUSIBLE_TIME
+                                                                  : PLAUSIBLE_TIME;
 }
 
 static bool check_format(const column_check *check, const schema_column *field)
@@ -106,7 +108,8 @@ static bool check_format(const column_check *check, const schema_column *field)
                     "column \"%.*s\" holds numbers, which are read as times because they fit "
                     "\"%s\" (give %s for single columns, or declare this one in types)",
                     TEXT_ARGS(field->resolved.path), format, option);
-    return format_has_any(format, "YyCFDcxs") ||
+    time_unit unit = UNIT_SECOND;
+    return format_is_epoch(format, &unit) || format_has_any(format, "YyCFDcxs") ||
            warn(check,
                 "column \"%.*s\" is put in the year 1900, because %s \"%s\" has no year (to keep "
                 "the text, declare it as string in types)",

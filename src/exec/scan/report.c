@@ -116,6 +116,23 @@ static rowmill_status warn_of_figures(rowmill_scan *scan, const read_pass *pass,
     return status;
 }
 
+static rowmill_status warn_of_cleaning(rowmill_scan *scan, const read_pass *pass,
+                                       rowmill_error *error)
+{
+    const table_schema *schema = pass->schema.current;
+    if (!schema->plan->is_clean || scan->is_being_surveyed)
+        return ROWMILL_OK;
+    byte_buffer warning = {0};
+    rowmill_status status = ROWMILL_OK;
+    if (!cleaned_describe(&pass->cleaned, schema, schema->separator != 0 ? &pass->left_out : NULL,
+                          &warning))
+        status = error_out_of_memory(error);
+    else if (warning.size > 0)
+        status = scan_warn(scan, error, "%s", warning.data);
+    buffer_free(&warning);
+    return status;
+}
+
 rowmill_status scan_warn_of_left_out(rowmill_scan *scan, const left_out_counts *counts,
                                      bool is_cut_short, rowmill_error *error)
 {
@@ -211,6 +228,9 @@ static rowmill_status warn_of_pass(rowmill_scan *scan, const read_pass *pass, ro
     if (status != ROWMILL_OK)
         return status;
     status = warn_of_figures(scan, pass, error);
+    if (status != ROWMILL_OK)
+        return status;
+    status = warn_of_cleaning(scan, pass, error);
     if (status != ROWMILL_OK)
         return status;
     status = account_for_left_out(scan, pass, error);

@@ -47,10 +47,10 @@ HOT_INLINE rowmill_text next_field(field_cursor *cursor)
 }
 
 /* store_texts and store_values each return how many rows they have stored, and set a bit in `nulls`
- * for each empty field. */
+ * for each null. `listed` is the column's `null_values`, or NULL. */
 
 HOT_INLINE size_t store_texts(column *field, field_cursor cursor, size_t count, bool has_quotes,
-                              char quote, uint64_t *nulls)
+                              char quote, const null_set *listed, uint64_t *nulls)
 {
     int32_t *offsets = buffers_offsets(&field->entries) + field->scope->length;
     char *chars = field->entries.chars.data;
@@ -65,6 +65,10 @@ HOT_INLINE size_t store_texts(column *field, field_cursor cursor, size_t count, 
             text.size = copy_unquoted(chars + used, inside_quotes(text), quote);
         else
             copy_with_slack(chars + used, text);
+        if (listed != NULL && null_set_has(listed, (rowmill_text){chars + used, text.size})) {
+            empty |= (uint64_t)1 << row;
+            text.size = 0;
+        }
         used += text.size;
         offsets[row + 1] = (int32_t)used;
     }
@@ -85,8 +89,7 @@ HOT_INLINE size_t store_values(column *field, field_cursor cursor, run_cells *ce
         cells->sizes[row] = (int64_t)text.size;
         cells->words[row] = load_word(text.data);
     }
-    *nulls = run_find_nulls(cells);
-    return run_store_values(field, cells, *nulls);
+    return run_store_values(field, cells, nulls);
 }
 
 /* Checks the first row alone, to avoid converting a range that would end before it. */
@@ -96,7 +99,7 @@ HOT_INLINE bool first_row_is_storable(const csv_parser *parser, const csv_row_ra
         const column *field = parser->targets[i].field;
         field_cursor cursor = cursor_for_column(range, parser->targets[i].index);
         if (!column_takes_runs(field) ||
-            (field->unfiltered_route == ROUTE_GENERAL && next_field(&cursor).size > 0))
+            (!column_has_values_in_runs(field) && next_field(&cursor).size > 0))
             return false;
     }
     return true;
@@ -112,14 +115,21 @@ HOT_INLINE size_t put_row_range(csv_parser *parser, const csv_row_range *range, 
     for (csv_target *target = parser->targets; target < end && cells.count > 0; target++) {
         column *field = target->field;
         field_cursor cursor = cursor_for_column(range, target->index);
-        size_t stored =
-            field->unfiltered_route == ROUTE_TEXT
-                ? store_texts(field, cursor, cells.count, has_quotes, quote, &target->nulls)
-                : store_values(field, cursor, &cells, has_quotes, quote, &target->nulls);
+        size_t stored = 0;
+        if (field->unfiltered_route == ROUTE_TEXT)
+            stored =
+                store_texts(field, cursor, cells.count, has_quotes, quote, NULL, &target->nulls);
+        else if (column_route_in_runs(field) == ROUTE_TEXT)
+            stored = store_texts(field, cursor, cells.count, has_quotes, quote,
+                                 field->resolved.nulls, &target->nulls);
+        else
+            stored = store_values(field, cursor, &cells, has_quotes, quote, &target->nulls);
         cells.count = MIN(stored, run_room_for_nulls(field, target->nulls));
     }
-    for (csv_target *target = parser->targets; target < end; target++)
+    for (csv_target *target = parser->targets; target < end; target++) {
         run_mark_nulls(target->field, target->nulls & low_bits(cells.count));
+        run_count_changes(target->field, cells.count);
+    }
     builder_commit_run(parser->sink->builder, cells.count);
     return cells.count;
 }

@@ -29,6 +29,7 @@ typedef struct {
     bool has_trailing_delimiter; /* A row may end in one extra, empty field. */
     bool has_multiline_fields;   /* A field in the sample contains a line end. */
     bool is_only_header;         /* The file has no rows. */
+    bool skips_totals;           /* `clean` skips the last row if it holds totals. */
     int64_t footer_lines;        /* How many lines to skip at the end of the file. */
     csv_blank_rows blank_rows;
     csv_quote_checks checks;

@@ -10,6 +10,7 @@
 #include "adapter/open_context.h"
 #include "base/error.h"
 #include "formats/csv/detection/detect.h"
+#include "formats/csv/detection/summary_rows.h"
 #include "formats/csv/grammar/quoting.h"
 #include "formats/csv/grammar/skipped.h"
 #include "formats/csv/names.h"
@@ -303,6 +304,28 @@ static void count_skipped_values(const open_state *state, bool has_header)
                           count_value, state->opening);
 }
 
+/* Under `clean`, skips a row of units below the header, and decides whether to look for totals. */
+static rowmill_status skip_summary_rows(open_state *state, bool has_header)
+{
+    bool is_clean = false;
+    rowmill_status status =
+        rowmill_options_get_bool(state->opening->options, "clean", &is_clean, state->error);
+    if (!is_clean)
+        return status;
+    const csv_sample *sample = &state->layout.sample;
+    size_t first = has_header ? state->layout.header + 1 : 0;
+    state->format->skips_totals = csv_may_end_in_totals(sample, first);
+    if (!has_header || !csv_is_units_row(sample, first))
+        return ROWMILL_OK;
+    const csv_sample_row *units = &sample->rows[first];
+    const char *start = state->opening->head.data + state->opening->header_bytes;
+    csv_count_skipped(&sample->dialect, text_between(start, units->record.end), TEXT("units"),
+                      count_value, state->opening);
+    rowmill_opening_skip(state->opening, offset_of(state, units->record.next));
+    state->opening->blank_rows = units->blanks_before;
+    return ROWMILL_OK;
+}
+
 static bool share_a_name(const csv_format *a, const csv_format *b)
 {
     for (size_t i = 0; i < a->width; i++)
@@ -364,6 +387,8 @@ static rowmill_status open_format(open_state *state)
     }
     if (status == ROWMILL_OK)
         status = name_columns(state, has_header);
+    if (status == ROWMILL_OK)
+        status = skip_summary_rows(state, has_header);
     if (status != ROWMILL_OK || !has_header)
         return status;
     format->is_only_header =

@@ -1,5 +1,6 @@
 #include "formats/csv/parse_chunk.h"
 
+#include "formats/csv/detection/summary_rows.h"
 #include "formats/csv/fast_path_kernel.h"
 
 /* Returns where the footer would start if the file ended at `end`. More bytes can only move the
@@ -25,7 +26,12 @@ rowmill_status csv_parse_chunk(void *any_parser, const rowmill_chunk *chunk, row
     csv_parser *parser = any_parser;
     parser->at = chunk->data;
     parser->end = chunk->data + chunk->size;
-    parser->footer = find_footer(parser->at, parser->end, parser->format->footer_lines);
+    const char *footer = find_footer(parser->at, parser->end, parser->format->footer_lines);
+    /* Like a footer, a row of totals waits until it is known whether more rows follow. */
+    parser->footer =
+        parser->format->skips_totals
+            ? csv_find_totals(&parser->format->dialect, text_between(parser->at, footer))
+            : footer;
     parser->ends_file = chunk->ends_file;
     parser->has_stopped = false;
 
@@ -37,8 +43,11 @@ rowmill_status csv_parse_chunk(void *any_parser, const rowmill_chunk *chunk, row
     while (status == ROWMILL_OK && !parser->has_stopped && parser->at < parser->footer)
         status = step(parser);
     bool is_done = chunk->ends_file && !parser->has_stopped;
-    if (is_done && status == ROWMILL_OK)
-        csv_leave_out(parser, text_between(parser->at, parser->end), TEXT("footer"));
+    if (is_done && status == ROWMILL_OK) {
+        footer = MAX(footer, parser->at);
+        csv_leave_out(parser, text_between(parser->at, footer), TEXT("totals"));
+        csv_leave_out(parser, text_between(footer, parser->end), TEXT("footer"));
+    }
     *consumed = is_done ? chunk->size : (size_t)(parser->at - chunk->data);
     return status;
 }

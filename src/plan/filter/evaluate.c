@@ -116,7 +116,7 @@ static operand read_text_cell(filter_evaluator *evaluator, const filter_input *i
 {
     if (input->type.id == TYPE_STRING)
         return operand_read(text, wanted, context);
-    if (text_trim(text).size == 0)
+    if (value_is_blank(text, input->type, context.written))
         return operand_of_kind(OPERAND_NULL);
     if (input->is_declared && wanted != DOMAIN_TEXT)
         return operand_read_type(text, input->type, context.written);

@@ -49,6 +49,10 @@ struct builder_state {
     int64_t faults_numbered; /* The number of the latest fault, in any row. */
     int64_t fields_ignored_in_row;
 
+    /* The counts of column.cleaned that row number `cleaning_row` has raised. */
+    ARRAY_OF(int64_t *) cleaned_in_row;
+    int64_t cleaning_row;
+
     /* An open struct or list that does not fit its column. Events are dropped until it closes. */
     const column *refused;
 

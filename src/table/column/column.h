@@ -21,7 +21,7 @@
 #include "plan/filter/shown_column.h"
 #include "plan/plan.h"
 #include "table/column/buffers.h"
-#include "value/parse_fast.h"
+#include "value/parse_other.h"
 #include "value/value_bounds.h"
 
 /* What a field is in the source. That decides what a second put in the same row means. */
@@ -119,6 +119,8 @@ struct column {
     column_buffers entries;
     uint8_t unfiltered_route; /* What `route` would be without the row filter. */
     uint8_t direct_route;     /* What it would be without lists, aliases and `null_values` too. */
+    bool takes_others;        /* What the route declines may be tried by table/row/put_other.h. */
+    bool checks_nulls; /* Its `direct_route` could take one of the `null_values` for a value. */
 
     /* Whether storing a typed value or a null is all that a put of it has to do, provided that it
      * adds nothing to `kinds` and `seen`. `takes` describes some values for which that holds. */
@@ -172,6 +174,11 @@ struct column {
     spelling_loan loan; /* Some value has been read in a borrowed spelling. */
 
     kept_fractions fractions;
+
+    other_parser other;
+    /* How many values `clean` has changed, and which rows of the current run, by clean_change. */
+    int64_t cleaned[CLEAN_CHANGES];
+    uint64_t cleaned_in_run[CLEAN_CHANGES];
 
     /* If values of other kinds join its strings, the warning names the first that differs. */
     bool began_with_string;

@@ -4,12 +4,24 @@
 
 #include "table/column/builder_state.h"
 
+static bool may_store_fast(const column *field)
+{
+    return column_has_values(field) && !field->hidden && field->replaced_in_row == 0;
+}
+
+/* The slow path must notice the first text that is more than whitespace. */
+static bool awaits_text(const column *field)
+{
+    bool may_be_struct_text = field->key.role == ROLE_ELEMENT || field->key.role == ROLE_TEXT;
+    return may_be_struct_text && field->text_seen != SOME_TEXT;
+}
+
 /* Chooses the fast path that fits the column's form and type, if there is one. It also sets
  * field->bounds for that path. */
 static put_route choose_direct_route(const rowmill_builder *builder, column *field)
 {
     const struct builder_state *state = builder->state;
-    if (!column_has_values(field) || field->hidden || field->replaced_in_row != 0)
+    if (!may_store_fast(field))
         return ROUTE_GENERAL;
     switch ((column_form)field->form) {
     case FORM_STRUCT:
@@ -23,9 +35,7 @@ static put_route choose_direct_route(const rowmill_builder *builder, column *fie
     default:
         return ROUTE_GENERAL;
     }
-    /* The slow path must notice the first text that is more than whitespace. */
-    bool may_be_struct_text = field->key.role == ROLE_ELEMENT || field->key.role == ROLE_TEXT;
-    if (may_be_struct_text && field->text_seen != SOME_TEXT)
+    if (awaits_text(field))
         return ROUTE_GENERAL;
     if (type_has_offsets(field->entries.type)) {
         bool is_settled = !field->is_inferred || evidence_is_final_string(&field->seen);
@@ -39,26 +49,35 @@ static put_route choose_direct_route(const rowmill_builder *builder, column *fie
 }
 
 /* Whether the fast path could mistake one of the `null_values` for an ordinary value. */
-static bool must_check_nulls(const rowmill_builder *builder, const column *field)
+static bool must_check_nulls(const column *field)
 {
-    text_list nulls = builder->state->settings.plan->null_values;
-    if ((field->form != FORM_PLAIN && !column_has_conflict(field)) || nulls.count == 0)
+    const null_set *nulls = field->resolved.nulls;
+    if ((field->form != FORM_PLAIN && !column_has_conflict(field)) || nulls == NULL)
         return false;
-    if (field->direct_route == ROUTE_TEXT || field->direct_route == ROUTE_BOOL)
-        return true;
     /* The other fast paths parse numbers and dates, which all contain a digit. */
-    for (size_t i = 0; i < nulls.count; i++)
-        for (size_t at = 0; at < nulls.items[i].size; at++)
-            if (is_digit(nulls.items[i].data[at]))
-                return true;
-    return false;
+    return field->direct_route == ROUTE_TEXT || field->direct_route == ROUTE_BOOL ||
+           nulls->has_digit;
 }
 
 static bool must_keep_fractions(const rowmill_builder *builder, const column *field)
 {
     return builder->state->fractions_wanted > 0 && !field->fractions.has_enough &&
-           field->direct_route == ROUTE_FLOAT64 && field->is_inferred &&
-           (field->kinds & TEXT_PLAIN);
+           (field->direct_route == ROUTE_FLOAT64 || field->entries.type.id == TYPE_DECIMAL) &&
+           field->is_inferred && (field->kinds & TEXT_PLAIN);
+}
+
+/* Prepares field->other, and returns whether the second fast path has anything to take. */
+static bool choose_other_path(const rowmill_builder *builder, column *field)
+{
+    if (field->form != FORM_PLAIN || !may_store_fast(field) || awaits_text(field) ||
+        (field->is_inferred && !builder->state->settings.reads_input))
+        return false;
+    bool has_parser =
+        field->direct_route != ROUTE_TEXT &&
+        other_parser_choose(&field->other, field->entries.type,
+                            field->is_inferred ? &field->seen : NULL, &field->written_as);
+    field->other.is_on = has_parser;
+    return has_parser || field->resolved.nulls != NULL;
 }
 
 static void choose_value_bounds(column *field, bool must_see_puts)
@@ -85,10 +104,12 @@ void column_choose_route(const rowmill_builder *builder, column *field)
     bool must_see_puts = builder_has_failed(builder) || builder->state->refused != NULL ||
                          builder->state->checks_text;
     field->direct_route = (uint8_t)choose_direct_route(builder, field);
+    bool needs_slow_path = must_see_puts || field->shared || must_keep_fractions(builder, field);
+    field->checks_nulls = must_check_nulls(field);
+    field->takes_others = !needs_slow_path && choose_other_path(builder, field);
     if (field->form == FORM_SKIPPED && !field->resolved.unknown)
         field->unfiltered_route = ROUTE_SKIP;
-    else if (must_see_puts || field->direct_route == ROUTE_GENERAL || field->shared ||
-             must_check_nulls(builder, field) || must_keep_fractions(builder, field))
+    else if (needs_slow_path || field->direct_route == ROUTE_GENERAL || field->checks_nulls)
         field->unfiltered_route = ROUTE_GENERAL;
     else
         field->unfiltered_route = column_is_item(field) ? ROUTE_ITEM : field->direct_route;

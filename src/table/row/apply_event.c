@@ -21,6 +21,7 @@
 #include "table/column/store_fast.h"
 #include "table/column/trailing_zeros.h"
 #include "table/column/widen.h"
+#include "table/row/put_other.h"
 #include "table/row/put_value.h"
 
 /* Warns that two fields of one row have written the same column. A field that merely repeats a
@@ -142,42 +143,30 @@ HOT_INLINE void close_entry(rowmill_builder *builder, column *field)
         list_count_item(field->parent);
 }
 
-static bool is_null_text(const rowmill_builder *builder, rowmill_text text)
-{
-    text_list nulls = builder->state->settings.plan->null_values;
-    bool is_padded =
-        text.size > 0 && (is_space(text.data[0]) || is_space(text.data[text.size - 1]));
-    rowmill_text trimmed = is_padded ? text_trim(text) : TEXT("");
-    for (size_t i = 0; i < nulls.count; i++)
-        if (text_equals(text, nulls.items[i]) ||
-            (trimmed.size > 0 && text_equals(trimmed, nulls.items[i])))
-            return true;
-    return false;
-}
-
 /* A column of conflicting kinds holds JSON text, but `null_values` still means the strings in that,
  * as it did before the conflict. */
-static bool is_null_source(rowmill_builder *builder, rowmill_text text)
+static bool is_null_source(rowmill_builder *builder, const null_set *nulls, rowmill_text text)
 {
     if (text.size == 0 || text.data[0] == '{' || text.data[0] == '[')
         return false;
     if (text.data[0] != '"' || text.size < 2)
-        return is_null_text(builder, text);
+        return null_set_search(nulls, text);
     rowmill_text inner = {text.data + 1, text.size - 2};
     char *unescaped =
         memchr(text.data, '\\', text.size) != NULL ? builder_scratch(builder, text.size) : NULL;
     if (unescaped != NULL)
         inner = (rowmill_text){unescaped, escapes_decode(inner, unescaped)};
-    return is_null_text(builder, inner);
+    return null_set_search(nulls, inner);
 }
 
 bool builder_means_null(rowmill_builder *builder, const column *field, const row_event *event)
 {
-    if (builder->state->settings.plan->null_values.count == 0 || event->type != EVENT_TEXT)
+    const null_set *nulls = field->resolved.nulls;
+    if (nulls == NULL || event->type != EVENT_TEXT)
         return false;
     if (event->kind != TEXT_SOURCE)
-        return is_null_text(builder, event->text);
-    return field->declared == NULL && is_null_source(builder, event->text);
+        return null_set_search(nulls, event->text);
+    return field->declared == NULL && is_null_source(builder, nulls, event->text);
 }
 
 /* Records a fault for a value that the column cannot take, and stores a null. `why` is the advice
@@ -264,6 +253,20 @@ static bool widen_for(rowmill_builder *builder, column *field, const row_event *
     return true;
 }
 
+/* Counts what `clean` does to a value that has been stored. A column that is text for now may yet
+ * get a type, so its values count too. */
+static void count_cleaning(rowmill_builder *builder, column *field, const row_event *event)
+{
+    if (!field->written_as.is_clean || event->type != EVENT_TEXT ||
+        !(event->kind & (TEXT_PLAIN | TEXT_STRING)) || field->direct_route == ROUTE_TEXT)
+        return;
+    bool is_empty_string =
+        event->kind == TEXT_STRING && field->is_inferred && text_trim(event->text).size == 0;
+    builder_count_change(builder, field,
+                         is_empty_string ? CLEANED_MISSING
+                                         : value_find_change(event->text, &field->written_as));
+}
+
 static void convert_and_store(rowmill_builder *builder, column *field, const row_event *event)
 {
     const rowmill_value *value =
@@ -273,6 +276,7 @@ static void convert_and_store(rowmill_builder *builder, column *field, const row
         char spare[PRINT_CAPACITY];
         column_store_string(builder, field,
                             value != NULL ? value_print(value, spare) : event->text);
+        count_cleaning(builder, field, event);
         return;
     }
     scalar stored = {.decimal = 0};
@@ -283,12 +287,15 @@ static void convert_and_store(rowmill_builder *builder, column *field, const row
         read = value_read(event->text, type, &(spelling){.decimal_mark = '.'}, &stored);
     else if (event->kind != TEXT_SOURCE)
         read = value_read(event->text, type, &field->written_as, &stored);
+    if (read == READ_OK || read == READ_BLANK)
+        count_cleaning(builder, field, event);
     if (read == READ_OK)
         buffers_store_scalar(&field->entries, field->scope->length, &stored);
     else if (read == READ_BLANK)
         column_store_null(builder, field);
     else
-        refuse_value(builder, field, event, value_read_advice(read, type));
+        refuse_value(builder, field, event,
+                     value_read_advice(read, event->text, type, &field->written_as));
 }
 
 /* Updates field->text_seen. Returns false if the text would add a "_text" column to a frozen
@@ -572,7 +579,9 @@ bool builder_apply_reversibly(rowmill_builder *builder, const row_event *event)
     column *field = event->field;
     put_route route = (put_route)field->unfiltered_route;
     if (LIKELY(event->type == EVENT_TEXT && route != ROUTE_ITEM))
-        return column_put_fast(field, route, event->text, (text_kind)event->kind);
+        return column_put_fast(field, route, event->text, (text_kind)event->kind) ||
+               (field->takes_others && !column_is_item(field) &&
+                builder_put_other(builder, field, event->text, (text_kind)event->kind));
     bool opens = event->type == EVENT_OPEN_STRUCT || event->type == EVENT_OPEN_LIST;
     bool closes = event->type > EVENT_NULL && !opens;
     if (!column_is_item(field)) {

@@ -20,7 +20,7 @@ void builder_observe(rowmill_builder *builder, column *field, const row_event *e
 bool builder_add_evidence(rowmill_builder *builder, column *field, const row_event *event,
                           evidence *seen);
 
-/* Whether the event puts one of the plan's `null_values`. */
+/* Whether the event puts one of the column's `null_values`. */
 bool builder_means_null(rowmill_builder *builder, const column *field, const row_event *event);
 
 #endif

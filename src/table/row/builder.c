@@ -16,6 +16,7 @@
 #include "table/column/fields.h"
 #include "table/column/put_route.h"
 #include "table/column/storage.h"
+#include "table/row/put_other.h"
 #include "table/row/row_filter.h"
 
 /* Creates the two columns that every builder has: the row, and the one for discarded fields. */
@@ -67,6 +68,7 @@ void builder_free(rowmill_builder *builder)
     }
     free(state->slots.items);
     free(state->faults.items);
+    free(state->cleaned_in_row.items);
     name_table_free(&state->by_key);
     name_table_free(&state->by_name);
     arena_free(&state->names);
@@ -116,6 +118,7 @@ static void drop_row(rowmill_builder *builder)
     if ((!builder->row_filter.is_on || builder->row_filter.has_pushed) &&
         !builder->state->is_broken)
         column_rewind(builder->row);
+    builder_forget_changes(builder);
     builder->state->rows_removed++;
     close_row(builder);
 }

@@ -11,6 +11,7 @@
 #include <assert.h>
 
 #include "table/row/put.h"
+#include "table/row/put_other.h"
 #include "value/parse_lanes.h"
 
 /* A set of rows fits in the bits of one uint64_t. */
@@ -37,11 +38,22 @@ HOT_INLINE size_t builder_room_for_run(const rowmill_builder *builder, size_t co
     return (size_t)MIN(row->capacity - row->length, RUN_ROWS);
 }
 
-/* Whether the column can be part of a run. If its route is ROUTE_GENERAL, it can take only
- * nulls. */
+/* Whether the column can be part of a run. */
 HOT_INLINE bool column_takes_runs(const column *field)
 {
     return field->form == FORM_PLAIN && !field->hidden;
+}
+
+/* A run checks for `null_values` itself, so they do not keep a column off its route. */
+HOT_INLINE put_route column_route_in_runs(const column *field)
+{
+    return (put_route)(field->takes_others ? field->direct_route : field->unfiltered_route);
+}
+
+/* Whether a run can store more than nulls in the column. */
+HOT_INLINE bool column_has_values_in_runs(const column *field)
+{
+    return field->unfiltered_route != ROUTE_GENERAL || field->takes_others;
 }
 
 HOT_INLINE flag_lanes load_flags(const void *bytes)
@@ -60,12 +72,28 @@ HOT_INLINE uint64_t run_find_nulls(const run_cells *cells)
     return nulls & low_bits(cells->count);
 }
 
+/* Returns those of the given rows whose text is one of the `null_values`. */
+HOT_INLINE uint64_t run_find_null_values(const null_set *set, const run_cells *cells, uint64_t rows)
+{
+    uint64_t suspects = 0;
+    for (size_t row = cells->count; row-- > 0;)
+        suspects =
+            suspects << 1 | null_set_may_have(set, (rowmill_text){(const char *)&cells->words[row],
+                                                                  (size_t)cells->sizes[row]});
+    uint64_t found = 0;
+    for (suspects &= rows; suspects != 0; suspects &= suspects - 1) {
+        unsigned row = lowest_bit(suspects);
+        rowmill_text text = {cells->texts[row], (size_t)cells->sizes[row]};
+        found |= (uint64_t)null_set_search(set, text) << row;
+    }
+    return found;
+}
+
 /* Parses the numbers that fit in eight bytes, several at a time, and stores 0 for the other cells.
  * Returns the set of rows that it has parsed. */
-HOT_INLINE uint64_t run_store_words(column *field, put_route route, const run_cells *cells)
+HOT_INLINE uint64_t run_parse_words(put_route route, fast_bounds bounds, const run_cells *cells,
+                                    char *values)
 {
-    char *values = field->entries.values.data + field->scope->length * (int64_t)sizeof(uint64_t);
-    fast_bounds bounds = field->bounds;
     size_t count = cells->count;
     uint64_t done = 0;
     for (size_t at = 0; at < count; at += WORD_LANES) {
@@ -84,21 +112,50 @@ HOT_INLINE uint64_t run_store_words(column *field, put_route route, const run_ce
     return done;
 }
 
-/* Parses the given set of rows one at a time. Returns the first row that does not fit, or
- * cells->count if they all do. */
-HOT_INLINE size_t run_store_by(column *field, put_route route, const run_cells *cells,
-                               uint64_t rows)
+/* Parses the given set of rows one at a time. Returns those that it leaves, of which only the first
+ * counts unless the column takes others. */
+HOT_INLINE uint64_t run_store_by(column *field, put_route route, const run_cells *cells,
+                                 uint64_t rows)
 {
     void *values = field->entries.values.data;
     int64_t first = field->scope->length;
     fast_bounds bounds = field->bounds;
+    uint64_t declined = 0;
     for (; rows != 0; rows &= rows - 1) {
         unsigned row = lowest_bit(rows);
         rowmill_text text = {cells->texts[row], (size_t)cells->sizes[row]};
-        if (UNLIKELY(!store_fixed_fast(values, first + row, route, bounds, text)))
-            return row;
+        if (LIKELY(store_fixed_fast(values, first + row, route, bounds, text)))
+            continue;
+        declined |= (uint64_t)1 << row;
+        if (!field->takes_others)
+            break;
     }
-    return cells->count;
+    return declined;
+}
+
+/* Does the same for int64 or float64, starting with those that can be parsed several at a time. */
+HOT_INLINE uint64_t run_store_numbers(column *field, put_route route, const run_cells *cells,
+                                      uint64_t rows)
+{
+    char *values = field->entries.values.data + field->scope->length * (int64_t)sizeof(uint64_t);
+    rows &= ~run_parse_words(route, field->bounds, cells, values);
+    /* If the column has a unit, nearly all its values have it. */
+    return field->takes_others && field->other.is_on && field->other.unit != NO_UNIT
+               ? rows
+               : run_store_by(field, route, cells, rows);
+}
+
+/* Does the same for a type such as int32, whose values are parsed as wider ones first. */
+HOT_INLINE uint64_t run_store_narrowed(column *field, const run_cells *cells, uint64_t rows)
+{
+    const other_parser *parser = &field->other;
+    uint64_t wide[RUN_ROWS];
+    uint64_t parsed = parser->wide_parser == FAST_INT64
+                          ? run_parse_words(ROUTE_INT64, parser->bounds, cells, (char *)wide)
+                          : run_parse_words(ROUTE_FLOAT64, parser->bounds, cells, (char *)wide);
+    parsed &= ~narrow_values(parser, wide, cells->count, field->entries.values.data,
+                             field->scope->length);
+    return rows & ~parsed;
 }
 
 /* Gives `count` entries the contents of a null. run_mark_nulls clears their validity bits. */
@@ -115,20 +172,19 @@ HOT_INLINE void run_store_nulls(column *field, size_t count)
     }
 }
 
-/* Stores the cells of a column whose route is not ROUTE_TEXT. Returns how many of them, from the
- * first, it has stored. */
-HOT_INLINE size_t run_store_values(column *field, const run_cells *cells, uint64_t nulls)
+/* Stores the given set of rows, as far as the column's route allows, and returns the others. */
+HOT_INLINE uint64_t run_store_by_route(column *field, const run_cells *cells, uint64_t rows)
 {
-    uint64_t rows = low_bits(cells->count) & ~nulls;
-    if (field->unfiltered_route == ROUTE_INT64)
-        return run_store_by(field, ROUTE_INT64, cells,
-                            rows & ~run_store_words(field, ROUTE_INT64, cells));
-    if (field->unfiltered_route == ROUTE_FLOAT64)
-        return run_store_by(field, ROUTE_FLOAT64, cells,
-                            rows & ~run_store_words(field, ROUTE_FLOAT64, cells));
-    if (nulls != 0)
+    put_route route = column_route_in_runs(field);
+    if (route == ROUTE_INT64)
+        return run_store_numbers(field, ROUTE_INT64, cells, rows);
+    if (route == ROUTE_FLOAT64)
+        return run_store_numbers(field, ROUTE_FLOAT64, cells, rows);
+    if (field->takes_others && other_parser_narrows_words(&field->other))
+        return run_store_narrowed(field, cells, rows);
+    if (rows != low_bits(cells->count))
         run_store_nulls(field, cells->count);
-    switch (field->unfiltered_route) {
+    switch (route) {
     case ROUTE_TIMESTAMP:
         return run_store_by(field, ROUTE_TIMESTAMP, cells, rows);
     case ROUTE_DATE:
@@ -136,8 +192,23 @@ HOT_INLINE size_t run_store_values(column *field, const run_cells *cells, uint64
     case ROUTE_BOOL:
         return run_store_by(field, ROUTE_BOOL, cells, rows);
     default:
-        return MIN(first_bit(rows), cells->count);
+        return rows;
     }
+}
+
+/* Stores the cells of a column whose route is not ROUTE_TEXT, and sets `nulls` to the rows that are
+ * null. Returns how many cells, from the first, it has stored. */
+HOT_INLINE size_t run_store_values(column *field, const run_cells *cells, uint64_t *nulls)
+{
+    *nulls = run_find_nulls(cells);
+    uint64_t rows = low_bits(cells->count) & ~*nulls;
+    uint64_t listed = field->takes_others && field->checks_nulls
+                          ? run_find_null_values(field->resolved.nulls, cells, rows)
+                          : 0;
+    rows = run_store_by_route(field, cells, rows & ~listed) | listed;
+    if (rows == 0 || !field->takes_others)
+        return MIN(first_bit(rows), cells->count);
+    return column_store_others(field, cells->texts, cells->sizes, cells->count, rows, nulls);
 }
 
 /* Returns how many rows, from the first, the column can take with these nulls. The first null of a
@@ -158,6 +229,15 @@ HOT_INLINE void run_mark_nulls(column *field, uint64_t nulls)
     *byte++ &= (uint8_t) ~(nulls << first % 8);
     for (nulls >>= 8 - first % 8; nulls != 0; nulls >>= 8)
         *byte++ &= (uint8_t)~nulls;
+}
+
+/* Counts what `clean` has done to one column. Call it once the run's length is known. */
+HOT_INLINE void run_count_changes(column *field, size_t count)
+{
+    for (size_t i = 0; field->takes_others && i < CLEAN_CHANGES; i++) {
+        field->cleaned[i] += __builtin_popcountll(field->cleaned_in_run[i] & low_bits(count));
+        field->cleaned_in_run[i] = 0;
+    }
 }
 
 HOT_INLINE void builder_commit_run(rowmill_builder *builder, size_t count)

@@ -9,6 +9,7 @@
 #include "table/column/store_fast.h"
 #include "table/column/widen.h"
 #include "table/row/apply_event.h"
+#include "table/row/put_other.h"
 #include "table/row/row_filter.h"
 
 void builder_prepare_row(rowmill_builder *builder)
@@ -67,7 +68,8 @@ void builder_put_text_slow(rowmill_builder *builder, column *field, rowmill_text
     else if (item_is_ready(field, route) && column_knows_kind(field, kind) &&
              column_store_fast(field, route, text))
         list_count_item(field->scope);
-    else
+    else if (!field->takes_others || builder->row_filter.is_on ||
+             !builder_put_other(builder, field, text, kind))
         submit(builder, (row_event){field, text, EVENT_TEXT, (uint8_t)kind});
 }
 

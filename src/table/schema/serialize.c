@@ -15,8 +15,8 @@ typedef struct {
     uint8_t form, kinds, role, text_seen, qualifiers, repeats, mixed, hidden, flags;
 } stored_column;
 
-_Static_assert(sizeof(stored_column) == offsetof(stored_column, flags) + 1,
-               "padding would send stray bytes to other processes");
+/* The padding at its end is left out, since that would send stray bytes to other processes. */
+enum { STORED_BYTES = offsetof(stored_column, flags) + 1 };
 
 static bool write_column(const schema_column *field, byte_buffer *bytes)
 {
@@ -38,7 +38,7 @@ static bool write_column(const schema_column *field, byte_buffer *bytes)
         .flags =
             (uint8_t)(field->goes_last * GOES_LAST | field->began_with_string * BEGAN_WITH_STRING |
                       field->has_several_pivots * HAS_SEVERAL_PIVOTS)};
-    bool ok = buffer_append(bytes, &stored, sizeof stored);
+    bool ok = buffer_append(bytes, &stored, STORED_BYTES);
     for (size_t i = 0; ok && i < KEY_TEXTS; i++)
         ok = buffer_append(bytes, texts[i].data, texts[i].size);
     for (size_t i = 0; ok && i < field->child_count; i++)
@@ -67,7 +67,7 @@ static rowmill_status read_column(rowmill_text *bytes, int64_t depth_left, table
                                   schema_column *parent)
 {
     stored_column stored;
-    if (depth_left < 0 || !text_take(bytes, &stored, sizeof stored) ||
+    if (depth_left < 0 || !text_take(bytes, &stored, STORED_BYTES) ||
         !is_well_formed(&stored, bytes->size))
         return ROWMILL_PLAN_ERROR;
     schema_column *field = schema_add_column(schema, parent, stored.child_count);

@@ -104,9 +104,14 @@ static void two_readings_are_not_guessed_between(void **state)
                   "ambiguous");
     check_spelled((spelling){.separator = SEPARATED_BY_COMMAS}, "float64", "1,2", "misfit");
     check_spelled((spelling){.ruled_out = SPELLED_POINT}, "float64", "1.613", "misfit");
-    assert_non_null(strstr(value_read_advice(READ_AMBIGUOUS, type_named("int8")), "thousands"));
-    assert_non_null(strstr(value_read_advice(READ_AMBIGUOUS, type_named("date")), "date_format"));
-    assert_non_null(strstr(value_read_advice(READ_MISFIT, type_named("timestamp")), "UTC"));
+    assert_non_null(
+        strstr(value_read_advice(READ_AMBIGUOUS, TEXT("x"), type_named("int8"), &(spelling){0}),
+               "thousands"));
+    assert_non_null(
+        strstr(value_read_advice(READ_AMBIGUOUS, TEXT("x"), type_named("date"), &(spelling){0}),
+               "date_format"));
+    assert_non_null(strstr(
+        value_read_advice(READ_MISFIT, TEXT("x"), type_named("timestamp"), &(spelling){0}), "UTC"));
 }
 
 static void formats_follow_strptime(void **state)
