@@ -140,7 +140,8 @@ ROWMILL_API bool rowmill_builder_wants_at(const rowmill_builder *builder, rowmil
  * never puts a field twice may then skip the remaining fields and end the row. */
 ROWMILL_API bool rowmill_builder_rejects_row(const rowmill_builder *builder);
 
-/* Nesting. A column holds structs, lists or plain values; mixing them fails the row. */
+/* Nesting. A column holds structs, lists or plain values; mixing them fails the row. A column that
+ * is declared as a map is put as a struct is, and the names of the fields are its keys. */
 
 ROWMILL_API ROWMILL_MUST_CHECK rowmill_status rowmill_builder_begin_struct(rowmill_builder *builder,
                                                                            rowmill_slot slot);

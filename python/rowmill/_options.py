@@ -43,12 +43,15 @@ class PlanOptions(TypedDict, total=False):
     rename: Annotated[Mapping[str, str] | None, "New names for fields; other options use these."]
     drop: Annotated[Names, "Columns to leave out."]
     columns: Annotated[Names, "Keep just these, in this order; a.b is a struct's member."]
+    rest: Annotated[
+        str | None, "With columns or schema: a map of this name holds all other fields."
+    ]
     order: Annotated[Names, "These columns come first."]
     flatten: Annotated[bool | None, "Structs become dotted columns."]
     types: Annotated[
         "Mapping[str, str | pa.DataType] | pa.Schema | None",
         "Types by column: string, binary, bool, int8 to uint64, float32, float64, decimal(p,s), "
-        "date, time, timestamp[unit,UTC], list<T>, raw.",
+        "date, time, timestamp[unit,UTC], list<T>, map<T>, raw.",
     ]
     date_format: Annotated[Patterns, "A strptime pattern, for all or by column."]
     timestamp_format: Annotated[

@@ -123,6 +123,15 @@ void name_table_remove(name_table *table, uint64_t scope, rowmill_text name)
     }
 }
 
+void name_table_clear(name_table *table)
+{
+    if (table->capacity > 32 + 16 * table->count)
+        name_table_free(table);
+    else if (table->count > 0)
+        memset(table->entries, 0, table->capacity * sizeof *table->entries);
+    table->count = 0;
+}
+
 void name_table_free(name_table *table)
 {
     free(table->entries);

@@ -22,6 +22,9 @@ uint32_t name_table_find(const name_table *table, uint64_t scope, rowmill_text n
 ROWMILL_MUST_CHECK bool name_table_set(name_table *table, uint64_t scope, rowmill_text name,
                                        uint32_t value);
 void name_table_remove(name_table *table, uint64_t scope, rowmill_text name);
+
+/* Removes all names. It takes time in proportion to their number. */
+void name_table_clear(name_table *table);
 void name_table_free(name_table *table);
 
 #endif

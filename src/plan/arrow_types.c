@@ -28,9 +28,9 @@ static rowmill_status print_nested(const char *word, struct ArrowSchema *const *
     bool has_names = strcmp(word, "struct") == 0;
     rowmill_status status = status_of(buffer_print(out, "%s<", word), error);
     for (int64_t i = 0; status == ROWMILL_OK && i < count; i++) {
-        if (has_names &&
-            !((i == 0 || buffer_print(out, ",")) &&
-              quoted_write(text_of(name_of(children[i])), out) && buffer_print(out, ":")))
+        if ((i > 0 && !buffer_print(out, ",")) ||
+            (has_names &&
+             !(quoted_write(text_of(name_of(children[i])), out) && buffer_print(out, ":"))))
             return error_out_of_memory(error);
         status = print_type(children[i], depth + 1, out, error);
     }
@@ -45,7 +45,7 @@ static rowmill_status print_plain(const char *format, byte_buffer *out, rowmill_
             error, ROWMILL_PLAN_ERROR,
             "the Arrow type with the format \"%.200s\" cannot be read into "
             "(use a string, binary, bool, integer, float32, float64, decimal128, "
-            "date32, time, timestamp, list or struct, and cast afterwards)",
+            "date32, time, timestamp, list, map or struct, and cast afterwards)",
             format);
     if (plain.type.utc)
         plain.time_zone = strchr(format, ':') + 1;
@@ -68,6 +68,8 @@ static rowmill_status print_type(const struct ArrowSchema *field, int depth, byt
     if ((strcmp(format, "+l") == 0 || strcmp(format, "+L") == 0) && field->n_children == 1)
         return print_nested(format[1] == 'l' ? "list" : "large_list", field->children, 1, depth,
                             out, error);
+    if (strcmp(format, "+m") == 0 && field->n_children == 1 && field->children[0]->n_children == 2)
+        return print_nested("map", field->children[0]->children, 2, depth, out, error);
     return print_plain(format, out, error);
 }
 
@@ -143,7 +145,7 @@ static bool print_format(const declared_type *type, byte_buffer *out)
     if (type->form == DECLARED_STRUCT)
         return buffer_print(out, "+s");
     if (type->form == DECLARED_LIST)
-        return buffer_print(out, type->large ? "+L" : "+l");
+        return buffer_print(out, type->is_map ? "+m" : type->large ? "+L" : "+l");
     if (type->dictionary || type->large)
         return buffer_print(out, "%s",
                             type->dictionary ? "i" : type_large_arrow_format(type->type));
@@ -155,6 +157,19 @@ static bool print_format(const declared_type *type, byte_buffer *out)
 }
 
 static bool export_field(const declared_type *type, rowmill_text name, struct ArrowSchema *field);
+
+/* Arrow's map has one child, a struct of the key and the value. Only the value may be null. */
+static bool export_entries(const declared_type *map, struct ArrowSchema *entries)
+{
+    declared_type members[] = {{.name = TEXT("key")}, *map->members};
+    members[1].name = TEXT("value");
+    if (!export_field(
+            &(declared_type){.form = DECLARED_STRUCT, .members = members, .member_count = 2},
+            TEXT("entries"), entries))
+        return false;
+    entries->flags = entries->children[0]->flags = 0;
+    return true;
+}
 
 static bool fill_field(const declared_type *type, rowmill_text name, struct ArrowSchema *field)
 {
@@ -173,6 +188,8 @@ static bool fill_field(const declared_type *type, rowmill_text name, struct Arro
     for (size_t i = 0; i < type->member_count; i++) {
         const declared_type *child = &type->members[i];
         field->children[i] = &storage->children[i];
+        if (type->is_map)
+            return export_entries(type, field->children[i]);
         if (!export_field(child, type->form == DECLARED_LIST ? TEXT("item") : child->name,
                           field->children[i]))
             return false;

@@ -226,7 +226,8 @@ static bool bind_references(path_catalog *catalog, uint32_t root, rowmill_error 
     for (size_t i = 0; i < rules->references.count; i++) {
         name_reference *reference = &rules->references.items[i];
         const catalog_entry *found;
-        if ((reference->use == USE_RENAME) != (root == SOURCE_PATHS))
+        if ((reference->use == USE_RENAME) != (root == SOURCE_PATHS) ||
+            (root == NEW_PATHS && plan_names_rest(catalog->plan, reference->spelled)))
             continue;
         if (!catalog_find(catalog, reference->spelled, &found))
             return false;
@@ -260,7 +261,7 @@ static bool bind_schema(path_catalog *catalog)
     for (size_t i = 0; i < rules->references.count; i++) {
         name_reference *reference = &rules->references.items[i];
         const catalog_entry *found;
-        if (reference->use != USE_SCHEMA)
+        if (reference->use != USE_SCHEMA || plan_names_rest(catalog->plan, reference->spelled))
             continue;
         if (!catalog_find(catalog, reference->spelled, &found))
             return false;

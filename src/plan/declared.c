@@ -30,7 +30,7 @@ static rowmill_status refuse(const type_parser *parser)
         "\"%.*s\" is not a type (try string, binary, bool, int8 to int64, uint8 to uint64, "
         "float32, "
         "float64, decimal(p,s) with p up to 38, date, time, timestamp, timestamp[ms], "
-        "timestamp[us,UTC], list<T> or raw)",
+        "timestamp[us,UTC], list<T>, map<T> or raw)",
         TEXT_ARGS(parser->whole));
 }
 
@@ -129,12 +129,23 @@ static rowmill_status parse_struct(type_parser *parser, int depth, declared_type
     return status;
 }
 
-/* Parses the rest of list<T>, large_list<T> or dictionary<T>, whose `word` has been taken. */
+/* Parses the rest of list<T>, large_list<T>, map<T> or dictionary<T>, whose `word` has been taken.
+ */
 static rowmill_status parse_wrapper(type_parser *parser, rowmill_text word, int depth,
                                     declared_type *type)
 {
     declared_type inner = {.name = TEXT("")};
     rowmill_status status = parse_type(parser, depth + 1, &inner);
+    type->is_map = text_equals_ignoring_case(word, TEXT("map"));
+    /* Arrow and SQL also spell out the type of the keys, as in map<string,int64>. */
+    if (status == ROWMILL_OK && type->is_map && take(parser, ',')) {
+        if (inner.form != DECLARED_PLAIN || inner.type.id != TYPE_STRING)
+            return rowmill_error_set(parser->error, ROWMILL_PLAN_ERROR,
+                                     "the keys of a map are strings (use map<T>, where T is the "
+                                     "type of its values)");
+        inner = (declared_type){.name = TEXT("")};
+        status = parse_type(parser, depth + 1, &inner);
+    }
     if (status != ROWMILL_OK)
         return status;
     if (!take(parser, '>'))
@@ -148,7 +159,7 @@ static rowmill_status parse_wrapper(type_parser *parser, rowmill_text word, int 
     }
     type->form = DECLARED_LIST;
     type->large = text_equals_ignoring_case(word, TEXT("large_list"));
-    if (!type->large && !text_equals_ignoring_case(word, TEXT("list")))
+    if (!type->large && !type->is_map && !text_equals_ignoring_case(word, TEXT("list")))
         return refuse(parser);
     return adopt_members(parser, &inner, 1, type);
 }
@@ -231,7 +242,7 @@ bool declared_print_outline(const declared_type *type, byte_buffer *out)
 {
     const char *size_prefix = type->large ? "large_" : "";
     if (type->form == DECLARED_LIST)
-        return buffer_print(out, "%slist<", size_prefix) &&
+        return buffer_print(out, "%s%s<", size_prefix, type->is_map ? "map" : "list") &&
                declared_print_outline(type->members, out) && buffer_print(out, ">");
     if (type->form == DECLARED_STRUCT)
         return buffer_print(out, "struct");

@@ -18,6 +18,7 @@ typedef struct declared_type {
     const char *time_zone; /* The zone that a timestamp is shown in; NULL for UTC or none. */
     bool large;            /* A string or list with 64-bit offsets. */
     bool dictionary;
+    bool is_map; /* A list whose items are the values of a map. Its keys are strings. */
     const struct declared_type *members; /* The members of a struct, or the one item of a list. */
     size_t member_count;
 } declared_type;

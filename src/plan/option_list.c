@@ -6,6 +6,7 @@ static const option_spec OPTIONS[] = {
     {"rename", OPTION_MAPPING, SCOPE_TABLE},
     {"drop", OPTION_LIST, SCOPE_TABLE},
     {"columns", OPTION_LIST, SCOPE_TABLE},
+    {"rest", OPTION_TEXT, SCOPE_TABLE},
     {"order", OPTION_LIST, SCOPE_TABLE},
     {"flatten", OPTION_FLAG, SCOPE_TABLE},
     {"types", OPTION_MAPPING, SCOPE_TABLE},

@@ -287,12 +287,58 @@ static rowmill_status read_adapter_types(table_plan *plan, const rowmill_options
     return ROWMILL_OK;
 }
 
+static const name_reference *find_reference(const struct plan_rules *rules, name_use use,
+                                            rowmill_text name)
+{
+    for (size_t i = 0; i < rules->references.count; i++)
+        if (rules->references.items[i].use == use &&
+            text_equals(rules->references.items[i].spelled, name))
+            return &rules->references.items[i];
+    return NULL;
+}
+
+/* The column of `rest` comes last in `columns` and `schema`, unless they give it a place. */
+static rowmill_status read_rest(table_plan *plan, const rowmill_options *options,
+                                rowmill_error *error)
+{
+    struct plan_rules *rules = plan->rules;
+    const char *name = rowmill_options_get(options, "rest");
+    if (name == NULL)
+        return ROWMILL_OK;
+    if (!plan->selects && !rules->has_schema)
+        return rowmill_error_set(error, ROWMILL_PLAN_ERROR,
+                                 "rest holds the fields that columns or schema leaves out (give "
+                                 "one of them)");
+    plan->rest = arena_copy(&rules->allocator, text_of(name));
+    if (plan->rest.data == NULL)
+        return error_out_of_memory(error);
+    for (name_use use = 0; use < USE_COUNT; use++) {
+        const name_reference *named = find_reference(rules, use, plan->rest);
+        const declared_type *type = named != NULL ? named->type : NULL;
+        bool agrees = use == USE_COLUMNS || use == USE_ORDER || use == USE_RENAME ||
+                      (type != NULL && type->is_map && type->members->form == DECLARED_PLAIN &&
+                       type->members->type.id == TYPE_STRING);
+        if (named != NULL && !agrees)
+            return rowmill_error_set(error, ROWMILL_PLAN_ERROR,
+                                     "rest makes \"%.200s\" a map<string> of the other fields, but "
+                                     "%s names it too (give rest another name)",
+                                     name, USE_NAMES[use]);
+        bool is_listed =
+            use == USE_COLUMNS ? plan->selects : use == USE_SCHEMA && rules->has_schema;
+        name_reference added = {.use = use, .type = use == USE_SCHEMA ? &REST_TYPE : NULL};
+        if (named == NULL && is_listed &&
+            add_reference(rules, added, plan->rest, error) != ROWMILL_OK)
+            return ROWMILL_OUT_OF_MEMORY;
+    }
+    return ROWMILL_OK;
+}
+
 static rowmill_status read_plan(table_plan *plan, const rowmill_options *options,
                                 rowmill_error *error)
 {
-    static const option_reader READERS[] = {read_choices,         read_counts, read_share,
-                                            read_number_spelling, read_clean,  read_null_values,
-                                            read_names,           read_filter, read_adapter_types};
+    static const option_reader READERS[] = {
+        read_choices,     read_counts, read_share,  read_number_spelling, read_clean,
+        read_null_values, read_names,  read_filter, read_adapter_types,   read_rest};
     plan->rules = calloc(1, sizeof *plan->rules);
     if (plan->rules == NULL)
         return error_out_of_memory(error);
@@ -304,6 +350,7 @@ static rowmill_status read_plan(table_plan *plan, const rowmill_options *options
         if (status != ROWMILL_OK)
             return status;
     }
+    plan->infers_maps = true;
     plan->names_columns = plan->rules->references.count > 0;
     rowmill_status status = rules_index(plan, error);
     if (status != ROWMILL_OK)
@@ -357,6 +404,9 @@ rowmill_status plan_new_bare(const rowmill_options *all, table_plan **plan, rowm
     }
     rowmill_status status = ok ? plan_new(options, plan, error) : error_out_of_memory(error);
     rowmill_options_free(options);
+    /* A name in the options may mean a member of a struct, however many that has. */
+    if (status == ROWMILL_OK)
+        (*plan)->infers_maps = false;
     if (status != ROWMILL_OK || share_null_values((*plan)->rules, all))
         return status;
     plan_free(*plan);

@@ -36,6 +36,14 @@ bool plan_mentions(const table_plan *plan, const resolution *parent, rowmill_tex
            is_mentioned(&find_below(plan->rules, SOURCE_PATHS, parent, name)->settings);
 }
 
+bool plan_looks_inside(const table_plan *plan, const resolution *field)
+{
+    const struct plan_rules *rules = plan->rules;
+    return rules_at(rules, rules_find(rules, NEW_PATHS, field->path))->settings.inner_uses != 0 ||
+           rules_at(rules, rules_find(rules, SOURCE_PATHS, field->source_path))
+                   ->settings.inner_uses != 0;
+}
+
 bool plan_expects_clash(const table_plan *plan, const resolution *parent, rowmill_text name,
                         bool is_attribute)
 {
@@ -116,8 +124,11 @@ static void apply_rule(const table_plan *plan, const resolution *parent, const r
     resolved->kept_whole = parent->kept_whole || uses_include(settings->uses, USE_COLUMNS);
     bool is_chosen = parent->kept && !uses_include(settings->uses, USE_DROP) &&
                      (resolved->kept_whole || uses_include(settings->inner_uses, USE_COLUMNS));
-    resolved->unknown = is_chosen && !is_admitted;
     resolved->kept = is_chosen && is_admitted;
+    resolved->goes_to_rest = plan->rest.data != NULL && !resolved->kept &&
+                             (parent->kept || parent->goes_to_rest) &&
+                             !uses_include(settings->uses, USE_DROP);
+    resolved->unknown = (is_chosen && !is_admitted) || resolved->goes_to_rest;
 
     resolved->filter_input = uses_include(settings->uses, USE_FILTER) ? settings->filter_input : -1;
     resolved->is_filtered =
@@ -148,6 +159,15 @@ bool plan_resolve(const table_plan *plan, const resolution *parent, rowmill_text
         apply_rename(plan, parent, source->new_name, allocator, resolved);
     if (resolved->path.data == NULL)
         return false;
+
+    /* A field of the input that has the name of the `rest` column goes into it like any other. */
+    if (!is_nested && plan_names_rest(plan, resolved->path)) {
+        resolved->filter_input = -1;
+        resolved->goes_to_rest = resolved->unknown = renames;
+        resolved->kept = resolved->kept_whole = resolved->wanted = !renames;
+        resolved->declared = renames ? NULL : &REST_TYPE;
+        return true;
+    }
 
     rule found = *rules_at(rules, rules_find(rules, NEW_PATHS, resolved->path));
     if (is_nested && found.settings.is_top_level)

@@ -16,6 +16,7 @@ typedef struct {
     bool is_filtered;         /* The filter reads it, or something inside it. */
     bool wanted;              /* It is kept or filtered on. */
     bool unknown;             /* `schema` or a declared struct leaves it out, so it is not kept. */
+    bool goes_to_rest; /* It is not kept, but `rest` takes its values. `unknown` is set too. */
     bool dictionary;
     uint32_t depth;                /* 0 for the row, and 1 for the row's fields. */
     int filter_input;              /* The index of its filter cell, or -1. */
@@ -36,6 +37,9 @@ ROWMILL_MUST_CHECK bool plan_resolve(const table_plan *plan, const resolution *p
 
 /* Returns whether some option, including `schema`, names this field or a path inside it. */
 bool plan_mentions(const table_plan *plan, const resolution *parent, rowmill_text name);
+
+/* Returns whether some option names a path inside this field. */
+bool plan_looks_inside(const table_plan *plan, const resolution *field);
 
 /* Returns whether binding has found that a clash gives the field this qualified name. */
 bool plan_expects_clash(const table_plan *plan, const resolution *parent, rowmill_text name,

@@ -11,6 +11,13 @@ const char *const USE_NAMES[USE_COUNT] = {
     "drop",        "columns",    "order",  "types",  "date_format", "timestamp_format",
     "null_values", "dictionary", "filter", "rename", "schema"};
 
+static const declared_type REST_VALUE = {.name = {"", 0}};
+const declared_type REST_TYPE = {.name = {"", 0},
+                                 .form = DECLARED_LIST,
+                                 .is_map = true,
+                                 .members = &REST_VALUE,
+                                 .member_count = 1};
+
 rowmill_text path_join(rowmill_text parent, rowmill_text name, arena *allocator)
 {
     size_t size = parent.size + 1 + name.size;

@@ -35,6 +35,9 @@ typedef enum {
 
 extern const char *const USE_NAMES[USE_COUNT];
 
+/* The type of the column that `rest` names. */
+extern const declared_type REST_TYPE;
+
 /* One occurrence of a column's name in an option. */
 typedef struct {
     name_use use;
@@ -103,6 +106,11 @@ struct plan_rules {
 static inline bool uses_include(uint16_t uses, name_use use)
 {
     return (uses >> use & 1) != 0;
+}
+
+static inline bool plan_names_rest(const table_plan *plan, rowmill_text path)
+{
+    return plan->rest.data != NULL && text_equals(plan->rest, path);
 }
 
 static inline bool has_own_format(const path_settings *settings)

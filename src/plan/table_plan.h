@@ -22,6 +22,7 @@ typedef struct {
     text_list columns; /* The paths in `columns`. Binding gives them the input's spelling. */
     text_list order;
     const declared_type *schema; /* A struct, with `drop` and `types` applied; or NULL. */
+    rowmill_text rest; /* The map that holds the other fields. `data` is NULL if there is none. */
     const struct filter *filter; /* NULL if there is none. */
     int64_t limit;               /* INT64_MAX if there is none. */
     int64_t max_columns;
@@ -34,6 +35,7 @@ typedef struct {
     bool is_clean;
     bool ignores_unknown;
     bool auto_dictionary;
+    bool infers_maps;   /* Structs with too many members become maps. */
     bool names_columns; /* Whether some option names a column, so that the plan needs binding. */
     struct plan_rules *rules;
 } table_plan;

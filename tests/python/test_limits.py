@@ -131,7 +131,7 @@ def test_a_table_too_deep_for_pyarrow_names_the_cures(tmp_path):
 TOO_WIDE = {
     "attributes": lambda: "<d><r " + numbered('a#="1" ', 200_000) + "/></d>",
     "header": lambda: numbered("a#", 200_000, ",") + "\n",
-    "keys by id": lambda: '{"e":{' + numbered('"#":{"a":1}', 200_000, ",") + "}}",
+    "keys by id": lambda: "{" + numbered('"#":{"a":1}', 200_000, ",") + "}",
     "a new key on each row": lambda: numbered('{"k#":1}\n', 200_000),
     "a new element on each row": lambda: "<d>" + numbered("<r><k#>1</k#></r>", 200_000) + "</d>",
     "a new pair on each line": lambda: numbered("a=1 k#=1\n", 200_000),
@@ -154,10 +154,10 @@ def test_endless_names_stop_at_the_column_limit(read_capped, make):
 
 
 def test_an_object_keyed_by_id_is_told_of_rows():
-    data = ('{"e":{' + numbered('"#":{"a":1}', 20_000, ",") + "}}").encode()
+    data = ("{" + numbered('"#":{"a":1}', 20_000, ",") + "}").encode()
     with pytest.raises(rowmill.LimitError, match=r"rows a path that ends in /\*"):
         rowmill.read(data)
-    assert rowmill.read(data, rows="/e/*").num_rows == 20_000
+    assert rowmill.read(data, rows="/*").num_rows == 20_000
 
 
 def test_names_that_are_not_selected_are_no_columns(read_capped):

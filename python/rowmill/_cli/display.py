@@ -50,7 +50,7 @@ def _members(data_type: "pa.DataType") -> "list[pa.Field]":
     import pyarrow as pa
 
     while isinstance(data_type, pa.ListType | pa.LargeListType):
-        data_type = data_type.value_type
+        data_type = data_type.item_type if pa.types.is_map(data_type) else data_type.value_type
     return [data_type.field(i) for i in range(data_type.num_fields)]
 
 

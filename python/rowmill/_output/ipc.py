@@ -110,6 +110,11 @@ def _change_leaves(
             names = [field.name for field in array.type]
             children = [visit(array.field(i), (*path, name)) for i, name in enumerate(names)]
             data_type = pa.struct(zip(names, (child.type for child in children), strict=True))
+        elif pa.types.is_map(array.type):
+            keys, values = array.keys, visit(array.items, path)
+            data_type = pa.map_(keys.type, values.type)
+            fields = [data_type.key_field, data_type.item_field]
+            children = [pa.StructArray.from_arrays([keys, values], fields=fields)]
         else:
             children = [visit(array.values, path)]
             make = pa.large_list if pa.types.is_large_list(array.type) else pa.list_

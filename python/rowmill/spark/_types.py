@@ -54,6 +54,8 @@ def _spark_type(arrow: pa.DataType, column: str, warn: _Warn) -> spark.DataType:
         return _spark_struct(arrow, f"{column}.", warn)
     if pa.types.is_list(arrow) or pa.types.is_large_list(arrow):
         return spark.ArrayType(_spark_type(arrow.value_type, column, warn))
+    if pa.types.is_map(arrow):
+        return spark.MapType(spark.StringType(), _spark_type(arrow.item_type, column, warn))
     if pa.types.is_decimal(arrow):
         return spark.DecimalType(arrow.precision, arrow.scale)
     substitute = _spark_type(_substitute(arrow), column, warn)
@@ -85,6 +87,12 @@ def _arrow_type(data_type: spark.DataType, column: str) -> pa.DataType:
     if isinstance(data_type, spark.ArrayType):
         item = _arrow_type(data_type.elementType, column)
         return pa.list_(pa.field("element", item, data_type.containsNull))
+    if isinstance(data_type, spark.MapType):
+        value = _arrow_type(data_type.valueType, column)
+        return pa.map_(
+            _arrow_type(data_type.keyType, column),
+            pa.field("value", value, data_type.valueContainsNull),
+        )
     if isinstance(data_type, spark.DecimalType):
         return pa.decimal128(data_type.precision, data_type.scale)
     for arrow, same in _SAME.items():

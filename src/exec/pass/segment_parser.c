@@ -444,8 +444,8 @@ static bool end_segment(segment_parser *parser, parsed_segment *segment, bool ha
     return segment->schema_update != NULL;
 }
 
-static parsed_segment *parse_segment(segment_parser *parser, const parse_range *range,
-                                     bool may_be_wide)
+static parsed_segment *parse_once(segment_parser *parser, const parse_range *range,
+                                  bool may_be_wide)
 {
     parsed_segment *segment = calloc(1, sizeof *segment);
     if (segment == NULL || !cursor_copy(&segment->start, range->from) ||
@@ -468,6 +468,32 @@ static parsed_segment *parse_segment(segment_parser *parser, const parse_range *
         return segment;
     segment_free(segment);
     return NULL;
+}
+
+/* If the segment has failed because it has too many columns, this gives the parser a builder in
+ * which the wide structs are maps. Returns false if there are none. */
+static bool prepare_maps(segment_parser *parser, const parsed_segment *segment)
+{
+    const table_schema *schema = segment->schema_update;
+    if (segment->error == NULL || segment->error->status != ROWMILL_LIMIT_ERROR || schema == NULL ||
+        schema->stored_count < schema->plan->max_columns || prepare_sink(parser) != ROWMILL_OK)
+        return false;
+    rowmill_builder *builder = parser->sink->builder;
+    if (builder_apply_schema(builder, schema, NULL) == ROWMILL_OK && builder_infer_maps(builder))
+        return true;
+    builder_free(drop_sink(parser));
+    return false;
+}
+
+static parsed_segment *parse_segment(segment_parser *parser, const parse_range *range,
+                                     bool may_be_wide)
+{
+    parsed_segment *segment = parse_once(parser, range, may_be_wide);
+    while (segment != NULL && prepare_maps(parser, segment)) {
+        segment_free(segment);
+        segment = parse_once(parser, range, may_be_wide);
+    }
+    return segment;
 }
 
 /* Each new column needs a null for every row of its batch. If that would take too much memory, the

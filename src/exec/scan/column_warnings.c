@@ -1,5 +1,6 @@
 #include "exec/scan/column_warnings.h"
 
+#include "formats/json/id_keys.h"
 #include "table/column/widen.h"
 #include "value/strptime.h"
 
@@ -137,6 +138,29 @@ static bool check_quotes(const column_check *check, const schema_column *field)
            !is_shown(field) || warn(check, QUOTED_STRINGS_WARNING, TEXT_ARGS(field->resolved.path));
 }
 
+/* A few numbered members, such as status codes or percentiles, make an ordinary struct. */
+static bool check_keys(const column_check *check, const schema_column *field)
+{
+    enum { MIN_IDS = 10 };
+    if (field->form != FORM_STRUCT || field->declared != NULL || !field->resolved.kept_whole ||
+        !is_shown(field))
+        return true;
+    size_t ids = 0;
+    rowmill_text example = {0};
+    for (size_t i = 0; i < field->child_count; i++) {
+        const schema_column *member = field->children[i];
+        if (member->key.role == ROLE_MEMBER && member->is_in_output &&
+            json_key_is_id(member->key.name, member->form == FORM_STRUCT) && ids++ == 0)
+            example = member->key.name;
+    }
+    return ids < MIN_IDS || 2 * ids <= field->child_count ||
+           warn(
+               check,
+               "column \"%.*s\" has keys that look like ids, such as \"%.*s\", and each has become "
+               "a field (declare it in types, as map<string> or a map of another type)",
+               TEXT_ARGS(field->resolved.path), TEXT_ARGS(example));
+}
+
 static bool has_shown_values(const schema_column *field)
 {
     return field->form == FORM_PLAIN && (field->kinds & ~KIND_NULL) != 0 && is_shown(field);
@@ -154,7 +178,7 @@ bool add_column_warnings(warning_list *warnings, const table_schema *schema,
     for (size_t i = 1; i < schema->columns.count; i++) {
         const schema_column *field = schema->columns.items[i];
         if (!check_loan(&check, field) || !check_quotes(&check, field) ||
-            (has_shown_values(field) && !check_values(&check, field)))
+            !check_keys(&check, field) || (has_shown_values(field) && !check_values(&check, field)))
             return false;
     }
     return true;

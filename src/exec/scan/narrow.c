@@ -92,6 +92,9 @@ static bool can_pick_columns(const narrowing *narrow)
     if (options_count(narrow->hints, "columns") == 0 ||
         narrow->parent->plan->on_error == ON_ERROR_SKIP)
         return false;
+    /* The columns that are not picked would move into `rest`. */
+    if (narrow->parent->plan->rest.data != NULL)
+        return false;
     const char *name = NULL;
     for (size_t i = 0; rowmill_options_get_at(narrow->hints, "columns", i, NULL, &name); i++)
         if (find_output(narrow, text_of(name)) == NULL)

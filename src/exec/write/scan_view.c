@@ -49,7 +49,8 @@ static void add_flags(const scan_view *view, const output_field *field, struct A
     if (field->has_empty_rows)
         arrow->flags |= FLAG_HAS_EMPTY_ROWS;
     for (size_t i = 0; i < field->member_count; i++)
-        add_flags(view, &field->members[i], arrow->children[i]);
+        add_flags(view, &field->members[i],
+                  field->is_map ? arrow->children[0]->children[1] : arrow->children[i]);
 }
 
 bool scan_view_export(const scan_view *view, struct ArrowSchema *arrow)

@@ -139,7 +139,7 @@ static bool put_items(crystal_parser *parser, column *item, const report_node *h
         if (holds_records(node)) {
             if (!put_items(parser, item, node, headers))
                 return false;
-        } else if (builder_open_struct(builder, item)) {
+        } else if (!column_is_map(item) && builder_open_struct(builder, item)) {
             if (!put_copy_of_cells(parser, item, headers))
                 return false;
             builder_close_struct(builder, item);

@@ -110,6 +110,20 @@ HOT_INLINE bool decode(rowmill_builder *builder, json_scalar *token)
     return out != NULL;
 }
 
+/* The gap before a map's value holds its key, so it cannot be predicted. All values share one
+ * node. */
+static json_step begin_entry(json_record_parser *parser, json_cursor *cursor, json_node *map,
+                             rowmill_text key)
+{
+    predictor_abandon_gap(&parser->predictor);
+    column *value = builder_put_key(parser->sink->builder, map->field, key);
+    if (map->entry == NULL && (map->entry = new_node(parser, map, value, false)) == NULL)
+        return out_of_memory(parser, cursor);
+    map->entry->field = value;
+    cursor->node = map->entry;
+    return STEP_VALUE;
+}
+
 /* Reads a key of `object`, and moves the cursor to that member's value and node. */
 HOT_INLINE json_step begin_member(json_record_parser *parser, json_cursor *cursor,
                                   json_node *object)
@@ -120,8 +134,10 @@ HOT_INLINE json_step begin_member(json_record_parser *parser, json_cursor *curso
         return STEP_FAULT;
     if (!decode(parser->sink->builder, &key))
         return out_of_memory(parser, cursor);
-    uint32_t index = name_table_find(&parser->member_names, (uintptr_t)object, key.text);
     cursor->at = value;
+    if (UNLIKELY(column_is_map(object->field)))
+        return begin_entry(parser, cursor, object, key.text);
+    uint32_t index = name_table_find(&parser->member_names, (uintptr_t)object, key.text);
     cursor->node = index != NAME_NOT_FOUND ? parser->members.items[index]
                                            : add_member(parser, object, key.text);
     if (cursor->node == NULL)

@@ -132,6 +132,8 @@ bool xml_keeps_children(xml_parser *parser, const column *field, size_t depth,
     const declared_type *declared = column_follow_alias(field)->declared;
     if (declared == NULL)
         return is_usually_a_struct(parser, depth);
+    if (declared->is_map)
+        return true;
     return has_member(declared, TEXT("_text")) &&
            (has_member(declared, first_child->local) || has_member(declared, first_child->written));
 }

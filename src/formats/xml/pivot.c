@@ -199,8 +199,8 @@ static xml_token put_other_content(xml_parser *parser, column *field,
             xml_put_attributes(parser, field, &tokenizer->attributes.items[i], 1);
     }
     if (element->value.text.size > 0)
-        builder_put_text(reader->builder, builder_find_text_field(reader->builder, field),
-                         element->value.text, TEXT_PLAIN);
+        builder_put_text(reader->builder, xml_find_text_field(reader, field), element->value.text,
+                         TEXT_PLAIN);
     const outer_siblings outer = xml_begin_siblings(parser);
     xml_token token;
     while ((token = xml_next(tokenizer)) == XML_START) {
@@ -229,7 +229,8 @@ xml_token xml_put_pivoted(xml_parser *parser, column *parent, const xml_pivot *p
     column *field = NULL;
     if (element.key.text.size > 0) {
         const field_key key = {element.key.text, ROLE_ELEMENT, PIVOT_SPACE, pivot->element};
-        field = builder_find_field(reader->builder, parent, &key);
+        field = column_is_map(parent) ? xml_put_key(reader, parent, key.name)
+                                      : builder_find_field(reader->builder, parent, &key);
         column_note_pivot(reader->builder, field, pivot->element);
         if (!column_is_wanted(field))
             return XML_END;

@@ -30,6 +30,18 @@ static rowmill_text join(rowmill_builder *builder, rowmill_text first, rowmill_t
     return (rowmill_text){joined, first.size + second.size};
 }
 
+column *xml_put_key(xml_reader *reader, const column *map, rowmill_text key)
+{
+    xml_do_not_learn(reader);
+    return builder_put_key(reader->builder, map, key);
+}
+
+column *xml_find_text_field(xml_reader *reader, column *element)
+{
+    return column_is_map(element) ? xml_put_key(reader, element, TEXT("_text"))
+                                  : builder_find_text_field(reader->builder, element);
+}
+
 static column *look_up_field(xml_parser *parser, column *parent, const xml_name *name,
                              field_role role)
 {
@@ -39,7 +51,8 @@ static column *look_up_field(xml_parser *parser, column *parent, const xml_name 
         key = (field_key){name->written, role, name->uri, TEXT("")};
     if (role == ROLE_ATTRIBUTE && format->attribute_prefix.size > 0)
         key.name = join(parser->reader.builder, format->attribute_prefix, key.name);
-    return builder_find_field(parser->reader.builder, parent, &key);
+    return column_is_map(parent) ? xml_put_key(&parser->reader, parent, key.name)
+                                 : builder_find_field(parser->reader.builder, parent, &key);
 }
 
 /* Finds the field for a name, trying the cache first. A hit needs no call and no branch on the
@@ -62,6 +75,8 @@ HOT_INLINE column *find_field(xml_parser *parser, column *parent, const xml_name
     if (UNLIKELY(differences != 0 || cached->parent != parent || cached->uri != wanted.uri ||
                  cached->role != role || cached->generation != wanted.generation)) {
         wanted.field = look_up_field(parser, parent, name, role);
+        if (column_is_map(parent))
+            return wanted.field;
         *cached = wanted;
     }
     return cached->field;
@@ -100,8 +115,10 @@ static void put_attributes(xml_parser *parser, column *parent)
 static void put_own_text(xml_reader *reader, column *element, const xml_text *text)
 {
     bool is_mixed = column_is_mixed(element);
-    if (text->value.size > 0 || is_mixed)
-        xml_use_value(reader, builder_find_text_field(reader->builder, element), text,
+    if (UNLIKELY(column_is_map(element)) && xml_is_blank(text->value))
+        xml_do_not_learn(reader);
+    else if (text->value.size > 0 || is_mixed)
+        xml_use_value(reader, xml_find_text_field(reader, element), text,
                       is_mixed ? USE_PUT : USE_PUT_UNLESS_EMPTY);
 }
 
@@ -204,6 +221,9 @@ static xml_token put_content(xml_parser *parser, open_element *element, xml_chec
     column *field = element->field;
     const xml_name first_child = reader->tokenizer.name;
     const size_t depth = start.depth + 1;
+    /* A map of plain values, such as `rest`, holds an element that has children as its source. */
+    if (column_goes_to_rest(field) || (column_is_item(field) && field->key.role != ROLE_ELEMENT))
+        return xml_put_source(reader, field, start);
     if (column_is_mixed(field) || (!xml_is_blank(reader->tokenizer.text.value) &&
                                    !xml_keeps_children(parser, field, depth, &first_child)))
         return put_mixed_content(reader, element, start);

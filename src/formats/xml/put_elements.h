@@ -22,4 +22,10 @@ xml_token xml_put_source(xml_reader *reader, column *field, xml_checkpoint start
 void xml_put_attributes(xml_parser *parser, column *parent, const xml_attribute *attributes,
                         size_t count);
 
+/* Puts a key into a map, and returns the column for its value. */
+column *xml_put_key(xml_reader *reader, const column *map, rowmill_text key);
+
+/* Finds the field for the text of an element that is a struct or map. */
+column *xml_find_text_field(xml_reader *reader, column *element);
+
 #endif

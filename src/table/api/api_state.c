@@ -21,6 +21,7 @@ void api_state_free(struct api_state *api)
     rowmill_options_free(api->options);
     free(api->open.items);
     free(api->predicted.items);
+    map_slots_free(&api->map_slots);
     free(api);
 }
 

@@ -4,6 +4,7 @@
 #ifndef TABLE_API_API_STATE_H
 #define TABLE_API_API_STATE_H
 
+#include "table/api/map_slots.h"
 #include "table/column/builder_types.h"
 
 /* The slots that rowmill_builder_put_row was last given, so that it checks them only once. Their
@@ -22,13 +23,15 @@ struct api_state {
     bool input_is_checked;   /* A sink refuses any record that is not UTF-8. */
     ARRAY_OF(column *) open; /* The open structs and lists, outermost first. */
 
-    /* The row or struct whose members may be put now. It is NULL between rows and in a list. */
+    /* The row or struct whose members may be put now. It is NULL between rows, and in a list or
+     * map. */
     const column *parent;
     rowmill_builder *builder;
 
     /* Entry n is the field that was last put by name as the nth put of a row. */
     ARRAY_OF(column *) predicted;
     row_layout layout;
+    map_slots map_slots;
 
     /* A row that needed no slow path leaves nothing to reset for the next, unless a column is added
      * between them. After such a row this is the number of slots, and otherwise 0. */

@@ -2,19 +2,36 @@
  * are matched and widened exactly as if the rows had been put there in the first place. */
 #include "rowmill/builder.h"
 
+#include "table/api/map_slots.h"
 #include "table/row/put.h"
 #include "table/schema/snapshot.h"
 
 static void copy_entry(rowmill_builder *builder, column *field, const column *from, int64_t index);
+
+/* Puts a struct's member or a map's key into `parent`, which may be either. */
+static column *find_member(rowmill_builder *builder, column *parent, rowmill_text name)
+{
+    if (!column_is_map(parent))
+        return builder_find_field(builder, parent,
+                                  &(field_key){.name = name, .role = ROLE_RESOLVED});
+    return builder_put_key_copy(builder, parent, name);
+}
 
 static void copy_members(rowmill_builder *builder, column *parent, const column *from,
                          int64_t index)
 {
     for (size_t i = 0; i < from->fields.count; i++) {
         const column *member = from->fields.items[i];
-        field_key key = {.name = member->resolved.name, .role = ROLE_RESOLVED};
-        if (column_is_in_output(member))
-            copy_entry(builder, builder_find_field(builder, parent, &key), member, index);
+        if (column_is_in_output(member) &&
+            (!column_is_map(parent) || buffers_is_valid(&member->entries, index)))
+            copy_entry(builder, find_member(builder, parent, member->resolved.name), member, index);
+    }
+    if (!from->is_map)
+        return;
+    const int32_t *offset = buffers_offsets(&from->entries) + index;
+    for (int64_t at = offset[0]; at < offset[1]; at++) {
+        rowmill_text key = buffers_text(&from->members.items[1]->entries, at);
+        copy_entry(builder, find_member(builder, parent, key), from->members.items[0], at);
     }
 }
 
@@ -44,10 +61,10 @@ static void copy_entry(rowmill_builder *builder, column *field, const column *fr
             builder_put_null(builder, field);
     } else if (from->form != FORM_STRUCT && from->form != FORM_LIST) {
         copy_plain(builder, field, from, index);
-    } else if (from->form == FORM_STRUCT && builder_open_struct(builder, field)) {
+    } else if ((from->form == FORM_STRUCT || from->is_map) && builder_open_struct(builder, field)) {
         copy_members(builder, field, from, index);
         builder_close_struct(builder, field);
-    } else if (from->form == FORM_LIST &&
+    } else if (from->form == FORM_LIST && !from->is_map &&
                (item = field->parent->repeats ? field : builder_open_list(builder, field)) !=
                    NULL) {
         const int32_t *offset = buffers_offsets(&from->entries) + index;

@@ -31,18 +31,28 @@ static column *innermost(const rowmill_builder *builder)
 
 static column *column_at(const rowmill_builder *builder, rowmill_slot slot)
 {
+    const map_slot *entry = map_slots_at(&api_of(builder)->map_slots, slot);
+    if (entry != NULL)
+        return entry->map->is_map ? entry->map->members.items[0] : builder->state->discard;
     column *field = slot < builder->state->slots.count ? builder->state->slots.items[slot] : NULL;
     /* The list around a repeating field has a slot too, but callers are never given it. */
     return field != NULL && !field->repeats ? field : NULL;
 }
 
-/* Returns the field with this slot, or NULL if it cannot be put at this point of the row. */
-static column *open_field_at(const rowmill_builder *builder, rowmill_slot slot)
+/* Returns the field with this slot, or NULL if it cannot be put at this point of the row. In a map
+ * it also puts the key, so the value must follow. */
+static column *open_field_at(rowmill_builder *builder, rowmill_slot slot)
 {
     column *field = column_at(builder, slot);
     if (field == NULL || field == builder->row || !api_of(builder)->row_is_open)
         return NULL;
     const column *parent = field->parent->repeats ? field->parent->parent : field->parent;
+    if (parent->is_map) {
+        const map_slot *entry = map_slots_at(&api_of(builder)->map_slots, slot);
+        return entry != NULL && parent == column_follow_alias(innermost(builder))
+                   ? builder_put_key_copy(builder, parent, entry->key)
+                   : NULL;
+    }
     return parent == column_follow_alias(innermost(builder)) || !column_is_wanted(field) ? field
                                                                                          : NULL;
 }
@@ -91,6 +101,11 @@ static void put_text(rowmill_builder *builder, column *field, rowmill_text text)
     if (text.size > 0)
         memcpy(copy, text.data, text.size);
     builder_put_text(builder, field, (rowmill_text){copy, text.size}, TEXT_PLAIN);
+}
+
+static bool is_valid(const rowmill_value *value)
+{
+    return value->kind == ROWMILL_TEXT || value->kind == ROWMILL_NULL || value_is_valid(value);
 }
 
 static rowmill_status put(rowmill_builder *builder, column *field, const rowmill_value *value)
@@ -194,7 +209,9 @@ static __attribute__((noinline)) rowmill_status put_named_slowly(rowmill_builder
 {
     struct api_state *api = api_of(builder);
     if (api->parent == NULL)
-        return ROWMILL_MISUSE;
+        return column_is_map(innermost(builder)) && is_valid(value)
+                   ? put(builder, builder_put_key_copy(builder, innermost(builder), name), value)
+                   : ROWMILL_MISUSE;
     column *field = predicted_field(builder);
     if (field == NULL || field->parent != api->parent || !field->stores_directly ||
         !has_name(field, name, role)) {
@@ -248,11 +265,19 @@ put_at_slowly(rowmill_builder *builder, column *field, const rowmill_value *valu
                                                        : ROWMILL_MISUSE;
 }
 
+/* Takes the slots that are not those of columns. */
+static __attribute__((noinline)) rowmill_status
+put_in_map(rowmill_builder *builder, rowmill_slot slot, const rowmill_value *value)
+{
+    column *field = is_valid(value) ? open_field_at(builder, slot) : NULL;
+    return field != NULL ? put(builder, field, value) : ROWMILL_MISUSE;
+}
+
 HOT_INLINE rowmill_status put_at(rowmill_builder *builder, rowmill_slot slot,
                                  const rowmill_value *value)
 {
     if (UNLIKELY(slot >= builder->state->slots.count))
-        return ROWMILL_MISUSE;
+        return put_in_map(builder, slot, value);
     column *field = builder->state->slots.items[slot];
     return may_store(builder, field, value) ? store(builder, field, value)
                                             : put_at_slowly(builder, field, value);
@@ -343,7 +368,10 @@ static rowmill_status find_slot(rowmill_builder *builder, rowmill_slot parent_sl
     column *parent = column_at(builder, parent_slot);
     if (parent == NULL)
         return ROWMILL_MISUSE;
-    *slot = find_field(builder, parent, name, role)->slot;
+    *slot = column_is_map(parent)
+                ? map_slots_find(&api_of(builder)->map_slots, builder,
+                                 parent->form == FORM_ALIAS ? parent->target : parent, name)
+                : find_field(builder, parent, name, role)->slot;
     if (api_of(builder)->row_is_open || !builder_has_failed(builder))
         return status_of(builder);
     /* Between rows there is no row to fail, so a standalone builder returns the failure and clears
@@ -377,7 +405,8 @@ bool rowmill_builder_predict(const rowmill_builder *builder, rowmill_text *name,
 
 bool rowmill_builder_wants(rowmill_builder *builder, rowmill_text name)
 {
-    return builder_wants_name(builder, innermost(builder), name);
+    return column_is_map(innermost(builder)) ||
+           builder_wants_name(builder, innermost(builder), name);
 }
 
 bool rowmill_builder_wants_at(const rowmill_builder *builder, rowmill_slot slot)
@@ -395,7 +424,11 @@ bool rowmill_builder_rejects_row(const rowmill_builder *builder)
  * instead, which discards whatever is put into it. */
 static column *refuse_nesting(rowmill_builder *builder, column *field, const char *what)
 {
-    if (builder->state->is_frozen)
+    if (column_goes_to_rest(field))
+        builder_add_fault(builder, field, ROWMILL_SCHEMA_ERROR, NULL,
+                          "a %s has no source text to go into rest (keep the column, or drop it)",
+                          what);
+    else if (builder->state->is_frozen)
         builder_add_frozen_fault(builder, field, NULL, "it has become nested");
     else
         builder_add_fault(
@@ -449,7 +482,7 @@ static rowmill_status leave(rowmill_builder *builder, event_type closing)
         return ROWMILL_MISUSE;
     column *field = innermost(builder);
     column_form other = closing == EVENT_CLOSE_LIST ? FORM_STRUCT : FORM_LIST;
-    if (column_follow_alias(field)->form == other)
+    if ((column_is_map(field) ? FORM_STRUCT : column_follow_alias(field)->form) == other)
         return ROWMILL_MISUSE;
     api->open.count--;
     find_parent(builder);

@@ -49,7 +49,7 @@ static const char *format_of(const output_field *field, arena *memory)
     if (field->form == OUTPUT_STRUCT)
         return "+s";
     if (field->form == OUTPUT_LIST)
-        return field->large ? "+L" : "+l";
+        return field->is_map ? "+m" : field->large ? "+L" : "+l";
     if (field->dictionary)
         return "i";
     if (field->large)
@@ -63,6 +63,21 @@ static const char *format_of(const output_field *field, arena *memory)
     type_arrow_format(type, format);
     memcpy(format + strlen(format), zone, strlen(zone) + 1);
     return format;
+}
+
+static bool fill_schema(export_owner *owner, const output_field *field, struct ArrowSchema *schema);
+
+/* Arrow's map has one child, a struct of the key and the value. Only the value may be null. */
+static bool fill_entries_schema(export_owner *owner, const output_field *map,
+                                struct ArrowSchema *entries)
+{
+    output_field members[] = {{.name = TEXT("key")}, map->members[0]};
+    output_field pair = {
+        .name = TEXT("entries"), .form = OUTPUT_STRUCT, .members = members, .member_count = 2};
+    if (!fill_schema(owner, &pair, entries))
+        return false;
+    entries->flags = entries->children[0]->flags = 0;
+    return true;
 }
 
 static bool fill_schema(export_owner *owner, const output_field *field, struct ArrowSchema *schema)
@@ -82,6 +97,8 @@ static bool fill_schema(export_owner *owner, const output_field *field, struct A
         return false;
     for (size_t i = 0; i < count; i++) {
         schema->children[schema->n_children++] = &nodes[i];
+        if (field->is_map)
+            return fill_entries_schema(owner, field, nodes);
         if (!fill_schema(owner, &field->members[i], &nodes[i]))
             return false;
     }
@@ -201,12 +218,12 @@ static bool fill_empty_marks(export_owner *owner, const output_field *field,
     return true;
 }
 
-static bool fill_array(export_owner *owner, const output_field *field, const batch_column *values,
-                       int64_t length, struct ArrowArray *array)
+/* Starts an array without buffers or children. Returns room for `count` nodes below it, or NULL if
+ * memory runs out. */
+static struct ArrowArray *start_array(export_owner *owner, int64_t length, size_t count,
+                                      struct ArrowArray *array)
 {
     arena *memory = &owner->memory;
-    size_t count = field->member_count;
-    struct ArrowArray *nodes = arena_allocate(memory, (count + field->dictionary) * sizeof *nodes);
     *array =
         (struct ArrowArray){.length = length,
                             .buffers = arena_allocate(memory, 3 * sizeof(const void *)),
@@ -214,17 +231,52 @@ static bool fill_array(export_owner *owner, const output_field *field, const bat
                             .release = release_array,
                             .private_data = owner};
     owner->nodes++;
-    if (nodes == NULL || array->buffers == NULL || array->children == NULL)
+    return array->buffers != NULL && array->children != NULL
+               ? arena_allocate(memory, count * sizeof *array)
+               : NULL;
+}
+
+static bool fill_array(export_owner *owner, const output_field *field, const batch_column *values,
+                       int64_t length, struct ArrowArray *array);
+
+static bool fill_entries(export_owner *owner, const output_field *field, const batch_column *map,
+                         int64_t length, struct ArrowArray *entries)
+{
+    struct ArrowArray *nodes = start_array(owner, length, 2, entries);
+    if (nodes == NULL)
+        return false;
+    entries->buffers[entries->n_buffers++] = NULL;
+    entries->children[entries->n_children++] = &nodes[0];
+    if (!fill_array(owner, &(output_field){0}, map != NULL ? &map->members[1] : NULL, length,
+                    &nodes[0]))
+        return false;
+    entries->children[entries->n_children++] = &nodes[1];
+    return fill_array(owner, field->members, batch_column_of(owner, field->members), length,
+                      &nodes[1]);
+}
+
+static bool fill_array(export_owner *owner, const output_field *field, const batch_column *values,
+                       int64_t length, struct ArrowArray *array)
+{
+    size_t count = field->member_count;
+    struct ArrowArray *nodes = start_array(owner, length, count + field->dictionary, array);
+    if (nodes == NULL)
         return false;
     if (field->marked != NULL)
         return fill_empty_marks(owner, field, array);
     if (!fill_buffers(owner, field, values, array))
         return false;
+    if (field->is_rest) {
+        array->null_count = 0;
+        array->buffers[0] = NULL;
+    }
     if (field->form == OUTPUT_LIST)
         length = values == NULL ? 0 : values->members[0].length;
     for (size_t i = 0; i < count; i++) {
         const output_field *member = &field->members[i];
         array->children[array->n_children++] = &nodes[i];
+        if (field->is_map)
+            return fill_entries(owner, field, values, length, nodes);
         if (!fill_array(owner, member, batch_column_of(owner, member), length, &nodes[i]))
             return false;
     }

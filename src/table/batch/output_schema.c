@@ -53,11 +53,15 @@ static void set_members(output_draft *draft, output_field *parent, const output_
         memcpy(parent->members, members, count * sizeof *members);
 }
 
-static output_field list_of(output_draft *draft, output_field item, uint32_t column_index)
+static output_field list_of(output_draft *draft, output_field item, uint32_t column_index,
+                            bool is_map)
 {
-    output_field list = {
-        .name = item.name, .path = item.path, .form = OUTPUT_LIST, .column_index = column_index};
-    item.name = TEXT("item");
+    output_field list = {.name = item.name,
+                         .path = item.path,
+                         .form = OUTPUT_LIST,
+                         .is_map = is_map,
+                         .column_index = column_index};
+    item.name = is_map ? TEXT("value") : TEXT("item");
     set_members(draft, &list, &item, 1);
     return list;
 }
@@ -72,7 +76,7 @@ static output_field draft_absent(output_draft *draft, rowmill_text name, rowmill
         return field;
     if (declared->form == DECLARED_LIST) {
         field = list_of(draft, draft_absent(draft, name, path, declared->members, dictionary),
-                        NO_COLUMN);
+                        NO_COLUMN, declared->is_map);
     } else if (declared->form == DECLARED_STRUCT) {
         field_list members = {0};
         for (size_t i = 0; i < declared->member_count; i++) {
@@ -143,7 +147,7 @@ static void draft_named(output_draft *draft, const schema_column *parent, rowmil
     if (field != NULL && field->is_in_output && draft_column(draft, field, &drafted)) {
         for (const schema_column *above = field->parent; above != parent; above = above->parent)
             if (above->form == FORM_LIST)
-                drafted = list_of(draft, drafted, above->index);
+                drafted = list_of(draft, drafted, above->index, above->is_map);
         drafted.name = keep_text(draft, name);
         push(draft, list, drafted);
         return;
@@ -242,7 +246,9 @@ static bool draft_column(output_draft *draft, const schema_column *field, output
         output_field item;
         if (!draft_column(draft, field->children[0], &item))
             return false;
-        *drafted = list_of(draft, item, field->index);
+        *drafted = list_of(draft, item, field->index, field->is_map);
+        drafted->is_rest =
+            draft->plan->rest.data != NULL && text_equals(draft->plan->rest, field->resolved.path);
     } else {
         drafted->type = field->type;
         drafted->time_zone = field->declared != NULL ? field->declared->time_zone : NULL;
@@ -378,7 +384,8 @@ void output_schema_free(output_schema *output)
 bool output_field_equals(const output_field *a, const output_field *b)
 {
     if (!text_equals(a->name, b->name) || a->form != b->form || !type_equals(a->type, b->type) ||
-        a->dictionary != b->dictionary || a->member_count != b->member_count)
+        a->dictionary != b->dictionary || a->is_map != b->is_map ||
+        a->member_count != b->member_count)
         return false;
     for (size_t i = 0; i < a->member_count; i++)
         if (!output_field_equals(&a->members[i], &b->members[i]))

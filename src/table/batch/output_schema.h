@@ -22,6 +22,8 @@ typedef struct output_field {
     const char *time_zone;
     bool large;
     bool dictionary;
+    bool is_rest; /* A map that is empty, and not null, in the rows that have no entry. */
+    bool is_map;  /* A list whose one member is the value. The export adds the keys. */
 
     /* The index of its column in the table_schema. It is NO_COLUMN if an option names the field
      * but the input has not had it, and the field is then all null. */

@@ -29,6 +29,7 @@ struct builder_state {
     int64_t fractions_wanted; /* Of each column, or 0. See trailing_zeros.h. */
     bool is_frozen;           /* A value that would change the output's schema is a fault. */
     bool checks_text;         /* See builder_check_text. */
+    bool has_inferred_map;    /* It had too many columns: see wide_structs.h. */
     bool is_broken; /* Memory ran out halfway through a change, so the failure is permanent. */
 
     builder_changes changes;
@@ -58,6 +59,7 @@ struct builder_state {
 
     /* Every column, indexed by its slot. Slot 0 is the row. */
     ARRAY_OF(column *) slots;
+    column *rest;    /* The map that the `rest` option names, or NULL. */
     column *discard; /* It stands for every field that has no column, and stores nothing. */
     column
         *misnamed; /* The same for names that are not UTF-8, but a put is a fault. May be NULL. */

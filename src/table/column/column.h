@@ -13,11 +13,14 @@
  *   +- tags         a list: one entry for each row; also a scope, whose length counts items
  *      +- (item)    one entry for each item
  *
+ * A map is a list whose item is the value. It has a second member, for the keys: see map_keys.h.
+ *
  * Each struct, and the row, has a *written mask* with one bit for each member. A put sets the
  * member's bit. When the struct closes, the members whose bits are clear get a null. */
 #ifndef TABLE_COLUMN_COLUMN_H
 #define TABLE_COLUMN_COLUMN_H
 
+#include "base/name_table.h"
 #include "plan/filter/shown_column.h"
 #include "plan/plan.h"
 #include "table/column/buffers.h"
@@ -133,7 +136,7 @@ struct column {
 
     /* A struct keeps its written mask here. Bit n belongs to members.items[n]. The unused bits of
      * the last word are always set, so a full word means that nothing is missing. A list has no
-     * mask, and its only member is its item. */
+     * mask, and its first member is its item. */
     uint64_t *written;
     size_t written_words;
     uint64_t spare_bits;
@@ -161,6 +164,7 @@ struct column {
     uint8_t qualifiers;  /* The qualifiers in its name. */
     bool is_inferred;    /* Its type follows `seen`. */
     bool repeats;        /* It is the list around a repeated element. Puts go to the item. */
+    bool is_map;         /* It is a list whose items have keys. */
     bool mixed;          /* It is an element with mixed content, and stores all that as text. */
     bool shared;         /* It is the target of an alias. */
     bool hidden;         /* It is not in the output: only aborted rows had it, or it was taken. */
@@ -179,6 +183,9 @@ struct column {
     /* How many values `clean` has changed, and which rows of the current run, by clean_change. */
     int64_t cleaned[CLEAN_CHANGES];
     uint64_t cleaned_in_run[CLEAN_CHANGES];
+
+    /* Maps each key of a map's open entry to how often it has occurred. */
+    name_table open_keys;
 
     /* If values of other kinds join its strings, the warning names the first that differs. */
     bool began_with_string;
@@ -252,6 +259,24 @@ HOT_INLINE bool column_is_binary(const column *field)
 HOT_INLINE bool column_is_item(const column *field)
 {
     return field->parent->form == FORM_LIST;
+}
+
+/* Whether an adapter that has opened the field as a struct must call builder_put_key for its
+ * members, instead of builder_find_field. */
+HOT_INLINE bool column_is_map(const column *field)
+{
+    return column_follow_alias(field)->is_map;
+}
+
+/* Whether the field's values go into `rest`, which takes nested ones as their source text. */
+HOT_INLINE bool column_goes_to_rest(const column *field)
+{
+    return field->form == FORM_SKIPPED && field->resolved.goes_to_rest;
+}
+
+HOT_INLINE bool column_holds_keys(const column *field)
+{
+    return field->parent->is_map && field != field->parent->members.items[0];
 }
 
 HOT_INLINE bool column_has_values(const column *field)

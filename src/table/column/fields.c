@@ -194,7 +194,8 @@ static bool resolve(rowmill_builder *builder, const column *parent, const field_
         resolved->kept |= resolved->is_filtered;
     if (settings->skips_values) {
         resolved->wanted = resolved->is_filtered;
-        resolved->kept = false;
+        resolved->unknown &= !resolved->goes_to_rest;
+        resolved->kept = resolved->goes_to_rest = false;
     }
     return true;
 }
@@ -244,10 +245,12 @@ static bool is_within_limits(rowmill_builder *builder, const column *parent)
 {
     const table_plan *plan = builder->state->settings.plan;
     if (builder->state->stored_count >= plan->max_columns)
-        builder_fail(builder, NULL, ROWMILL_LIMIT_ERROR,
-                     "more than %lld columns (raise max_columns, or select some with columns; if "
-                     "the names are the ids of records, give rows a path that ends in /*)",
-                     (long long)plan->max_columns);
+        builder_fail(
+            builder, NULL, ROWMILL_LIMIT_ERROR,
+            "more than %lld columns (raise max_columns, or select some with columns; if "
+            "the names are the ids of records, give rows a path that ends in /*, or declare their "
+            "parent as a map in types)",
+            (long long)plan->max_columns);
     else if (parent->depth >= plan->max_depth)
         builder_fail(builder, NULL, ROWMILL_LIMIT_ERROR,
                      "nested more than %lld deep (raise max_depth)", (long long)plan->max_depth);
@@ -297,7 +300,8 @@ static column *add_field(rowmill_builder *builder, column *parent, const field_k
         resolved.unknown = true;
         resolved.kept = resolved.wanted = false;
     }
-    if (!resolved.wanted && !has_slots_to_spare && state->settings.plan->ignores_unknown)
+    if (!resolved.wanted && !resolved.goes_to_rest && !has_slots_to_spare &&
+        state->settings.plan->ignores_unknown)
         return NULL;
     if (resolved.wanted && target == NULL && !is_within_limits(builder, parent))
         return NULL;
@@ -312,7 +316,11 @@ static column *add_field(rowmill_builder *builder, column *parent, const field_k
         parent->text_member = field;
     field->has_element_namesake = (key->role == ROLE_ELEMENT && !field_is_pivoted(key)) ||
                                   (namesake != NULL && namesake->has_element_namesake);
-    if (!ARRAY_PUSH(&parent->fields, field) || !name_index_add_namesake(builder, parent, field)) {
+    /* The keys of `rest` may be endless too. Past the limit they stay out of the schema, and so
+     * last only as long as this builder. */
+    bool is_listed = has_slots_to_spare || resolved.wanted || !resolved.goes_to_rest;
+    if ((is_listed && !ARRAY_PUSH(&parent->fields, field)) ||
+        !name_index_add_namesake(builder, parent, field)) {
         builder_fail_out_of_memory(builder);
         state->is_broken = true;
     } else if (!resolved.wanted) {
@@ -336,6 +344,7 @@ column *builder_find_qualified_field(rowmill_builder *builder, column *parent, c
         add_qualifiers(builder, field, qualifiers);
         return field;
     }
+    assert(!parent->is_map);
     if (text_find_invalid_utf8(key->name) < key->name.size ||
         text_find_invalid_utf8(key->prefix) < key->prefix.size)
         return builder_misnamed_column(builder, parent);
@@ -379,13 +388,10 @@ column *builder_find_text_field(rowmill_builder *builder, column *element)
     return builder_find_field(builder, element, &key);
 }
 
-void column_retire(rowmill_builder *builder, column *field)
+static void column_retire(rowmill_builder *builder, column *field)
 {
     struct builder_state *state = builder->state;
-    for (size_t i = 0; i < field->fields.count; i++)
-        column_retire(builder, field->fields.items[i]);
-    if (field->form == FORM_LIST)
-        column_retire(builder, field->members.items[0]);
+    column_retire_members(builder, field);
     name_index_remove(builder, field);
     buffers_free(&field->entries);
     field->members.count = field->fields.count = 0;
@@ -393,8 +399,19 @@ void column_retire(rowmill_builder *builder, column *field)
     field->written_bit = 0;
     field->text_member = NULL;
     field->form = FORM_SKIPPED;
-    field->resolved.unknown = false;
+    field->resolved.unknown = field->resolved.goes_to_rest = false;
     column_choose_route(builder, field);
+}
+
+void column_retire_members(rowmill_builder *builder, column *parent)
+{
+    for (size_t i = 0; i < parent->fields.count; i++)
+        column_retire(builder, parent->fields.items[i]);
+    for (size_t i = 0; parent->form == FORM_LIST && i < parent->members.count; i++)
+        column_retire(builder, parent->members.items[i]);
+    if (parent->form == FORM_STRUCT)
+        builder->state->stored_count -= (int64_t)parent->members.count;
+    parent->is_map = false;
 }
 
 void builder_keep_columns(rowmill_builder *builder)

@@ -40,8 +40,8 @@ void builder_keep_columns(rowmill_builder *builder);
  * returns NULL. */
 column *column_new(rowmill_builder *builder, column *parent);
 
-/* Makes the field and everything inside it store nothing, and frees their names. */
-void column_retire(rowmill_builder *builder, column *field);
+/* Makes everything inside the column store nothing, and frees their names. */
+void column_retire_members(rowmill_builder *builder, column *field);
 
 /* Returns the field's name with these qualifiers, such as "@id" or "dc:title". The name lives in
  * `memory`, and its data is NULL if that runs out. */

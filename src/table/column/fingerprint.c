@@ -28,7 +28,8 @@ static uint64_t mix_entry(uint64_t hash, const column *field, int64_t index)
     if (field->form == FORM_LIST) {
         const int32_t *offset = buffers_offsets(entries) + index;
         for (int64_t item = offset[0]; item < offset[1]; item++)
-            hash = mix_entry(mix(hash, 0), field->members.items[0], item);
+            for (size_t i = 0; i < field->members.count; i++)
+                hash = mix_entry(mix(hash, 0), field->members.items[i], item);
         return hash;
     }
     return mix_bytes(

@@ -27,7 +27,7 @@ static put_route choose_direct_route(const rowmill_builder *builder, column *fie
     case FORM_STRUCT:
         return ROUTE_STRUCT;
     case FORM_LIST:
-        return ROUTE_LIST;
+        return field->is_map ? ROUTE_GENERAL : ROUTE_LIST;
     case FORM_SOURCE:
         return field->declared != NULL || field->has_warned_of_quotes ? ROUTE_TEXT : ROUTE_GENERAL;
     case FORM_PLAIN:
@@ -104,7 +104,8 @@ void column_choose_route(const rowmill_builder *builder, column *field)
     bool must_see_puts = builder_has_failed(builder) || builder->state->refused != NULL ||
                          builder->state->checks_text;
     field->direct_route = (uint8_t)choose_direct_route(builder, field);
-    bool needs_slow_path = must_see_puts || field->shared || must_keep_fractions(builder, field);
+    bool needs_slow_path = must_see_puts || field->shared || field->resolved.goes_to_rest ||
+                           must_keep_fractions(builder, field);
     field->checks_nulls = must_check_nulls(field);
     field->takes_others = !needs_slow_path && choose_other_path(builder, field);
     if (field->form == FORM_SKIPPED && !field->resolved.unknown)

@@ -4,6 +4,7 @@
  *   plain   -> a wider type    an integer column meets 2.5
  *   element -> struct          a leaf meets an attribute or a child; its text moves to "_text"
  *   element -> list            the element occurs twice in one row
+ *   struct  -> map             it has too many members (see wide_structs.h)
  *   any     -> source text     a JSON value is a number in one row and an object in another
  *
  * Stored values are converted where that is exact. Where it is not, they are replaced by nulls and
@@ -37,10 +38,7 @@ static bool is_element(const column *field)
 /* Empties the column and gives it a new form. For a list, the caller must then add the item. */
 static void reset_form(rowmill_builder *builder, column *field, column_form form, value_type type)
 {
-    for (size_t i = 0; i < field->fields.count; i++)
-        column_retire(builder, field->fields.items[i]);
-    if (field->form == FORM_LIST)
-        column_retire(builder, field->members.items[0]);
+    column_retire_members(builder, field);
     builder->shape_epoch += field->members.count > 0 || form == FORM_SOURCE;
     builder->state->changes.any = true;
     field->members.count = field->fields.count = 0;
@@ -57,8 +55,27 @@ static void reset_form(rowmill_builder *builder, column *field, column_form form
     column_choose_route(builder, field);
 }
 
-/* Makes the column a list that adapters open and close, such as a JSON array. */
-static void make_explicit_list(rowmill_builder *builder, column *list)
+static void add_keys(rowmill_builder *builder, column *map)
+{
+    column *keys = column_new(builder, map);
+    if (keys == NULL || !ARRAY_PUSH(&map->members, keys)) {
+        builder_fail_out_of_memory(builder);
+        builder->state->is_broken = true;
+        return;
+    }
+    map->is_map = true;
+    keys->resolved = map->resolved;
+    keys->resolved.dictionary = false;
+    reset_form(builder, keys, FORM_PLAIN, STRING);
+    /* The values in an element are its children. Those that are declared as nested may be leaves
+     * too, as any element may. */
+    column *value = map->members.items[0];
+    if (is_element(map) && value->declared != NULL && value->declared->form >= DECLARED_STRUCT)
+        value->key.role = ROLE_ELEMENT;
+}
+
+/* Makes the column a list or map that adapters open and close, such as a JSON array. */
+static void make_explicit_list(rowmill_builder *builder, column *list, bool is_map)
 {
     column *item = column_new(builder, list);
     if (item == NULL || !ARRAY_RESERVE(&list->members, 1)) {
@@ -71,6 +88,8 @@ static void make_explicit_list(rowmill_builder *builder, column *list)
     item->resolved = list->resolved;
     item->declared = list->declared != NULL ? list->declared->members : NULL;
     list->members.items[list->members.count++] = item;
+    if (is_map)
+        add_keys(builder, list);
     column_start(builder, item);
 }
 
@@ -132,7 +151,8 @@ void column_start(rowmill_builder *builder, column *field)
 
     /* Wrapping an element in a list drops its values. A builder that cannot read its rows again
      * therefore makes the list at once. */
-    bool is_list = declared != NULL ? declared->form == DECLARED_LIST : !settings->reads_input;
+    bool is_list = declared != NULL ? declared->form == DECLARED_LIST && !declared->is_map
+                                    : !settings->reads_input;
     if (is_list && is_element(field) && !column_is_item(field) && wrap_in_list(builder, field) &&
         declared != NULL) {
         field->parent->declared = declared;
@@ -154,7 +174,7 @@ void column_start(rowmill_builder *builder, column *field)
         reset_form(builder, field, FORM_STRUCT, STRING);
         break;
     case DECLARED_LIST:
-        make_explicit_list(builder, field);
+        make_explicit_list(builder, field, declared->is_map);
         break;
     }
 }
@@ -227,19 +247,34 @@ bool column_make_struct(rowmill_builder *builder, column *field)
     return field->form == FORM_STRUCT && !builder_has_failed(builder);
 }
 
-column *column_make_list(rowmill_builder *builder, column *field)
+static column *make_list_or_map(rowmill_builder *builder, column *field, bool is_map)
 {
-    if (field->form != FORM_LIST && may_reshape(builder, field) && field->declared == NULL) {
-        if (has_values_or_shape(builder, field))
+    bool has_form = field->form == FORM_LIST && field->is_map == is_map;
+    if (!has_form && may_reshape(builder, field) && field->declared == NULL) {
+        if (has_values_or_shape(builder, field) && !(is_map && field->form == FORM_STRUCT))
             column_make_source(builder, field);
         else if (field->depth >= builder->state->settings.plan->max_depth)
             builder_fail(builder, field, ROWMILL_LIMIT_ERROR, "nested too deep (raise max_depth)");
         else if (!stack_holds_depth(field->depth))
             builder_fail(builder, NULL, ROWMILL_LIMIT_ERROR, STACK_DEPTH_MESSAGE);
         else
-            make_explicit_list(builder, field);
+            make_explicit_list(builder, field, is_map);
     }
-    return field->form == FORM_LIST ? field->members.items[0] : NULL;
+    return field->form == FORM_LIST && field->is_map == is_map ? field->members.items[0] : NULL;
+}
+
+column *column_make_list(rowmill_builder *builder, column *field)
+{
+    return make_list_or_map(builder, field, false);
+}
+
+column *column_make_map(rowmill_builder *builder, column *field)
+{
+    bool was_struct = field->form == FORM_STRUCT;
+    column *value = make_list_or_map(builder, field, true);
+    builder->state->changes.dropped_values |= was_struct && value != NULL;
+    builder->state->has_inferred_map |= value != NULL && field->declared == NULL;
+    return value;
 }
 
 bool column_make_repeated(rowmill_builder *builder, column *field)

@@ -14,6 +14,10 @@ bool column_make_struct(rowmill_builder *builder, column *field);
 /* Returns the column of the list's items. */
 column *column_make_list(rowmill_builder *builder, column *field);
 
+/* Makes the column a map, and returns the column of its values. If it was a struct, it forgets the
+ * members that it had. */
+column *column_make_map(rowmill_builder *builder, column *field);
+
 /* Makes an element that occurs twice in one row the item of a new list. */
 bool column_make_repeated(rowmill_builder *builder, column *field);
 

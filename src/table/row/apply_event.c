@@ -15,6 +15,7 @@
 #include "table/column/faults.h"
 #include "table/column/fields.h"
 #include "table/column/fingerprint.h"
+#include "table/column/map_keys.h"
 #include "table/column/put_route.h"
 #include "table/column/settle.h"
 #include "table/column/storage.h"
@@ -184,6 +185,7 @@ COLD static void refuse_value(rowmill_builder *builder, column *field, const row
         text = value_print((const rowmill_value *)(const void *)text.data, spare);
     const char *at = event->type == EVENT_TEXT ? text.data : NULL;
     const char *expected = field->form == FORM_STRUCT ? "struct"
+                           : field->is_map            ? "map"
                            : field->form == FORM_LIST ? "list"
                                                       : type_name(field->entries.type, type);
     if (event->type == EVENT_OPEN_STRUCT)
@@ -205,15 +207,42 @@ COLD static void refuse_value(rowmill_builder *builder, column *field, const row
     column_store_null(builder, field);
 }
 
-/* Handles a field that is outside the schema: it is counted or becomes a fault, as `on_unknown`
- * says. Nulls and the whitespace between elements are not data, and are ignored. */
-static void refuse_unknown(rowmill_builder *builder, const column *field, const row_event *event)
+static void note_kind(rowmill_builder *builder, column *field, unsigned kind)
+{
+    if (LIKELY(field->kinds & kind))
+        return;
+    field->kinds |= (uint8_t)kind;
+    builder->state->changes.any = true;
+    column_choose_route(builder, field);
+}
+
+/* Adds the field's value to the open row's `rest`, under the field's path. */
+static void put_in_rest(rowmill_builder *builder, const column *field, const row_event *event)
+{
+    column *rest = builder->state->rest;
+    if (!column_is_written(rest)) {
+        note_kind(builder, rest, KIND_STRUCT);
+        mark_written(rest);
+        map_begin_entry(rest);
+    }
+    map_store_key(builder, rest, field->resolved.path);
+    row_event inner = *event;
+    inner.field = rest->members.items[0];
+    builder_apply(builder, &inner);
+}
+
+/* Handles a field that is outside the schema: it goes to `rest`, or is counted or becomes a fault,
+ * as `on_unknown` says. The whitespace between elements is not data, and is ignored. Without
+ * `rest`, so are nulls. */
+static void take_unknown(rowmill_builder *builder, const column *field, const row_event *event)
 {
     struct builder_state *state = builder->state;
     bool is_indentation = field->key.role == ROLE_TEXT && event->type == EVENT_TEXT &&
                           text_trim(event->text).size == 0;
-    if (is_indentation || event->type == EVENT_NULL || event->type == EVENT_CLOSE_STRUCT ||
-        event->type == EVENT_CLOSE_LIST)
+    if (field->resolved.goes_to_rest && !is_indentation && event->type <= EVENT_NULL)
+        put_in_rest(builder, field, event);
+    if (field->resolved.goes_to_rest || is_indentation || event->type == EVENT_NULL ||
+        event->type == EVENT_CLOSE_STRUCT || event->type == EVENT_CLOSE_LIST)
         return;
     const char *at = event->type == EVENT_TEXT ? event->text.data : NULL;
     builder->needs_slow_path = true;
@@ -316,18 +345,9 @@ static bool note_text(rowmill_builder *builder, column *field, const row_event *
     return true;
 }
 
-static void note_kind(rowmill_builder *builder, column *field, unsigned kind)
-{
-    if (LIKELY(field->kinds & kind))
-        return;
-    field->kinds |= (uint8_t)kind;
-    builder->state->changes.any = true;
-    column_choose_route(builder, field);
-}
-
 /* Stores a plain value that is put to a nested column. For an element that is a struct, it becomes
- * the element's text. For a declared list, it becomes the only item. Returns false for any other
- * column. */
+ * the element's text. In a map that text has the key "_text". For a declared list, it becomes the
+ * only item. Returns false for any other column. */
 static bool store_inside(rowmill_builder *builder, column *field, const row_event *event)
 {
     row_event inner = *event;
@@ -340,7 +360,17 @@ static bool store_inside(rowmill_builder *builder, column *field, const row_even
         builder_fill_missing(builder, field);
         return true;
     }
-    if (field->form == FORM_LIST && field->declared != NULL) {
+    if (field->is_map && field->key.role == ROLE_ELEMENT) {
+        note_kind(builder, field, KIND_STRUCT);
+        map_begin_entry(field);
+        if (event->type != EVENT_TEXT || text_trim(event->text).size > 0) {
+            map_store_key(builder, field, TEXT("_text"));
+            inner.field = field->members.items[0];
+            builder_apply(builder, &inner);
+        }
+        return true;
+    }
+    if (field->form == FORM_LIST && !field->is_map && field->declared != NULL) {
         note_kind(builder, field, KIND_LIST);
         list_mark_end(field);
         inner.field = field->members.items[0];
@@ -411,7 +441,7 @@ static void store_plain(rowmill_builder *builder, column *field, const row_event
         (field->is_inferred || !type_has_offsets(field->entries.type)))
         column_settle_spelling(builder, field, event);
     if (field->text_seen != SOME_TEXT && !note_text(builder, field, event)) {
-        refuse_unknown(builder, field, event);
+        take_unknown(builder, field, event);
         column_store_null(builder, field);
     } else if (field->is_inferred && field->form == FORM_PLAIN &&
                !widen_for(builder, field, event)) {
@@ -459,7 +489,7 @@ static void open_nested(rowmill_builder *builder, column *field, const row_event
     bool is_list = event->type == EVENT_OPEN_LIST;
     if (!open_entry(builder, field, event)) {
         builder->state->refused = field;
-    } else if (field->form != (is_list ? FORM_LIST : FORM_STRUCT)) {
+    } else if (field->is_map ? is_list : field->form != (is_list ? FORM_LIST : FORM_STRUCT)) {
         /* Either the column changed form while this event was buffered, which means that its values
          * conflict, or the schema is frozen. */
         if (field->form != FORM_SOURCE && field->key.role != ROLE_ELEMENT &&
@@ -475,6 +505,8 @@ static void open_nested(rowmill_builder *builder, column *field, const row_event
         note_kind(builder, field, is_list ? KIND_LIST : KIND_STRUCT);
         if (is_list)
             list_mark_end(field);
+        else if (field->is_map)
+            map_begin_entry(field);
     }
     if (builder->state->refused != NULL)
         builder_choose_routes(builder);
@@ -495,7 +527,7 @@ void builder_apply(rowmill_builder *builder, const row_event *event)
     if (UNLIKELY(field->form == FORM_SKIPPED || ((field->hidden || field->kinds == 0) && !closes &&
                                                  !prepare_first_put(builder, field)))) {
         if (field->resolved.unknown || field->form != FORM_SKIPPED)
-            refuse_unknown(builder, field, event);
+            take_unknown(builder, field, event);
         if (field->form != FORM_SKIPPED && event->type > EVENT_NULL) {
             state->refused = field;
             builder_choose_routes(builder);
@@ -509,6 +541,10 @@ void builder_apply(rowmill_builder *builder, const row_event *event)
         close_entry(builder, field);
     } else if (event->type > EVENT_NULL) {
         open_nested(builder, field, event);
+    } else if (UNLIKELY(column_holds_keys(field))) {
+        map_store_key(builder, field->parent, event->text);
+    } else if (UNLIKELY(field->resolved.goes_to_rest)) {
+        take_unknown(builder, field, event);
     } else if (field->resolved.kept && open_entry(builder, field, event)) {
         if (event->type == EVENT_NULL) {
             note_kind(builder, field, KIND_NULL);

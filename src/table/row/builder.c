@@ -19,7 +19,7 @@
 #include "table/row/put_other.h"
 #include "table/row/row_filter.h"
 
-/* Creates the two columns that every builder has: the row, and the one for discarded fields. */
+/* Creates the row, the column for discarded fields, and that of `rest`. */
 static bool make_row(rowmill_builder *builder)
 {
     struct builder_state *state = builder->state;
@@ -31,8 +31,14 @@ static bool make_row(rowmill_builder *builder)
     row->resolved = plan_resolve_row(state->settings.plan);
     row->declared = state->settings.plan->schema;
     state->discard = column_new(builder, row);
+    if (state->discard == NULL || !column_clear_members(builder, row))
+        return false;
+    rowmill_text rest = state->settings.plan->rest;
+    if (rest.data != NULL && !state->settings.skips_values)
+        state->rest =
+            builder_find_field(builder, row, &(field_key){.name = rest, .role = ROLE_RESOLVED});
     builder_keep_columns(builder);
-    return state->discard != NULL && column_clear_members(builder, row);
+    return state->failure.status != ROWMILL_OUT_OF_MEMORY;
 }
 
 rowmill_builder *builder_new(const builder_settings *settings)
@@ -62,6 +68,7 @@ void builder_free(rowmill_builder *builder)
         column *field = state->slots.items[slot];
         buffers_free(&field->entries);
         buffer_free(&field->fractions.texts);
+        name_table_free(&field->open_keys);
         free(field->written);
         free(field->members.items);
         free(field->fields.items);

@@ -58,8 +58,8 @@ HOT_INLINE void builder_commit_text(column *field, size_t size)
     *field->written_word |= field->written_bit;
 }
 
-/* Opens a struct. If column_wants_source is true, or has just become so, it opens nothing and
- * returns false. */
+/* Opens a struct or map. If column_wants_source is true, or has just become so, it opens nothing
+ * and returns false. */
 HOT_INLINE bool builder_open_struct(rowmill_builder *builder, column *field)
 {
     if (LIKELY(field->route == ROUTE_STRUCT && !column_is_written(field))) {
@@ -68,6 +68,17 @@ HOT_INLINE bool builder_open_struct(rowmill_builder *builder, column *field)
     }
     return item_is_ready(field, ROUTE_STRUCT) ||
            builder_nest_slow(builder, field, EVENT_OPEN_STRUCT);
+}
+
+/* Puts a key into the innermost open struct, for which column_is_map must be true. Returns the
+ * column for its value, which is the same every time, and must be put next. */
+HOT_INLINE column *builder_put_key(rowmill_builder *builder, const column *map, rowmill_text key)
+{
+    if (UNLIKELY(builder_checks_text(builder)) && text_find_invalid_utf8(key) < key.size)
+        return builder_misnamed_column(builder, map);
+    column *const *members = column_follow_alias(map)->members.items;
+    builder_put_text_slow(builder, members[1], key, TEXT_PLAIN);
+    return members[0];
 }
 
 HOT_INLINE void builder_close_struct(rowmill_builder *builder, column *field)

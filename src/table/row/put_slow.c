@@ -138,11 +138,13 @@ bool builder_nest_slow(rowmill_builder *builder, column *field, event_type type)
 {
     if (!column_is_wanted(field))
         return true;
+    if (column_goes_to_rest(field))
+        return false;
     column *stored = field->form == FORM_ALIAS ? field->target : field;
     /* An adapter has no source text to put for an element instead. So the event goes ahead, and
      * applying it records the fault. */
     if (type == EVENT_OPEN_STRUCT && stored->form != FORM_STRUCT && stored->form != FORM_SKIPPED &&
-        (keeps_form(builder, stored) || !column_make_struct(builder, stored)) &&
+        !stored->is_map && (keeps_form(builder, stored) || !column_make_struct(builder, stored)) &&
         !builder_has_failed(builder) &&
         (stored->form == FORM_SOURCE || stored->key.role != ROLE_ELEMENT))
         return false;
@@ -153,7 +155,7 @@ bool builder_nest_slow(rowmill_builder *builder, column *field, event_type type)
 column *builder_open_list_slow(rowmill_builder *builder, column *field)
 {
     column *stored = field->form == FORM_ALIAS ? field->target : field;
-    if (stored->form < FORM_LIST && keeps_form(builder, stored))
+    if (column_goes_to_rest(field) || (stored->form < FORM_LIST && keeps_form(builder, stored)))
         return NULL;
     column *item =
         stored->form == FORM_SKIPPED ? builder->state->discard : column_make_list(builder, stored);

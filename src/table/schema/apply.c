@@ -7,7 +7,9 @@
 #include "table/column/name_index.h"
 #include "table/column/put_route.h"
 #include "table/column/settle.h"
+#include "table/column/wide_structs.h"
 #include "table/column/widen.h"
+#include "table/schema/snapshot.h"
 
 static void apply_column(rowmill_builder *builder, column *field, const schema_column *model);
 
@@ -76,6 +78,34 @@ static void apply_plain(rowmill_builder *builder, column *field, const schema_co
     column_choose_route(builder, field);
 }
 
+/* Applies each member of a struct to the values of a map. */
+static void apply_to_values(rowmill_builder *builder, column *values, const schema_column *model)
+{
+    for (size_t i = 0; i < model->child_count && !builder_has_failed(builder); i++) {
+        const schema_column *member = schema_column_keyed(model->children[i]);
+        if (form_is_stored(member->form) && !member->hidden)
+            apply_column(builder, values, member);
+    }
+}
+
+/* Makes a column a map, and returns the column of its values, or NULL. If it was a struct, the
+ * values start from all that its members have shown. */
+static column *make_map(rowmill_builder *builder, column *field)
+{
+    if (field->form != FORM_STRUCT)
+        return column_make_map(builder, field);
+    const table_schema *before = schema_of_builder(builder, field);
+    if (before == NULL) {
+        builder_fail_out_of_memory(builder);
+        return NULL;
+    }
+    column *values = column_make_map(builder, field);
+    if (values != NULL)
+        apply_to_values(builder, values, before->row->children[0]);
+    schema_release(before);
+    return values;
+}
+
 static void apply_column(rowmill_builder *builder, column *field, const schema_column *model)
 {
     column *item = NULL;
@@ -83,6 +113,11 @@ static void apply_column(rowmill_builder *builder, column *field, const schema_c
         field->began_with_string = model->began_with_string;
     if (model->form == FORM_SOURCE && column_make_source(builder, field)) {
         field->kinds |= model->kinds;
+    } else if (model->form == FORM_STRUCT && field->is_map) {
+        field->kinds |= model->kinds;
+        /* The rows that the model comes from were stored as structs, and must be read again. */
+        builder->state->changes.dropped_values = true;
+        apply_to_values(builder, field->members.items[0], model);
     } else if (model->form == FORM_STRUCT && column_make_struct(builder, field)) {
         field->kinds |= model->kinds;
         /* An element that is declared as a string counts as mixed. A builder without that
@@ -90,7 +125,9 @@ static void apply_column(rowmill_builder *builder, column *field, const schema_c
         if (model->mixed && (model->declared == NULL || field->declared != NULL))
             builder_mark_mixed(builder, field);
         apply_fields(builder, field, model);
-    } else if (model->form == FORM_LIST && (item = column_make_list(builder, field)) != NULL) {
+    } else if (model->form == FORM_LIST &&
+               (item = model->is_map ? make_map(builder, field)
+                                     : column_make_list(builder, field)) != NULL) {
         field->kinds |= model->kinds;
         apply_column(builder, item, model->children[0]);
     } else if (model->form == FORM_PLAIN && (model->kinds & ~KIND_NULL) != 0) {
@@ -99,6 +136,35 @@ static void apply_column(rowmill_builder *builder, column *field, const schema_c
     field->kinds |= model->kinds & KIND_NULL;
     column_note_loan(builder, field, model->loan);
     column_choose_route(builder, field);
+}
+
+/* If `has_no_room`, or an earlier call has found that, it makes maps of the wide structs. Returns
+ * whether it has made any. */
+static bool make_maps(rowmill_builder *builder, bool has_no_room)
+{
+    bool has_made_any = false;
+    column *wide;
+    while ((has_no_room || builder->state->has_inferred_map) && !builder_has_failed(builder) &&
+           (wide = builder_find_wide_struct(builder)) != NULL && make_map(builder, wide) != NULL)
+        has_made_any = true;
+    return has_made_any;
+}
+
+/* Makes the maps that are due after a schema has been applied. Returns true if that schema had too
+ * many columns, and there is now room for more of them. */
+static bool make_room(rowmill_builder *builder)
+{
+    bool has_no_room = builder->state->failure.status == ROWMILL_LIMIT_ERROR &&
+                       builder->state->stored_count >= builder_plan(builder)->max_columns &&
+                       builder_find_wide_struct(builder) != NULL;
+    if (has_no_room)
+        builder_take_failure(builder, NULL);
+    return make_maps(builder, has_no_room) && has_no_room;
+}
+
+bool builder_infer_maps(rowmill_builder *builder)
+{
+    return make_maps(builder, true);
 }
 
 static void apply_sizes(const rowmill_builder *builder, column *field, const schema_column *model)
@@ -130,9 +196,11 @@ rowmill_status builder_apply_schema(rowmill_builder *builder, const table_schema
                                     rowmill_error *error)
 {
     /* A single file's separator tells the filter how its numbers may be spelled. */
-    if (builder->state->stored_count == 0)
+    if (builder->state->stored_count == (builder->state->rest != NULL))
         builder_enter_file(builder, &(builder_file){.separator = schema->separator});
-    apply_fields(builder, builder->row, schema->row);
+    do
+        apply_fields(builder, builder->row, schema->row);
+    while (make_room(builder));
     builder_keep_columns(builder);
     builder_apply_sizes(builder, schema);
     return builder_take_failure(builder, error);

@@ -24,4 +24,8 @@ ROWMILL_MUST_CHECK rowmill_status builder_apply_schema(rowmill_builder *builder,
 /* Takes over only the buffer sizes, for the columns that both have. */
 void builder_apply_sizes(rowmill_builder *builder, const table_schema *schema);
 
+/* Makes maps of the wide structs of a builder that has no rows, because its input has more columns
+ * than the plan allows. Returns whether there were any. See table/column/wide_structs.h. */
+bool builder_infer_maps(rowmill_builder *builder);
+
 #endif

@@ -38,6 +38,7 @@ struct schema_column {
     uint8_t text_seen;  /* text_extent */
     uint8_t qualifiers; /* The parts of `key` that the name needs, where the bare name clashes. */
     bool repeats;
+    bool is_map;
     bool mixed;
     bool hidden;
     bool goes_last;

@@ -5,7 +5,7 @@
 enum { KEY_TEXTS = 3 };
 
 /* The bits of stored_column.flags. */
-enum { GOES_LAST = 1, BEGAN_WITH_STRING = 2, HAS_SEVERAL_PIVOTS = 4 };
+enum { GOES_LAST = 1, BEGAN_WITH_STRING = 2, HAS_SEVERAL_PIVOTS = 4, IS_MAP = 8 };
 
 typedef struct {
     uint32_t text_sizes[KEY_TEXTS];
@@ -37,7 +37,7 @@ static bool write_column(const schema_column *field, byte_buffer *bytes)
         .hidden = field->hidden,
         .flags =
             (uint8_t)(field->goes_last * GOES_LAST | field->began_with_string * BEGAN_WITH_STRING |
-                      field->has_several_pivots * HAS_SEVERAL_PIVOTS)};
+                      field->has_several_pivots * HAS_SEVERAL_PIVOTS | field->is_map * IS_MAP)};
     bool ok = buffer_append(bytes, &stored, STORED_BYTES);
     for (size_t i = 0; ok && i < KEY_TEXTS; i++)
         ok = buffer_append(bytes, texts[i].data, texts[i].size);
@@ -86,6 +86,7 @@ static rowmill_status read_column(rowmill_text *bytes, int64_t depth_left, table
     field->goes_last = (stored.flags & GOES_LAST) != 0;
     field->began_with_string = (stored.flags & BEGAN_WITH_STRING) != 0;
     field->has_several_pivots = (stored.flags & HAS_SEVERAL_PIVOTS) != 0;
+    field->is_map = (stored.flags & IS_MAP) != 0 && stored.form == FORM_LIST;
     field->key.name = text_take_text(bytes, stored.text_sizes[0]);
     field->key.space = text_take_text(bytes, stored.text_sizes[1]);
     field->key.prefix = text_take_text(bytes, stored.text_sizes[2]);

@@ -49,6 +49,7 @@ static void copy_properties(const column *field, schema_column *copy)
     copy->text_seen = field->text_seen;
     copy->qualifiers = field->qualifiers;
     copy->repeats = field->repeats;
+    copy->is_map = field->is_map;
     copy->mixed = field->mixed;
     copy->hidden = field->hidden;
     copy->goes_last = field->goes_last;

@@ -23,6 +23,7 @@ typedef enum {
     TAG_TIMESTAMP = 10,
     TAG_LIST = 12,
     TAG_STRUCT = 13,
+    TAG_MAP = 17,
     TAG_LARGE_BINARY = 19,
     TAG_LARGE_UTF8 = 20,
     TAG_LARGE_LIST = 21
@@ -145,6 +146,8 @@ static type_tag tag_of(const parquet_field *field)
         [TYPE_TIME] = TAG_TIME,     [TYPE_TIMESTAMP] = TAG_TIMESTAMP, [TYPE_BINARY] = TAG_BINARY};
     if (field->kind == FIELD_STRUCT)
         return TAG_STRUCT;
+    if (field->is_map)
+        return TAG_MAP;
     if (field->kind == FIELD_LIST)
         return field->is_large ? TAG_LARGE_LIST : TAG_LIST;
     if (field->type.id >= TYPE_INT8 && field->type.id <= TYPE_UINT64)
@@ -185,6 +188,22 @@ static size_t add_dictionary_encoding(flatbuffer *flat, size_t id)
     return table.start;
 }
 
+static size_t add_children(flatbuffer *flat, const parquet_field *parent);
+
+/* In Arrow, a map's key and value are inside a struct that is never null. */
+static size_t add_entries(flatbuffer *flat, const parquet_field *map)
+{
+    size_t vector = add_vector(flat, 1);
+    flat_table table = add_table(flat, "444404");
+    point(flat, vector_item(vector, 0), table.start);
+    point(flat, table.fields[NAME], add_string(flat, TEXT("entries")));
+    set(flat, table.fields[NULLABLE], false);
+    set(flat, table.fields[TYPE_TAG], TAG_STRUCT);
+    point(flat, table.fields[TYPE_TABLE], add_table(flat, "").start);
+    point(flat, table.fields[CHILDREN], add_children(flat, map));
+    return vector;
+}
+
 static size_t add_children(flatbuffer *flat, const parquet_field *parent)
 {
     size_t vector = add_vector(flat, parent->child_count);
@@ -193,13 +212,14 @@ static size_t add_children(flatbuffer *flat, const parquet_field *parent)
         flat_table table = add_table(flat, field->is_dictionary ? "444444" : "444404");
         point(flat, vector_item(vector, i), table.start);
         point(flat, table.fields[NAME], add_string(flat, field->name));
-        set(flat, table.fields[NULLABLE], true);
+        set(flat, table.fields[NULLABLE], !field_is_key(field));
         set(flat, table.fields[TYPE_TAG], tag_of(field));
         point(flat, table.fields[TYPE_TABLE], add_type(flat, field));
         if (field->is_dictionary)
             point(flat, table.fields[DICTIONARY],
                   add_dictionary_encoding(flat, field->first_column));
-        point(flat, table.fields[CHILDREN], add_children(flat, field));
+        point(flat, table.fields[CHILDREN],
+              field->is_map ? add_entries(flat, field) : add_children(flat, field));
     }
     return vector;
 }

@@ -60,7 +60,11 @@ static rowmill_status encode_field(const slice_job *job, const parquet_field *fi
         if (!levels_expand(runs, offsets, shift, field->definition, field->repetition,
                            own_runs + 1))
             return error_out_of_memory(job->error);
-        return encode_field(job, field->children, array->children[0], 0, own_runs + 1);
+        runs = own_runs + 1;
+        array = array->children[0];
+        if (!field->is_map)
+            return encode_field(job, field->children, array, 0, runs);
+        shift = array->offset;
     }
     for (size_t i = 0; i < field->child_count; i++) {
         rowmill_status status =
@@ -98,6 +102,19 @@ static int64_t dictionary_text_size(const parquet_field *column, const struct Ar
     return size;
 }
 
+static int64_t estimate_size(const parquet_field *field, const struct ArrowArray *array,
+                             int64_t first, int64_t count);
+
+static int64_t estimate_items(const parquet_field *list, const struct ArrowArray *items,
+                              int64_t first, int64_t count)
+{
+    if (!list->is_map)
+        return estimate_size(list->children, items, first, count);
+    first += items->offset;
+    return estimate_size(&list->children[0], items->children[0], first, count) +
+           estimate_size(&list->children[1], items->children[1], first, count);
+}
+
 /* About the bytes that some entries of a field take when plain. Nulls are taken to be spread
  * evenly, and to cost nothing. Each item of a list counts for at least a byte. */
 static int64_t estimate_size(const parquet_field *field, const struct ArrowArray *array,
@@ -119,7 +136,7 @@ static int64_t estimate_size(const parquet_field *field, const struct ArrowArray
         int64_t start = offset_at(offsets, first);
         size = offset_at(offsets, first + count) - start;
         if (field->kind == FIELD_LIST)
-            return size + estimate_size(field->children, array->children[0], start, size);
+            return size + estimate_items(field, array->children[0], start, size);
     }
     double present = 1 - (double)MAX(array->null_count, 0) / (double)array->length;
     return size + (int64_t)(present * (double)count * (double)physical_width(field->physical));

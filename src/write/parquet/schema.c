@@ -142,6 +142,7 @@ static rowmill_status describe_field(parquet_schema *schema, const struct ArrowS
         .definition = (uint16_t)(parent->definition + (parent->kind == FIELD_LIST ? 2 : 1)),
         .repetition = parent->repetition,
         .has_bloom_filter = parent->has_bloom_filter};
+    field->definition -= field_is_key(field);
     if (field->name.data == NULL)
         return error_out_of_memory(error);
     if (field->definition > MAX_DEFINITION)
@@ -160,6 +161,11 @@ static rowmill_status describe_field(parquet_schema *schema, const struct ArrowS
         field->kind = FIELD_LIST;
         field->is_large = arrow->format[1] == 'L';
         field->repetition++;
+    } else if (strcmp(arrow->format, "+m") == 0) {
+        field->kind = FIELD_LIST;
+        field->is_map = true;
+        field->repetition++;
+        arrow = arrow->children[0];
     } else {
         return describe_column(schema, arrow, field, error);
     }

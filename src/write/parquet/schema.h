@@ -11,7 +11,8 @@
 
 typedef enum { FIELD_COLUMN, FIELD_STRUCT, FIELD_LIST } field_kind;
 
-/* Every field is optional. A list has a repeated group between itself and its one child. */
+/* A list has a repeated group between itself and its one child. A map is a list with two children,
+ * the key and the value. Every field is optional, except for a key. */
 typedef struct parquet_field {
     field_kind kind;
     rowmill_text name;
@@ -22,6 +23,7 @@ typedef struct parquet_field {
     uint16_t definition; /* The level at which the field is not null. */
     uint16_t repetition; /* The number of lists around it, counting itself. */
     bool is_large;       /* If set, its Arrow offsets have 64 bits. */
+    bool is_map;
     bool has_bloom_filter;
 
     /* The rest is for columns. */
@@ -43,6 +45,11 @@ struct parquet_schema {
 };
 
 parquet_schema *parquet_schema_retain(parquet_schema *schema);
+
+static inline bool field_is_key(const parquet_field *field)
+{
+    return field->parent != NULL && field->parent->is_map && field == field->parent->children;
+}
 
 /* Dates, times and small decimals are stored as integers too, and booleans count. */
 static inline bool column_has_integers(const parquet_field *column)

@@ -74,7 +74,8 @@ static const parquet_field *find_child(const parquet_field *parent, rowmill_text
 {
     for (size_t tried = 0; tried < parent->child_count; tried++) {
         size_t index = (*next + tried) % parent->child_count;
-        if (parent->kind == FIELD_LIST || text_equals(parent->children[index].name, name)) {
+        if ((parent->kind == FIELD_LIST && !parent->is_map) ||
+            text_equals(parent->children[index].name, name)) {
             *next = index + 1;
             return &parent->children[index];
         }
@@ -102,7 +103,7 @@ static rowmill_status plan_field(const schema_change *change, const parquet_fiel
 {
     if (old->kind == FIELD_COLUMN)
         return plan_column(change, old, field);
-    if (old->kind != field->kind)
+    if (old->kind != field->kind || old->is_map != field->is_map)
         return field_error(field, ROWMILL_WIDENED, "its shape has changed", change->error);
     for (size_t i = 0, next = 0; i < old->child_count; i++)
         if (find_child(field, old->children[i].name, &next) == NULL)

@@ -12,9 +12,10 @@ enum {
     ELEMENT_PRECISION = 8,
     ELEMENT_LOGICAL_TYPE = 10
 };
-enum { OPTIONAL = 1, REPEATED = 2 };
+enum { REQUIRED = 0, OPTIONAL = 1, REPEATED = 2 };
 enum {
     CONVERTED_UTF8 = 0,
+    CONVERTED_MAP = 1,
     CONVERTED_LIST = 3,
     CONVERTED_DECIMAL = 5,
     CONVERTED_DATE = 6,
@@ -25,6 +26,7 @@ enum {
 };
 enum {
     LOGICAL_STRING = 1,
+    LOGICAL_MAP = 2,
     LOGICAL_LIST = 3,
     LOGICAL_DECIMAL = 5,
     LOGICAL_DATE = 6,
@@ -126,8 +128,16 @@ static void annotate_column(thrift_writer *thrift, const parquet_field *column)
 
 static rowmill_text element_name(const parquet_field *field)
 {
-    return field->parent != NULL && field->parent->kind == FIELD_LIST ? TEXT("element")
-                                                                      : field->name;
+    if (field->parent == NULL || field->parent->kind != FIELD_LIST)
+        return field->name;
+    if (field->parent->is_map)
+        return field_is_key(field) ? TEXT("key") : TEXT("value");
+    return TEXT("element");
+}
+
+static rowmill_text repeated_group_name(const parquet_field *list)
+{
+    return list->is_map ? TEXT("key_value") : TEXT("list");
 }
 
 static void write_field(thrift_writer *thrift, const parquet_field *field)
@@ -138,19 +148,20 @@ static void write_field(thrift_writer *thrift, const parquet_field *field)
     if (field->physical == PHYSICAL_FIXED_BYTES)
         thrift_i32(thrift, ELEMENT_TYPE_LENGTH, DECIMAL_SIZE);
     if (field->parent != NULL)
-        thrift_i32(thrift, ELEMENT_REPETITION, OPTIONAL);
+        thrift_i32(thrift, ELEMENT_REPETITION, field_is_key(field) ? REQUIRED : OPTIONAL);
     thrift_binary(thrift, ELEMENT_NAME, element_name(field));
     if (field->kind == FIELD_COLUMN)
         annotate_column(thrift, field);
     else
-        thrift_i32(thrift, ELEMENT_CHILD_COUNT, (int64_t)field->child_count);
+        thrift_i32(thrift, ELEMENT_CHILD_COUNT, field->is_map ? 1 : (int64_t)field->child_count);
     if (field->kind == FIELD_LIST) {
-        annotate_simply(thrift, CONVERTED_LIST, LOGICAL_LIST);
+        annotate_simply(thrift, field->is_map ? CONVERTED_MAP : CONVERTED_LIST,
+                        field->is_map ? LOGICAL_MAP : LOGICAL_LIST);
         thrift_end(thrift);
         thrift_begin(thrift, THRIFT_ITEM);
         thrift_i32(thrift, ELEMENT_REPETITION, REPEATED);
-        thrift_binary(thrift, ELEMENT_NAME, TEXT("list"));
-        thrift_i32(thrift, ELEMENT_CHILD_COUNT, 1);
+        thrift_binary(thrift, ELEMENT_NAME, repeated_group_name(field));
+        thrift_i32(thrift, ELEMENT_CHILD_COUNT, (int64_t)field->child_count);
     }
     thrift_end(thrift);
     for (size_t i = 0; i < field->child_count; i++)
@@ -178,12 +189,12 @@ static void write_names(thrift_writer *thrift, const parquet_field *field)
     write_names(thrift, field->parent);
     thrift_binary(thrift, THRIFT_ITEM, element_name(field));
     if (field->kind == FIELD_LIST)
-        thrift_binary(thrift, THRIFT_ITEM, TEXT("list"));
+        thrift_binary(thrift, THRIFT_ITEM, repeated_group_name(field));
 }
 
 void schema_elements_write_path(thrift_writer *thrift, int id, const parquet_field *column)
 {
-    /* No element is required, so each adds one definition level. */
-    thrift_list(thrift, id, THRIFT_BINARY, column->definition);
+    /* Each element but a key adds one definition level. */
+    thrift_list(thrift, id, THRIFT_BINARY, (size_t)column->definition + field_is_key(column));
     write_names(thrift, column);
 }

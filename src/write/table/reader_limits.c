@@ -55,6 +55,8 @@ static bool check_field(limit_search *search, const struct ArrowSchema *field)
                             "file (try timestamp_unit=\"us\")",
                             TEXT_ARGS(path));
     }
+    if (strcmp(field->format, "+m") == 0)
+        return check_field(search, field->children[0]->children[1]);
     if (strcmp(field->format, "+s") != 0)
         return field->n_children == 0 || check_field(search, field->children[0]);
     uint64_t scope = search->struct_count++;
@@ -83,7 +85,7 @@ static bool is_too_deep(const struct ArrowSchema *field, int arrow_depth, int pa
 {
     if (arrow_depth > MAX_ARROW_DEPTH || parquet_depth > MAX_PARQUET_DEPTH)
         return true;
-    int levels = strcmp(field->format, "+s") == 0 ? 1 : 2;
+    int levels = strcmp(field->format, "+s") == 0 || strcmp(field->format, "+m") == 0 ? 1 : 2;
     for (int64_t i = 0; i < field->n_children; i++)
         if (is_too_deep(field->children[i], arrow_depth + 1, parquet_depth + levels))
             return true;

@@ -61,10 +61,27 @@ static char *put_object(byte_buffer *page, char *out, const text_cells *object, 
     return put_closing(page, out, object->field.child_count == 0, '}');
 }
 
+static char *put_map(byte_buffer *page, char *out, const text_cells *entries, int64_t first,
+                     int64_t end)
+{
+    *out++ = '{';
+    for (int64_t entry = first + entries->offset; entry < end + entries->offset; entry++) {
+        for (int part = 0; part < 2; part++) {
+            if ((out = page_make_room(page, out, 0)) == NULL ||
+                (out = put_cell(page, out, &entries->children[part], entry)) == NULL)
+                return NULL;
+            *out++ = ":,"[part];
+        }
+    }
+    return put_closing(page, out, first == end, '}');
+}
+
 char *json_put_array(byte_buffer *page, char *out, const text_cells *list, int64_t index)
 {
     int64_t first = cell_offset(list, list->values, index);
     int64_t end = cell_offset(list, list->values, index + 1);
+    if (list->field.is_map)
+        return put_map(page, out, list->children, first, end);
     *out++ = '[';
     for (int64_t item = first; item < end; item++) {
         if ((out = page_make_room(page, out, 0)) == NULL ||

@@ -53,9 +53,10 @@ static bool read_format(const struct ArrowSchema *arrow, text_field *field)
     field->is_dictionary = arrow->dictionary != NULL;
     const char *format = field->is_dictionary ? arrow->dictionary->format : arrow->format;
     field->is_large = arrow_format_is_large(format) || strcmp(format, "+L") == 0;
+    field->is_map = strcmp(format, "+m") == 0;
     if (strcmp(format, "+s") == 0 && arrow->n_children > 0)
         field->kind = TEXT_FIELD_STRUCT;
-    else if (strcmp(format, "+l") == 0 || strcmp(format, "+L") == 0)
+    else if (field->is_map || strcmp(format, "+l") == 0 || strcmp(format, "+L") == 0)
         field->kind = TEXT_FIELD_LIST;
     else if (format[0] != 'v' && type_from_arrow_format(format, &field->type))
         field->kind = type_has_offsets(field->type) ? TEXT_FIELD_STRING : TEXT_FIELD_VALUE;

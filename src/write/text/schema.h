@@ -33,6 +33,7 @@ typedef struct text_field {
     value_type type;
     bool is_large; /* If set, its Arrow offsets have 64 bits. */
     bool is_dictionary;
+    bool is_map;           /* A list of structs, each of a key and a value. */
     bool marks_empty_rows; /* If set, CSV has a column after the struct's members, as `flatten` has.
                             */
     rowmill_text key;      /* Its name in JSON, with the colon after it. */
