@@ -19,6 +19,7 @@ LAYERS = """
     value
     plan/filter
     plan
+    plan/saved
     table/column
     table/row
     table/schema

@@ -4,7 +4,7 @@
 #include "capsule.h"
 #include "errors.h"
 #include "plan/arrow_types.h"
-#include "plan/schema_json.h"
+#include "plan/saved/schema_json.h"
 
 /* Frees `text`, and returns it as a str unless the call that printed it has failed. */
 static PyObject *text_or_raise(byte_buffer *text, rowmill_status status, const rowmill_error *error)

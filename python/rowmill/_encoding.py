@@ -27,6 +27,10 @@ def encode_options(options: Mapping[str, object], kinds: Mapping[str, Kind]) -> 
         kinds = {name: one.kind for name, one in added.items() if one.kind} | dict(kinds)
         for adapter in _adapters.LOADED.values():
             encoded.add_adapter(adapter.handle)
+        if options.get("xsd") is not None or options.get("all_columns") is not None:
+            from rowmill._xsd import expand_xsd
+
+            options = expand_xsd(options)
     for name, value in options.items():
         if name not in known and name not in PARTITION_OPTIONS:
             raise KeywordError(f'there is no option "{name}"{suggestion(name, known)}')

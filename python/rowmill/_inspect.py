@@ -14,7 +14,7 @@ from rowmill._cli.parser import as_operand
 from rowmill._cli.text import count_of, printable
 from rowmill._errors import LimitError, ParseError, SchemaError
 from rowmill._options import SCAN_OPTIONS, Options, Source, takes
-from rowmill._reading import Reading
+from rowmill._reading import Reading, without_unsaved_schema
 from rowmill._sources import Input, list_inputs
 
 if TYPE_CHECKING:
@@ -93,12 +93,14 @@ def inspect(source: Source, **options: Unpack[Options]) -> Inspection:
     """Find a source's format, dialect, candidate row paths, schema and first rows."""
     inputs = list_inputs(source)
     limit = options.get("limit")
-    looking = {"limit": _SAMPLE_ROWS if limit is None else limit, "rejects": None}
-    with Reading(inputs, {**options, **looking}).running() as scan:
+    looking = {**without_unsaved_schema(options), "rejects": None, "save_schema": None}
+    with Reading(
+        inputs, looking | {"limit": _SAMPLE_ROWS if limit is None else limit}
+    ).running() as scan:
         findings = scan.inspect()
         # Values after the first rows may be left out too, and only a whole read warns of them.
         wants_whole = limit is None and "rows" not in options and findings.get("candidates")
-        whole = _read_if_short(inputs, options, findings) if wants_whole else None
+        whole = _read_if_short(inputs, looking, findings) if wants_whole else None
         first_rows = import_table(scan.read()) if whole is None else whole.slice(0, _SAMPLE_ROWS)
     candidates = {path or "": int(count) for path, count in findings.pop("candidates", [])}
     shares = {path or "": float(share) for path, share in findings.pop("shares", [])}
@@ -128,7 +130,7 @@ def _read_if_short(
     ):
         return None
     try:
-        with Reading(inputs, {**options, "rejects": None}).running() as scan:
+        with Reading(inputs, options).running() as scan:
             return import_table(scan.read())
     except (ParseError, SchemaError, LimitError):
         return None

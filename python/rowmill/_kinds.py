@@ -17,6 +17,8 @@ SCAN_KINDS: dict[str, Kind] = {
 }
 # `progress` is a function, so the library takes it through a call and not as an option.
 SCAN_KINDS["progress"] = "CALLBACK"
+# The package reads an XSD itself, and passes on what it finds: see _xsd.
+SCAN_KINDS |= {"xsd": "PATH", "all_columns": "FLAG"}
 
 OUTPUT_KINDS: dict[str, Kind] = {name: kind for name, kind, scope in _OPTIONS if scope == "output"}
 

@@ -51,7 +51,8 @@ class PlanOptions(TypedDict, total=False):
     types: Annotated[
         "Mapping[str, str | pa.DataType] | pa.Schema | None",
         "Types by column: string, binary, bool, int8 to uint64, float32, float64, decimal(p,s), "
-        "date, time, timestamp[unit,UTC], list<T>, map<T>, raw.",
+        "date, time, timestamp[unit,UTC], list<T>, map<T>, struct, raw. A * in a name "
+        "matches any text.",
     ]
     date_format: Annotated[Patterns, "A strptime pattern, for all or by column."]
     timestamp_format: Annotated[
@@ -65,6 +66,9 @@ class PlanOptions(TypedDict, total=False):
     infer: Annotated[
         Literal["auto", "all", "none"] | None,
         "auto (default), all (a full pass first) or none (all text).",
+    ]
+    numbers: Annotated[
+        Literal["float", "decimal"] | None, "Infer fractions as float (default) or decimal."
     ]
     dictionary: Annotated[Names, "Text columns to dictionary-encode, or auto."]
     dictionary_min_rows: Annotated[int | None, "auto needs this many rows (512)."]
@@ -107,6 +111,12 @@ class Options(PlanOptions, total=False):
         "Read NA, $1,234.50, 12.5% and yes as a spreadsheet does; skip units and totals.",
     ]
     file_column: Annotated[str | None, "Add a column of this name with the row's file."]
+    lists: Annotated[Names, "Names or paths that are lists even where they occur once."]
+    allow_empty: Annotated[bool | None, "No rows, or no column that types names, is no error."]
+    evolve: Annotated[bool | None, "Start from schema, widen its types and add new columns."]
+    save_schema: Annotated[Path | None, "Save the schema in this file after the read."]
+    xsd: Annotated[Path | None, "XML: a local XSD that gives types and lists."]
+    all_columns: Annotated[bool | None, "With xsd: add the columns that never occur."]
     rejects: Annotated[Path | None, "A JSON Lines file for what was skipped or nulled."]
     max_errors: Annotated[int | None, "Fail after skipping or nulling this many."]
     strict: Annotated[bool | None, "Make every warning an error."]

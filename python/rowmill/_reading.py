@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import os
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 
 from rowmill import _native
 from rowmill._arrow import import_batch, import_schema
@@ -42,15 +42,28 @@ def _progress_bar(first: Input) -> ProgressBar:
     return ProgressBar(os.path.basename(first.name))
 
 
+def without_unsaved_schema(options: Mapping[str, Any]) -> Mapping[str, Any]:
+    """The first of the runs that evolve one file has no `schema` to start from."""
+    start, saved = options.get("schema"), options.get("save_schema")
+    if not (isinstance(start, str | os.PathLike) and isinstance(saved, str | os.PathLike)):
+        return options
+    is_first = os.path.abspath(start) == os.path.abspath(saved) and not os.path.lexists(start)
+    return {**options, "schema": None} if is_first and options.get("evolve") else options
+
+
 class Reading:
     """Wraps one of the library's scans."""
 
     def __init__(self, inputs: list[Input], options: Mapping[str, Any]) -> None:
+        options = without_unsaved_schema(options)
         self._encoded = encoded = encode_options(options, SCAN_KINDS)
         self.inputs = inputs
         self.options = options
         if options.get("rejects") is not None:
             refuse_overwriting(self.files_read(), options["rejects"], "rejects")
+        if options.get("save_schema") is not None:
+            others = self.files_read(("dtd", "xsd"))
+            refuse_overwriting(others, options["save_schema"], "save_schema")
         self._bar = _progress_bar(inputs[0]) if options.get("progress") is True else None
         self.is_strict = encoded.get_bool("strict")
         self._open()
@@ -70,9 +83,9 @@ class Reading:
         if is_inherited and all(one.can_be_reopened() for one in self.inputs):
             self._open()
 
-    def files_read(self) -> list[Input]:
+    def files_read(self, options: Iterable[str] = ("dtd", "xsd", "schema")) -> list[Input]:
         """The inputs, and the files that options name."""
-        named = (self.options.get(name) for name in ("dtd", "schema"))
+        named = (self.options.get(name) for name in options)
         paths = [os.fspath(path) for path in named if isinstance(path, str | os.PathLike)]
         return [*self.inputs, *(Input("path", path) for path in paths)]
 

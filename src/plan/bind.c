@@ -10,6 +10,7 @@
 #include <stdlib.h>
 
 #include "base/error.h"
+#include "plan/expected.h"
 #include "plan/filter/filter.h"
 #include "plan/resolve.h"
 #include "plan/rules.h"
@@ -218,6 +219,62 @@ static bool names_empty_mark(const path_catalog *catalog, const name_reference *
            name_table_find(&catalog->index, AS_SPELLED, path) != NAME_NOT_FOUND;
 }
 
+static bool pattern_has_match(const path_catalog *catalog, rowmill_text pattern)
+{
+    for (size_t i = 0; catalog->entries.items != NULL && i < catalog->entries.count; i++)
+        if (type_pattern_concerns(pattern, catalog->entries.items[i].path))
+            return true;
+    return false;
+}
+
+/* Sets `is_known` if the options know of a field at `path`. Returns false if memory runs out. */
+static bool check_known(path_catalog *catalog, rowmill_text path, bool *is_known)
+{
+    const table_plan *plan = catalog->plan;
+    const resolution row = plan_resolve_row(plan);
+    resolution whole;
+    resolution nested;
+    if (!plan_resolve(plan, &row, path, false, &catalog->allocator, &whole) ||
+        !plan_resolve_path(plan, path, &catalog->allocator, &nested, NULL))
+        return false;
+    *is_known |= whole.is_expected || nested.is_expected || nested.in_xsd != NULL;
+    return true;
+}
+
+/* Sets `may_lack` if it is no mistake that the input has no such field, because other files of its
+ * kind have it. Returns false if memory runs out. */
+static bool check_may_lack(path_catalog *catalog, const name_reference *reference, bool *may_lack)
+{
+    const table_plan *plan = catalog->plan;
+    const struct plan_rules *rules = plan->rules;
+    *may_lack = plan->allows_empty && catalog->field_count == 0;
+    if (reference->is_pattern) {
+        *may_lack = plan->allows_empty || rules->shapes.evolves || rules->shapes.xsd.count > 0 ||
+                    pattern_has_match(catalog, reference->spelled);
+        return true;
+    }
+    bool ok = check_known(catalog, reference->spelled, may_lack);
+    if (reference->use == USE_RENAME)
+        return ok && check_known(catalog, reference->value, may_lack);
+    for (size_t i = 0; ok && i < rules->references.count; i++) {
+        const name_reference *other = &rules->references.items[i];
+        if (other->use == USE_RENAME && text_equals(other->value, reference->spelled))
+            ok = check_known(catalog, other->spelled, may_lack);
+    }
+    return ok;
+}
+
+/* A name with a "*" is a pattern only as long as no column is really called so. */
+static void choose_pattern(plan_shapes *shapes, name_reference *reference, bool is_a_column)
+{
+    if (reference->use != USE_TYPES || !name_is_pattern(reference->spelled))
+        return;
+    reference->is_pattern = !is_a_column;
+    for (size_t i = 0; i < shapes->patterns.count; i++)
+        if (text_equals(shapes->patterns.items[i].pattern, reference->spelled))
+            shapes->patterns.items[i].is_literal = is_a_column;
+}
+
 /* Binds the keys of `rename` if `root` is SOURCE_PATHS, and all other names otherwise. The first
  * name that matches nothing is reported in `unmatched`. Returns false if memory runs out. */
 static bool bind_references(path_catalog *catalog, uint32_t root, rowmill_error *unmatched)
@@ -231,8 +288,12 @@ static bool bind_references(path_catalog *catalog, uint32_t root, rowmill_error 
             continue;
         if (!catalog_find(catalog, reference->spelled, &found))
             return false;
+        choose_pattern(&rules->shapes, reference, found != NULL);
         if (found == NULL) {
-            if (names_empty_mark(catalog, reference))
+            bool may_lack = false;
+            if (!check_may_lack(catalog, reference, &may_lack))
+                return false;
+            if (may_lack || names_empty_mark(catalog, reference))
                 continue;
             if (unmatched->status == ROWMILL_OK)
                 report_unmatched(catalog, reference, unmatched);
@@ -406,7 +467,8 @@ static bool record_clashes(const path_catalog *catalog, bool *changed)
 static bool means_the_same(const name_reference *a, const name_reference *b)
 {
     return text_equals(a->bound, b->bound) && text_equals(a->source, b->source) &&
-           a->is_top_level == b->is_top_level && a->lists_around == b->lists_around &&
+           a->is_pattern == b->is_pattern && a->is_top_level == b->is_top_level &&
+           a->lists_around == b->lists_around &&
            (a->adapter_type == b->adapter_type || a->use != USE_FILTER);
 }
 
@@ -447,13 +509,20 @@ rowmill_status plan_bind_names(table_plan *plan, const known_field *fields, size
 }
 
 /* Records the evidence of a declared field. A column with its own date format is left out, because
- * the evidence was gathered before names were bound, and so without that format. */
-static void note_evidence(struct plan_rules *rules, const resolution *field, const evidence *seen)
+ * the evidence was gathered before names were bound, and so without that format. Returns false if
+ * memory runs out. */
+static bool note_evidence(struct plan_rules *rules, const resolution *field, const evidence *seen)
 {
-    uint32_t node = rules_find(rules, NEW_PATHS, field->path);
-    if (node != NAME_NOT_FOUND && !has_own_format(&rules->nodes.items[node].settings) &&
-        field->declared != NULL)
-        evidence_join(&rules->nodes.items[node].seen, seen);
+    if (resolution_fixed_item(field) == NULL)
+        return true;
+    uint32_t node = rules_add(rules, NEW_PATHS, field->path);
+    if (node == NAME_NOT_FOUND)
+        return false;
+    rule *noted = &rules->nodes.items[node];
+    noted->leaf_type = field->leaf_type;
+    if (!has_own_format(&noted->settings))
+        evidence_join(&noted->seen, seen);
+    return true;
 }
 
 static rowmill_status note_field(const path_catalog *catalog, size_t index, rowmill_error *error)
@@ -463,11 +532,11 @@ static rowmill_status note_field(const path_catalog *catalog, size_t index, rowm
     if (field->filter_input >= 0 &&
         (fields[index].is_list || count_lists_around(fields, index) > 0))
         return filter_refuse_list(field->path, error);
-    note_evidence(catalog->plan->rules, field, &fields[index].seen);
-    if (fields[index].parent >= 0 && text_equals(fields[index].name, TEXT("_text")))
-        note_evidence(catalog->plan->rules, &catalog->resolved[fields[index].parent],
-                      &fields[index].seen);
-    return ROWMILL_OK;
+    bool ok = note_evidence(catalog->plan->rules, field, &fields[index].seen);
+    if (ok && fields[index].parent >= 0 && text_equals(fields[index].name, TEXT("_text")))
+        ok = note_evidence(catalog->plan->rules, &catalog->resolved[fields[index].parent],
+                           &fields[index].seen);
+    return ok ? ROWMILL_OK : error_out_of_memory(error);
 }
 
 static rowmill_status note_fields(path_catalog *catalog, rowmill_error *error)

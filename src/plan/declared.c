@@ -30,7 +30,7 @@ static rowmill_status refuse(const type_parser *parser)
         "\"%.*s\" is not a type (try string, binary, bool, int8 to int64, uint8 to uint64, "
         "float32, "
         "float64, decimal(p,s) with p up to 38, date, time, timestamp, timestamp[ms], "
-        "timestamp[us,UTC], list<T>, map<T> or raw)",
+        "timestamp[us,UTC], list<T>, map<T>, struct or raw)",
         TEXT_ARGS(parser->whole));
 }
 
@@ -203,7 +203,8 @@ static rowmill_status parse_type(type_parser *parser, int depth, declared_type *
     if (take(parser, '<'))
         return is_struct && !parser->is_outline ? parse_struct(parser, depth, type)
                                                 : parse_wrapper(parser, word, depth, type);
-    if (parser->is_outline && is_struct)
+    type->is_open = is_struct && !parser->is_outline;
+    if (is_struct)
         type->form = DECLARED_STRUCT;
     else if (!parser->is_outline && text_equals_ignoring_case(word, TEXT("raw")))
         type->form = DECLARED_RAW;
@@ -253,4 +254,22 @@ bool declared_print_outline(const declared_type *type, byte_buffer *out)
     if (type->time_zone != NULL)
         return buffer_print(out, "%.*s,%s]", (int)strcspn(name, ","), name, type->time_zone);
     return buffer_print(out, "%s%s", size_prefix, name);
+}
+
+bool declared_index_members(name_table *index, const declared_type *owner)
+{
+    for (size_t i = 0; i < owner->member_count; i++)
+        if (!name_table_set(index, (uintptr_t)owner->members, owner->members[i].name, (uint32_t)i))
+            return false;
+    return true;
+}
+
+const declared_type *declared_find_member(const name_table *index, const declared_type *owner,
+                                          rowmill_text name)
+{
+    owner = declared_item(owner);
+    uint32_t place = owner != NULL && owner->member_count > 0
+                         ? name_table_find(index, (uintptr_t)owner->members, name)
+                         : NAME_NOT_FOUND;
+    return place != NAME_NOT_FOUND ? &owner->members[place] : NULL;
 }

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "base/error.h"
+#include "plan/expected.h"
 #include "plan/filter/parse.h"
 #include "plan/options.h"
 #include "plan/rules.h"
@@ -39,6 +40,22 @@ static rowmill_status read_choices(table_plan *plan, const rowmill_options *opti
     plan->on_error = (error_policy)on_error;
     plan->infer = (inference)infer;
     return ROWMILL_OK;
+}
+
+static rowmill_status read_shapes(table_plan *plan, const rowmill_options *options,
+                                  rowmill_error *error)
+{
+    static const char *const NUMBERS[] = {"float", "decimal", NULL};
+    int numbers = 0;
+    rowmill_status status = options_get_choice(options, "numbers", NUMBERS, &numbers, error);
+    if (status != ROWMILL_OK)
+        return status;
+    plan->prefers_decimals = numbers == 1;
+    status = rowmill_options_get_bool(options, "allow_empty", &plan->allows_empty, error);
+    if (status != ROWMILL_OK)
+        return status;
+    plan->rules->shapes.gives_types = true;
+    return shapes_read(options, &plan->rules->allocator, &plan->rules->shapes, error);
 }
 
 static rowmill_status read_counts(table_plan *plan, const rowmill_options *options,
@@ -162,7 +179,12 @@ static rowmill_status read_type(struct plan_rules *rules, name_use use, const ch
         error_name_column(error, text_of(name));
     if (status != ROWMILL_OK)
         return status;
-    return add_reference(rules, (name_reference){.use = use, .type = type}, text_of(name), error);
+    return add_reference(
+        rules,
+        (name_reference){.use = use,
+                         .type = type,
+                         .is_pattern = use == USE_TYPES && name_is_pattern(text_of(name))},
+        text_of(name), error);
 }
 
 /* Reads one entry of `rename`, `date_format` or `timestamp_format`. A format whose `name` is NULL
@@ -248,12 +270,13 @@ static rowmill_status read_names(table_plan *plan, const rowmill_options *option
     struct plan_rules *rules = plan->rules;
     bool is_auto = options_is_single(options, "dictionary") &&
                    strcmp(rowmill_options_get(options, "dictionary"), "auto") == 0;
-    rules->has_schema = options_has(options, "schema");
+    rules->has_schema = options_has(options, "schema") && !rules->shapes.evolves;
     plan->auto_dictionary = is_auto && !rules->has_schema;
     plan->selects = options_has(options, "columns");
     plan->renames = options_has(options, "rename");
     for (name_use use = 0; use < USE_COUNT; use++) {
-        if (use == USE_FILTER || (use == USE_DICTIONARY && is_auto))
+        if (use == USE_FILTER || (use == USE_DICTIONARY && is_auto) ||
+            (use == USE_SCHEMA && !rules->has_schema))
             continue;
         const char *key;
         const char *value;
@@ -337,8 +360,9 @@ static rowmill_status read_plan(table_plan *plan, const rowmill_options *options
                                 rowmill_error *error)
 {
     static const option_reader READERS[] = {
-        read_choices,     read_counts, read_share,  read_number_spelling, read_clean,
-        read_null_values, read_names,  read_filter, read_adapter_types,   read_rest};
+        read_choices,         read_shapes,        read_counts,      read_share,
+        read_number_spelling, read_clean,         read_null_values, read_names,
+        read_filter,          read_adapter_types, read_rest};
     plan->rules = calloc(1, sizeof *plan->rules);
     if (plan->rules == NULL)
         return error_out_of_memory(error);
@@ -351,7 +375,9 @@ static rowmill_status read_plan(table_plan *plan, const rowmill_options *options
             return status;
     }
     plan->infers_maps = true;
-    plan->names_columns = plan->rules->references.count > 0;
+    const plan_shapes *shapes = &plan->rules->shapes;
+    plan->names_columns =
+        plan->rules->references.count > 0 || shapes->evolves || shapes->xsd.count > 0;
     rowmill_status status = rules_index(plan, error);
     if (status != ROWMILL_OK)
         return status;
@@ -389,7 +415,8 @@ static bool share_null_values(struct plan_rules *rules, const rowmill_options *o
     return ok;
 }
 
-rowmill_status plan_new_bare(const rowmill_options *all, table_plan **plan, rowmill_error *error)
+rowmill_status plan_new_bare(const rowmill_options *all, const char *rows, table_plan **plan,
+                             rowmill_error *error)
 {
     static const char *const kept[] = {"null_values", "decimal_comma",    "thousands",
                                        "on_error",    "max_depth",        "max_columns",
@@ -405,19 +432,40 @@ rowmill_status plan_new_bare(const rowmill_options *all, table_plan **plan, rowm
     rowmill_status status = ok ? plan_new(options, plan, error) : error_out_of_memory(error);
     rowmill_options_free(options);
     /* A name in the options may mean a member of a struct, however many that has. */
-    if (status == ROWMILL_OK)
-        (*plan)->infers_maps = false;
-    if (status != ROWMILL_OK || share_null_values((*plan)->rules, all))
+    if (status != ROWMILL_OK)
         return status;
-    plan_free(*plan);
-    *plan = NULL;
-    return error_out_of_memory(error);
+    (*plan)->infers_maps = false;
+    struct plan_rules *rules = (*plan)->rules;
+    rules->shapes.gives_types = false;
+    status = shapes_read(all, &rules->allocator, &rules->shapes, error);
+    if (status == ROWMILL_OK)
+        status = plan_enter_rows(*plan, rows, error);
+    if (status == ROWMILL_OK && !share_null_values(rules, all))
+        status = error_out_of_memory(error);
+    if (status != ROWMILL_OK) {
+        plan_free(*plan);
+        *plan = NULL;
+    }
+    return status;
+}
+
+rowmill_status plan_enter_rows(table_plan *plan, const char *rows, rowmill_error *error)
+{
+    struct plan_rules *rules = plan->rules;
+    plan->has_flat_input = rows == NULL;
+    if (rows == NULL)
+        return ROWMILL_OK;
+    rowmill_status status =
+        shapes_enter_rows(&rules->shapes, text_of(rows), &rules->allocator, error);
+    return status == ROWMILL_OK && rules->shapes.gives_types ? plan_check_expected(plan, error)
+                                                             : status;
 }
 
 void plan_free(table_plan *plan)
 {
     if (plan != NULL && plan->rules != NULL) {
         filter_free(plan->rules->filter);
+        shapes_free(&plan->rules->shapes);
         name_table_free(&plan->rules->children);
         free(plan->rules->nodes.items);
         free(plan->rules->references.items);

@@ -18,10 +18,15 @@ ROWMILL_MUST_CHECK rowmill_status plan_new(const rowmill_options *options, table
                                            rowmill_error *error);
 
 /* Makes a plan of only the options that decide which fields there are and how their values are
- * read, less the entries that name a column. */
-ROWMILL_MUST_CHECK rowmill_status plan_new_bare(const rowmill_options *all, table_plan **plan,
-                                                rowmill_error *error);
+ * read, less the entries that name a column. Lists and structs have the shapes that `all` asks for.
+ */
+ROWMILL_MUST_CHECK rowmill_status plan_new_bare(const rowmill_options *all, const char *rows,
+                                                table_plan **plan, rowmill_error *error);
 void plan_free(table_plan *plan);
+
+/* Tells a new plan where its rows are, as `rows` spells it, or NULL if the format has no paths. */
+ROWMILL_MUST_CHECK rowmill_status plan_enter_rows(table_plan *plan, const char *rows,
+                                                  rowmill_error *error);
 
 /* Returns whether dictionary="auto" encodes a text column with this many rows and distinct
  * values. */

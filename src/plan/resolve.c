@@ -13,7 +13,9 @@ resolution plan_resolve_row(const table_plan *plan)
                         .filter_input = -1,
                         .declared = plan->schema,
                         .nulls = plan->rules->nulls,
-                        .written = plan->rules->written};
+                        .written = plan->rules->written,
+                        .in_start = plan->rules->shapes.start,
+                        .in_xsd = plan->rules->shapes.xsd.row};
 }
 
 /* Returns the rule for the field `name` of `parent`, in the tree at `root`. */
@@ -33,7 +35,8 @@ static bool is_mentioned(const path_settings *settings)
 bool plan_mentions(const table_plan *plan, const resolution *parent, rowmill_text name)
 {
     return is_mentioned(&find_below(plan->rules, NEW_PATHS, parent, name)->settings) ||
-           is_mentioned(&find_below(plan->rules, SOURCE_PATHS, parent, name)->settings);
+           is_mentioned(&find_below(plan->rules, SOURCE_PATHS, parent, name)->settings) ||
+           shapes_mention(&plan->rules->shapes, parent, name);
 }
 
 bool plan_looks_inside(const table_plan *plan, const resolution *field)
@@ -94,6 +97,16 @@ static const declared_type *item_type_in_schema(const path_settings *settings, b
     return type;
 }
 
+/* The rules lack the members of a struct that a pattern declares. */
+static const declared_type *member_type(const declared_type *around, const path_settings *settings,
+                                        rowmill_text name)
+{
+    for (size_t i = 0; settings->member == NULL && i < around->member_count; i++)
+        if (text_equals(around->members[i].name, name))
+            return &around->members[i];
+    return settings->member;
+}
+
 /* Sets `declared`. Returns false if the field is unknown, which means that its parent's declared
  * type or `schema` leaves it out. */
 static bool declare(const table_plan *plan, const resolution *parent, const rule *found,
@@ -103,11 +116,12 @@ static bool declare(const table_plan *plan, const resolution *parent, const rule
     const declared_type *around = parent->depth == 0 ? NULL : declared_item(parent->declared);
     bool in_struct = around != NULL && around->form == DECLARED_STRUCT;
     bool paths_are_names = plan->flatten || plan->selects;
-    const declared_type *placed = in_struct ? settings->member : NULL;
+    const declared_type *placed = in_struct ? member_type(around, settings, resolved->name) : NULL;
     if (placed == NULL && (parent->depth == 0 || paths_are_names))
         placed = item_type_in_schema(settings, parent->depth > 0);
     resolved->declared = placed != NULL ? placed : settings->type_in_types;
-    if (resolved->declared == NULL && around == NULL)
+    if (resolved->declared == NULL && around == NULL &&
+        shapes_find_pattern(&plan->rules->shapes, resolved->path) == NULL)
         resolved->declared = found->adapter_type;
     if (placed != NULL || (!in_struct && plan->schema == NULL))
         return true;
@@ -121,6 +135,11 @@ static void apply_rule(const table_plan *plan, const resolution *parent, const r
 {
     const path_settings *settings = &found->settings;
     bool is_admitted = declare(plan, parent, found, resolved);
+    shapes_apply(&plan->rules->shapes, plan, parent, resolved);
+    if (plan->allows_empty) {
+        resolved->is_expected |= uses_include(settings->uses | settings->inner_uses, USE_TYPES);
+        resolved->has_text_member |= uses_include(settings->inner_uses, USE_TYPES);
+    }
     resolved->kept_whole = parent->kept_whole || uses_include(settings->uses, USE_COLUMNS);
     bool is_chosen = parent->kept && !uses_include(settings->uses, USE_DROP) &&
                      (resolved->kept_whole || uses_include(settings->inner_uses, USE_COLUMNS));
@@ -136,9 +155,10 @@ static void apply_rule(const table_plan *plan, const resolution *parent, const r
         (parent->filter_input >= 0 && text_equals(resolved->name, TEXT("_text")));
     resolved->wanted = resolved->kept || resolved->is_filtered;
 
-    const declared_type *item = declared_item(resolved->declared);
+    const declared_type *item = resolution_fixed_item(resolved);
+    const declared_type *shown = item != NULL ? item : declared_item(resolved->model);
     resolved->dictionary = uses_include(settings->uses, USE_DICTIONARY) ||
-                           found->became_dictionary || (item != NULL && item->dictionary);
+                           found->became_dictionary || (shown != NULL && shown->dictionary);
     resolved->nulls = settings->nulls != NULL ? settings->nulls : parent->nulls;
     resolved->written = rules_spelling(plan->rules, settings, item);
     if (item != NULL)

@@ -23,7 +23,22 @@ typedef struct {
     const declared_type *declared; /* NULL if it is inferred. For a list, this is the list type. */
     spelling written;              /* Comes from the options; binding narrows a declared field's. */
     const null_set *nulls;         /* Its `null_values`, or NULL. Members inherit them. */
+
+    /* These come from the options that leave a column free to widen: see shapes.h. */
+    const declared_type *model;     /* If it is not declared, how it starts; or NULL. */
+    const declared_type *leaf_type; /* If it is not declared, the type of its plain values. */
+    const declared_type *in_start;  /* Its type in `schema` under `evolve`, or NULL. */
+    const declared_type *in_xsd;
+    bool adds_list;       /* It is a list of what `declared` or `model` describes. */
+    bool has_text_member; /* If it is an element, it is a struct. */
+    bool is_expected;     /* The output has it even if the input does not. */
 } resolution;
+
+/* Returns the type that the options fix for the field's plain values or structs, or NULL. */
+static inline const declared_type *resolution_fixed_item(const resolution *field)
+{
+    return field->declared != NULL ? declared_item(field->declared) : field->leaf_type;
+}
 
 /* Returns the resolution of the row itself, which is the parent of the top-level fields. */
 resolution plan_resolve_row(const table_plan *plan);

@@ -195,6 +195,8 @@ static bool adjust_type(struct plan_rules *rules, uint32_t node, const declared_
         if (child == NAME_NOT_FOUND)
             return false;
         const declared_type *type_in_types = settings_of(rules, child)->type_in_types;
+        if (declared_is_open(type_in_types) && declared_item(member)->form == DECLARED_STRUCT)
+            type_in_types = NULL;
         bool is_dropped = uses_include(settings_of(rules, child)->uses, USE_DROP);
         /* Dropped members go after the counted ones, since the filter may still need their
          * types. */
@@ -310,7 +312,7 @@ static rowmill_status describe_input(const table_plan *plan, const name_referenc
     if (declared == NULL && !settings->is_top_level)
         declared = settings->member;
     if (declared == NULL)
-        declared = reference->adapter_type;
+        declared = found->leaf_type != NULL ? found->leaf_type : reference->adapter_type;
     if (declared != NULL && (declared->form == DECLARED_LIST || settings->is_in_list))
         return filter_refuse_list(reference->bound, error);
 

@@ -15,7 +15,7 @@
 #include "base/name_table.h"
 #include "plan/filter/tree.h"
 #include "plan/null_set.h"
-#include "plan/table_plan.h"
+#include "plan/shapes.h"
 
 /* The options that name columns, in the order in which they are indexed. */
 typedef enum {
@@ -46,8 +46,9 @@ typedef struct {
     rowmill_text bound;
     /* A top-level and a nested field share this path, and it means the former. */
     bool is_top_level;
-    uint32_t lists_around;     /* How many lists its path goes through. */
-    rowmill_text value;        /* The new name for `rename`, or the date or timestamp format. */
+    bool is_pattern;       /* It is a name of `types` with a "*", and no column has that name. */
+    uint32_t lists_around; /* How many lists its path goes through. */
+    rowmill_text value;    /* The new name for `rename`, or the date or timestamp format. */
     const declared_type *type; /* The type for `types` or `schema`. */
     const null_set *nulls;     /* Its `null_values`, with those for all columns. */
     /* For `schema`, the source path of the field that is renamed to this column. If there is none,
@@ -80,7 +81,8 @@ typedef struct {
     path_settings settings; /* rules_index rebuilds this, and leaves the other fields alone. */
     /* Binding has found that an element, or at index 1 an attribute, needs this qualified name. */
     bool has_clashed[2];
-    bool became_dictionary;            /* dictionary="auto" has chosen it. */
+    bool became_dictionary;         /* dictionary="auto" has chosen it. */
+    const declared_type *leaf_type; /* From its resolution, as recorded by plan_bind_spellings. */
     const declared_type *adapter_type; /* What the adapter declares for this source path. */
     evidence seen; /* What its values have shown, as recorded by plan_bind_spellings. */
 } rule;
@@ -94,6 +96,7 @@ struct plan_rules {
     ARRAY_OF(name_reference) references;
     ARRAY_OF(rule) nodes;
     name_table children; /* Maps a node's index and one part of a path to the child node. */
+    plan_shapes shapes;
     filter *filter;
     spelling written;      /* The spelling that the options give all columns. */
     const null_set *nulls; /* The `null_values` of all columns, or NULL. */

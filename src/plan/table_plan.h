@@ -35,8 +35,11 @@ typedef struct {
     bool is_clean;
     bool ignores_unknown;
     bool auto_dictionary;
-    bool infers_maps;   /* Structs with too many members become maps. */
-    bool names_columns; /* Whether some option names a column, so that the plan needs binding. */
+    bool allows_empty;
+    bool prefers_decimals; /* numbers="decimal" */
+    bool has_flat_input;   /* The format has no nesting, so a dot is part of a name. */
+    bool infers_maps;      /* Structs with too many members become maps. */
+    bool names_columns;    /* Whether some option names a column, so that the plan needs binding. */
     struct plan_rules *rules;
 } table_plan;
 

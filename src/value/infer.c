@@ -1,5 +1,6 @@
 #include "value/infer.h"
 
+#include <float.h>
 #include <math.h>
 
 #include "base/text.h"
@@ -47,6 +48,10 @@ bool evidence_join(evidence *seen, const evidence *other)
                      .ruled_out = seen->ruled_out | other->ruled_out,
                      .facts = seen->facts | other->facts,
                      .times = seen->times | other->times,
+                     .start = seen->start,
+                     .has_start = seen->has_start,
+                     .prefers_decimals = seen->prefers_decimals,
+                     .misses_start = seen->misses_start || other->misses_start,
                      .unit = MAX(seen->unit, other->unit),
                      .truths = seen->truths | other->truths,
                      .date_marks = seen->date_marks | other->date_marks,
@@ -73,7 +78,28 @@ bool evidence_join(evidence *seen, const evidence *other)
     return changed;
 }
 
+evidence evidence_new(const value_type *start, bool prefers_decimals)
+{
+    evidence seen = {.prefers_decimals = prefers_decimals};
+    if (start != NULL && type_has_offsets(*start)) {
+        evidence_observe_string(&seen);
+    } else if (start != NULL) {
+        seen.start = *start;
+        seen.has_start = true;
+    }
+    return seen;
+}
+
 /* The evidence of one value. */
+
+/* Whether only trying a value shows that it fits the start, because no other fact is that fine. */
+static bool must_try_start(const evidence *seen)
+{
+    value_type start = seen->start;
+    return seen->has_start && !seen->misses_start &&
+           ((start.id >= TYPE_INT8 && start.id <= TYPE_UINT64 && start.id != TYPE_INT64) ||
+            start.id == TYPE_TIME || (start.id == TYPE_TIMESTAMP && start.unit < UNIT_MICRO));
+}
 
 static uint8_t clamp_digits(int64_t count)
 {
@@ -297,17 +323,24 @@ bool evidence_observe(evidence *seen, rowmill_text text, text_kind kind, const s
     evidence one = evidence_of_text(trimmed, kind, written, seen);
     if (written->scope != WHOLE_COLUMN)
         read_as_in_file(&one, written);
+    scalar read;
+    one.misses_start =
+        must_try_start(seen) && value_read(trimmed, seen->start, written, &read) != READ_OK;
     return evidence_join(seen, &one);
 }
 
 bool evidence_observe_string(evidence *seen)
 {
-    return evidence_join(seen, &(evidence){.families = SAW_TEXT, .facts = FORMAT_MISSED});
+    return evidence_join(
+        seen,
+        &(evidence){.families = SAW_TEXT, .facts = FORMAT_MISSED, .misses_start = seen->has_start});
 }
 
 bool evidence_observe_value(evidence *seen, const rowmill_value *value)
 {
+    scalar cast;
     evidence one = {.facts = FORMAT_MISSED};
+    one.misses_start = must_try_start(seen) && !value_cast(value, seen->start, &cast);
     switch (value->kind) {
     case ROWMILL_NULL:
         return false;
@@ -334,18 +367,53 @@ bool evidence_observe_value(evidence *seen, const rowmill_value *value)
 
 /* Deriving the type and the spelling from the evidence. */
 
-static value_type type_of_numbers(number_evidence numbers, bool has_nan)
+static value_type widest_decimal(number_evidence numbers, int least_scale)
 {
-    if (has_nan)
-        numbers = join_numbers(numbers, ONLY_FLOAT);
-    if (!(numbers.facts & NO_INT64))
-        return (value_type){.id = TYPE_INT64};
-    if (!(numbers.facts & NO_FLOAT64))
-        return (value_type){.id = TYPE_FLOAT64};
-    if (numbers.scale == TOO_MANY_DIGITS)
+    int scale = MAX(numbers.scale, least_scale);
+    if (numbers.integer_digits + scale > MAX_DECIMAL_DIGITS)
         return STRING;
     return (value_type){
-        .id = TYPE_DECIMAL, .precision = MAX_DECIMAL_DIGITS, .scale = numbers.scale};
+        .id = TYPE_DECIMAL, .precision = MAX_DECIMAL_DIGITS, .scale = (uint8_t)scale};
+}
+
+static value_type type_of_numbers(number_evidence numbers, bool prefers_decimals)
+{
+    if (!(numbers.facts & NO_INT64))
+        return (value_type){.id = TYPE_INT64};
+    value_type decimal = widest_decimal(numbers, 0);
+    if ((numbers.facts & NO_FLOAT64) || (prefers_decimals && decimal.id == TYPE_DECIMAL))
+        return decimal;
+    return (value_type){.id = TYPE_FLOAT64};
+}
+
+static value_type widen_float(value_type start, number_evidence numbers)
+{
+    /* The decimal places of the floats in earlier files are unknown, so it leaves room for many. */
+    enum { FLOAT64_PLACES = 17 };
+    if (numbers.facts & NO_FLOAT64)
+        return widest_decimal(numbers,
+                              MIN(FLOAT64_PLACES, MAX_DECIMAL_DIGITS - numbers.integer_digits));
+    return numbers.integer_digits + numbers.scale <= FLT_DIG ? start
+                                                             : (value_type){.id = TYPE_FLOAT64};
+}
+
+/* Returns the narrowest type that holds both the numbers and the values of the start. */
+static value_type widen_for_numbers(const evidence *seen, number_evidence numbers)
+{
+    value_type start = seen->start;
+    if (start.id == TYPE_FLOAT32 || start.id == TYPE_FLOAT64)
+        return widen_float(start, numbers);
+    if (start.id == TYPE_DECIMAL)
+        return numbers.scale <= start.scale &&
+                       numbers.integer_digits <= start.precision - start.scale
+                   ? start
+                   : widest_decimal(numbers, start.scale);
+    if (start.id < TYPE_INT8 || start.id > TYPE_UINT64)
+        return STRING;
+    value_type type = type_of_numbers(numbers, seen->prefers_decimals);
+    if (must_try_start(seen) && type.id != TYPE_FLOAT64 && numbers.scale == 0)
+        return start;
+    return start.id == TYPE_UINT64 ? widest_decimal(numbers, 0) : type;
 }
 
 static value_type type_of_times(uint8_t times)
@@ -361,6 +429,20 @@ static value_type type_of_times(uint8_t times)
                         .utc = times & TIME_ZONED};
 }
 
+/* Returns the narrowest type that holds both the times and the values of any start. */
+static value_type widen_for_times(const evidence *seen, uint8_t times)
+{
+    value_type start = seen->start;
+    if (!seen->has_start)
+        return type_of_times(times);
+    if (start.id != TYPE_DATE && start.id != TYPE_TIMESTAMP)
+        return STRING;
+    value_type type = type_of_times((uint8_t)(times | (start.utc ? TIME_ZONED : TIME_NAIVE) |
+                                              (start.id == TYPE_TIMESTAMP ? TIME_HAS_CLOCK : 0) |
+                                              (start.unit == UNIT_NANO ? TIME_NEEDS_NANO : 0)));
+    return must_try_start(seen) && type.id == TYPE_TIMESTAMP ? start : type;
+}
+
 bool evidence_follows_format(const evidence *seen)
 {
     return seen->formatted_times != 0 && type_of_times(seen->formatted_times).id != TYPE_STRING;
@@ -370,18 +452,26 @@ bool evidence_follows_format(const evidence *seen)
  * right one. */
 static value_type possible_type(const evidence *seen)
 {
+    if (seen->has_start && !(seen->facts & SAW_NAN) &&
+        (seen->families == 0 || (seen->start.id == TYPE_TIME && !seen->misses_start)))
+        return seen->start;
     if (evidence_follows_format(seen))
-        return type_of_times(seen->formatted_times);
-    if (seen->families == SAW_BOOL)
+        return widen_for_times(seen, seen->formatted_times);
+    if (seen->families == SAW_BOOL && (!seen->has_start || seen->start.id == TYPE_BOOL))
         return (value_type){.id = TYPE_BOOL};
     if (seen->families == SAW_TIME && (~seen->ruled_out & ORDER_SPELLINGS))
-        return type_of_times(seen->times);
-    if (seen->families == 0 && (seen->facts & SAW_NAN))
-        return (value_type){.id = TYPE_FLOAT64};
+        return widen_for_times(seen, seen->times);
+    bool has_nan = seen->facts & SAW_NAN;
+    bool are_numbers = seen->families == SAW_NUMBER || (seen->families == 0 && has_nan);
     value_type type = STRING;
-    for (unsigned i = 0; seen->families == SAW_NUMBER && i < COUNT_OF(seen->numbers); i++)
-        if (type.id == TYPE_STRING && !(seen->ruled_out & ((unsigned)SPELLED_POINT << i)))
-            type = type_of_numbers(seen->numbers[i], seen->facts & SAW_NAN);
+    for (unsigned i = 0; are_numbers && i < COUNT_OF(seen->numbers); i++) {
+        if (type.id != TYPE_STRING || (seen->ruled_out & ((unsigned)SPELLED_POINT << i)))
+            continue;
+        number_evidence numbers =
+            has_nan ? join_numbers(seen->numbers[i], ONLY_FLOAT) : seen->numbers[i];
+        type = seen->has_start ? widen_for_numbers(seen, numbers)
+                               : type_of_numbers(numbers, seen->prefers_decimals);
+    }
     return type;
 }
 
@@ -455,8 +545,8 @@ value_type evidence_type(const evidence *seen)
     evidence settled = apply_hint(seen);
     seen = &settled;
     bool undecided = (seen->facts & (NUMBERS_DIFFER | DATES_DIFFER | MAY_BE_CODES)) ||
-                     has_unproven_comma(seen) || seen->truths == SAW_FALSE ||
-                     seen->truths == SAW_TRUE;
+                     has_unproven_comma(seen) ||
+                     (!seen->has_start && (seen->truths == SAW_FALSE || seen->truths == SAW_TRUE));
     return undecided && !evidence_follows_format(seen) ? STRING : possible_type(seen);
 }
 
@@ -533,14 +623,18 @@ void evidence_narrow_spelling(const evidence *seen, spelling *written)
 
 /* A column has a type only while all the spellings that fit agree, so stored values keep their
  * meaning. The exceptions are float64, which no longer has the digits that a decimal would keep,
- * and values that were read by a hint which later ones overrule. */
+ * and values that were read by a hint which later ones overrule. Values of a start's type, and
+ * decimals that become floats, are rare enough to be read again. */
 bool evidence_keeps_values(const evidence *before, const evidence *after)
 {
     type_id from = evidence_type(before).id;
     type_id to = evidence_type(after).id;
+    if (before->has_start && !type_equals(evidence_type(before), evidence_type(after)))
+        return false;
     bool is_overruled =
         evidence_follows_hint(before) && (ruled_out_by_hint(before) & ~apply_hint(after).ruled_out);
     return to != TYPE_STRING && !is_overruled &&
-           evidence_follows_format(before) == evidence_follows_format(after) &&
-           (from != TYPE_FLOAT64 || to == TYPE_FLOAT64);
+           (evidence_is_empty(before) ||
+            evidence_follows_format(before) == evidence_follows_format(after)) &&
+           (from == TYPE_FLOAT64 ? to == TYPE_FLOAT64 : from != TYPE_DECIMAL || to != TYPE_FLOAT64);
 }

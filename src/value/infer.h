@@ -70,7 +70,17 @@ typedef struct {
     uint8_t truths;     /* SAW_FALSE, SAW_TRUE */
     uint8_t date_marks; /* The date_mark bits of its dates. */
     spelling_hint hint; /* It decides only for as long as the column's own values are ambiguous. */
+
+    /* What the options ask for. A join keeps these three as they are. */
+    value_type start;
+    bool has_start;
+    bool prefers_decimals;
+    bool misses_start; /* Some value does not fit a `start` that is never inferred. */
 } evidence;
+
+/* Returns the evidence of a column without values. Its type is `start`, unless that is NULL, until
+ * values widen it. With `prefers_decimals`, a decimal takes the place of float64 where it can. */
+evidence evidence_new(const value_type *start, bool prefers_decimals);
 
 /* Each of these adds to the evidence, and returns whether it changed. Blank text adds nothing,
  * unless it is a TEXT_STRING or TEXT_SOURCE. `written->ruled_out` is ignored, unless it is the

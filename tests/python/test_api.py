@@ -43,7 +43,11 @@ def library_options(*scopes) -> set[str]:
 
 def test_the_signatures_and_the_manual_have_the_librarys_options():
     assert set(PLAN_OPTIONS) == library_options("table")
-    assert set(SCAN_OPTIONS) == library_options("table", "scan", "format") | {"progress"}
+    assert set(SCAN_OPTIONS) == library_options("table", "scan", "format") | {
+        "progress",
+        "xsd",
+        "all_columns",
+    }
     manual = (ROOT / "docs/options.md").read_text()
     cells = re.findall(r"^\|(?:[\w ]*\|)? ((?:`\w+`(?:, )?)+) \| [^|]+", manual, re.MULTILINE)
     assert set(re.findall(r"\w+", " ".join(cells))) == {*SCAN_OPTIONS, *library_options("output")}

@@ -62,7 +62,7 @@ def document(*columns, version=1):
 @pytest.mark.parametrize(
     ("text", "cause"),
     [
-        (document(version=2), "upgrade"),
+        (document(version=3), "upgrade"),
         ("[]", "version"),
         (document(version="1"), "version"),
         pytest.param("[" * 100_000, "too deeply", id="deep"),

@@ -81,6 +81,8 @@ def _schema(request: Request) -> None:
     from rowmill._cli.display import schema_lines
 
     schema = rowmill.scan(request.sources(), **request.options).schema
+    if "save_schema" in request.options:
+        rowmill.save_schema(schema, str(request.options["save_schema"]))
     if request.flags.get("json"):
         console.show_bytes(_native.schema_to_json(schema.__arrow_c_schema__()).encode())
     else:

@@ -48,9 +48,10 @@ def _refuse_clashes(reading: Reading, target: str | Writable) -> None:
     """The library checks this too, but sees neither file objects nor what pyarrow writes."""
     if isinstance(target, str):
         refuse_overwriting(reading.files_read(), target, f"the output {target}")
-        rejects = reading.options.get("rejects")
-        if rejects is not None and os.path.realpath(rejects) == os.path.realpath(target):
-            raise PlanError(f"the output {target} is also the rejects file: choose another")
+        for name in ("rejects", "save_schema"):
+            other = reading.options.get(name)
+            if other is not None and os.path.realpath(other) == os.path.realpath(target):
+                raise PlanError(f"the output {target} is also the {name} file: choose another")
     elif (descriptor := _descriptor(target)) is not None:
         refuse_overwriting(reading.files_read(), descriptor, "the output")
 

@@ -214,12 +214,41 @@ static void close_open_elements(row_detector *detector, size_t end_offset)
     }
 }
 
+/* Returns the child of `parent` with this local name, or NO_NODE. */
+static uint32_t find_local_child(const path_tree *tree, uint32_t parent, rowmill_text name)
+{
+    for (uint32_t i = parent + 1; i < tree->nodes.count; i++)
+        if (tree->nodes.items[i].parent == parent &&
+            text_equals(path_local_name(tree->kind, tree->nodes.items[i].name), name))
+            return i;
+    return NO_NODE;
+}
+
+/* An element that the XSD lets repeat counts as repeated, so that a file with one record has the
+ * same rows as a file with many. */
+static void mark_xsd_repeats(path_tree *tree, const rowmill_options *options)
+{
+    const char *path;
+    for (size_t i = 0; rowmill_options_get_at(options, "xsd_repeats", i, NULL, &path); i++) {
+        uint32_t node = DOCUMENT_NODE;
+        while (*path++ == '/') {
+            const rowmill_text name = {path, strcspn(path, "/")};
+            node = find_local_child(tree, node, name);
+            path += name.size;
+            if (node == NO_NODE)
+                break;
+        }
+        tree->nodes.items[node].repeats |= node != NO_NODE;
+    }
+}
+
 rowmill_status row_detector_finish(row_detector *detector, rowmill_opening *opening,
                                    size_t end_offset, rowmill_error *error)
 {
     if (detector->tree.out_of_memory)
         return error_out_of_memory(error);
     close_open_elements(detector, end_offset);
+    mark_xsd_repeats(&detector->tree, opening->options);
     const rowmill_status status = row_detector_choose_rows(detector, error);
     if (status != ROWMILL_OK)
         return status;

@@ -7,6 +7,7 @@
 
 #include "base/error.h"
 #include "exec/api/arrow_stream.h"
+#include "exec/api/save_schema.h"
 #include "exec/scan/access.h"
 #include "exec/scan/infer_full.h"
 #include "exec/scan/infer_sample.h"
@@ -106,6 +107,20 @@ static rowmill_status export_rows(batch_stream *stream, parsed_segment *segment,
                                                            : error_out_of_memory(error);
 }
 
+static rowmill_status end_stream(batch_stream *stream, rowmill_error *error)
+{
+    rowmill_status status = stream->may_widen
+                                ? end_widening_stream(stream, false, error)
+                                : scan_conclude_pass(stream->scan, stream->pass, error);
+    if (status != ROWMILL_OK)
+        return status;
+    /* The columns that a consumer has picked are not the scan's. */
+    return scan_save_schema(stream->scan,
+                            stream->narrowed != NULL ? stream->binding->stream_schema
+                                                     : stream->pass->schema.current,
+                            error);
+}
+
 static rowmill_status next_batch(void *context, struct ArrowArray *array, rowmill_error *error)
 {
     batch_stream *stream = context;
@@ -124,8 +139,7 @@ static rowmill_status next_batch(void *context, struct ArrowArray *array, rowmil
         if (status != ROWMILL_OK)
             return status;
         if (segment == NULL)
-            return stream->may_widen ? end_widening_stream(stream, false, error)
-                                     : scan_conclude_pass(stream->scan, stream->pass, error);
+            return end_stream(stream, error);
         status = export_rows(stream, segment, array, error);
         if (segment->error != NULL)
             stream->failed = segment;

@@ -8,6 +8,7 @@
 
 #include "base/error.h"
 #include "exec/api/arrow_stream.h"
+#include "exec/api/save_schema.h"
 #include "exec/scan/access.h"
 #include "exec/scan/infer_full.h"
 #include "exec/scan/prepare.h"
@@ -186,9 +187,9 @@ static rowmill_status read_table(whole_table *table, rowmill_error *error)
         if (status != ROWMILL_OK)
             return status;
     }
-    return output_schema_make(table->scan->binding->full_schema, &table->output)
-               ? ROWMILL_OK
-               : error_out_of_memory(error);
+    const table_schema *schema = table->scan->binding->full_schema;
+    return output_schema_make(schema, &table->output) ? scan_save_schema(table->scan, schema, error)
+                                                      : error_out_of_memory(error);
 }
 
 static rowmill_status next_batch(void *context, struct ArrowArray *array, rowmill_error *error)

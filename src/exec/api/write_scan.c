@@ -1,6 +1,7 @@
 /* Writing a scan to an output. Like a stream, it holds the scan's lock only to start and to
  * conclude a pass. */
 #include "base/error.h"
+#include "exec/api/save_schema.h"
 #include "exec/scan/access.h"
 #include "exec/scan/held_rejects.h"
 #include "exec/scan/infer_full.h"
@@ -37,6 +38,10 @@ static rowmill_status refuse_own_files(const scan_write *job, rowmill_error *err
         (config->schema_path != NULL && atomic_file_is_at(file, config->schema_path)))
         return rowmill_error_set(error, ROWMILL_PLAN_ERROR,
                                  "the output %s is also an input: choose another file",
+                                 job->output->name);
+    if (config->save_schema != NULL && atomic_file_is_at(file, config->save_schema))
+        return rowmill_error_set(error, ROWMILL_PLAN_ERROR,
+                                 "the output %s is also the save_schema file: choose another",
                                  job->output->name);
     if (config->rejects != NULL && atomic_file_is_at(file, config->rejects))
         return rowmill_error_set(error, ROWMILL_PLAN_ERROR,
@@ -143,6 +148,9 @@ static rowmill_status complete_output(const scan_write *job, write_pass *writing
     if (status != ROWMILL_OK)
         return status;
     status = table_writer_finish(&writing->writer, error);
+    if (status != ROWMILL_OK)
+        return status;
+    status = scan_save_schema(job->scan, writing->pass->schema.current, error);
     return status == ROWMILL_OK ? output_commit(job->output, error) : status;
 }
 

@@ -78,6 +78,7 @@ rowmill_status scan_config_init(scan_config *config, rowmill_source *source,
     if (status != ROWMILL_OK)
         return status;
     config->file_column = rowmill_options_get(config->options, "file_column");
+    config->save_schema = rowmill_options_get(config->options, "save_schema");
     config->rejects = rowmill_options_get(config->options, "rejects");
     status = kernel_choose(&config->kernel, error);
     if (status != ROWMILL_OK)

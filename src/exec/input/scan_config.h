@@ -22,8 +22,9 @@ typedef struct {
     int64_t max_depth;
     int64_t max_columns;
     bool is_strict;
-    const char *file_column; /* NULL if the option is not set, as is `rejects`. */
+    const char *file_column; /* NULL if the option is not set, as are the next two. */
     const char *rejects;
+    const char *save_schema;
     char *schema_path; /* The file that the option `schema` was loaded from, or NULL. */
 
     struct spelling_source *spellings; /* See exec/pass/segment_parser.h. It has its own lock. */

@@ -14,10 +14,12 @@ static rowmill_status bind_to_head(rowmill_scan *scan, const rowmill_options *op
     rowmill_status status = binding_new(options, binding, error);
     if (status != ROWMILL_OK)
         return status;
-    if (!plan_needs_binding((*binding)->plan))
-        return ROWMILL_OK;
+    status = plan_enter_rows((*binding)->plan, scan->config.first_header.rows, error);
+    if (status != ROWMILL_OK || !plan_needs_binding((*binding)->plan))
+        return status;
     if (scan->bare_plan == NULL) {
-        status = plan_new_bare(scan->config.options, &scan->bare_plan, error);
+        status = plan_new_bare(scan->config.options, scan->config.first_header.rows,
+                               &scan->bare_plan, error);
         if (status != ROWMILL_OK)
             return status;
     }

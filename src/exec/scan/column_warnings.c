@@ -142,8 +142,8 @@ static bool check_quotes(const column_check *check, const schema_column *field)
 static bool check_keys(const column_check *check, const schema_column *field)
 {
     enum { MIN_IDS = 10 };
-    if (field->form != FORM_STRUCT || field->declared != NULL || !field->resolved.kept_whole ||
-        !is_shown(field))
+    if (field->form != FORM_STRUCT || field->declared != NULL || field->model != NULL ||
+        !field->resolved.kept_whole || !is_shown(field))
         return true;
     size_t ids = 0;
     rowmill_text example = {0};
@@ -159,6 +159,36 @@ static bool check_keys(const column_check *check, const schema_column *field)
                "column \"%.*s\" has keys that look like ids, such as \"%.*s\", and each has become "
                "a field (declare it in types, as map<string> or a map of another type)",
                TEXT_ARGS(field->resolved.path), TEXT_ARGS(example));
+}
+
+static const char *shape_name(bool is_map, bool is_list, bool is_struct)
+{
+    return is_map ? "a map" : is_list ? "a list" : is_struct ? "a struct" : "a plain value";
+}
+
+/* Under `evolve` a type can widen, but files whose shapes differ cannot be read as one table. */
+static bool check_shape(const column_check *check, const schema_column *field)
+{
+    const declared_type *start = field->resolved.in_start;
+    if (start == NULL || field->parent->form != FORM_STRUCT || !is_shown(field) ||
+        !field->parent->resolved.kept_whole)
+        return true;
+    const schema_column *item = field;
+    for (; start->form == DECLARED_LIST && item->form == FORM_LIST && start->is_map == item->is_map;
+         start = start->members)
+        item = item->children[0];
+    bool may_be_text =
+        item->mixed || (item->declared != NULL && item->declared->form == DECLARED_PLAIN);
+    const char *before =
+        shape_name(start->is_map, start->form == DECLARED_LIST, start->form == DECLARED_STRUCT);
+    const char *now =
+        shape_name(item->is_map, item->form == FORM_LIST,
+                   item->form == FORM_STRUCT && !(may_be_text && start->form == DECLARED_PLAIN));
+    return strcmp(before, now) == 0 ||
+           warn(check,
+                "column \"%.*s\" has %s where schema has %s, so earlier outputs no longer match "
+                "(convert their inputs again, with the new schema)",
+                TEXT_ARGS(field->resolved.path), now, before);
 }
 
 static bool has_shown_values(const schema_column *field)
@@ -178,7 +208,8 @@ bool add_column_warnings(warning_list *warnings, const table_schema *schema,
     for (size_t i = 1; i < schema->columns.count; i++) {
         const schema_column *field = schema->columns.items[i];
         if (!check_loan(&check, field) || !check_quotes(&check, field) ||
-            !check_keys(&check, field) || (has_shown_values(field) && !check_values(&check, field)))
+            !check_keys(&check, field) || !check_shape(&check, field) ||
+            (has_shown_values(field) && !check_values(&check, field)))
             return false;
     }
     return true;

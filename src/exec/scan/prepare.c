@@ -31,10 +31,14 @@ rowmill_status scan_list_inputs(rowmill_scan *scan, rowmill_error *error)
         return status;
     if (source_count(config->source) == 0)
         return rowmill_error_set(error, ROWMILL_PLAN_ERROR, "there is no input to read");
-    if (config->rejects != NULL && source_includes_file(config->source, config->rejects))
-        return rowmill_error_set(error, ROWMILL_PLAN_ERROR,
-                                 "rejects: \"%s\" is an input (name another file)",
-                                 config->rejects);
+    static const char *const WRITTEN[] = {"rejects", "save_schema"};
+    for (size_t i = 0; i < COUNT_OF(WRITTEN); i++) {
+        const char *path = rowmill_options_get(config->options, WRITTEN[i]);
+        if (path != NULL && source_includes_file(config->source, path))
+            return rowmill_error_set(error, ROWMILL_PLAN_ERROR,
+                                     "%s: \"%s\" is an input (name another file)", WRITTEN[i],
+                                     path);
+    }
     scan->progress.bytes_total = total_stored_size(config->source);
     scan->until.at = (position){source_count(config->source), 0};
     scan->has_listed_inputs = true;

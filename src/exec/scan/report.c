@@ -238,7 +238,8 @@ static rowmill_status warn_of_pass(rowmill_scan *scan, const read_pass *pass, ro
         return status;
     if (scan->is_partition)
         return check_partition_end(scan, pass, error);
-    bool has_no_records = pass->figures[ROWMILL_ROWS_READ] == 0 && pass->settings.max_rows > 0;
+    bool has_no_records = pass->figures[ROWMILL_ROWS_READ] == 0 && pass->settings.max_rows > 0 &&
+                          !pass->schema.current->plan->allows_empty;
     bool has_warned =
         left_out_has_unexpected(&pass->left_out) || pass->schema.current->warnings.count > 0;
     return has_no_records ? explain_no_records(scan, pass, has_warned, error) : ROWMILL_OK;

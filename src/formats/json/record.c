@@ -192,9 +192,35 @@ static json_step put_source(json_record_parser *parser, json_cursor *cursor)
     return STEP_AFTER_VALUE;
 }
 
+/* Opens the list that the options ask for, in which the object at the cursor is the only item. */
+COLD static json_step open_lone_item(json_record_parser *parser, json_cursor *cursor)
+{
+    json_node *list = cursor->node;
+    column *item = builder_open_list(parser->sink->builder, list->field);
+    if (item == NULL)
+        return put_source(parser, cursor);
+    record_effect(parser, EFFECT_OPEN_LIST, cursor);
+    if (list->lone == NULL && (list->lone = new_node(parser, list, item, false)) == NULL)
+        return out_of_memory(parser, cursor);
+    list->lone->field = item;
+    list->lone->depth = list->depth;
+    cursor->node = list->lone;
+    return STEP_VALUE;
+}
+
+static json_step close_lone_item(json_record_parser *parser, json_cursor *cursor)
+{
+    cursor->node = cursor->node->parent;
+    builder_close_list(parser->sink->builder, cursor->node->field);
+    record_effect(parser, EFFECT_CLOSE_LIST, cursor);
+    return STEP_AFTER_VALUE;
+}
+
 static json_step open_object(json_record_parser *parser, json_cursor *cursor)
 {
     if (cursor->node != &parser->object) {
+        if (UNLIKELY(column_is_asked_list(cursor->node->field)))
+            return open_lone_item(parser, cursor);
         if (!builder_open_struct(parser->sink->builder, cursor->node->field))
             return put_source(parser, cursor);
         record_effect(parser, EFFECT_OPEN_STRUCT, cursor);
@@ -306,6 +332,8 @@ HOT_INLINE json_step leave_value(json_record_parser *parser, json_cursor *cursor
         cursor->status = sink_end_row(parser->sink, cursor->at);
         return cursor->status == ROWMILL_OK ? STEP_ROW_ENDED : STEP_FAILED;
     }
+    if (UNLIKELY(node == node->parent->lone))
+        return close_lone_item(parser, cursor);
     cursor->at = json_skip_space(cursor->at);
     if (*cursor->at == ',') {
         cursor->at = json_skip_space(cursor->at + 1);

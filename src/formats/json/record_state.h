@@ -14,6 +14,7 @@ struct json_node {
     json_node *parent; /* NULL for the row's own value. */
     json_node *item;   /* The node of its items, once it has held an array. */
     json_node *entry;  /* The node of its values, once it has held a map. */
+    json_node *lone;   /* The node of an object that stands in the place of its array. */
     column *field;
     gap_state *after; /* Caches the predictor's state after this value, for these `surroundings`. */
     size_t surroundings;

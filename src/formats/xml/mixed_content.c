@@ -130,6 +130,10 @@ bool xml_keeps_children(xml_parser *parser, const column *field, size_t depth,
                         const xml_name *first_child)
 {
     const declared_type *declared = column_follow_alias(field)->declared;
+    const declared_type *model = column_follow_alias(field)->model;
+    if (declared == NULL && model != NULL &&
+        (model->is_map || has_member(model, first_child->local)))
+        return true;
     if (declared == NULL)
         return is_usually_a_struct(parser, depth);
     if (declared->is_map)

@@ -2,12 +2,13 @@
 
 #include <errno.h>
 #include <iconv.h>
+#include <unistd.h>
 
 #include "base/error.h"
 #include "io/file/atomic_file.h"
 #include "io/file/small_file.h"
 #include "plan/options.h"
-#include "plan/schema_json.h"
+#include "plan/saved/schema_json.h"
 
 enum { MAX_FILE_BYTES = 256 * MIB };
 
@@ -109,10 +110,22 @@ rowmill_status rowmill_schema_load(const char *path, struct ArrowSchema *schema,
     return status;
 }
 
+/* The first of the runs that evolve one file has nothing to start from. */
+static bool is_yet_to_be_saved(const rowmill_options *options)
+{
+    const char *path = rowmill_options_get(options, "schema");
+    const char *saved = rowmill_options_get(options, "save_schema");
+    bool evolves = false;
+    return rowmill_options_get_bool(options, "evolve", &evolves, NULL) == ROWMILL_OK && evolves &&
+           saved != NULL && strcmp(path, saved) == 0 && access(path, F_OK) != 0 && errno == ENOENT;
+}
+
 rowmill_status schema_file_load_option(rowmill_options *options, rowmill_error *error)
 {
     if (!options_is_single(options, "schema"))
         return ROWMILL_OK;
+    if (is_yet_to_be_saved(options))
+        return rowmill_options_set(options, "schema", NULL);
     struct ArrowSchema schema;
     rowmill_status status =
         rowmill_schema_load(rowmill_options_get(options, "schema"), &schema, error);

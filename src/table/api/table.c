@@ -5,6 +5,7 @@
 #include "base/error.h"
 #include "plan/option_list.h"
 #include "plan/options.h"
+#include "plan/path_pattern.h"
 #include "table/api/api_state.h"
 #include "table/batch/arrow_export.h"
 #include "table/batch/cast.h"
@@ -199,7 +200,7 @@ static void add_named_columns(rowmill_builder *builder)
             continue;
         for (size_t at = 0; rowmill_options_get_at(options, naming[i], at, &key, &value); at++) {
             field_key named = {.name = text_of(key != NULL ? key : value), .role = ROLE_RESOLVED};
-            if (!has_path(builder, named.name))
+            if (!has_path(builder, named.name) && !(key != NULL && name_is_pattern(named.name)))
                 builder_find_field(builder, builder->row, &named)->hidden = false;
         }
     }

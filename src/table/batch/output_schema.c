@@ -3,100 +3,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "table/batch/absent_fields.h"
 #include "table/column/empty_structs.h"
-
-typedef ARRAY_OF(output_field) field_list;
-
-/* An output schema while it is being made. A failed allocation is noted here and the work goes on,
- * so that only the end has to check for it. */
-typedef struct {
-    const table_schema *schema;
-    const table_plan *plan;
-    arena *memory;
-    name_table by_path;
-    bool out_of_memory;
-} output_draft;
-
-static rowmill_text keep_text(output_draft *draft, rowmill_text text)
-{
-    rowmill_text copy = arena_copy(draft->memory, text);
-    draft->out_of_memory |= copy.data == NULL;
-    return copy.data != NULL ? copy : TEXT("");
-}
-
-static rowmill_text join_text(output_draft *draft, rowmill_text first, char separator,
-                              rowmill_text second)
-{
-    char *joined = arena_allocate(draft->memory, first.size + second.size + 2);
-    draft->out_of_memory |= joined == NULL;
-    if (joined == NULL)
-        return TEXT("");
-    char *end = mempcpy(joined, first.data, first.size);
-    *end++ = separator;
-    end = mempcpy(end, second.data, second.size);
-    *end = '\0';
-    return text_between(joined, end);
-}
-
-static void push(output_draft *draft, field_list *list, output_field field)
-{
-    draft->out_of_memory |= !ARRAY_PUSH(list, field);
-}
-
-static void set_members(output_draft *draft, output_field *parent, const output_field *members,
-                        size_t count)
-{
-    parent->members = arena_allocate(draft->memory, count * sizeof *members);
-    draft->out_of_memory |= parent->members == NULL;
-    parent->member_count = parent->members == NULL ? 0 : count;
-    if (parent->member_count > 0)
-        memcpy(parent->members, members, count * sizeof *members);
-}
-
-static output_field list_of(output_draft *draft, output_field item, uint32_t column_index,
-                            bool is_map)
-{
-    output_field list = {.name = item.name,
-                         .path = item.path,
-                         .form = OUTPUT_LIST,
-                         .is_map = is_map,
-                         .column_index = column_index};
-    item.name = is_map ? TEXT("value") : TEXT("item");
-    set_members(draft, &list, &item, 1);
-    return list;
-}
-
-/* Describes a field that an option names but the input has not had. `declared` may be NULL. */
-static output_field draft_absent(output_draft *draft, rowmill_text name, rowmill_text path,
-                                 const declared_type *declared, bool dictionary)
-{
-    output_field field = {
-        .name = name, .path = path, .column_index = NO_COLUMN, .dictionary = dictionary};
-    if (declared == NULL)
-        return field;
-    if (declared->form == DECLARED_LIST) {
-        field = list_of(draft, draft_absent(draft, name, path, declared->members, dictionary),
-                        NO_COLUMN, declared->is_map);
-    } else if (declared->form == DECLARED_STRUCT) {
-        field_list members = {0};
-        for (size_t i = 0; i < declared->member_count; i++) {
-            const declared_type *member = &declared->members[i];
-            push(draft, &members,
-                 draft_absent(draft, keep_text(draft, member->name),
-                              join_text(draft, path, '.', member->name), member, false));
-        }
-        field.form = OUTPUT_STRUCT;
-        field.dictionary = false;
-        set_members(draft, &field, members.items, members.count);
-        free(members.items);
-    } else {
-        field.type = declared->type;
-        field.time_zone = declared->time_zone;
-        field.dictionary = field.type.id == TYPE_STRING && (dictionary || declared->dictionary);
-    }
-    field.large = declared->large && !field.dictionary;
-    return field;
-}
 
 /* Returns false if nothing of the column is in the output. */
 static bool draft_column(output_draft *draft, const schema_column *field, output_field *drafted);
@@ -120,7 +28,7 @@ static bool draft_named_mark(output_draft *draft, rowmill_text name, field_list 
     if (index == NAME_NOT_FOUND || !draft->plan->flatten || draft->plan->selects)
         return false;
     const schema_column *field = draft->schema->columns.items[index];
-    for (const schema_column *above = field; above != NULL; above = above->parent)
+    for (const schema_column *above = field; above->parent != NULL; above = above->parent)
         if (above->form != FORM_STRUCT)
             return false;
     output_field *marked = arena_allocate(draft->memory, sizeof *marked);
@@ -154,13 +62,7 @@ static void draft_named(output_draft *draft, const schema_column *parent, rowmil
     }
     if (parent->parent == NULL && draft_named_mark(draft, name, list))
         return;
-    resolution resolved;
-    if (!plan_resolve(draft->plan, &parent->resolved, name, false, draft->memory, &resolved))
-        draft->out_of_memory = true;
-    else if (resolved.kept)
-        push(draft, list,
-             draft_absent(draft, keep_text(draft, name), keep_text(draft, resolved.path),
-                          resolved.declared, resolved.dictionary));
+    draft_named_absent(draft, &parent->resolved, name, list);
 }
 
 /* Takes the fields in order of first appearance, except for those that are marked to go last. */
@@ -183,6 +85,8 @@ static void draft_members(output_draft *draft, const schema_column *parent, fiel
     const declared_type *declared = parent->declared;
     if (declared == NULL || declared->form != DECLARED_STRUCT) {
         draft_undeclared_members(draft, parent, list);
+        if (declared == NULL)
+            add_known_members(draft, &parent->resolved, list);
         return;
     }
     for (size_t i = 0; i < declared->member_count; i++)
@@ -213,11 +117,14 @@ static bool draft_struct(output_draft *draft, const schema_column *field, output
 {
     field_list members = {0};
     draft_members(draft, field, &members);
+    keep_earlier_text(draft, field, &members);
     bool has_only_text = members.count == 1 && field->text_member != NULL &&
                          members.items[0].column_index == field->text_member->index;
     bool is_declared_plain = field->declared != NULL && field->declared->form == DECLARED_PLAIN;
+    bool stays_struct = field->model != NULL && field->model->form == DECLARED_STRUCT;
     output_field named = *drafted;
-    if (has_only_text && (is_declared_plain || (field->mixed && !has_field(field, true)))) {
+    if (has_only_text && !stays_struct &&
+        (is_declared_plain || (field->mixed && !has_field(field, true)))) {
         *drafted = members.items[0];
     } else if (members.count == 0 && is_declared_plain) {
         *drafted = draft_absent(draft, named.name, named.path, field->declared,
@@ -235,6 +142,19 @@ static bool draft_struct(output_draft *draft, const schema_column *field, output
     return drafted->form != OUTPUT_EMPTY_STRUCT || !has_field(field, false);
 }
 
+/* Returns the type from the options that says how the column is shown, or NULL. */
+static const declared_type *shown_as(const schema_column *field)
+{
+    if (field->declared != NULL)
+        return field->declared;
+    if (field->form == FORM_PLAIN && field->resolved.leaf_type != NULL)
+        return field->resolved.leaf_type;
+    const declared_type *model = field->model;
+    if (model == NULL || field->form == FORM_LIST)
+        return model != NULL && model->form == DECLARED_LIST ? model : NULL;
+    return model->form == DECLARED_PLAIN && model->type.id == field->type.id ? model : NULL;
+}
+
 static bool draft_column(output_draft *draft, const schema_column *field, output_field *drafted)
 {
     *drafted = (output_field){.name = keep_text(draft, field->resolved.name),
@@ -242,6 +162,9 @@ static bool draft_column(output_draft *draft, const schema_column *field, output
                               .column_index = field->index};
     if (field->form == FORM_STRUCT)
         return draft_struct(draft, field, drafted);
+    if (draft_null_as_struct(draft, field, drafted))
+        return true;
+    const declared_type *shown = shown_as(field);
     if (field->form == FORM_LIST) {
         output_field item;
         if (!draft_column(draft, field->children[0], &item))
@@ -251,10 +174,10 @@ static bool draft_column(output_draft *draft, const schema_column *field, output
             draft->plan->rest.data != NULL && text_equals(draft->plan->rest, field->resolved.path);
     } else {
         drafted->type = field->type;
-        drafted->time_zone = field->declared != NULL ? field->declared->time_zone : NULL;
+        drafted->time_zone = shown != NULL ? shown->time_zone : NULL;
         drafted->dictionary = drafted->type.id == TYPE_STRING && field->is_dictionary;
     }
-    drafted->large = field->declared != NULL && field->declared->large && !drafted->dictionary;
+    drafted->large = shown != NULL && shown->large && !drafted->dictionary;
     return true;
 }
 
@@ -348,7 +271,7 @@ bool output_schema_make(const table_schema *schema, output_schema *output)
     field_list picked = {0};
     field_list flat = {0};
     field_list ordered = {0};
-    if (plan->selects || plan->schema != NULL)
+    if (plan->selects || plan->schema != NULL || plan->allows_empty)
         index_paths(&draft);
     if (!plan->selects)
         draft_members(&draft, schema->row, &picked);
@@ -356,6 +279,8 @@ bool output_schema_make(const table_schema *schema, output_schema *output)
         draft_named(&draft, schema->row, plan->columns.items[i], &picked);
     for (size_t i = 0; plan->flatten && i < picked.count; i++)
         flatten_into(&draft, &picked.items[i], &flat);
+    if (!plan->selects)
+        follow_start(&draft, &schema->row->resolved, plan->flatten ? &flat : &picked);
     order_into(&draft, plan->flatten ? &flat : &picked, &ordered);
     set_members(&draft, &output->row, ordered.items, ordered.count);
     free(picked.items);

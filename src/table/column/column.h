@@ -152,6 +152,7 @@ struct column {
     field_key key;
     resolution resolved;           /* What the plan says about the field. */
     const declared_type *declared; /* The part of resolved.declared that describes this node. */
+    const declared_type *model;    /* The same for resolved.model. */
 
     /* Namesakes are fields of one parent that have the same bare name in the source, and differ in
      * role or namespace. They form a chain from the latest to the earliest. */
@@ -164,6 +165,7 @@ struct column {
     uint8_t qualifiers;  /* The qualifiers in its name. */
     bool is_inferred;    /* Its type follows `seen`. */
     bool repeats;        /* It is the list around a repeated element. Puts go to the item. */
+    bool adds_list;      /* The options ask for a list of what `declared` or `model` describes. */
     bool is_map;         /* It is a list whose items have keys. */
     bool mixed;          /* It is an element with mixed content, and stores all that as text. */
     bool shared;         /* It is the target of an alias. */
@@ -252,7 +254,7 @@ HOT_INLINE bool column_has_conflict(const column *field)
 /* Whether the text that is put to the field may be any bytes, and need not be UTF-8. */
 HOT_INLINE bool column_is_binary(const column *field)
 {
-    const declared_type *item = declared_item(column_follow_alias(field)->declared);
+    const declared_type *item = resolution_fixed_item(&column_follow_alias(field)->resolved);
     return item != NULL && item->type.id == TYPE_BINARY;
 }
 
@@ -272,6 +274,21 @@ HOT_INLINE bool column_is_map(const column *field)
 HOT_INLINE bool column_goes_to_rest(const column *field)
 {
     return field->form == FORM_SKIPPED && field->resolved.goes_to_rest;
+}
+
+/* Whether the options have made it a list, in which a value that stands alone is the only item. */
+HOT_INLINE bool column_is_asked_list(const column *field)
+{
+    field = column_follow_alias(field);
+    return field->form == FORM_LIST && !field->is_map && !field->repeats &&
+           (field->adds_list || (field->model != NULL && field->model->form == DECLARED_LIST));
+}
+
+/* Whether the options fix its type, so that a value that does not fit is the input's fault. */
+HOT_INLINE bool column_is_typed(const column *field)
+{
+    return field->declared != NULL ||
+           (field->form == FORM_PLAIN && field->resolved.leaf_type != NULL);
 }
 
 HOT_INLINE bool column_holds_keys(const column *field)

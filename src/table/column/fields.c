@@ -220,9 +220,11 @@ static void make_alias(rowmill_builder *builder, column *field, column *target)
 static bool has_named_text(const rowmill_builder *builder, const column *field)
 {
     const builder_settings *settings = &builder->state->settings;
-    return field->key.role == ROLE_ELEMENT && settings->reads_input &&
-           settings->plan->names_columns && field->declared == NULL &&
-           plan_mentions(settings->plan, &field->resolved, TEXT("_text"));
+    return field->key.role == ROLE_ELEMENT && settings->reads_input && field->declared == NULL &&
+           !field->is_map &&
+           (field->resolved.has_text_member ||
+            (settings->plan->names_columns &&
+             plan_mentions(settings->plan, &field->resolved, TEXT("_text"))));
 }
 
 static void make_stored(rowmill_builder *builder, column *parent, column *field)
@@ -234,6 +236,9 @@ static void make_stored(rowmill_builder *builder, column *parent, column *field)
     } else if (column_add_member(builder, parent, field)) {
         state->stored_count++;
         field->declared = field->resolved.declared;
+        field->model = field->resolved.model;
+        field->adds_list = field->resolved.adds_list && field->key.role != ROLE_ATTRIBUTE &&
+                           field->key.role != ROLE_TEXT;
         column_start(builder, field);
         if (has_named_text(builder, field))
             column_make_struct(builder, field);
@@ -295,8 +300,10 @@ static column *add_field(rowmill_builder *builder, column *parent, const field_k
     /* A field that is given by its output name is the same field, so it needs no alias. */
     if (target != NULL && (key->role == ROLE_RESOLVED || target->key.role == ROLE_RESOLVED))
         return name_index_add_key(builder, parent, key, target, &(field_key){0}) ? target : NULL;
-    /* A frozen schema can neither gain a column nor rename one. */
-    if (state->is_frozen && resolved.kept && (target == NULL || namesake != NULL)) {
+    /* A frozen schema can neither gain a column nor rename one. Its output has the expected ones
+     * already. */
+    bool is_foreseen = resolved.is_expected && target == NULL;
+    if (state->is_frozen && resolved.kept && !is_foreseen && (target == NULL || namesake != NULL)) {
         resolved.unknown = true;
         resolved.kept = resolved.wanted = false;
     }

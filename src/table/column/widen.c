@@ -35,6 +35,12 @@ static bool is_element(const column *field)
     return field->key.role == ROLE_ELEMENT;
 }
 
+/* Returns what the options say of the column's form, or NULL. */
+static const declared_type *described(const column *field)
+{
+    return field->declared != NULL ? field->declared : field->model;
+}
+
 /* Empties the column and gives it a new form. For a list, the caller must then add the item. */
 static void reset_form(rowmill_builder *builder, column *field, column_form form, value_type type)
 {
@@ -70,7 +76,7 @@ static void add_keys(rowmill_builder *builder, column *map)
     /* The values in an element are its children. Those that are declared as nested may be leaves
      * too, as any element may. */
     column *value = map->members.items[0];
-    if (is_element(map) && value->declared != NULL && value->declared->form >= DECLARED_STRUCT)
+    if (is_element(map) && described(value) != NULL && described(value)->form >= DECLARED_STRUCT)
         value->key.role = ROLE_ELEMENT;
 }
 
@@ -86,7 +92,13 @@ static void make_explicit_list(rowmill_builder *builder, column *list, bool is_m
     reset_form(builder, list, FORM_LIST, STRING);
     item->scope = list;
     item->resolved = list->resolved;
-    item->declared = list->declared != NULL ? list->declared->members : NULL;
+    /* If the options did not describe a list here, they describe its items. */
+    item->declared =
+        list->adds_list || list->declared == NULL ? list->declared : list->declared->members;
+    item->model = list->model != NULL && list->model->form == DECLARED_LIST ? list->model->members
+                                                                            : list->model;
+    if (list->adds_list)
+        list->declared = NULL;
     list->members.items[list->members.count++] = item;
     if (is_map)
         add_keys(builder, list);
@@ -141,31 +153,51 @@ static bool wrap_in_list(rowmill_builder *builder, column *item)
     return true;
 }
 
+/* Makes an element the item of a list, if the options ask for one. Wrapping an element drops its
+ * values, so a builder that cannot read its rows again always makes the list at once. */
+static void start_repeating(rowmill_builder *builder, column *element)
+{
+    const declared_type *type = described(element);
+    bool is_described = type != NULL && type->form == DECLARED_LIST && !type->is_map;
+    bool is_early = element->declared == NULL && !builder->state->settings.reads_input;
+    if (!(is_described || element->adds_list || is_early) || !wrap_in_list(builder, element))
+        return;
+    element->adds_list = false;
+    if (is_described) {
+        element->parent->declared = element->declared;
+        element->parent->model = element->model;
+        *(element->declared != NULL ? &element->declared : &element->model) = type->members;
+    }
+}
+
+static void start_plain(rowmill_builder *builder, column *field)
+{
+    const declared_type *fixed =
+        field->declared != NULL ? field->declared : field->resolved.leaf_type;
+    if (field->is_inferred)
+        field->seen = evidence_new(field->model != NULL ? &field->model->type : NULL,
+                                   builder->state->settings.plan->prefers_decimals);
+    field->mixed = is_element(field) && field->declared != NULL && fixed->type.id == TYPE_STRING;
+    reset_form(builder, field, FORM_PLAIN,
+               fixed != NULL ? fixed->type : evidence_type(&field->seen));
+}
+
 void column_start(rowmill_builder *builder, column *field)
 {
-    const builder_settings *settings = &builder->state->settings;
-    const declared_type *declared = field->declared;
     field->kinds = 0;
     field->seen = (evidence){0};
     field->text_seen = NO_TEXT;
+    if (is_element(field) && !column_is_item(field))
+        start_repeating(builder, field);
 
-    /* Wrapping an element in a list drops its values. A builder that cannot read its rows again
-     * therefore makes the list at once. */
-    bool is_list = declared != NULL ? declared->form == DECLARED_LIST && !declared->is_map
-                                    : !settings->reads_input;
-    if (is_list && is_element(field) && !column_is_item(field) && wrap_in_list(builder, field) &&
-        declared != NULL) {
-        field->parent->declared = declared;
-        declared = field->declared = declared->members;
-    }
-
-    field->is_inferred =
-        declared == NULL && !column_is_dictionary(field) && settings->plan->infer != INFER_NONE;
+    const declared_type *type = described(field);
+    field->is_inferred = field->declared == NULL && field->resolved.leaf_type == NULL &&
+                         !column_is_dictionary(field) &&
+                         builder->state->settings.plan->infer != INFER_NONE;
     column_narrow_spelling(builder, field);
-    switch (declared != NULL ? declared->form : DECLARED_PLAIN) {
+    switch (field->adds_list ? DECLARED_LIST : type != NULL ? type->form : DECLARED_PLAIN) {
     case DECLARED_PLAIN:
-        field->mixed = is_element(field) && declared != NULL && declared->type.id == TYPE_STRING;
-        reset_form(builder, field, FORM_PLAIN, declared != NULL ? declared->type : STRING);
+        start_plain(builder, field);
         break;
     case DECLARED_RAW:
         reset_form(builder, field, FORM_SOURCE, STRING);
@@ -174,7 +206,7 @@ void column_start(rowmill_builder *builder, column *field)
         reset_form(builder, field, FORM_STRUCT, STRING);
         break;
     case DECLARED_LIST:
-        make_explicit_list(builder, field, declared->is_map);
+        make_explicit_list(builder, field, !field->adds_list && type->is_map);
         break;
     }
 }
@@ -226,8 +258,9 @@ static void turn_leaf_into_struct(rowmill_builder *builder, column *element)
     text->kinds = leaf.kinds;
     text->text_seen = leaf.text_seen;
     column_note_loan(builder, text, leaf.loan);
-    if (text->is_inferred)
-        column_adopt_evidence(builder, text, &leaf.seen);
+    evidence seen = text->seen;
+    if (text->is_inferred && evidence_join(&seen, &leaf.seen))
+        column_adopt_evidence(builder, text, &seen);
     column_choose_route(builder, text);
 }
 
@@ -347,7 +380,7 @@ bool column_conflicts_with(const rowmill_builder *builder, const column *field, 
 bool column_admit_kinds(rowmill_builder *builder, column *field, unsigned kinds)
 {
     bool is_frozen = builder->state->is_frozen;
-    if (field->declared != NULL) {
+    if (field->declared != NULL || (column_is_typed(field) && !(kinds & TEXT_SOURCE))) {
         if (field->form != FORM_PLAIN && field->form != FORM_SOURCE)
             return false;
     } else if (column_conflicts_with(builder, field, kinds)) {
@@ -358,8 +391,11 @@ bool column_admit_kinds(rowmill_builder *builder, column *field, unsigned kinds)
         if (is_frozen)
             return false;
         /* The struct or list has never had a value, so it can start again as a plain column. */
+        field->model = NULL;
+        field->adds_list = false;
         column_start(builder, field);
-    } else if (is_frozen && !column_has_values(field) && (kinds & (TEXT_NUMBER | TEXT_BOOL)) &&
+    } else if (is_frozen && !column_has_values(field) && field->model == NULL &&
+               (kinds & (TEXT_NUMBER | TEXT_BOOL)) &&
                builder->state->settings.plan->infer != INFER_NONE) {
         return false;
     }

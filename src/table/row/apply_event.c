@@ -194,7 +194,7 @@ COLD static void refuse_value(rowmill_builder *builder, column *field, const row
         (void)snprintf(what, sizeof what, "\"%.*s\" is not %s %s", TEXT_ARGS(text),
                        expected[0] == 'i' ? "an" : "a", expected);
 
-    if (field->declared == NULL && builder->state->is_frozen)
+    if (!column_is_typed(field) && builder->state->is_frozen)
         builder_add_frozen_fault(builder, field, at, what);
     else if (why == NULL)
         builder_add_fault(builder, field, ROWMILL_SCHEMA_ERROR, at,
@@ -337,7 +337,7 @@ static bool note_text(rowmill_builder *builder, column *field, const row_event *
     if (extent <= field->text_seen)
         return true;
     if (builder->state->is_frozen && field->key.role == ROLE_TEXT && extent == SOME_TEXT &&
-        field->declared == NULL)
+        field->declared == NULL && !field->resolved.is_expected)
         return false;
     field->text_seen = (uint8_t)extent;
     builder->state->changes.any = true;
@@ -346,8 +346,8 @@ static bool note_text(rowmill_builder *builder, column *field, const row_event *
 }
 
 /* Stores a plain value that is put to a nested column. For an element that is a struct, it becomes
- * the element's text. In a map that text has the key "_text". For a declared list, it becomes the
- * only item. Returns false for any other column. */
+ * the element's text. In a map that text has the key "_text". For a list that the options ask for,
+ * it becomes the only item. Returns false for any other column. */
 static bool store_inside(rowmill_builder *builder, column *field, const row_event *event)
 {
     row_event inner = *event;
@@ -370,7 +370,8 @@ static bool store_inside(rowmill_builder *builder, column *field, const row_even
         }
         return true;
     }
-    if (field->form == FORM_LIST && !field->is_map && field->declared != NULL) {
+    if (column_is_asked_list(field) ||
+        (field->form == FORM_LIST && !field->is_map && field->declared != NULL)) {
         note_kind(builder, field, KIND_LIST);
         list_mark_end(field);
         inner.field = field->members.items[0];

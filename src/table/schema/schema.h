@@ -48,6 +48,7 @@ struct schema_column {
     /* What the plan made of it. A merge works this out anew, under the plan of the result. */
     resolution resolved;
     const declared_type *declared;
+    const declared_type *model;
     value_type type;
     spelling written_as;
     const schema_column *target;

@@ -58,6 +58,7 @@ static void copy_properties(const column *field, schema_column *copy)
 
     copy->resolved = field->resolved;
     copy->declared = field->declared;
+    copy->model = field->model;
     copy->type = field->entries.type;
     copy->written_as = field->written_as;
     copy->shared = field->shared;

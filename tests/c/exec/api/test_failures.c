@@ -226,6 +226,12 @@ static const char *const CASES[][2] = {
      "filter=a > 0 AND lower(s) NOT LIKE 'q%'\nrename[a]=a\ndrop+=e"},
     {"{\"a\":1,\"b\":[\"x\"]}\n",
      "schema[a]=int32\nschema[b]=large_list<large_string>\nschema[c]=struct<x:date>"},
+    {"{\"a\":1,\"l\":{\"x\":1.5}}\n{\"a\":300,\"l\":[]}\n",
+     "evolve=true\nschema[c]=list<struct<x:date>>\nschema[a]=int8\nlists+=l\ntypes[*.x]=string\n"
+     "types[y.z]=bool\nallow_empty=true\nsave_schema=saved.json"},
+    {"<d><r><a>1</a></r></d>",
+     "xsd_fields+=0 1 0 struct d\nxsd_fields+=1 2 0 list<struct> r\nxsd_fields+=2 0 0 int8 a\n"
+     "xsd_fields+=2 0 0 list<date> b\nxsd_repeats+=/d/r\nlists+=/d/r/b\nnumbers=decimal"},
     {"a=1 b=\"x y\"\na=2 c\n", "format=logfmt\ndictionary=auto\ndictionary_min_rows=1"},
 #ifdef ROWMILL_WITH_PCRE2
     {"1 x\nbad\n2 y\n",

@@ -1,4 +1,4 @@
-#include "plan/schema_json.h"
+#include "plan/saved/schema_json.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -6,9 +6,9 @@
 #include "base/error.h"
 #include "base/stack.h"
 #include "plan/arrow_types.h"
-#include "plan/json_tree.h"
+#include "plan/saved/json_tree.h"
 
-enum { VERSION = 1 };
+enum { FIRST_VERSION = 1, VERSION = 2 };
 
 /* Writing */
 
@@ -103,10 +103,19 @@ static rowmill_status print_columns(const declared_type *parent, int indent, byt
     return buffer_print(out, "\n%*s]", indent, "") ? ROWMILL_OK : error_out_of_memory(error);
 }
 
+static bool fits_first_version(const declared_type *type)
+{
+    for (size_t i = 0; i < type->member_count; i++)
+        if (!fits_first_version(&type->members[i]))
+            return false;
+    return !type->is_map && type->type.id != TYPE_BINARY;
+}
+
 static rowmill_status print_document(const declared_type *row, byte_buffer *out,
                                      rowmill_error *error)
 {
-    if (!buffer_print(out, "{\n  \"version\": %d,\n  ", VERSION))
+    if (!buffer_print(out, "{\n  \"version\": %d,\n  ",
+                      fits_first_version(row) ? FIRST_VERSION : VERSION))
         return error_out_of_memory(error);
     rowmill_status status = print_columns(row, 2, out, error);
     if (status != ROWMILL_OK)

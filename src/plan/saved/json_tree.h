@@ -1,6 +1,6 @@
 /* A small JSON document, such as a saved schema, as a tree. The JSON adapter does not use this. */
-#ifndef PLAN_JSON_TREE_H
-#define PLAN_JSON_TREE_H
+#ifndef PLAN_SAVED_JSON_TREE_H
+#define PLAN_SAVED_JSON_TREE_H
 
 #include "base/buffer.h"
 

@@ -1,8 +1,8 @@
 /* The text of a saved schema: JSON that people can edit, with a line for each column.
  *
  *     {"version": 1, "columns": [{"name": "lines", "type": "list<struct>", "columns": [...]}]} */
-#ifndef PLAN_SCHEMA_JSON_H
-#define PLAN_SCHEMA_JSON_H
+#ifndef PLAN_SAVED_SCHEMA_JSON_H
+#define PLAN_SAVED_SCHEMA_JSON_H
 
 #include "base/buffer.h"
 

@@ -1,4 +1,4 @@
-#include "plan/json_tree.h"
+#include "plan/saved/json_tree.h"
 
 #include <inttypes.h>
 
