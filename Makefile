@@ -6,7 +6,7 @@ C_FILES = $(shell find $(wildcard include src python tests examples fuzz bench) 
 FILE := examples/orders.xml
 
 .PHONY: build demo test test-all test-c test-threads test-arm test-python test-released test-slow \
-    test-install test-spark bench fuzz lint format wheel clean
+    test-install test-services test-spark bench fuzz lint format wheel clean
 .NOTPARALLEL:
 
 # Installs the libraries into build/prefix, and makes the package and command usable from .venv.
@@ -41,7 +41,7 @@ test-c: build
 	ctest --test-dir build/sanitized -j $(JOBS) --output-on-failure
 	$(BIN)/python scripts/check_layers.py build/release
 
-THREAD_TESTS := test_decoded_input test_lifetimes test_plug_in test_write_scan
+THREAD_TESTS := test_decoded_input test_lifetimes test_plug_in test_ranged_input test_write_scan
 test-threads:
 	@scripts/setup build test
 	$(CONFIGURE) -B build/threads -DROWMILL_TESTS=ON -DROWMILL_SANITIZE=thread \
@@ -84,6 +84,11 @@ test-slow: build
 # Installs the wheel, and the last commit by its git URL, into clean environments.
 test-install: wheel
 	$(BIN)/pytest -q -n $(JOBS) tests/install
+
+# Starts its servers on the loopback interface.
+test-services: build
+	@scripts/setup test services
+	$(BIN)/pytest -q tests/services
 
 test-spark: build
 	@scripts/setup spark

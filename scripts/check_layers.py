@@ -33,6 +33,7 @@ LAYERS = """
     formats/xml formats/csv formats/json formats/logfmt formats/regex formats/directives
     formats/crystal
     io
+    io/range
     io/file
     io/codec
     io/archive

@@ -16,7 +16,8 @@
 extern "C" {
 #endif
 
-/* What the option `memory` is if it is not set. */
+/* What the option `memory` is if it is not set, unless a container allows less than four times
+ * that. */
 #define ROWMILL_DEFAULT_MEMORY (256 << 20)
 
 /* Reads a file or a glob whole, as rowmill_scan_read does. `options` may be NULL. Warnings are not
@@ -34,6 +35,12 @@ typedef struct rowmill_source rowmill_source;
  * -EINTR, and is then called again unless the read has been cancelled. It must not use the scan. */
 typedef int64_t (*rowmill_read_callback)(void *context, void *buffer, size_t capacity);
 
+/* Copies up to `size` bytes from `offset` and returns how many, or a negated errno. The range lies
+ * within the input. If the input has changed since its size was taken, it must return -ESTALE or 0.
+ * Many threads call it at once. It may return -EINTR as a read callback may, and is then called
+ * again for the same range. It must not use the scan. */
+typedef int64_t (*rowmill_range_callback)(void *context, int64_t offset, void *buffer, size_t size);
+
 /* Called once, on any thread, when the library has finished with `context`. May be NULL. */
 typedef void (*rowmill_release_callback)(void *context);
 
@@ -41,12 +48,13 @@ typedef void (*rowmill_release_callback)(void *context);
 ROWMILL_API rowmill_source *rowmill_source_new(void);
 ROWMILL_API void rowmill_source_free(rowmill_source *source);
 
-/* Adds a file or, if none has that name, the files that match it as a glob, in byte order. */
+/* Adds a file or, if none has that name, the files that match it as a glob, in byte order. A
+ * directory stands for its files at any depth, less hidden ones. */
 ROWMILL_API ROWMILL_MUST_CHECK rowmill_status rowmill_source_add_path(rowmill_source *source,
                                                                       const char *path,
                                                                       rowmill_error *error);
 
-/* In the next three, `name` appears in messages and its extension hints at the format. A `release`
+/* In the next four, `name` appears in messages and its extension hints at the format. A `release`
  * is called on failure too. */
 
 /* The bytes must stay unchanged until `release` is called. */
@@ -63,6 +71,12 @@ ROWMILL_API ROWMILL_MUST_CHECK rowmill_status rowmill_source_add_descriptor(rowm
 ROWMILL_API ROWMILL_MUST_CHECK rowmill_status
 rowmill_source_add_callback(rowmill_source *source, const char *name, rowmill_read_callback read,
                             rowmill_release_callback release, void *context, rowmill_error *error);
+
+/* Adds an input of `size` bytes that can be read at any offset, but slowly, as an object in a store
+ * can. Ranges of up to 4 MiB are fetched ahead in parallel, and cached in half of `memory`. */
+ROWMILL_API ROWMILL_MUST_CHECK rowmill_status rowmill_source_add_ranges(
+    rowmill_source *source, const char *name, int64_t size, rowmill_range_callback read,
+    rowmill_release_callback release, void *context, rowmill_error *error);
 
 /* A scan is a source and its options, and can be read many times. An input that cannot be read
  * twice (a pipe, a callback) is copied to a temporary file as it is read. A stream stops copying

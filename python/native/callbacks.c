@@ -66,12 +66,27 @@ static int64_t copy_bytes(PyObject *bytes, void *buffer, size_t capacity)
         return -1;
     int64_t size = view.len;
     if ((size_t)size <= capacity) {
-        memcpy(buffer, view.buf, (size_t)size);
+        WITHOUT_GIL(memcpy(buffer, view.buf, (size_t)size));
     } else {
         PyErr_SetString(PyExc_ValueError, "read() gave more bytes than were asked for");
         size = -1;
     }
     PyBuffer_Release(&view);
+    return size;
+}
+
+/* Takes the reference to `bytes`, which is NULL if the function has raised. */
+static int64_t take_bytes(callback *self, PyObject *bytes, void *buffer, size_t capacity)
+{
+    int64_t size = bytes == NULL ? -1 : copy_bytes(bytes, buffer, capacity);
+    if (size < 0 && PyErr_ExceptionMatches(PyExc_InterruptedError)) {
+        PyErr_Clear();
+        size = -EINTR;
+    } else if (size < 0) {
+        keep_exception(self->raised);
+        size = -EIO;
+    }
+    Py_XDECREF(bytes);
     return size;
 }
 
@@ -82,15 +97,20 @@ static int64_t read_from_python(void *context, void *buffer, size_t capacity)
         return -ECANCELED;
     PyGILState_STATE gil = PyGILState_Ensure();
     PyObject *bytes = PyObject_CallFunction(self->target, "n", (Py_ssize_t)capacity);
-    int64_t size = bytes == NULL ? -1 : copy_bytes(bytes, buffer, capacity);
-    if (size < 0 && PyErr_ExceptionMatches(PyExc_InterruptedError)) {
-        PyErr_Clear();
-        size = -EINTR;
-    } else if (size < 0) {
-        keep_exception(self->raised);
-        size = -EIO;
-    }
-    Py_XDECREF(bytes);
+    int64_t size = take_bytes(self, bytes, buffer, capacity);
+    PyGILState_Release(gil);
+    return size;
+}
+
+static int64_t read_range_from_python(void *context, int64_t offset, void *buffer, size_t capacity)
+{
+    callback *self = context;
+    if (!Py_IsInitialized())
+        return -ECANCELED;
+    PyGILState_STATE gil = PyGILState_Ensure();
+    PyObject *bytes =
+        PyObject_CallFunction(self->target, "Ln", (long long)offset, (Py_ssize_t)capacity);
+    int64_t size = take_bytes(self, bytes, buffer, capacity);
     PyGILState_Release(gil);
     return size;
 }
@@ -115,6 +135,19 @@ static bool succeeded(rowmill_status status, const rowmill_error *error)
     return status == ROWMILL_OK;
 }
 
+static bool add_ranges(rowmill_source *source, const char *name, PyObject *value, PyObject *raised)
+{
+    long long size;
+    PyObject *read;
+    callback *context =
+        PyArg_ParseTuple(value, "LO", &size, &read) ? callback_new(read, raised) : NULL;
+    rowmill_error error;
+    return context != NULL &&
+           succeeded(rowmill_source_add_ranges(source, name, size, read_range_from_python, free,
+                                               context, &error),
+                     &error);
+}
+
 static bool add_input(rowmill_source *source, PyObject *input, PyObject *raised)
 {
     rowmill_error error;
@@ -129,6 +162,8 @@ static bool add_input(rowmill_source *source, PyObject *input, PyObject *raised)
         return descriptor >= 0 &&
                succeeded(rowmill_source_add_descriptor(source, name, descriptor, &error), &error);
     }
+    if (strcmp(kind, "ranges") == 0)
+        return add_ranges(source, name, value, raised);
     char *data = NULL;
     Py_ssize_t size = 0;
     if (strcmp(kind, "bytes") == 0 && PyBytes_AsStringAndSize(value, &data, &size) != 0)

@@ -11,9 +11,10 @@
 
 #include "runtime.h"
 
-/* `inputs` is a tuple of (kind, name, value), for the kinds "path", "bytes", "descriptor" and
- * "reader". The value of a reader is its read function, which may raise InterruptedError to be
- * called again. */
+/* `inputs` is a tuple of (kind, name, value), for the kinds "path", "bytes", "descriptor",
+ * "reader" and "ranges". The value of a reader is its read function. That of ranges is the size and
+ * a function of an offset and a count. Either function may raise InterruptedError to be called
+ * again. */
 rowmill_source *source_from_python(PyObject *inputs, PyObject *raised);
 
 /* Lets a signal, or an exception from `target`, stop the scan. `target` is the progress function,

@@ -117,7 +117,9 @@ def inspect(source: Source, **options: Unpack[Options]) -> Inspection:
         shares=shares,
         schema=first_rows.schema,
         first_rows=first_rows,
-        command=_convert_command(inputs, {"rows": rows, **options, "progress": None}),
+        command=_convert_command(
+            inputs, {"rows": rows, **options, "progress": None, "filesystem": None}
+        ),
     )
 
 
@@ -137,7 +139,7 @@ def _read_if_short(
 
 
 def _convert_command(inputs: list[Input], options: Mapping[str, Any]) -> str:
-    paths = [as_operand(one.name) if one.kind == "path" else "-" for one in inputs]
+    paths = [as_operand(one.name) if one.kind in ("path", "url") else "-" for one in inputs]
     stem = re.match(r"\w[\w-]*", os.path.basename(paths[0]))
     output = f"{stem[0] if stem else 'out'}.parquet"
     adapters = [word for one in _adapters.LOADED.values() for word in ("--adapter", one.path)]

@@ -100,6 +100,7 @@ class Options(PlanOptions, total=False):
     ]
     rows: Annotated[str | None, "XML and JSON: the name or path of the records (detected)."]
     encoding: Annotated[str | None, "Any iconv name (what the file says, else UTF-8)."]
+    filesystem: Annotated[object, "A pyarrow or fsspec file system that holds the sources."]
     member: Annotated[str | None, "The file, or a glob, inside an archive."]
     context: Annotated[Mapping[str, str] | None, "Columns from outside the row, by path: ../@time."]
     pivot: Annotated[

@@ -55,38 +55,55 @@ def read_function(file: Any) -> Callable[[int], object]:
     return _PatientReader(file.read).read
 
 
+class BackgroundCall:
+    """A call that runs on a thread of its own, so that the caller can stop waiting for it."""
+
+    def __init__(self, function: Callable[[], Any], *, daemon: bool) -> None:
+        self._outcome: Any = None
+        self._thread = threading.Thread(target=self._run, args=(function,), daemon=daemon)
+        self._thread.start()
+
+    def _run(self, function: Callable[[], Any]) -> None:
+        try:
+            self._outcome = function()
+        except BaseException as error:
+            self._outcome = error
+
+    def wait(self) -> bool:
+        """Wait a short while, and return whether the call has finished."""
+        self._thread.join(_PATIENCE_SECONDS)
+        return not self._thread.is_alive()
+
+    def result(self) -> Any:
+        if isinstance(self._outcome, BaseException):
+            raise self._outcome
+        return self._outcome
+
+
 class _PatientReader:
     """Leaves the library's calls of `read` to another thread, and waits only a while for it."""
 
     def __init__(self, read: Callable[[int], Any]) -> None:
         self._read = read
-        self._thread: threading.Thread | None = None
-        self._outcome: Any = None
+        self._call: BackgroundCall | None = None
+        self._rest: Any = b""
 
     def read(self, size: int) -> Any:
-        if self._thread is None:
+        data = self._rest or self._read_new(size)
+        # The read may have been started for a cancelled call that had room for more.
+        if isinstance(data, bytes | bytearray):
+            data, self._rest = data[:size], data[size:]
+        return data
+
+    def _read_new(self, size: int) -> Any:
+        if self._call is None:
             if _is_called_from_python():
                 return self._read(size)
-            self._thread = threading.Thread(target=self._run, args=(size,), daemon=True)
-            self._thread.start()
-        self._thread.join(_PATIENCE_SECONDS)
-        if self._thread.is_alive():
+            self._call = BackgroundCall(lambda: self._read(size), daemon=True)
+        if not self._call.wait():
             raise InterruptedError
-        outcome = self._outcome
-        # The read may have been started for a cancelled call that had room for more.
-        if isinstance(outcome, bytes | bytearray) and len(outcome) > size:
-            self._outcome = outcome[size:]
-            return outcome[:size]
-        self._thread = self._outcome = None
-        if isinstance(outcome, BaseException):
-            raise outcome
-        return outcome
-
-    def _run(self, size: int) -> None:
-        try:
-            self._outcome = self._read(size)
-        except BaseException as error:
-            self._outcome = error
+        call, self._call = self._call, None
+        return call.result()
 
 
 def _is_called_from_python() -> bool:

@@ -11,7 +11,7 @@ from rowmill._arrow import import_batch, import_schema
 from rowmill._encoding import encode_options
 from rowmill._errors import WarningRelay
 from rowmill._kinds import SCAN_KINDS
-from rowmill._sources import Input, refuse_overwriting
+from rowmill._sources import Input, refuse_overwriting, resolve_remote
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -56,8 +56,10 @@ class Reading:
 
     def __init__(self, inputs: list[Input], options: Mapping[str, Any]) -> None:
         options = without_unsaved_schema(options)
+        options = dict(options)
+        filesystem = options.pop("filesystem", None)
         self._encoded = encoded = encode_options(options, SCAN_KINDS)
-        self.inputs = inputs
+        self.inputs = resolve_remote(inputs, filesystem)
         self.options = options
         if options.get("rejects") is not None:
             refuse_overwriting(self.files_read(), options["rejects"], "rejects")

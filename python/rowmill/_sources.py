@@ -11,6 +11,7 @@ from collections.abc import Iterable, Iterator, Sized
 
 from rowmill import _native
 from rowmill._errors import KeywordError, PlanError
+from rowmill._urls import Url, is_url
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -24,17 +25,23 @@ _BYTES = (bytes, bytearray, memoryview)
 class Input:
     def __init__(self, kind: str, name: str, value: Any = None) -> None:
         self.kind = kind
-        """One of "path", "bytes", "descriptor" and "reader"."""
+        """One of "path", "bytes", "descriptor", "reader", "url" and "remote", which is a file that
+        a "url" stands for."""
         self.name = name
         self.value = value
 
     def for_library(self) -> tuple[str, bytes, object]:
-        value = self.value
-        if self.kind == "reader":
-            from rowmill._readers import read_function
+        name = os.fsencode(self.name)
+        if self.kind not in ("reader", "remote"):
+            return self.kind, name, self.value
+        from rowmill._ranges import patient, ranges_of_file
+        from rowmill._readers import read_function
 
-            value = read_function(value)
-        return self.kind, os.fsencode(self.name), value
+        if self.kind == "remote":
+            return "ranges", name, (self.value.size, patient(self.value.read_range))
+        if ranges := ranges_of_file(self.value):
+            return "ranges", name, ranges
+        return "reader", name, read_function(self.value)
 
     def paths(self) -> list[str]:
         """The paths that the library reads for a path or glob. The scan reports any errors."""
@@ -57,7 +64,7 @@ class Input:
         """Whether a second scan of it would see the same bytes."""
         if self.kind == "path":
             return all(stat.S_ISREG(file.st_mode) for file in self.files())
-        return self.kind == "bytes"
+        return self.kind in ("bytes", "url", "remote")
 
 
 def list_inputs(source: Source) -> list[Input]:
@@ -82,11 +89,37 @@ def _input(source: Any) -> Input:
     if hasattr(source, "read"):
         return _file_input(source)
     if isinstance(source, str | os.PathLike):
-        return Input("path", os.path.expanduser(os.fsdecode(source)))
+        return _named_input(os.fsdecode(source))
     raise KeywordError(
-        "a source is a path, a glob, bytes, a binary file object or a list of them, "
+        "a source is a path, a glob, a URL, bytes, a binary file object or a list of them, "
         f"not {type(source).__name__}"
     )
+
+
+def _named_input(name: str) -> Input:
+    if not is_url(name):
+        return Input("path", os.path.expanduser(name))
+    url = Url(name)
+    if url.scheme == "file":
+        from urllib.parse import unquote
+
+        return Input("path", f"/{unquote(url.path)}")
+    return Input("url", url.name, name)
+
+
+def resolve_remote(inputs: list[Input], filesystem: object) -> list[Input]:
+    """Replace each URL, and each path if there is a `filesystem`, with the files that it names."""
+    resolved: list[Input] = []
+    for one in inputs:
+        if one.kind == "url" or (one.kind == "path" and filesystem is not None):
+            from rowmill._remote import find_files
+
+            found = find_files(one.value or one.name, filesystem, is_first=not resolved)
+            for name, file in found:
+                resolved.append(Input("remote" if hasattr(file, "size") else "reader", name, file))
+        else:
+            resolved.append(one)
+    return resolved
 
 
 def _file_input(file: Any) -> Input:
@@ -94,6 +127,7 @@ def _file_input(file: Any) -> Input:
         raise KeywordError('the file is open in text mode: open it with "rb"')
     name = getattr(file, "name", None) or getattr(file, "path", None)
     name = os.fsdecode(name) if isinstance(name, str | bytes | os.PathLike) else "<file>"
+    name = Url(name).name if is_url(name) else name
     if type(file) is io.BytesIO:
         return Input("bytes", name, file.read())
     return Input("descriptor" if _is_plain_descriptor(file) else "reader", name, file)

@@ -44,6 +44,7 @@ def library_options(*scopes) -> set[str]:
 def test_the_signatures_and_the_manual_have_the_librarys_options():
     assert set(PLAN_OPTIONS) == library_options("table")
     assert set(SCAN_OPTIONS) == library_options("table", "scan", "format") | {
+        "filesystem",
         "progress",
         "xsd",
         "all_columns",
@@ -153,8 +154,8 @@ def test_io_errors_have_the_class_of_their_errno(tmp_path):
     with pytest.raises(FileNotFoundError) as caught:
         rowmill.read(tmp_path / "none.csv")
     assert pickle.loads(pickle.dumps(caught.value)).filename == str(tmp_path / "none.csv")
-    with pytest.raises(IsADirectoryError):
-        rowmill.read(tmp_path)
+    with pytest.raises(NotADirectoryError):
+        rowmill.read(f"{__file__}/a.csv")
 
 
 def test_a_limit_has_its_own_class():

@@ -166,8 +166,25 @@ def test_files_are_united_by_name_in_a_fixed_order(tmp_path):
     assert rowmill.read([tmp_path / "a.csv", tmp_path / "B.csv"])["a"].to_pylist() == [2.5, 1.0]
     with pytest.raises(FileNotFoundError):
         rowmill.read(tmp_path / "*.xml")
-    with pytest.raises(IsADirectoryError):
-        rowmill.read(tmp_path)
+    assert rowmill.read(tmp_path) == rowmill.read(tmp_path / "**")
+
+
+def test_a_directory_is_its_visible_files_at_any_depth(tmp_path):
+    folder = tmp_path / "in[1]"
+    names = ["in[1]/b.csv", "in[1]/a/z.csv", "in[1]/.x.csv", "in[1]/.git/y.csv", "other/c.csv"]
+    for number, name in enumerate(names):
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / name).write_text(f"n\n{number}\n")
+    (folder / "linked").symlink_to(tmp_path / "other")
+    (folder / "a" / "circle").symlink_to(folder)
+    os.mkfifo(folder / "pipe")
+    for source in folder, f"{folder}/", tmp_path / "in*":
+        table = rowmill.read(source, file_column="file")
+        assert table["n"].to_pylist() == [1, 0, 4]
+        assert table["file"][0].as_py() == f"{folder}/a/z.csv"
+    (tmp_path / "empty").mkdir()
+    with pytest.raises(FileNotFoundError, match="cannot find a file in it"):
+        rowmill.read(tmp_path / "empty")
 
 
 def test_many_files_need_few_descriptors(tmp_path):

@@ -4,6 +4,7 @@
 
 #include "base/error.h"
 #include "exec/write/table_writer.h"
+#include "io/file/process_limits.h"
 
 struct rowmill_writer {
     write_options options;
@@ -20,7 +21,7 @@ static rowmill_status start_writer(rowmill_writer *writer, const rowmill_options
                                    rowmill_error *error)
 {
     static const char *const EXTRA_NAMES[] = {"memory", "strict", NULL};
-    int64_t memory = ROWMILL_DEFAULT_MEMORY;
+    int64_t memory = process_limits_working_memory(process_limits_find(""));
     rowmill_status status = rowmill_options_get_count(options, "memory", &memory, error);
     if (status != ROWMILL_OK)
         return status;

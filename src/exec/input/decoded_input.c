@@ -4,9 +4,9 @@
 
 #include "base/error.h"
 #include "base/lock.h"
-#include "exec/input/line_counter.h"
 #include "exec/input/read_ahead.h"
 #include "exec/input/thread.h"
+#include "io/line_counter.h"
 
 enum { COUNTING_SIZE = 32 * KIB, CHECKPOINT_DISTANCE = 4 * MIB };
 
@@ -140,10 +140,15 @@ static int64_t count_lines_to(decoded_input *input, int64_t offset)
     ASSERT_LOCKED(&input->lock);
     line_counter *counter = &input->last_asked;
     *counter = count_before(input, offset);
+    ranged_input *ranges = stored_input_ranges(input->stream.stored);
     for (;;) {
-        /* One extra byte is read, to see whether an LF follows a CR just before the offset. */
+        if (ranges != NULL && !ranged_input_skip_lines(ranges, input->start, counter, offset))
+            return 0;
+        /* Steps are aligned in the file, so that they meet the start of each page. One extra byte
+         * is read, to see whether an LF follows a CR just before the offset. */
         char bytes[COUNTING_SIZE + 1];
-        size_t size = (size_t)MIN(offset - counter->offset, COUNTING_SIZE);
+        int64_t step = COUNTING_SIZE - (input->start + counter->offset) % COUNTING_SIZE;
+        size_t size = (size_t)MIN(offset - counter->offset, step);
         size_t got;
         if (decoded_input_read(input, counter->offset, INT64_MAX, bytes, size + 1, &got, NULL) !=
                 ROWMILL_OK ||

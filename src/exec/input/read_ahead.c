@@ -17,10 +17,11 @@
 #include <stdlib.h>
 #include <time.h>
 
+#include "base/clock.h"
 #include "base/error.h"
 #include "base/lock.h"
-#include "exec/input/line_counter.h"
 #include "exec/input/thread.h"
+#include "io/line_counter.h"
 
 enum { BLOCK_SIZE = 256 * KIB };
 
@@ -238,14 +239,9 @@ static void *decode_ahead(void *argument)
  * if the read was cancelled. */
 static bool wait_for_bytes(read_ahead *ahead, struct timespec *next_check)
 {
-    enum { NS_PER_MS = 1000000, NS_PER_S = 1000 * NS_PER_MS };
     ASSERT_LOCKED(&ahead->lock);
-    if (next_check->tv_sec == 0) {
-        clock_gettime(CLOCK_REALTIME, next_check);
-        next_check->tv_nsec += CANCEL_INTERVAL_MS * NS_PER_MS;
-        next_check->tv_sec += next_check->tv_nsec / NS_PER_S;
-        next_check->tv_nsec %= NS_PER_S;
-    }
+    if (next_check->tv_sec == 0)
+        *next_check = clock_after_ms(CANCEL_INTERVAL_MS);
     if (pthread_cond_timedwait(&ahead->has_advanced, &ahead->lock, next_check) != ETIMEDOUT)
         return true;
     next_check->tv_sec = 0;

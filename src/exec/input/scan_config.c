@@ -1,21 +1,15 @@
 #include "exec/input/scan_config.h"
 
-#include <sched.h>
 #include <stdlib.h>
 
 #include "base/error.h"
 #include "exec/input/format_registry.h"
+#include "io/file/process_limits.h"
 #include "io/file/schema_file.h"
 #include "plan/options.h"
 #include "plan/plan.h"
 
 enum { MAX_THREADS = 1024 };
-
-static int usable_cpus(void)
-{
-    cpu_set_t usable;
-    return sched_getaffinity(0, sizeof usable, &usable) == 0 ? CPU_COUNT(&usable) : 1;
-}
 
 static rowmill_status read_positive(const scan_config *config, const char *name, int64_t *value,
                                     rowmill_error *error)
@@ -28,7 +22,9 @@ static rowmill_status read_positive(const scan_config *config, const char *name,
 
 static rowmill_status read_limits(scan_config *config, rowmill_error *error)
 {
-    int64_t threads = usable_cpus();
+    const process_limits allowed = process_limits_find("");
+    int64_t threads = allowed.cpus;
+    config->memory = process_limits_working_memory(allowed);
     const struct {
         const char *name;
         int64_t *value;
@@ -42,6 +38,7 @@ static rowmill_status read_limits(scan_config *config, rowmill_error *error)
         if (status != ROWMILL_OK)
             return status;
     }
+    source_configure_cache(config->source, config->memory / 2, config->kernel);
     config->threads = (int)MIN(threads, MAX_THREADS);
     config->max_record_size = MIN(config->max_record_size, INT64_MAX / 8);
     return rowmill_options_get_count(config->options, "max_errors", &config->max_errors, error);
@@ -65,7 +62,6 @@ rowmill_status scan_config_init(scan_config *config, rowmill_source *source,
 {
     *config = (scan_config){.source = source,
                             .options = options_copy(options),
-                            .memory = ROWMILL_DEFAULT_MEMORY,
                             .max_record_size = 256 * MIB,
                             .max_errors = INT64_MAX};
     if (config->options == NULL)

@@ -19,11 +19,13 @@ static bool is_cancelled(void *context)
                : pass->workers.is_stopping;
 }
 
-/* Verifying a batch and handing it over is serial work, so a whole table gets few, long tasks. */
+/* Verifying a batch and handing it over is serial work, so a whole table gets few, long tasks.
+ * Workers that read by ranges must stay within the part of the input that is cached. */
 static int64_t choose_longest_task(const pass_settings *settings, int64_t chunk_size)
 {
     bool may_be_long = settings->purpose == PASS_GATHERS_ROWS &&
-                       settings->config->chunk_size == 0 && settings->max_rows == INT64_MAX;
+                       settings->config->chunk_size == 0 && settings->max_rows == INT64_MAX &&
+                       source_range_cache(settings->config->source) == NULL;
     return may_be_long ? MAX(chunk_size, LONG_TASK) : chunk_size;
 }
 
@@ -44,6 +46,15 @@ static bool start_workers(read_pass *pass, int64_t chunk_size)
         size = MIN(size, pass->settings.after_task.max_workers);
     return worker_pool_init(&pass->workers, &pass->parser.settings, pass->settings.after_task, size,
                             (size_t)MAX(affordable, size + 1));
+}
+
+/* `reached` counts stored bytes. */
+static void fetch_ahead(read_pass *pass, position reached)
+{
+    int64_t chunks = pass->planner.segments_accepted + !pass->planner.starts_slowly;
+    if (chunks > 0)
+        prefetcher_follow(&pass->fetcher, reached, pass->settings.until,
+                          chunks * pass->parser.settings.chunk_size);
 }
 
 static rowmill_status start_pass(read_pass *pass, rowmill_error *error)
@@ -84,7 +95,10 @@ static rowmill_status start_pass(read_pass *pass, rowmill_error *error)
                                    .parser = &pass->parser,
                                    .longest_task = longest_task,
                                    .next = pass->verified.at,
-                                   .until = settings->until};
+                                   .until = settings->until,
+                                   .starts_slowly = settings->max_rows < INT64_MAX};
+    prefetcher_init(&pass->fetcher, config->source);
+    fetch_ahead(pass, pass->verified.at);
     if (!start_workers(pass, chunk_size))
         return error_out_of_memory(error);
     return rejects_open(&pass->rejects, rejects_path, error);
@@ -109,6 +123,7 @@ rowmill_status pass_new(const pass_settings *settings, read_pass **pass, rowmill
 void pass_stop(read_pass *pass)
 {
     worker_pool_stop(&pass->workers);
+    prefetcher_stop(&pass->fetcher);
     segment_parser_free(&pass->parser);
     pass->parser = (segment_parser){0};
     task_planner_free(&pass->planner);
@@ -218,6 +233,10 @@ static rowmill_status accept_segment(read_pass *pass, const parse_task *task,
         pass->settings.until = segment->end.at;
     worker_pool_publish(&pass->workers, &pass->verified);
     progress_advance(&pass->progress, pass->settings.config->source, segment);
+    pass->planner.segments_accepted++;
+    position end = segment->end.at;
+    if (rows_left(pass) > 0)
+        fetch_ahead(pass, (position){end.file, end.offset > 0 ? segment->stored_bytes : 0});
     return rejects_add(&pass->rejects, &segment->log, error);
 }
 

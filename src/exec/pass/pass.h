@@ -14,6 +14,7 @@
 #ifndef EXEC_PASS_PASS_H
 #define EXEC_PASS_PASS_H
 
+#include "exec/pass/prefetcher.h"
 #include "exec/pass/progress.h"
 #include "exec/pass/rejects_file.h"
 #include "exec/pass/task_planner.h"
@@ -61,6 +62,7 @@ typedef struct {
     worker_pool workers;
     task_planner planner;
     segment_parser parser;
+    prefetcher fetcher;
 
     cursor verified; /* The end of the last accepted segment. */
     bool has_ended;

@@ -105,14 +105,20 @@ static bool is_too_early_to_open(task_planner *planner, const cursor *verified)
            worker_pool_front(planner->workers) != NULL;
 }
 
+static bool may_queue_task(task_planner *planner)
+{
+    return worker_pool_has_room(planner->workers) &&
+           (!planner->starts_slowly || planner->tasks_queued <= 4 * planner->segments_accepted ||
+            worker_pool_front(planner->workers) == NULL);
+}
+
 rowmill_status task_planner_fill(task_planner *planner, const cursor *verified,
                                  rowmill_error *error)
 {
     /* The end of a compressed file is not known until the pass has gone past it. */
     if (verified->at.file > planner->next.file)
         planner->next = (position){verified->at.file, 0};
-    while (worker_pool_has_room(planner->workers) &&
-           position_is_before(planner->next, planner->until)) {
+    while (may_queue_task(planner) && position_is_before(planner->next, planner->until)) {
         if (planner->file != NULL && planner->file->index != planner->next.file)
             close_file(planner);
         parse_task task = {.start = planner->next,
@@ -131,6 +137,7 @@ rowmill_status task_planner_fill(task_planner *planner, const cursor *verified,
         }
         task.end = planner->next = position_min(task.end, planner->until);
         worker_pool_push(planner->workers, &task);
+        planner->tasks_queued++;
     }
     return ROWMILL_OK;
 }

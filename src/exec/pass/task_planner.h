@@ -5,7 +5,7 @@
 
 #include "exec/pass/worker_pool.h"
 
-/* Set the first five members, and zero the rest. */
+/* Set the first six members, and zero the rest. */
 typedef struct {
     worker_pool *workers;
     segment_parser
@@ -13,9 +13,13 @@ typedef struct {
     int64_t longest_task; /* Tasks of an uncompressed file may grow to this many bytes. */
     position next;        /* Where the next task starts. */
     position until;
+    /* A pass with a limit may need only its first task, so it queues more only as it gets on. */
+    bool starts_slowly;
 
     input_file *file;    /* The file that is being cut, or NULL. */
     cursor first_record; /* Of that file. Guesses assume its state until a later one is verified. */
+    int64_t tasks_queued; /* In all, so far. */
+    int64_t segments_accepted;
 } task_planner;
 
 /* Returns the usual size of a task. `schema` tells how large rows are, and may be NULL. */

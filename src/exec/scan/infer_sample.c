@@ -124,6 +124,25 @@ static rowmill_status sample_window(segment_parser *parser, position start, rowm
     return is_fatal(status) ? status : ROWMILL_OK;
 }
 
+/* Windows are numbered from 1. */
+static position start_of_window(const rowmill_scan *scan, int64_t number)
+{
+    int64_t last_start = scan->progress.bytes_total - WINDOW_SAMPLE_BYTES;
+    return position_after(scan->config.source,
+                          last_start - last_start / WINDOW_COUNT * (WINDOW_COUNT - number));
+}
+
+/* The parser reads a byte before each window, and on to the end of its last record. */
+static void prefetch_windows(const rowmill_scan *scan, prefetcher *fetcher)
+{
+    prefetcher_init(fetcher, scan->config.source);
+    for (int64_t i = 1; i <= WINDOW_COUNT; i++) {
+        position start = start_of_window(scan, i);
+        start.offset -= start.offset > 0;
+        prefetcher_ask(fetcher, start, WINDOW_SAMPLE_BYTES + WINDOW_SAMPLE_BYTES / 4);
+    }
+}
+
 /* Adds to the head windows that are spread evenly, up to the very end of the input. It leaves
  * `*sampled` NULL if they lead to a new binding, or change a name. */
 static rowmill_status sample_windows(rowmill_scan *scan, const table_schema **sampled,
@@ -136,11 +155,11 @@ static rowmill_status sample_windows(rowmill_scan *scan, const table_schema **sa
     parser.settings.ignores_faults = true;
     rowmill_status status =
         shared_schema_init(&schema, &building, binding->head_schema, false, error);
-    int64_t last_start = scan->progress.bytes_total - WINDOW_SAMPLE_BYTES;
-    for (int64_t i = 1; i <= WINDOW_COUNT && status == ROWMILL_OK; i++) {
-        int64_t start = last_start - last_start / WINDOW_COUNT * (WINDOW_COUNT - i);
-        status = sample_window(&parser, position_after(scan->config.source, start), error);
-    }
+    prefetcher fetcher;
+    prefetch_windows(scan, &fetcher);
+    for (int64_t i = 1; i <= WINDOW_COUNT && status == ROWMILL_OK; i++)
+        status = sample_window(&parser, start_of_window(scan, i), error);
+    prefetcher_stop(&fetcher);
     segment_parser_free(&parser);
     if (status == ROWMILL_OK)
         status = scan_rebind(scan, binding, schema.current, false, error);

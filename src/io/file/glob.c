@@ -1,6 +1,7 @@
 #include "io/file/glob.h"
 
 #include <errno.h>
+#include <fts.h>
 #include <glob.h>
 #include <stdlib.h>
 #include <sys/stat.h>
@@ -33,33 +34,70 @@ static int stops_search(const char *path, int code)
     return code != ENOENT && code != ENOTDIR;
 }
 
-static bool is_any_match(const char *path)
-{
-    (void)path;
-    return true;
-}
-
-static bool is_not_directory(const char *path)
+static bool is_directory(const char *path)
 {
     struct stat file;
-    return stat(path, &file) != 0 || !S_ISDIR(file.st_mode);
+    return stat(path, &file) == 0 && S_ISDIR(file.st_mode);
+}
+
+/* A link that leads nowhere is added, so that reading it fails. Pipes and devices are not data. */
+static int add_entry(path_list *paths, FTS *tree, FTSENT *entry)
+{
+    if (entry->fts_level > 0 && entry->fts_name[0] == '.')
+        return fts_set(tree, entry, FTS_SKIP) == 0 ? 0 : errno;
+    switch (entry->fts_info) {
+    case FTS_F:
+    case FTS_SLNONE:
+    case FTS_NS:
+        return add_path(paths, entry->fts_path);
+    case FTS_DNR:
+    case FTS_ERR:
+        return entry->fts_errno;
+    default:
+        return 0;
+    }
+}
+
+/* Links are followed, except those that lead back to a directory above them. */
+static int add_file_or_tree(path_list *paths, const char *path)
+{
+    if (!is_directory(path))
+        return add_path(paths, path);
+    FTS *tree = fts_open((char *[]){(char *)path, NULL}, FTS_LOGICAL | FTS_NOCHDIR, NULL);
+    if (tree == NULL)
+        return errno;
+    int code = 0;
+    for (FTSENT *entry; code == 0; code = add_entry(paths, tree, entry)) {
+        errno = 0;
+        if ((entry = fts_read(tree)) == NULL) {
+            code = errno;
+            break;
+        }
+    }
+    fts_close(tree);
+    return code;
+}
+
+static int add_unless_directory(path_list *paths, const char *path)
+{
+    return is_directory(path) ? 0 : add_path(paths, path);
 }
 
 /* Links to directories are not followed, since they may lead in a circle. */
-static bool is_real_directory(const char *path)
+static int add_if_real_directory(path_list *paths, const char *path)
 {
     struct stat file;
-    return lstat(path, &file) == 0 && S_ISDIR(file.st_mode);
+    return lstat(path, &file) == 0 && S_ISDIR(file.st_mode) ? add_path(paths, path) : 0;
 }
 
-static int add_glob(path_list *paths, const char *pattern, bool (*is_wanted)(const char *path))
+static int add_glob(path_list *paths, const char *pattern,
+                    int (*add)(path_list *paths, const char *match))
 {
     glob_t found = {0};
     int result = glob(pattern, GLOB_NOSORT, stops_search, &found);
     int code = result == GLOB_NOSPACE ? ENOMEM : result == GLOB_ABORTED ? EACCES : 0;
     for (size_t i = 0; result == 0 && code == 0 && i < found.gl_pathc; i++)
-        if (is_wanted(found.gl_pathv[i]))
-            code = add_path(paths, found.gl_pathv[i]);
+        code = add(paths, found.gl_pathv[i]);
     globfree(&found);
     return code;
 }
@@ -86,7 +124,7 @@ static int add_at_any_depth(path_list *paths, const char *pattern)
 {
     const char *stars = find_any_depth(pattern);
     if (stars == NULL)
-        return add_glob(paths, pattern, is_not_directory);
+        return add_glob(paths, pattern, add_unless_directory);
     int before = (int)(stars - pattern);
     byte_buffer next = {0};
     path_list directories = {0};
@@ -96,7 +134,7 @@ static int add_at_any_depth(path_list *paths, const char *pattern)
     next.size = 0;
     if (code == 0)
         code = buffer_print(&next, "%.*s*", before, pattern)
-                   ? add_glob(&directories, next.data, is_real_directory)
+                   ? add_glob(&directories, next.data, add_if_real_directory)
                    : ENOMEM;
     for (size_t i = 0; code == 0 && i < directories.count; i++) {
         next.size = 0;
@@ -133,17 +171,19 @@ rowmill_status glob_expand(const char *pattern, path_list *paths, rowmill_error 
     struct stat file;
     int code;
     if (strpbrk(pattern, "*?[") == NULL || lstat(pattern, &file) == 0)
-        code = add_path(paths, pattern);
+        code = add_file_or_tree(paths, pattern);
     else if (find_any_depth(pattern) != NULL)
         code = add_at_any_depth(paths, pattern);
     else
-        code = add_glob(paths, pattern, is_any_match);
+        code = add_glob(paths, pattern, add_file_or_tree);
     if (code == ENOMEM)
         return error_out_of_memory(error);
     if (code != 0)
         return error_from_system(error, code, "search a directory for it", pattern);
     if (paths->count == 0)
-        return error_from_system(error, ENOENT, "find a file that matches", pattern);
+        return error_from_system(
+            error, ENOENT, is_directory(pattern) ? "find a file in it" : "find a file that matches",
+            pattern);
     sort_distinct(paths);
     return ROWMILL_OK;
 }

@@ -7,7 +7,8 @@
 typedef ARRAY_OF(char *) path_list;
 
 /* Fills an empty list with the matches of `pattern`, in byte order; having none is an error. A
- * pattern that has no wildcards, or is the name of a file, matches itself. Free the list on failure
+ * pattern that has no wildcards, or is the name of a file, matches itself. A directory
+ * stands for its files at any depth, less hidden ones, except under `**`. Free the list on failure
  * too. */
 ROWMILL_MUST_CHECK rowmill_status glob_expand(const char *pattern, path_list *paths,
                                               rowmill_error *error);

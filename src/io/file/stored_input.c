@@ -29,6 +29,7 @@ struct stored_input {
     int64_t start;     /* The offset in that file at which the input begins. */
     const char *bytes; /* The input itself if it is in memory, or NULL. */
     pipe_spool *spool;
+    ranged_input *ranges;
     rowmill_release_callback release;
     void *context;
 
@@ -75,6 +76,7 @@ void stored_input_free(stored_input *stored)
     if (stored == NULL)
         return;
     pipe_spool_free(stored->spool);
+    ranged_input_free(stored->ranges);
     fd_close(stored->fd);
     if (stored->release != NULL)
         stored->release(stored->context);
@@ -97,7 +99,7 @@ static rowmill_status finish_construction(stored_input *stored, bool is_complete
 
 static rowmill_status refuse_directory(const char *name, rowmill_error *error)
 {
-    return error_from_system(error, EISDIR, "read it as a file (name its files with a glob)", name);
+    return error_from_system(error, EISDIR, "read it as a file", name);
 }
 
 /* Takes ownership of `fd`. If that is -1, errno holds the reason. */
@@ -179,6 +181,24 @@ rowmill_status stored_input_from_callback(const char *name, rowmill_read_callbac
     return finish_construction(stored, stored != NULL && stored->spool != NULL, created, error);
 }
 
+rowmill_status stored_input_from_ranges(const char *name, int64_t size, range_cache *cache,
+                                        rowmill_range_callback read,
+                                        rowmill_release_callback release, void *context,
+                                        stored_input **created, rowmill_error *error)
+{
+    stored_input *stored = stored_input_new(name, release, context);
+    if (stored != NULL && size < 0) {
+        stored_input_free(stored);
+        return rowmill_error_set(error, ROWMILL_MISUSE,
+                                 "%s: the size of an input cannot be negative", name);
+    }
+    if (stored != NULL) {
+        stored->ranges = ranged_input_new(cache, stored->name, size, read, context);
+        stored->size = size;
+    }
+    return finish_construction(stored, stored != NULL && stored->ranges != NULL, created, error);
+}
+
 const char *stored_input_name(const stored_input *stored)
 {
     return stored->name;
@@ -192,6 +212,16 @@ int64_t stored_input_size(const stored_input *stored)
 pipe_spool *stored_input_spool(const stored_input *stored)
 {
     return stored->spool;
+}
+
+ranged_input *stored_input_ranges(const stored_input *stored)
+{
+    return stored->ranges;
+}
+
+static bool is_regular_file(const stored_input *stored)
+{
+    return stored->bytes == NULL && stored->spool == NULL && stored->ranges == NULL;
 }
 
 bool stored_input_is_file(stored_input *stored, const struct stat *file)
@@ -273,7 +303,7 @@ rowmill_status stored_input_check_unchanged(stored_input *stored, bool *has_grow
                                             rowmill_error *error)
 {
     *has_grown = false;
-    if (stored->bytes != NULL || stored->spool != NULL)
+    if (!is_regular_file(stored))
         return ROWMILL_OK;
     /* The usual answer needs no open file. */
     struct stat file;
@@ -300,6 +330,11 @@ rowmill_status stored_stream_read_at(const stored_stream *stream, int64_t offset
     size = MIN(size, (size_t)(stream->size - offset));
     if (stored->bytes != NULL) {
         memcpy(out, stored->bytes + offset, size);
+    } else if (stored->ranges != NULL) {
+        rowmill_status status =
+            ranged_input_read(stored->ranges, &stream->hooks, offset, out, size, error);
+        if (status != ROWMILL_OK)
+            return status;
     } else {
         int64_t count = fd_read_at(stream->fd, stored->start + offset, out, size);
         if (count < 0)
@@ -368,9 +403,9 @@ rowmill_status stored_stream_open(stored_input *stored, const executor_hooks *ho
     stream->base = (byte_stream){.pull = pull_stored, .close = close_stored};
     stream->stored = stored;
     stream->hooks = *hooks;
-    rowmill_status status = stored->spool != NULL   ? pipe_spool_check_whole(stored->spool, error)
-                            : stored->bytes == NULL ? open_file(stream, error)
-                                                    : ROWMILL_OK;
+    rowmill_status status = stored->spool != NULL     ? pipe_spool_check_whole(stored->spool, error)
+                            : is_regular_file(stored) ? open_file(stream, error)
+                                                      : ROWMILL_OK;
     if (status != ROWMILL_OK) {
         byte_stream_close(&stream->base);
         return status;

@@ -1,5 +1,5 @@
-/* An input as it is stored, before any decoding. It comes from a path, a file descriptor, memory or
- * a callback.
+/* An input as it is stored, before any decoding. It comes from a path, a file descriptor, memory,
+ * or a callback that reads in order or by ranges.
  *
  * A scan may open the same input many times, from several threads, and each time gets a
  * stored_stream of its own. All of them must see the same bytes. So a file is checked against the
@@ -12,6 +12,7 @@
 
 #include "io/byte_stream.h"
 #include "io/file/pipe_spool.h"
+#include "io/range/ranged_input.h"
 
 typedef struct stored_input stored_input;
 
@@ -34,6 +35,9 @@ ROWMILL_MUST_CHECK rowmill_status stored_input_from_callback(const char *name,
                                                              rowmill_release_callback release,
                                                              void *context, stored_input **created,
                                                              rowmill_error *error);
+ROWMILL_MUST_CHECK rowmill_status stored_input_from_ranges(
+    const char *name, int64_t size, range_cache *cache, rowmill_range_callback read,
+    rowmill_release_callback release, void *context, stored_input **created, rowmill_error *error);
 void stored_input_free(stored_input *stored);
 
 /* The functions below may be called from any thread. */
@@ -45,6 +49,9 @@ int64_t stored_input_size(const stored_input *stored);
 
 /* Returns the spool of an input that can be read only once, and NULL for any other. */
 pipe_spool *stored_input_spool(const stored_input *stored);
+
+/* Returns NULL unless the input is read through a range callback. */
+ranged_input *stored_input_ranges(const stored_input *stored);
 
 bool stored_input_is_file(stored_input *stored, const struct stat *file);
 

@@ -15,19 +15,23 @@ typedef struct {
     char *name; /* "archive/member" */
 } member_input;
 
-/* Only the thread that sets up the scan changes the two arrays, before any worker starts. The cache
- * has a lock of its own. */
+/* Only the thread that sets up the scan changes the two arrays, before any worker starts. The
+ * caches have locks of their own. */
 struct rowmill_source {
     ARRAY_OF(stored_input *) stored_inputs;
     ARRAY_OF(member_input) members; /* If there are any, they replace the archives as the inputs. */
     cursor_cache cache;
+    range_cache ranges;
+    bool has_ranged_input;
 };
 
 rowmill_source *rowmill_source_new(void)
 {
     rowmill_source *source = calloc(1, sizeof *source);
-    if (source != NULL)
-        cursor_cache_init(&source->cache);
+    if (source == NULL)
+        return NULL;
+    cursor_cache_init(&source->cache);
+    range_cache_init(&source->ranges);
     return source;
 }
 
@@ -53,6 +57,7 @@ void rowmill_source_free(rowmill_source *source)
     cursor_cache_free(&source->cache);
     drop_members(source);
     drop_stored_inputs_from(source, 0);
+    range_cache_free(&source->ranges);
     free(source->members.items);
     free(source->stored_inputs.items);
     free(source);
@@ -128,6 +133,23 @@ rowmill_status rowmill_source_add_callback(rowmill_source *source, const char *n
     return status == ROWMILL_OK ? add_stored_input(source, stored, error) : status;
 }
 
+rowmill_status rowmill_source_add_ranges(rowmill_source *source, const char *name, int64_t size,
+                                         rowmill_range_callback read,
+                                         rowmill_release_callback release, void *context,
+                                         rowmill_error *error)
+{
+    stored_input *stored;
+    rowmill_status status = stored_input_from_ranges(name, size, &source->ranges, read, release,
+                                                     context, &stored, error);
+    source->has_ranged_input |= status == ROWMILL_OK;
+    return status == ROWMILL_OK ? add_stored_input(source, stored, error) : status;
+}
+
+void source_configure_cache(rowmill_source *source, int64_t capacity, kernel_id kernel)
+{
+    range_cache_configure(&source->ranges, capacity, kernel);
+}
+
 static rowmill_status add_members(rowmill_source *source, stored_input *stored, const char *pattern,
                                   const executor_hooks *hooks, rowmill_error *error)
 {
@@ -186,6 +208,17 @@ int64_t source_stored_size(const rowmill_source *source, size_t index)
 {
     return source->members.count > 0 ? source->members.items[index].chosen.size
                                      : stored_input_size(source->stored_inputs.items[index]);
+}
+
+const range_cache *source_range_cache(const rowmill_source *source)
+{
+    return source->has_ranged_input ? &source->ranges : NULL;
+}
+
+ranged_input *source_ranges(const rowmill_source *source, size_t index)
+{
+    return source->members.count > 0 ? NULL
+                                     : stored_input_ranges(source->stored_inputs.items[index]);
 }
 
 bool source_has_pipe(const rowmill_source *source)

@@ -5,6 +5,9 @@
 #include "io/source/text_stream.h"
 #include "rowmill/rowmill.h"
 
+/* Sets up the cache of the ranged inputs. Call this before any input is opened. */
+void source_configure_cache(rowmill_source *source, int64_t capacity, kernel_id kernel);
+
 /* Replaces each archive with its members that match `pattern`. If `pattern` is NULL, nothing is
  * opened and each archive stands for its only member. Call this before the other functions here,
  * and call it again only if it failed. */
@@ -24,6 +27,13 @@ input_address source_address(rowmill_source *source, size_t index);
 /* Returns the input's stored size in bytes, or -1 if that is not known. For a chosen member of an
  * archive, this is its size after extraction. */
 int64_t source_stored_size(const rowmill_source *source, size_t index);
+
+/* Returns NULL if no input is read through a range callback. */
+const range_cache *source_range_cache(const rowmill_source *source);
+
+/* Returns NULL unless the input's stored offsets are those of a ranged input, which they are not
+ * for a chosen member. */
+ranged_input *source_ranges(const rowmill_source *source, size_t index);
 
 /* Returns whether some input can be read only once. What is read from such an input is copied to a
  * spool, so that it can be opened again, until source_stop_spooling is called. Once an input has

@@ -1,6 +1,6 @@
 /* Counting the lines of a text that arrives in chunks. LF, CR and CRLF each end a line. */
-#ifndef EXEC_INPUT_LINE_COUNTER_H
-#define EXEC_INPUT_LINE_COUNTER_H
+#ifndef IO_LINE_COUNTER_H
+#define IO_LINE_COUNTER_H
 
 #include "simd/kernel.h"
 

@@ -1,0 +1,56 @@
+"""Servers on the loopback interface. Every client gets an endpoint, a region and dummy keys."""
+
+import itertools
+import logging
+import os
+
+import pyarrow.fs
+import pytest
+
+os.environ.update(
+    AWS_EC2_METADATA_DISABLED="true",
+    AWS_ACCESS_KEY_ID="dummy",
+    AWS_SECRET_ACCESS_KEY="dummy",
+    AWS_DEFAULT_REGION="us-east-1",
+    no_proxy="127.0.0.1",
+)
+
+_NUMBERS = itertools.count()
+
+
+class Bucket:
+    def __init__(self, endpoint):
+        self.name = f"bucket{next(_NUMBERS)}"
+        self.settings = f"region=us-east-1&scheme=http&endpoint_override={endpoint}"
+        self.filesystem = pyarrow.fs.S3FileSystem(
+            access_key="dummy",
+            secret_key="dummy",
+            region="us-east-1",
+            scheme="http",
+            endpoint_override=endpoint,
+            allow_bucket_creation=True,
+        )
+        self.filesystem.create_dir(self.name)
+
+    def url(self, path, login="dummy:dummy"):
+        return f"s3://{login}@{self.name}/{path}?{self.settings}"
+
+    def put(self, path, data):
+        with self.filesystem.open_output_stream(f"{self.name}/{path}", compression=None) as file:
+            file.write(data)
+
+
+@pytest.fixture(scope="session")
+def s3_endpoint():
+    from moto.server import ThreadedMotoServer
+
+    logging.getLogger("werkzeug").setLevel(logging.ERROR)
+    server = ThreadedMotoServer("127.0.0.1", port=0, verbose=False)
+    server.start()
+    yield "{}:{}".format(*server.get_host_and_port())
+    server.stop()
+
+
+@pytest.fixture
+def bucket(s3_endpoint):
+    return Bucket(s3_endpoint)
