@@ -96,7 +96,8 @@ class Options(PlanOptions, total=False):
     """The options of a scan. None means the default."""
 
     format: Annotated[
-        str | None, "xml, crystal, csv, json, logfmt, regex, w3c, zeek or a plug-in (detected)."
+        str | None,
+        "xml, crystal, csv, fixed, json, logfmt, regex, w3c, zeek or a plug-in (detected).",
     ]
     rows: Annotated[str | None, "XML and JSON: the name or path of the records (detected)."]
     encoding: Annotated[str | None, "Any iconv name (what the file says, else UTF-8)."]
@@ -133,12 +134,15 @@ class Options(PlanOptions, total=False):
         bool | ProgressCallback | None,
         "True for a bar, or a function of the bytes done and the total (None if unknown).",
     ]
-    delimiter: Annotated[str | None, "CSV: the field separator (detected)."]
-    quote_char: Annotated[str | None, 'CSV: the quote (").']
-    escape_char: Annotated[str | None, "CSV: escapes the next character (none)."]
-    has_header: Annotated[bool | None, "CSV: the first row names the columns (true)."]
+    delimiter: Annotated[str | None, "CSV: any text between fields, or whitespace (detected)."]
+    quote_char: Annotated[str | None, 'CSV: the quote (", or detected).']
+    escape_char: Annotated[str | None, "CSV: escapes the next character (detected)."]
+    unescape: Annotated[bool | None, "CSV: read the backslash escapes of database dumps."]
+    widths: Annotated[Sequence[int] | None, "fixed: each column's characters (detected)."]
+    has_header: Annotated[bool | None, "CSV: the first row names the columns (detected)."]
     names: Annotated[Names, "CSV: the names of the columns."]
     skip_rows: Annotated[int | None, "CSV: lines to skip before the header."]
+    skip_after_header: Annotated[int | None, "CSV: rows to skip below the header."]
     skip_footer: Annotated[int | None, "CSV: rows to skip at the end."]
     pad_rows: Annotated[bool | None, "CSV: fill short rows with nulls."]
     skip_blank_rows: Annotated[bool | None, "CSV: skip blank rows, or keep them as nulls."]

@@ -7,6 +7,7 @@
 extern const rowmill_adapter XML_ADAPTER;
 extern const rowmill_adapter CRYSTAL_ADAPTER;
 extern const rowmill_adapter CSV_ADAPTER;
+extern const rowmill_adapter FIXED_ADAPTER;
 extern const rowmill_adapter JSON_ADAPTER;
 extern const rowmill_adapter LOGFMT_ADAPTER;
 extern const rowmill_adapter REGEX_ADAPTER;

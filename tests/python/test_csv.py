@@ -207,9 +207,9 @@ def test_sparse_columns_keep_their_nulls():
 
 
 @pytest.mark.parametrize("options", [{}, {"names": ["n", "name"]}])
-def test_a_header_that_looks_like_data_is_warned_of(options):
+def test_a_header_that_looks_like_data_is_a_row(options):
     with pytest.warns(rowmill.RowmillWarning, match="looks like data.*has_header"):
-        assert read_every_way(b"1,Ann\n2,Bob\n", **options).num_rows == 1
+        assert read_every_way(b"1,Ann\n2,Bob\n", **options).num_rows == 2
 
 
 @pytest.mark.filterwarnings("error::rowmill.RowmillWarning")
@@ -220,8 +220,8 @@ def test_a_header_of_figures_can_be_beyond_doubt():
 
 
 def test_a_log_of_no_known_format_does_not_lose_its_first_line_in_silence():
-    with pytest.warns(rowmill.RowmillWarning, match="looks like data.*pattern"):
-        rowmill.read(b"Jan  1 09:00:01 host cron: start\nJan  1 09:00:02 host cron: stop\n")
+    with pytest.warns(rowmill.RowmillWarning, match="no header.*pattern"):
+        rowmill.read(b"at 09:00:01 the job starts\nat 09:00:02 the job stops for good\n")
 
 
 @pytest.mark.parametrize("encoding", ["UTF-16LE", "UTF-16BE"])

@@ -17,6 +17,9 @@ pytestmark = pytest.mark.filterwarnings("ignore::rowmill.RowmillWarning")
 class Case:
     delimiter: str = ","
     encoding: str = "utf-8-sig"
+    quote: str = '"'
+    escape: str | None = None
+    has_header: bool = True
     titles: int = 0  # Lines above the header.
     footer: int = 0  # Lines below the table.
     needs: dict = field(default_factory=dict)  # Options that a first attempt must be told of.
@@ -28,20 +31,18 @@ CASES = {
     "ca_precincts_mixed_eol.csv": Case(),
     "cnb_rates_pipe_decimal_comma.txt": Case("|", titles=1),
     "co2_title_lines.csv": Case(titles=3, uncounted=1),
-    "de_doctors_semicolon_preamble.csv": Case(
-        ";", titles=11, footer=22, needs={"skip_footer": 22}, uncounted=26
-    ),
+    "de_doctors_semicolon_preamble.csv": Case(";", titles=11, footer=22, uncounted=26),
     "de_research_budget_cp1252.csv": Case(**CP1252, uncounted=37),
     "fr_communes_triple_header.csv": Case(";", titles=2),
     "fr_meteo_semicolon.csv": Case(";"),
-    "imdb_backslash_escapes.csv": Case(needs={"escape_char": "\\"}),
+    "imdb_backslash_escapes.csv": Case(escape="\\"),
     "mx_budget_cp1252.csv": Case(**CP1252, uncounted=1),
     "nasa_temperature_cr_only.csv": Case(titles=3),
     "nhs_admissions_utf16le.csv": Case(encoding="utf-16"),
     "nhs_airedale_spend.csv": Case(),
     "nl_provinces_multi_header.csv": Case(uncounted=2),
     "semicolon_decimal_comma_bom.csv": Case(";"),
-    "semicolon_pounds_cp1252.csv": Case(";", **CP1252, uncounted=1),
+    "semicolon_pounds_cp1252.csv": Case(";", **CP1252, quote="'", has_header=False),
     "uk_milk_tabs.csv": Case("\t", uncounted=1),
     "us_zipcodes.csv": Case(),
     "utf8_bom_one_line.csv": Case(uncounted=1),
@@ -63,7 +64,9 @@ def reference(path, case):
     with path.open(encoding=case.encoding, newline="") as file:
         lines = file.readlines()
     lines = lines[case.titles : len(lines) - case.footer]
-    records = csv.reader(lines, delimiter=case.delimiter, escapechar=case.needs.get("escape_char"))
+    records = csv.reader(
+        lines, delimiter=case.delimiter, quotechar=case.quote, escapechar=case.escape
+    )
     return [record for record in records if any(record)]
 
 
@@ -87,7 +90,8 @@ def test_a_real_file_gives_the_values_that_python_finds(corpus, manifest, name, 
     for option in case.needs:
         with pytest.raises(rowmill.ParseError, match=option):
             rowmill.read(path)
-    header, *rows = reference(path, case)
+    rows = reference(path, case)
+    header = rows.pop(0) if case.has_header else [""] * len(rows[0])
     table = read_every_way(path, **case.needs)
     assert table.num_rows == len(rows) == manifest[name] - case.uncounted
     columns = zip(header, table.column_names, table.columns, strict=True)

@@ -149,7 +149,9 @@ def test_whatever_is_detected_every_cell_is_accounted_for(seed):
     accounted = count_kept(outcome.table) + names + sum(outcome.left_out.values())
     if accounted != count_cells(text.splitlines(), delimiter=delimiter):
         assert any(re.match(r"skipped \d+ record|read as one column", w) for w in outcome.warnings)
-    assert bool(outcome.left_out) == any("title line" in warning for warning in outcome.warnings)
+    assert bool(outcome.left_out) == any(
+        re.search("title line|repeat the header", warning) for warning in outcome.warnings
+    )
 
 
 @pytest.mark.parametrize(("name", "case"), CASES.items(), ids=CASES)
@@ -158,14 +160,14 @@ def test_every_cell_of_a_real_file_is_accounted_for(corpus, name, case):
     outcome = read_counted_every_way(path, chunk_sizes=(997,), infer="none", **case.needs)
     with path.open(encoding=case.encoding, newline="") as file:
         lines = file.readlines()
-    dialect = {"delimiter": case.delimiter, "escapechar": case.needs.get("escape_char")}
+    dialect = {"delimiter": case.delimiter, "escapechar": case.escape}
     header = next(csv.reader(lines[case.titles :], **dialect))
-    names = sum(bool(cell.strip()) for cell in header)
+    names = sum(bool(cell.strip()) for cell in header) * case.has_header
     counted = sum(outcome.left_out.values())
     assert count_kept(outcome.table) + names + counted == count_cells(lines, **dialect)
     assert outcome.left_out.get("title", 0) == count_cells(lines[: case.titles], **dialect)
     assert not [
-        warning for warning in outcome.warnings if re.search("quote_char|skip_blank_rows", warning)
+        warning for warning in outcome.warnings if re.search("plain text|skip_blank_rows", warning)
     ]
 
 

@@ -14,7 +14,7 @@ enum { EXTENSION_SCORE = 50 };
 
 static const rowmill_adapter *const BUILT_IN[] = {&XML_ADAPTER, &CRYSTAL_ADAPTER, &JSON_ADAPTER,
                                                   &CSV_ADAPTER, &LOGFMT_ADAPTER,  &REGEX_ADAPTER,
-                                                  &W3C_ADAPTER, &ZEEK_ADAPTER};
+                                                  &W3C_ADAPTER, &ZEEK_ADAPTER,    &FIXED_ADAPTER};
 
 /* Returns NULL past the last adapter. Plug-ins come first, newest first, so that one can take over
  * the name of a built-in format. */
@@ -91,6 +91,8 @@ const rowmill_adapter *format_recognize(const rowmill_options *options, rowmill_
     int best_score = 0;
     if ((forms & READS_TEXT) && has_option_of(options, &REGEX_ADAPTER))
         return &REGEX_ADAPTER;
+    if ((forms & READS_TEXT) && options_has(options, "widths"))
+        return &FIXED_ADAPTER;
     for (size_t i = 0; (adapter = adapter_at(options, i)) != NULL; i++) {
         if (!(format_reads(adapter) & forms))
             continue;

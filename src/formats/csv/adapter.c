@@ -1,13 +1,12 @@
-/* The CSV adapter. Its files, from the callbacks down:
+/* The adapters for delimited and fixed-width text. Their files, from the callbacks down:
  *
- *     open.c          settings.c, detect.c (sample.c, titles.c), names.c
+ *     open.c          findings.c, names.c, detection/
  *     split.c         guesses where a record starts
- *     parse_chunk.c   fast_path_kernel.c (indexer.h, columnwise.h), parser.c (the slow path)
- *     quoting.c       finds suspect quotes, in the header and on the slow path
- *     skipped.c       finds the values in titles, comments and footers
- *     record.c        the grammar, which all of the above use
+ *     parse_chunk.c   fast_path_kernel.c (indexer.h, span_indexer.h, columnwise.h), and parser.c,
+ *                     which is the slow path
+ *     grammar/        the options, and the reading of one record, which all of the above use
  */
-#include "formats/csv/detection/detect.h"
+#include "formats/csv/detection/delimiters.h"
 #include "formats/csv/open.h"
 #include "formats/csv/parse_chunk.h"
 #include "formats/csv/parser.h"
@@ -30,21 +29,38 @@ static int recognize(rowmill_text head)
     bool is_cell = head.size > 1 && head.data[1] != '?' && head.data[1] != '!';
     const char *end = csv_find_line_end(head.data, head.data + head.size);
     for (const char *at = head.data; is_cell && at < end; at++)
-        if (strchr(CSV_DELIMITERS, *at) != NULL)
+        if (strchr(CSV_USUAL_DELIMITERS, *at) != NULL)
             return SCORE_OF_TAGGED_HEADER;
     return 0;
 }
+
+#define ROW_OPTIONS                                                                   \
+    "widths", "has_header", "names", "skip_rows", "skip_after_header", "skip_footer", \
+        "skip_blank_rows", "pad_rows", "comment_prefix"
 
 const rowmill_adapter CSV_ADAPTER = {
     .version = ROWMILL_ADAPTER_VERSION,
     .flags = ROWMILL_ADAPTER_FIXED_COLUMNS,
     .name = "csv",
     .extensions = (const char *const[]){"csv", "tsv", "tab", "psv", NULL},
-    .options = (const char *const[]){"delimiter", "quote_char", "escape_char", "has_header",
-                                     "names", "skip_rows", "skip_footer", "skip_blank_rows",
-                                     "pad_rows", "comment_prefix", NULL},
+    .options = (const char *const[]){"delimiter", "quote_char", "escape_char", "unescape",
+                                     ROW_OPTIONS, NULL},
     .recognize = recognize,
     .open = csv_open,
+    .close = csv_close,
+    .split = csv_split,
+    .new_parser = csv_new_parser,
+    .free_parser = csv_free_parser,
+    .parse = csv_parse_chunk,
+};
+
+const rowmill_adapter FIXED_ADAPTER = {
+    .version = ROWMILL_ADAPTER_VERSION,
+    .flags = ROWMILL_ADAPTER_FIXED_COLUMNS,
+    .name = "fixed",
+    .extensions = (const char *const[]){"fwf", NULL},
+    .options = (const char *const[]){ROW_OPTIONS, NULL},
+    .open = csv_open_fixed,
     .close = csv_close,
     .split = csv_split,
     .new_parser = csv_new_parser,

@@ -97,7 +97,7 @@ HOT_INLINE bool first_row_is_storable(const csv_parser *parser, const csv_row_ra
 {
     for (size_t i = 0; i < parser->target_count; i++) {
         const column *field = parser->targets[i].field;
-        field_cursor cursor = cursor_for_column(range, parser->targets[i].index);
+        field_cursor cursor = cursor_for_column(range, parser->targets[i].bound);
         if (!column_takes_runs(field) ||
             (!column_has_values_in_runs(field) && next_field(&cursor).size > 0))
             return false;
@@ -114,7 +114,7 @@ HOT_INLINE size_t put_row_range(csv_parser *parser, const csv_row_range *range, 
     csv_target *end = parser->targets + parser->target_count;
     for (csv_target *target = parser->targets; target < end && cells.count > 0; target++) {
         column *field = target->field;
-        field_cursor cursor = cursor_for_column(range, target->index);
+        field_cursor cursor = cursor_for_column(range, target->bound);
         size_t stored = 0;
         if (field->unfiltered_route == ROUTE_TEXT)
             stored =

@@ -12,7 +12,7 @@
 #include <assert.h>
 
 #include "formats/csv/columnwise.h"
-#include "formats/csv/indexer.h"
+#include "formats/csv/span_indexer.h"
 
 /* A column-wise attempt that ends early wastes its work on the later rows. It counts as a failure
  * if it stores too few rows, and after a few failures the remaining indexed rows are put one by
@@ -57,7 +57,7 @@ HOT_INLINE void put_fields(rowmill_builder *builder, const csv_target *target,
                            bool has_quotes, char quote)
 {
     for (; target < end; target++) {
-        rowmill_text text = field_text(base, bounds, target->index);
+        rowmill_text text = field_text(base, bounds, target->bound);
         if (text.size == 0)
             continue;
         if (has_quotes && text.data[0] == quote && !unquote(builder, target->field, &text, quote))
@@ -77,7 +77,7 @@ HOT_INLINE bool prefilter(const csv_parser *parser, const char *base, const uint
         parser->shape_epoch != parser->sink->builder->shape_epoch)
         return false;
     for (size_t i = 0; i < parser->filter_target_count; i++) {
-        rowmill_text text = field_text(base, bounds, parser->targets[i].index);
+        rowmill_text text = field_text(base, bounds, parser->targets[i].bound);
         if (text.size == 0)
             continue;
         if (has_quotes && text.data[0] == quote) {
@@ -90,15 +90,31 @@ HOT_INLINE bool prefilter(const csv_parser *parser, const char *base, const uint
     return builder_prefilter(parser->sink->builder, events, count);
 }
 
-/* Whether a row has the right width and is not blank. `last` is its last entry in `bounds`. A row
- * of only delimiters is recognized by having fewer bytes than fields. */
-HOT_INLINE bool is_regular_row(const csv_format *format, rowmill_text row, const uint16_t *last,
-                               size_t width)
+/* Whether csv_repeats_header could be true of a row of the right width. */
+HOT_INLINE bool may_repeat_header(const csv_parser *parser, const char *base, const char *start,
+                                  const uint16_t *bounds)
 {
-    if (UNLIKELY(width != format->width) &&
-        !(format->has_trailing_delimiter && width == format->width + 1 && last[0] - last[-1] == 1))
+    const csv_format *format = parser->format;
+    const char *cell = parser->probe_bound == 0 ? start : base + bounds[parser->probe_bound];
+    size_t is_quoted = *cell == format->dialect.quote;
+    if (LIKELY((load_word(cell + is_quoted) & format->header.probe_mask) !=
+               format->header.probe_word))
         return false;
-    return row.size >= width;
+    size_t size = (size_t)(base + bounds[parser->probe_bound + 1] - 1 - cell);
+    return size == format->header.cells[format->header.probe].size + 2 * is_quoted;
+}
+
+/* Whether a row has the right width, and is neither blank nor the header. It has `width` entries
+ * after `bounds`. A row of only delimiters is recognized by having fewer bytes than fields. */
+HOT_INLINE bool is_regular_row(const csv_parser *parser, const char *base, rowmill_text row,
+                               const uint16_t *bounds, size_t width)
+{
+    const csv_format *format = parser->format;
+    bool fits = LIKELY(width == format->width) ||
+                (format->has_trailing_delimiter && width == format->width + 1 &&
+                 bounds[width] - bounds[width - 1] == 1);
+    return (LIKELY(fits && row.size >= width) || parser->index->has_spans) &&
+           !may_repeat_header(parser, base, row.data, bounds);
 }
 
 HOT_INLINE const char *after_line_end(const char *end)
@@ -131,7 +147,7 @@ HOT_INLINE void find_row_range(csv_parser *parser, const char *base, size_t firs
         const char *end = base + *last - 1;
         if (UNLIKELY(last != bounds + step || start >= stop || end >= limit ||
                      (size_t)(end - start) > sink->max_record_size ||
-                     !is_regular_row(parser->format, text_between(start, end), last, step)))
+                     !is_regular_row(parser, base, text_between(start, end), bounds, step)))
             break;
         range->starts[count] = (uint16_t)(start - base);
         start = after_line_end(end);
@@ -164,8 +180,8 @@ HOT_INLINE rowmill_status put_row(csv_parser *parser, const char *base, size_t r
     const uint16_t *last = parser->index->bounds + parser->index->rows[row];
     const char *start = parser->at, *end = base + *last - 1;
     /* A line end in the chunk's last byte may be half of a CRLF, which the slow path checks for. */
-    if (UNLIKELY(end + 1 == parser->end || !is_regular_row(parser->format, text_between(start, end),
-                                                           last, (size_t)(last - bounds))))
+    if (UNLIKELY(end + 1 >= parser->end || !is_regular_row(parser, base, text_between(start, end),
+                                                           bounds, (size_t)(last - bounds))))
         return csv_parse_record(parser);
     /* If the previous row ended in CRLF, this entry still points to the LF. */
     bounds[0] = (uint16_t)(start - base);
@@ -206,10 +222,13 @@ HOT_INLINE rowmill_status put_rows(csv_parser *parser, bool has_quotes)
 
 rowmill_status KERNEL(csv_parse_fast_path)(csv_parser *parser)
 {
-    assert(!parser->format->dialect.skips_space);
     const char *stop = MAX(parser->sink->stop, parser->at);
-    build_index(parser->index, parser->format, text_between(parser->at, parser->end),
-                (size_t)(stop - parser->at));
+    rowmill_text text = text_between(parser->at, parser->end);
+    size_t enough = MIN((size_t)(stop - parser->at), CSV_INDEX_TARGET_BYTES);
+    if (parser->index->has_spans)
+        build_span_index(parser->index, parser->format, text, enough);
+    else
+        build_index(parser->index, parser->format, text, enough);
     if (parser->index->row_count == 0)
         return csv_parse_record(parser);
     return parser->index->has_quotes ? put_rows(parser, true) : put_rows(parser, false);

@@ -21,6 +21,16 @@ typedef struct {
     bool uses_quoting; /* A field in the head is quoted, so every stray quote is suspect. */
 } csv_quote_checks;
 
+/* What is needed to recognize the header where it occurs again, as it does in files that were
+ * joined. One cell is compared first, so that an ordinary row costs one comparison of words. */
+typedef struct {
+    rowmill_text *cells; /* As written, without outer quotes. NULL if copies are read as rows. */
+    size_t count;
+    size_t probe;        /* The index of the cell that is compared first. */
+    uint64_t probe_word; /* Its first eight bytes, or fewer. */
+    uint64_t probe_mask; /* The bits of `probe_word` that hold them. */
+} csv_header_cells;
+
 typedef struct {
     csv_dialect dialect;
     rowmill_text *names;         /* The column names, which are distinct and not empty. */
@@ -31,9 +41,11 @@ typedef struct {
     bool is_only_header;         /* The file has no rows. */
     bool skips_totals;           /* `clean` skips the last row if it holds totals. */
     int64_t footer_lines;        /* How many lines to skip at the end of the file. */
+    uint64_t value_columns;      /* A bit for each of the first 64 that holds numbers or dates. */
+    csv_header_cells header;
     csv_blank_rows blank_rows;
     csv_quote_checks checks;
-    arena memory; /* Owns the names and the comment prefix. */
+    arena memory; /* Owns the names, the header and what the dialect points to. */
 } csv_format;
 
 #endif

@@ -26,20 +26,22 @@ typedef struct {
     uint64_t quotes;
     uint64_t field_ends;
     uint64_t row_ends;
+    uint64_t gaps;    /* The delimiters and line ends outside quotes, with the LF of a CRLF. */
     uint64_t unusual; /* Bytes that send their record to the slow path. */
 } block_masks;
 
 /* What a loop over blocks must look for besides delimiters, line ends and quotes. Callers pass
  * constants, so that the usual files get loops of their own. */
 typedef struct {
-    bool has_extras;   /* The dialect has escapes or comments, or has no quote character. */
-    bool checks_lines; /* A line end within quotes sends its record to the slow path. */
+    bool has_extras;     /* The dialect has escapes or comments, or has no quote character. */
+    bool checks_lines;   /* A line end within quotes sends its record to the slow path. */
+    bool splits_at_tabs; /* A tab is a delimiter too, as the dialect is CSV_WHITESPACE. */
 } index_mode;
 
 /* Whether csv_find_stray_quote could report a record because of the stray quote at `at`. */
 static inline bool is_suspect_quote(const csv_format *format, const char *at)
 {
-    return format->checks.uses_quoting || csv_ends_field(&format->dialect, at[1]);
+    return format->checks.uses_quoting || csv_may_end_field(&format->dialect, at[1]);
 }
 
 /* Returns the mask of the bytes within quotes, including each opening quote.
@@ -87,13 +89,17 @@ HOT_INLINE block_masks classify(const csv_format *format, const csv_dialect *dia
     uint64_t feeds = simd64_equal(data, '\n'), returns = simd64_equal(data, '\r');
     uint64_t lines = feeds | returns;
     uint64_t separators = lines | simd64_equal(data, dialect->delimiter);
-    block_masks masks = {.quotes = mode.has_extras ? find_char(data, dialect->quote)
+    if (mode.splits_at_tabs)
+        separators |= simd64_equal(data, '\t');
+    block_masks masks = {.gaps = separators,
+                         .quotes = mode.has_extras ? find_char(data, dialect->quote)
                                                    : simd64_equal(data, (char)dialect->quote)};
     uint64_t ignored = feeds & (returns << 1 | carry->after_return);
     *has_quotes |= masks.quotes != 0;
     if (*has_quotes) {
         uint64_t quoted = find_quoted(format, bytes, &masks, separators, carry);
         ignored |= quoted;
+        masks.gaps &= ~quoted;
         if (mode.checks_lines)
             masks.unusual |= quoted & lines;
     }
@@ -102,6 +108,9 @@ HOT_INLINE block_masks classify(const csv_format *format, const csv_dialect *dia
         if (dialect->comment_prefix.size > 0)
             masks.unusual |= simd64_equal(data, dialect->comment_prefix.data[0]) &
                              (lines << 1 | carry->after_line);
+        /* In a dump an empty field is empty text, which only the slow path stores. */
+        if (dialect->unescapes && !mode.splits_at_tabs)
+            masks.unusual |= separators & ~ignored & (separators << 1 | carry->after_separator);
         carry->after_line = lines >> 63;
     }
     carry->after_return = returns >> 63;
@@ -152,14 +161,13 @@ HOT_INLINE void build_index_as(csv_index *index, const csv_format *format, index
     index->has_quotes = has_quotes;
 }
 
-/* Indexes whole rows from the start of `text`, which must be followed by zero padding. It stops
- * when the rows cover `enough` bytes, when the index is full, or before an unusual row. The index
- * may end up with no rows. */
+/* Indexes whole rows from the start of `text`, after which ROWMILL_PADDING bytes must be readable.
+ * It stops when the rows cover `enough` bytes, when the index is full, or before an unusual row.
+ * The index may end up with no rows. */
 static inline void build_index(csv_index *index, const csv_format *format, rowmill_text text,
                                size_t enough)
 {
     const csv_dialect *dialect = &format->dialect;
-    enough = MIN(enough, CSV_INDEX_TARGET_BYTES);
     if (dialect->quote == CSV_NO_CHAR || dialect->escape != CSV_NO_CHAR ||
         dialect->comment_prefix.size > 0)
         build_index_as(

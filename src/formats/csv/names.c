@@ -65,7 +65,7 @@ static bool allocate_names(csv_format *format)
     return format->names != NULL;
 }
 
-bool csv_name_from_header(csv_format *format, rowmill_text header)
+bool csv_name_from_header(csv_format *format, rowmill_text header, size_t first)
 {
     char *out = arena_allocate(&format->memory, header.size);
     if (out == NULL || !allocate_names(format))
@@ -73,9 +73,9 @@ bool csv_name_from_header(csv_format *format, rowmill_text header)
     csv_field *fields = calloc(format->width, sizeof *fields);
     if (fields == NULL)
         return false;
-    csv_read_record(&format->dialect, header, true, fields, format->width);
+    csv_read_record(&format->dialect, header, true, fields + first, format->width - first);
     for (size_t i = 0; i < format->width; i++) {
-        rowmill_text name = {out, csv_decode(&format->dialect, fields[i], out)};
+        rowmill_text name = {out, i < first ? 0 : csv_decode(&format->dialect, fields[i], out)};
         format->names[i] = fields[i].is_quoted ? name : text_trim(name);
         out += name.size;
     }

@@ -3,9 +3,14 @@
 #include <assert.h>
 #include <stdlib.h>
 
+#include "formats/csv/detection/header.h"
 #include "formats/csv/grammar/quoting.h"
 #include "formats/csv/grammar/skipped.h"
 #include "formats/csv/index.h"
+#include "formats/csv/repeated_header.h"
+
+/* A longer line is not examined for being the header of a second table. */
+enum { MAX_SECOND_HEADER_BYTES = 4 * KIB };
 
 static void add_targets(csv_parser *parser, bool read_by_filter)
 {
@@ -13,7 +18,10 @@ static void add_targets(csv_parser *parser, bool read_by_filter)
         column *field = parser->columns[i];
         if (column_is_wanted(field) &&
             (column_follow_alias(field)->resolved.filter_input >= 0) == read_by_filter)
-            parser->targets[parser->target_count++] = (csv_target){.field = field, .index = i};
+            parser->targets[parser->target_count++] =
+                (csv_target){.field = field,
+                             .index = i,
+                             .bound = csv_bound_of_field(parser->index->has_spans, i)};
     }
 }
 
@@ -42,6 +50,9 @@ rowmill_status csv_new_parser(const void *format, rowmill_sink *sink, void **out
         csv_free_parser(parser);
         return ROWMILL_OUT_OF_MEMORY;
     }
+    parser->index->has_spans = !csv_has_one_byte_delimiter(&parser->format->dialect);
+    parser->probe_bound =
+        csv_bound_of_field(parser->index->has_spans, parser->format->header.probe);
     for (size_t i = 0; i < width; i++) {
         field_key key = {.name = parser->format->names[i], .role = ROLE_MEMBER};
         parser->columns[i] = builder_find_field(sink->builder, sink->builder->row, &key);
@@ -80,22 +91,29 @@ static bool has_right_width(const csv_parser *parser, size_t width)
         return format->pads_rows;
     return width == format->width ||
            (width == format->width + 1 && format->has_trailing_delimiter &&
-            csv_is_null(parser->fields[format->width]));
+            csv_is_empty(parser->fields[format->width]));
 }
 
 /* Suggests the options that are most likely to fix a row of the wrong width. */
 static const char *hint_for_width(const csv_format *format, const csv_record *record)
 {
     const char escaped[] = {'\\', format->dialect.delimiter};
-    rowmill_text text = text_between(record->start, record->end);
+    rowmill_text text = csv_record_text(record);
+    if (text.data[0] == '#' && format->dialect.comment_prefix.size == 0)
+        return "set comment_prefix if it is a comment, or pad_rows to fill short rows with nulls";
+    if (format->dialect.separation == CSV_WHITESPACE)
+        return "if values hold spaces or are missing, set format to \"fixed\"; set skip_rows or "
+               "skip_footer if it is a title, a footer or the second of two tables, or pad_rows "
+               "to fill short rows with nulls";
     if (record->width < format->width)
-        return "set pad_rows to fill short rows with nulls, skip_footer if it is a footer, or "
-               "skip_rows if the header is further down";
+        return "set pad_rows to fill short rows with nulls, skip_footer if it is a footer or the "
+               "second of two tables, or skip_rows if the header is further down";
     if (format->dialect.escape == CSV_NO_CHAR &&
         rowmill_text_find(text, (rowmill_text){escaped, sizeof escaped}) < text.size)
         return "set escape_char if a backslash keeps a delimiter in its value";
     return "a value that holds the delimiter needs quotes; set skip_rows if the header is further "
-           "down, delimiter if that is wrong, or skip_footer if it is a footer; pad_rows only "
+           "down, delimiter if that is wrong, or skip_footer if it is a footer or the second of "
+           "two tables; pad_rows only "
            "fills short rows";
 }
 
@@ -142,7 +160,7 @@ static rowmill_status put_record(csv_parser *parser, const csv_record *record)
         csv_target target = parser->targets[i];
         if (i == parser->filter_target_count && builder_rejects_row(sink->builder))
             break;
-        if (target.index < record->width && !csv_is_null(parser->fields[target.index]))
+        if (target.index < record->width && !parser->fields[target.index].is_null)
             put_field(parser, target.field, parser->fields[target.index]);
     }
     return sink_end_row(sink, record->end);
@@ -156,9 +174,36 @@ static bool is_blank(const csv_parser *parser, const csv_record *record)
             text_trim(text_between(record->start, record->end)).size == 0);
 }
 
+/* Warns if the line at `start`, which follows a blank one, has names where the table has values.
+ * Returns false if more bytes are needed to tell. The blank line looks ahead because a chunk may
+ * start at the next one, which then cannot look back. */
+static bool check_for_second_table(csv_parser *parser, const char *start)
+{
+    const csv_format *format = parser->format;
+    if (format->value_columns == 0 || start >= parser->footer)
+        return format->value_columns == 0 || parser->ends_file;
+    size_t limit = MIN(MAX_SECOND_HEADER_BYTES, parser->sink->max_record_size / 2);
+    rowmill_text line = text_between(
+        start, csv_find_line_end(start, start + MIN(limit, (size_t)(parser->end - start))));
+    if (line.size == limit)
+        return true;
+    if (start + line.size == parser->end && !parser->ends_file)
+        return false;
+    if (csv_names_value_columns(&format->dialect, line, format->value_columns) &&
+        !csv_is_header_text(format, line))
+        rowmill_sink_warn_at(
+            parser->sink, start - 1,
+            "the row after a blank line looks like the header of a second table (if the file holds "
+            "two tables, choose one with skip_rows or skip_footer)");
+    return true;
+}
+
 static rowmill_status take_blank_row(csv_parser *parser, const csv_record *record)
 {
     const csv_format *format = parser->format;
+    parser->has_stopped = !check_for_second_table(parser, record->next);
+    if (parser->has_stopped)
+        return ROWMILL_OK;
     if (format->blank_rows == CSV_KEEP_BLANK_ROWS)
         return csv_begin_row(parser, record->start) ? sink_end_row(parser->sink, record->end)
                                                     : ROWMILL_OK;
@@ -182,6 +227,14 @@ void csv_leave_out(csv_parser *parser, rowmill_text lines, rowmill_text path)
     csv_count_skipped(&parser->format->dialect, lines, path, count_value, parser->sink);
 }
 
+static void skip_repeated_header(csv_parser *parser, const csv_record *record)
+{
+    rowmill_sink_warn_at(parser->sink, record->start,
+                         "rows that repeat the header are skipped (to keep them, set has_header "
+                         "to false)");
+    csv_leave_out(parser, csv_record_text(record), TEXT("header"));
+}
+
 rowmill_status csv_parse_record(csv_parser *parser)
 {
     assert(!parser->has_stopped && parser->at < parser->end);
@@ -193,6 +246,10 @@ rowmill_status csv_parse_record(csv_parser *parser)
         parser->has_stopped = true;
     else if (record.kind == CSV_COMMENT)
         csv_leave_out(parser, text_between(record.start, record.end), TEXT("comment"));
+    else if (record.kind == CSV_END_MARK)
+        rowmill_sink_leave_out(parser->sink, record.start, TEXT("end_mark"), true);
+    else if (csv_repeats_header(format, &record, parser->fields))
+        skip_repeated_header(parser, &record);
     else if (is_blank(parser, &record))
         status = take_blank_row(parser, &record);
     else if (csv_begin_row(parser, record.start))

@@ -10,6 +10,7 @@
 typedef struct {
     column *field;
     size_t index;   /* The field's position in a record. */
+    size_t bound;   /* Its entry among those of a row in the index. */
     uint64_t nulls; /* A bit for each null among the rows being converted column by column. */
 } csv_target;
 
@@ -19,6 +20,7 @@ typedef struct {
     column **columns;        /* The builder's column for each field of a record. */
     csv_field *fields;       /* The slow path's current record, with room for one extra field. */
     struct csv_index *index; /* The fast path's current rows. */
+    size_t probe_bound;      /* The `bound` of the header's cell that is compared first. */
 
     /* The columns that the scan wants. The first `filter_target_count` are those that the row
      * filter reads, so that a rejected row costs no more than its filtered fields. */

@@ -48,8 +48,7 @@ static const char *next_record_if_quoted(const csv_format *format, const char *l
     if (format->dialect.quote == CSV_NO_CHAR)
         return NULL;
     const char *closing = csv_find_closing_quote(&format->dialect, line, end);
-    if (end - closing < 2 ||
-        (closing[1] != format->dialect.delimiter && !csv_is_line_end(closing[1])))
+    if (end - closing < 2 || !csv_ends_field(&format->dialect, closing + 1, end))
         return NULL;
     csv_record remainder = read_at(format, closing + 1, end);
     return remainder.kind == CSV_FIELDS || remainder.kind == CSV_BLANK ? remainder.next : NULL;

@@ -1,125 +1,272 @@
-/* Detection reads a sample of the file once with each candidate delimiter, and prefers the one that
- * gives the most rows of the same width. Titles are looked for in each sample, because they would
- * otherwise count against the right delimiter. */
+/* Detection reads a sample of the file once with each candidate dialect, and takes the one that
+ * gives the most consistent table. Titles are looked for in each sample, because they would
+ * otherwise count against the right dialect. */
 #include "formats/csv/detection/detect.h"
 
-/* A delimiter is tried only if it occurs within this many bytes. */
-enum { SEARCHED_BYTES = 64 * KIB };
+#include "formats/csv/detection/alignment.h"
+#include "formats/csv/detection/consistency.h"
+#include "formats/csv/detection/delimiters.h"
+#include "formats/csv/detection/notes.h"
+#include "formats/csv/detection/quote_style.h"
 
-/* How well a delimiter fits the sample. The first three members are compared in order. */
+/* The bytes from which a candidate's quote style is found. The winner's is found from the head. */
+enum { QUOTE_SAMPLE_BYTES = 16 * KIB };
+
 typedef struct {
-    size_t rows;      /* Grows with the rows that share a width above 1; 0 if there are none. */
-    bool is_expected; /* The file's extension suggests this delimiter. */
-    size_t width;
-    char delimiter;
-} delimiter_score;
+    csv_dialect dialect; /* As it was proposed, before its quote style was chosen. */
+    csv_consistency consistency;
+} candidate;
 
-static bool scores_higher(delimiter_score a, delimiter_score b)
-{
-    if (a.rows != b.rows)
-        return a.rows > b.rows;
-    return a.is_expected != b.is_expected ? a.is_expected : a.width > b.width;
-}
-
-static void try_dialect(csv_layout *layout, const csv_settings *settings,
-                        const csv_dialect *dialect, rowmill_text text, bool ends_file)
-{
-    csv_take_sample(&layout->sample, dialect, text, ends_file);
-    bool may_have_titles = settings->has_header && settings->skip_rows < 0;
-    layout->titles = may_have_titles && layout->sample.count > 0 ? csv_find_titles(&layout->sample)
-                                                                 : (csv_titles){0};
-    layout->header =
-        layout->titles.confidence == CSV_TITLES_CERTAIN ? layout->titles.table_start : 0;
-    layout->other_delimiter = 0;
-}
-
-/* The score starts below any likely titles, even if they are not skipped. The right delimiter then
- * wins and the table fails with an error about its width, instead of being read silently as one
- * column. */
-static delimiter_score score_delimiter(const csv_layout *layout, char usual)
-{
-    size_t first = layout->titles.confidence != CSV_TITLES_UNLIKELY ? layout->titles.table_start
-                                                                    : layout->header;
-    const csv_record *record = &layout->sample.rows[first].record;
-    if (layout->sample.count == 0 || record->width == 1)
-        return (delimiter_score){0};
-    /* A malformed first row still gives its delimiter a score, so that the user gets an error about
-     * the fault itself. */
-    size_t rows = csv_count_same_width(&layout->sample, first) + (record->kind == CSV_FIELDS);
-    char delimiter = layout->sample.dialect.delimiter;
-    /* A comma loses close contests: 1,5;2,5 is two numbers, and many .csv files use another
-     * delimiter. */
-    bool is_comma = delimiter == ',';
-    return (delimiter_score){1 + rows, delimiter == usual && !is_comma, record->width - is_comma,
-                             delimiter};
-}
-
-/* Returns the delimiter that the extension suggests, among those that the dialect allows. */
-static char usual_delimiter(const csv_dialect *dialect, const char *extension)
-{
-    bool means_tabs = strcmp(extension, "tsv") == 0 || strcmp(extension, "tab") == 0;
-    const char *choices = means_tabs ? "\t,;" : strcmp(extension, "psv") == 0 ? "|,;" : ",;\t";
-    while (!csv_allows_delimiter(dialect, *choices))
-        choices++;
-    return *choices;
-}
+typedef struct {
+    const csv_head *head;
+    csv_layout *trial; /* The layout of the candidate that was tried last. */
+    candidate best;
+    candidate second;
+    csv_dialect under_title; /* A dialect that fits only below the first line. */
+} contest;
 
 /* Whether a space follows every delimiter. The header must have the spaces too, because spaces that
  * occur only in values may be part of the data. */
 static bool is_spaced_throughout(const csv_layout *layout)
 {
     const csv_sample *sample = &layout->sample;
-    for (size_t i = layout->header; i < sample->count; i++)
+    for (size_t i = layout->first; i < sample->count; i++)
         if (sample->rows[i].has_value_after_delimiter)
             return false;
-    const csv_sample_row *header = &sample->rows[layout->header];
+    const csv_sample_row *header = &sample->rows[layout->first];
     return sample->count > 0 && header->has_space_after_delimiter && header->filled > 1;
 }
 
-static void choose_delimiter(csv_layout *layout, const csv_settings *settings, rowmill_text text,
-                             bool ends_file, const char *extension)
+static void try_dialect(contest *state, csv_dialect dialect)
 {
-    csv_dialect dialect = settings->dialect;
-    char usual = usual_delimiter(&dialect, extension), under_title = 0;
-    delimiter_score best = {0}, second = {0};
-    csv_layout trial;
-    for (const char *delimiter = CSV_DELIMITERS; *delimiter != '\0'; delimiter++) {
-        if (!csv_allows_delimiter(&dialect, *delimiter) ||
-            memchr(text.data, *delimiter, MIN(text.size, SEARCHED_BYTES)) == NULL)
-            continue;
-        dialect.delimiter = *delimiter;
-        try_dialect(&trial, settings, &dialect, text, ends_file);
-        delimiter_score found = score_delimiter(&trial, usual);
-        if (scores_higher(found, best)) {
-            *layout = trial;
-            second = best;
-            best = found;
-        } else if (scores_higher(found, second)) {
-            second = found;
-        } else if (trial.titles.table_start > 0 && *delimiter != usual) {
-            under_title = *delimiter;
-        }
-    }
-    if (best.rows == 0) {
-        dialect.delimiter = usual;
-        try_dialect(layout, settings, &dialect, text, ends_file);
-        layout->other_delimiter = under_title;
-    } else if (second.rows == best.rows && !best.is_expected) {
-        layout->other_delimiter = second.delimiter;
+    if (dialect.separation != CSV_FIXED)
+        csv_choose_quote_style(state->head, QUOTE_SAMPLE_BYTES, &dialect);
+    csv_lay_out(state->trial, state->head, &dialect);
+}
+
+/* A comma loses a tie unless it gives more columns: 1,5;2,5 is two numbers. */
+static bool beats(const candidate *a, const candidate *b)
+{
+    if (a->consistency.score != b->consistency.score)
+        return a->consistency.score > b->consistency.score;
+    return a->consistency.score > 0 && a->consistency.width - (a->dialect.delimiter == ',') >
+                                           b->consistency.width - (b->dialect.delimiter == ',');
+}
+
+static void enter(contest *state, candidate entry)
+{
+    if (beats(&entry, &state->best)) {
+        state->second = state->best;
+        state->best = entry;
+    } else if (beats(&entry, &state->second)) {
+        state->second = entry;
     }
 }
 
-void csv_detect_layout(csv_layout *layout, const csv_settings *settings, rowmill_text text,
-                       bool ends_file, const char *extension)
+static candidate judge(contest *state, csv_dialect dialect)
 {
-    if (settings->dialect.delimiter != 0) {
-        try_dialect(layout, settings, &settings->dialect, text, ends_file);
+    try_dialect(state, dialect);
+    return (candidate){dialect, csv_measure_consistency(state->trial, state->head)};
+}
+
+static void try_delimiter(contest *state, rowmill_text delimiter)
+{
+    csv_dialect dialect = state->head->settings->dialect;
+    if (!csv_allows_delimiter(&dialect, delimiter))
+        return;
+    csv_set_delimiter(&dialect, delimiter);
+    candidate entry = judge(state, dialect);
+    const csv_layout *trial = state->trial;
+    if (!csv_is_usual_delimiter(delimiter)) {
+        enter(state, entry);
         return;
     }
-    choose_delimiter(layout, settings, text, ends_file, extension);
-    if (settings->has_header && is_spaced_throughout(layout)) {
-        csv_dialect spaced = layout->sample.dialect;
-        spaced.skips_space = true;
-        try_dialect(layout, settings, &spaced, text, ends_file);
+    if (entry.consistency.score == 0 && trial->titles.table_start > 0)
+        state->under_title = dialect;
+    if (entry.consistency.score > 0 && state->head->settings->has_header &&
+        trial->sample.rows[trial->first].has_space_after_delimiter) {
+        dialect.skips_space = true;
+        candidate spaced = judge(state, dialect);
+        if (is_spaced_throughout(trial))
+            entry = spaced;
     }
+    enter(state, entry);
+}
+
+/* Whether every record of the head has the width of the first row. */
+static bool fits_head(const csv_layout *layout, const csv_head *head, size_t width)
+{
+    const char *end = head->text.data + head->text.size;
+    for (const char *at = csv_rows_start(layout); at < end;) {
+        csv_record record = csv_read_record(&layout->sample.dialect, text_between(at, end),
+                                            head->ends_file, NULL, 0);
+        if (record.kind == CSV_INCOMPLETE)
+            break;
+        if (record.kind == CSV_FIELDS && record.width != width && *at != '#')
+            return false;
+        at = record.next;
+    }
+    return true;
+}
+
+/* Splitting at spaces survives a value that is too long for its column, so it is preferred. Fixed
+ * widths are needed if values hold spaces or are missing. */
+static bool try_aligned(contest *state, arena *memory)
+{
+    const csv_head *head = state->head;
+    csv_dialect dialect = head->settings->dialect;
+    if (!csv_allows_delimiter(&dialect, TEXT(" \t")) || dialect.unescapes)
+        return true;
+    csv_use_whitespace(&dialect);
+    candidate words = judge(state, dialect);
+    const csv_layout *trial = state->trial;
+    bool words_fit = words.consistency.score > 0 && trial->first == 0 && !trial->lacks_first_name &&
+                     fits_head(trial, head, words.consistency.width);
+    bool has_quotes = trial->sample.count > 0 && trial->sample.rows[trial->first].starts_quoted;
+
+    candidate fixed = {0};
+    if (!has_quotes && memchr(head->text.data, '\t', head->text.size) == NULL) {
+        csv_columns columns;
+        if (!csv_find_columns(head, memory, &columns))
+            return false;
+        csv_use_columns(&dialect, columns);
+        fixed = judge(state, dialect);
+    }
+    size_t miscut = 0;
+    for (size_t i = trial->first; i < trial->sample.count; i++)
+        miscut += trial->sample.rows[i].miscut;
+    bool is_clean = fixed.consistency.score > 0 && !fixed.consistency.fails && miscut == 0;
+    bool joins_words = fixed.consistency.width < words.consistency.width;
+    if (is_clean && (!words_fit || (joins_words && !fixed.consistency.is_doubtful)))
+        enter(state, fixed);
+    else
+        enter(state, beats(&fixed, &words) ? fixed : words);
+    return true;
+}
+
+/* Returns the dialect for a file of one column, in which a delimiter will be an error. */
+static csv_dialect usual_dialect(const csv_head *head)
+{
+    char expected = csv_delimiter_of_extension(head->extension);
+    const char *choices = expected == '\t' ? "\t,;" : expected == '|' ? "|,;" : ",;\t";
+    csv_dialect dialect = head->settings->dialect;
+    while (!csv_allows_delimiter(&dialect, (rowmill_text){choices, 1}))
+        choices++;
+    csv_set_delimiter(&dialect, (rowmill_text){choices, 1});
+    return dialect;
+}
+
+static bool is_usual(const csv_dialect *dialect)
+{
+    return dialect->separation == CSV_DELIMITED && csv_is_usual_delimiter(csv_delimiter(dialect));
+}
+
+/* Returns the winner, and notes in `found` how close the contest was. */
+static csv_dialect decide(const contest *state, csv_detection *found)
+{
+    const csv_head *head = state->head;
+    const candidate *best = &state->best, *second = &state->second;
+    char expected = csv_delimiter_of_extension(head->extension);
+    bool has_table = best->consistency.score > 0;
+    if ((!has_table || (best->consistency.fails && best->consistency.fitting < 0.8)) &&
+        !head->settings->allows_misfits && csv_is_free_text(head)) {
+        csv_dialect lines = head->settings->dialect;
+        csv_use_whole_lines(&lines);
+        found->is_free_text = true;
+        return lines;
+    }
+    if (!has_table || (best->consistency.is_doubtful && expected != 0)) {
+        csv_dialect usual = usual_dialect(head);
+        found->rival = has_table ? best->dialect : state->under_title;
+        if (found->rival.delimiter == usual.delimiter)
+            found->rival.delimiter = 0;
+        return usual;
+    }
+    found->may_be_one_column = best->consistency.is_doubtful;
+    bool is_expected = best->dialect.delimiter == expected && expected != ',';
+    bool is_close = second->consistency.score > 0 && is_usual(&second->dialect) &&
+                    second->consistency.fitting == best->consistency.fitting &&
+                    (is_usual(&best->dialect) || second->dialect.delimiter != '|');
+    /* Tabs that only align are ignored, but they could also stand around empty fields. */
+    bool hides_tabs = best->dialect.separation == CSV_WHITESPACE && second->consistency.score > 0 &&
+                      second->dialect.delimiter == '\t';
+    if ((is_close && !is_expected) || hides_tabs)
+        found->rival = second->dialect;
+    return best->dialect;
+}
+
+static bool choose_separation(csv_detection *found, const csv_head *head, arena *memory,
+                              csv_dialect *dialect)
+{
+    contest state = {.head = head, .trial = &found->layout};
+    csv_delimiter_list delimiters = csv_list_delimiters(head->text);
+    for (size_t i = 0; i < delimiters.count; i++) {
+        /* The colons of times are not worth a sample if another delimiter fits without a fault. */
+        if (state.best.consistency.score < 1 || !text_equals(delimiters.items[i], TEXT(":")))
+            try_delimiter(&state, delimiters.items[i]);
+    }
+    const csv_consistency *best = &state.best.consistency;
+    bool needs_more = best->score == 0 || (best->fails && !head->settings->allows_misfits);
+    if (needs_more && !try_aligned(&state, memory))
+        return false;
+    *dialect = decide(&state, found);
+    return true;
+}
+
+static bool detect_table(csv_detection *found, const csv_head *head, arena *memory)
+{
+    const csv_settings *settings = head->settings;
+    csv_dialect dialect = settings->dialect;
+    *found = (csv_detection){.start = head->text.data};
+    if (dialect.separation == CSV_FIXED && dialect.columns.count == 0 &&
+        !csv_find_columns(head, memory, &dialect.columns))
+        return false;
+    if (settings->detects_delimiter && !choose_separation(found, head, memory, &dialect))
+        return false;
+    if (found->is_free_text) {
+        csv_settings headless = *settings;
+        csv_head lines = *head;
+        headless.has_header &= !settings->detects_header;
+        lines.settings = &headless;
+        csv_lay_out(&found->layout, &lines, &dialect);
+        return true;
+    }
+    if (dialect.separation != CSV_FIXED)
+        found->may_have_plain_quotes = csv_choose_quote_style(head, SIZE_MAX, &dialect);
+    csv_lay_out(&found->layout, head, &dialect);
+    if (settings->detects_comments && !settings->allows_misfits &&
+        csv_has_comments_among_rows(&found->layout)) {
+        dialect.comment_prefix = TEXT("#");
+        csv_lay_out(&found->layout, head, &dialect);
+    }
+    return true;
+}
+
+/* Comments at the top may outnumber the sample, so the table is first looked for below them. */
+static bool detect_below_comments(csv_detection *found, csv_head *head, arena *memory)
+{
+    const csv_settings *settings = head->settings;
+    const char *top = head->text.data, *end = top + head->text.size;
+    const char *below = top;
+    if (settings->detects_comments && settings->skip_rows == CSV_UNSET && settings->has_header)
+        below = csv_skip_top_comments(head->text);
+    head->text = text_between(below, end);
+    if (!detect_table(found, head, memory))
+        return false;
+    const char *start = below == top || found->is_free_text
+                            ? top
+                            : csv_reclaim_comments(&found->layout, top, below);
+    head->text = text_between(start, end);
+    return start == below || detect_table(found, head, memory);
+}
+
+bool csv_detect(csv_detection *found, const csv_head *whole_head, arena *memory)
+{
+    csv_head head = *whole_head;
+    if (!detect_below_comments(found, &head, memory))
+        return false;
+    if (head.ends_file && head.settings->skip_footer == CSV_UNSET &&
+        !head.settings->allows_misfits && !found->is_free_text)
+        found->footnotes = csv_find_footnotes(&found->layout, &head);
+    return true;
 }

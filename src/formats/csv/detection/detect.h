@@ -1,24 +1,23 @@
-/* Detects a file's delimiter and which of its rows is the header. */
+/* Detects whatever the options leave open about a file's dialect and layout. */
 #ifndef FORMATS_CSV_DETECT_H
 #define FORMATS_CSV_DETECT_H
 
-#include "formats/csv/detection/titles.h"
-#include "formats/csv/grammar/settings.h"
-
-/* The delimiters that detection tries. In a tie the earlier one wins, because it is less likely to
- * occur inside values. */
-#define CSV_DELIMITERS "\t;|,"
+#include "base/buffer.h"
+#include "formats/csv/detection/layout.h"
 
 typedef struct {
-    csv_sample sample; /* The first rows, as the chosen dialect reads them. */
-    csv_titles titles;
-    size_t header;        /* The index in the sample of the header, or else of the first row. */
-    char other_delimiter; /* A second delimiter that could also be right, or 0. */
-} csv_layout;
+    csv_layout layout;
+    const char *start;      /* Where the layout's text starts, which is below any top comments. */
+    rowmill_text footnotes; /* The lines below the table that are skipped. */
+    bool is_free_text;      /* The file is no table, so each line is one value. */
 
-/* Fills `layout` from `text`, which starts after any lines that skip_rows has skipped. The file's
- * extension only breaks ties. */
-void csv_detect_layout(csv_layout *layout, const csv_settings *settings, rowmill_text text,
-                       bool ends_file, const char *extension);
+    /* The choices that could have gone another way. */
+    csv_dialect rival; /* It fits as well. Its delimiter is 0 if there is none. */
+    bool may_be_one_column;
+    bool may_have_plain_quotes;
+} csv_detection;
+
+/* Any widths are allocated from `memory`. Returns false if that runs out. */
+ROWMILL_MUST_CHECK bool csv_detect(csv_detection *found, const csv_head *head, arena *memory);
 
 #endif

@@ -20,9 +20,10 @@ static cell_class classify(rowmill_text cell)
 }
 
 /* Reads the next cell of a record, which is empty past its end. */
-static rowmill_text next_cell(const csv_dialect *dialect, const char **at, const char *end)
+static rowmill_text next_cell(const csv_dialect *dialect, size_t column, const char **at,
+                              const char *end)
 {
-    return *at < end ? text_trim(csv_read_field(dialect, at, end).text) : TEXT("");
+    return *at < end ? text_trim(csv_read_field(dialect, column, at, end).text) : TEXT("");
 }
 
 bool csv_is_units_row(const csv_sample *sample, size_t index)
@@ -35,11 +36,12 @@ bool csv_is_units_row(const csv_sample *sample, size_t index)
     const char *end = sample->rows[index].record.end;
     size_t units = 0;
     size_t other_words = 0;
-    while (at[index] < end) {
-        rowmill_text cell = next_cell(&sample->dialect, &at[index], end);
+    for (size_t column = 0; at[index] < end; column++) {
+        rowmill_text cell = next_cell(&sample->dialect, column, &at[index], end);
         size_t below[CELL_CLASSES] = {0};
         for (size_t row = index + 1; row < sample->count; row++)
-            below[classify(next_cell(&sample->dialect, &at[row], sample->rows[row].record.end))]++;
+            below[classify(
+                next_cell(&sample->dialect, column, &at[row], sample->rows[row].record.end))]++;
         cell_class own = classify(cell);
         if (own == CELL_NUMBER || own == CELL_TIME)
             return false;
@@ -53,8 +55,8 @@ static bool is_totals_row(const csv_dialect *dialect, const char *at, const char
 {
     size_t labels = 0;
     size_t numbers = 0;
-    while (at < end) {
-        rowmill_text cell = next_cell(dialect, &at, end);
+    for (size_t column = 0; at < end; column++) {
+        rowmill_text cell = next_cell(dialect, column, &at, end);
         cell_class found = classify(cell);
         if (found > CELL_NUMBER && !clean_is_totals_label(cell))
             return false;

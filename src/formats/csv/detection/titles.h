@@ -15,13 +15,10 @@ typedef enum {
 typedef struct {
     size_t table_start; /* The row of the sample at which the table seems to start. */
     csv_title_confidence confidence;
+    bool may_be_table; /* Several of the titles have the same width, as a table's rows do. */
 } csv_titles;
 
 /* Finds where the table starts. The sample must have at least one row. */
 csv_titles csv_find_titles(const csv_sample *sample);
-
-/* Whether a supposed header looks like data: it holds a number other than a year, or a time of day,
- * and it has no word above a numeric column. */
-bool csv_looks_like_data(const csv_sample *sample, size_t row);
 
 #endif

@@ -6,11 +6,9 @@ bool csv_uses_quoting(const csv_dialect *dialect, rowmill_text text)
         return false;
     const char *end = text.data + text.size;
     for (const char *at = text.data; (at = memchr(at, dialect->quote, (size_t)(end - at))) != NULL;
-         at++) {
-        const char *start = at - (dialect->skips_space && at > text.data && at[-1] == ' ');
-        if (start == text.data || csv_ends_field(dialect, start[-1]))
+         at++)
+        if (csv_starts_field(dialect, text.data, at))
             return true;
-    }
     return false;
 }
 
@@ -22,11 +20,22 @@ static size_t count_bytes(rowmill_text text, int byte)
     return count;
 }
 
+static size_t count_delimiters(const csv_dialect *dialect, rowmill_text text)
+{
+    size_t count = 0;
+    for (const char *at = text.data, *end = at + text.size; at < end;) {
+        size_t size = csv_delimiter_at(dialect, at, end);
+        count += size > 0;
+        at += MAX(size, 1);
+    }
+    return count;
+}
+
 /* In prose, such as an address, a space or a line end follows each comma or semicolon. */
 static bool is_prose(const csv_dialect *dialect, rowmill_text value)
 {
     if (dialect->skips_space || (dialect->delimiter != ',' && dialect->delimiter != ';'))
-        return count_bytes(value, dialect->delimiter) == 0;
+        return count_delimiters(dialect, value) == 0;
     for (size_t i = 0; i < value.size; i++)
         if (value.data[i] == dialect->delimiter &&
             (i + 1 == value.size || !is_space(value.data[i + 1])))
@@ -44,7 +53,7 @@ static bool has_lines_of_width(const csv_dialect *dialect, rowmill_text value, s
     for (const char *at = value.data, *line_end = NULL; line_end != end;
          at = csv_skip_line_end(line_end, end)) {
         line_end = csv_find_line_end(at, end);
-        size_t delimiters = count_bytes(text_between(at, line_end), dialect->delimiter) +
+        size_t delimiters = count_delimiters(dialect, text_between(at, line_end)) +
                             (at == value.data ? before : 0) + (line_end == end ? after : 0);
         lines += line_end > at || delimiters > 0;
         fitting += delimiters + 1 == width;

@@ -3,22 +3,11 @@
 #ifndef FORMATS_CSV_RECORD_H
 #define FORMATS_CSV_RECORD_H
 
-#include "base/text.h"
-
-/* Marks an unset quote or escape character. It equals no char, signed or unsigned. */
-enum { CSV_NO_CHAR = 256 };
-
-/* The delimiter, quote and escape are distinct ASCII characters, and none is a line end. */
-typedef struct {
-    char delimiter;
-    bool skips_space; /* One space after a delimiter is part of it. */
-    int quote;        /* Or CSV_NO_CHAR */
-    int escape;       /* Or CSV_NO_CHAR */
-    rowmill_text comment_prefix;
-} csv_dialect;
+#include "formats/csv/grammar/dialect.h"
 
 typedef struct {
     rowmill_text text; /* The text without its outer quotes. */
+    bool is_null;
     bool is_quoted;
     bool is_encoded;      /* It holds doubled quotes or escapes. */
     bool has_stray_quote; /* It is unquoted and holds a quote, as in 3" nail. */
@@ -28,9 +17,14 @@ typedef enum {
     CSV_FIELDS, /* A well-formed record with at least one value. */
     CSV_BLANK,  /* The line is empty or holds only delimiters. */
     CSV_COMMENT,
+    CSV_END_MARK,   /* The line \. that ends a PostgreSQL dump. */
     CSV_INCOMPLETE, /* The record may continue beyond the available bytes. */
+
+    /* The remaining kinds are malformed. */
     CSV_UNCLOSED_QUOTE,
-    CSV_TEXT_AFTER_QUOTE
+    CSV_TEXT_AFTER_QUOTE,
+    CSV_TEXT_AFTER_COLUMNS, /* A line is longer than the given widths. */
+    CSV_MISALIGNED          /* A word crosses the edge of a detected column. */
 } csv_record_kind;
 
 typedef struct {
@@ -49,12 +43,16 @@ typedef struct {
 csv_record csv_read_record(const csv_dialect *dialect, rowmill_text text, bool ends_file,
                            csv_field *fields, size_t capacity);
 
-/* Reads the field at `*at` of a record that stops at `end`, and moves past it and its delimiter.
- * The text of a malformed field is all of its bytes. */
-csv_field csv_read_field(const csv_dialect *dialect, const char **at, const char *end);
+/* Reads field number `index`, at `*at`, of a record that stops at `end`, and moves past it and its
+ * delimiter. The text of a malformed field is all of its bytes. */
+csv_field csv_read_field(const csv_dialect *dialect, size_t index, const char **at,
+                         const char *end);
 
 /* Returns the closing quote of the quoted field that `at` is inside, or `end` if there is none. */
 const char *csv_find_closing_quote(const csv_dialect *dialect, const char *at, const char *end);
+
+/* Moves past `count` characters, or to the end of the line. */
+const char *csv_skip_characters(const char *at, const char *end, size_t count);
 
 /* Resolves doubled quotes and escapes, and returns the size of the value. `out` needs room for
  * field.text.size bytes. */
@@ -63,24 +61,40 @@ size_t csv_decode(const csv_dialect *dialect, csv_field field, char *out);
 /* Returns a message that says what is wrong with a malformed record, and how to fix it. */
 const char *csv_describe_fault(const csv_record *record);
 
-static inline bool csv_is_malformed(const csv_record *record)
+/* Returns where the footer would start if the file ended at `end`. More bytes can only move the
+ * footer later, so the records before it are safe to parse in any chunk. Blank lines at the very
+ * end do not count as footer lines. */
+const char *csv_find_footer(const char *start, const char *end, int64_t lines);
+
+/* Returns `text` without the Ctrl-Z with which DOS programs end a file, and the line ends after
+ * it. */
+rowmill_text csv_without_ctrl_z(const csv_dialect *dialect, rowmill_text text);
+
+static inline bool csv_starts_character(char byte)
 {
-    return record->kind == CSV_UNCLOSED_QUOTE || record->kind == CSV_TEXT_AFTER_QUOTE;
+    return ((unsigned char)byte & 0xC0) != 0x80;
 }
 
-static inline bool csv_is_null(csv_field field)
+/* Whether a fixed-width field from `start` to `at` ends in the middle of a word. */
+static inline bool csv_cuts_word(const char *start, const char *at)
+{
+    return at > start && !is_space(*at) && !csv_is_blank(at[-1]);
+}
+
+/* Whether the field has no bytes at all, not even quotes. */
+static inline bool csv_is_empty(csv_field field)
 {
     return field.text.size == 0 && !field.is_quoted;
 }
 
-static inline bool csv_is_line_end(char byte)
+static inline rowmill_text csv_record_text(const csv_record *record)
 {
-    return byte == '\n' || byte == '\r';
+    return text_between(record->start, record->end);
 }
 
-static inline bool csv_ends_field(const csv_dialect *dialect, char byte)
+static inline bool csv_is_malformed(const csv_record *record)
 {
-    return byte == dialect->delimiter || csv_is_line_end(byte);
+    return record->kind >= CSV_UNCLOSED_QUOTE;
 }
 
 static inline const char *csv_find_line_end(const char *at, const char *end)
@@ -94,6 +108,30 @@ static inline const char *csv_find_line_end(const char *at, const char *end)
 static inline const char *csv_skip_line_end(const char *at, const char *end)
 {
     return at == end ? end : at + 1 + (end - at > 1 && at[0] == '\r' && at[1] == '\n');
+}
+
+static inline const char *csv_next_line(const char *at, const char *end)
+{
+    return csv_skip_line_end(csv_find_line_end(at, end), end);
+}
+
+/* Returns the start of the line that `at` is in, but nothing before `start`. */
+static inline const char *csv_find_line_start(const char *start, const char *at)
+{
+    while (at > start && !csv_is_line_end(at[-1]))
+        at--;
+    return at;
+}
+
+/* Counts the lines of `text` up to the last that is not blank. */
+static inline int64_t csv_count_lines(rowmill_text text)
+{
+    while (text.size > 0 && is_space(text.data[text.size - 1]))
+        text.size--;
+    int64_t count = 0;
+    for (size_t at = 0; at < text.size; count++)
+        at = (size_t)(csv_next_line(text.data + at, text.data + text.size) - text.data);
+    return count;
 }
 
 /* Whether more bytes could move the line end at `at`, or add an LF to it. */

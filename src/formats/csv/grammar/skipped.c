@@ -10,9 +10,9 @@ void csv_count_skipped(const csv_dialect *dialect, rowmill_text lines, rowmill_t
             if (text_trim(text_between(at + dialect->comment_prefix.size, record.end)).size > 0)
                 count(context, at, TEXT("comment"));
         } else {
-            while (at < record.end) {
+            for (size_t index = 0; at < record.end; index++) {
                 const char *start = at;
-                csv_field field = csv_read_field(dialect, &at, record.end);
+                csv_field field = csv_read_field(dialect, index, &at, record.end);
                 if (text_trim(field.text).size > 0)
                     count(context, start, path);
             }

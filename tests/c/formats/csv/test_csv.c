@@ -140,7 +140,7 @@ static void a_row_of_another_width_suggests_an_option(void **state)
     check_error("a,b\n1,2\n3\n", CSV, ROWMILL_PARSE_ERROR, "in:3: the row has 1 field");
     check_error("a,b\n1,2\n3\n", CSV "columns+=a\nfilter=a = 1", ROWMILL_PARSE_ERROR, "pad_rows");
     check_table("a,b\n1,2\n3\n", CSV "pad_rows=true", "a:int64 b:int64\n1 2\n3 null\n");
-    check_error("a,b\n1,2\n3,x\\,y\n", CSV, ROWMILL_PARSE_ERROR, "escape_char");
+    check_error("a,b\n1,2\n3,x\\,y\n", CSV "escape_char=", ROWMILL_PARSE_ERROR, "escape_char");
     check_table("1\n2,3\n", CSV "has_header=false\npad_rows=true\ndelimiter=,",
                 "column_1:int64 column_2:int64\n1 null\n2 3\n");
 }
@@ -198,7 +198,7 @@ static void quotes_and_escapes_can_be_chosen(void **state)
 static void bad_options_and_limits_are_refused(void **state)
 {
     (void)state;
-    check_error("a\n", CSV "delimiter=::", ROWMILL_PLAN_ERROR, "delimiter");
+    check_error("a\n", CSV "delimiter=", ROWMILL_PLAN_ERROR, "delimiter");
     check_error("a\n", CSV "delimiter=\"", ROWMILL_PLAN_ERROR, "also the quote_char");
     check_error("a\n", CSV "quote_char=''", ROWMILL_PLAN_ERROR, "quote_char");
     check_error("a,b,c\n", CSV "max_columns=2", ROWMILL_LIMIT_ERROR, "max_columns");
@@ -263,8 +263,8 @@ static void render_by_slow_path(const csv_dialect *dialect, rowmill_text input, 
         for (size_t i = 0; i < 2 && record.kind == CSV_FIELDS && record.width == 2; i++) {
             char value[512];
             int size = (int)csv_decode(dialect, fields[i], value);
-            assert_true(csv_is_null(fields[i]) ? buffer_print(out, "null")
-                                               : buffer_print(out, "\"%.*s\"", size, value));
+            assert_true(fields[i].is_null ? buffer_print(out, "null")
+                                          : buffer_print(out, "\"%.*s\"", size, value));
             assert_true(buffer_print(out, i == 0 ? " " : "\n"));
         }
     }
@@ -281,8 +281,10 @@ static void the_fast_path_agrees_with_the_slow_path(void **state)
     uint64_t seed = 3;
     for (int round = 0; round < 24; round++) {
         bool has_extras = round % 3 == 0;
-        csv_dialect dialect = {',', false, '"', has_extras ? '\\' : CSV_NO_CHAR,
-                               text_of(has_extras ? "#" : "")};
+        csv_dialect dialect = {.delimiter = ',',
+                               .quote = '"',
+                               .escape = has_extras ? '\\' : CSV_NO_CHAR,
+                               .comment_prefix = text_of(has_extras ? "#" : "")};
         byte_buffer input = {0}, expected = {0};
         while (input.size < 150) {
             const char *first = pieces[draw(&seed, COUNT_OF(pieces))];
