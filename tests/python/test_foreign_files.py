@@ -2,6 +2,7 @@
 
 import gzip
 import io
+import random
 import sqlite3
 import struct
 import zipfile
@@ -111,3 +112,8 @@ def test_a_binary_format_is_named(name, tmp_path):
 
 def test_text_may_start_like_a_binary_format():
     assert rowmill.read(b"ORCID,PAR1\n1,2\n").column_names == ["ORCID", "PAR1"]
+
+
+def test_unknown_binary_data_is_not_taken_for_another_encoding():
+    with pytest.raises(rowmill.ParseError, match="binary data"):
+        rowmill.read(b"\xff" + random.Random(1).randbytes(999))

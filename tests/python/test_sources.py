@@ -8,6 +8,7 @@ import sys
 import pytest
 
 import rowmill
+from accounting import read_counted
 
 TEXT = b"n\n1\n2\n"
 LONG = b"n\n" + b"12345\n" * 600_000
@@ -118,11 +119,12 @@ def test_rejects_may_not_overwrite_an_input(path):
 
 @pytest.mark.filterwarnings("error::rowmill.RowmillWarning")
 def test_a_later_file_of_another_format_is_warned_of(tmp_path):
-    for name, text in {"a.log": "", "b.log": "n=1 m=2\n", "c.log": "\n"}.items():
+    for name, text in {"a.log": "k\n1\n", "b.log": "n=1 m=2\n", "c.log": "\n"}.items():
         (tmp_path / name).write_text(text)
-    with pytest.warns(rowmill.RowmillWarning, match="b.log: this looks like logfmt, but is"):
-        rowmill.read(tmp_path / "*.log")
-    assert rowmill.read(tmp_path / "*.log", format="logfmt").num_rows == 1
+    warnings = read_counted(tmp_path / "*.log").warnings
+    assert any("b.log: this looks like logfmt, but is" in warning for warning in warnings)
+    (tmp_path / "a.log").write_text("")
+    assert rowmill.read(tmp_path / "*.log").column_names == ["n", "m"]
     assert rowmill.read(tmp_path / "[bc].log").num_rows == 1
 
 

@@ -66,3 +66,19 @@ rowmill_status refuse_binary_format(rowmill_text head, rowmill_error *error)
     }
     return ROWMILL_OK;
 }
+
+/* Few control bytes occur in text, in any encoding but UTF-16 and UTF-32. Those repeat one or two
+ * of them, as do files that have one for their delimiter. */
+rowmill_status refuse_unknown_binary(rowmill_text head, rowmill_error *error)
+{
+    enum { SAMPLED_BYTES = 512, MOST_KINDS_IN_TEXT = 12 };
+    uint32_t kinds = 0;
+    for (size_t at = 0; at < MIN(head.size, SAMPLED_BYTES); at++)
+        if ((unsigned char)head.data[at] < ' ')
+            kinds |= 1U << head.data[at];
+    if (__builtin_popcount(kinds) <= MOST_KINDS_IN_TEXT)
+        return ROWMILL_OK;
+    return rowmill_error_set(error, ROWMILL_PARSE_ERROR,
+                             "this is binary data, in no format that rowmill knows (the command "
+                             "`file` may name it; if it is text after all, set encoding)");
+}

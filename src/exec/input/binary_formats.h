@@ -7,4 +7,7 @@
 /* Fails if `head` starts a file of such a format, with its name and what can read it. */
 ROWMILL_MUST_CHECK rowmill_status refuse_binary_format(rowmill_text head, rowmill_error *error);
 
+/* Fails if a head that is not UTF-8 is unlikely to be text in another encoding. */
+ROWMILL_MUST_CHECK rowmill_status refuse_unknown_binary(rowmill_text head, rowmill_error *error);
+
 #endif

@@ -1,5 +1,6 @@
 #include "exec/input/input_file.h"
 
+#include <assert.h>
 #include <stdlib.h>
 
 #include "adapter/open_context.h"
@@ -54,7 +55,11 @@ static rowmill_status find_root_cause(const head_reader *reader, rowmill_status 
     bool is_invalid = invalid < head.size &&
                       text_find_invalid_utf8((rowmill_text){
                           head.data + invalid, MIN(4, reader->opening.head.size - invalid)}) == 0;
-    return is_invalid ? error_invalid_utf8(error, head.data[invalid], (int64_t)invalid) : status;
+    if (!is_invalid)
+        return status;
+    if (refuse_unknown_binary(reader->opening.head, error) != ROWMILL_OK)
+        return error->status;
+    return error_invalid_utf8(error, head.data[invalid], (int64_t)invalid);
 }
 
 static void describe_file(head_reader *reader, const rowmill_adapter *adapter)
@@ -110,6 +115,7 @@ static rowmill_status open_with_adapter(head_reader *reader, const rowmill_adapt
     rowmill_status status = choose_adapter(reader, adapter, error);
     if (status != ROWMILL_OK)
         return status;
+    assert(*adapter != NULL);
     describe_file(reader, *adapter);
     error->status = ROWMILL_OK;
     if ((*adapter)->open != NULL)
@@ -217,6 +223,13 @@ static input_file *new_file(const scan_config *config, size_t index)
     return file;
 }
 
+static void free_file(input_file *file)
+{
+    file_header_free(&file->own_header, file->config->adapter);
+    decoded_input_close(file->bytes);
+    free(file);
+}
+
 static decoded_input_settings settings_for(const scan_config *config, cancel_check cancel,
                                            int threads, int64_t read_ahead)
 {
@@ -250,7 +263,7 @@ static rowmill_status peek_at(first_opener *opener, size_t index, rowmill_option
         return error_out_of_memory(error);
     rowmill_status status =
         read_header(file, &opener->settings, &opener->adapter, findings, sample, header, error);
-    input_release(file);
+    free_file(file);
     return status;
 }
 
@@ -273,6 +286,12 @@ static bool may_hold_up_others(rowmill_source *source, size_t index, const file_
     return !header->is_within_head && source_stored_size(source, index) < 0;
 }
 
+static bool might_not_recur(rowmill_status status)
+{
+    return status == ROWMILL_OUT_OF_MEMORY || status == ROWMILL_CANCELLED ||
+           status == ROWMILL_IO_ERROR;
+}
+
 /* Adds further files to the sample, after the first. A file that is malformed adds nothing, and is
  * reported when its turn comes. A failure that might not recur is reported now, because another
  * process could otherwise choose another path. */
@@ -291,8 +310,7 @@ static rowmill_status sample_later_files(first_opener *opener, const file_header
         rowmill_status status = peek_at(opener, index, NULL, &header, &fault);
         must_stop = may_hold_up_others(source, index, &header);
         file_header_free(&header, opener->adapter);
-        if (status == ROWMILL_OUT_OF_MEMORY || status == ROWMILL_CANCELLED ||
-            status == ROWMILL_IO_ERROR) {
+        if (might_not_recur(status)) {
             *error = fault;
             return status;
         }
@@ -308,11 +326,41 @@ static bool every_file_fits_a_record(const scan_config *config)
     return true;
 }
 
+/* A blank file shows no format, and the first of some rotated logs is often blank. So the
+ * first file that is not blank chooses the adapter. */
+static rowmill_status look_past_blank_files(first_opener *opener, rowmill_error *error)
+{
+    enum { LARGEST_BLANK_FILE = 256 }; /* A compressed one has a header. */
+    const rowmill_source *source = opener->config->source;
+    int64_t first_size = source_stored_size(source, 0);
+    bool is_blank = source_count(source) > 1 && first_size >= 0 && first_size <= LARGEST_BLANK_FILE;
+    for (size_t index = 0; is_blank && index < source_count(source); index++) {
+        first_opener probe = {.config = opener->config, .settings = opener->settings};
+        file_header header = {0};
+        rowmill_error fault = {0};
+        rowmill_status status = peek_at(&probe, index, NULL, &header, &fault);
+        is_blank = header.is_blank;
+        file_header_free(&header, probe.adapter);
+        row_sample_free(&probe.sample);
+        if (might_not_recur(status)) {
+            *error = fault;
+            return status;
+        }
+        if (index > 0 && !is_blank && status == ROWMILL_OK &&
+            format_reads(probe.adapter) == READS_TEXT)
+            opener->adapter = probe.adapter;
+    }
+    return ROWMILL_OK;
+}
+
 /* Reads the first file's header, and reads it again if the files must first agree on their rows. */
 static rowmill_status read_first_header(first_opener *opener, rowmill_options *findings,
                                         file_header *header, rowmill_error *error)
 {
-    rowmill_status status = peek_at(opener, 0, findings, header, error);
+    rowmill_status status = look_past_blank_files(opener, error);
+    const rowmill_adapter *chosen = opener->adapter;
+    if (status == ROWMILL_OK)
+        status = peek_at(opener, 0, findings, header, error);
     if (status != ROWMILL_OK || opener->sample.file_count == 0)
         return status;
     status = sample_later_files(opener, header, error);
@@ -321,7 +369,7 @@ static rowmill_status read_first_header(first_opener *opener, rowmill_options *f
     if (!row_sample_choose(&opener->sample, every_file_fits_a_record(opener->config)))
         return error_out_of_memory(error);
     file_header_free(header, opener->adapter);
-    opener->adapter = NULL;
+    opener->adapter = chosen;
     return peek_at(opener, 0, findings, header, error);
 }
 
@@ -374,9 +422,6 @@ input_file *input_retain(input_file *file)
 
 void input_release(input_file *file)
 {
-    if (file == NULL || --file->references > 0)
-        return;
-    file_header_free(&file->own_header, file->config->adapter);
-    decoded_input_close(file->bytes);
-    free(file);
+    if (file != NULL && --file->references == 0)
+        free_file(file);
 }
