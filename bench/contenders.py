@@ -3,6 +3,7 @@
   LIBRARY           types inferred
   LIBRARY-schema    every type declared
   polars-tuned      the same, streaming, with timestamps parsed afterwards by a format
+  LIBRARY-regex     lines of a log, cut up by a regular expression and then given their types
   xml2arrow-bytes   from the file's bytes rather than its path
 
 A contender does its imports and set-up, and returns the part that is timed.
@@ -168,6 +169,54 @@ def duckdb_read(job: Job, declared: bool) -> Timed:
     return lambda: connection.sql(query).to_arrow_table()
 
 
+# Unlike rowmill, this allows no escaped quotes and no malformed requests, which makes it faster.
+ACCESS_LOG = (
+    r"^(?P<host>[^ ]+) (?P<ident>[^ ]+) (?P<user>[^ ]+) \[(?P<time>[^\]]+)\] "
+    r'"(?P<request>(?P<method>[^ ]+) (?P<path>[^ ]+) (?P<protocol>[^"]+))" '
+    r'(?P<status>[0-9]+) (?P<size>[^ ]+) "(?P<referer>[^"]*)" "(?P<user_agent>[^"]*)"$'
+)
+ACCESS_TIME = "%d/%b/%Y:%H:%M:%S %z"
+OFTEN_MISSING = ["ident", "user", "size", "referer"]
+
+
+def polars_regex(job: Job) -> Timed:
+    import polars as pl
+
+    lines = pl.scan_csv(
+        job.source, has_header=False, separator="\x1f", quote_char=None, schema={"line": pl.String}
+    )
+    query = (
+        lines.select(pl.col("line").str.extract_groups(ACCESS_LOG))
+        .unnest("line")
+        .with_columns(pl.when(pl.col(name) != "-").then(pl.col(name)) for name in OFTEN_MISSING)
+        .with_columns(
+            pl.col("status", "size").cast(pl.Int64),
+            pl.col("time").str.to_datetime(ACCESS_TIME, time_unit="us", cache=False),
+        )
+    )
+    return partial(query.collect, engine="streaming")
+
+
+def duckdb_regex(job: Job) -> Timed:
+    import pyarrow.dataset  # noqa: F401
+
+    def typed(name: str, kind: str) -> str:
+        text = f"nullif(f.{name}, '-')" if name in OFTEN_MISSING else f"f.{name}"
+        casts = {"int": f"{text}::BIGINT", "time": f"strptime({text}, {sql_text(ACCESS_TIME)})"}
+        return f'{casts.get(kind, text)} AS "{name}"'
+
+    lines = (
+        f"read_csv({sql_text(job.source)}, columns={{'line': 'VARCHAR'}}, auto_detect=false, "
+        "header=false, delim='\x1f', quote='', escape='')"
+    )
+    query = (
+        f"SELECT {', '.join(typed(*column) for column in job.schema.items())} FROM "
+        f"(SELECT regexp_extract(line, {sql_text(ACCESS_LOG)}, {list(job.schema)}) f FROM {lines})"
+    )
+    connection = duckdb_connect(job)
+    return lambda: connection.sql(query).to_arrow_table()
+
+
 CRYSTAL_NAMESPACE = "{urn:crystal-reports:schemas:report-detail}"
 COMMERCE_NAMESPACE = "{urn:example:commerce}"
 
@@ -296,6 +345,8 @@ READERS: dict[str, Callable[[Job], Timed]] = {
     **{name: partial(read, declared=False) for name, read in LIBRARIES.items()},
     **{f"{name}-schema": partial(read, declared=True) for name, read in LIBRARIES.items()},
     "polars-tuned": polars_tuned,
+    "polars-regex": polars_regex,
+    "duckdb-regex": duckdb_regex,
     "pandas": pandas_read,
     "lxml": lxml_read,
     "xml2arrow": partial(xml2arrow_read, from_bytes=False),

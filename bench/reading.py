@@ -52,6 +52,7 @@ CONTESTS = {
     "trips": Contest(EVERY_SETTING, 2.5, compares_kernels=True),
     "reviews": Contest(EVERY_SETTING, 2.5, compares_kernels=True),
     "events": Contest(EVERY_SETTING, 3.5, compares_kernels=True),
+    "access": Contest(("polars-regex", "duckdb-regex"), 3),
     "trips-filter": Contest(FILTERING, 2.5),
     "events-filter": Contest(FILTERING, 2.5),
 }

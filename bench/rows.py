@@ -319,6 +319,21 @@ def events_row(fake: Faker) -> str:
     return json_line(event, ensure_ascii=fake.chance(0.2))
 
 
+def access_row(fake: Faker) -> str:
+    host = ".".join(str(fake.randint(1, 254)) for _ in range(4))
+    user = fake.choice(fake.vocabulary[100:400]) if fake.chance(0.05) else "-"
+    method = fake.choices(["GET", "POST", "HEAD"], [88, 10, 2])[0]
+    path = "/" + fake.words(1, 4).replace(" ", "/") + (f"?id={ID}" if fake.chance(0.3) else "")
+    status = fake.choices([200, 304, 404, 500], [90, 6, 3, 1])[0]
+    size = "-" if status == 304 else int(fake.lognormvariate(8, 1.5))
+    site = fake.choice(fake.vocabulary[100:400])
+    referer = f"https://{site}.example.com/" if fake.chance(0.6) else "-"
+    return (
+        f"{host} - {user} [{fake.moment():%d/%b/%Y:%H:%M:%S} +0100] "
+        f'"{method} {path} HTTP/1.1" {status} {size} "{referer}" "{fake.choice(USER_AGENTS)}"\n'
+    )
+
+
 SPARSE_COLUMNS = {f"property_{n:03}": ("int", "float", "str")[n % 3] for n in range(500)}
 
 

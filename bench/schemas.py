@@ -51,6 +51,10 @@ SCHEMAS: dict[str, Schema] = {
         "geo": columns("country:str city:str lat:float"),
         **columns("agent:str referrer:str amount:float message:str"),
     },
+    "access": columns(
+        """host:str ident:str user:str time:time request:str method:str path:str protocol:str
+        status:int size:int referer:str user_agent:str"""
+    ),
     "sparse": {"id": "int", **rows.SPARSE_COLUMNS},
     "nested": {
         "id": "int",

@@ -55,6 +55,8 @@ WORKLOADS = {
     "reviews": Workload(".csv", rows.reviews_row, rows.REVIEWS_HEADER),
     # Web events with optional keys and a nested object.
     "events": Workload(".jsonl", rows.events_row),
+    # A web server's access log, in the combined format.
+    "access": Workload(".log", rows.access_row),
     # 500 columns, of which a row has 20 to 40.
     "sparse": Workload(".jsonl", rows.sparse_row),
     # Objects and lists, seven levels deep.

@@ -2,7 +2,8 @@ add_library(fuzz_support OBJECT choices.c differ.c switches.c)
 target_link_libraries(fuzz_support PUBLIC test_support)
 
 # Calls to these go through switches.c.
-foreach(name predictor_end_gap csv_parse_fast_path_scalar segment_parser_parse scan_sample_start)
+foreach(name predictor_end_gap csv_parse_fast_path_scalar access_parse_fast_path_scalar
+    segment_parser_parse scan_sample_start)
   target_link_options(fuzz_support INTERFACE LINKER:--wrap=${name})
 endforeach()
 

@@ -4,6 +4,7 @@
 #include "adapter/predict.h"
 #include "exec/scan/infer_sample.h"
 #include "formats/csv/parser.h"
+#include "formats/regex/access_kernel.h"
 #include "fuzz.h"
 
 #define WRAPS(name) __typeof__(name) __real_##name, __wrap_##name
@@ -12,6 +13,7 @@ WRAPS(predictor_end_gap);
 WRAPS(segment_parser_parse);
 WRAPS(scan_sample_start);
 rowmill_status __real_csv_parse_fast_path_scalar(csv_parser *parser);
+WRAPS(access_parse_fast_path_scalar);
 
 bool takes_slow_path;
 int64_t head_bytes = INT64_MAX;
@@ -31,6 +33,14 @@ void __wrap_predictor_end_gap(gap_predictor *predictor, const char *end, column 
 rowmill_status __wrap_csv_parse_fast_path_scalar(csv_parser *parser)
 {
     return takes_slow_path ? csv_parse_record(parser) : __real_csv_parse_fast_path_scalar(parser);
+}
+
+rowmill_status __wrap_access_parse_fast_path_scalar(const record_writer *writer,
+                                                    const rowmill_chunk *chunk, rowmill_sink *sink,
+                                                    size_t *position)
+{
+    return takes_slow_path ? ROWMILL_OK
+                           : __real_access_parse_fast_path_scalar(writer, chunk, sink, position);
 }
 
 parsed_segment *__wrap_segment_parser_parse(segment_parser *parser, const parse_range *range)

@@ -15,6 +15,7 @@ enum { MATCH_STEPS = 10000000, MATCH_STEPS_PER_BYTE = 16 };
 
 struct regex {
     pcre2_code *code;
+    bool is_machine_code; /* It can be called directly, without the checks of pcre2_match. */
     uint32_t group_count;
     rowmill_text names[]; /* These are indexed by group number, and point into `code`. */
 };
@@ -66,8 +67,9 @@ rowmill_status regex_new_with(const char *option, rowmill_text pattern, unsigned
     if (code == NULL)
         return refuse(option, failure, offset, error);
     /* If JIT compilation fails, pcre2_match interprets the pattern instead. */
-    if (!(traits & REGEX_SHORT_LIVED))
-        pcre2_jit_compile(code, PCRE2_JIT_COMPLETE);
+    size_t machine_code_size = 0;
+    if (!(traits & REGEX_SHORT_LIVED) && pcre2_jit_compile(code, PCRE2_JIT_COMPLETE) == 0)
+        pcre2_pattern_info(code, PCRE2_INFO_JITSIZE, &machine_code_size);
 
     uint32_t group_count;
     pcre2_pattern_info(code, PCRE2_INFO_CAPTURECOUNT, &group_count);
@@ -77,6 +79,7 @@ rowmill_status regex_new_with(const char *option, rowmill_text pattern, unsigned
         return error_out_of_memory(error);
     }
     (*compiled)->code = code;
+    (*compiled)->is_machine_code = machine_code_size > 0;
     (*compiled)->group_count = group_count;
     read_names(*compiled);
     return ROWMILL_OK;
@@ -134,8 +137,8 @@ regex_result regex_search(const regex *compiled, regex_matcher *matcher, rowmill
     uint64_t steps = MATCH_STEPS + (uint64_t)text.size * MATCH_STEPS_PER_BYTE;
     pcre2_set_match_limit(matcher->context, (uint32_t)MIN(steps, UINT32_MAX));
     matcher->text = text.data;
-    int result = pcre2_match(compiled->code, (PCRE2_SPTR)text.data, text.size, 0, 0, matcher->match,
-                             matcher->context);
+    int result = (compiled->is_machine_code ? pcre2_jit_match : pcre2_match)(
+        compiled->code, (PCRE2_SPTR)text.data, text.size, 0, 0, matcher->match, matcher->context);
     if (result >= 0)
         return REGEX_MATCHES;
     if (result == PCRE2_ERROR_NOMATCH)

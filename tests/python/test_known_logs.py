@@ -1,6 +1,7 @@
 """Logs that are read with no options: the presets, stack traces and dates without a year."""
 
 import datetime as dt
+import gzip
 import json
 import random
 
@@ -9,6 +10,7 @@ import pytest
 
 import rowmill
 from accounting import read_counted, read_counted_every_way
+from support import read_every_way
 
 WEB = '10.0.0.1 - ann [01/Mar/2024:11:00:00 +0100] "GET /a HTTP/1.1" 200 5'
 AGENT = ' "-" "curl/8 (x, y)"'
@@ -163,3 +165,54 @@ def test_a_table_with_times_is_not_taken_for_a_log(text):
 def test_an_option_of_csv_reads_a_log_as_delimited_text():
     table = rowmill.read(b"2024-03-01 10:00:00 INFO up\n", delimiter=" ", has_header=False)
     assert table.num_columns == 4
+
+
+@pytest.mark.parametrize(
+    ("note", "line"),
+    [
+        ("-- Reboot --", "Mar  1 10:00:00 web cron: ran"),
+        ("--------- beginning of main", "03-01 10:00:00.250  7  8 D Wifi: ran"),
+    ],
+)
+def test_notes_between_records_are_counted(note, line):
+    outcome = read_counted_every_way(f"{note}\n{line}\n".encode() * 2)
+    assert outcome.table["message"].to_pylist() == ["ran", "ran"]
+    assert (outcome.left_out, outcome.warnings) == ({"comment": 2}, [])
+
+
+@pytest.mark.parametrize("log", [WEB, "Mar  1 10:00:00 web cron: ran", "#Fields: a\n1", '{"a":1}'])
+def test_blank_files_do_not_decide_the_format(log):
+    assert rowmill.read([b"", gzip.compress(b""), log.encode()]).equals(rowmill.read(log.encode()))
+
+
+def access_line(rng, start, end):
+    time = dt.datetime(2023, 1, 1) + dt.timedelta(seconds=rng.randrange(63_000_000))
+    zone = rng.choice(["+0000", "-0730", "+1400"])
+    path, size = "/" + "é" * rng.randrange(70), rng.choice(["-", "0", "123456"])
+    return f'{start}::1 - - [{time:%d/%b/%Y:%T} {zone}] "GET {path} HTTP/1.1" 200 {size}{end}'
+
+
+@pytest.mark.filterwarnings("ignore::rowmill.RowmillWarning")
+@pytest.mark.parametrize(
+    ("start", "end"),
+    [("", ""), ("", AGENT), ("", AGENT + ' ""'), ("", AGENT + " 0.2 x"), ("a.org:80 ", AGENT)],
+)
+def test_the_fast_path_reads_access_logs_as_their_expression_does(start, end):
+    rng = random.Random(start + end)
+    lines = [access_line(rng, start, end) for _ in range(900)]
+    for number in range(200, 900):
+        line, at = lines[number], rng.randrange(len(lines[number]))
+        lines[number] = line[:at] + rng.choice(['"', "\\", "", *" \t-]:9x"]) + line[at + 1 :]
+    options = {"on_error": "null", "types": {"time": "timestamp[us,UTC]"}}
+    # The fast path takes no line that ends with CR alone.
+    expected = rowmill.read("".join(line + "\r" for line in lines).encode(), **options)
+    assert read_every_way("\n".join(lines).encode(), **options).equals(expected)
+    assert 400 < expected.num_rows < 900
+
+
+def test_color_codes_are_kept_only_in_the_message():
+    line = f"\x1b[2m{STAMP}\x1b[0;39m [\x1b[1m\x1b[31mERROR\x1b[0m] \x1b[36ma.b\x1b[m: "
+    messages = ["\x1b[1mbold\x1b[0m\n  \x1b[2mtrace", "", "\x1b[x"] * 3
+    table = read_counted_every_way("".join(f"{line}{text}\n" for text in messages).encode()).table
+    assert table["message"].to_pylist() == messages
+    assert {(row["level"], row["logger"]) for row in table.to_pylist()} == {("ERROR", "a.b")}

@@ -88,8 +88,11 @@ static rowmill_status choose_layout(regex_format *format, rowmill_opening *openi
                      : first != NULL     ? first->layout
                                          : first_layout_of(preset);
     format->is_detected = preset == NULL;
-    format->is_multiline = (format->layout->flags & LOG_IS_MULTILINE) ||
-                           ((format->layout->flags & LOG_IS_SYSLOG) && has_indented_line(lines));
+    format->has_no_columns =
+        text_trim(lines).size == 0 && (preset == NULL || !(format->layout->flags & LOG_IS_ACCESS));
+    format->is_multiline =
+        (format->layout->flags & LOG_IS_MULTILINE) ||
+        ((format->layout->flags & LOG_MAY_BE_MULTILINE) && has_indented_line(lines));
     rowmill_text name = preset != NULL ? text_of(preset) : log_layout_name(format->layout);
     (void)snprintf(format->preset, sizeof format->preset, "%.*s", TEXT_ARGS(name));
     if (format->is_detected)
@@ -128,7 +131,7 @@ static rowmill_status fill_format(regex_format *format, rowmill_opening *opening
     status = rowmill_options_get_bool(options, "multiline", &format->is_multiline, error);
     opening->left_out_cure = "these lines precede the first record; multiline=False with on_error "
                              "and rejects saves them";
-    if (format->is_multiline && fit.preamble_lines > 0 && !(fit.layout->flags & LOG_IS_SYSLOG))
+    if (format->is_multiline && fit.preamble_lines > 0 && !(fit.layout->flags & LOG_HAS_NOTES))
         skip_preamble(opening, &fit);
     return status;
 }

@@ -2,6 +2,7 @@
 
 #include "adapter/line_records.h"
 #include "base/error.h"
+#include "formats/regex/colors.h"
 
 /* A stack trace can take up many lines. */
 enum { SAMPLE_LINES = 200 };
@@ -15,23 +16,27 @@ static rowmill_status count_records(const regex *pattern, rowmill_text head, lay
     size_t group_count = regex_group_count(pattern);
     regex_matcher *matcher = regex_matcher_new(group_count);
     regex_result result = matcher != NULL ? REGEX_DIFFERS : REGEX_OUT_OF_MEMORY;
+    byte_buffer copy = {0};
     size_t position = 0;
     rowmill_text line;
     for (; result != REGEX_OUT_OF_MEMORY && fit->lines < SAMPLE_LINES &&
            head_next_line(head, &position, &line);
          fit->lines++) {
         fit->indented_lines += is_space(line.data[0]);
-        result = regex_search(pattern, matcher, line);
+        rowmill_text plain = line;
+        bool is_ready = (fit->layout->flags & LOG_IS_ACCESS) || colors_remove(&plain, &copy);
+        result = is_ready ? regex_search(pattern, matcher, plain) : REGEX_OUT_OF_MEMORY;
         if (result != REGEX_MATCHES)
             continue;
         if (fit->records++ == 0) {
             fit->preamble_lines = fit->lines;
             fit->preamble_bytes = (size_t)(line.data - head.data);
         }
-        fit->whole_records += (fit->layout->flags & LOG_HAS_NO_MESSAGE) ||
+        fit->whole_records += (fit->layout->flags & LOG_IS_ACCESS) ||
                               regex_group(matcher, group_count - 1).data != NULL;
     }
     regex_matcher_free(matcher);
+    buffer_free(&copy);
     return result == REGEX_OUT_OF_MEMORY ? error_out_of_memory(error) : ROWMILL_OK;
 }
 
@@ -120,18 +125,20 @@ static bool is_upper(char byte)
  * near the start of a record, outside quotes, is a time of day or a level that ends a word. */
 static bool may_start_record(rowmill_text line)
 {
-    enum { SEARCHED_BYTES = 120, SHORTEST_LEVEL = 4 };
+    enum { SEARCHED_BYTES = 120 };
     const char *end = line.data + MIN(line.size, SEARCHED_BYTES);
-    for (const char *at = line.data; at < end && strchr("\"\t;=", *at) == NULL;) {
+    for (const char *at = colors_skip(line.data); at < end && strchr("\"\t;=,", *at) == NULL;) {
         const char *start = at;
         bool is_clock = follows_model(at, "00:00:00");
         while (is_clock ? *at != '\0' && strchr("0123456789:.,+-Z", *at) != NULL : is_upper(*at))
             at++;
-        if (at - start >= SHORTEST_LEVEL && (*at == ' ' || *at == ']' || *at == ':'))
+        char follower = *colors_skip(at);
+        if (at > start && (follower == ' ' || follower == ']' || follower == ':') &&
+            (is_clock || log_is_level(text_between(start, at))))
             return true;
-        if (*at == ',')
+        if (is_clock && memchr(start, ',', (size_t)(at - start)) != NULL)
             return false;
-        at += at == start;
+        at = colors_skip(at + (at == start));
     }
     return false;
 }

@@ -13,6 +13,7 @@ typedef struct {
     char preset[MAX_PRESET_NAME]; /* The layout's name. */
     bool is_detected;             /* The preset was not asked for. */
     bool is_multiline;
+    bool has_no_columns;   /* The file is blank, so its layout is unknown. */
     int64_t year;          /* Of the first date that lacks one, or 0. */
     regex *combining_mark; /* NULL for a preset, whose groups end at ASCII characters. */
 } regex_format;

@@ -30,16 +30,6 @@ HOT_INLINE const char *read_day(const char *at, unsigned *day)
     return is_digit(*at) ? at + 1 : NULL;
 }
 
-HOT_INLINE const char *read_month_name(const char *at, unsigned *month)
-{
-    static const char NAMES[] = "JanFebMarAprMayJunJulAugSepOctNovDec....";
-    uint32_t name = (uint32_t)load_word(at) << 8;
-    for (*month = 1; *month <= 12; ++*month)
-        if ((uint32_t)load_word(&NAMES[(size_t)3 * (*month - 1)]) << 8 == name)
-            return at + 3;
-    return NULL;
-}
-
 /* The digits are left to be checked when the result is converted. */
 HOT_INLINE const char *read_clock(const char *at, const char *end, log_time *time)
 {
@@ -69,7 +59,8 @@ HOT_INLINE const char *read_part(char letter, const char *at, const char *end, l
     case 'm':
         return read_two_digits(at, &time->month);
     case 'b':
-        return read_month_name(at, &time->month);
+        time->month = log_month_of(at);
+        return time->month != 0 ? at + strlen("Oct") : NULL;
     case 'd':
         return read_day(at, &time->day);
     case 'T':
@@ -78,9 +69,6 @@ HOT_INLINE const char *read_part(char letter, const char *at, const char *end, l
         memcpy(time->clock, (char[]){at[0], at[1], ':', at[2], at[3], ':', at[4], at[5]},
                CLOCK_SIZE);
         return at + strlen("000000");
-    case 'z':
-        time->offset = at;
-        return at + strlen("+0000");
     default:
         return at + strlen("Mon");
     }
@@ -125,11 +113,6 @@ rowmill_text log_time_print(const log_time *time, char out[LOG_TIME_CAPACITY])
     if (time->fraction.size > 0) {
         *end++ = '.';
         end = mempcpy(end, time->fraction.data, time->fraction.size);
-    }
-    if (time->offset != NULL) {
-        const char *offset = time->offset;
-        const char with_colon[] = {offset[0], offset[1], offset[2], ':', offset[3], offset[4]};
-        end = mempcpy(end, with_colon, sizeof with_colon);
     }
     return text_between(out, end);
 }

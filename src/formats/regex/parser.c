@@ -7,16 +7,42 @@
 
 #include "adapter/line_records.h"
 #include "adapter/sink_state.h"
+#include "formats/regex/access_kernel.h"
+#include "formats/regex/colors.h"
 #include "formats/regex/record.h"
+
+typedef struct {
+    regex_matcher *groups;
+    byte_buffer without_colors; /* The groups of a line with color codes point into this copy. */
+} line_match;
 
 /* One worker's parser. */
 typedef struct {
     const regex_format *format;
     record_writer writer;
-    regex_matcher *matcher;
-    regex_matcher *next_matcher;
-    const char *next_match; /* The line that `next_matcher` has matched in this chunk, or NULL. */
+    line_match match;
+    line_match next_match;
+    const char *next_line; /* The line of this chunk that `next_match` is of, or NULL. */
 } regex_parser;
+
+static void line_match_free(line_match *match)
+{
+    regex_matcher_free(match->groups);
+    buffer_free(&match->without_colors);
+}
+
+/* A user's pattern would stop at a byte that is not UTF-8, which may come from `valid_end` on. The
+ * byte must reach its value instead, so that `on_error` applies to the right record and column. */
+HOT_INLINE regex_result match_line(const regex_format *format, line_match *match, rowmill_text line,
+                                   const char *valid_end)
+{
+    if (format->layout == NULL && UNLIKELY(line.data + line.size > valid_end))
+        return regex_search_masked(format->pattern, match->groups, line);
+    if (format->layout != NULL && !(format->layout->flags & LOG_IS_ACCESS) &&
+        !colors_remove(&line, &match->without_colors))
+        return REGEX_OUT_OF_MEMORY;
+    return regex_search(format->pattern, match->groups, line);
+}
 
 size_t regex_split(const void *any_format, rowmill_text bytes, rowmill_text state)
 {
@@ -24,14 +50,16 @@ size_t regex_split(const void *any_format, rowmill_text bytes, rowmill_text stat
     size_t start = rowmill_split_at_line(format, bytes, state);
     if (!format->is_multiline)
         return start;
-    regex_matcher *matcher = regex_matcher_new(0);
+    line_match match = {.groups = regex_matcher_new(0)};
     rowmill_chunk chunk = {.data = bytes.data, .size = bytes.size};
     rowmill_text line;
     size_t found = bytes.size;
-    while (matcher != NULL && found == bytes.size && rowmill_chunk_next_line(&chunk, &start, &line))
-        if (!is_blank_line(line) && regex_search(format->pattern, matcher, line) == REGEX_MATCHES)
+    while (match.groups != NULL && found == bytes.size &&
+           rowmill_chunk_next_line(&chunk, &start, &line))
+        if (!is_blank_line(line) &&
+            match_line(format, &match, line, bytes.data + bytes.size) == REGEX_MATCHES)
             found = (size_t)(line.data - bytes.data);
-    regex_matcher_free(matcher);
+    line_match_free(&match);
     return found;
 }
 
@@ -39,8 +67,8 @@ void regex_free_parser(void *any_parser)
 {
     regex_parser *parser = any_parser;
     record_writer_free(&parser->writer);
-    regex_matcher_free(parser->matcher);
-    regex_matcher_free(parser->next_matcher);
+    line_match_free(&parser->match);
+    line_match_free(&parser->next_match);
     free(parser);
 }
 
@@ -52,9 +80,9 @@ rowmill_status regex_new_parser(const void *any_format, rowmill_sink *sink, void
     if (parser == NULL)
         return ROWMILL_OUT_OF_MEMORY;
     *parser = (regex_parser){.format = format,
-                             .matcher = regex_matcher_new(group_count),
-                             .next_matcher = regex_matcher_new(group_count)};
-    if (parser->matcher == NULL || parser->next_matcher == NULL ||
+                             .match.groups = regex_matcher_new(group_count),
+                             .next_match.groups = regex_matcher_new(group_count)};
+    if (parser->match.groups == NULL || parser->next_match.groups == NULL ||
         !record_writer_init(&parser->writer, format, sink->builder)) {
         regex_free_parser(parser);
         return ROWMILL_OUT_OF_MEMORY;
@@ -80,32 +108,24 @@ static COLD rowmill_status reject_line(const regex_format *format, rowmill_sink 
                                format->is_multiline ? ", and no record precedes it" : "", cures);
 }
 
-/* Whether journalctl has written the line, as it does "-- Reboot --". */
+/* journalctl writes "-- Reboot --", and logcat "--------- beginning of main". */
 static bool is_note(const regex_format *format, rowmill_text line)
 {
-    return line.data[0] == '-' && format->layout != NULL &&
-           (format->layout->flags & LOG_IS_SYSLOG) && text_starts_with(line, TEXT("-- ")) &&
-           memcmp(line.data + line.size - 3, " --", 3) == 0;
-}
-
-/* A user's pattern would stop at a byte that is not UTF-8. The byte must reach its value instead,
- * so that `on_error` applies to the right record and column. */
-HOT_INLINE regex_result match_line(const regex_format *format, const rowmill_sink *sink,
-                                   regex_matcher *matcher, rowmill_text line)
-{
-    if (UNLIKELY(line.data + line.size > sink->valid_end) && format->layout == NULL)
-        return regex_search_masked(format->pattern, matcher, line);
-    return regex_search(format->pattern, matcher, line);
+    if (line.data[0] != '-' || format->layout == NULL || !(format->layout->flags & LOG_HAS_NOTES))
+        return false;
+    return text_starts_with(line, TEXT("--------- ")) ||
+           (text_starts_with(line, TEXT("-- ")) &&
+            memcmp(line.data + line.size - 3, " --", 3) == 0);
 }
 
 static regex_result match_first_line(regex_parser *parser, const rowmill_sink *sink,
                                      rowmill_text line)
 {
-    if (line.data != parser->next_match)
-        return match_line(parser->format, sink, parser->matcher, line);
-    regex_matcher *spare = parser->matcher;
-    parser->matcher = parser->next_matcher;
-    parser->next_matcher = spare;
+    if (line.data != parser->next_line)
+        return match_line(parser->format, &parser->match, line, sink->valid_end);
+    line_match spare = parser->match;
+    parser->match = parser->next_match;
+    parser->next_match = spare;
     return REGEX_MATCHES;
 }
 
@@ -120,8 +140,9 @@ static bool find_continuation(regex_parser *parser, const rowmill_chunk *chunk,
         if (is_blank_line(line))
             continue;
         /* A search that fails is repeated for the next record, and is reported then. */
-        regex_result result = match_line(parser->format, sink, parser->next_matcher, line);
-        parser->next_match = result == REGEX_MATCHES ? line.data : NULL;
+        regex_result result =
+            match_line(parser->format, &parser->next_match, line, sink->valid_end);
+        parser->next_line = result == REGEX_MATCHES ? line.data : NULL;
         if (result != REGEX_DIFFERS || is_note(parser->format, line))
             return true;
         record->continuation =
@@ -135,34 +156,40 @@ static rowmill_status parse_records(regex_parser *parser, const rowmill_chunk *c
                                     rowmill_sink *sink, size_t *consumed)
 {
     const regex_format *format = parser->format;
-    rowmill_text line;
-    for (size_t next = 0; rowmill_chunk_next_line(chunk, &next, &line); *consumed = next) {
+    bool has_fast_path = format->layout != NULL && (format->layout->flags & LOG_IS_ACCESS) &&
+                         !format->is_multiline && !format->has_no_columns;
+    rowmill_status status = ROWMILL_OK;
+    while (status == ROWMILL_OK) {
+        if (has_fast_path)
+            status = KERNEL_PICK(access_parse_fast_path, sink->kernel)(&parser->writer, chunk, sink,
+                                                                       consumed);
+        size_t next = *consumed;
+        rowmill_text line;
+        if (status != ROWMILL_OK || !rowmill_chunk_next_line(chunk, &next, &line))
+            break;
         if (is_blank_line(line)) {
             sink->blank_rows++;
-            continue;
-        }
-        if (UNLIKELY(is_note(format, line))) {
+        } else if (UNLIKELY(is_note(format, line))) {
             rowmill_sink_leave_out(sink, line.data, TEXT("comment"), true);
-            continue;
-        }
-        if (!sink_begin_row(sink, line.data))
-            break;
-        regex_result result = match_first_line(parser, sink, line);
-        log_record record = {.match = parser->matcher, .line = line};
-        rowmill_status status = ROWMILL_OK;
-        if (UNLIKELY(result != REGEX_MATCHES)) {
-            status = reject_line(format, sink, result, line, chunk->data + next);
-        } else if (format->is_multiline &&
-                   !find_continuation(parser, chunk, sink, &record, &next)) {
+        } else if (!sink_begin_row(sink, line.data)) {
             break;
         } else {
-            record_put(&parser->writer, sink, &record);
-            status = sink_end_row(sink, chunk->data + next);
+            regex_result result = match_first_line(parser, sink, line);
+            log_record record = {.match = parser->match.groups, .line = line};
+            if (UNLIKELY(result != REGEX_MATCHES)) {
+                status = reject_line(format, sink, result, line, chunk->data + next);
+            } else if (format->is_multiline &&
+                       !find_continuation(parser, chunk, sink, &record, &next)) {
+                break;
+            } else {
+                record_put(&parser->writer, sink, &record);
+                status = sink_end_row(sink, chunk->data + next);
+            }
         }
-        if (status != ROWMILL_OK)
-            return status;
+        if (status == ROWMILL_OK)
+            *consumed = next;
     }
-    return ROWMILL_OK;
+    return status;
 }
 
 rowmill_status regex_parse(void *any_parser, const rowmill_chunk *chunk, rowmill_sink *sink,
@@ -173,7 +200,7 @@ rowmill_status regex_parse(void *any_parser, const rowmill_chunk *chunk, rowmill
     rowmill_text state = chunk->state;
     if (!text_take(&state, years, sizeof *years))
         *years = (year_count){0};
-    parser->next_match = NULL;
+    parser->next_line = NULL;
     *consumed = 0;
     rowmill_status status = parse_records(parser, chunk, sink, consumed);
     if (status != ROWMILL_OK || parser->format->year == 0)

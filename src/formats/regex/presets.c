@@ -4,7 +4,6 @@
 
 #include "base/buffer.h"
 #include "base/error.h"
-#include "formats/regex/log_time.h"
 
 // clang-format off
 
@@ -13,6 +12,8 @@
 #define NUMBER "[0-9]++"
 #define SPACE "(?: |$)"
 #define SPACES "(?: ++|$)"
+
+#define LEVELS "INFO|DEBUG|WARNING|WARN|ERROR|TRACE|NOTICE|SEVERE|FATAL|CRITICAL|SUCCESS|AUDIT|CONFIG|FINEST|FINER|FINE"
 
 /* Web servers. */
 
@@ -53,7 +54,7 @@
 
 /* Logging libraries. Fields are set off by spaces, a colon, a dash or a bar, and may be in brackets. */
 
-#define LEVEL_WORD "(?:TRACE|DEBUG|INFO|NOTICE|WARN(?:ING)?|ERROR|SEVERE|FATAL|CRITICAL|SUCCESS|AUDIT|CONFIG|FINE(?:R|ST)?)"
+#define LEVEL_WORD "(?:" LEVELS ")"
 #define NEXT "(?: *+[-|:] ++|:| ++|$|(?<=\\])(?=\\[))"
 #define LAST "(?: *+[-|:]" SPACE "|:| |$)"
 #define TIME "\\[?" ANY_TIME "\\]?" NEXT
@@ -69,18 +70,19 @@
 #define ZOOKEEPER "\\[" FIELD(thread, ".{0,300}?") ":" FIELD(logger, "[\\w$.]++") "@" FIELD(line, NUMBER) "\\] -" SPACE
 #define OPENSTACK TIME PID LEVEL LOGGER SPACE
 
-#define ACCESS LOG_HAS_NO_MESSAGE
+#define ACCESS LOG_IS_ACCESS
 #define TRACES LOG_IS_MULTILINE
+#define SYSLOG (LOG_MAY_BE_MULTILINE | LOG_HAS_NOTES)
 #define JAVA "log4j "
 #define PYTHON "python "
 
 static const log_layout LAYOUTS[] = {
-    {"combined nginx ", ACCESS, {COMBINED}, WEB_LOG_TIME},
-    {"common ", ACCESS, {COMMON}, WEB_LOG_TIME},
-    {"nginx ", ACCESS, {COMBINED "(?:" QUOTED(forwarded_for) ")?"}, WEB_LOG_TIME},
-    {"nginx ", ACCESS, {COMBINED " ++" FIELD(extra, "[^ ].*+")}, WEB_LOG_TIME},
-    {"vhost_combined ", ACCESS, {VIRTUAL_HOST COMBINED}, WEB_LOG_TIME},
-    {"vhost_combined ", ACCESS, {VIRTUAL_HOST COMMON}, WEB_LOG_TIME},
+    {"combined nginx ", ACCESS, {COMBINED}, NULL},
+    {"common ", ACCESS, {COMMON}, NULL},
+    {"nginx ", ACCESS, {COMBINED "(?:" QUOTED(forwarded_for) ")?"}, NULL},
+    {"nginx ", ACCESS | LOG_HAS_EXTRA, {COMBINED " ++" FIELD(extra, "[^ ].*+")}, NULL},
+    {"vhost_combined ", ACCESS | LOG_HAS_VHOST, {VIRTUAL_HOST COMBINED}, NULL},
+    {"vhost_combined ", ACCESS | LOG_HAS_VHOST, {VIRTUAL_HOST COMMON}, NULL},
 
     /* The error logs of nginx, and of Apache 2.2 and 2.4. */
     {"nginx ", TRACES, {FIELD(time, ISO_TIME) " \\[" FIELD(level, "[a-z]++") "\\] " FIELD(pid, NUMBER) "#"
@@ -90,11 +92,11 @@ static const log_layout LAYOUTS[] = {
         "(?:\\[pid " FIELD(pid, NUMBER) "(?::tid " FIELD(tid, NUMBER) ")?\\]" SPACE ")?"
         "(?:\\[(?:client|remote) " FIELD(client, "[^ ]+") "\\]" SPACE ")?"}, "%a %b %d %T %Y"},
 
-    {"syslog ", LOG_IS_SYSLOG, {PRIORITY RFC_5424}, NULL},
-    {"syslog ", LOG_IS_SYSLOG, {"(?:" PRIORITY ")?" RFC_5424}, NULL},
-    {"syslog ", LOG_IS_SYSLOG, {BSD_TIME HOST_AND_TAG}, "%b %d %T"},
-    {"syslog ", LOG_IS_SYSLOG, {"(?:" PRIORITY " ?)?" BSD_TIME HOST_AND_TAG}, "%b %d %T"},
-    {"syslog ", LOG_IS_SYSLOG, {"(?:" PRIORITY " ?)?" FIELD(time, MONTH " [ 0-9]?\\d \\d{4} " CLOCK) ":?" HOST_AND_TAG}, NULL},
+    {"syslog ", SYSLOG, {PRIORITY RFC_5424}, NULL},
+    {"syslog ", SYSLOG, {"(?:" PRIORITY ")?" RFC_5424}, NULL},
+    {"syslog ", SYSLOG, {BSD_TIME HOST_AND_TAG}, "%b %d %T"},
+    {"syslog ", SYSLOG, {"(?:" PRIORITY " ?)?" BSD_TIME HOST_AND_TAG}, "%b %d %T"},
+    {"syslog ", SYSLOG, {"(?:" PRIORITY " ?)?" FIELD(time, MONTH " [ 0-9]?\\d \\d{4} " CLOCK) ":?" HOST_AND_TAG}, NULL},
 
     {JAVA, TRACES, {SPRING_BOOT "\\[" FIELD(application, "[^\\]]*+") "\\] " THREAD, LOGGER " ++:" SPACE}, NULL},
     {JAVA, TRACES, {TIME, LEVEL, PID "--- " THREAD "(?<logger>[^ ]++) ++:" SPACE}, NULL},
@@ -131,12 +133,12 @@ static const log_layout LAYOUTS[] = {
     {PYTHON JAVA, TRACES, {LEVEL TIME}, NULL},
     {PYTHON JAVA, TRACES | LOG_IS_VAGUE, {"\\[?" BARE_LEVEL "(?: *+\\]|:| ++-) ++"}, NULL}, /* Uvicorn, Maven */
 
-    {"syslog ", LOG_IS_SYSLOG, {FIELD(time, ISO_TIME) HOST_THEN_TAG}, NULL},
-    {"syslog ", LOG_IS_SYSLOG, {"(?:" PRIORITY " ?)?" FIELD(time, ISO_TIME) HOST_THEN_TAG}, NULL},
+    {"syslog ", SYSLOG, {FIELD(time, ISO_TIME) HOST_THEN_TAG}, NULL},
+    {"syslog ", SYSLOG, {"(?:" PRIORITY " ?)?" FIELD(time, ISO_TIME) HOST_THEN_TAG}, NULL},
 
     {"glog ", TRACES, {FIELD(level, "[IWEF]") FIELD(time, "\\d{4} " CLOCK) " ++" FIELD(thread, NUMBER) " "
         FIELD(file, "[^ :]++") ":" FIELD(line, NUMBER) "\\]" SPACE}, "%m%d %T"},
-    {"logcat ", 0, {FIELD(time, "\\d\\d-\\d\\d " CLOCK) " ++" PID FIELD(tid, NUMBER) " " FIELD(level, "[VDIWEFA]") " "
+    {"logcat ", LOG_HAS_NOTES, {FIELD(time, "\\d\\d-\\d\\d " CLOCK) " ++" PID FIELD(tid, NUMBER) " " FIELD(level, "[VDIWEFA]") " "
         FIELD(tag, ".{0,100}?") " *+:" SPACE}, "%m-%d %T"},
 
     {"timestamped ", TRACES | LOG_IS_VAGUE, {"\\[?" FIELD(time, DATED_TIME) "[\\],:]?" SPACES, "(?:- )?(?=.{0,80}?[A-Za-z]{2})"}, NULL},
@@ -158,6 +160,14 @@ bool log_layout_belongs_to(const log_layout *layout, const char *preset)
     return false;
 }
 
+bool log_is_level(rowmill_text word)
+{
+    for (const char *level = LEVELS "|"; *level != '\0'; level = strchr(level, '|') + 1)
+        if (text_equals(text_between(level, strchr(level, '|')), word))
+            return true;
+    return false;
+}
+
 rowmill_text log_layout_name(const log_layout *layout)
 {
     return text_between(layout->presets, strchr(layout->presets, ' '));
@@ -167,7 +177,7 @@ static bool join_parts(const log_layout *layout, byte_buffer *pattern)
 {
     if (!buffer_print(pattern, "(?s)^%s", layout->parts[0]))
         return false;
-    if (layout->flags & LOG_HAS_NO_MESSAGE)
+    if (layout->flags & LOG_IS_ACCESS)
         return buffer_print(pattern, "[ \\t]*+$");
     int optional = 0;
     while (optional + 1 < MAX_LAYOUT_PARTS && layout->parts[optional + 1] != NULL)

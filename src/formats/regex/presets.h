@@ -7,14 +7,20 @@
 enum { MAX_LAYOUT_PARTS = 3 };
 
 enum {
-    /* The line has no message. Such a layout is one part, which matches the whole line. */
-    LOG_HAS_NO_MESSAGE = 1,
+    /* An access log has no message. Its layout is one part, which matches the whole line, and its
+     * groups are those that access_kernel.c expects. */
+    LOG_IS_ACCESS = 1,
     /* Other lines continue the record before, such as those of a stack trace. */
     LOG_IS_MULTILINE = 2,
-    /* The same, if the head has indented lines. journalctl's notes may stand between records. */
-    LOG_IS_SYSLOG = 4,
+    /* The same, if the head has indented lines. */
+    LOG_MAY_BE_MULTILINE = 4,
     /* A table could have such lines too, so they are weak evidence of a log. */
-    LOG_IS_VAGUE = 8
+    LOG_IS_VAGUE = 8,
+    /* The program that prints the log adds notes between the records, which start with dashes. */
+    LOG_HAS_NOTES = 16,
+    /* An access log starts with a virtual host, or ends with a group for any further fields. */
+    LOG_HAS_VHOST = 32,
+    LOG_HAS_EXTRA = 64
 };
 
 typedef struct {
@@ -26,7 +32,7 @@ typedef struct {
      * still a row, and is not taken for a continuation. */
     const char *parts[MAX_LAYOUT_PARTS];
 
-    /* How the group `time` is written, if that is not ISO 8601. See log_time.h. */
+    /* How the group `time` is written, if type inference cannot read it. See log_time.h. */
     const char *time_layout;
 } log_layout;
 
@@ -34,6 +40,9 @@ typedef struct {
 const log_layout *log_layout_at(size_t index);
 
 bool log_layout_belongs_to(const log_layout *layout, const char *preset);
+
+/* Whether the layouts know this word as a level, such as INFO. */
+bool log_is_level(rowmill_text word);
 
 /* Returns the first of the layout's presets. */
 rowmill_text log_layout_name(const log_layout *layout);

@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "formats/regex/colors.h"
 #include "formats/regex/log_time.h"
 #include "value/calendar.h"
 
@@ -16,7 +17,7 @@ bool record_writer_init(record_writer *writer, const regex_format *format, rowmi
         return false;
     for (size_t group = 1; group <= group_count; group++) {
         field_key key = {.name = regex_group_name(format->pattern, group)};
-        if (key.name.size == 0)
+        if (key.name.size == 0 || format->has_no_columns)
             continue;
         writer->fields[group] = builder_find_field(builder, builder->row, &key);
         for (size_t earlier = 1; earlier < group; earlier++)
@@ -151,24 +152,18 @@ static void put_as_iso(rowmill_builder *builder, column *field, const log_time *
         builder_put_text(builder, field, log_time_print(time, out), TEXT_PLAIN);
 }
 
-/* Type inference can read the times of web servers, and fractions after a comma, but only on its
- * slow path. Once the column holds timestamps, their ISO form gives the same value faster. */
-HOT_INLINE bool put_timestamp_fast(column *field, rowmill_text text, const char *layout)
+/* Type inference can read a fraction after a comma, but only on its slow path. Once the column
+ * holds timestamps, a point gives the same value faster. */
+HOT_INLINE bool put_with_point(column *field, rowmill_text text)
 {
     enum { FRACTION_MARK = sizeof "0000-00-00 00:00:00" - 1 };
     char iso[LOG_TIME_CAPACITY + COPY_SLACK];
-    log_time time;
-    if (field->route != ROUTE_TIMESTAMP || text.size > LOG_TIME_CAPACITY)
+    if (field->route != ROUTE_TIMESTAMP || text.size > LOG_TIME_CAPACITY ||
+        text.data[FRACTION_MARK] != ',')
         return false;
-    if (layout == NULL) {
-        memcpy(iso, text.data, LOG_TIME_CAPACITY);
-        if (iso[FRACTION_MARK] == ',')
-            iso[FRACTION_MARK] = '.';
-        text.data = iso;
-    } else if (log_time_read(text, layout, &time)) {
-        text = log_time_print(&time, iso);
-    }
-    return column_put_fast(field, ROUTE_TIMESTAMP, text, TEXT_PLAIN);
+    memcpy(iso, text.data, LOG_TIME_CAPACITY);
+    iso[FRACTION_MARK] = '.';
+    return column_put_fast(field, ROUTE_TIMESTAMP, (rowmill_text){iso, text.size}, TEXT_PLAIN);
 }
 
 /* Returns false if the time is to be put as it is written. */
@@ -176,8 +171,8 @@ static bool put_preset_time(record_writer *writer, rowmill_sink *sink, column *f
                             rowmill_text text)
 {
     const log_layout *layout = writer->format->layout;
-    if (layout->time_layout == NULL || (layout->flags & LOG_HAS_NO_MESSAGE))
-        return put_timestamp_fast(field, text, layout->time_layout);
+    if (layout->time_layout == NULL)
+        return put_with_point(field, text);
     log_time time;
     if (!log_time_read(text, layout->time_layout, &time) ||
         (time.year == 0 && writer->format->year == 0))
@@ -210,9 +205,14 @@ HOT_INLINE rowmill_text text_of_group(const record_writer *writer, rowmill_build
                                       const log_record *record, size_t group)
 {
     rowmill_text text = regex_group(record->match, group);
-    if (UNLIKELY(record->continuation.size > 0) && group == writer->last_named_group)
-        return join_lines(builder, text, record->continuation);
-    return text;
+    if (group != writer->last_named_group)
+        return text;
+    /* A preset has matched a copy of a line with color codes, but its message keeps them. */
+    const char *matched = regex_group(record->match, 0).data;
+    if (writer->format->layout != NULL && UNLIKELY(matched != record->line.data))
+        text = colors_drop_visible(record->line, (size_t)(text.data - matched));
+    return UNLIKELY(record->continuation.size > 0) ? join_lines(builder, text, record->continuation)
+                                                   : text;
 }
 
 /* The saved state must not depend on which columns are wanted, so every date is counted. */
@@ -224,8 +224,7 @@ HOT_INLINE bool needs_group(const record_writer *writer, const column *field)
 static void put_preset_groups(record_writer *writer, rowmill_sink *sink, const log_record *record)
 {
     rowmill_builder *builder = sink->builder;
-    size_t message_group =
-        writer->format->layout->flags & LOG_HAS_NO_MESSAGE ? 0 : writer->group_count;
+    size_t message_group = writer->format->layout->flags & LOG_IS_ACCESS ? 0 : writer->group_count;
     for (size_t group = 1; group <= writer->group_count; group++) {
         column *field = writer->fields[group];
         if (!needs_group(writer, field))
