@@ -2,8 +2,9 @@
 
 `quick` times rowmill alone and saves nothing. `report` rewrites docs/performance.md and its charts
 from the saved results, as does any run of the standard size and repeats. The page has a part for
-`convert` and a part for the other suites, and a run rewrites only those of the suites that it
-names. Results are saved beside the inputs, in results/SUITE.json, and a run replaces only the cases
+`convert`, one for `excel` and one for the other suites, and a run rewrites only those of the suites
+that it names.
+Results are saved beside the inputs, in results/SUITE.json, and a run replaces only the cases
 that it measured.
 """
 
@@ -36,6 +37,7 @@ SUITES = {
         "read": "reading",
         "unusual": "unusual",
         "gzip": "gzip_input",
+        "excel": "excel",
         "memory": "memory",
         "builder": "builder",
         "spark": "spark",
@@ -106,7 +108,7 @@ def publish(session: Session, suites: list[str]) -> None:
             some += [saved[case] for case in suite.CASES if case in saved]
     if not any(results.values()):
         sys.exit(f"there are no results in {session.folder()}")
-    for part in report.CONVERTING, report.READING:
+    for part in report.CONVERTING, report.READING, report.EXCEL:
         if results.get(part.name):
             report.publish(part, results[part.name])
     print(f"\nRewrote {report.PAGE.relative_to(ROOT)}")

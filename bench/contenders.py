@@ -339,6 +339,13 @@ def crxml_read(job: Job) -> Timed:
     return lambda: CrystalXMLSource(job.source, row_tag="Details", engine=engine).to_arrow()
 
 
+def fastexcel_read(job: Job) -> Timed:
+    import fastexcel
+    import pyarrow  # noqa: F401  (fastexcel would import it inside the timer.)
+
+    return lambda: fastexcel.read_excel(job.path).load_sheet(0, eager=True)
+
+
 LIBRARIES = {"pyarrow": pyarrow_read, "polars": polars_read, "duckdb": duckdb_read}
 READERS: dict[str, Callable[[Job], Timed]] = {
     "rowmill": rowmill_read,
@@ -352,4 +359,5 @@ READERS: dict[str, Callable[[Job], Timed]] = {
     "xml2arrow": partial(xml2arrow_read, from_bytes=False),
     "xml2arrow-bytes": partial(xml2arrow_read, from_bytes=True),
     "crxml": crxml_read,
+    "fastexcel": fastexcel_read,
 }

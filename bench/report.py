@@ -38,10 +38,11 @@ CONVERTING = Part(
 READING = Part(
     "reading", "reading.svg", "Reading into a typed table", machine.PACKAGES, summary.reading_tables
 )
+EXCEL = Part("excel", "", "", ["fastexcel", "xlsxwriter"], summary.excel_tables)
 
 
 def part_of(suite: str) -> Part:
-    return CONVERTING if suite == "convert" else READING
+    return {"convert": CONVERTING, "excel": EXCEL}.get(suite, READING)
 
 
 def load(path: Path) -> dict[str, Result]:

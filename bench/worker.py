@@ -59,12 +59,19 @@ def compare_sources(job: Job, other: str) -> object:
     return {"are_equal": ours.equals(rowmill_read(replace(job, path=Path(other)))())}
 
 
+def compare_workbook(job: Job) -> object:
+    import pyarrow as pa
+
+    ours = rowmill_read(job)()
+    return {"are_equal": ours.equals(pa.table(READERS["fastexcel"](job)()).cast(ours.schema))}
+
+
 def main(action: str, case: str, path: str, threads: str, *arguments: str) -> None:
     os.environ["POLARS_MAX_THREADS"] = os.environ["OMP_NUM_THREADS"] = threads
     # Otherwise importing numpy would leave a thread spinning for the first 0.1 s of the timed run.
     os.environ["OPENBLAS_NUM_THREADS"] = "1"
     warnings.simplefilter("ignore")
-    actions = (read, convert, scan, compare, compare_files, compare_sources)
+    actions = (read, convert, scan, compare, compare_files, compare_sources, compare_workbook)
     act = {one.__name__: one for one in actions}[action]
     print(json.dumps(act(Job(case, Path(path), int(threads)), *arguments)))
 

@@ -31,7 +31,7 @@ LAYERS = """
     formats/xml/tokenizer formats/csv/grammar
     formats/xml/reader formats/csv/detection
     formats/xml formats/csv formats/json formats/logfmt formats/regex formats/directives
-    formats/crystal
+    formats/crystal formats/xlsx
     io
     io/range
     io/file

@@ -97,7 +97,7 @@ class Options(PlanOptions, total=False):
 
     format: Annotated[
         str | None,
-        "xml, crystal, csv, fixed, json, logfmt, regex, w3c, zeek or a plug-in (detected).",
+        "xml, crystal, csv, fixed, json, xlsx, logfmt, regex, w3c, zeek or a plug-in (detected).",
     ]
     rows: Annotated[str | None, "XML and JSON: the name or path of the records (detected)."]
     encoding: Annotated[str | None, "Any iconv name (what the file says, else UTF-8)."]
@@ -147,6 +147,7 @@ class Options(PlanOptions, total=False):
     pad_rows: Annotated[bool | None, "CSV: fill short rows with nulls."]
     skip_blank_rows: Annotated[bool | None, "CSV: skip blank rows, or keep them as nulls."]
     comment_prefix: Annotated[str | None, "CSV: skip lines that start with this."]
+    sheet: Annotated[str | int | None, "xlsx: the name of a sheet, or its position from 1 (1)."]
     dtd: Annotated[Path | None, "XML: a local file that defines entities."]
     attribute_prefix: Annotated[str | None, "XML: put this before attributes' names."]
     keep_namespaces: Annotated[bool | None, "XML: keep prefixes in names."]

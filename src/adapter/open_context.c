@@ -39,7 +39,7 @@ bool rowmill_opening_has_member(const rowmill_opening *opening, const char *name
 rowmill_status rowmill_opening_enter_member(rowmill_opening *opening, const char *name,
                                             rowmill_error *error)
 {
-    return opening->enter_member(opening, name, error);
+    return opening->enter_members(opening, &name, 1, error);
 }
 
 static rowmill_status check_type(const char *text, rowmill_error *error)

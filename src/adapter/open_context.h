@@ -35,8 +35,9 @@ struct rowmill_opening {
                                 rowmill_error *error);
     rowmill_status (*move_head)(rowmill_opening *opening, size_t dropped, rowmill_error *error);
     bool (*has_member)(const rowmill_opening *opening, const char *name);
-    rowmill_status (*enter_member)(rowmill_opening *opening, const char *name,
-                                   rowmill_error *error);
+    /* The bytes of the members follow each other, as if they were one. */
+    rowmill_status (*enter_members)(rowmill_opening *opening, const char *const *names,
+                                    size_t count, rowmill_error *error);
 
     /* The adapter fills in the remaining members. */
     size_t header_bytes; /* How many bytes precede the first record. */

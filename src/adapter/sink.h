@@ -23,8 +23,9 @@ struct rowmill_sink {
 
     /* rowmill_sink_reject will skip a bad record, so the parser must find where that ends. */
     bool skips_bad_records;
-    kernel_id kernel;   /* The instruction set to pass to KERNEL_PICK. */
-    int64_t blank_rows; /* An adapter adds the blank rows that it has skipped. */
+    kernel_id kernel;       /* The instruction set to pass to KERNEL_PICK. */
+    int64_t blank_rows;     /* An adapter adds the blank rows that it has skipped. */
+    int64_t expansion_left; /* What sink_expand still allows in this batch. */
     struct sink_state *state;
 };
 
@@ -62,6 +63,14 @@ HOT_INLINE ROWMILL_MUST_CHECK rowmill_status sink_end_row(rowmill_sink *sink, co
         return sink_end_row_slow(sink, end);
     sink->row_start = NULL;
     return ROWMILL_OK;
+}
+
+/* Counts bytes that the adapter puts although they are not in its chunk, such as the shared strings
+ * of a workbook, against `max_expanded_size`. If it returns false, call sink_fail_to_expand. */
+HOT_INLINE ROWMILL_MUST_CHECK bool sink_expand(rowmill_sink *sink, int64_t size)
+{
+    sink->expansion_left -= size;
+    return sink->expansion_left >= 0;
 }
 
 /* Discards the open row, even inside a struct or list, so that its record can be parsed again from

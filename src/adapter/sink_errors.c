@@ -60,6 +60,18 @@ rowmill_status error_expands_too_far(rowmill_error *error, int64_t max_expanded_
         (long long)max_expanded_size);
 }
 
+rowmill_status error_repeats_too_much(rowmill_error *error)
+{
+    return rowmill_error_set(error, ROWMILL_LIMIT_ERROR,
+                             "its rows expand to more than max_expanded_size allows (if you trust "
+                             "it, raise that)");
+}
+
+rowmill_status sink_fail_to_expand(rowmill_sink *sink)
+{
+    return error_repeats_too_much(sink->state->error);
+}
+
 rowmill_status sink_fail_at_invalid_byte(rowmill_sink *sink)
 {
     return error_invalid_utf8(sink->state->error, *sink->valid_end,

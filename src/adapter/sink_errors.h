@@ -46,5 +46,7 @@ rowmill_status error_invalid_utf8(rowmill_error *error, char byte, int64_t offse
 
 /* The same for a container that exceeds `max_expanded_size`. */
 rowmill_status error_expands_too_far(rowmill_error *error, int64_t max_expanded_size);
+rowmill_status error_repeats_too_much(rowmill_error *error);
+rowmill_status sink_fail_to_expand(rowmill_sink *sink);
 
 #endif

@@ -5,6 +5,7 @@
 #include "rowmill/adapter.h"
 
 extern const rowmill_adapter XML_ADAPTER;
+extern const rowmill_adapter XLSX_ADAPTER;
 extern const rowmill_adapter CRYSTAL_ADAPTER;
 extern const rowmill_adapter CSV_ADAPTER;
 extern const rowmill_adapter FIXED_ADAPTER;

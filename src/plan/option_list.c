@@ -70,6 +70,7 @@ static const option_spec OPTIONS[] = {
     {"pad_rows", OPTION_FLAG, SCOPE_FORMAT},
     {"skip_blank_rows", OPTION_FLAG, SCOPE_FORMAT},
     {"comment_prefix", OPTION_TEXT, SCOPE_FORMAT},
+    {"sheet", OPTION_TEXT, SCOPE_FORMAT},
     {"dtd", OPTION_PATH, SCOPE_FORMAT},
     {"attribute_prefix", OPTION_TEXT, SCOPE_FORMAT},
     {"keep_namespaces", OPTION_FLAG, SCOPE_FORMAT},

@@ -10,6 +10,7 @@ import zipfile
 
 import pyarrow as pa
 import pytest
+import xlsxwriter
 
 from support import ROOT
 
@@ -46,6 +47,8 @@ def folder(tmp_path):
         (tmp_path / name).write_bytes(content)
     with zipfile.ZipFile(tmp_path / "dump.zip", "w") as archive:
         archive.writestr("Posts.xml", posts)
+    with xlsxwriter.Workbook(tmp_path / "sales.xlsx") as book:
+        book.add_worksheet("Orders").write_column("A1", ["total", 7, 12])
     return tmp_path
 
 

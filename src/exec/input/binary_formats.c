@@ -27,7 +27,7 @@ static const struct {
     {0,
      {BYTES("\xD0\xCF\x11\xE0\xA1\xB1\x1A\xE1")},
      "an .xls workbook, or another Office file that is old or has a password",
-     "open it, and save it as CSV"},
+     "open it, and save it as .xlsx without a password, or as CSV"},
     {0, {BYTES("SQLite format 3\0")}, "a SQLite database", "export a table with sqlite3 -csv"},
     {8, {BYTES("DUCK")}, "a DuckDB database", "open it with DuckDB"},
     {4, {BYTES("Standard Jet DB")}, "an Access database", "export a table with mdb-export"},

@@ -45,7 +45,7 @@ static rowmill_status open_text_stream(decoded_input *input, input_address addre
                             .threads = settings->threads,
                             .read_ahead_bytes = settings->read_ahead,
                             .max_window_bytes = settings->max_window_size};
-    address.zipped = settings->member;
+    address.zipped = settings->members;
     address.is_raw = settings->is_raw;
     rowmill_status status =
         text_stream_open(&input->stream, address, settings->encoding, &hooks, error);
@@ -163,7 +163,7 @@ static int64_t count_lines_to(decoded_input *input, int64_t offset)
 
 int64_t decoded_input_line_at(decoded_input *input, int64_t offset)
 {
-    if (offset < 0 || input->settings.is_raw || input->settings.member != NULL)
+    if (offset < 0 || input->settings.is_raw || input->settings.members != NULL)
         return 0;
     if (input->ahead != NULL)
         return read_ahead_line_at(input->ahead, offset);

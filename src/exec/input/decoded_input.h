@@ -12,9 +12,9 @@
 typedef struct decoded_input decoded_input;
 
 typedef struct {
-    const char *encoding;     /* If NULL, a byte order mark or an XML declaration decides. */
-    bool is_raw;              /* The bytes are not text, and are only decompressed. */
-    const zip_member *member; /* Of a container, or NULL. Only opening looks into it. */
+    const char *encoding;           /* If NULL, a byte order mark or an XML declaration decides. */
+    bool is_raw;                    /* The bytes are not text, and are only decompressed. */
+    const zip_member_list *members; /* Of a container, or NULL. Only opening looks into it. */
     kernel_id kernel;
     int threads;        /* How many threads may decode ahead. If 0, decoded_input_read decodes. */
     int64_t read_ahead; /* How many decoded bytes they may hold beyond the furthest read. */

@@ -2,6 +2,8 @@
 #ifndef EXEC_INPUT_FILE_HEADER_H
 #define EXEC_INPUT_FILE_HEADER_H
 
+#include <stdlib.h>
+
 #include "adapter/left_out.h"
 #include "base/warnings.h"
 #include "io/archive/zip_directory.h"
@@ -17,8 +19,8 @@ typedef struct {
     field_separator separator;
     warning_list warnings;
 
-    /* If the file is a container, these are the member that is parsed, and the file's limit. */
-    zip_member member;
+    /* If the file is a container, these are the members that are parsed, and the file's limit. */
+    zip_member_list members;
     int64_t max_expanded_size;
 
     /* adapter/open_context.h describes these. */
@@ -36,6 +38,7 @@ static inline void file_header_free(file_header *header, const rowmill_adapter *
     left_out_free(&header->left_out);
     warnings_free(&header->warnings);
     rowmill_options_free(header->declared);
+    free(header->members.items);
     *header = (file_header){0};
 }
 

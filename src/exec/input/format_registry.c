@@ -12,9 +12,9 @@
 /* What a matching extension adds to the score that an adapter gives itself. */
 enum { EXTENSION_SCORE = 50 };
 
-static const rowmill_adapter *const BUILT_IN[] = {&XML_ADAPTER, &CRYSTAL_ADAPTER, &JSON_ADAPTER,
-                                                  &CSV_ADAPTER, &LOGFMT_ADAPTER,  &REGEX_ADAPTER,
-                                                  &W3C_ADAPTER, &ZEEK_ADAPTER,    &FIXED_ADAPTER};
+static const rowmill_adapter *const BUILT_IN[] = {
+    &XML_ADAPTER,   &CRYSTAL_ADAPTER, &JSON_ADAPTER, &CSV_ADAPTER,   &LOGFMT_ADAPTER,
+    &REGEX_ADAPTER, &W3C_ADAPTER,     &ZEEK_ADAPTER, &FIXED_ADAPTER, &XLSX_ADAPTER};
 
 /* Returns NULL past the last adapter. Plug-ins come first, newest first, so that one can take over
  * the name of a built-in format. */

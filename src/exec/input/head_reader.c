@@ -84,21 +84,34 @@ static bool has_member(const rowmill_opening *opening, const char *name)
     return zip_directory_find(&((const head_reader *)opening)->directory, name) != NULL;
 }
 
-static rowmill_status enter_member(rowmill_opening *opening, const char *name, rowmill_error *error)
+static rowmill_status add_member(head_reader *reader, const char *name, rowmill_error *error)
 {
-    head_reader *reader = (head_reader *)opening;
     if (reader->directory.members.count == 0)
         return rowmill_error_set(error, ROWMILL_MISUSE,
                                  "the adapter entered a member without ROWMILL_ADAPTER_CONTAINER");
-    const zip_member *member = zip_directory_find(&reader->directory, name);
+    zip_member *member = zip_directory_find(&reader->directory, name);
     if (member == NULL || member->is_repeated)
         return rowmill_error_set(error, ROWMILL_PARSE_ERROR, "it has %s member \"%.200s\"",
                                  member == NULL ? "no" : "more than one", name);
-    if (member->size > reader->max_expanded_size - reader->expanded_size)
+    int64_t added = member->is_counted ? 0 : member->size;
+    if (added > reader->max_expanded_size - reader->expanded_size)
         return error_expands_too_far(error, reader->max_expanded_size);
-    reader->expanded_size += member->size;
-    reader->member = *member;
-    reader->settings.member = &reader->member;
+    reader->expanded_size += added;
+    member->is_counted = true;
+    return ARRAY_PUSH(&reader->members, *member) ? ROWMILL_OK : error_out_of_memory(error);
+}
+
+static rowmill_status enter_members(rowmill_opening *opening, const char *const *names,
+                                    size_t count, rowmill_error *error)
+{
+    head_reader *reader = (head_reader *)opening;
+    reader->members.count = 0;
+    for (size_t i = 0; i < count; i++) {
+        rowmill_status status = add_member(reader, names[i], error);
+        if (status != ROWMILL_OK)
+            return status;
+    }
+    reader->settings.members = &reader->members;
     return open_bytes(reader, error);
 }
 
@@ -145,8 +158,11 @@ static rowmill_status start_container(head_reader *reader, const rowmill_adapter
     reader->max_expanded_size = MAX(USUAL_EXPANSION * directory->file_size, LEAST_EXPANDED_SIZE);
     reader->opening.head = buffer_text(&directory->names);
     reader->opening.head_is_whole = true;
-    return rowmill_options_get_count(reader->config->options, "max_expanded_size",
-                                     &reader->max_expanded_size, error);
+    status = rowmill_options_get_count(reader->config->options, "max_expanded_size",
+                                       &reader->max_expanded_size, error);
+    /* The limits of many files are added up. */
+    reader->max_expanded_size = MIN(reader->max_expanded_size, (int64_t)1 << 42);
+    return status;
 }
 
 /* If the zip file is damaged, reading it as an ordinary archive will say so. */
@@ -201,7 +217,7 @@ rowmill_status head_reader_start(head_reader *reader, const rowmill_adapter **ad
     opening->head = TEXT("");
     opening->move_head = move_head;
     opening->has_member = has_member;
-    opening->enter_member = enter_member;
+    opening->enter_members = enter_members;
     rowmill_status status = *adapter != NULL ? ROWMILL_OK : find_adapter(reader, adapter, error);
     if (status != ROWMILL_OK)
         return status;

@@ -21,7 +21,7 @@ typedef struct {
     rowmill_error read_error;
 
     zip_directory directory; /* It is empty unless the file is a container. */
-    zip_member member;       /* The one that was entered last. */
+    zip_member_list members; /* Those that `bytes` gives. The caller takes them too. */
     int64_t max_expanded_size;
     int64_t expanded_size; /* Of all the members that have been entered. */
 } head_reader;
@@ -33,7 +33,7 @@ ROWMILL_MUST_CHECK rowmill_status head_reader_start(head_reader *reader,
                                                     const rowmill_adapter **adapter,
                                                     rowmill_error *error);
 
-/* Frees all but `bytes`. */
+/* Frees all but `bytes` and `members`. */
 void head_reader_free(head_reader *reader);
 
 #endif

@@ -190,7 +190,7 @@ static rowmill_status read_header(input_file *file, const decoded_input_settings
                             .is_blank = is_within_head && text_trim(opening->head).size == 0,
                             .separator = opening->separator,
                             .warnings = opening->warnings,
-                            .member = reader.member,
+                            .members = reader.members,
                             .max_expanded_size = reader.max_expanded_size,
                             .left_out = opening->left_out,
                             .rows = opening->rows,
@@ -402,7 +402,7 @@ rowmill_status input_open(const scan_config *config, size_t index, cancel_check 
         return error_out_of_memory(error);
     settings.is_raw = (adapter->flags & ROWMILL_ADAPTER_RAW_BYTES) != 0;
     if (index == 0 && format_reads(adapter) == READS_CONTAINER)
-        settings.member = &config->first_header.member;
+        settings.members = &config->first_header.members;
     rowmill_status status =
         index == 0 ? decoded_input_open(config->source, index, &settings, &file->bytes, error)
                    : read_header(file, &settings, &adapter, NULL, NULL, &file->own_header, error);

@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "adapter/sink_errors.h"
 #include "base/error.h"
 #include "table/batch/cast.h"
 
@@ -214,6 +215,21 @@ static bool has_outdated_values(const read_pass *pass, const parsed_segment *gue
            batch_cast(guess->rows, pass->schema.current, pass->allocator) == CONVERSION_LOSSY;
 }
 
+/* A segment keeps itself within the limit of its file, and this does the same for their sum. A pass
+ * that starts in the middle of a file has the limit of the first. */
+static rowmill_status count_expansion(read_pass *pass, const parsed_segment *segment,
+                                      rowmill_error *error)
+{
+    const scan_config *config = pass->settings.config;
+    pass->expanded_size += segment->expanded_size;
+    pass->max_expanded_size += segment->max_expanded_size;
+    if (pass->expanded_size <= MAX(pass->max_expanded_size, config->first_header.max_expanded_size))
+        return ROWMILL_OK;
+    error_repeats_too_much(error);
+    error_name_file(error, source_name(config->source, segment->start.at.file), 0);
+    return error->status;
+}
+
 static rowmill_status accept_segment(read_pass *pass, const parse_task *task,
                                      parsed_segment *segment, rowmill_error *error)
 {
@@ -231,6 +247,8 @@ static rowmill_status accept_segment(read_pass *pass, const parse_task *task,
     if (segment->ends_at_pause && pass->settings.ends_at_pause &&
         pass->figures[ROWMILL_ROWS_READ] > 0)
         pass->settings.until = segment->end.at;
+    if (count_expansion(pass, segment, error) != ROWMILL_OK)
+        return error->status;
     worker_pool_publish(&pass->workers, &pass->verified);
     progress_advance(&pass->progress, pass->settings.config->source, segment);
     pass->planner.segments_accepted++;

@@ -68,6 +68,8 @@ typedef struct {
     bool has_ended;
     int64_t figures[FIGURE_COUNT];
     const char *first_file_with_text; /* NULL while all files have been blank. */
+    int64_t expanded_size; /* These are the sums of the segments' members of the same names. */
+    int64_t max_expanded_size;
     left_out_counts left_out;
     cleaned_counts cleaned;
     rejects_report rejects;

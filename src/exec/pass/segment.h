@@ -25,6 +25,8 @@ typedef struct parsed_segment {
     int64_t stored_bytes; /* How far into its last file it ends, before decompression. */
     const char *first_file_with_text; /* Of those that it starts, or NULL if all are blank. */
     left_out_counts left_out;
+    int64_t expanded_size;     /* What its adapter has counted with sink_expand. */
+    int64_t max_expanded_size; /* The sum of the limits of the files that it starts. */
     cleaned_counts cleaned;
     reject_log log;
     size_t rejects_located; /* How many of the log's rejects have their file and line. */

@@ -200,6 +200,7 @@ static bool skip_header(segment_parser *parser, parsed_segment *segment)
     }
     segment->figures[ROWMILL_BLANK_ROWS] += header->blank_rows;
     segment->figures[ROWMILL_BYTES_READ] += header->header_bytes;
+    segment->max_expanded_size += header->max_expanded_size;
     segment->end.at.offset = header->header_bytes;
     if (segment->first_file_with_text == NULL && !header->is_blank)
         segment->first_file_with_text = parser->file->name;
@@ -354,7 +355,9 @@ static rowmill_status parse_files(segment_parser *parser, parsed_segment *segmen
         int64_t stop = segment->end.at.offset + budget;
         if (range->until.file == file)
             stop = MIN(stop, range->until.offset);
+        int64_t may_expand = parser->sink->expansion_left = parser->file->header->max_expanded_size;
         status = parse_in_file(parser, segment, stop, range->is_guess);
+        segment->expanded_size += may_expand - parser->sink->expansion_left;
     } while (status == ROWMILL_OK && segment->end.at.file > file &&
              position_is_before(segment->end.at, range->until) &&
              segment->figures[ROWMILL_BYTES_READ] < range->max_bytes &&

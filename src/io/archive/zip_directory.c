@@ -140,7 +140,7 @@ void zip_directory_free(zip_directory *directory)
     *directory = (zip_directory){0};
 }
 
-const zip_member *zip_directory_find(const zip_directory *directory, const char *name)
+zip_member *zip_directory_find(const zip_directory *directory, const char *name)
 {
     char normal[MAX_NAME_SIZE];
     size_t size = strlen(name);

@@ -16,11 +16,14 @@ typedef struct {
     uint16_t method;
     bool is_encrypted;
     bool is_repeated; /* Another member has the same name. */
+    bool is_counted;  /* The directory's owner has counted its size against a limit. */
 } zip_member;
+
+typedef ARRAY_OF(zip_member) zip_member_list;
 
 /* A zeroed struct is empty. */
 typedef struct {
-    ARRAY_OF(zip_member) members;
+    zip_member_list members;
     byte_buffer names; /* One line for each member, in lower case. */
     name_table by_name;
     int64_t file_size;
@@ -34,6 +37,6 @@ ROWMILL_MUST_CHECK rowmill_status zip_directory_read(zip_directory *directory, s
 void zip_directory_free(zip_directory *directory);
 
 /* Finds a member by its name, in any case. Returns NULL if there is none. */
-const zip_member *zip_directory_find(const zip_directory *directory, const char *name);
+zip_member *zip_directory_find(const zip_directory *directory, const char *name);
 
 #endif

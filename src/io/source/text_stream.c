@@ -23,7 +23,7 @@ static rowmill_status open_stack(decoder_stack *stack, input_address address,
                                  const executor_hooks *hooks, rowmill_error *error)
 {
     if (address.zipped != NULL)
-        return zip_member_open(stack, address.stored, address.zipped, hooks, error);
+        return zip_members_open(stack, address.stored, address.zipped, hooks, error);
     if (address.chosen != NULL)
         return member_stream_open(stack, address.stored, address.chosen, address.cache, hooks,
                                   error);

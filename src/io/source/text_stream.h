@@ -19,8 +19,8 @@ typedef struct {
         *chosen; /* NULL means the whole file or, in an archive, its only member. */
     cursor_cache *cache;
     const char *name;
-    const zip_member *zipped; /* The member that an adapter has chosen from a zip file, or NULL. */
-    bool is_raw;              /* The bytes are not converted to UTF-8. */
+    const zip_member_list *zipped; /* What an adapter has chosen from a zip file, or NULL. */
+    bool is_raw;                   /* The bytes are not converted to UTF-8. */
 } input_address;
 
 typedef struct {

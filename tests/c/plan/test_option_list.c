@@ -3,7 +3,8 @@
 #include "support.h"
 
 static const rowmill_adapter *const ADAPTERS[] = {&XML_ADAPTER, &CRYSTAL_ADAPTER, &JSON_ADAPTER,
-                                                  &CSV_ADAPTER, &LOGFMT_ADAPTER,  &REGEX_ADAPTER};
+                                                  &CSV_ADAPTER, &LOGFMT_ADAPTER,  &REGEX_ADAPTER,
+                                                  &XLSX_ADAPTER};
 
 static void every_option_of_a_built_in_adapter_is_listed(void **state)
 {

@@ -1,0 +1,227 @@
+#include "formats/xlsx/put_cells.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "adapter/sink_errors.h"
+#include "formats/xlsx/cell_value.h"
+#include "table/row/apply_event.h"
+#include "table/row/put_value.h"
+#include "value/calendar.h"
+#include "value/clean.h"
+
+enum { NAME_CAPACITY = 48 };
+
+/* A float64 holds, and prints with the same digits, every integer below this. */
+#define SAFE_INTEGER 1000000000000000
+
+static bool has_name(const xlsx_sheet *sheet, rowmill_text name)
+{
+    for (size_t i = 0; i < sheet->end_named - sheet->first_named; i++)
+        if (text_equals(sheet->names[i], name))
+            return true;
+    return false;
+}
+
+/* A column that first has a value further down is named by its place, as one without a name is. */
+static rowmill_text name_of(const xlsx_sheet *sheet, size_t index, char spare[NAME_CAPACITY])
+{
+    if (index >= sheet->first_named && index < sheet->end_named)
+        return sheet->names[index - sheet->first_named];
+    (void)snprintf(spare, NAME_CAPACITY, "column_%zu", index + 1);
+    for (int copy = 2; has_name(sheet, text_of(spare)); copy++)
+        (void)snprintf(spare, NAME_CAPACITY, "column_%zu_%d", index + 1, copy);
+    return text_of(spare);
+}
+
+/* Returns NULL if memory runs out. */
+COLD static column *add_field(xlsx_table *table, size_t index)
+{
+    while (table->fields.count <= index)
+        if (!ARRAY_PUSH(&table->fields, NULL))
+            return NULL;
+    char spare[NAME_CAPACITY];
+    field_key key = {.name = name_of(table->sheet, index, spare), .role = ROLE_MEMBER};
+    return table->fields.items[index] =
+               builder_find_field(table->sink->builder, table->parent, &key);
+}
+
+bool xlsx_table_start(xlsx_table *table, const xlsx_sheet *sheet, column *parent)
+{
+    table->sheet = sheet;
+    table->parent = parent;
+    table->fields.count = 0;
+    for (size_t i = sheet->first_column; i < sheet->end_column; i++)
+        if (add_field(table, i) == NULL)
+            return false;
+    return true;
+}
+
+void xlsx_table_free(xlsx_table *table)
+{
+    free((void *)table->fields.items);
+}
+
+/* A whole number among fractions, or a date among timestamps, is stored as the others are. */
+HOT_INLINE bool store_at_once(column *field, const rowmill_value *value)
+{
+    if (field->route == ROUTE_GENERAL || field->route == ROUTE_BUFFER)
+        return false;
+    rowmill_value wider;
+    if (value->kind == ROWMILL_INT64 && field->takes.kind == ROWMILL_FLOAT64 &&
+        value->as.int64 < SAFE_INTEGER && value->as.int64 > -SAFE_INTEGER) {
+        wider.kind = ROWMILL_FLOAT64;
+        wider.as.float64 = (double)value->as.int64;
+        value = &wider;
+    } else if (value->kind == ROWMILL_DATE && field->takes.kind == ROWMILL_TIMESTAMP) {
+        wider = (rowmill_value){ROWMILL_TIMESTAMP,
+                                .as.timestamp.seconds = (int64_t)value->as.days * SECONDS_PER_DAY};
+        value = &wider;
+    }
+    if (value->kind != field->takes.kind || column_is_written(field) ||
+        !column_store_value(field, field->scope->length, value))
+        return false;
+    *field->written_word |= field->written_bit;
+    return true;
+}
+
+static void put_copy(rowmill_builder *builder, column *field, rowmill_text text, text_kind kind)
+{
+    char *copy = builder_scratch(builder, text.size);
+    if (copy != NULL)
+        builder_put_text(builder, field,
+                         (rowmill_text){memcpy(copy, text.data, text.size), text.size}, kind);
+}
+
+static bool means_null(rowmill_builder *builder, column *field, rowmill_text text)
+{
+    return builder_means_null(builder, column_follow_alias(field),
+                              &(row_event){field, text, EVENT_TEXT, TEXT_PLAIN});
+}
+
+/* Only text is compared with `null_values`, so a value that is among them is put as text. */
+static void put_value_slowly(rowmill_builder *builder, column *field, const rowmill_value *value)
+{
+    char spare[PRINT_CAPACITY];
+    rowmill_text text = {0};
+    if (field->unfiltered_route == ROUTE_GENERAL && field->resolved.nulls != NULL &&
+        means_null(builder, field, text = value_print(value, spare)))
+        put_copy(builder, field, text, TEXT_PLAIN);
+    else
+        builder_put_value(builder, field, value);
+}
+
+/* Text that looks like a number stays text, since the cell says that it is, unless `clean` is set.
+ * And blank text, which formulas give for no result, does not make a column of numbers one of text.
+ */
+HOT_INLINE void put_text(rowmill_builder *builder, column *field, rowmill_text text)
+{
+    bool is_blank = text.size == 0 || (is_space(text.data[0]) && text_trim(text).size == 0);
+    builder_put_text(builder, field, text,
+                     is_blank || field->resolved.written.is_clean ? TEXT_PLAIN : TEXT_STRING);
+}
+
+COLD static void warn_of_no_value(const xlsx_table *table, const xlsx_row *row, column *field,
+                                  const xlsx_cell *cell)
+{
+    rowmill_sink *sink = table->sink;
+    rowmill_text name = field->resolved.path;
+    if (cell->type == CELL_UNCALCULATED) {
+        rowmill_sink_leave_out(sink, row->start, TEXT("formula"), true);
+        rowmill_sink_warn(sink,
+                          "column \"%.*s\": a formula has no saved result, and is read as null "
+                          "(open the workbook in a spreadsheet, and save it)",
+                          TEXT_ARGS(name));
+    } else if (means_null(sink->builder, field, cell->text) ||
+               (field->resolved.written.is_clean &&
+                clean_find_missing(cell->text) != NOT_CLEANED)) {
+        builder_put_text(sink->builder, field, cell->text, TEXT_PLAIN);
+    } else {
+        rowmill_sink_leave_out(sink, row->start, TEXT("error"), true);
+        rowmill_sink_warn(sink,
+                          "column \"%.*s\": the error %.*s is read as null (add it to null_values "
+                          "if that is right)",
+                          TEXT_ARGS(name), TEXT_ARGS(cell->text));
+    }
+}
+
+COLD static void warn_of_doubtful_value(const xlsx_table *table, const column *field,
+                                        const xlsx_cell *cell, cell_outcome outcome)
+{
+    if (outcome == CELL_IS_NO_DATE)
+        rowmill_sink_warn(table->sink,
+                          "column \"%.*s\": a cell has the format of a date but no date has its "
+                          "number, so the number is kept (correct the cell or its format)",
+                          TEXT_ARGS(field->resolved.path));
+    /* Libraries that cannot calculate store a 0, and ask the spreadsheet to replace it. */
+    else if (table->format->is_uncalculated && text_equals(cell->text, TEXT("0")))
+        rowmill_sink_warn(table->sink,
+                          "column \"%.*s\": a formula has the result 0, but may never have been "
+                          "calculated (open the workbook in a spreadsheet, recalculate it and save "
+                          "it)",
+                          TEXT_ARGS(field->resolved.path));
+}
+
+COLD static rowmill_status reject_row(const xlsx_table *table, const xlsx_row *row,
+                                      const xlsx_cell *cell, const char *end)
+{
+    const char *expected = cell->type == CELL_NUMBER          ? "a number"
+                           : cell->type == CELL_SHARED_STRING ? "the index of a shared string"
+                           : cell->type == CELL_BOOL          ? "a truth value"
+                                                              : "of a known type";
+    char letters[4];
+    return rowmill_sink_reject(table->sink, row->start, row->start, end,
+                               "sheet \"%s\": the cell in column %s is damaged: \"%.*s\" is not %s",
+                               table->sheet->name.data, xlsx_column_letters(cell->column, letters),
+                               TEXT_ARGS(cell->text), expected);
+}
+
+HOT_INLINE bool is_empty_text(const rowmill_value *value, cell_outcome outcome)
+{
+    return outcome == CELL_IS_VALUE && value->kind == ROWMILL_TEXT && value->as.text.size == 0;
+}
+
+rowmill_status xlsx_put_row(xlsx_table *table, const xlsx_row *row, const char *end)
+{
+    rowmill_builder *builder = table->sink->builder;
+    size_t shared_bytes = 0;
+    for (const xlsx_cell *cell = row->cells.items; cell != row->cells.items + row->cells.count;
+         cell++) {
+        column *field =
+            cell->column < table->fields.count ? table->fields.items[cell->column] : NULL;
+        if (field != NULL && field->route == ROUTE_SKIP)
+            continue;
+        rowmill_value value;
+        char spare[PRINT_CAPACITY];
+        cell_outcome outcome = xlsx_cell_value(table->format, cell, &value, spare);
+        if (UNLIKELY(field == NULL)) {
+            if (is_empty_text(&value, outcome))
+                continue;
+            if ((field = add_field(table, cell->column)) == NULL)
+                return ROWMILL_OUT_OF_MEMORY;
+            if (field->route == ROUTE_SKIP)
+                continue;
+        }
+        if (UNLIKELY(outcome == CELL_IS_MALFORMED))
+            return reject_row(table, row, cell, end);
+        if (UNLIKELY(outcome == CELL_IS_NO_VALUE)) {
+            warn_of_no_value(table, row, field, cell);
+            continue;
+        }
+        if (UNLIKELY(outcome != CELL_IS_VALUE || cell->is_formula))
+            warn_of_doubtful_value(table, field, cell, outcome);
+        if (value.kind != ROWMILL_TEXT) {
+            if (UNLIKELY(!store_at_once(field, &value)))
+                put_value_slowly(builder, field, &value);
+        } else if (value.as.text.data == spare) {
+            put_copy(builder, field, value.as.text, TEXT_STRING);
+        } else {
+            shared_bytes += cell->type == CELL_SHARED_STRING ? value.as.text.size : 0;
+            if (UNLIKELY((int64_t)shared_bytes > table->sink->expansion_left))
+                break;
+            put_text(builder, field, value.as.text);
+        }
+    }
+    return sink_expand(table->sink, (int64_t)shared_bytes) ? sink_end_row(table->sink, end)
+                                                           : sink_fail_to_expand(table->sink);
+}

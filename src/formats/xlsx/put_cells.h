@@ -1,0 +1,27 @@
+/* Puts the cells of a sheet into the columns of its table. */
+#ifndef FORMATS_XLSX_PUT_CELLS_H
+#define FORMATS_XLSX_PUT_CELLS_H
+
+#include "adapter/sink.h"
+#include "formats/xlsx/row.h"
+
+/* Set the first two members, and zero the rest. */
+typedef struct {
+    const xlsx_format *format;
+    rowmill_sink *sink;
+    const xlsx_sheet *sheet;
+    column *parent; /* The row of the table. */
+    ARRAY_OF(column *)
+    fields; /* By the column of the sheet. They are NULL until they are needed. */
+} xlsx_table;
+
+/* Makes the columns that the top of the sheet has shown. Returns false if memory runs out. */
+ROWMILL_MUST_CHECK bool xlsx_table_start(xlsx_table *table, const xlsx_sheet *sheet,
+                                         column *parent);
+void xlsx_table_free(xlsx_table *table);
+
+/* Fills and ends the open row, or rejects it. Its record ends at `end`. */
+ROWMILL_MUST_CHECK rowmill_status xlsx_put_row(xlsx_table *table, const xlsx_row *row,
+                                               const char *end);
+
+#endif
