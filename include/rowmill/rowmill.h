@@ -178,7 +178,9 @@ ROWMILL_API const char *rowmill_scan_warning(rowmill_scan *scan, size_t index);
  * and `encoding` where they apply, what the adapter detected (`rows`, `delimiter`...), the mapping
  * `candidates` from row paths to their counts, the mapping `shares` from the same paths to the
  * fraction of the values that they hold, such as "0.250000", and `sampled`, "true" if the input
- * goes on. */
+ * goes on. If its records can be read, `sampled_records` counts those before the first bad one.
+ * For each column that is text only because of a few values, the mapping `misfits` has the first of
+ * them, `misfit_lines` its line, and `misfit_cures` the names of the options that would help. */
 ROWMILL_API ROWMILL_MUST_CHECK rowmill_status rowmill_scan_inspect(rowmill_scan *scan,
                                                                    rowmill_options **findings,
                                                                    rowmill_error *error);

@@ -7,21 +7,26 @@ from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any, Unpack
 
 from rowmill import _adapters
-from rowmill._arrow import import_table
 from rowmill._cli.arguments import shell_quote, spell_options
 from rowmill._cli.display import align, schema_lines, table_lines
+from rowmill._cli.hints import spell_as_flags
 from rowmill._cli.parser import as_operand
 from rowmill._cli.text import count_of, printable
-from rowmill._errors import LimitError, ParseError, SchemaError
+from rowmill._diagnosis import attempt, cure_faults, cure_misfits
+from rowmill._errors import warn
 from rowmill._options import SCAN_OPTIONS, Options, Source, takes
-from rowmill._reading import Reading, without_unsaved_schema
 from rowmill._sources import Input, list_inputs
 
 if TYPE_CHECKING:
     import pyarrow as pa
 
-_SAMPLE_ROWS = 5
 _SHOWN_CANDIDATES = 12
+
+# The library's other findings are the adapter's, and describe the dialect.
+_GENERAL_FINDINGS = {
+    *("format", "compression", "encoding", "sampled", "sampled_records", "rows", "candidates"),
+    *("shares", "misfits", "misfit_lines", "misfit_cures"),
+}
 
 
 @dataclasses.dataclass(frozen=True, repr=False)
@@ -45,6 +50,13 @@ class Inspection:
     """The shell command that converts the source to Parquet."""
     shares: dict[str, float] = dataclasses.field(default_factory=dict)
     """For each candidate, the fraction of the sample's values that lie inside its records."""
+    misfits: dict[str, str] = dataclasses.field(default_factory=dict)
+    """For each column that is text only because of a few values, the first of those."""
+    misfit_lines: dict[str, int] = dataclasses.field(default_factory=dict)
+    faults: list[str] = dataclasses.field(default_factory=list)
+    """The error that stops a read of the sample, and any that remains in spite of `cures`."""
+    cures: dict[str, Any] = dataclasses.field(default_factory=dict)
+    """The options that `command` adds for the faults and the misfits."""
 
     def describe(self, width: int | None = 100) -> str:
         """The summary, for a screen of `width` characters."""
@@ -56,7 +68,9 @@ class Inspection:
             "Candidates for rows": self._candidate_lines(),
             "Schema": schema_lines(self.schema),
             "First rows": table_lines(self.first_rows, width and width - 2),
-            "To convert": [self.command],
+            "First misfits": self._misfit_lines(),
+            "Faults": [printable(spell_as_flags(fault)) for fault in self.faults],
+            "To try" if self.faults else "To convert": [self.command],
         }
         lines = align(found)
         if self.sampled:
@@ -68,6 +82,15 @@ class Inspection:
 
     def __repr__(self) -> str:
         return self.describe()
+
+    def _misfit_lines(self) -> list[str]:
+        return align(
+            [
+                (printable(name), f'"{printable(text)}"', f"line {line}" if line else "")
+                for name, text in self.misfits.items()
+                for line in [self.misfit_lines.get(name)]
+            ]
+        )
 
     def _candidate_lines(self) -> list[str]:
         rows = [
@@ -90,58 +113,53 @@ def _describe_share(share: float | None) -> str:
 
 @takes(SCAN_OPTIONS)
 def inspect(source: Source, **options: Unpack[Options]) -> Inspection:
-    """Find a source's format, dialect, candidate row paths, schema and first rows."""
+    """Find a source's format, dialect, candidate row paths, schema and first rows.
+
+    What is wrong with the content is part of the result, and raises no error.
+    """
+    import pyarrow as pa
+
     inputs = list_inputs(source)
-    limit = options.get("limit")
-    looking = {**without_unsaved_schema(options), "rejects": None, "save_schema": None}
-    with Reading(
-        inputs, looking | {"limit": _SAMPLE_ROWS if limit is None else limit}
-    ).running() as scan:
-        findings = scan.inspect()
-        # Values after the first rows may be left out too, and only a whole read warns of them.
-        wants_whole = limit is None and "rows" not in options and findings.get("candidates")
-        whole = _read_if_short(inputs, looking, findings) if wants_whole else None
-        first_rows = import_table(scan.read()) if whole is None else whole.slice(0, _SAMPLE_ROWS)
-    candidates = {path or "": int(count) for path, count in findings.pop("candidates", [])}
-    shares = {path or "": float(share) for path, share in findings.pop("shares", [])}
-    found = {name: entries[-1][1] for name, entries in findings.items() if entries}
-    rows = found.pop("rows", options.get("rows"))
+    first = attempt(inputs, options)
+    cures, shown = cure_faults(inputs, options, first)
+    cures |= cure_misfits(inputs, {**options, **cures}, shown)
+    for message in shown.warnings:
+        warn(message)
+    first_rows = pa.table({}) if shown.first_rows is None else shown.first_rows
+    found = {name: entries[-1][1] for name, entries in shown.findings.items() if entries}
+    rows = found.get("rows", options.get("rows"))
+    if "on_error" in cures and options.get("rejects") is None:
+        cures["rejects"] = f"{_output_stem(inputs)}.rejects.jsonl"
     return Inspection(
-        format=found.pop("format", ""),
-        compression=found.pop("compression", None),
-        encoding=found.pop("encoding", None),
-        sampled=found.pop("sampled", None) == "true",
+        format=found.get("format", ""),
+        compression=found.get("compression"),
+        encoding=found.get("encoding"),
+        sampled=found.get("sampled") == "true",
         rows=rows,
-        dialect=found,
-        candidates=candidates,
-        shares=shares,
+        dialect={name: value for name, value in found.items() if name not in _GENERAL_FINDINGS},
+        candidates={path: int(count) for path, count in shown.by_key("candidates").items()},
+        shares={path: float(share) for path, share in shown.by_key("shares").items()},
         schema=first_rows.schema,
         first_rows=first_rows,
         command=_convert_command(
-            inputs, {"rows": rows, **options, "progress": None, "filesystem": None}
+            inputs, {"rows": rows, **options, **cures, "progress": None, "filesystem": None}
         ),
+        misfits=shown.by_key("misfits"),
+        misfit_lines={path: int(line) for path, line in shown.by_key("misfit_lines").items()},
+        faults=list(dict.fromkeys(str(one.fault) for one in (first, shown) if one.fault)),
+        cures=cures,
     )
 
 
-def _read_if_short(
-    inputs: list[Input], options: Mapping[str, Any], findings: Mapping[str, Any]
-) -> "pa.Table | None":
-    """All rows of an input that the sample covers. A fault in a later row is not reported."""
-    if findings.get("sampled") == [(None, "true")] or not all(
-        one.can_be_reopened() for one in inputs
-    ):
-        return None
-    try:
-        with Reading(inputs, options).running() as scan:
-            return import_table(scan.read())
-    except (ParseError, SchemaError, LimitError):
-        return None
+def _output_stem(inputs: list[Input]) -> str:
+    is_named = inputs[0].kind in ("path", "url")
+    stem = is_named and re.match(r"\w[\w-]*", os.path.basename(inputs[0].name))
+    return stem[0] if stem else "out"
 
 
 def _convert_command(inputs: list[Input], options: Mapping[str, Any]) -> str:
     paths = [as_operand(one.name) if one.kind in ("path", "url") else "-" for one in inputs]
-    stem = re.match(r"\w[\w-]*", os.path.basename(paths[0]))
-    output = f"{stem[0] if stem else 'out'}.parquet"
+    output = f"{_output_stem(inputs)}.parquet"
     adapters = [word for one in _adapters.LOADED.values() for word in ("--adapter", one.path)]
     options = dict(options)
     if hasattr(options.get("schema"), "names"):

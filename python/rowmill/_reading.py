@@ -127,7 +127,11 @@ class Reading:
     def survey(self) -> tuple[str, list[str]]:
         """Return the survey of all rows (see _partitions), and any warnings not yet issued."""
         with self.running() as scan:
-            return scan.survey()["survey"][0][1], list(self._warnings.take())
+            return scan.survey()["survey"][0][1], self.take_warnings()
+
+    def take_warnings(self) -> list[str]:
+        """Return the warnings that have not been issued yet, which then never will be."""
+        return list(self._warnings.take())
 
     def warn(self, message: str) -> None:
         """Issue a warning of the package's own, or raise it under `strict`."""

@@ -159,6 +159,7 @@ static void apply_rule(const table_plan *plan, const resolution *parent, const r
     const declared_type *shown = item != NULL ? item : declared_item(resolved->model);
     resolved->dictionary = uses_include(settings->uses, USE_DICTIONARY) ||
                            found->became_dictionary || (shown != NULL && shown->dictionary);
+    resolved->has_own_format = has_own_format(settings);
     resolved->nulls = settings->nulls != NULL ? settings->nulls : parent->nulls;
     resolved->written = rules_spelling(plan->rules, settings, item);
     if (item != NULL)

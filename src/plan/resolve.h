@@ -18,6 +18,7 @@ typedef struct {
     bool unknown;             /* `schema` or a declared struct leaves it out, so it is not kept. */
     bool goes_to_rest; /* It is not kept, but `rest` takes its values. `unknown` is set too. */
     bool dictionary;
+    bool has_own_format;           /* `date_format` or `timestamp_format` names it. */
     uint32_t depth;                /* 0 for the row, and 1 for the row's fields. */
     int filter_input;              /* The index of its filter cell, or -1. */
     const declared_type *declared; /* NULL if it is inferred. For a list, this is the list type. */

@@ -56,6 +56,11 @@ clean_change clean_find_missing(rowmill_text text)
     /* No such word ends in a digit, which spares most values the search. */
     if (text.size == 0 || is_digit(text.data[text.size - 1]))
         return NOT_CLEANED;
+    /* Spreadsheets that were made for the eye fill empty cells with no-break spaces. */
+    while (text_starts_with(text, TEXT("\u00A0")))
+        text_take_text(&text, strlen("\u00A0"));
+    if (text.size == 0)
+        return CLEANED_MISSING;
     if (find_word(text, NAN_WORDS, COUNT_OF(NAN_WORDS)) < COUNT_OF(NAN_WORDS))
         return CLEANED_NAN;
     return find_word(text, MISSING_WORDS, COUNT_OF(MISSING_WORDS)) < COUNT_OF(MISSING_WORDS)

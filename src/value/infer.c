@@ -485,6 +485,16 @@ bool evidence_is_empty(const evidence *seen)
     return seen->families == 0;
 }
 
+bool evidence_is_code(const evidence *seen)
+{
+    return seen->families == (SAW_NUMBER | SAW_TEXT);
+}
+
+bool evidence_is_akin(const evidence *one, const evidence *seen)
+{
+    return (one->families & ~seen->families) == 0 && !evidence_is_final_string(one);
+}
+
 bool evidence_has_times(const evidence *seen)
 {
     return (seen->families & SAW_TIME) != 0;

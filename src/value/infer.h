@@ -108,6 +108,12 @@ value_type evidence_type(const evidence *seen);
 /* Returns whether no value has been seen, apart from blanks and the words for a missing one. */
 bool evidence_is_empty(const evidence *seen);
 
+/* For the evidence of one value: whether it is a number that is text on purpose, such as 00420. */
+bool evidence_is_code(const evidence *seen);
+
+/* Returns whether one value is blank, or of the same family as the values of a column. */
+bool evidence_is_akin(const evidence *one, const evidence *seen);
+
 /* Returns whether some value is a date or timestamp in a built-in spelling. */
 bool evidence_has_times(const evidence *seen);
 

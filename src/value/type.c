@@ -109,8 +109,20 @@ static bool take_parameters(rowmill_text *rest, value_type *type)
     return (type->id != TYPE_TIME && type->id != TYPE_TIMESTAMP) || take_unit_and_zone(rest, type);
 }
 
+/* What Python and SQL call the types. */
+static const struct {
+    const char *name;
+    const char *meaning;
+} ALIASES[] = {{"int", "int64"},     {"integer", "int64"},     {"bigint", "int64"},
+               {"float", "float64"}, {"double", "float64"},    {"str", "string"},
+               {"text", "string"},   {"varchar", "string"},    {"boolean", "bool"},
+               {"bytes", "binary"},  {"datetime", "timestamp"}};
+
 bool type_from_name(rowmill_text name, value_type *type)
 {
+    for (size_t i = 0; i < COUNT_OF(ALIASES); i++)
+        if (text_equals(text_trim(name), text_of(ALIASES[i].name)))
+            name = text_of(ALIASES[i].meaning);
     for (size_t id = 0; id < COUNT_OF(TYPES); id++) {
         rowmill_text rest = name;
         value_type found = {.id = (uint8_t)id};

@@ -85,6 +85,20 @@ def read_every_way(source, **options) -> pa.Table:
     return expected
 
 
+def warned(function, *arguments, **options):
+    """Return the function's result and the texts of its warnings."""
+    with warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("always")
+        result = function(*arguments, **options)
+    return result, [str(warning.message) for warning in caught]
+
+
+def csv_of(**columns) -> bytes:
+    rows = zip(*columns.values(), strict=True)
+    lines = (",".join(f'"{cell}"' if "," in cell else cell for cell in row) for row in rows)
+    return "\n".join([",".join(columns), *lines, ""]).encode()
+
+
 def run_command(*arguments, stdin=b"", **settings) -> subprocess.CompletedProcess[bytes]:
     """Run the rowmill command, which must never show a traceback."""
     words = [*COMMAND, *map(str, arguments)]

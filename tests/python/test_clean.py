@@ -5,7 +5,6 @@ import json
 import math
 import random
 import re
-import warnings
 from decimal import Decimal
 
 import pyarrow as pa
@@ -13,22 +12,9 @@ import pyarrow.parquet as pq
 import pytest
 
 import rowmill
-from support import read_every_way, run_command
+from support import csv_of, read_every_way, run_command, warned
 
 UTC = datetime.UTC
-
-
-def warned(function, *arguments, **options):
-    with warnings.catch_warnings(record=True) as caught:
-        warnings.simplefilter("always")
-        result = function(*arguments, **options)
-    return result, [str(warning.message) for warning in caught]
-
-
-def csv_of(**columns) -> bytes:
-    rows = zip(*columns.values(), strict=True)
-    lines = (",".join(f'"{cell}"' if "," in cell else cell for cell in row) for row in rows)
-    return "\n".join([",".join(columns), *lines, ""]).encode()
 
 
 def column_of(values, **options):

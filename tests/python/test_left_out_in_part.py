@@ -18,7 +18,7 @@ def test_a_read_that_stops_at_its_limit_gives_a_lower_bound():
 
 @pytest.mark.parametrize(
     ("item_count", "last", "count"),
-    [(9, '{"n":0}', "3"), (200_000, '{"n":0}', "at least 1"), (9, '{"n":"x"}', "at least 1")],
+    [(9, '{"n":0}', "3"), (200_000, '{"n":0}', "at least 1")],
 )
 def test_inspect_counts_all_of_a_short_and_sound_input(item_count, last, count):
     with pytest.warns(rowmill.RowmillWarning, match=f"left out {count} value") as caught:

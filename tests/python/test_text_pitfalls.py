@@ -36,7 +36,7 @@ def warnings_of(header, row, distance, pitfall, **options):
 )
 def test_a_quoted_value_that_holds_rows_gives_a_warning(header, rows, delimiter, distance):
     parts = [part.replace(",", delimiter) for part in (header, re.sub(r"\w+", "123", header), rows)]
-    [warning] = warnings_of(parts[0], parts[1], distance, parts[2] * 2)
+    [warning] = warnings_of(parts[0], parts[1], distance, parts[2] * 2, types={"size": "string"})
     assert re.search(f'column "size".*quote_char.*:{distance + 2}$', warning)
 
 

@@ -90,12 +90,18 @@ def _explain(error: Exception) -> str:
     return str(error) if isinstance(error, rowmill.Error) else f"{type(error).__name__}: {error}"
 
 
+def _tell(kind: str, message: str) -> None:
+    from rowmill._cli.hints import spell_as_flags
+
+    console.tell(f"{kind}: {spell_as_flags(message)}")
+
+
 def main(arguments: Sequence[str]) -> int:
     """Run a command line and return its exit status."""
     try:
         with warnings.catch_warnings():
             warnings.simplefilter("always", rowmill.RowmillWarning)
-            warnings.showwarning = lambda message, *_, **__: console.tell(f"warning: {message}")
+            warnings.showwarning = lambda message, *_, **__: _tell("warning", str(message))
             _dispatch(arguments)
         sys.stdout.flush()
     except BrokenPipeError:
@@ -103,7 +109,7 @@ def main(arguments: Sequence[str]) -> int:
     except KeyboardInterrupt:
         return _INTERRUPTED
     except Exception as error:
-        console.tell(f"error: {_explain(error)}")
+        _tell("error", _explain(error))
         return _BAD_USAGE if isinstance(error, PlanError) else _FAILURE
     return 0
 

@@ -7,7 +7,9 @@
 #include "base/error.h"
 #include "table/batch/dictionary.h"
 #include "table/batch/take_rows.h"
+#include "table/column/misfits.h"
 #include "table/column/settle.h"
+#include "table/column/sibling_spellings.h"
 #include "table/column/trailing_zeros.h"
 #include "table/schema/apply.h"
 #include "table/schema/snapshot.h"
@@ -151,15 +153,28 @@ static rowmill_status ask_spelling(void *context, const column *field, spelling_
     return source->ask(source, parser->file, parser->settings.cancel, field, answer, error);
 }
 
+/* Text that was decoded or carried is not in the chunk, so it gets the line of its record. */
+static int64_t find_line_of_text(void *context, const char *text)
+{
+    const rowmill_sink *sink = ((const segment_parser *)context)->sink;
+    if (sink->state->chunk == NULL)
+        return 0;
+    const char *at = sink_is_in_chunk(sink, text) ? text : sink->row_start;
+    return sink_is_in_chunk(sink, at) ? find_line(context, sink_offset_of(sink, at)) : 0;
+}
+
 static builder_file describe_file(segment_parser *parser)
 {
     const scan_config *config = parser->settings.config;
     bool is_alone = parser->settings.reads_file_alone || source_count(config->source) == 1;
-    return (builder_file){.separator = parser->file->header->separator,
-                          .scope = is_alone ? WHOLE_COLUMN
-                                            : file_spelling_scope(config, parser->file->index),
-                          .ask = ask_spelling,
-                          .context = parser};
+    return (builder_file){
+        .separator = parser->file->header->separator,
+        .scope = is_alone ? WHOLE_COLUMN : file_spelling_scope(config, parser->file->index),
+        .ask = ask_spelling,
+        .find_line = find_line_of_text,
+        .index = (uint32_t)parser->file->index,
+        .is_head = parser->settings.infers_head && !parser->settings.reads_file_alone,
+        .context = parser};
 }
 
 static rowmill_status prepare_adapter_parser(segment_parser *parser)
@@ -424,6 +439,9 @@ static bool collect_rows(segment_parser *parser, parsed_segment *segment)
         segment->rows = builder_take_rows(builder, bytes, NULL);
         return segment->rows != NULL;
     }
+    builder_share_spellings(builder, parser->settings.hint);
+    if (!parser->settings.reads_file_alone)
+        builder_judge_misfits(builder);
     builder_note_sizes(builder, bytes);
     return builder_warn_of_trailing_zeros(builder) &&
            (!builder_plan(builder)->auto_dictionary || builder_choose_dictionaries(builder));

@@ -36,6 +36,7 @@ typedef struct {
     /* If set, segments have no batch. They always have a schema, which includes buffer sizes and
      * the choices of dictionary="auto". */
     bool infers_head;
+    spelling_hint hint; /* For the head: what the columns say that the plan does not infer. */
 
     /* If set, spellings are inferred as if the scan had no other files. */
     bool reads_file_alone;

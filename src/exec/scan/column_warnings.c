@@ -27,6 +27,11 @@ static bool is_shown(const schema_column *field)
     return true;
 }
 
+static bool has_shown_values(const schema_column *field)
+{
+    return field->form == FORM_PLAIN && (field->kinds & ~KIND_NULL) != 0 && is_shown(field);
+}
+
 static bool check_loan(const column_check *check, const schema_column *field)
 {
     /* A loan may have come before the element turned out to be a struct. */
@@ -117,6 +122,65 @@ static bool check_format(const column_check *check, const schema_column *field)
                 TEXT_ARGS(field->resolved.path), option, format);
 }
 
+static const struct {
+    const char *options;
+    const char *advice;
+} CURES[MISFIT_CURES] = {
+    [CURE_CLEAN] = {"clean", "set clean, or declare it as string in types"},
+    [CURE_SUMMARY_ROW] = {"clean", "set clean to skip a row of units or totals"},
+    [CURE_SECOND_HEADER] = {"skip_after_header",
+                            "set skip_after_header to 1 if the first row describes the columns"},
+    [CURE_DECIMAL_COMMA] = {"decimal_comma", "set decimal_comma, or declare it as string in types"},
+    [CURE_DECIMAL_COMMA_AND_CLEAN] = {"decimal_comma,clean", "set decimal_comma and clean"},
+    [CURE_FORMAT] = {"types", "check date_format or timestamp_format, or declare it in types and "
+                              "set on_error"},
+    [CURE_NULL_VALUES] = {"null_values",
+                          "set null_values if that means null, or declare it as string in types"},
+    [CURE_TYPES] = {"types", "set null_values, or declare it in types and set on_error"}};
+
+const char *column_misfit_cure(const schema_column *field)
+{
+    bool is_time = field->type.id == TYPE_DATE || field->type.id == TYPE_TIMESTAMP;
+    bool lacks_type = field->resolved.has_own_format ? !is_time : field->type.id == TYPE_STRING;
+    return has_shown_values(field) && lacks_type ? CURES[field->first_misfit.cure].options : NULL;
+}
+
+static const char *name_expected(const misfit *first)
+{
+    if (first->cure == CURE_FORMAT)
+        return "does not follow the format";
+    if (first->cure == CURE_DECIMAL_COMMA || first->cure == CURE_DECIMAL_COMMA_AND_CLEAN)
+        return "is not a number with a decimal point";
+    switch (first->type) {
+    case TYPE_STRING:
+        return "is unlike its other values";
+    case TYPE_BOOL:
+        return "is not true or false";
+    case TYPE_DATE:
+        return "is not a date";
+    case TYPE_TIMESTAMP:
+        return "is not a timestamp";
+    default:
+        return "is not a plain number";
+    }
+}
+
+static bool check_misfit(const column_check *check, const schema_column *field)
+{
+    if (column_misfit_cure(field) == NULL)
+        return true;
+    const misfit *first = &field->first_misfit;
+    const rowmill_source *source = check->config->source;
+    size_t index = check->warnings->count;
+    return warn(check, "column \"%.*s\" %s: \"%s\" %s (%s)", TEXT_ARGS(field->resolved.path),
+                field->type.id == TYPE_STRING ? "stays text" : "is not read as times", first->text,
+                name_expected(first), CURES[first->cure].advice) &&
+           (first->line <= 0 ||
+            warnings_place(check->warnings, index,
+                           source_name(source, MIN(first->file, source_count(source) - 1)),
+                           first->line));
+}
+
 static bool check_values(const column_check *check, const schema_column *field)
 {
     const char *ambiguity = evidence_ambiguity(&field->seen);
@@ -191,11 +255,6 @@ static bool check_shape(const column_check *check, const schema_column *field)
                 TEXT_ARGS(field->resolved.path), now, before);
 }
 
-static bool has_shown_values(const schema_column *field)
-{
-    return field->form == FORM_PLAIN && (field->kinds & ~KIND_NULL) != 0 && is_shown(field);
-}
-
 bool add_column_warnings(warning_list *warnings, const table_schema *schema,
                          const scan_config *config)
 {
@@ -208,7 +267,8 @@ bool add_column_warnings(warning_list *warnings, const table_schema *schema,
     for (size_t i = 1; i < schema->columns.count; i++) {
         const schema_column *field = schema->columns.items[i];
         if (!check_loan(&check, field) || !check_quotes(&check, field) ||
-            !check_keys(&check, field) || !check_shape(&check, field) ||
+            !check_misfit(&check, field) || !check_keys(&check, field) ||
+            !check_shape(&check, field) ||
             (has_shown_values(field) && !check_values(&check, field)))
             return false;
     }

@@ -10,4 +10,8 @@
 ROWMILL_MUST_CHECK bool add_column_warnings(warning_list *warnings, const table_schema *schema,
                                             const scan_config *config);
 
+/* If the column lacks a type only because of its first_misfit and a few others, this returns the
+ * names of the options that cure that, with commas between them. Otherwise it returns NULL. */
+const char *column_misfit_cure(const schema_column *field);
+
 #endif

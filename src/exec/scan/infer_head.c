@@ -70,9 +70,20 @@ static rowmill_status parse_head(head_inference *head, rowmill_error *error)
         return error_out_of_memory(error);
     head->scan->head_is_whole_input =
         segment->error == NULL && head->max_rows == INT64_MAX && segment->end.at.file == end.file;
+    head->scan->head_records = segment->figures[ROWMILL_ROWS_READ];
     rowmill_status status = take_result(head, segment, error);
     segment_free(segment);
     return status;
+}
+
+/* The columns that a plan drops or declares still show how their siblings are spelled. */
+static spelling_hint hint_of(const table_schema *bare)
+{
+    spelling_hint hint = {0};
+    for (size_t i = 1; bare != NULL && i < bare->columns.count; i++)
+        if (bare->columns.items[i]->kinds & TEXT_PLAIN)
+            evidence_add_to_hint(&bare->columns.items[i]->seen, &hint);
+    return hint;
 }
 
 rowmill_status scan_infer_head(rowmill_scan *scan, table_plan *plan, const table_schema **schema,
@@ -86,6 +97,7 @@ rowmill_status scan_infer_head(rowmill_scan *scan, table_plan *plan, const table
     head_inference head = {.scan = scan, .plan = plan, .max_rows = INT64_MAX, .must_repeat = true};
     head.parser.settings = scan_parser_settings(scan, &head.schema, HEAD_BYTES);
     head.parser.settings.ignores_faults = head.parser.settings.infers_head = true;
+    head.parser.settings.hint = hint_of(scan->bare_head_schema);
 
     rowmill_status status = shared_schema_init(&head.schema, &building, NULL, false, error);
     while (status == ROWMILL_OK && head.must_repeat)

@@ -46,6 +46,7 @@ struct rowmill_scan {
      * name in the source. Both are NULL until some name has to be bound. */
     table_plan *bare_plan;
     const table_schema *bare_head_schema;
+    int64_t head_records; /* How many the head has, up to the first that is bad. */
     bool head_is_whole_input;
 
     /* Set while a partition makes its survey. Ambiguous columns then give no warning, because

@@ -64,7 +64,12 @@ typedef struct {
     /* Finds how the file spells a field. It is not called if `scope` is WHOLE_COLUMN. */
     rowmill_status (*ask)(void *context, const column *field, spelling_answer *answer,
                           rowmill_error *error);
+    /* Returns the line of a text of the open row, or 0. It may be NULL. */
+    int64_t (*find_line)(void *context, const char *text);
     void *context;
+
+    uint32_t index; /* In the source. */
+    bool is_head;   /* The rows are those of the scan's head. */
 } builder_file;
 
 /* A value of the open row that did not fit its column. The column holds a null instead. */

@@ -24,6 +24,7 @@
 #include "plan/filter/shown_column.h"
 #include "plan/plan.h"
 #include "table/column/buffers.h"
+#include "table/column/first_misfit.h"
 #include "value/parse_other.h"
 #include "value/value_bounds.h"
 
@@ -180,6 +181,11 @@ struct column {
     spelling_loan loan; /* Some value has been read in a borrowed spelling. */
 
     kept_fractions fractions;
+
+    /* If the head's first misfit dropped the values before it, the other two sum those up. */
+    misfit first_misfit;
+    evidence seen_before_misfit;
+    int64_t fits_before_misfit;
 
     other_parser other;
     /* How many values `clean` has changed, and which rows of the current run, by clean_change. */

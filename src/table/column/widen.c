@@ -186,6 +186,7 @@ void column_start(rowmill_builder *builder, column *field)
 {
     field->kinds = 0;
     field->seen = (evidence){0};
+    field->first_misfit = (misfit){0};
     field->text_seen = NO_TEXT;
     if (is_element(field) && !column_is_item(field))
         start_repeating(builder, field);
@@ -257,6 +258,7 @@ static void turn_leaf_into_struct(rowmill_builder *builder, column *element)
         return;
     text->kinds = leaf.kinds;
     text->text_seen = leaf.text_seen;
+    text->first_misfit = leaf.first_misfit;
     column_note_loan(builder, text, leaf.loan);
     evidence seen = text->seen;
     if (text->is_inferred && evidence_join(&seen, &leaf.seen))

@@ -16,6 +16,7 @@
 #include "table/column/fields.h"
 #include "table/column/fingerprint.h"
 #include "table/column/map_keys.h"
+#include "table/column/misfits.h"
 #include "table/column/put_route.h"
 #include "table/column/settle.h"
 #include "table/column/storage.h"
@@ -276,6 +277,7 @@ static bool widen_for(rowmill_builder *builder, column *field, const row_event *
     evidence seen = field->seen;
     if (!builder_add_evidence(builder, field, event, &seen))
         return true;
+    column_note_misfit(builder, field, event, &seen);
     if (!column_adopt_evidence(builder, field, &seen))
         return false;
     buffers_mark_valid(&field->entries, field->scope->length, field->scope->length + 1);

@@ -4,6 +4,7 @@
 #include "table/column/builder_state.h"
 #include "table/column/faults.h"
 #include "table/column/fields.h"
+#include "table/column/misfits.h"
 #include "table/column/name_index.h"
 #include "table/column/put_route.h"
 #include "table/column/settle.h"
@@ -72,6 +73,8 @@ static void apply_plain(rowmill_builder *builder, column *field, const schema_co
         return;
     field->text_seen = MAX(field->text_seen, model->text_seen);
     field->char_density = MAX(field->char_density, model->char_density);
+    if (field->is_inferred)
+        column_merge_misfit(field, &model->first_misfit);
     evidence seen = field->seen;
     if (field->is_inferred && field->form == FORM_PLAIN && evidence_join(&seen, &model->seen))
         column_adopt_evidence(builder, field, &seen);

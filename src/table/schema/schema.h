@@ -33,6 +33,7 @@ struct schema_column {
     field_key key;
     evidence seen;
     spelling_loan loan;
+    misfit first_misfit;
     uint8_t form;       /* column_form */
     uint8_t kinds;      /* Bits of text_kind and KIND_... */
     uint8_t text_seen;  /* text_extent */

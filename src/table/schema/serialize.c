@@ -8,6 +8,7 @@ enum { KEY_TEXTS = 3 };
 enum { GOES_LAST = 1, BEGAN_WITH_STRING = 2, HAS_SEVERAL_PIVOTS = 4, IS_MAP = 8 };
 
 typedef struct {
+    misfit first_misfit;
     uint32_t text_sizes[KEY_TEXTS];
     uint32_t child_count;
     spelling_loan loan;
@@ -24,6 +25,7 @@ static bool write_column(const schema_column *field, byte_buffer *bytes)
     stored_column stored = {
         .text_sizes = {(uint32_t)texts[0].size, (uint32_t)texts[1].size, (uint32_t)texts[2].size},
         .child_count = (uint32_t)field->child_count,
+        .first_misfit = field->first_misfit,
         .loan = field->loan,
         .seen = field->seen,
         .form = field->form,
@@ -59,7 +61,8 @@ static bool is_well_formed(const stored_column *stored, size_t bytes_left)
     for (size_t i = 0; i < KEY_TEXTS; i++)
         least_size += stored->text_sizes[i];
     return stored->form <= FORM_ALIAS && stored->role <= ROLE_RESOLVED &&
-           least_size <= bytes_left &&
+           least_size <= bytes_left && stored->first_misfit.cure < MISFIT_CURES &&
+           memchr(stored->first_misfit.text, 0, sizeof stored->first_misfit.text) != NULL &&
            (stored->form == FORM_LIST ? stored->child_count == 1 : !stored->repeats);
 }
 
@@ -73,6 +76,7 @@ static rowmill_status read_column(rowmill_text *bytes, int64_t depth_left, table
     schema_column *field = schema_add_column(schema, parent, stored.child_count);
     if (field == NULL)
         return ROWMILL_OUT_OF_MEMORY;
+    field->first_misfit = stored.first_misfit;
     field->loan = stored.loan;
     field->seen = stored.seen;
     field->form = stored.form;

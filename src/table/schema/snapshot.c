@@ -44,6 +44,7 @@ static void copy_properties(const column *field, schema_column *copy)
     copy->key = field->key;
     copy->seen = field->seen;
     copy->loan = field->loan;
+    copy->first_misfit = field->first_misfit;
     copy->form = field->form;
     copy->kinds = field->kinds;
     copy->text_seen = field->text_seen;

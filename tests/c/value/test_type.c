@@ -57,7 +57,7 @@ static void unknown_types_are_refused(void **state)
 {
     (void)state;
     static const char *const NAMES[] = {"",
-                                        "int",
+                                        "whole",
                                         "int640",
                                         "decimal",
                                         "decimal(39,0)",
