@@ -106,7 +106,13 @@ class Options(PlanOptions, total=False):
     context: Annotated[Mapping[str, str] | None, "Columns from outside the row, by path: ../@time."]
     pivot: Annotated[
         Mapping[str, tuple[str, str]] | None,
-        "XML children that become columns, with where their name and value are: tag=@k,@v.",
+        "XML children or JSON items that become columns, with where their name and value are: "
+        "tag=@k,@v.",
+    ]
+    orient: Annotated[
+        Literal["records", "values", "columns", "split"] | None,
+        "JSON: the rows are objects (default) or arrays, or the table is an object of arrays, or "
+        "has columns and data.",
     ]
     clean: Annotated[
         bool | None,
@@ -139,8 +145,8 @@ class Options(PlanOptions, total=False):
     escape_char: Annotated[str | None, "CSV: escapes the next character (detected)."]
     unescape: Annotated[bool | None, "CSV: read the backslash escapes of database dumps."]
     widths: Annotated[Sequence[int] | None, "fixed: each column's characters (detected)."]
-    has_header: Annotated[bool | None, "CSV: the first row names the columns (detected)."]
-    names: Annotated[Names, "CSV: the names of the columns."]
+    has_header: Annotated[bool | None, "The first row names the columns (CSV: detected; JSON: no)."]
+    names: Annotated[Names, "CSV, and JSON arrays: the names of the columns."]
     skip_rows: Annotated[int | None, "CSV: lines to skip before the header."]
     skip_after_header: Annotated[int | None, "CSV: rows to skip below the header."]
     skip_footer: Annotated[int | None, "CSV: rows to skip at the end."]

@@ -57,6 +57,7 @@ static const option_spec OPTIONS[] = {
     {"rows", OPTION_TEXT, SCOPE_FORMAT},
     {"context", OPTION_MAPPING, SCOPE_FORMAT},
     {"pivot", OPTION_MAPPING, SCOPE_FORMAT},
+    {"orient", OPTION_TEXT, SCOPE_FORMAT},
     {"delimiter", OPTION_CHARACTER, SCOPE_FORMAT},
     {"quote_char", OPTION_CHARACTER, SCOPE_FORMAT},
     {"escape_char", OPTION_CHARACTER, SCOPE_FORMAT},

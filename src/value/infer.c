@@ -236,7 +236,8 @@ static bool observe_as_datetime(rowmill_text text, const spelling *written, bool
     return true;
 }
 
-static void observe_as_word(rowmill_text text, const spelling *written, evidence *one)
+static void observe_as_word(rowmill_text text, text_kind kind, const spelling *written,
+                            evidence *one)
 {
     bool_word word = {0};
     double infinity = 0;
@@ -244,7 +245,8 @@ static void observe_as_word(rowmill_text text, const spelling *written, evidence
         one->families = SAW_BOOL;
         one->unit = word.unit;
         one->truths = !word.may_be_code ? SAW_FALSE | SAW_TRUE : word.truth ? SAW_TRUE : SAW_FALSE;
-    } else if (written->is_clean && value_read_non_finite(text, &infinity)) {
+    } else if ((written->is_clean || kind == TEXT_NUMBER) &&
+               value_read_non_finite(text, &infinity)) {
         one->families = SAW_NUMBER;
         one->facts |= FLOAT_PROVEN;
         one->numbers[0] = one->numbers[1] = ONLY_FLOAT;
@@ -278,7 +280,7 @@ static evidence evidence_of_text(rowmill_text text, text_kind kind, const spelli
         observe_as_datetime(text, written, true, &one);
     else if (!observe_as_number(text, kind == TEXT_NUMBER ? &AS_IN_JSON : written, seen, &one) &&
              !observe_as_datetime(text, written, false, &one))
-        observe_as_word(text, written, &one);
+        observe_as_word(text, kind, written, &one);
     if (kind == TEXT_NUMBER)
         one.facts |= FLOAT_PROVEN;
     return one;

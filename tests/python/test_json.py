@@ -20,6 +20,7 @@ VALID_AS_A_SEQUENCE = {
     "n_structure_no_data.json",
     "n_structure_object_with_trailing_garbage.json",
 }
+WRITTEN_BY_PYTHON = {"n_number_NaN.json", "n_number_infinity.json", "n_number_minus_infinity.json"}
 
 LAYOUTS = {
     "lines": lambda rows, **style: "".join(json.dumps(row, **style) + "\n" for row in rows),
@@ -229,7 +230,7 @@ def test_the_test_suite_is_refused(corpus):
             accepted.add(path.name)
         except rowmill.ParseError:
             pass
-    assert accepted == VALID_AS_A_SEQUENCE
+    assert accepted == VALID_AS_A_SEQUENCE | WRITTEN_BY_PYTHON
 
 
 @pytest.mark.filterwarnings("ignore:.*outside the rows")

@@ -5,6 +5,9 @@
  *     parser.c               finds rows with outline.c, and skips bad ones with recovery.c
  *     record.c               the slow path within a row
  *     fast_path_kernel.c     the fast path, which follows predicted gaps
+ *     put_value.c            values that are put out of order, as for `pivot`
+ *     whole_table.c          an object that holds a table by columns, or split
+ *     shape.c                the options `pivot`, `orient` and `names`
  *     token.c                the grammar, which all of the above use
  */
 #include <stdlib.h>
@@ -41,6 +44,7 @@ static void close_format(void *any_format)
     json_format *format = any_format;
     row_detector_free(format->detector);
     context_paths_free(format->context);
+    json_shape_free(&format->shape);
     free(format);
 }
 
@@ -67,7 +71,8 @@ const rowmill_adapter JSON_ADAPTER = {
     .version = ROWMILL_ADAPTER_VERSION,
     .name = "json",
     .extensions = (const char *const[]){"json", "jsonl", "ndjson", "geojson", NULL},
-    .options = (const char *const[]){"rows", "context", NULL},
+    .options =
+        (const char *const[]){"rows", "context", "pivot", "orient", "names", "has_header", NULL},
     .recognize = recognize,
     .open = open_format,
     .close = close_format,

@@ -6,6 +6,8 @@
 #include "base/error.h"
 #include "formats/json/outline.h"
 #include "formats/json/split.h"
+#include "formats/json/whole_table.h"
+#include "plan/options.h"
 
 enum { SAMPLED_LINES = 16, SAMPLED_ROWS = 16 };
 
@@ -183,6 +185,27 @@ static void find_row_prefix(json_format *format, json_outline *outline, const ch
         format->row_prefix_is_distinct = !holds_row_prefix(format, rows[i]);
 }
 
+/* Takes the first row as the names of the columns, unless `names` has given them. */
+static rowmill_status read_header(json_format *format, json_outline *outline, const char *head,
+                                  rowmill_error *error)
+{
+    json_names *names = &format->shape.names;
+    rowmill_text row;
+    outline_rewind(outline, head);
+    if (!next_row(format, outline, &row))
+        return outline->scanner->ends_file
+                   ? ROWMILL_OK
+                   : rowmill_error_set(error, ROWMILL_PLAN_ERROR,
+                                       "has_header: no row ends in the first MiB (pass names)");
+    if (row.data[0] != '[')
+        return ROWMILL_OK;
+    format->header_offset = row.data - head;
+    return names->all.count > 0 || (json_names_add_items(names, outline->scanner, row.data) &&
+                                    json_names_make_distinct(names))
+               ? ROWMILL_OK
+               : error_out_of_memory(error);
+}
+
 static rowmill_status choose_rows(rowmill_opening *opening, json_outline *outline,
                                   json_format *format, rowmill_error *error)
 {
@@ -202,18 +225,74 @@ static rowmill_status choose_rows(rowmill_opening *opening, json_outline *outlin
     format->expects_one_root = is_automatic && !roots_are_rows;
     if (!roots_are_rows || format->layout == JSON_SINGLE_VALUE)
         find_row_prefix(format, outline, head);
+    if (format->shape.has_header &&
+        (status = read_header(format, outline, head, error)) != ROWMILL_OK)
+        return status;
     return outline->scanner->out_of_memory ? error_out_of_memory(error) : ROWMILL_OK;
+}
+
+/* A large split table is streamed if it can be. `context` would then mean other ancestors. Returns
+ * false if memory runs out. */
+static bool try_streaming_split(const rowmill_opening *opening, json_scanner *scanner,
+                                json_format *format)
+{
+    if (format->shape.orient != ORIENT_SPLIT || opening->head_is_whole || format->context != NULL)
+        return true;
+    const char *names =
+        json_find_streamed_names(scanner, opening->head.data, &format->has_numbered_index);
+    if (names == NULL || *json_first_inside(names) == ']')
+        return true;
+    format->streams_split = true;
+    format->shape.orient = ORIENT_VALUES;
+    return json_names_add_items(&format->shape.names, scanner, names) &&
+           json_names_make_distinct(&format->shape.names);
+}
+
+/* If `orient` says where the rows are and `rows` does not, this sets `implied` to options that do.
+ * Returns false if memory runs out. */
+static bool imply_rows(const rowmill_opening *opening, json_scanner *scanner, json_format *format,
+                       rowmill_options **implied)
+{
+    if (format->shape.orient < ORIENT_COLUMNS ||
+        rowmill_options_get(opening->options, "rows") != NULL)
+        return true;
+    return try_streaming_split(opening, scanner, format) &&
+           (*implied = options_copy(opening->options)) != NULL &&
+           rowmill_options_set(*implied, "rows", format->streams_split ? "/data" : "/") ==
+               ROWMILL_OK;
+}
+
+static rowmill_status detect_rows(rowmill_opening *opening, json_outline *outline,
+                                  json_format *format, rowmill_error *error)
+{
+    const json_format *first = opening->first_format;
+    const rowmill_options *given = opening->options;
+    rowmill_options *implied = NULL;
+    rowmill_status status = ROWMILL_OK;
+    if (!imply_rows(opening, outline->scanner, format, &implied)) {
+        status = error_out_of_memory(error);
+        goto cleanup;
+    }
+    opening->options = implied != NULL ? implied : given;
+    status = row_detector_new(opening, TREE_JSON, first != NULL ? first->detector : NULL,
+                              &format->detector, error);
+    if (status == ROWMILL_OK)
+        status = choose_rows(opening, outline, format, error);
+
+cleanup:
+    opening->options = given;
+    rowmill_options_free(implied);
+    return status;
 }
 
 rowmill_status json_detect(rowmill_opening *opening, json_format *format, rowmill_error *error)
 {
-    const json_format *first = opening->first_format;
+    format->header_offset = -1;
     format->max_depth = (size_t)opening->max_depth;
     const char *on_error = rowmill_options_get(opening->options, "on_error");
     format->accepts_half_pairs =
         on_error != NULL && text_equals_ignoring_case(text_of(on_error), TEXT("null"));
-    rowmill_status status = row_detector_new(
-        opening, TREE_JSON, first != NULL ? first->detector : NULL, &format->detector, error);
+    rowmill_status status = json_shape_read(opening->options, &format->shape, error);
     if (status != ROWMILL_OK)
         return status;
     status = context_paths_compile(opening, TREE_JSON, &format->context, error);
@@ -224,7 +303,7 @@ rowmill_status json_detect(rowmill_opening *opening, json_format *format, rowmil
                             .max_depth = format->max_depth,
                             .accepts_half_pairs = format->accepts_half_pairs};
     json_outline outline = {.scanner = &scanner};
-    status = choose_rows(opening, &outline, format, error);
+    status = detect_rows(opening, &outline, format, error);
     outline_free(&outline);
     buffer_free(&scanner.closers);
     return status;

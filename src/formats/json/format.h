@@ -5,6 +5,7 @@
 
 #include "adapter/context.h"
 #include "adapter/row_detection/row_detector.h"
+#include "formats/json/shape.h"
 
 enum { JSON_ROW_PREFIX_CAPACITY = 64 };
 
@@ -22,6 +23,14 @@ typedef struct {
     size_t max_depth;
     bool accepts_half_pairs; /* on_error replaces a string with a lone surrogate by null. */
     json_layout layout;
+    json_shape shape;
+    int64_t header_offset; /* The offset of the row that `has_header` takes as names, or -1. */
+
+    /* The file is one split table, whose `data` is read as rows with ORIENT_VALUES. If the head
+     * shows its labels, they only number the rows. */
+    bool streams_split;
+    bool has_numbered_index;
+
     /* The rows were detected inside what seemed to be the only top-level value. */
     bool expects_one_root;
 

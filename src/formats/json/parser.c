@@ -13,6 +13,7 @@
 #include "formats/json/outline.h"
 #include "formats/json/record.h"
 #include "formats/json/recovery.h"
+#include "formats/json/whole_table.h"
 
 typedef struct {
     const json_format *format;
@@ -22,6 +23,12 @@ typedef struct {
     json_record_parser record_parser;
     context_tracker *context; /* NULL without the `context` option. */
     byte_buffer scratch;      /* Holds a decoded context value. */
+    const rowmill_chunk *chunk;
+
+    /* Inside a split table, this is the number of open containers at its members, and otherwise 0.
+     * Its parts are not left out, because the rows have them. */
+    size_t split_depth;
+    bool has_index_column;
     rowmill_status status;
 } json_parser;
 
@@ -40,7 +47,9 @@ rowmill_status json_new_parser(const void *any_format, rowmill_sink *sink, void 
                     .opens_root_arrays = format->layout == JSON_SINGLE_VALUE},
         .record_parser = {.sink = sink,
                           .scanner = &parser->scanner,
+                          .shape = &format->shape,
                           .has_lines = format->layout == JSON_LINES},
+        .split_depth = format->streams_split,
     };
     if (format->context != NULL &&
         (parser->context = context_tracker_new(format->context, sink)) == NULL) {
@@ -193,6 +202,48 @@ static bool take_rows(json_parser *parser, const json_element *element)
     }
 }
 
+/* Whether the element is the member of a split table that has this name, or an item of it. */
+static bool is_split_part(const json_parser *parser, const json_element *element, const char *name)
+{
+    return parser->split_depth > 0 &&
+           parser->outline.frames.count == parser->split_depth + element->is_item &&
+           text_equals(element->name, text_of(name));
+}
+
+/* Whether the element is not a row or a value outside the rows, but has gone into a table in
+ * another way. */
+static bool is_table_part(const json_parser *parser, const json_element *element)
+{
+    const json_format *format = parser->format;
+    if (element->value - parser->chunk->data + parser->chunk->offset == format->header_offset)
+        return true;
+    return is_split_part(parser, element, "columns") ||
+           (!format->streams_split && is_split_part(parser, element, "data")) ||
+           (parser->has_index_column && is_split_part(parser, element, "index"));
+}
+
+static bool skip_element(json_parser *parser, const json_element *element)
+{
+    predictor_abandon_gap(&parser->record_parser.predictor);
+    const char *end =
+        json_skip_value(&parser->scanner, element->value, parser->outline.frames.count);
+    if (end == NULL)
+        return stop_at_fault(parser);
+    outline_skip(&parser->outline, end);
+    return true;
+}
+
+static bool is_expected_outside(const json_parser *parser, const json_element *element,
+                                row_state state)
+{
+    /* A null in the place of the rows says only that there are none. */
+    if (row_state_is_row(state))
+        return true;
+    if (is_split_part(parser, element, "index"))
+        return parser->format->has_numbered_index || !parser->format->streams_split;
+    return parser->split_depth == 0 && !row_detector_chose_rows(parser->format->detector);
+}
+
 /* Counts a scalar outside the rows as left out, unless the context tracker takes it. */
 static rowmill_status account_for(json_parser *parser, const json_element *element,
                                   const json_scalar *token, bool is_expected)
@@ -217,9 +268,7 @@ static bool take_outer_scalar(json_parser *parser, const json_element *element, 
     if (end == NULL)
         return stop_at_fault(parser);
     outline_skip(&parser->outline, end);
-    /* A null in the place of the rows says only that there are none. */
-    bool is_expected =
-        !row_detector_chose_rows(parser->format->detector) || row_state_is_row(state);
+    bool is_expected = is_expected_outside(parser, element, state);
     context_tracker *context = parser->context;
     if (context != NULL && !set_status(parser, context_enter(context, element->name, NULL)))
         return false;
@@ -239,9 +288,64 @@ static bool enter_container(json_parser *parser, const json_element *element, ro
            set_status(parser, context_enter(parser->context, element->name, NULL));
 }
 
+/* Fills the open row, and those after it, from a table that ends at `end`. */
+static bool put_table_rows(json_parser *parser, const json_element *element, json_table *table,
+                           const char *end)
+{
+    rowmill_sink *sink = parser->sink;
+    const json_putter putter = {sink->builder, &parser->scanner, &parser->format->shape};
+    for (size_t i = 0; i < table->row_count; i++) {
+        if (i > 0 && !sink_begin_further_row(sink, json_table_position(table)))
+            return true;
+        if (row_path_has_many_names(parser->format->rows))
+            put_tag(parser, element->name);
+        const char *row_end = json_table_put_row(table, &putter);
+        /* The first row stands for the whole record, so that the sink checks its size. */
+        if (!set_status(parser, sink_end_row(sink, i > 0 ? row_end : end)))
+            return false;
+    }
+    sink_abort_row(sink);
+    return true;
+}
+
+/* Parses an object that holds a whole table. If the object may have values that no row has got, it
+ * then enters it, so that they are counted. */
+static bool take_table(json_parser *parser, const json_element *element)
+{
+    rowmill_sink *sink = parser->sink;
+    json_outline *outline = &parser->outline;
+    if ((parser->context != NULL &&
+         !set_status(parser, context_before_row(parser->context, element->value))) ||
+        !sink_begin_row(sink, element->start))
+        return false;
+    const char *end = json_skip_value(&parser->scanner, element->value, outline->frames.count);
+    if (end == NULL)
+        return reject_record(parser);
+    json_table table = {0};
+    bool goes_on =
+        json_table_open(&table, &parser->scanner, parser->format->shape.orient, element->value) ||
+        set_status(parser, ROWMILL_OUT_OF_MEMORY);
+    const char *fault = end > sink->valid_end ? sink->valid_end : table.fault;
+    if (goes_on && fault != NULL)
+        goes_on = set_status(
+            parser, rowmill_sink_reject(sink, element->start, fault, end, "%s", table.problem));
+    else if (goes_on)
+        goes_on = put_table_rows(parser, element, &table, end);
+    json_table_free(&table);
+    if (!goes_on || fault != NULL || (table.data == NULL && table.row_count > 0)) {
+        outline_skip(outline, end);
+        return goes_on;
+    }
+    parser->has_index_column = table.index != NULL;
+    parser->split_depth = table.data != NULL ? outline->frames.count + 1 : 0;
+    return enter_container(parser, element, 0);
+}
+
 static bool take_element(json_parser *parser, const json_element *element)
 {
     const json_format *format = parser->format;
+    if (UNLIKELY(format->shape.orient != ORIENT_RECORDS) && is_table_part(parser, element))
+        return skip_element(parser, element);
     json_member_lookup lookup = {&parser->outline, element->value, false};
     row_state state = outline_row_state(format->rows, element, &lookup);
     if (lookup.has_fault)
@@ -250,7 +354,8 @@ static bool take_element(json_parser *parser, const json_element *element)
                    : stop_at_fault(parser);
     /* A member that is null gives no row, just as an empty array gives none. */
     if (row_state_is_row(state) && (element->is_item || element->is_root || *element->value != 'n'))
-        return take_rows(parser, element);
+        return format->shape.orient < ORIENT_COLUMNS ? take_rows(parser, element)
+                                                     : take_table(parser, element);
 
     predictor_abandon_gap(&parser->record_parser.predictor);
     /* A malformed line is skipped whole, so it is validated before any row inside it is read. */
@@ -282,10 +387,17 @@ static bool take_next(json_parser *parser)
     case OUTLINE_ELEMENT:
         return take_element(parser, &element);
     case OUTLINE_OBJECT_END:
+        if (parser->outline.frames.count < parser->split_depth && !parser->format->streams_split)
+            parser->split_depth = 0;
         if (parser->context != NULL)
             context_leave(parser->context);
         return true;
     case OUTLINE_NEXT_ROOT:
+        if (parser->format->streams_split)
+            return set_status(
+                parser, rowmill_sink_fail(parser->sink, ROWMILL_PARSE_ERROR, parser->outline.at,
+                                          "another value follows the table (to read several "
+                                          "tables, pass rows=\"/\")"));
         if (parser->format->expects_one_root)
             rowmill_sink_warn(parser->sink,
                               "the file holds several top-level values, and the rows are %s in "
@@ -326,6 +438,7 @@ rowmill_status json_parse(void *any_parser, const rowmill_chunk *chunk, rowmill_
 {
     (void)sink;
     json_parser *parser = any_parser;
+    parser->chunk = chunk;
     parser->scanner.end = chunk->data + chunk->size;
     parser->scanner.ends_file = chunk->ends_file;
 

@@ -9,9 +9,11 @@
 #include "formats/json/record.h"
 
 #include <assert.h>
+#include <stdio.h>
 #include <stdlib.h>
 
 #include "formats/json/fast_path_kernel.h"
+#include "formats/json/put_value.h"
 
 /* Members that the scan does not want still get nodes, so that their gaps can be predicted. These
  * limits bound the memory that they use. */
@@ -55,28 +57,10 @@ static json_node *new_node(json_record_parser *parser, json_node *parent, column
     return node;
 }
 
-/* Arrow's field names end at a zero byte, so a zero byte in a key is written as \u0000. */
-COLD static rowmill_text escape_zeros(rowmill_builder *builder, rowmill_text key)
-{
-    const rowmill_text escape = TEXT("\\u0000");
-    char *name = builder_scratch(builder, key.size * escape.size);
-    if (name == NULL)
-        return key;
-    char *end = name;
-    for (size_t i = 0; i < key.size; i++) {
-        if (key.data[i] == '\0')
-            end = mempcpy(end, escape.data, escape.size);
-        else
-            *end++ = key.data[i];
-    }
-    return text_between(name, end);
-}
-
 static column *find_field(const json_record_parser *parser, const json_node *object,
                           rowmill_text name)
 {
-    if (memchr(name.data, 0, name.size) != NULL)
-        name = escape_zeros(parser->sink->builder, name);
+    name = json_field_name(parser->sink->builder, name);
     return builder_find_field(parser->sink->builder, object->field,
                               &(field_key){name, ROLE_MEMBER, TEXT(""), TEXT("")});
 }
@@ -99,17 +83,6 @@ COLD static json_node *add_member(json_record_parser *parser, json_node *object,
     return member;
 }
 
-/* Resolves escapes into memory that lasts until the row ends. Returns false if memory runs out. */
-HOT_INLINE bool decode(rowmill_builder *builder, json_scalar *token)
-{
-    if (LIKELY(!token->has_escapes))
-        return true;
-    char *out = builder_scratch(builder, token->text.size);
-    if (out != NULL)
-        token->text = json_unescape(token->text, out);
-    return out != NULL;
-}
-
 /* The gap before a map's value holds its key, so it cannot be predicted. All values share one
  * node. */
 static json_step begin_entry(json_record_parser *parser, json_cursor *cursor, json_node *map,
@@ -124,6 +97,60 @@ static json_step begin_entry(json_record_parser *parser, json_cursor *cursor, js
     return STEP_VALUE;
 }
 
+HOT_INLINE bool is_pivoted(const json_record_parser *parser, rowmill_text name)
+{
+    return UNLIKELY(parser->shape->pivots.count > 0) &&
+           json_find_pivot(parser->shape, name) != NULL;
+}
+
+/* Puts the value of cursor->node, which has no column of its own. Its fields depend on its values,
+ * so the gaps around it are not recorded. */
+static json_step put_pivoted(json_record_parser *parser, json_cursor *cursor, rowmill_text name)
+{
+    const json_node *node = cursor->node;
+    predictor_abandon_gap(&parser->predictor);
+    if (json_skip_value(parser->scanner, cursor->at, parser->outer_depth + node->depth) == NULL)
+        return STEP_FAULT;
+    const json_putter putter = {parser->sink->builder, parser->scanner, parser->shape};
+    cursor->at = json_put_member(&putter, node->parent->field, name, cursor->at);
+    return STEP_AFTER_VALUE;
+}
+
+/* Makes the node for the column at this position, from 0. */
+COLD static json_node *add_cell(json_record_parser *parser, uint32_t position)
+{
+    char numbered[24];
+    const json_names *names = &parser->shape->names;
+    (void)snprintf(numbered, sizeof numbered, "column_%u", position + 1);
+    const rowmill_text name = names->all.count > 0 ? names->all.items[position] : text_of(numbered);
+    json_node *cell = new_node(parser, &parser->object, NULL, true);
+    if (cell != NULL) {
+        cell->cell_number = position + 1;
+        cell->field = names->all.count > 0 && is_pivoted(parser, name)
+                          ? NULL
+                          : find_field(parser, &parser->object, name);
+    }
+    return cell;
+}
+
+/* Moves the cursor's node from a row that is an array, or one of its cells, to the next cell. */
+static json_step begin_cell(json_record_parser *parser, json_cursor *cursor)
+{
+    json_node *previous = cursor->node;
+    const size_t names = parser->shape->names.all.count;
+    if (names > 0 && previous->cell_number == names) {
+        json_expect(parser->scanner, cursor->at, "no more values than there are names");
+        return STEP_FAULT;
+    }
+    if (previous->next_cell == NULL &&
+        (previous->next_cell = add_cell(parser, previous->cell_number)) == NULL)
+        return out_of_memory(parser, cursor);
+    cursor->node = previous->next_cell;
+    return cursor->node->field != NULL
+               ? STEP_VALUE
+               : put_pivoted(parser, cursor, parser->shape->names.all.items[previous->cell_number]);
+}
+
 /* Reads a key of `object`, and moves the cursor to that member's value and node. */
 HOT_INLINE json_step begin_member(json_record_parser *parser, json_cursor *cursor,
                                   json_node *object)
@@ -132,9 +159,14 @@ HOT_INLINE json_step begin_member(json_record_parser *parser, json_cursor *curso
     const char *value = json_scan_key(parser->scanner, cursor->at, &key);
     if (value == NULL)
         return STEP_FAULT;
-    if (!decode(parser->sink->builder, &key))
+    if (!json_decode_for_row(parser->sink->builder, &key))
         return out_of_memory(parser, cursor);
     cursor->at = value;
+    if (is_pivoted(parser, key.text)) {
+        parser->untracked = (json_node){object, .depth = object->depth + 1};
+        cursor->node = &parser->untracked;
+        return put_pivoted(parser, cursor, key.text);
+    }
     if (UNLIKELY(column_is_map(object->field)))
         return begin_entry(parser, cursor, object, key.text);
     uint32_t index = name_table_find(&parser->member_names, (uintptr_t)object, key.text);
@@ -163,7 +195,7 @@ HOT_INLINE void record_effect(json_record_parser *parser, effect_type type,
 static json_step close_container(json_record_parser *parser, json_cursor *cursor)
 {
     assert(json_closes(*cursor->at));
-    if (*cursor->at == ']') {
+    if (*cursor->at == ']' && cursor->node != &parser->object) {
         builder_close_list(parser->sink->builder, cursor->node->field);
         record_effect(parser, EFFECT_CLOSE_LIST, cursor);
     } else if (cursor->node != &parser->object) {
@@ -288,15 +320,7 @@ HOT_INLINE json_step put_scalar(json_record_parser *parser, json_cursor *cursor)
     gap_state *state = state_after(parser, cursor->node);
     if (predictor_is_recording(&parser->predictor))
         predictor_end_gap(&parser->predictor, cursor->at, field, 0, state);
-    if (token.text.data == NULL)
-        builder_put_null(builder, field);
-    else if (UNLIKELY(token.has_half_pair))
-        builder_refuse_text(builder, field, token.text,
-                            "it has half of a surrogate pair, which is no character");
-    else if (column_is_wanted(field) && !decode(builder, &token))
-        return out_of_memory(parser, cursor);
-    else
-        builder_put_text(builder, field, token.text, token.kind);
+    json_put_scalar(builder, field, &token);
     cursor->at = end;
     if (state == NULL)
         return STEP_AFTER_VALUE;
@@ -337,7 +361,9 @@ HOT_INLINE json_step leave_value(json_record_parser *parser, json_cursor *cursor
     cursor->at = json_skip_space(cursor->at);
     if (*cursor->at == ',') {
         cursor->at = json_skip_space(cursor->at + 1);
-        return node->is_item ? STEP_VALUE : begin_member(parser, cursor, node->parent);
+        if (!node->is_item)
+            return begin_member(parser, cursor, node->parent);
+        return node->cell_number > 0 ? begin_cell(parser, cursor) : STEP_VALUE;
     }
     char closer = node->is_item ? ']' : '}';
     if (*cursor->at != closer) {
@@ -348,14 +374,32 @@ HOT_INLINE json_step leave_value(json_record_parser *parser, json_cursor *cursor
     return close_container(parser, cursor);
 }
 
-json_step json_parse_rows(json_record_parser *parser, json_cursor *cursor)
+static json_step open_cells(json_record_parser *parser, json_cursor *cursor)
 {
-    assert(parser->sink->row_start != NULL);
+    cursor->node = &parser->object;
+    if (*cursor->at != '[') {
+        json_expect(parser->scanner, cursor->at, "an array of the row's values");
+        return STEP_FAULT;
+    }
+    cursor->at = json_first_inside(cursor->at);
+    return *cursor->at == ']' ? close_container(parser, cursor) : begin_cell(parser, cursor);
+}
+
+HOT_INLINE json_step open_row(json_record_parser *parser, json_cursor *cursor)
+{
     parser->object.field = parser->sink->builder->row;
+    if (UNLIKELY(parser->shape->orient == ORIENT_VALUES))
+        return open_cells(parser, cursor);
     cursor->node = *cursor->at == '{' ? &parser->object : &parser->value;
     if (cursor->node == &parser->value)
         parser->value.field = find_field(parser, &parser->object, TEXT("value"));
-    json_step step = STEP_VALUE;
+    return STEP_VALUE;
+}
+
+json_step json_parse_rows(json_record_parser *parser, json_cursor *cursor)
+{
+    assert(parser->sink->row_start != NULL);
+    json_step step = open_row(parser, cursor);
     do {
         if (step == STEP_VALUE)
             step = take_value(parser, cursor);

@@ -4,6 +4,7 @@
 #define FORMATS_JSON_RECORD_STATE_H
 
 #include "adapter/predict.h"
+#include "formats/json/shape.h"
 #include "formats/json/token.h"
 
 typedef struct json_node json_node;
@@ -11,15 +12,17 @@ typedef struct json_node json_node;
 /* One path within a row, such as user.tags[]. The chain of parents serves as the parser's stack, so
  * a node is all that the slow path needs to resume at any value. */
 struct json_node {
-    json_node *parent; /* NULL for the row's own value. */
-    json_node *item;   /* The node of its items, once it has held an array. */
-    json_node *entry;  /* The node of its values, once it has held a map. */
-    json_node *lone;   /* The node of an object that stands in the place of its array. */
+    json_node *parent;    /* NULL for the row's own value. */
+    json_node *item;      /* The node of its items, once it has held an array. */
+    json_node *entry;     /* The node of its values, once it has held a map. */
+    json_node *lone;      /* The node of an object that stands in the place of its array. */
+    json_node *next_cell; /* The node of the next column, if this is a cell. */
     column *field;
     gap_state *after; /* Caches the predictor's state after this value, for these `surroundings`. */
     size_t surroundings;
     size_t depth;         /* How many containers enclose it within the row. */
     uint32_t shape_epoch; /* The builder's epoch when `field` was looked up. */
+    uint32_t cell_number; /* From 1, if this is an item of a row with ORIENT_VALUES. */
     bool is_item;
 };
 
@@ -29,10 +32,11 @@ typedef struct {
     size_t surroundings;
 } json_state_key;
 
-/* To initialize a record parser, zero it and set the first three members. */
+/* To initialize a record parser, zero it and set the first four members. */
 typedef struct {
     rowmill_sink *sink;
     json_scanner *scanner;
+    const json_shape *shape;
     bool has_lines;
     gap_predictor predictor;
 
@@ -43,7 +47,7 @@ typedef struct {
     size_t surroundings;
     const char *checked_row; /* The start of the latest row that json_check_record has seen. */
 
-    json_node object;        /* The root node of a row that is an object. */
+    json_node object;        /* The root node of a row that is an object, or has cells. */
     json_node value;         /* The root node of any other row, which goes to the column "value". */
     json_node untracked;     /* A reusable node for unwanted members that are not remembered. */
     name_table member_names; /* Maps a parent node and a key to an index in `members`. */

@@ -16,9 +16,9 @@ enum { LOOKAHEAD = 24 };
 const uint8_t JSON_BYTE_ROLES[256] = {
     DIGITS(STARTS_SCALAR),      ['-'] = JSON_STARTS_SCALAR, ['"'] = JSON_STARTS_SCALAR,
     ['t'] = JSON_STARTS_SCALAR, ['f'] = JSON_STARTS_SCALAR, ['n'] = JSON_STARTS_SCALAR,
-    [','] = JSON_ENDS_WORD,     ['}'] = JSON_ENDS_WORD,     [']'] = JSON_ENDS_WORD,
-    [' '] = JSON_ENDS_WORD,     ['\t'] = JSON_ENDS_WORD,    ['\n'] = JSON_ENDS_WORD,
-    ['\r'] = JSON_ENDS_WORD,
+    ['N'] = JSON_STARTS_SCALAR, ['I'] = JSON_STARTS_SCALAR, [','] = JSON_ENDS_WORD,
+    ['}'] = JSON_ENDS_WORD,     [']'] = JSON_ENDS_WORD,     [' '] = JSON_ENDS_WORD,
+    ['\t'] = JSON_ENDS_WORD,    ['\n'] = JSON_ENDS_WORD,    ['\r'] = JSON_ENDS_WORD,
 };
 
 const char JSON_ESCAPED_BYTES[256] = {
@@ -114,9 +114,16 @@ HOT_INLINE const char *scan_digits(json_scanner *scanner, const char *at)
     return at;
 }
 
+COLD static const char *scan_infinity(json_scanner *scanner, const char *at, const char *expected)
+{
+    return memcmp(at, "Infinity", 8) == 0 ? at + 8 : json_expect(scanner, at, expected);
+}
+
 HOT_INLINE const char *scan_number(json_scanner *scanner, const char *at)
 {
     at += *at == '-';
+    if (UNLIKELY(!is_digit(*at)))
+        return scan_infinity(scanner, at, "a digit");
     if (at[0] == '0' && is_digit(at[1]))
         return json_expect(scanner, at, "a number without leading zeros");
     at = scan_digits(scanner, at);
@@ -140,8 +147,10 @@ HOT_INLINE const char *scan_scalar(json_scanner *scanner, const char *at, json_s
         end = at + 4;
     else if (memcmp(at, "false", 5) == 0)
         end = at + 5;
-    else
-        end = json_expect(scanner, at, "a value");
+    else {
+        is_number = true;
+        end = memcmp(at, "NaN", 3) == 0 ? at + 3 : scan_infinity(scanner, at, "a value");
+    }
     if (end == NULL)
         return NULL;
     if (!json_ends_word(*end) && (end != scanner->end || !scanner->ends_file))
@@ -255,8 +264,8 @@ static const char *hint_for(rowmill_text found, const char *expected)
         const char *start;
         const char *hint;
     } HINTS[] = {
-        {"NaN", " (JSON has no NaN: write null)"},
-        {"Infinity", " (JSON has no infinity: write null)"},
+        {"nan", " (write NaN or null)"},
+        {"inf", " (write Infinity or null)"},
         {"'", " (JSON strings take double quotes)"},
         {"\xE2\x80\x9C", " (JSON strings take straight double quotes)"},
         {"//", " (JSON has no comments)"},

@@ -1,10 +1,13 @@
-/* Scans the tokens of RFC 8259, and validates whole values without storing them.
+/* Scans the tokens of RFC 8259, with NaN and Infinity as Python writes them, and validates whole
+ * values without storing them.
  *
  * The bytes are followed by zero padding, which no token accepts. So the loops need no bounds
  * checks, and the position is compared with the end only after a token has failed. A function that
  * returns a position returns NULL after it has recorded a fault in the scanner. */
 #ifndef FORMATS_JSON_TOKEN_H
 #define FORMATS_JSON_TOKEN_H
+
+#include <assert.h>
 
 #include "base/buffer.h"
 #include "value/convert.h"
@@ -148,6 +151,28 @@ const char *json_scan_key(json_scanner *scanner, const char *at, json_scalar *ke
 
 /* Validates the value at `at`, which `depth` containers enclose, and returns its end. */
 const char *json_skip_value(json_scanner *scanner, const char *at, size_t depth);
+
+/* These three step through an object or array that the scanner has validated:
+ *
+ *     for (at = json_first_inside(array); *at != ']'; at = json_next_inside(end of the item))
+ */
+HOT_INLINE const char *json_first_inside(const char *opener)
+{
+    return json_skip_space(opener + 1);
+}
+
+HOT_INLINE const char *json_next_inside(const char *value_end)
+{
+    const char *at = json_skip_space(value_end);
+    return *at == ',' ? json_skip_space(at + 1) : at;
+}
+
+static inline const char *json_skip_valid(json_scanner *scanner, const char *at)
+{
+    at = json_skip_value(scanner, at, 0);
+    assert(at != NULL);
+    return at;
+}
 
 /* Decodes a validated string into `out`, which must have room for escaped.size bytes. */
 rowmill_text json_unescape(rowmill_text escaped, char *out);

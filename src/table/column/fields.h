@@ -13,6 +13,13 @@ static inline bool field_is_pivoted(const field_key *key)
     return text_equals(key->space, PIVOT_SPACE);
 }
 
+/* Whether a second put of the field turns its column into a list, and does not replace the first.
+ */
+static inline bool field_may_repeat(const field_key *key)
+{
+    return key->role == ROLE_ELEMENT || field_is_pivoted(key);
+}
+
 /* Finds or creates the field of `parent`, which costs one hash look-up once the field is known. The
  * key is copied. `parent` becomes a struct, but is not opened. It never returns NULL: a field that
  * has no column, such as one inside an unwanted parent, gets a column that is not wanted. */

@@ -188,7 +188,7 @@ void column_start(rowmill_builder *builder, column *field)
     field->seen = (evidence){0};
     field->first_misfit = (misfit){0};
     field->text_seen = NO_TEXT;
-    if (is_element(field) && !column_is_item(field))
+    if (field_may_repeat(&field->key) && !column_is_item(field))
         start_repeating(builder, field);
 
     const declared_type *type = described(field);

@@ -81,9 +81,9 @@ COLD static bool reopen_entry(rowmill_builder *builder, column *field, const row
         !(field->writer->key.role == key->role && text_equals(field->writer->key.name, key->name));
     if (is_other_field)
         warn_of_two_writers(builder, field, event);
-    else
+    else if (!field_may_repeat(key))
         begin_replacing(builder, field);
-    if (is_other_field || key->role != ROLE_ELEMENT) {
+    if (is_other_field || !field_may_repeat(key)) {
         /* The last value replaces the first, and any faults that the first one had. */
         builder_withdraw_faults(builder, field);
         column_rewind(field);
@@ -548,6 +548,9 @@ void builder_apply(rowmill_builder *builder, const row_event *event)
         map_store_key(builder, field->parent, event->text);
     } else if (UNLIKELY(field->resolved.goes_to_rest)) {
         take_unknown(builder, field, event);
+    } else if (UNLIKELY(event->type == EVENT_NULL && event->kind == KIND_LIST)) {
+        mark_written(field->parent);
+        list_mark_end(field->parent);
     } else if (field->resolved.kept && open_entry(builder, field, event)) {
         if (event->type == EVENT_NULL) {
             note_kind(builder, field, KIND_NULL);

@@ -90,6 +90,12 @@ void builder_put_null(rowmill_builder *builder, column *field)
         submit(builder, event);
 }
 
+void builder_put_no_item(rowmill_builder *builder, column *item)
+{
+    assert(column_follow_alias(item)->parent->repeats);
+    submit(builder, (row_event){.field = item, .type = EVENT_NULL, .kind = KIND_LIST});
+}
+
 static row_event event_of_value(column *field, const rowmill_value *value)
 {
     return (row_event){field, {(const char *)value, sizeof *value}, EVENT_VALUE, TEXT_PLAIN};

@@ -38,4 +38,7 @@ bool builder_nest_slow(rowmill_builder *builder, column *field, event_type type)
 /* The slow path of builder_open_list. */
 column *builder_open_list_slow(rowmill_builder *builder, column *field);
 
+/* Makes the list around a repeating field empty, and not null, unless it has items. */
+void builder_put_no_item(rowmill_builder *builder, column *item);
+
 #endif

@@ -194,7 +194,7 @@ static bool refuses_lists_at_once(const rowmill_builder *builder)
 
 static bool repeats_element(const column *field)
 {
-    return field->key.role == ROLE_ELEMENT && !field->shared;
+    return field_may_repeat(&field->key) && !field->shared;
 }
 
 /* Whether the table shows the column as a struct, and not as the text inside it. */

@@ -63,13 +63,13 @@ bool add_markup_warnings(warning_list *warnings, const table_schema *schema)
     return check_children(warnings, schema->row);
 }
 
-/* Nothing is known about the inside of an element that the options skip, nor which pivots share a
- * key. */
+/* Nothing is known about the inside of an element that the options skip or that is a map, nor which
+ * pivots share a key. */
 static bool may_have_pivoted(const table_schema *schema, rowmill_text element)
 {
     for (size_t i = 1; i < schema->columns.count; i++) {
         const schema_column *field = schema->columns.items[i];
-        if ((field->form == FORM_SKIPPED && field->key.role == ROLE_ELEMENT) ||
+        if ((field->form == FORM_SKIPPED && field->key.role != ROLE_ATTRIBUTE) || field->is_map ||
             field->has_several_pivots ||
             (field_is_pivoted(&field->key) && text_equals(field->key.prefix, element)))
             return true;
@@ -85,7 +85,7 @@ bool add_unused_pivot_warnings(warning_list *warnings, const table_schema *schem
     for (size_t i = 0; rowmill_options_get_at(options, "pivot", i, &element, &parts); i++) {
         if (element != NULL && !may_have_pivoted(schema, text_of(element)) &&
             !warn(warnings,
-                  "pivot \"%s\" matches nothing: no element of that name inside the rows has the "
+                  "pivot \"%s\" matches nothing: nothing of that name inside the rows has the "
                   "key %.*s",
                   element, (int)strcspn(parts, ","), parts))
             return false;

@@ -164,7 +164,7 @@ static void malformed_values_are_refused_whether_or_not_they_are_kept(void **unu
         {"-", "a digit"},
         {"1x", "end of a number"},
         {"tru", "a value"},
-        {"NaN", "no NaN"},
+        {"nan", "write NaN"},
         {"'x'", "double quotes"},
         {"[1,]", "trailing comma"},
         {"\"\\x\"", "valid escape"},
