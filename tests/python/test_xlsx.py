@@ -5,7 +5,6 @@ import io
 import random
 import shutil
 import subprocess
-import warnings
 import zipfile
 from decimal import Decimal
 
@@ -161,7 +160,7 @@ def test_sheets_are_chosen_by_name_or_position():
     for wrong in (0, 4, "Second"):
         with pytest.raises(rowmill.PlanError, match='from 1 to 3, or to one of "First", "2024"'):
             rowmill.read(book, sheet=wrong)
-    with warnings.catch_warnings(action="ignore"):
+    with pytest.warns(Warning, match='the sheet "Empty" is empty'):
         assert rowmill.read(book, sheet="Empty").shape == (0, 0)
 
 
@@ -207,6 +206,11 @@ def test_a_column_of_several_kinds_is_plain_text():
     ]
 
 
+@pytest.mark.parametrize("rows", [[1, "1.10", 2.5], ["1.10", 1, 2.5], [1, 2.5, "1.10"]])
+def test_digits_in_a_cell_of_text_stay_text_in_any_order(rows):
+    assert values(workbook(["a"], *([value] for value in rows))) == list(map(str, rows))
+
+
 def test_clean_reads_a_sheet_as_it_does_csv():
     rows = [["item", "weight", "paid"], [None, "kg"], ["tea", 1.5, "yes"], ["jam", "N/A", "no"]]
     rows += [["oil", "(2)", "no"], [], ["Total", -0.5]]
@@ -222,6 +226,7 @@ def test_numbers_keep_their_value():
     cells = [f'<c r="A2"><v>{text}</v></c>' for text in ("1.1000000000000001", "2E+3", "1E-2")]
     assert values(one_column(*cells)) == [1.1, 2000, 0.01]
     assert values(one_column(*cells), types={"a": "decimal(9,2)"})[0] == Decimal("1.10")
+    assert values(one_column("<c><v>-INF</v></c>")) == [float("-inf")]
     assert values(one_column("<c><v>9007199254740993</v></c>")) == [2**53 + 1]
 
 
@@ -328,6 +333,15 @@ def test_damage_is_named_with_its_row():
         rowmill.read(stored[:-30])
     with pytest.raises(rowmill.ParseError, match="no zip file"):
         rowmill.read(b"a\n1\n", format="xlsx")
+
+
+@pytest.mark.parametrize("names", [["xl/workbook.bin"], ["mimetype", "content.xml"]])
+def test_other_spreadsheets_are_named(names):
+    with zipfile.ZipFile(file := io.BytesIO(), "w") as archive:
+        for name in names:
+            archive.writestr(name, "")
+    with pytest.raises(rowmill.ParseError, match="save it as .xlsx"):
+        rowmill.read(file.getvalue())
 
 
 def test_a_workbook_may_expand_only_so_far():

@@ -18,10 +18,18 @@
 /* A workbook's own elements nest about ten deep, whatever `max_depth` allows its table. */
 enum { MAX_DEPTH = 256, MAX_SHEETS_SHOWN = 20 };
 
+static bool has_line_starting(rowmill_text lines, rowmill_text start)
+{
+    size_t found = rowmill_text_find(lines, start);
+    return found < lines.size && (found == 0 || lines.data[found - 1] == '\n');
+}
+
+/* Other spreadsheets are recognized too, so that the error can say what to do with them. */
 static int recognize(rowmill_text names)
 {
-    size_t found = rowmill_text_find(names, TEXT("xl/workbook."));
-    return found < names.size && (found == 0 || names.data[found - 1] == '\n') ? 100 : 0;
+    bool is_open_document = has_line_starting(names, TEXT("mimetype\n")) &&
+                            has_line_starting(names, TEXT("content.xml\n"));
+    return has_line_starting(names, TEXT("xl/workbook.")) ? 100 : is_open_document;
 }
 
 /* Lists the names of the sheets but one. Returns false if memory runs out. */
@@ -157,6 +165,15 @@ static size_t split(const void *any_format, rowmill_text bytes, rowmill_text sta
     return 1 + rowmill_text_find(bytes, text_of(format->row_tag));
 }
 
+static rowmill_status explain_no_records(const void *any_format, rowmill_error *error)
+{
+    const xlsx_sheet *sheet = &((const xlsx_format *)any_format)->sheets.items[0];
+    return rowmill_error_set(
+        error, ROWMILL_OK, "the sheet \"%s\" %s", sheet->name.data,
+        sheet->top_rows > 0 ? "has no rows below its header (if it has no header, set has_header)"
+                            : "is empty");
+}
+
 const rowmill_adapter XLSX_ADAPTER = {
     .version = ROWMILL_ADAPTER_VERSION,
     .flags = ROWMILL_ADAPTER_CONTAINER,
@@ -171,4 +188,5 @@ const rowmill_adapter XLSX_ADAPTER = {
     .new_parser = xlsx_new_parser,
     .free_parser = xlsx_free_parser,
     .parse = xlsx_parse,
+    .explain_no_records = explain_no_records,
 };

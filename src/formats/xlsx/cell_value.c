@@ -27,12 +27,11 @@ COLD static bool read_any_number(rowmill_text text, rowmill_value *value)
 {
     numeral number;
     __int128_t integer = 0;
+    value->kind = ROWMILL_FLOAT64;
     if (!number_read_plain(text, &number))
-        return false;
-    if (!number.integral || !numeral_to_scaled(&number, 0, &integer)) {
-        value->kind = ROWMILL_FLOAT64;
+        return value_read_non_finite(text, &value->as.float64);
+    if (!number.integral || !numeral_to_scaled(&number, 0, &integer))
         return numeral_to_float64(&number, &value->as.float64);
-    }
     if (integer == (int64_t)integer)
         *value = (rowmill_value){ROWMILL_INT64, .as.int64 = (int64_t)integer};
     else

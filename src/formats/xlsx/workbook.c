@@ -223,6 +223,10 @@ static rowmill_status find_workbook(workbook_reader *reader, const char **member
     if (rowmill_opening_has_member(reader->opening, "xl/workbook.bin"))
         return rowmill_error_set(reader->error, ROWMILL_PARSE_ERROR,
                                  "this is a binary .xlsb workbook (open it, and save it as .xlsx)");
+    if (rowmill_opening_has_member(reader->opening, "content.xml"))
+        return rowmill_error_set(
+            reader->error, ROWMILL_PARSE_ERROR,
+            "this is an OpenDocument file, such as .ods (open it, and save it as .xlsx)");
     *member = "xl/workbook.xml";
     if (rowmill_opening_has_member(reader->opening, "_rels/.rels")) {
         rowmill_status status = read_relationships(reader, TEXT(""));

@@ -389,13 +389,28 @@ static bool is_string(const row_event *event)
            (event->kind == TEXT_SOURCE && text_starts_with(event->text, TEXT("\"")));
 }
 
+/* The fast paths for numbers and bools do not ask what kind their text is, so the first string
+ * makes such a column one of text. Only a format that mixes strings with typed values comes here.
+ */
+static bool widen_for_string(rowmill_builder *builder, column *field)
+{
+    type_id id = field->entries.type.id;
+    if (field->form != FORM_PLAIN || !field->is_inferred || !column_knows_values(field) ||
+        id == TYPE_STRING || id == TYPE_DATE || id == TYPE_TIMESTAMP)
+        return true;
+    evidence seen = field->seen;
+    evidence_observe_string(&seen);
+    return column_adopt_evidence(builder, field, &seen);
+}
+
 /* Prepares the column for the event's kind of value, and returns false if it cannot take that. */
 static bool admit_kind(rowmill_builder *builder, column *field, const row_event *event)
 {
     if (!(field->kinds & event->kind)) {
         if (field->form == FORM_PLAIN && !column_has_values(field))
             field->began_with_string = is_string(event);
-        if (!column_admit_kinds(builder, field, event->kind) || builder_has_failed(builder))
+        if ((event->kind == TEXT_STRING && !widen_for_string(builder, field)) ||
+            !column_admit_kinds(builder, field, event->kind) || builder_has_failed(builder))
             return false;
         buffers_mark_valid(&field->entries, field->scope->length, field->scope->length + 1);
     }
