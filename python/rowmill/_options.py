@@ -76,6 +76,9 @@ class PlanOptions(TypedDict, total=False):
     dictionary_max_share: Annotated[
         float | None, "auto allows this share of distinct values, or 16 (0.05)."
     ]
+    compute: Annotated[
+        Mapping[str, str] | None, "New columns from SQL expressions: total='price * quantity'."
+    ]
     filter: Annotated[str | None, "A SQL WHERE expression."]
     limit: Annotated[int | None, "Stop after this many kept rows."]
     null_values: Annotated[

@@ -135,7 +135,8 @@ static bool catalog_add_declared(path_catalog *catalog)
 {
     const struct plan_rules *rules = catalog->plan->rules;
     for (size_t i = ROOT_COUNT; i < rules->nodes.count; i++)
-        if (is_declared_path(&rules->nodes.items[i].settings) &&
+        if ((is_declared_path(&rules->nodes.items[i].settings) ||
+             uses_include(rules->nodes.items[i].settings.uses, USE_COMPUTE)) &&
             catalog_add(catalog, rules->nodes.items[i].path) == NULL)
             return false;
     return true;
@@ -192,7 +193,7 @@ static const catalog_entry *find_nearest(const path_catalog *catalog, rowmill_te
 static void report_unmatched(const path_catalog *catalog, const name_reference *reference,
                              rowmill_error *error)
 {
-    const char *option = USE_NAMES[reference->use];
+    const char *option = USE_NAMES[reference->is_only_in_compute ? USE_COMPUTE : reference->use];
     const catalog_entry *nearest = find_nearest(catalog, reference->spelled);
     if (nearest == NULL)
         rowmill_error_set(error, ROWMILL_PLAN_ERROR,

@@ -23,7 +23,8 @@ static const filter_input *input_of(const table_plan *plan, int cell)
 rowmill_status plan_filter_read_as(table_plan *plan, const shown_column *columns,
                                    rowmill_error *error)
 {
-    const filter *compiled = plan->rules->filter;
+    filter *compiled = plan->rules->filter;
+    compiled->is_shown = true;
     for (size_t i = 0; i < compiled->inputs.count; i++) {
         filter_input *input = compiled->inputs.items[i];
         input->shown = columns[input->cell];
@@ -59,6 +60,17 @@ static bool depends_on_type(const filter_node *node, int cell)
     return false;
 }
 
+static bool any_depends_on_type(const filter *compiled, int cell)
+{
+    for (size_t i = 0; i < compiled->computed.count; i++) {
+        const filter_node *root = compiled->computed.items[i].root;
+        if (root->kind == NODE_COLUMN ? root->input->cell == (uint32_t)cell
+                                      : depends_on_type(root, cell))
+            return true;
+    }
+    return compiled->root != NULL && depends_on_type(compiled->root, cell);
+}
+
 static unsigned spellings_ruled_out(const filter_input *input, const shown_column *shown)
 {
     spelling written = input->written;
@@ -83,9 +95,14 @@ static bool reads_alike(const table_plan *plan, int cell, const shown_column *sh
     unsigned after = spellings_ruled_out(input, shown);
     if (is_frozen ? (before & ~after) != 0 : before != after)
         return false;
-    bool keeps_type = type_equals(input->type, evidence_type(&shown->seen)) ||
-                      (is_frozen && input->type.id == TYPE_STRING);
-    return (keeps_type && !has_become_struct) || !depends_on_type(plan->rules->filter->root, cell);
+    /* A column without values has the type string too, but coalesce does not take it for text. */
+    const filter *compiled = plan->rules->filter;
+    bool has_first_values =
+        compiled->reads_own_types && input->lacks_values && !evidence_is_empty(&shown->seen);
+    bool keeps_type =
+        (type_equals(input->type, evidence_type(&shown->seen)) && !has_first_values) ||
+        (is_frozen && input->type.id == TYPE_STRING);
+    return (keeps_type && !has_become_struct) || !any_depends_on_type(compiled, cell);
 }
 
 bool plan_filter_reads_as(const table_plan *plan, const shown_column *columns)

@@ -20,6 +20,7 @@ static const option_spec OPTIONS[] = {
     {"dictionary_min_rows", OPTION_NUMBER, SCOPE_TABLE},
     {"dictionary_max_values", OPTION_NUMBER, SCOPE_TABLE},
     {"dictionary_max_share", OPTION_NUMBER, SCOPE_TABLE},
+    {"compute", OPTION_MAPPING, SCOPE_TABLE},
     {"filter", OPTION_TEXT, SCOPE_TABLE},
     {"limit", OPTION_NUMBER, SCOPE_TABLE},
     {"null_values", OPTION_LISTS, SCOPE_TABLE},

@@ -246,21 +246,59 @@ static rowmill_status read_entry(struct plan_rules *rules, name_use use, const c
                              : read_type(rules, use, key, value, error);
 }
 
+static rowmill_status parse_expressions(struct plan_rules *rules, const rowmill_options *options,
+                                        rowmill_error *error)
+{
+    if (options_count(options, "filter") > 1)
+        return rowmill_error_set(error, ROWMILL_PLAN_ERROR,
+                                 "filter is one expression (join its conditions with AND)");
+    named_expression *computed =
+        arena_allocate(&rules->allocator, options_count(options, "compute") * sizeof *computed);
+    if (computed == NULL)
+        return error_out_of_memory(error);
+    size_t count = 0;
+    for (named_expression one;
+         rowmill_options_get_at(options, "compute", count, &one.name, &one.expression);) {
+        if (one.name == NULL || text_find_invalid_utf8(text_of(one.name)) < strlen(one.name))
+            return rowmill_error_set(error, ROWMILL_PLAN_ERROR,
+                                     "compute is a mapping, so \"%.200s\" needs the name of a "
+                                     "column, in UTF-8, as its key",
+                                     one.expression);
+        computed[count++] = one;
+    }
+    return filter_parse(rowmill_options_get(options, "filter"), computed, count, &rules->filter,
+                        error);
+}
+
+static rowmill_status add_computed(struct plan_rules *rules, size_t index, rowmill_error *error)
+{
+    declared_type *type = arena_allocate(&rules->allocator, sizeof *type);
+    if (type == NULL)
+        return error_out_of_memory(error);
+    *type = (declared_type){.form = DECLARED_PLAIN};
+    bool has_type = filter_computed_type(rules->filter, index, &type->type);
+    return add_reference(rules,
+                         (name_reference){.use = USE_COMPUTE, .type = has_type ? type : NULL},
+                         filter_computed_name(rules->filter, index), error);
+}
+
 static rowmill_status read_filter(table_plan *plan, const rowmill_options *options,
                                   rowmill_error *error)
 {
     struct plan_rules *rules = plan->rules;
-    const char *expression = rowmill_options_get(options, "filter");
-    if (expression == NULL)
+    if (rowmill_options_get(options, "filter") == NULL && options_count(options, "compute") == 0)
         return ROWMILL_OK;
-    if (options_count(options, "filter") > 1)
-        return rowmill_error_set(error, ROWMILL_PLAN_ERROR,
-                                 "filter is one expression (join its conditions with AND)");
-    rowmill_status status = filter_parse(text_of(expression), &rules->filter, error);
+    rowmill_status status = parse_expressions(rules, options, error);
     plan->filter = rules->filter;
-    for (size_t i = 0; status == ROWMILL_OK && i < rules->filter->inputs.count; i++)
-        status = add_reference(rules, (name_reference){.use = USE_FILTER},
-                               rules->filter->inputs.items[i]->name, error);
+    for (size_t i = 0; status == ROWMILL_OK && i < rules->filter->inputs.count; i++) {
+        const filter_input *input = rules->filter->inputs.items[i];
+        status = add_reference(
+            rules,
+            (name_reference){.use = USE_FILTER, .is_only_in_compute = input->is_only_in_compute},
+            input->name, error);
+    }
+    for (size_t i = 0; status == ROWMILL_OK && i < rules->filter->computed.count; i++)
+        status = add_computed(rules, i, error);
     return status;
 }
 
@@ -275,7 +313,7 @@ static rowmill_status read_names(table_plan *plan, const rowmill_options *option
     plan->selects = options_has(options, "columns");
     plan->renames = options_has(options, "rename");
     for (name_use use = 0; use < USE_COUNT; use++) {
-        if (use == USE_FILTER || (use == USE_DICTIONARY && is_auto) ||
+        if (use == USE_FILTER || use == USE_COMPUTE || (use == USE_DICTIONARY && is_auto) ||
             (use == USE_SCHEMA && !rules->has_schema))
             continue;
         const char *key;

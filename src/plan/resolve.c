@@ -194,7 +194,7 @@ bool plan_resolve(const table_plan *plan, const resolution *parent, rowmill_text
     if (is_nested && found.settings.is_top_level)
         found.settings = (path_settings){.inner_uses = found.settings.inner_uses,
                                          .member = found.settings.member};
-    if (!renames)
+    if (!renames && !uses_include(found.settings.uses, USE_COMPUTE))
         found.settings.uses &= (uint16_t) ~(1U << USE_DROP);
     found.settings.inner_uses |= source->inner_uses;
     found.adapter_type = source_rule->adapter_type;

@@ -8,8 +8,8 @@
 #include "rowmill/adapter.h"
 
 const char *const USE_NAMES[USE_COUNT] = {
-    "drop",        "columns",    "order",  "types",  "date_format", "timestamp_format",
-    "null_values", "dictionary", "filter", "rename", "schema"};
+    "drop",        "columns",    "order",  "types",   "date_format", "timestamp_format",
+    "null_values", "dictionary", "filter", "compute", "rename",      "schema"};
 
 static const declared_type REST_VALUE = {.name = {"", 0}};
 const declared_type REST_TYPE = {.name = {"", 0},
@@ -266,6 +266,12 @@ static bool finish_reference(table_plan *plan, const name_reference *reference)
 {
     if (reference->use == USE_TYPES)
         return index_type_in_types(plan->rules, reference);
+    if (reference->use == USE_COMPUTE) {
+        path_settings *settings =
+            settings_of(plan->rules, rules_find(plan->rules, NEW_PATHS, reference->bound));
+        if (settings->type_in_types == NULL && !plan->rules->has_schema)
+            settings->type_in_types = reference->type;
+    }
     if (reference->use == USE_RENAME)
         return index_rename(plan, reference->bound, reference->value);
     return reference->source.data == NULL ||
@@ -329,6 +335,12 @@ static rowmill_status describe_input(const table_plan *plan, const name_referenc
         input->type = (value_type){.id = TYPE_TIMESTAMP};
     else
         input->type = evidence_type(seen);
+    input->lacks_values = input->is_shown && !input->is_declared && plan->infer != INFER_NONE &&
+                          input->shown.shape != SHOWN_SOURCE && evidence_is_empty(seen);
+    input->computed_as = 0;
+    for (size_t i = 0; i < filter_computed_count(plan->filter); i++)
+        if (text_equals(filter_computed_name(plan->filter, i), reference->bound))
+            input->computed_as = i + 1;
     input->written = rules_spelling(plan->rules, settings, declared);
     if (input->shown.shape != SHOWN_SOURCE)
         evidence_narrow_spelling(seen, &input->written);

@@ -27,7 +27,8 @@ typedef enum {
     USE_TIMESTAMP_FORMAT,
     USE_NULL_VALUES,
     USE_DICTIONARY,
-    USE_FILTER,
+    USE_FILTER, /* The expressions of `compute` count as part of the filter. */
+    USE_COMPUTE,
     USE_RENAME,
     USE_SCHEMA,
     USE_COUNT
@@ -46,10 +47,11 @@ typedef struct {
     rowmill_text bound;
     /* A top-level and a nested field share this path, and it means the former. */
     bool is_top_level;
-    bool is_pattern;       /* It is a name of `types` with a "*", and no column has that name. */
-    uint32_t lists_around; /* How many lists its path goes through. */
-    rowmill_text value;    /* The new name for `rename`, or the date or timestamp format. */
-    const declared_type *type; /* The type for `types` or `schema`. */
+    bool is_only_in_compute; /* See filter_input. */
+    bool is_pattern;         /* It is a name of `types` with a "*", and no column has that name. */
+    uint32_t lists_around;   /* How many lists its path goes through. */
+    rowmill_text value;      /* The new name for `rename`, or the date or timestamp format. */
+    const declared_type *type; /* For `types` and `schema`, and for `compute` unless NULL. */
     const null_set *nulls;     /* Its `null_values`, with those for all columns. */
     /* For `schema`, the source path of the field that is renamed to this column. If there is none,
      * `data` is NULL. */

@@ -23,7 +23,7 @@ typedef struct {
     text_list order;
     const declared_type *schema; /* A struct, with `drop` and `types` applied; or NULL. */
     rowmill_text rest; /* The map that holds the other fields. `data` is NULL if there is none. */
-    const struct filter *filter; /* NULL if there is none. */
+    const struct filter *filter; /* NULL if there is neither `filter` nor `compute`. */
     int64_t limit;               /* INT64_MAX if there is none. */
     int64_t max_columns;
     int64_t max_depth;

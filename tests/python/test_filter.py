@@ -1,9 +1,10 @@
-"""Random filters keep the rows that DuckDB keeps of the whole table."""
+"""Random expressions keep the rows, and compute the values, that they do in DuckDB."""
 
 import csv
 import io
 import json
 import random
+from decimal import Decimal
 from xml.sax.saxutils import escape
 
 import duckdb
@@ -71,7 +72,9 @@ class Expressions:
             left, right = self.number(depth - 1), self.number(depth - 1)
             # The sign of a zero, which a division shows, depends on the type that holds it.
             divided = f"{left} / {self.pick('j', 2, 0.5)}"
-            return self.pick(f"({left} {self.pick(*'+-*')} {right})", divided, f"-({left})")
+            joined = f"({left} {self.pick(*'+-*')} {right})"
+            cast = f"try_cast({self.pick('i', 'x', 's')} AS double)"
+            return self.pick(joined, divided, f"-({left})", f"coalesce({left}, {right})", cast)
         return self.pick("i", "j", "x", f"length({self.text(0)})", self.number_literal())
 
     def number_literal(self):
@@ -81,7 +84,9 @@ class Expressions:
         if depth > 0 and self.rng.random() < 0.4:
             inner = self.text(depth - 1)
             replaced = f"replace({inner}, {self.text(0)}, {self.text_literal()})"
-            return self.pick(f"lower({inner})", f"upper({inner})", f"trim({inner})", replaced)
+            called = f"{self.pick('lower', 'upper', 'trim', 'ltrim', 'rtrim')}({inner})"
+            trimmed = f"{self.pick('ltrim', 'rtrim')}({inner}, 'ac')"
+            return self.pick(called, trimmed, replaced, f"coalesce({inner}, {self.text(0)})")
         return self.pick("s", "t", self.text_literal())
 
     def text_literal(self):
@@ -101,6 +106,7 @@ class Expressions:
             ("big", lambda: str(self.pick(*IDS))),
             (self.pick("d", "ts"), lambda: self.pick("d", "ts", self.time_literal())),
             (self.pick("d", "ts"), lambda: quote(self.pick(*DAYS))),
+            (self.pick("coalesce(d, ts)", "try_cast(ts AS date)"), self.time_literal),
             ("flag", lambda: self.pick("TRUE", "false")),
         )
 
@@ -144,6 +150,34 @@ def test_a_random_filter_keeps_what_duckdb_keeps(write, types):
         expected = database.sql(f'SELECT "row" FROM whole WHERE {condition} ORDER BY 1').fetchall()
         kept = rowmill.read(data, types=types, filter=condition, columns=["row"])
         assert kept["row"].to_pylist() == [row for (row,) in expected], condition
+
+
+def comparable(value):
+    """DuckDB may hold a number in another type."""
+    is_number = isinstance(value, int | float | Decimal) and not isinstance(value, bool)
+    return pytest.approx(float(value), nan_ok=True) if is_number else value
+
+
+@pytest.mark.parametrize("types", [{}, TYPES], ids=["inferred", "declared"])
+@pytest.mark.parametrize("write", [as_json, as_csv, as_xml])
+def test_random_columns_are_computed_as_duckdb_computes_them(write, types):
+    rng = random.Random(f"compute {write.__name__} {len(types)}")
+    data = write(make_rows(rng), rng).encode()
+    database = duckdb.connect(config={"threads": 1})
+    database.from_arrow(rowmill.read(data, types=types)).create("whole")
+    database.execute("PRAGMA disable_optimizer")
+    for _ in range(25):
+        make = Expressions(rng)
+        compute = {"n": make.number(), "u": make.text(), "c": make.condition(1)}
+        compute |= {"copy": rng.choice(list(VALUES)), "m": "coalesce(n, j) + length(u)"}
+        condition = make.pick("TRUE", "c", "n > 2 OR u = 'a'", f"m < 9 AND {make.test()}")
+        listed = ", ".join(f'{text} AS "{name}"' for name, text in compute.items())
+        query = f'SELECT "row", {listed} FROM whole WHERE {condition} ORDER BY 1'
+        expected = [tuple(map(comparable, row)) for row in database.sql(query).fetchall()]
+        options = {"compute": compute, "filter": condition, "columns": ["row", *compute]}
+        rows = rowmill.read(data, types=types, **options).to_pylist()
+        found = [tuple(float(v) if type(v) is Decimal else v for v in r.values()) for r in rows]
+        assert found == expected, query
 
 
 @pytest.mark.parametrize("pattern", ["a", "^a.$", "(?i)^ét", r"\d+%$", "^..$", "b|к"])

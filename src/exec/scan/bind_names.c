@@ -35,17 +35,26 @@ static rowmill_status bind_to_head(rowmill_scan *scan, const rowmill_options *op
     return binding_match_spellings(*binding, scan->bare_head_schema, error);
 }
 
+static rowmill_status infer_head_for_filter(rowmill_scan *scan, plan_binding *binding,
+                                            const table_schema *later, rowmill_error *error)
+{
+    table_plan *plan = binding->plan;
+    schema_replace(&binding->head_schema, NULL);
+    rowmill_status status = scan_infer_head(scan, plan, &binding->head_schema, error);
+    if (status == ROWMILL_OK && later != NULL)
+        status = schema_merge(plan, binding->head_schema, later, &binding->head_schema, error);
+    return status == ROWMILL_OK ? filter_follow_schema(plan, binding->head_schema, error) : status;
+}
+
 /* Makes `binding` the scan's, which then owns it. `later`, unless it is NULL, has what the input
  * has shown of the filter's columns after the head. */
 static rowmill_status install(rowmill_scan *scan, plan_binding *binding, const table_schema *later,
                               rowmill_error *error)
 {
-    table_plan *plan = binding->plan;
-    rowmill_status status = scan_infer_head(scan, plan, &binding->head_schema, error);
-    if (status == ROWMILL_OK && later != NULL)
-        status = schema_merge(plan, binding->head_schema, later, &binding->head_schema, error);
-    if (status == ROWMILL_OK)
-        status = filter_follow_schema(plan, binding->head_schema, error);
+    rowmill_status status = infer_head_for_filter(scan, binding, later, error);
+    /* Columns are computed only once the types that they come from are known. */
+    if (status == ROWMILL_OK && filter_computed_count(binding->plan->filter) > 0)
+        status = infer_head_for_filter(scan, binding, later, error);
     if (status != ROWMILL_OK)
         return status;
     binding->older = scan->binding;

@@ -7,7 +7,8 @@
 bool scan_infers_apart(const rowmill_scan *scan)
 {
     const table_plan *plan = scan->binding->plan;
-    return plan->infer == INFER_ALL && (plan->filter != NULL || plan->limit < INT64_MAX);
+    bool filters = plan->filter != NULL && filter_has_condition(plan->filter);
+    return plan->infer == INFER_ALL && (filters || plan->limit < INT64_MAX);
 }
 
 pass_settings scan_full_pass_settings(const rowmill_scan *scan, pass_purpose purpose)

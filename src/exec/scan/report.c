@@ -108,11 +108,15 @@ static rowmill_status warn_of_figures(rowmill_scan *scan, const read_pass *pass,
     else if (nulled > 0)
         status = scan_warn(scan, error, "nulled %lld value%s; the first is at %s", nulled,
                            plural(nulled), first);
+    bool computes = filter_computed_count(pass->schema.current->plan->filter) > 0;
     if (status == ROWMILL_OK && uncompared > 0)
-        status = scan_warn(scan, error,
-                           "the filter could not read %lld value%s as its comparison needs, and "
-                           "took %s as null (try types or null_values)",
-                           uncompared, plural(uncompared), uncompared == 1 ? "it" : "them");
+        status = scan_warn(
+            scan, error,
+            computes ? "an expression could not read %lld value%s as it needs, and "
+                       "took %s as null (try null_values or try_cast)"
+                     : "the filter could not read %lld value%s as its comparison needs, and "
+                       "took %s as null (try types or null_values)",
+            uncompared, plural(uncompared), uncompared == 1 ? "it" : "them");
     return status;
 }
 

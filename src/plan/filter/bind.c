@@ -61,8 +61,10 @@ static operand convert_literal(const filter_node *literal, domain wanted,
 static rowmill_status require(const filter *compiled, filter_node *node, domain wanted,
                               const filter_input *beside, rowmill_error *error)
 {
-    bool fits = node->gives == wanted || node->gives == DOMAIN_ANY || node->gives == DOMAIN_TEXT ||
-                wanted == DOMAIN_ANY || (wanted == DOMAIN_TEXT && node->kind == NODE_COLUMN);
+    bool fits =
+        node->gives == wanted || node->gives == DOMAIN_ANY || node->gives == DOMAIN_TEXT ||
+        wanted == DOMAIN_ANY ||
+        (wanted == DOMAIN_TEXT && (node->kind == NODE_COLUMN || node->kind == NODE_COALESCE));
     if (node->kind == NODE_LITERAL) {
         node->value = convert_literal(node, wanted, beside);
         fits = operand_is_value(&node->value) || node->parsed.kind == OPERAND_NULL;
@@ -222,6 +224,8 @@ static domain domain_taken(node_kind kind)
         return DOMAIN_BOOL;
     case NODE_IS_NULL:
     case NODE_COMPARISON:
+    case NODE_COALESCE:
+    case NODE_TRY_CAST:
         return DOMAIN_ANY;
     default:
         return DOMAIN_TEXT;
@@ -238,8 +242,84 @@ static domain domain_given(const filter_node *node)
     case NODE_ARITHMETIC:
     case NODE_LENGTH:
         return DOMAIN_NUMBER;
+    case NODE_COALESCE:
+        return DOMAIN_ANY;
+    case NODE_TRY_CAST:
+        return domain_of_type(node->target);
     default:
         return node->kind >= NODE_COMPARISON ? DOMAIN_BOOL : DOMAIN_TEXT;
+    }
+}
+
+static bool has_known_type(const filter_input *input)
+{
+    return input->is_declared || (input->is_shown && !input->lacks_values);
+}
+
+/* Reads a string that stands beside `other` in a coalesce as a value of the same kind. */
+static operand read_literal_like(const filter_node *literal, const filter_node *other,
+                                 domain wanted)
+{
+    if (wanted != DOMAIN_INSTANT)
+        return convert_literal(literal, wanted, NULL);
+    if (other->kind != NODE_COLUMN && other->kind != NODE_TRY_CAST)
+        return operand_of_kind(OPERAND_UNREADABLE);
+    value_type type = other->kind == NODE_COLUMN ? other->input->type : other->target;
+    return operand_read_type(literal->spelled, type, &STANDARD_SPELLING);
+}
+
+/* A coalesce gives the domain that its children share, and text if they share none. */
+static domain bind_coalesce(filter_node *node)
+{
+    domain shared = DOMAIN_ANY;
+    const filter_node *model = NULL;
+    for (const filter_node *child = node->first; child != NULL; child = child->next) {
+        domain own = child->kind == NODE_COLUMN && has_known_type(child->input)
+                         ? domain_of_type(child->input->type)
+                         : (domain)child->gives;
+        if (own == DOMAIN_ANY || is_string_literal(child))
+            continue;
+        if (own == DOMAIN_TEXT || (model != NULL && own != shared))
+            return DOMAIN_TEXT;
+        shared = own;
+        model = model != NULL ? model : child;
+    }
+    /* A string is never null, so only the first can be the result. */
+    filter_node *string = node->first;
+    while (string != NULL && !is_string_literal(string))
+        string = string->next;
+    if (string == NULL)
+        return shared;
+    operand value = model != NULL ? read_literal_like(string, model, shared) : (operand){0};
+    if (!operand_is_value(&value))
+        return DOMAIN_TEXT;
+    string->value = value;
+    return shared;
+}
+
+/* Text that is read as a number gives a float if it has a fraction. */
+static bool type_may_give_float(value_type type)
+{
+    return type.id == TYPE_STRING || type.id == TYPE_FLOAT32 || type.id == TYPE_FLOAT64;
+}
+
+static bool may_be_float(const filter_node *node)
+{
+    switch (node->kind) {
+    case NODE_LITERAL:
+        return node->value.kind == OPERAND_FLOAT64;
+    case NODE_COLUMN:
+        return has_known_type(node->input) && type_may_give_float(node->input->type);
+    case NODE_TRY_CAST:
+        return type_may_give_float(node->target);
+    case NODE_ARITHMETIC:
+    case NODE_COALESCE:
+        for (const filter_node *child = node->first; child != NULL; child = child->next)
+            if (child->may_be_float)
+                return true;
+        return node->symbol == '/';
+    default:
+        return node->gives == DOMAIN_TEXT;
     }
 }
 
@@ -255,6 +335,11 @@ static rowmill_status bind_node(filter *compiled, filter_node *node, domain want
         if (status != ROWMILL_OK)
             return status;
     }
+    node->may_be_float = may_be_float(node);
+    if (node->kind == NODE_COALESCE) {
+        node->gives = (uint8_t)bind_coalesce(node);
+        return require(compiled, node, wanted, NULL, error);
+    }
     if (node->kind == NODE_COMPARISON && node->first != NULL)
         return bind_comparison(compiled, node, error);
     bool changes_case =
@@ -268,7 +353,33 @@ static rowmill_status bind_node(filter *compiled, filter_node *node, domain want
     return ROWMILL_OK;
 }
 
+/* Returns a column below `node` that is not among the first `count` computed ones, but later. */
+static const filter_node *find_uncomputed(const filter_node *node, size_t count)
+{
+    const filter_node *found =
+        node->kind == NODE_COLUMN && node->input->computed_as > count ? node : NULL;
+    for (const filter_node *child = node->first; child != NULL && found == NULL;
+         child = child->next)
+        found = find_uncomputed(child, count);
+    return found;
+}
+
 rowmill_status filter_bind(filter *compiled, rowmill_error *error)
 {
-    return bind_node(compiled, compiled->root, DOMAIN_BOOL, error);
+    for (size_t i = 0; i < compiled->computed.count; i++) {
+        filter_node *root = compiled->computed.items[i].root;
+        const filter_node *early = find_uncomputed(root, i);
+        if (early != NULL)
+            return filter_refuse(
+                compiled, early->position, error,
+                early->input->computed_as > i + 1
+                    ? "this column is computed later (put it first)"
+                    : "a column cannot be computed from itself (to replace a "
+                      "column, rename it, compute from the new name and drop that)");
+        rowmill_status status = bind_node(compiled, root, DOMAIN_ANY, error);
+        if (status != ROWMILL_OK)
+            return status;
+    }
+    return compiled->root != NULL ? bind_node(compiled, compiled->root, DOMAIN_BOOL, error)
+                                  : ROWMILL_OK;
 }

@@ -10,7 +10,10 @@
 #include <stdlib.h>
 
 #include "base/error.h"
+#include "plan/filter/cast.h"
 #include "plan/filter/fast_compare.h"
+#include "value/float.h"
+#include "value/number.h"
 
 /* These are Unicode's space separators, which trim removes by default. */
 #define SPACES                                                                                   \
@@ -19,6 +22,7 @@
 
 struct filter_evaluator {
     const filter *compiled;
+    const filter_node *condition; /* NULL if every row passes. */
     const filter_cell *cells;
     bool row_is_whole;
     bool is_second_pass; /* In the second pass, unreadable values are null and failures count. */
@@ -26,6 +30,7 @@ struct filter_evaluator {
     int64_t unreadable;
     arena scratch; /* Holds computed text until the next decision. */
     regex_matcher *matcher;
+    char spare[PRINT_CAPACITY];
     bool is_counted[]; /* Has one flag for each cell, and a last one for all computed values. */
 };
 
@@ -34,12 +39,13 @@ static const text_context COMPUTED = {&STANDARD_SPELLING, TYPE_STRING};
 static truth_set test(filter_evaluator *evaluator, const filter_node *node);
 static operand evaluate(filter_evaluator *evaluator, const filter_node *node, domain wanted);
 
-filter_evaluator *filter_evaluator_new(const filter *compiled)
+filter_evaluator *filter_evaluator_new(const filter *compiled, bool applies_condition)
 {
     filter_evaluator *evaluator = calloc(1, sizeof *evaluator + compiled->inputs.count + 1);
     if (evaluator == NULL)
         return NULL;
     evaluator->compiled = compiled;
+    evaluator->condition = applies_condition ? compiled->root : NULL;
     if (compiled->patterns.count > 0) {
         evaluator->matcher = regex_matcher_new(0);
         if (evaluator->matcher == NULL) {
@@ -164,7 +170,66 @@ static operand read_column(filter_evaluator *evaluator, const filter_node *node,
     return read_typed_cell(evaluator, node->input, &cell->value, wanted);
 }
 
+/* Returns the type that inference would give this one text of a column. */
+static value_type infer_cell_type(const filter_evaluator *evaluator, const filter_node *node,
+                                  rowmill_text text)
+{
+    evidence seen = {0};
+    text_kind kind = (text_kind)evaluator->cells[node->input->cell].kind;
+    evidence_observe(&seen, text, kind != 0 ? kind : TEXT_PLAIN,
+                     context_of(evaluator, node).written);
+    return evidence_type(&seen);
+}
+
 /* Values. */
+
+/* Returns the value with the type that the table shows, where `evaluate` would leave the text of an
+ * inferred column unread. */
+static operand evaluate_own(filter_evaluator *evaluator, const filter_node *node)
+{
+    operand value = evaluate(evaluator, node, DOMAIN_ANY);
+    if (node->kind != NODE_COLUMN || value.kind != OPERAND_TEXT)
+        return value;
+    value_type type = node->input->lacks_values ? infer_cell_type(evaluator, node, value.text)
+                                                : node->input->type;
+    if (type.id == TYPE_STRING)
+        return value;
+    text_context context = context_of(evaluator, node);
+    operand typed = operand_read_type(value.text, type, context.written);
+    if (typed.kind == OPERAND_UNREADABLE)
+        typed = operand_read(value.text, domain_of_type(type), context);
+    return typed.kind == OPERAND_UNREADABLE ? value : typed;
+}
+
+static operand print_operand(filter_evaluator *evaluator, operand value)
+{
+    if (!operand_is_value(&value) || value.kind == OPERAND_TEXT)
+        return value;
+    char *spare = arena_allocate(&evaluator->scratch, PRINT_CAPACITY);
+    if (spare == NULL)
+        return fail(evaluator, ROWMILL_OUT_OF_MEMORY);
+    rowmill_value plain = operand_to_value(&value, spare);
+    return operand_of_text(value_print(&plain, spare));
+}
+
+static operand coalesce(filter_evaluator *evaluator, const filter_node *node)
+{
+    operand value = operand_of_kind(OPERAND_NULL);
+    for (const filter_node *child = node->first; child != NULL && value.kind == OPERAND_NULL;
+         child = child->next)
+        value = evaluate_own(evaluator, child);
+    return node->gives == DOMAIN_TEXT ? print_operand(evaluator, value) : value;
+}
+
+static operand try_cast(filter_evaluator *evaluator, const filter_node *node)
+{
+    operand value = evaluate_own(evaluator, node->first);
+    if (!operand_is_value(&value))
+        return value;
+    return node->target.id == TYPE_STRING
+               ? print_operand(evaluator, value)
+               : operand_cast(value, node->target, context_of(evaluator, node->first).written);
+}
 
 /* Evaluates the children into `values`. If any is null or unknown, it returns false and leaves the
  * node's result in values[0]. Null takes precedence over unknown, since the result is then null
@@ -211,7 +276,12 @@ static operand call_function(filter_evaluator *evaluator, const filter_node *nod
     case NODE_LENGTH:
         return (operand){.kind = OPERAND_EXACT, .digits = string_length(text)};
     case NODE_TRIM:
-        return operand_of_text(string_trim(text, values[1].text));
+        return operand_of_text(
+            string_trim_end(string_trim_start(text, values[1].text), values[1].text));
+    case NODE_LTRIM:
+        return operand_of_text(string_trim_start(text, values[1].text));
+    case NODE_RTRIM:
+        return operand_of_text(string_trim_end(text, values[1].text));
     case NODE_REPLACE:
         return text_or_failure(
             evaluator, string_replace(text, values[1].text, values[2].text, &evaluator->scratch));
@@ -227,14 +297,22 @@ static operand operand_of_truths(truth_set possible)
     return operand_of_kind(possible == MAY_BE_NULL ? OPERAND_NULL : OPERAND_UNKNOWN);
 }
 
-static operand compute(filter_evaluator *evaluator, const filter_node *node)
+static operand compute(filter_evaluator *evaluator, const filter_node *node, domain wanted)
 {
-    if (node->kind == NODE_LITERAL)
+    switch (node->kind) {
+    case NODE_LITERAL:
         return node->value;
-    if (node->kind >= NODE_COMPARISON)
-        return operand_of_truths(test(evaluator, node));
-    return node->kind == NODE_ARITHMETIC ? calculate(evaluator, node)
-                                         : call_function(evaluator, node);
+    case NODE_ARITHMETIC:
+        return calculate(evaluator, node);
+    case NODE_COALESCE:
+        return wanted == DOMAIN_TEXT ? print_operand(evaluator, coalesce(evaluator, node))
+                                     : coalesce(evaluator, node);
+    case NODE_TRY_CAST:
+        return try_cast(evaluator, node);
+    default:
+        return node->kind >= NODE_COMPARISON ? operand_of_truths(test(evaluator, node))
+                                             : call_function(evaluator, node);
+    }
 }
 
 /* Returns null, unknown, or a value in the domain `wanted`. */
@@ -242,7 +320,7 @@ static operand evaluate(filter_evaluator *evaluator, const filter_node *node, do
 {
     operand value = node->kind == NODE_COLUMN
                         ? read_column(evaluator, node, wanted)
-                        : operand_convert(compute(evaluator, node), wanted, COMPUTED);
+                        : operand_convert(compute(evaluator, node, wanted), wanted, COMPUTED);
     return value.kind == OPERAND_UNREADABLE ? note_unreadable(evaluator, node) : value;
 }
 
@@ -263,28 +341,24 @@ HOT_INLINE truth_set join(truth_set a, truth_set b, truth_set decisive)
 }
 
 /* Returns the domain that type inference would give this one value of an undeclared column. */
-static domain domain_shown(const filter_evaluator *evaluator, const filter_node *node,
-                           const operand *value)
+static domain domain_shown(filter_evaluator *evaluator, const filter_node *node)
 {
-    if (value->kind != OPERAND_TEXT)
-        return domain_of_operand(value);
-    evidence seen = {0};
-    text_kind kind = (text_kind)evaluator->cells[node->input->cell].kind;
-    evidence_observe(&seen, value->text, kind != 0 ? kind : TEXT_PLAIN,
-                     context_of(evaluator, node).written);
-    return domain_of_type(evidence_type(&seen));
+    bool is_column = node->kind == NODE_COLUMN;
+    operand value =
+        is_column ? read_column(evaluator, node, DOMAIN_ANY) : compute(evaluator, node, DOMAIN_ANY);
+    return is_column && value.kind == OPERAND_TEXT
+               ? domain_of_type(infer_cell_type(evaluator, node, value.text))
+               : domain_of_operand(&value);
 }
 
 /* Two undeclared columns are compared as numbers, times or bools if both values are of that kind,
  * and otherwise as text. */
 static domain domain_shared(filter_evaluator *evaluator, const filter_node *a, const filter_node *b)
 {
-    if (a->kind != NODE_COLUMN || b->kind != NODE_COLUMN)
+    if (a->kind == NODE_LITERAL || b->kind == NODE_LITERAL)
         return DOMAIN_ANY;
-    operand left = read_column(evaluator, a, DOMAIN_ANY);
-    operand right = read_column(evaluator, b, DOMAIN_ANY);
-    domain shown = domain_shown(evaluator, a, &left);
-    return shown == domain_shown(evaluator, b, &right) ? shown : DOMAIN_TEXT;
+    domain shown = domain_shown(evaluator, a);
+    return shown == domain_shown(evaluator, b) ? shown : DOMAIN_TEXT;
 }
 
 static truth_set search_list(filter_evaluator *evaluator, const filter_node *node)
@@ -436,18 +510,24 @@ static truth_set test(filter_evaluator *evaluator, const filter_node *node)
                                   : test_generally(evaluator, node);
 }
 
+static void begin_second_pass(filter_evaluator *evaluator)
+{
+    memset(evaluator->is_counted, 0, evaluator->compiled->inputs.count + 1);
+    evaluator->is_second_pass = true;
+}
+
 /* The second pass, which decides a whole row whose verdict depends on a value that could not be
  * read or computed. */
 static COLD verdict decide_in_second_pass(filter_evaluator *evaluator)
 {
-    memset(evaluator->is_counted, 0, evaluator->compiled->inputs.count + 1);
-    evaluator->is_second_pass = true;
-    truth_set result = test(evaluator, evaluator->compiled->root);
+    begin_second_pass(evaluator);
+    truth_set result = test(evaluator, evaluator->condition);
     evaluator->is_second_pass = false;
     return result == MAY_BE_TRUE && evaluator->failure == ROWMILL_OK ? VERDICT_PASS : VERDICT_FAIL;
 }
 
-verdict filter_decide(filter_evaluator *evaluator, const filter_cell *cells, bool row_is_whole)
+HOT_INLINE void begin_first_pass(filter_evaluator *evaluator, const filter_cell *cells,
+                                 bool row_is_whole)
 {
     evaluator->cells = cells;
     evaluator->row_is_whole = row_is_whole;
@@ -455,12 +535,36 @@ verdict filter_decide(filter_evaluator *evaluator, const filter_cell *cells, boo
     evaluator->unreadable = 0;
     if (UNLIKELY(evaluator->scratch.used != 0))
         arena_clear(&evaluator->scratch);
-    truth_set result = test_inline(evaluator, evaluator->compiled->root);
+}
+
+verdict filter_decide(filter_evaluator *evaluator, const filter_cell *cells, bool row_is_whole)
+{
+    if (UNLIKELY(evaluator->condition == NULL))
+        return VERDICT_PASS;
+    begin_first_pass(evaluator, cells, row_is_whole);
+    truth_set result = test_inline(evaluator, evaluator->condition);
     if ((result & MAY_BE_TRUE) == 0)
         return VERDICT_FAIL;
     if (result == MAY_BE_TRUE)
         return VERDICT_PASS;
     return row_is_whole ? decide_in_second_pass(evaluator) : VERDICT_UNDECIDED;
+}
+
+rowmill_value filter_compute(filter_evaluator *evaluator, const filter_cell *cells, size_t index)
+{
+    const filter_node *root = evaluator->compiled->computed.items[index].root;
+    begin_first_pass(evaluator, cells, true);
+    operand result = evaluate_own(evaluator, root);
+    if (UNLIKELY(result.kind == OPERAND_UNKNOWN)) {
+        begin_second_pass(evaluator);
+        result = evaluate_own(evaluator, root);
+        evaluator->is_second_pass = false;
+    }
+    /* One decimal among floats would make the whole column decimal. */
+    if (root->may_be_float && result.kind == OPERAND_EXACT && result.scale > 0 &&
+        wide_magnitude(result.digits) < (__uint128_t)wide_power(SAFE_DIGITS))
+        return (rowmill_value){ROWMILL_FLOAT64, .as.float64 = operand_to_double(&result)};
+    return operand_to_value(&result, evaluator->spare);
 }
 
 int64_t filter_unreadable(const filter_evaluator *evaluator)

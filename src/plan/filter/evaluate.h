@@ -10,13 +10,17 @@ typedef struct filter_evaluator filter_evaluator;
 
 typedef enum { VERDICT_UNDECIDED, VERDICT_PASS, VERDICT_FAIL } verdict;
 
-/* Returns NULL if memory runs out. */
-filter_evaluator *filter_evaluator_new(const filter *compiled);
+/* Returns NULL if memory runs out. Unless it `applies_condition`, every row passes. */
+filter_evaluator *filter_evaluator_new(const filter *compiled, bool applies_condition);
 void filter_evaluator_free(filter_evaluator *evaluator);
 
 /* Decides whether the row passes. Until the row is whole, the result is VERDICT_UNDECIDED unless no
  * value of a pending cell could change it. */
 verdict filter_decide(filter_evaluator *evaluator, const filter_cell *cells, bool row_is_whole);
+
+/* Returns the value of a computed column in a whole row. Any text is valid until the next call. The
+ * next two functions describe this call as they do a decision. */
+rowmill_value filter_compute(filter_evaluator *evaluator, const filter_cell *cells, size_t index);
 
 /* Returns how many values in the latest decision could not be read as their comparison needs. */
 int64_t filter_unreadable(const filter_evaluator *evaluator);

@@ -52,10 +52,11 @@ domain domain_of_operand(const operand *value)
     return DOMAINS[value->kind];
 }
 
-static operand of_instant(int64_t seconds, int32_t nanoseconds)
+static operand of_instant(int64_t seconds, int32_t nanoseconds, instant_clock clock)
 {
-    return of_digits(OPERAND_INSTANT, (__int128_t)seconds * NANOSECONDS_PER_SECOND + nanoseconds,
-                     0);
+    return (operand){.kind = OPERAND_INSTANT,
+                     .clock = (uint8_t)clock,
+                     .digits = (__int128_t)seconds * NANOSECONDS_PER_SECOND + nanoseconds};
 }
 
 operand operand_of_value(const rowmill_value *value)
@@ -70,9 +71,10 @@ operand operand_of_value(const rowmill_value *value)
     case ROWMILL_FLOAT64:
         return of_double(value->as.float64);
     case ROWMILL_DATE:
-        return of_instant((int64_t)value->as.days * SECONDS_PER_DAY, 0);
+        return of_instant((int64_t)value->as.days * SECONDS_PER_DAY, 0, CLOCK_NONE);
     case ROWMILL_TIMESTAMP:
-        return of_instant(value->as.timestamp.seconds, value->as.timestamp.nanoseconds);
+        return of_instant(value->as.timestamp.seconds, value->as.timestamp.nanoseconds,
+                          value->as.timestamp.utc ? CLOCK_UTC : CLOCK_LOCAL);
     case ROWMILL_DECIMAL:
         return of_digits(OPERAND_EXACT, value_decimal_digits(value), value->as.decimal.scale);
     default:
@@ -91,8 +93,9 @@ operand operand_of_scalar(value_type type, const scalar *stored)
     case TYPE_TIME:
     case TYPE_TIMESTAMP: {
         __int128_t units = type_width(type) == sizeof(int32_t) ? stored->int32 : stored->int64;
-        return of_digits(type.id == TYPE_TIME ? OPERAND_TIME_OF_DAY : OPERAND_INSTANT,
-                         units * NANOS_PER_UNIT[type.unit], 0);
+        return (operand){.kind = type.id == TYPE_TIME ? OPERAND_TIME_OF_DAY : OPERAND_INSTANT,
+                         .clock = type.utc ? CLOCK_UTC : CLOCK_LOCAL,
+                         .digits = units * NANOS_PER_UNIT[type.unit]};
     }
     default: {
         char spare[PRINT_CAPACITY];

@@ -35,8 +35,12 @@ typedef enum {
 /* The alignment is lowered to 8 bytes, which is all that an arena provides. */
 typedef __int128_t wide_integer __attribute__((aligned(8)));
 
+/* What an instant is as a value of a column. Comparisons ignore this. */
+typedef enum { CLOCK_NONE, CLOCK_LOCAL, CLOCK_UTC } instant_clock;
+
 typedef struct {
     uint8_t kind;  /* operand_kind */
+    uint8_t clock; /* instant_clock */
     uint8_t scale; /* The decimal places of an exact number. */
     union {
         rowmill_text text;

@@ -13,6 +13,7 @@
 #include "base/name_table.h"
 #include "base/quoted.h"
 #include "base/stack.h"
+#include "plan/filter/cast.h"
 #include "plan/filter/filter.h"
 #include "plan/filter/lexer.h"
 #include "plan/filter/tree.h"
@@ -23,6 +24,7 @@ enum { MAX_NESTING = 200 };
 typedef struct {
     filter *compiled;
     filter_token token; /* The next token, which has not been consumed. */
+    const char *end;    /* Of the expression that is being parsed. */
     int depth;
     name_table names; /* Maps each column name to its index in compiled->inputs. */
     byte_buffer unquoted;
@@ -41,9 +43,7 @@ static size_t position_of(const filter_parser *parser)
 
 static filter_token token_after(const filter_parser *parser)
 {
-    rowmill_text whole = parser->compiled->expression;
-    return filter_token_at(parser->token.text.data + parser->token.text.size,
-                           whole.data + whole.size);
+    return filter_token_at(parser->token.text.data + parser->token.text.size, parser->end);
 }
 
 static bool take(filter_parser *parser, const char *word)
@@ -157,6 +157,17 @@ static filter_node *take_number(filter_parser *parser, size_t position, const ch
                       "this is not a number (text goes in single quotes, a name in double quotes)");
 }
 
+static filter_node *take_timestamp(filter_parser *parser, size_t position)
+{
+    filter_node *node = take_typed(parser, position, "", DOMAIN_INSTANT,
+                                   "this is not a timestamp such as '2024-12-31 23:59:00'");
+    evidence seen = {0};
+    if (node != NULL && evidence_observe(&seen, node->spelled, TEXT_PLAIN, &STANDARD_SPELLING) &&
+        !evidence_type(&seen).utc)
+        node->parsed.clock = CLOCK_LOCAL;
+    return node;
+}
+
 /* Parses DATE, TIMESTAMP or TIME, and the string after it. */
 static filter_node *parse_time(filter_parser *parser)
 {
@@ -165,8 +176,7 @@ static filter_node *parse_time(filter_parser *parser)
         return take_typed(parser, position, "", DOMAIN_TIME_OF_DAY,
                           "this is not a time such as '23:59:00'");
     if (take(parser, "TIMESTAMP"))
-        return take_typed(parser, position, "", DOMAIN_INSTANT,
-                          "this is not a timestamp such as '2024-12-31 23:59:00'");
+        return take_timestamp(parser, position);
     parser->token = token_after(parser);
     filter_node *node = take_literal(parser, position, "");
     if (node == NULL)
@@ -225,6 +235,33 @@ static size_t parse_list(filter_parser *parser, filter_node *node, filter_node *
     return parser->status == ROWMILL_OK ? count : 0;
 }
 
+/* Consumes the tokens before the parenthesis that closes the call, and returns their text. */
+static rowmill_text take_type_name(filter_parser *parser)
+{
+    const char *start = parser->token.text.data;
+    for (int depth = 0; parser->token.kind != TOKEN_END; parser->token = token_after(parser)) {
+        depth += filter_token_is(parser->token, "(") - filter_token_is(parser->token, ")");
+        if (depth < 0)
+            break;
+    }
+    return text_trim(text_between(start, parser->token.text.data));
+}
+
+static filter_node *parse_try_cast(filter_parser *parser, size_t position)
+{
+    filter_node *node =
+        take(parser, "(") ? wrap(parser, NODE_TRY_CAST, position, descend(parser, parse_or)) : NULL;
+    if (node == NULL || !take(parser, "AS"))
+        return fail_at(parser, position, "write try_cast(value AS type)");
+    size_t type_position = position_of(parser);
+    if (!cast_type_from_name(take_type_name(parser), &node->target))
+        return fail_at(parser, type_position,
+                       "expected a type such as int64, float64, decimal(10,2), bool, date, "
+                       "timestamp or string");
+    parser->compiled->reads_own_types = true;
+    return take(parser, ")") ? node : fail(parser, "expected a closing parenthesis");
+}
+
 static filter_node *parse_call(filter_parser *parser)
 {
     static const struct {
@@ -237,17 +274,24 @@ static filter_node *parse_call(filter_parser *parser)
                      {"upper", NODE_UPPER, 1, 1, "write upper(text)"},
                      {"length", NODE_LENGTH, 1, 1, "write length(text)"},
                      {"trim", NODE_TRIM, 1, 2, "write trim(text) or trim(text, characters)"},
-                     {"replace", NODE_REPLACE, 3, 3, "write replace(text, from, to)"}};
+                     {"ltrim", NODE_LTRIM, 1, 2, "write ltrim(text) or ltrim(text, characters)"},
+                     {"rtrim", NODE_RTRIM, 1, 2, "write rtrim(text) or rtrim(text, characters)"},
+                     {"replace", NODE_REPLACE, 3, 3, "write replace(text, from, to)"},
+                     {"coalesce", NODE_COALESCE, 1, SIZE_MAX, "write coalesce(value, ...)"}};
     size_t position = position_of(parser);
+    if (take(parser, "try_cast"))
+        return parse_try_cast(parser, position);
     for (size_t i = 0; i < COUNT_OF(FUNCTIONS); i++) {
         if (!take(parser, FUNCTIONS[i].name))
             continue;
         filter_node *node = new_node(parser, FUNCTIONS[i].kind, position);
         size_t count = parse_list(parser, node, NULL);
+        parser->compiled->reads_own_types |= FUNCTIONS[i].kind == NODE_COALESCE;
         bool fits = count >= FUNCTIONS[i].fewest && count <= FUNCTIONS[i].most;
         return fits ? node : fail_at(parser, position, FUNCTIONS[i].usage);
     }
-    return fail(parser, "the functions are lower, upper, trim, length and replace");
+    return fail(parser, "the functions are lower, upper, trim, ltrim, rtrim, length, replace, "
+                        "coalesce and try_cast");
 }
 
 static filter_node *parse_word(filter_parser *parser)
@@ -510,27 +554,59 @@ static filter_node *parse_or(filter_parser *parser)
     return parse_chain(parser, "OR", NODE_OR, parse_and);
 }
 
-rowmill_status filter_parse(rowmill_text expression, filter **parsed, rowmill_error *error)
+/* Parses the expression that starts at this offset. */
+static filter_node *parse_whole(filter_parser *parser, size_t position)
 {
-    filter_parser parser = {.compiled = calloc(1, sizeof(filter)), .error = error};
-    if (parser.compiled == NULL)
-        return error_out_of_memory(error);
-    rowmill_text copy = parser.compiled->expression =
-        arena_copy(&parser.compiled->allocator, expression);
-    if (copy.data == NULL) {
-        fail_out_of_memory(&parser);
-    } else {
-        parser.token = filter_token_at(copy.data, copy.data + copy.size);
-        parser.compiled->root = parse_or(&parser);
-        if (parser.token.kind != TOKEN_END)
-            fail(&parser, "expected AND, OR or the end (a name with spaces or marks in it needs "
-                          "double quotes)");
+    const char *start = parser->compiled->expression.data + position;
+    parser->end = start + strlen(start);
+    parser->token = filter_token_at(start, parser->end);
+    filter_node *root = parse_or(parser);
+    if (parser->token.kind != TOKEN_END)
+        fail(parser,
+             "expected AND, OR or the end (a name with spaces or marks in it needs double quotes)");
+    return root;
+}
+
+/* Returns false if memory runs out. */
+static bool copy_expressions(filter_parser *parser, const char *condition,
+                             const named_expression *computed, size_t count)
+{
+    filter *compiled = parser->compiled;
+    byte_buffer *all = &parser->unquoted;
+    bool ok = buffer_append(all, condition, strlen(condition) + 1);
+    for (size_t i = 0; ok && i < count; i++) {
+        rowmill_text name = arena_copy(&compiled->allocator, text_of(computed[i].name));
+        ok = name.data != NULL &&
+             ARRAY_PUSH(&compiled->computed, (computed_column){name, all->size, NULL}) &&
+             buffer_append(all, computed[i].expression, strlen(computed[i].expression) + 1);
     }
+    compiled->expression = arena_copy(&compiled->allocator, buffer_text(all));
+    return ok && compiled->expression.data != NULL;
+}
+
+rowmill_status filter_parse(const char *condition, const named_expression *computed, size_t count,
+                            filter **parsed, rowmill_error *error)
+{
+    filter *compiled = calloc(1, sizeof *compiled);
+    if (compiled == NULL)
+        return error_out_of_memory(error);
+    filter_parser parser = {.compiled = compiled, .error = error};
+    if (!copy_expressions(&parser, condition != NULL ? condition : "", computed, count))
+        fail_out_of_memory(&parser);
+    else if (condition != NULL)
+        compiled->root = parse_whole(&parser, 0);
+    size_t in_condition = compiled->inputs.count;
+    for (size_t i = 0; i < compiled->computed.count && parser.status == ROWMILL_OK; i++)
+        compiled->computed.items[i].root =
+            parse_whole(&parser, compiled->computed.items[i].position);
+    for (size_t i = in_condition; i < compiled->inputs.count; i++)
+        compiled->inputs.items[i]->is_only_in_compute = true;
+    compiled->reads_own_types |= count > 0;
     name_table_free(&parser.names);
     buffer_free(&parser.unquoted);
     if (parser.status == ROWMILL_OK)
-        *parsed = parser.compiled;
+        *parsed = compiled;
     else
-        filter_free(parser.compiled);
+        filter_free(compiled);
     return parser.status;
 }

@@ -90,10 +90,15 @@ rowmill_text string_change_case(locale_t locale, rowmill_text text, case_change 
     return (rowmill_text){out, size};
 }
 
-rowmill_text string_trim(rowmill_text text, rowmill_text unwanted)
+rowmill_text string_trim_start(rowmill_text text, rowmill_text unwanted)
 {
     while (text.size > 0 && rowmill_text_find(unwanted, first_character(text)) < unwanted.size)
         text = text_from(text, first_character(text).size);
+    return text;
+}
+
+rowmill_text string_trim_end(rowmill_text text, rowmill_text unwanted)
+{
     while (text.size > 0 && rowmill_text_find(unwanted, last_character(text)) < unwanted.size)
         text.size -= last_character(text).size;
     return text;

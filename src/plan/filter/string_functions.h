@@ -19,8 +19,9 @@ rowmill_text string_change_case(locale_t locale, rowmill_text text, case_change 
 
 size_t string_length(rowmill_text text);
 
-/* Removes all the characters in `unwanted` from both ends of the text. */
-rowmill_text string_trim(rowmill_text text, rowmill_text unwanted);
+/* These remove all the characters in `unwanted` from one end of the text. */
+rowmill_text string_trim_start(rowmill_text text, rowmill_text unwanted);
+rowmill_text string_trim_end(rowmill_text text, rowmill_text unwanted);
 
 rowmill_text string_replace(rowmill_text text, rowmill_text from, rowmill_text to,
                             arena *allocator);

@@ -23,11 +23,14 @@ HOT_INLINE truth_set truth_of(bool holds)
  * before filter_bind. */
 typedef struct {
     rowmill_text name;
-    uint32_t cell; /* The index of its cell. Two names for the same column share one. */
+    uint32_t cell;           /* The index of its cell. Two names for the same column share one. */
+    bool is_only_in_compute; /* The condition does not name it. */
+    size_t computed_as;      /* Its place among the computed columns, from 1, or else 0. */
     bool is_declared;
     bool is_shown; /* `shown` has been set. It never is for a builder that reads no input. */
     shown_column shown;
-    value_type type; /* The declared type, or else the one that `shown` calls for. */
+    value_type type;   /* The declared type, or else the one that `shown` calls for. */
+    bool lacks_values; /* Its type is to be inferred, and the input has shown no value yet. */
     spelling written;
 } filter_input;
 
@@ -39,7 +42,11 @@ typedef enum {
     NODE_LOWER,
     NODE_UPPER,
     NODE_TRIM,
+    NODE_LTRIM,
+    NODE_RTRIM,
     NODE_REPLACE,
+    NODE_COALESCE,
+    NODE_TRY_CAST,
     /* The kinds from here on are conditions. */
     NODE_COMPARISON, /* Compares its first child with each other child, also for IN and BETWEEN. */
     NODE_AND,
@@ -74,6 +81,8 @@ struct filter_node {
     filter_node *next;         /* Its next sibling. */
     const filter_input *input; /* The column of NODE_COLUMN. */
     const regex *pattern;      /* The pattern of NODE_REGEXP. */
+    value_type target;         /* The type of NODE_TRY_CAST. */
+    bool may_be_float;         /* In some rows its result may be a float. */
 
     /* These fields belong to a comparison. */
     bool needs_any; /* One true comparison is enough, as for IN. Otherwise all must be true. */
@@ -96,10 +105,20 @@ struct filter_node {
     double real;          /* That value as a double, for FAST_COMPARE_REAL. */
 };
 
+typedef struct {
+    rowmill_text name;
+    size_t position; /* Where its expression starts. */
+    filter_node *root;
+} computed_column;
+
 typedef struct filter {
     arena allocator;
+    /* The condition and then each computed column's expression, each ended by a zero byte. */
     rowmill_text expression;
-    filter_node *root;
+    filter_node *root; /* Of the condition, or NULL if there is none. */
+    ARRAY_OF(computed_column) computed;
+    bool reads_own_types; /* Some result takes its type from a column. */
+    bool is_shown;        /* Its inputs have been told how the table shows them. */
     ARRAY_OF(filter_input *) inputs;
     ARRAY_OF(regex *) patterns;
     locale_t locale; /* Is 0 unless the expression changes the case of text. */

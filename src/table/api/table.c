@@ -142,11 +142,12 @@ static __attribute__((noinline)) rowmill_status end_row_slowly(rowmill_builder *
         return ROWMILL_OK;
     }
     api_state_set_row_open(api, false);
-    if (builder_filter_row(builder) == ROW_PASSED)
-        return apply_error_policy(builder, error);
+    row_outcome outcome = builder_filter_row(builder);
     if (builder->state->counts.values_uncompared > 0)
-        builder_warn(builder, "the filter could not read some values, and took them as null");
-    return builder_take_failure(builder, error);
+        builder_warn(builder, "%s could not read some values, and took them as null",
+                     builder->state->computing != NULL ? "an expression" : "the filter");
+    return outcome == ROW_PASSED ? apply_error_policy(builder, error)
+                                 : builder_take_failure(builder, error);
 }
 
 /* Whether all the fields of the open row are in their columns, and nothing can reject it. */

@@ -81,6 +81,7 @@ struct builder_state {
     size_t first_newest_slot;     /* The first column that it created. */
     int64_t latest_revealing_row; /* The row that last made a column visible, plus 1. */
 
+    struct computing *computing; /* It is NULL unless columns are computed: see row/computed.h. */
     struct api_state *api; /* It is NULL unless the public functions can reach this builder. */
 };
 

@@ -285,6 +285,9 @@ static column *add_field(rowmill_builder *builder, column *parent, const field_k
                          unsigned qualifiers)
 {
     struct builder_state *state = builder->state;
+    /* The key comes from a schema that was inferred under another plan. */
+    if (field_is_computed(key) && !filter_computes(state->settings.plan->filter, key->name))
+        return NULL;
     column *namesake = name_index_find_namesake(builder, parent, key->name);
     qualifiers |= qualifiers_in_plan(builder, parent, key);
     qualifiers |= qualify_namesakes(builder, parent, key, namesake);
@@ -297,6 +300,12 @@ static column *add_field(rowmill_builder *builder, column *parent, const field_k
         !resolve(builder, parent, key, qualifiers, &state->names, &resolved))
         return NULL;
     column *target = resolved.wanted ? builder_find_member(builder, parent, resolved.name) : NULL;
+    if (target != NULL && field_is_computed(&target->key) &&
+        (key->role != ROLE_RESOLVED || state->settings.reads_input)) {
+        builder_fail(builder, target, ROWMILL_PLAN_ERROR,
+                     "compute makes it, but the input has it too (rename the input's column)");
+        return NULL;
+    }
     /* A field that is given by its output name is the same field, so it needs no alias. */
     if (target != NULL && (key->role == ROLE_RESOLVED || target->key.role == ROLE_RESOLVED))
         return name_index_add_key(builder, parent, key, target, &(field_key){0}) ? target : NULL;

@@ -20,6 +20,14 @@ static inline bool field_may_repeat(const field_key *key)
     return key->role == ROLE_ELEMENT || field_is_pivoted(key);
 }
 
+/* A column of `compute` has this namespace, and the role ROLE_RESOLVED. */
+#define COMPUTED_SPACE TEXT("rowmill:compute")
+
+static inline bool field_is_computed(const field_key *key)
+{
+    return key->role == ROLE_RESOLVED && text_equals(key->space, COMPUTED_SPACE);
+}
+
 /* Finds or creates the field of `parent`, which costs one hash look-up once the field is known. The
  * key is copied. `parent` becomes a struct, but is not opened. It never returns NULL: a field that
  * has no column, such as one inside an unwanted parent, gets a column that is not wanted. */

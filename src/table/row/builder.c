@@ -16,6 +16,7 @@
 #include "table/column/fields.h"
 #include "table/column/put_route.h"
 #include "table/column/storage.h"
+#include "table/row/computed.h"
 #include "table/row/put_other.h"
 #include "table/row/row_filter.h"
 
@@ -53,7 +54,8 @@ rowmill_builder *builder_new(const builder_settings *settings)
     builder->state = state;
     state->settings = *settings;
     state->newest_columns_row = -1;
-    if (row_filter_init(builder) && make_row(builder))
+    if (computed_init(builder) && row_filter_init(builder) && make_row(builder) &&
+        computed_add_columns(builder))
         return builder;
     builder_free(builder);
     return NULL;
@@ -81,6 +83,7 @@ void builder_free(rowmill_builder *builder)
     arena_free(&state->names);
     warnings_free(&state->warnings);
     row_filter_free(&builder->row_filter);
+    computed_free(builder);
     arena_free(&builder->scratch);
     free(state);
     free(builder);
@@ -165,6 +168,8 @@ void builder_retry_row(rowmill_builder *builder)
 
 row_outcome builder_filter_row(rowmill_builder *builder)
 {
+    if (builder->state->computing != NULL)
+        computed_put(builder);
     bool passes =
         !builder->row_filter.is_on || builder_has_failed(builder) || row_filter_end_row(builder);
     if (builder_has_failed(builder)) {

@@ -132,6 +132,25 @@ bool builder_refuse_bytes(rowmill_builder *builder, column *field, rowmill_text 
     return true;
 }
 
+void builder_put_string(rowmill_builder *builder, column *field, rowmill_text text)
+{
+    if (!column_is_wanted(field) ||
+        (text_find_invalid_utf8(text) < text.size && builder_refuse_bytes(builder, field, text)))
+        return;
+    rowmill_value *value = (void *)builder_scratch(builder, sizeof *value + text.size);
+    if (value == NULL)
+        return;
+    text.data = memcpy(value + 1, text.data, text.size);
+    *value = (rowmill_value){ROWMILL_TEXT, .as.text = text};
+    const column *stored = column_follow_alias(field);
+    row_event as_text = {field, text, EVENT_TEXT, TEXT_PLAIN};
+    if (stored->declared != NULL || stored->direct_route == ROUTE_TEXT ||
+        builder_means_null(builder, stored, &as_text))
+        builder_put_text_slow(builder, field, text, TEXT_PLAIN);
+    else
+        submit(builder, event_of_value(field, value));
+}
+
 /* A frozen schema lets a column outside the output change its form. If the filter reads it, though,
  * the change must reach the row filter as a value that does not fit. */
 static bool keeps_form(const rowmill_builder *builder, const column *field)

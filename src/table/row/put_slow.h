@@ -11,6 +11,10 @@ void builder_put_null(rowmill_builder *builder, column *field);
 /* Puts a typed value, which is neither text nor null. The value is copied. */
 void builder_put_value(rowmill_builder *builder, column *field, const rowmill_value *value);
 
+/* Puts text that stays text, whatever it looks like, unless its column is declared otherwise. The
+ * text is copied, and checked to be UTF-8. */
+void builder_put_string(rowmill_builder *builder, column *field, rowmill_text text);
+
 /* For text that is not UTF-8. Unless the field is binary, it records a fault, puts a null and
  * returns true. */
 bool builder_refuse_bytes(rowmill_builder *builder, column *field, rowmill_text text);

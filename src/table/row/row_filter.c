@@ -57,10 +57,18 @@ struct row_filter_state {
     int64_t events_deciding; /* How many of those it took to reach the verdicts. */
 };
 
+/* A row that is never opened has no computed values for the filter to read. */
+static bool may_prefilter(const rowmill_builder *builder)
+{
+    return builder->state->settings.strategy == FILTER_ADAPTIVELY &&
+           builder->state->computing == NULL;
+}
+
 bool row_filter_init(rowmill_builder *builder)
 {
     const builder_settings *settings = &builder->state->settings;
-    const filter *compiled = settings->ignores_filter ? NULL : settings->plan->filter;
+    bool computes = builder->state->computing != NULL;
+    const filter *compiled = settings->ignores_filter && !computes ? NULL : settings->plan->filter;
     bool may_abort_rows = !settings->reads_input || settings->plan->on_error != ON_ERROR_FAIL;
     if (compiled == NULL && !may_abort_rows)
         return true;
@@ -74,11 +82,11 @@ bool row_filter_init(rowmill_builder *builder)
     state->pushes = compiled == NULL;
     if (compiled == NULL)
         return true;
-    builder->row_filter.prefilters = settings->strategy == FILTER_ADAPTIVELY;
+    builder->row_filter.prefilters = may_prefilter(builder);
     state->cell_count = filter_input_count(compiled);
     state->cells = calloc(state->cell_count + 1, sizeof *state->cells);
     state->sources = calloc(state->cell_count + 1, sizeof(const column *));
-    state->run = filter_evaluator_new(compiled);
+    state->run = filter_evaluator_new(compiled, !settings->ignores_filter);
     return state->cells != NULL && state->sources != NULL && state->run != NULL;
 }
 
@@ -181,7 +189,7 @@ static void decide(rowmill_builder *builder, bool row_is_whole)
 static void refuse_list(rowmill_builder *builder, const column *field)
 {
     builder_fail(builder, field, ROWMILL_PLAN_ERROR,
-                 "it is a list, which a filter cannot compare (filter after reading)");
+                 "it is a list, which filter and compute cannot read (apply them after reading)");
 }
 
 /* A JSON array may yet turn out to be part of a column of JSON text. So it is left to the owner of
@@ -358,8 +366,8 @@ static void adapt_strategy(rowmill_builder *builder, bool passed)
         return;
     state->pushes = state->rows_passed * 100 >= state->rows * PASSING_PERCENT &&
                     state->events_deciding * 100 >= state->events * LATE_PERCENT;
-    self->prefilters = builder->state->settings.strategy == FILTER_ADAPTIVELY &&
-                       state->rows_passed * 100 < state->rows * PREFILTER_PERCENT;
+    self->prefilters =
+        may_prefilter(builder) && state->rows_passed * 100 < state->rows * PREFILTER_PERCENT;
     state->rows = state->rows_passed = state->events = state->events_deciding = 0;
 }
 
@@ -377,6 +385,11 @@ COLD static void observe_unexpected(rowmill_builder *builder, bool is_kept)
             column_store_null(builder, field);
         self->has_pushed = true;
     }
+}
+
+const filter_cell *row_filter_cells(const row_filter *self)
+{
+    return self->state->latest != VERDICT_FAIL ? self->state->cells : NULL;
 }
 
 bool row_filter_end_row(rowmill_builder *builder)

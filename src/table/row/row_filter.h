@@ -1,5 +1,5 @@
 /* The row filter keeps a row from changing the table until the row is known to stay. A builder has
- * one if its plan has a filter, or if it must be able to abort a row and carry on. */
+ * one if its plan has `filter` or `compute`, or if it must be able to abort a row and carry on. */
 #ifndef TABLE_ROW_ROW_FILTER_H
 #define TABLE_ROW_ROW_FILTER_H
 
@@ -13,6 +13,9 @@ void row_filter_begin_row(row_filter *self, filter_strategy strategy);
 
 /* Takes the next event of the open row, and either applies it or buffers it. */
 void row_filter_accept(rowmill_builder *builder, const row_event *event);
+
+/* Returns the cells of the finished row, or NULL if they already show that the row is rejected. */
+const filter_cell *row_filter_cells(const row_filter *self);
 
 /* Decides whether the finished row passes. If it does, this applies the buffered events. */
 bool row_filter_end_row(rowmill_builder *builder);

@@ -30,7 +30,7 @@ static decision decide(const char *lines, const char *first, const char *second)
                 CELL_VALUE, TEXT_PLAIN,
                 .value = {ROWMILL_TEXT, .as.text = arena_copy(&memory, text_of(text))}};
     }
-    filter_evaluator *run = filter_evaluator_new(plan->filter);
+    filter_evaluator *run = filter_evaluator_new(plan->filter, true);
     decision made = {.given = filter_decide(run, cells, first != PENDING && second != PENDING)};
     made.unreadable = filter_unreadable(run);
     made.failure = filter_failure(run, NULL);
