@@ -24,7 +24,7 @@ LAYERS = """
     table/row
     table/schema
     table/batch
-    table/api
+    table/api table/related
     adapter
     adapter/row_detection
     formats
@@ -47,6 +47,7 @@ LAYERS = """
     exec/scan
     exec/stream
     exec/write
+    exec/tables
     exec/api
 """
 HEIGHTS = {name: level for level, line in enumerate(LAYERS.splitlines()) for name in line.split()}

@@ -7,6 +7,8 @@
  * The options of a write are apart from those of a scan, and may be NULL:
  *
  *     to                 parquet, csv, tsv or jsonl. By default the output's extension decides.
+ *     tables             "true" writes a scan's related tables (see tables.h). The output's path is
+ *                        then a folder, which gets a file for each, by default of Parquet.
  *     compression        For Parquet: snappy (the default), zstd, lz4, gzip, brotli or none.
  *                        For text: gzip, zstd, lz4, bz2 or none. By default the extension decides.
  *     compression_level  As the codec numbers them.

@@ -8,6 +8,7 @@
 #include "exec/scan/held_rejects.h"
 #include "options.h"
 #include "stream.h"
+#include "tables.h"
 #include "write.h"
 
 typedef struct {
@@ -102,6 +103,15 @@ static PyObject *scan_stream(scan_object *self, PyObject *args)
     if (status != ROWMILL_OK)
         return raise_cause(self->raised, &error);
     return stream_to_python(&self->base, &stream, self->raised);
+}
+
+static PyObject *scan_tables(scan_object *self, PyObject *args)
+{
+    int streams;
+    PyObject *take;
+    if (!PyArg_ParseTuple(args, "pO", &streams, &take))
+        return NULL;
+    return tables_to_python(self->scan, streams, take, self->raised);
 }
 
 static PyObject *scan_write(scan_object *self, PyObject *args)
@@ -209,6 +219,7 @@ static PyMethodDef METHODS[] = {
     {"read", (PyCFunction)scan_read, METH_NOARGS, NULL},
     {"schema", (PyCFunction)scan_schema, METH_NOARGS, NULL},
     {"stream", (PyCFunction)scan_stream, METH_VARARGS, NULL},
+    {"tables", (PyCFunction)scan_tables, METH_VARARGS, NULL},
     {"write", (PyCFunction)scan_write, METH_VARARGS, NULL},
     {"count", (PyCFunction)scan_count, METH_NOARGS, NULL},
     {"figure", (PyCFunction)scan_figure, METH_O, NULL},

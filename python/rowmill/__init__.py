@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from rowmill._inspect import Inspection, inspect
     from rowmill._options import Options, PlanOptions
     from rowmill._report import Report
-    from rowmill._scan import Partition, Scan, read, scan
+    from rowmill._scan import Partition, Scan, read, read_tables, scan
     from rowmill._schema_file import load_schema, save_schema
 
 __version__ = VERSION
@@ -39,6 +39,7 @@ __all__ = [
     "load_adapter",
     "load_schema",
     "read",
+    "read_tables",
     "save_schema",
     "scan",
 ]
@@ -50,7 +51,7 @@ _NAMES_BY_MODULE = {
     "_inspect": ["Inspection", "inspect"],
     "_options": ["Options", "PlanOptions"],
     "_report": ["Report"],
-    "_scan": ["Partition", "Scan", "read", "scan"],
+    "_scan": ["Partition", "Scan", "read", "read_tables", "scan"],
     "_schema_file": ["load_schema", "save_schema"],
 }
 

@@ -15,7 +15,9 @@ from rowmill._cli.text import count_of, printable
 from rowmill._diagnosis import attempt, cure_faults, cure_misfits
 from rowmill._errors import warn
 from rowmill._options import SCAN_OPTIONS, Options, Source, takes
+from rowmill._reading import Reading, without_unsaved_schema
 from rowmill._sources import Input, list_inputs
+from rowmill._tables import TableSummary, summarize
 
 if TYPE_CHECKING:
     import pyarrow as pa
@@ -57,6 +59,9 @@ class Inspection:
     """The error that stops a read of the sample, and any that remains in spite of `cures`."""
     cures: dict[str, Any] = dataclasses.field(default_factory=dict)
     """The options that `command` adds for the faults and the misfits."""
+    tables: dict[str, TableSummary] = dataclasses.field(default_factory=dict)
+    """With tables=True, the `parent`, `rows` and `schema` of each related table. The inspection's
+    own `schema` and `first_rows` are then empty."""
 
     def describe(self, width: int | None = 100) -> str:
         """The summary, for a screen of `width` characters."""
@@ -72,6 +77,8 @@ class Inspection:
             "Faults": [printable(spell_as_flags(fault)) for fault in self.faults],
             "To try" if self.faults else "To convert": [self.command],
         }
+        if self.tables:
+            sections = {"Tables": self._table_lines(), "To convert": [self.command]}
         lines = align(found)
         if self.sampled:
             lines.append("Counts and types are sampled from the first MiB; the input goes on.")
@@ -91,6 +98,15 @@ class Inspection:
                 for line in [self.misfit_lines.get(name)]
             ]
         )
+
+    def _table_lines(self) -> list[str]:
+        depths: dict[str | None, int] = {None: -1}
+        rows = []
+        for name, table in self.tables.items():
+            depths[name] = depths[table.parent] + 1
+            counts = count_of(table.rows, "row"), count_of(len(table.schema), "column")
+            rows.append(("  " * depths[name] + printable(name), *counts))
+        return align(rows, right=[1, 2])
 
     def _candidate_lines(self) -> list[str]:
         rows = [
@@ -112,14 +128,19 @@ def _describe_share(share: float | None) -> str:
 
 
 @takes(SCAN_OPTIONS)
-def inspect(source: Source, **options: Unpack[Options]) -> Inspection:
+def inspect(source: Source, *, tables: bool = False, **options: Unpack[Options]) -> Inspection:
     """Find a source's format, dialect, candidate row paths, schema and first rows.
 
     What is wrong with the content is part of the result, and raises no error.
+
+    With `tables`, find the related tables instead. That reads all of the source, unless `limit` is
+    given, and raises errors as a read does.
     """
     import pyarrow as pa
 
     inputs = list_inputs(source)
+    if tables:
+        return _inspect_tables(inputs, options)
     first = attempt(inputs, options)
     cures, shown = cure_faults(inputs, options, first)
     cures |= cure_misfits(inputs, {**options, **cures}, shown)
@@ -151,18 +172,42 @@ def inspect(source: Source, **options: Unpack[Options]) -> Inspection:
     )
 
 
+def _inspect_tables(inputs: list[Input], options: Mapping[str, Any]) -> Inspection:
+    import pyarrow as pa
+
+    looking = {**without_unsaved_schema(options), "rejects": None, "save_schema": None}
+    reading = Reading(inputs, looking)
+    with reading.running() as scan:
+        found = {name: entries[-1][1] for name, entries in scan.inspect().items() if entries}
+    unshown = {"progress": None, "filesystem": None}
+    return Inspection(
+        format=found.get("format", ""),
+        compression=found.get("compression"),
+        encoding=found.get("encoding"),
+        sampled=False,
+        rows=options.get("rows"),
+        dialect={name: value for name, value in found.items() if name not in _GENERAL_FINDINGS},
+        candidates={},
+        schema=pa.schema([]),
+        first_rows=pa.table({}),
+        command=_convert_command(inputs, {**options, **unshown}, tables=True),
+        tables=summarize(reading),
+    )
+
+
 def _output_stem(inputs: list[Input]) -> str:
     is_named = inputs[0].kind in ("path", "url")
     stem = is_named and re.match(r"\w[\w-]*", os.path.basename(inputs[0].name))
     return stem[0] if stem else "out"
 
 
-def _convert_command(inputs: list[Input], options: Mapping[str, Any]) -> str:
+def _convert_command(inputs: list[Input], options: Mapping[str, Any], tables: bool = False) -> str:
     paths = [as_operand(one.name) if one.kind in ("path", "url") else "-" for one in inputs]
-    output = f"{_output_stem(inputs)}.parquet"
+    stem = _output_stem(inputs)
+    output = [f"{stem}_tables/", "--tables"] if tables else [f"{stem}.parquet"]
     adapters = [word for one in _adapters.LOADED.values() for word in ("--adapter", one.path)]
     options = dict(options)
     if hasattr(options.get("schema"), "names"):
         options["schema"] = "schema.json"
-    words = ["rowmill", "convert", *paths, output, *adapters, *spell_options(options)]
+    words = ["rowmill", "convert", *paths, *output, *adapters, *spell_options(options)]
     return " ".join(map(shell_quote, words))

@@ -121,6 +121,10 @@ class Options(PlanOptions, total=False):
         bool | None,
         "Read NA, $1,234.50, 12.5% and yes as a spreadsheet does; skip units and totals.",
     ]
+    split_by: Annotated[str | None, "Tables: the column whose value names each row's table."]
+    carry: Annotated[Names, "Tables: columns to copy down into the child tables."]
+    keep_nested: Annotated[Names, "Tables: lists that stay columns."]
+    max_tables: Annotated[int | None, "Tables: the most that are allowed (1,000)."]
     file_column: Annotated[str | None, "Add a column of this name with the row's file."]
     lists: Annotated[Names, "Names or paths that are lists even where they occur once."]
     allow_empty: Annotated[bool | None, "No rows, or no column that types names, is no error."]

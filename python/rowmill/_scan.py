@@ -12,6 +12,7 @@ from rowmill._partitions import Outcome, Piece, make_portable, plan_pieces, surv
 from rowmill._reading import Reading
 from rowmill._report import Report
 from rowmill._sources import Input, list_inputs
+from rowmill._tables import read_all
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -52,6 +53,10 @@ class Scan:
         """Read all rows into a table."""
         with self._reading.running() as scan:
             return import_table(scan.read())
+
+    def to_tables(self) -> "dict[str, pa.Table]":
+        """Read everything into related tables, as `read_tables` does."""
+        return read_all(self._reading)
 
     def to_pandas(self) -> "pd.DataFrame":
         """Read all rows into pandas. Integer and bool columns with nulls get nullable dtypes."""
@@ -112,6 +117,7 @@ class Scan:
         path: Path | Writable,
         *,
         to: OutputFormat | None = None,
+        tables: bool = False,
         compression: str | None = None,
         compression_level: int | None = None,
         timestamp_unit: str | None = None,
@@ -126,6 +132,7 @@ class Scan:
         path: A path, or a binary file object, which cannot be written twice and so keeps to
             `schema`, except in JSON Lines.
         to: parquet, arrow, arrows (the IPC stream), csv, tsv or jsonl. Default: by extension.
+        tables: Write related tables, as a file each in the folder `path`. Default format: parquet.
         compression: For Parquet snappy (default), zstd, lz4, gzip, brotli or none; for Arrow none
             (default), zstd or lz4; for text gzip, zstd, lz4, bz2 or none, by default by extension.
         compression_level: As the codec numbers them.
@@ -139,6 +146,7 @@ class Scan:
         """
         settings = {
             "to": to,
+            "tables": bool(tables) or None,
             "compression": compression,
             "compression_level": compression_level,
             "timestamp_unit": timestamp_unit,
@@ -223,3 +231,12 @@ def scan(source: Source, **options: Unpack[Options]) -> Scan:
 def read(source: Source, **options: Unpack[Options]) -> "pa.Table":
     """Read a path, a glob, a list of paths, bytes or a binary file object into a table."""
     return Scan(source, **options).to_arrow()
+
+
+@takes(SCAN_OPTIONS)
+def read_tables(source: Source, **options: Unpack[Options]) -> "dict[str, pa.Table]":
+    """Read a source into flat tables that hold all its values and join on _id and _parent_id.
+
+    Each element that repeats and each JSON array is a table. Options name columns as table.column.
+    """
+    return Scan(source, **options).to_tables()

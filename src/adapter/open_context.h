@@ -23,6 +23,7 @@ struct rowmill_opening {
     int64_t max_record_size;
     rowmill_text head;
     bool head_is_whole; /* The head holds the entire file. */
+    bool reads_tables;  /* The file is read as related tables. */
     bool inspecting;    /* `inspect` wants findings, even for choices that an option has made. */
 
     /* It is set while one row path is being chosen for several files, as
@@ -53,6 +54,9 @@ struct rowmill_opening {
     /* Its `types` are those that the adapter declares. It may be NULL. */
     rowmill_options *declared;
 
+    /* With `reads_tables`, the table of the builder's rows: see plan/table_names.h. If it is NULL,
+     * that is the table "rows". It must live as long as the format. */
+    const char *root_table;
     warning_list warnings;
     rowmill_options *findings; /* The detected options. NULL unless `inspecting` is set. */
     bool out_of_memory;        /* A warning or finding could not be stored. */

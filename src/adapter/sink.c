@@ -46,6 +46,7 @@ static void close_row(rowmill_sink *sink)
     if (sink->row_start != NULL)
         place_new_warnings(sink, sink->row_start);
     sink->row_start = NULL;
+    sink->state->skeleton.is_record_final = false;
     api_state_set_row_open(sink->state->api, false);
 }
 
@@ -53,14 +54,15 @@ static bool begin_row_unless(rowmill_sink *sink, const char *start, bool must_st
 {
     struct sink_state *state = sink->state;
     rowmill_builder *builder = sink->builder;
-    /* If there is an invalid byte before this row, the parser stops here and sink_parse reports the
-     * byte. */
-    if (must_stop || start > sink->valid_end || sink_has_all_rows(sink)) {
+    if (must_stop || sink_refuses_row(sink, start)) {
         state->refused_row = true;
         return false;
     }
     sink->row_start = start;
     builder_begin_row(builder);
+    /* The record goes into a row that has its carried values already. */
+    if (state->skeleton.entered.count > 0)
+        return true;
     carried_put(&state->carried, builder);
     if (state->file_field != NULL)
         carried_put_text(builder, state->file_field, buffer_text(&state->file_name), TEXT_STRING);
@@ -198,7 +200,8 @@ static rowmill_status keep_row(rowmill_sink *sink, rowmill_text record)
     const cell_fault *faults =
         builder->may_have_faults ? builder_row_faults(builder, &fault_count) : NULL;
     if (fault_count > 0 && !sink->state->settings.ignores_faults) {
-        bool skips = builder_plan(builder)->on_error != ON_ERROR_NULL;
+        bool skips = builder_plan(builder)->on_error != ON_ERROR_NULL &&
+                     !sink->state->skeleton.is_record_final;
         rowmill_status status = account_for_faults(sink, faults, fault_count, record, skips);
         if (status != ROWMILL_OK || skips) {
             builder_abort_row(builder);
@@ -220,8 +223,8 @@ rowmill_status sink_end_row_slow(rowmill_sink *sink, const char *end)
                                       sink_offset_of(sink, start));
     bool has_invalid_byte = end > sink->valid_end;
     if (UNLIKELY(has_invalid_byte) && !builder_checks_text(builder)) {
-        sink_fail_at_invalid_byte(sink);
-        return reject_record(sink, start, end);
+        rowmill_status status = sink_fail_at_invalid_byte(sink);
+        return sink->state->skeleton.is_record_final ? status : reject_record(sink, start, end);
     }
     sink->row_start = NULL;
     rowmill_status status = ROWMILL_OK;
@@ -235,6 +238,7 @@ rowmill_status sink_end_row_slow(rowmill_sink *sink, const char *end)
         status = keep_row(sink, text_between(start, end));
         break;
     }
+    sink->state->skeleton.is_record_final = false;
     place_new_warnings(sink, start);
     if (UNLIKELY(has_invalid_byte))
         sink_validate_from(sink, end);

@@ -37,6 +37,7 @@ rowmill_builder *sink_free(rowmill_sink *sink)
     buffer_free(&sink->state->next_parser_state);
     buffer_free(&sink->state->file_name);
     free(sink->state->noted_values.items);
+    skeleton_free(&sink->state->skeleton);
     carried_free(&sink->state->carried);
     free(sink->state);
     free(sink);
@@ -64,9 +65,9 @@ bool sink_enter_file(rowmill_sink *sink, const char *name)
     return buffer_reserve(escaped, 2 * COPY_SLACK);
 }
 
-/* Takes the parser's part off the front of a saved state. A saved state is either empty, or it is
- * the size of that part, the part itself and then the carried values. */
-static rowmill_text take_parser_state(rowmill_text *saved)
+/* Takes the next part off the front of a saved state. A saved state is either empty, or it has the
+ * parser's part and the skeleton's, each after its size, and then the carried values. */
+static rowmill_text take_part(rowmill_text *saved)
 {
     uint64_t size = 0;
     if (!text_take(saved, &size, sizeof size) || size > saved->size)
@@ -76,20 +77,22 @@ static rowmill_text take_parser_state(rowmill_text *saved)
 
 rowmill_text saved_parser_state(rowmill_text saved)
 {
-    return take_parser_state(&saved);
+    return take_part(&saved);
 }
 
 bool saved_state_carries(rowmill_text saved)
 {
-    take_parser_state(&saved);
+    take_part(&saved);
+    take_part(&saved);
     return saved.size > 0;
 }
 
 bool sink_load(rowmill_sink *sink, rowmill_text saved)
 {
-    if (rowmill_sink_save_state(sink, take_parser_state(&saved)) != ROWMILL_OK)
+    if (rowmill_sink_save_state(sink, take_part(&saved)) != ROWMILL_OK)
         return false;
     sink_advance_state(sink);
+    skeleton_load(sink, take_part(&saved));
     return carried_load(&sink->state->carried, sink->builder, saved);
 }
 
@@ -98,10 +101,10 @@ bool sink_save(const rowmill_sink *sink, byte_buffer *saved)
     const struct sink_state *state = sink->state;
     uint64_t size = state->parser_state.size;
     saved->size = 0;
-    if (size == 0 && state->carried.count == 0)
+    if (size == 0 && state->carried.count == 0 && skeleton_depth(sink) == 0)
         return true;
     return buffer_append(saved, &size, sizeof size) &&
-           buffer_append(saved, state->parser_state.data, size) &&
+           buffer_append(saved, state->parser_state.data, size) && skeleton_save(sink, saved) &&
            carried_save(&state->carried, saved);
 }
 

@@ -7,6 +7,7 @@
 #include "adapter/left_out.h"
 #include "adapter/sink.h"
 #include "adapter/sink_misuse.h"
+#include "adapter/skeleton.h"
 #include "table/row/builder.h"
 
 /* A record that `on_error` skipped, or a value that it replaced by null. */
@@ -88,6 +89,7 @@ struct sink_state {
 
     size_t warnings_placed; /* Later warnings of the builder are new, and have no place yet. */
 
+    skeleton_state skeleton;
     carried_values carried;
     const char *file; /* Its name, which outlives the sink. */
     column *file_field;
@@ -98,16 +100,25 @@ struct sink_state {
 static inline int64_t sink_records_read(const rowmill_sink *sink)
 {
     const rowmill_builder *builder = sink->builder;
-    return builder->row->length + builder_count_filtered(builder) + sink->state->log->rows_rejected;
+    return builder_count_records(builder) + builder_count_filtered(builder) +
+           sink->state->log->rows_rejected;
 }
 
 /* Whether `rows_allowed` is used up. */
 static inline bool sink_has_all_rows(const rowmill_sink *sink)
 {
     const struct sink_state *state = sink->state;
-    int64_t rows = UNLIKELY(state->settings.counts_all_records) ? sink_records_read(sink)
-                                                                : sink->builder->row->length;
+    int64_t rows = UNLIKELY(state->settings.counts_all_records)
+                       ? sink_records_read(sink)
+                       : builder_count_records(sink->builder);
     return rows >= state->rows_allowed;
+}
+
+/* If there is an invalid byte before the row, the parser stops there and sink_parse reports the
+ * byte. */
+static inline bool sink_refuses_row(const rowmill_sink *sink, const char *start)
+{
+    return start > sink->valid_end || sink_has_all_rows(sink);
 }
 
 /* Ends the batch before the next row. */

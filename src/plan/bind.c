@@ -14,6 +14,8 @@
 #include "plan/filter/filter.h"
 #include "plan/resolve.h"
 #include "plan/rules.h"
+#include "plan/table_names.h"
+#include "rowmill/adapter.h"
 
 /* The catalog's index holds each path twice, under these scopes. */
 enum { AS_SPELLED, IN_LOWER_CASE };
@@ -26,6 +28,8 @@ typedef struct {
     uint32_t lists_around; /* How many lists the path goes through. */
     bool is_top_level;     /* Some field of the row has this path. */
     bool is_nested;        /* Some member of a struct has this path. */
+    bool is_list;
+    bool is_map;
     bool has_case_variant; /* Another path differs from it only in case. */
 } catalog_entry;
 
@@ -119,6 +123,8 @@ static bool catalog_fill(path_catalog *catalog, uint32_t root)
             return false;
         entry->source_path = field->source_path;
         entry->lists_around = count_lists_around(catalog->fields, i);
+        entry->is_list |= catalog->fields[i].is_list;
+        entry->is_map |= catalog->fields[i].is_map;
         entry->is_top_level |= field->depth == 1;
         entry->is_nested |= field->depth > 1 && !text_equals(field->path, field->name);
     }
@@ -158,6 +164,65 @@ static bool catalog_find(path_catalog *catalog, rowmill_text name, const catalog
             return true;
     }
     *found = &catalog->entries.items[index];
+    return true;
+}
+
+/* Returns the entry that a name such as "table.column" means, or NULL. If that is the end of
+ * several paths, the table is the outermost of that name. A bare name must be the end of only one.
+ */
+static const catalog_entry *find_in_tables(const path_catalog *catalog, rowmill_text name,
+                                           bool *is_ambiguous)
+{
+    const bool is_bare = memchr(name.data, '.', name.size) == NULL &&
+                         rowmill_text_find(name, TEXT(NAME_JOINT)) == name.size;
+    const catalog_entry *found = NULL;
+    for (size_t i = 0; i < catalog->entries.count; i++) {
+        const catalog_entry *entry = &catalog->entries.items[i];
+        bool is_renamed = entry->source_path.data != NULL &&
+                          !text_equals(entry->source_path, entry->path) &&
+                          plan_renames(catalog->plan, entry->source_path);
+        if (!plan_name_means_path(catalog->plan, name, entry->path) &&
+            !(is_renamed && plan_name_means_renamed(catalog->plan, name, entry->path)))
+            continue;
+        if (found != NULL && (is_bare || entry->lists_around == found->lists_around)) {
+            *is_ambiguous = true;
+        } else if (found == NULL || entry->lists_around < found->lists_around) {
+            found = entry;
+            *is_ambiguous = false;
+        }
+    }
+    return *is_ambiguous ? NULL : found;
+}
+
+/* The column "value" stands for the list whose items it holds. Returns false if memory runs out. */
+static bool bind_in_tables(const path_catalog *catalog, name_reference *reference,
+                           const catalog_entry **found, rowmill_error *unmatched)
+{
+    bool is_ambiguous = false;
+    *found = find_in_tables(catalog, reference->spelled, &is_ambiguous);
+    if (is_ambiguous && unmatched->status == ROWMILL_OK) {
+        rowmill_error_set(unmatched, ROWMILL_PLAN_ERROR,
+                          "%s names it, but several tables have it (write table.column)",
+                          USE_NAMES[reference->use]);
+        error_name_column(unmatched, reference->spelled);
+    }
+    rowmill_text table = table_of_column(reference->spelled, TEXT(VALUE_COLUMN));
+    if (*found != NULL || table.size == 0 || reference->use == USE_RENAME ||
+        reference->use == USE_DROP)
+        return true;
+    const catalog_entry *list = find_in_tables(catalog, table, &is_ambiguous);
+    *found = list != NULL && list->is_list ? list : NULL;
+    if (*found == NULL || reference->use != USE_TYPES)
+        return true;
+    declared_type *type = arena_allocate(&catalog->plan->rules->allocator, sizeof *type);
+    if (type == NULL)
+        return false;
+    *type = (declared_type){.form = DECLARED_LIST,
+                            .is_map = list->is_map,
+                            .members = reference->type,
+                            .member_count = 1};
+    reference->type = type;
+    reference->names_items = true;
     return true;
 }
 
@@ -289,6 +354,13 @@ static bool bind_references(path_catalog *catalog, uint32_t root, rowmill_error 
             continue;
         if (!catalog_find(catalog, reference->spelled, &found))
             return false;
+        if (found == NULL && catalog->plan->tables) {
+            bool selects = reference->use == USE_COLUMNS || reference->use == USE_ORDER;
+            if (selects && names_key_column(reference->spelled))
+                continue;
+            if (!bind_in_tables(catalog, reference, &found, unmatched))
+                return false;
+        }
         choose_pattern(&rules->shapes, reference, found != NULL);
         if (found == NULL) {
             bool may_lack = false;
@@ -490,6 +562,9 @@ rowmill_status plan_bind_names(table_plan *plan, const known_field *fields, size
         references[i].source = (rowmill_text){NULL, 0};
         references[i].is_top_level = false;
         references[i].lists_around = 0;
+        if (references[i].names_items)
+            references[i].type = references[i].type->members;
+        references[i].names_items = false;
         references[i].adapter_type = NULL;
     }
     path_catalog catalog = {

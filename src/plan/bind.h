@@ -10,6 +10,7 @@ typedef struct {
     rowmill_text name; /* Its name in the input. */
     int32_t parent;    /* The index of its parent, or -1 for the row. */
     bool is_list;
+    bool is_map;
     bool is_attribute;
     bool is_pivoted;
     rowmill_text bare_name; /* Its name without qualifiers. */

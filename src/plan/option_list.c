@@ -42,6 +42,9 @@ static const option_spec OPTIONS[] = {
     {"rejects", OPTION_PATH, SCOPE_SCAN},
     {"max_errors", OPTION_NUMBER, SCOPE_SCAN},
     {"strict", OPTION_FLAG, SCOPE_SCAN},
+    {"carry", OPTION_LIST, SCOPE_SCAN},
+    {"keep_nested", OPTION_LIST, SCOPE_SCAN},
+    {"max_tables", OPTION_NUMBER, SCOPE_SCAN},
     {"threads", OPTION_NUMBER, SCOPE_SCAN},
     {"memory", OPTION_SIZE, SCOPE_SCAN},
     {"chunk_size", OPTION_SIZE, SCOPE_SCAN},
@@ -56,6 +59,7 @@ static const option_spec OPTIONS[] = {
     {"xsd_repeats", OPTION_LIST, SCOPE_PARTITION},
 
     {"rows", OPTION_TEXT, SCOPE_FORMAT},
+    {"split_by", OPTION_TEXT, SCOPE_FORMAT},
     {"context", OPTION_MAPPING, SCOPE_FORMAT},
     {"pivot", OPTION_MAPPING, SCOPE_FORMAT},
     {"orient", OPTION_TEXT, SCOPE_FORMAT},
@@ -83,6 +87,7 @@ static const option_spec OPTIONS[] = {
     {"year", OPTION_NUMBER, SCOPE_FORMAT},
 
     {"to", OPTION_TEXT, SCOPE_OUTPUT},
+    {"tables", OPTION_FLAG, SCOPE_OUTPUT},
     {"compression", OPTION_TEXT, SCOPE_OUTPUT},
     {"compression_level", OPTION_NUMBER, SCOPE_OUTPUT},
     {"timestamp_unit", OPTION_TEXT, SCOPE_OUTPUT},

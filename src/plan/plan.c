@@ -7,6 +7,7 @@
 #include "plan/filter/parse.h"
 #include "plan/options.h"
 #include "plan/rules.h"
+#include "plan/table_names.h"
 #include "value/strptime.h"
 
 /* dictionary="auto" allows this many distinct values regardless of dictionary_max_share. */
@@ -400,7 +401,7 @@ static rowmill_status read_plan(table_plan *plan, const rowmill_options *options
     static const option_reader READERS[] = {
         read_choices,         read_shapes,        read_counts,      read_share,
         read_number_spelling, read_clean,         read_null_values, read_names,
-        read_filter,          read_adapter_types, read_rest};
+        read_filter,          read_adapter_types, read_rest,        plan_read_table_options};
     plan->rules = calloc(1, sizeof *plan->rules);
     if (plan->rules == NULL)
         return error_out_of_memory(error);
@@ -456,9 +457,9 @@ static bool share_null_values(struct plan_rules *rules, const rowmill_options *o
 rowmill_status plan_new_bare(const rowmill_options *all, const char *rows, table_plan **plan,
                              rowmill_error *error)
 {
-    static const char *const kept[] = {"null_values", "decimal_comma",    "thousands",
-                                       "on_error",    "max_depth",        "max_columns",
-                                       "date_format", "timestamp_format", "clean"};
+    static const char *const kept[] = {
+        ROOT_TABLE_OPTION, "null_values", "decimal_comma", "thousands",        "on_error",
+        "max_depth",       "max_columns", "date_format",   "timestamp_format", "clean"};
     rowmill_options *options = rowmill_options_new();
     bool ok = options != NULL && options_set_adapter_types(options, options_adapter_types(all));
     for (size_t i = 0; ok && i < COUNT_OF(kept); i++) {

@@ -52,7 +52,9 @@ typedef struct {
     uint32_t lists_around;   /* How many lists its path goes through. */
     rowmill_text value;      /* The new name for `rename`, or the date or timestamp format. */
     const declared_type *type; /* For `types` and `schema`, and for `compute` unless NULL. */
-    const null_set *nulls;     /* Its `null_values`, with those for all columns. */
+    /* It names the column "value" of a related table, so `type` has got a list around it. */
+    bool names_items;
+    const null_set *nulls; /* Its `null_values`, with those for all columns. */
     /* For `schema`, the source path of the field that is renamed to this column. If there is none,
      * `data` is NULL. */
     rowmill_text source;

@@ -40,6 +40,15 @@ typedef struct {
     bool has_flat_input;   /* The format has no nesting, so a dot is part of a name. */
     bool infers_maps;      /* Structs with too many members become maps. */
     bool names_columns;    /* Whether some option names a column, so that the plan needs binding. */
+
+    /* table_names.h reads these. */
+    bool tables;             /* The plan is for related tables. */
+    bool splits_rows;        /* `split_by` is set. */
+    rowmill_text root_table; /* The table of the builder's rows. */
+    text_list carry;
+    text_list keep_nested;
+    int64_t max_tables;
+
     struct plan_rules *rules;
 } table_plan;
 

@@ -35,6 +35,7 @@ _WRITING_FLAGS = {
         "parquet, arrow, arrows, csv, tsv or jsonl (by the output's extension; jsonl for stdout).",
         "FORMAT",
     ),
+    "tables": Flag("FLAG", "Write related tables, a file each in the folder OUT."),
     "compression": Flag(
         "TEXT",
         "Parquet: snappy (default), zstd, lz4, gzip, brotli or none. Arrow: zstd or lz4. "
@@ -90,7 +91,8 @@ def _schema(request: Request) -> None:
 
 
 def _inspect(request: Request) -> None:
-    inspection = rowmill.inspect(request.sources(), **request.options)
+    tables = bool(request.flags.get("tables"))
+    inspection = rowmill.inspect(request.sources(), tables=tables, **request.options)
     console.show([inspection.describe(console.screen_width())])
 
 
@@ -106,6 +108,7 @@ COMMANDS = {
         "Convert files to .parquet, .arrow, .arrows, .csv, .tsv or .jsonl.",
         [
             "Posts.xml posts.parquet",
+            "map.osm out/ --tables",
             "*.csv -o all.parquet --strict",
             "Posts.xml.gz top.csv --columns Id,Title --filter 'Score > 10'",
             "'logs/*.jsonl' - --to csv --types price=float64 --types day=date",
@@ -125,7 +128,14 @@ COMMANDS = {
         {"json": Flag("FLAG", "Print a file for --schema.")},
     ),
     "inspect": Command(
-        _inspect, "Describe an unknown file, and how to convert it.", ["dump.xml.bz2"]
+        _inspect,
+        "Describe an unknown file, and how to convert it.",
+        ["dump.xml.bz2", "map.osm --tables"],
+        {
+            "tables": Flag(
+                "FLAG", "Draw the related tables. It reads all input, to count their rows."
+            )
+        },
     ),
     "count": Command(_count, "Count the rows.", ["events.jsonl --filter 'status = 500'"]),
 }

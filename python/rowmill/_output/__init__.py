@@ -29,7 +29,7 @@ def write(reading: Reading, target: Path | Writable, settings: Mapping[str, Any]
     _refuse_clashes(reading, target)
     extension = os.path.splitext(target)[1].lower() if isinstance(target, str) else ""
     to = settings.get("to") or _IPC_EXTENSIONS.get(extension)
-    if to in ("arrow", "arrows"):
+    if to in ("arrow", "arrows") and not settings.get("tables"):
         from rowmill._output.ipc import write_ipc
 
         write_ipc(reading, target, to, settings)

@@ -135,8 +135,8 @@ static bool offer_candidates(const row_detector *detector, rowmill_opening *open
 bool row_detector_report_choice(row_detector *detector, rowmill_opening *opening)
 {
     opening->rows = shown_path(detector);
-    opening->left_out_cure = "context adds such a value to each row; rows chooses other records, "
-                             "or several kinds joined by \"|\"";
+    opening->left_out_cure = "tables keeps all values; context adds one to each row; rows chooses "
+                             "other records, or several kinds joined by \"|\"";
     byte_buffer text = {0};
     const bool ok =
         (detector->origin != ROWS_FROM_OPTION || warn_of_several_paths(detector, opening, &text)) &&

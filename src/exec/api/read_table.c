@@ -4,6 +4,8 @@
  * cast to the full schema. A batch that would need its source text for that, as when a late value
  * turns a column of numbers into text, is stale. The input is then read again, but only as far as
  * the last stale batch. */
+#include "exec/api/read_table.h"
+
 #include <stdlib.h>
 
 #include "base/error.h"
@@ -17,20 +19,13 @@
 #include "table/batch/cast.h"
 
 typedef struct {
-    batch *rows;
-    position end;
-} placed_batch;
-
-typedef ARRAY_OF(placed_batch) batch_list;
-
-typedef struct {
     rowmill_scan *scan; /* It owns the plan, to which `output` refers. */
     output_schema output;
     batch_list batches;
     size_t next; /* The first batch that has not been exported. */
 } whole_table;
 
-static void free_batches(batch_list *batches)
+void batch_list_free(batch_list *batches)
 {
     for (size_t i = 0; i < batches->count; i++)
         batch_free(batches->items[i].rows);
@@ -42,7 +37,8 @@ static rowmill_status keep_rows(parsed_segment *segment, batch_list *batches, ro
 {
     if (segment->error != NULL || segment->rows->rows.length == 0)
         return segment_status(segment, error);
-    if (!ARRAY_PUSH(batches, (placed_batch){segment->rows, segment->end.at}))
+    if (!ARRAY_PUSH(batches, (placed_batch){segment->rows, segment->end.at,
+                                            segment->figures[ROWMILL_ROWS_KEPT]}))
         return error_out_of_memory(error);
     segment->rows = NULL;
     return ROWMILL_OK;
@@ -102,22 +98,24 @@ static rowmill_status gather_again(read_pass *pass, const table_schema *schema, 
         return status;
     if (stale_count > 0 || pass->figures[ROWMILL_ROWS_KEPT] != stale_rows)
         return ROWMILL_OK;
+    /* The next batch goes on with the elements that were open at exactly that place. */
+    if (schema->plan->tables && position_is_before(pass->settings.until, pass->verified.at))
+        return ROWMILL_OK;
     return compare_outputs(schema, pass->schema.current, is_complete, error);
 }
 
-static rowmill_status replace_stale_batches(whole_table *table, size_t stale_count,
+static rowmill_status replace_stale_batches(rowmill_scan *scan, batch_list *old, size_t stale_count,
                                             bool *is_complete, rowmill_error *error)
 {
-    batch_list *old = &table->batches;
-    const table_schema *schema = table->scan->binding->full_schema;
-    pass_settings settings = scan_pass_settings(table->scan, schema, PASS_GATHERS_ROWS);
+    const table_schema *schema = scan->binding->full_schema;
+    pass_settings settings = scan_pass_settings(scan, schema, PASS_GATHERS_ROWS);
     /* With a limit, the last batch may end inside a record that the pass must be allowed to start.
      */
     if (stale_count < old->count || settings.max_rows == INT64_MAX)
         settings.until = old->items[stale_count - 1].end;
     int64_t stale_rows = 0;
     for (size_t i = 0; i < stale_count; i++) {
-        stale_rows += old->items[i].rows->rows.length;
+        stale_rows += old->items[i].record_count;
         batch_free(old->items[i].rows);
         old->items[i].rows = NULL;
     }
@@ -126,12 +124,12 @@ static rowmill_status replace_stale_batches(whole_table *table, size_t stale_cou
     rowmill_status status = pass_new(&settings, &pass, error);
     if (status != ROWMILL_OK)
         return status;
-    scan_count_pass(table->scan);
+    scan_count_pass(scan);
     batch_list fresh = {0};
     status = gather_again(pass, schema, stale_rows, &fresh, is_complete, error);
     /* Under the full schema, these rows can have values that differ where they were equal. */
     if (status == ROWMILL_OK && *is_complete)
-        status = scan_warn_of_schema(table->scan, pass->schema.current, error);
+        status = scan_warn_of_schema(scan, pass->schema.current, error);
     pass_free(pass);
     for (size_t i = stale_count; i < old->count && status == ROWMILL_OK; i++) {
         if (ARRAY_PUSH(&fresh, old->items[i]))
@@ -139,16 +137,16 @@ static rowmill_status replace_stale_batches(whole_table *table, size_t stale_cou
         else
             status = error_out_of_memory(error);
     }
-    free_batches(old);
+    batch_list_free(old);
     *old = fresh;
     return status;
 }
 
 /* If this leaves `is_complete` false, the next attempt starts from all that this one has inferred.
  */
-static rowmill_status attempt_read(whole_table *table, bool *is_complete, rowmill_error *error)
+static rowmill_status attempt_read(rowmill_scan *scan, batch_list *batches, bool *is_complete,
+                                   rowmill_error *error)
 {
-    rowmill_scan *scan = table->scan;
     rowmill_status status = scan_infers_apart(scan) ? scan_infer_full(scan, error) : ROWMILL_OK;
     if (status != ROWMILL_OK)
         return status;
@@ -158,7 +156,7 @@ static rowmill_status attempt_read(whole_table *table, bool *is_complete, rowmil
     if (status != ROWMILL_OK)
         return status;
     scan_count_pass(scan);
-    status = gather(pass, &table->batches, error);
+    status = gather(pass, batches, error);
     scan_report_figures(scan, pass);
     bool is_outdated = false;
     if (status == ROWMILL_OK)
@@ -168,25 +166,29 @@ static rowmill_status attempt_read(whole_table *table, bool *is_complete, rowmil
         return status;
 
     size_t stale_count = 0;
-    status = cast_batches(&table->batches, scan->binding->full_schema, &stale_count, error);
+    status = cast_batches(batches, scan->binding->full_schema, &stale_count, error);
     if (status != ROWMILL_OK)
         return status;
     *is_complete = stale_count == 0;
     return *is_complete ? ROWMILL_OK
-                        : replace_stale_batches(table, stale_count, is_complete, error);
+                        : replace_stale_batches(scan, batches, stale_count, is_complete, error);
+}
+
+rowmill_status scan_read_batches(rowmill_scan *scan, batch_list *batches, rowmill_error *error)
+{
+    rowmill_status status = scan_prepare(scan, error);
+    for (bool is_complete = false; status == ROWMILL_OK && !is_complete;) {
+        batch_list_free(batches);
+        status = attempt_read(scan, batches, &is_complete, error);
+    }
+    return status;
 }
 
 static rowmill_status read_table(whole_table *table, rowmill_error *error)
 {
-    rowmill_status status = scan_prepare(table->scan, error);
+    rowmill_status status = scan_read_batches(table->scan, &table->batches, error);
     if (status != ROWMILL_OK)
         return status;
-    for (bool is_complete = false; !is_complete;) {
-        free_batches(&table->batches);
-        status = attempt_read(table, &is_complete, error);
-        if (status != ROWMILL_OK)
-            return status;
-    }
     const table_schema *schema = table->scan->binding->full_schema;
     return output_schema_make(schema, &table->output) ? scan_save_schema(table->scan, schema, error)
                                                       : error_out_of_memory(error);
@@ -205,7 +207,7 @@ static rowmill_status next_batch(void *context, struct ArrowArray *array, rowmil
 static void release_table(void *context)
 {
     whole_table *table = context;
-    free_batches(&table->batches);
+    batch_list_free(&table->batches);
     output_schema_free(&table->output);
     rowmill_scan_free(table->scan);
     free(table);

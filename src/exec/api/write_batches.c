@@ -28,6 +28,9 @@ static rowmill_status start_writer(rowmill_writer *writer, const rowmill_options
     status = rowmill_options_get_bool(options, "strict", &writer->is_strict, error);
     if (status != ROWMILL_OK)
         return status;
+    if (rowmill_options_get(options, "tables") != NULL)
+        return rowmill_error_set(error, ROWMILL_PLAN_ERROR,
+                                 "tables is for writing a scan, and not for batches");
     status = write_options_read(options, EXTRA_NAMES, writer->output->name, memory,
                                 &writer->options, error);
     if (status != ROWMILL_OK)

@@ -10,6 +10,7 @@
 #include "exec/scan/report.h"
 #include "exec/stream/late_change.h"
 #include "exec/stream/start.h"
+#include "exec/tables/write_tables.h"
 #include "exec/write/write_pass.h"
 
 /* A sample is parsed twice, so a write first tries a short one. If the columns then change within
@@ -221,8 +222,11 @@ rowmill_status rowmill_scan_write(rowmill_scan *scan, rowmill_output *output,
     if (output == NULL)
         return error_out_of_memory(error);
     rowmill_error ignored;
-    rowmill_status status = scan_begin_use(scan, error);
-    if (status == ROWMILL_OK) {
+    bool writes_tables = false;
+    rowmill_status status = rowmill_options_get_bool(options, "tables", &writes_tables, error);
+    if (status == ROWMILL_OK && writes_tables) {
+        status = scan_write_tables(scan, output, options, error != NULL ? error : &ignored);
+    } else if (status == ROWMILL_OK && (status = scan_begin_use(scan, error)) == ROWMILL_OK) {
         scan_write job = {.scan = scan, .output = output};
         status = write_scan(&job, options, error != NULL ? error : &ignored);
         write_options_free(&job.options);

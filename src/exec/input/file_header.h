@@ -27,6 +27,7 @@ typedef struct {
     left_out_counts left_out;
     const char *rows;
     const char *left_out_cure;
+    const char *root_table;
     rowmill_options *declared;
 } file_header;
 

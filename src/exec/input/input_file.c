@@ -168,6 +168,7 @@ static rowmill_status read_header(input_file *file, const decoded_input_settings
                           .max_depth = config->max_depth,
                           .max_columns = config->max_columns,
                           .max_record_size = config->max_record_size,
+                          .reads_tables = config->reads_tables,
                           .inspecting = findings != NULL,
                           .row_sample = sample,
                           .read_file = small_file_read,
@@ -193,6 +194,7 @@ static rowmill_status read_header(input_file *file, const decoded_input_settings
                             .members = reader.members,
                             .max_expanded_size = reader.max_expanded_size,
                             .left_out = opening->left_out,
+                            .root_table = opening->root_table,
                             .rows = opening->rows,
                             .left_out_cure = opening->left_out_cure,
                             .declared = opening->declared};

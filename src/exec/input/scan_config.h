@@ -22,6 +22,7 @@ typedef struct {
     int64_t max_depth;
     int64_t max_columns;
     bool is_strict;
+    bool reads_tables;       /* See exec/tables/table_scan.h. */
     const char *file_column; /* NULL if the option is not set, as are the next two. */
     const char *rejects;
     const char *save_schema;

@@ -7,6 +7,7 @@
 #include "adapter/sink_errors.h"
 #include "base/error.h"
 #include "table/batch/cast.h"
+#include "table/related/table_count.h"
 
 #define LONG_TASK (16 * MIB)
 enum { MAX_QUEUED_TASKS = 32 };
@@ -202,6 +203,8 @@ static rowmill_status merge_schema(read_pass *pass, parsed_segment *segment, boo
     bool is_informed = has_current_names(pass, segment) && !pass->schema.last_merge_outdated_values;
     *is_valid = status == ROWMILL_OK && !segment->status.has_renamed_field &&
                 (!is_guess || is_informed) && !(segment->status.has_dropped_values && needs_values);
+    if (status == ROWMILL_OK && pass->schema.current->plan->tables)
+        return schema_check_table_count(pass->schema.current, false, error);
     /* If the merge passes `max_columns`, parsing again finds the row at which that happens. */
     return status == ROWMILL_LIMIT_ERROR && is_guess ? ROWMILL_OK : status;
 }

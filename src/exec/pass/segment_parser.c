@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "adapter/open_context.h"
+#include "adapter/skeleton.h"
 #include "base/error.h"
 #include "table/batch/dictionary.h"
 #include "table/batch/take_rows.h"
@@ -240,6 +241,9 @@ static void leave_file(segment_parser *parser, parsed_segment *segment, bool has
                      "%s has grown since it was opened, so it was read up to the last whole record "
                      "that it had then (scan it anew for the rest)",
                      parser->file->name);
+    /* A file that was cut short may leave elements open. */
+    while (skeleton_depth(parser->sink) > 0)
+        skeleton_leave(parser->sink);
     segment->end = (cursor){.at = {parser->file->index + 1, 0},
                             .state = {segment->end.state.data, 0, segment->end.state.capacity}};
 }
@@ -416,7 +420,7 @@ static void collect_figures(segment_parser *parser, parsed_segment *segment)
     int64_t *figures = segment->figures;
     figures[ROWMILL_ROWS_READ] = sink_records_read(sink);
     segment->status = builder_take_status(sink->builder);
-    figures[ROWMILL_ROWS_KEPT] = rowmill_builder_count_rows(sink->builder);
+    figures[ROWMILL_ROWS_KEPT] = builder_count_records(sink->builder);
     figures[ROWMILL_ROWS_FILTERED] = segment->status.rows_filtered;
     figures[ROWMILL_ROWS_REJECTED] = segment->log.rows_rejected;
     figures[ROWMILL_VALUES_NULLED] = segment->log.values_nulled;
@@ -480,6 +484,11 @@ static parsed_segment *parse_once(segment_parser *parser, const parse_range *ran
     /* Whatever follows the last row that is wanted is not an error. */
     if (sink_has_all_rows(parser->sink) && status != ROWMILL_OUT_OF_MEMORY && range->max_rows > 0)
         status = ROWMILL_OK;
+    if (builder_plan(parser->sink->builder)->tables) {
+        skeleton_suspend(parser->sink, status != ROWMILL_OK);
+        if (status == ROWMILL_OK)
+            status = builder_take_failure(parser->sink->builder, &parser->error);
+    }
     if (status != ROWMILL_OK && (segment->error = malloc(sizeof *segment->error)) != NULL)
         *segment->error = parser->error;
     if (parser->file != NULL && parser->owns_file)

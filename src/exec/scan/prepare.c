@@ -2,6 +2,7 @@
 
 #include "exec/scan/bind_names.h"
 #include "exec/scan/partition_load.h"
+#include "plan/table_names.h"
 
 static int64_t total_stored_size(const rowmill_source *source)
 {
@@ -57,7 +58,10 @@ rowmill_status scan_prepare(rowmill_scan *scan, rowmill_error *error)
     ASSERT_LOCKED(&scan->lock);
     if (scan->binding != NULL)
         return ROWMILL_OK;
-    rowmill_status status = scan_list_inputs(scan, error);
+    rowmill_status status =
+        scan->config.reads_tables ? ROWMILL_OK : refuse_table_options(scan->config.options, error);
+    if (status == ROWMILL_OK)
+        status = scan_list_inputs(scan, error);
     if (status != ROWMILL_OK)
         return status;
     if (rowmill_options_get(scan->config.options, "limit") != NULL)

@@ -41,34 +41,33 @@ static const schema_column *column_of(const scan_view *view, const output_field 
                                             : NULL;
 }
 
-static void add_flags(const scan_view *view, const output_field *field, struct ArrowSchema *arrow)
+void schema_add_write_flags(const table_schema *schema, const output_field *field,
+                            struct ArrowSchema *arrow)
 {
-    const schema_column *source = column_of(view, field);
+    const schema_column *source =
+        field->column_index != NO_COLUMN ? schema->columns.items[field->column_index] : NULL;
     if (source == NULL || !source->is_inferred)
         arrow->flags |= FLAG_IS_DECLARED;
     if (field->has_empty_rows)
         arrow->flags |= FLAG_HAS_EMPTY_ROWS;
     for (size_t i = 0; i < field->member_count; i++)
-        add_flags(view, &field->members[i],
-                  field->is_map ? arrow->children[0]->children[1] : arrow->children[i]);
+        schema_add_write_flags(schema, &field->members[i],
+                               field->is_map ? arrow->children[0]->children[1]
+                                             : arrow->children[i]);
 }
 
 bool scan_view_export(const scan_view *view, struct ArrowSchema *arrow)
 {
     if (!output_field_export(&view->output.row, arrow))
         return false;
-    add_flags(view, &view->output.row, arrow);
+    schema_add_write_flags(view->schema, &view->output.row, arrow);
     return true;
 }
 
-/* An export frees its batch, so it gets one that owns no columns and points to those of `rows`. */
 bool scan_view_lend_rows(const scan_view *view, const batch *rows, struct ArrowArray *array)
 {
-    batch *borrowed = malloc(sizeof *borrowed);
-    if (borrowed == NULL)
-        return false;
-    *borrowed = (batch){.rows.length = rows->rows.length, .by_index = rows->by_index};
-    return batch_export(borrowed, &view->output.row, array);
+    batch *borrowed = batch_borrow(rows);
+    return borrowed != NULL && batch_export(borrowed, &view->output.row, array);
 }
 
 /* Equal names in the output do not prove this, because a late column can take over the name of a

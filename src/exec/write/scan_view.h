@@ -23,7 +23,11 @@ scan_view *scan_view_new(const table_schema *schema, unsigned version);
 scan_view *scan_view_retain(scan_view *view);
 void scan_view_release(scan_view *view);
 
-/* Exports the output schema with the flags of write/field_flags.h. Returns false if memory runs
+/* Adds the flags of write/field_flags.h to `arrow`, which is the export of `field`. */
+void schema_add_write_flags(const table_schema *schema, const output_field *field,
+                            struct ArrowSchema *arrow);
+
+/* Exports the output schema with those flags. Returns false if memory runs
  * out. */
 ROWMILL_MUST_CHECK bool scan_view_export(const scan_view *view, struct ArrowSchema *arrow);
 

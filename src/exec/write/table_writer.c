@@ -101,7 +101,9 @@ bool table_writer_needs_array(const table_writer *writer, const encoded_batch *e
 static rowmill_status append_parquet(table_writer *writer, encoded_batch *encoded,
                                      const struct ArrowArray *array, rowmill_error *error)
 {
-    parquet_encoder *encoder = writer->encoders[0].parquet;
+    parquet_encoder *encoder = batch_encoder_for_parquet(writer->encoders);
+    if (encoder == NULL)
+        return error_out_of_memory(error);
     parquet_batch *fragments = encoded->fragments;
     encoded->fragments = NULL;
     if (fragments == NULL) {
@@ -179,6 +181,17 @@ rowmill_status table_writer_append(table_writer *writer, encoded_batch *encoded,
     writer->cut_count += encoded->cut_count;
     return writer->parquet != NULL ? append_parquet(writer, encoded, &written, error)
                                    : append_text(writer, encoded, &written, error);
+}
+
+int64_t table_writer_open_bytes(const table_writer *writer)
+{
+    return writer->parquet != NULL ? parquet_writer_open_bytes(writer->parquet) : 0;
+}
+
+rowmill_status table_writer_flush(table_writer *writer, rowmill_error *error)
+{
+    parquet_writer_close_group(writer->parquet);
+    return share_full_groups(writer, error);
 }
 
 static const char *plural(int64_t count)

@@ -53,6 +53,12 @@ ROWMILL_MUST_CHECK rowmill_status table_writer_append(table_writer *writer, enco
                                                       const struct ArrowArray *array,
                                                       rowmill_error *error);
 
+/* Returns the size of the rows that wait for their Parquet row group to fill. */
+int64_t table_writer_open_bytes(const table_writer *writer);
+
+/* Writes those rows now. The writer must have only one thread. */
+ROWMILL_MUST_CHECK rowmill_status table_writer_flush(table_writer *writer, rowmill_error *error);
+
 /* Checks the options against the final schema, and lists what the user should know of the file.
  * Call it after the last batch. */
 ROWMILL_MUST_CHECK rowmill_status table_writer_review(table_writer *writer, warning_list *warnings,

@@ -21,6 +21,7 @@
 #include "formats/crystal/parts.h"
 #include "formats/crystal/put.h"
 #include "formats/crystal/split.h"
+#include "formats/crystal/tables.h"
 #include "formats/crystal/tree.h"
 #include "formats/formats.h"
 #include "formats/xml/reader/reader.h"
@@ -50,6 +51,7 @@ static void close_format(void *opaque_format)
     crystal_format *format = opaque_format;
     xml_document_close(&format->document);
     row_path_free(format->rows);
+    row_tables_free(&format->tables);
     arena_free(&format->texts);
     free(format);
 }
@@ -90,8 +92,14 @@ static rowmill_status open_format(rowmill_opening *opening, void **opaque_format
     status = crystal_detect(format, opening, error);
     if (status != ROWMILL_OK)
         goto cleanup;
+    status =
+        row_tables_init(&format->tables, opening, TREE_XML, format->rows, ROWS_IN_DOCUMENT, error);
+    if (status != ROWMILL_OK)
+        goto cleanup;
     opening->left_out_cure =
-        "rows selects an area of the main report by such a path; format \"xml\" reads everything";
+        opening->reads_tables
+            ? "without rows, the tables keep all values"
+            : "tables keeps all values; rows selects an area of the main report by such a path";
     *opaque_format = format;
     return ROWMILL_OK;
 
@@ -132,13 +140,17 @@ static rowmill_status new_parser(const void *opaque_format, rowmill_sink *sink,
 {
     static const xml_row_handler HANDLER = {crystal_put_row, may_be_row, crystal_leave_out_text,
                                             .checks_repeated_fields = true};
+    static const xml_row_handler TABLES_HANDLER = {
+        crystal_put_record, may_be_row, crystal_leave_out_text, .checks_repeated_fields = true};
     const crystal_format *format = opaque_format;
     crystal_parser *parser = calloc(1, sizeof *parser);
     if (parser == NULL)
         return ROWMILL_OUT_OF_MEMORY;
-    xml_reader_init(&parser->reader, &format->document, &HANDLER, sink);
+    xml_reader_init(&parser->reader, &format->document,
+                    format->tables.starts_at_root ? &TABLES_HANDLER : &HANDLER, sink);
     parser->reader.rows_nest = true;
-    parser->reader.has_tag = format->rows != NULL && row_path_has_many_names(format->rows);
+    parser->reader.has_tag =
+        format->rows != NULL && !format->tables.is_on && row_path_has_many_names(format->rows);
     parser->format = format;
     *opaque_parser = parser;
     return ROWMILL_OK;
@@ -269,14 +281,6 @@ static bool enter_group(crystal_parser *parser)
     return token == XML_START && !reader->has_stopped;
 }
 
-/* Tells whether the innermost element is outside any report, and so may contain one. */
-static bool is_wrapper(const xml_tokenizer *tokenizer)
-{
-    const size_t depth = tokenizer->open.count;
-    return innermost_part(tokenizer) == PART_OTHER &&
-           (depth == 1 || part_of_mark(tokenizer->open.items[depth - 2].mark) == PART_OTHER);
-}
-
 static void take_start_tag(crystal_parser *parser)
 {
     xml_tokenizer *tokenizer = &parser->reader.tokenizer;
@@ -291,7 +295,7 @@ static void take_start_tag(crystal_parser *parser)
         take_header_as_row(parser);
     else if (is_row)
         take_row(parser, true);
-    else if (!part_holds_areas(part) && !is_wrapper(tokenizer))
+    else if (!part_holds_areas(part) && !crystal_is_wrapper(tokenizer))
         take_non_row(parser);
 }
 
@@ -332,9 +336,14 @@ static rowmill_status parse(void *opaque_parser, const rowmill_chunk *chunk, row
     xml_reader *reader = &parser->reader;
     if (!load_state(parser, xml_reader_start(reader, chunk)))
         return ROWMILL_OUT_OF_MEMORY;
+    const bool reads_all = parser->format->tables.starts_at_root;
     xml_token token;
     while (xml_reader_next(reader, &token)) {
-        if (token == XML_START)
+        if (token == XML_START && reads_all)
+            crystal_take_table_element(parser);
+        else if (reads_all)
+            crystal_leave_table_element(parser);
+        else if (token == XML_START)
             take_start_tag(parser);
         else
             take_end_tag(parser);
@@ -344,7 +353,7 @@ static rowmill_status parse(void *opaque_parser, const rowmill_chunk *chunk, row
 }
 
 static const char *const EXTENSIONS[] = {"xml", NULL};
-static const char *const OPTIONS[] = {"rows", "field_names", "values", "dtd", NULL};
+static const char *const OPTIONS[] = {"rows", "split_by", "field_names", "values", "dtd", NULL};
 
 const rowmill_adapter CRYSTAL_ADAPTER = {
     .version = ROWMILL_ADAPTER_VERSION,

@@ -2,6 +2,7 @@
 #ifndef FORMATS_CRYSTAL_FORMAT_H
 #define FORMATS_CRYSTAL_FORMAT_H
 
+#include "adapter/row_detection/row_tables.h"
 #include "adapter/row_path.h"
 #include "formats/xml/tokenizer/types.h"
 
@@ -25,6 +26,7 @@ typedef struct {
     bool names_by_object; /* The option `field_names` is "object". */
     bool takes_formatted; /* The option `values` is "formatted". */
     bool is_report;       /* The head contains the root element of a report. */
+    row_tables tables;
     crystal_split_patterns split_patterns;
     arena texts; /* Holds the text of `split_patterns`. */
 } crystal_format;

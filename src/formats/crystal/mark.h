@@ -18,7 +18,9 @@
  * predictions by mark, so it never applies those of other rows to such a row. */
 #define MARK_GETS_LISTS ((uint64_t)1 << 63)
 
-_Static_assert(PART_COUNT <= 16 && ROW_PATH_MAX_STEPS + 4 <= 63, "a part fits its four bits");
+/* With related tables, this bit is set on an element that is entered. */
+#define MARK_IS_ENTERED (MARK_GETS_LISTS >> 1)
+_Static_assert(PART_COUNT <= 16 && ROW_PATH_MAX_STEPS + 4 <= 62, "a part fits its four bits");
 
 HOT_INLINE report_part part_of_mark(uint64_t mark)
 {
@@ -33,6 +35,14 @@ HOT_INLINE void set_innermost_part(xml_tokenizer *tokenizer, report_part part)
 HOT_INLINE report_part innermost_part(const xml_tokenizer *tokenizer)
 {
     return tokenizer->open.count > 0 ? part_of_mark(xml_innermost(tokenizer)->mark) : PART_OTHER;
+}
+
+/* Tells whether the innermost element is outside any report, and so may contain one. */
+static inline bool crystal_is_wrapper(const xml_tokenizer *tokenizer)
+{
+    const size_t depth = tokenizer->open.count;
+    return innermost_part(tokenizer) == PART_OTHER &&
+           (depth == 1 || part_of_mark(tokenizer->open.items[depth - 2].mark) == PART_OTHER);
 }
 
 /* Returns the row_state of the open element at `depth`, where 1 is the root and 0 the document. */

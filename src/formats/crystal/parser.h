@@ -41,6 +41,7 @@ typedef struct {
     byte_buffer name;            /* Working memory for building a name. */
     byte_buffer noted_values;    /* See left_out.h. */
 
+    bool is_record_predicted; /* See tables.c. */
     /* The next two fields are the adapter's saved state. They hold the cells of headers that no row
      * has got yet, and the subreports in the headers of the open groups. */
     byte_buffer unused_headers;

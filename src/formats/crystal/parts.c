@@ -20,7 +20,8 @@ static const rowmill_text NAMES[PART_COUNT] = {[PART_OTHER] = NAME(""),
                                                [PART_PAGE_FOOTER] = NAME("PageFooter"),
                                                [PART_SECTION] = NAME("Section"),
                                                [PART_FIELD] = NAME("Field"),
-                                               [PART_SUBREPORT] = NAME("Subreport")};
+                                               [PART_SUBREPORT] = NAME("Subreport"),
+                                               [PART_LOOSE_TEXT] = NAME("_text")};
 
 const char *crystal_part_name(report_part part)
 {
@@ -89,7 +90,7 @@ report_part crystal_part(const xml_tokenizer *tokenizer, report_part parent)
         return classify_formatted(
             tokenizer, (rowmill_text){name.data + prefix.size, name.size - prefix.size}, parent);
 #pragma GCC unroll 16
-    for (int part = PART_REPORT; part < PART_COUNT; part++)
+    for (int part = PART_REPORT; part <= PART_SUBREPORT; part++)
         if (text_equals(name, NAMES[part]))
             return (report_part)part;
     return text_equals(name, TEXT("Text")) ? PART_FIELD : PART_OTHER;

@@ -22,6 +22,7 @@ typedef enum {
     PART_SECTION, /* A section, or any other element that only wraps objects. */
     PART_FIELD,   /* A field or a text object. */
     PART_SUBREPORT,
+    PART_LOOSE_TEXT, /* Text outside any field, which only related tables keep. */
     PART_COUNT
 } report_part;
 

@@ -8,6 +8,7 @@
 
 #include <assert.h>
 
+#include "adapter/skeleton.h"
 #include "formats/crystal/left_out.h"
 #include "formats/crystal/mark.h"
 #include "formats/crystal/parser.h"
@@ -189,6 +190,49 @@ static bool put_cells(crystal_parser *parser, column *parent, size_t first)
     return true;
 }
 
+bool crystal_put_fields(crystal_parser *parser, column *parent, const report_node *node)
+{
+    const size_t first = parser->cells.count;
+    for (const report_node *child = node + 1; child < after(node); child = after(child))
+        if (child->part == PART_FIELD && !add_cell(parser, child, child->name))
+            return false;
+    return put_cells(parser, parent, first);
+}
+
+rowmill_text crystal_split_value(const crystal_parser *parser, const report_node *node)
+{
+    const rowmill_text name = parser->format->tables.split_by;
+    for (const report_node *child = node + 1; name.size > 0 && child < after(node);
+         child = after(child))
+        if (child->part == PART_FIELD && text_equals(child->name, name))
+            return child->text.value;
+    return TEXT("");
+}
+
+/* Puts the cells into the row or, if that only wraps them, into the row of a related table. */
+static bool put_row_cells(crystal_parser *parser, const report_node *row)
+{
+    xml_reader *reader = &parser->reader;
+    if (!parser->format->tables.wraps_rows)
+        return put_cells(parser, reader->builder->row, 0);
+    if (parser->format->tables.split_by.size > 0)
+        xml_do_not_learn(reader);
+    const rowmill_text value = crystal_split_value(parser, row);
+    const skeleton_step step = value.size > 0
+                                   ? step_to_split_table(value)
+                                   : step_to_table(text_of(crystal_part_name(row->part)));
+    column *table = skeleton_expect(reader->sink, &step);
+    if (!xml_open_struct(reader, table)) {
+        xml_do_not_learn(reader);
+        builder_put_text(reader->builder, table, row->text.value, TEXT_SOURCE);
+        return true;
+    }
+    if (!put_cells(parser, table, 0))
+        return false;
+    xml_close_struct(reader, table);
+    return true;
+}
+
 /* The sink can carry only text, so a header's subreports are kept in parser->carried_lists instead.
  * Each node is stored there as this struct, followed by its name and its text. */
 typedef struct {
@@ -258,7 +302,7 @@ static bool put_tree(crystal_parser *parser)
             return false;
     return add_cells_of(parser, row) &&
            (!holds_records(row) || add_cell(parser, row, TEXT("Details"))) &&
-           put_cells(parser, parser->reader.builder->row, 0);
+           put_row_cells(parser, row);
 }
 
 xml_token crystal_put_row(xml_reader *reader)

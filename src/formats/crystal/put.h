@@ -15,4 +15,11 @@ ROWMILL_MUST_CHECK rowmill_status crystal_carry_headers(crystal_parser *parser, 
 /* Stops carrying the headers of the elements at `depth` and deeper. */
 void crystal_drop_headers(crystal_parser *parser, size_t depth);
 
+/* Puts the fields that are directly in `node` into `parent`. Returns false if memory runs out. */
+ROWMILL_MUST_CHECK bool crystal_put_fields(crystal_parser *parser, column *parent,
+                                           const report_node *node);
+
+/* Returns the value of the node's field that `split_by` names, which is empty if it has none. */
+rowmill_text crystal_split_value(const crystal_parser *parser, const report_node *node);
+
 #endif

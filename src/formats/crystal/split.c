@@ -29,12 +29,15 @@ static const char *find_end_of_group(const crystal_split_patterns *patterns, row
 size_t crystal_split(const void *opaque_format, rowmill_text bytes, rowmill_text state)
 {
     (void)state;
-    const crystal_split_patterns *patterns =
-        &((const crystal_format *)opaque_format)->split_patterns;
+    const crystal_format *format = opaque_format;
+    const crystal_split_patterns *patterns = &format->split_patterns;
     const char *end = bytes.data + bytes.size;
     if (bytes.size == 0 || patterns->row_start.size == 0)
         return bytes.size;
     const char *row = find(bytes.data + 1, end, patterns->row_start);
+    /* Related tables carry no headers. */
+    if (format->tables.starts_at_root)
+        return (size_t)(row - bytes.data);
     for (size_t i = 0; row < end && i < patterns->group_count; i++) {
         const char *found = find_end_of_group(patterns, patterns->group_starts[i], row, end);
         if (found != NULL)

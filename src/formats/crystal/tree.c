@@ -29,9 +29,25 @@ xml_token crystal_next_child(crystal_parser *parser)
     xml_tokenizer *tokenizer = &parser->reader.tokenizer;
     const size_t depth = tokenizer->open.count;
     const xml_token token = xml_next(tokenizer);
-    if ((token == XML_START || token == XML_END) && !xml_is_blank(tokenizer->text.value) &&
-        !crystal_note_values(parser, depth, 1, false))
-        return xml_fail_for_memory(tokenizer);
+    if ((token != XML_START && token != XML_END) || xml_is_blank(tokenizer->text.value))
+        return token;
+    const report_node text = {PART_LOOSE_TEXT, 1, TEXT("_text"), .text = tokenizer->text};
+    const bool ok = parser->format->tables.starts_at_root
+                        ? ARRAY_PUSH(&parser->nodes, text)
+                        : crystal_note_values(parser, depth, 1, false);
+    return ok ? token : xml_fail_for_memory(tokenizer);
+}
+
+/* Reads an element that is neither an area nor a field, such as a cross-tab. */
+static xml_token read_unknown(crystal_parser *parser)
+{
+    const rowmill_text name = parser->reader.tokenizer.name.local;
+    if (!parser->format->tables.starts_at_root || text_equals(name, TEXT("ObjectName")))
+        return crystal_skip_element(parser, false);
+    const size_t index = parser->nodes.count;
+    const xml_token token = crystal_read_tree(parser, PART_OTHER);
+    if (token == XML_END)
+        parser->nodes.items[index].name = name;
     return token;
 }
 
@@ -99,7 +115,7 @@ static xml_token read_field_child(crystal_parser *parser, field_children *field)
     if (text_equals(name, TEXT("FormattedValue")) && !field->formatted.is_present)
         return read_value(parser, &field->formatted);
     if (!text_equals(name, TEXT("ObjectName")))
-        return crystal_skip_element(parser, false);
+        return read_unknown(parser);
     xml_text text;
     const xml_token token = read_text(parser, &text);
     field->object_name = text.value;
@@ -169,11 +185,30 @@ static xml_token read_other(crystal_parser *parser, report_part parent)
 {
     if (parent != PART_SUBREPORT ||
         !text_equals(parser->reader.tokenizer.name.local, TEXT("ObjectName")))
-        return crystal_skip_element(parser, false);
+        return read_unknown(parser);
     xml_text name;
     const xml_token token = read_text(parser, &name);
     parser->subreport_names[parser->subreport_depth - 1] = name.value;
     return token;
+}
+
+xml_token crystal_read_element(crystal_parser *parser)
+{
+    const report_part part = innermost_part(&parser->reader.tokenizer);
+    switch (part) {
+    case PART_OTHER:
+        return read_unknown(parser);
+    case PART_FIELD:
+        return read_field(parser);
+    case PART_SUBREPORT:
+        return read_subreport(parser);
+    case PART_REPORT:
+    case PART_PAGE:
+    case PART_SECTION:
+        return read_children(parser, part);
+    default:
+        return crystal_read_tree(parser, part);
+    }
 }
 
 static xml_token read_child(crystal_parser *parser, report_part parent)
@@ -184,6 +219,8 @@ static xml_token read_child(crystal_parser *parser, report_part parent)
     const bool is_area = part != PART_OTHER && part < PART_SECTION;
     if (part == PART_OTHER)
         return read_other(parser, parent);
+    if (parser->format->tables.starts_at_root)
+        return crystal_read_element(parser);
     if (is_area != is_among_areas || (part == PART_GROUP_HEADER && parent != PART_GROUP))
         return crystal_skip_element(parser, false);
     if (part == PART_FIELD)
@@ -213,7 +250,8 @@ xml_token crystal_read_tree(crystal_parser *parser, report_part part)
     xml_tokenizer *tokenizer = &parser->reader.tokenizer;
     const size_t index = parser->nodes.count;
     const char *start = tokenizer->tag;
-    if (!ARRAY_PUSH(&parser->nodes, (report_node){.part = part, .name = TEXT("Subreport")}))
+    if (!ARRAY_PUSH(&parser->nodes,
+                    (report_node){.part = part, .name = text_of(crystal_part_name(part))}))
         return xml_fail_for_memory(tokenizer);
     const xml_token token = read_children(parser, part);
     parser->nodes.items[index].span = parser->nodes.count - index;

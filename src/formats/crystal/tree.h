@@ -14,4 +14,8 @@ xml_token crystal_read_tree(crystal_parser *parser, report_part part);
 /* Reads the next tag among an element's children, and notes any text before it as left out. */
 xml_token crystal_next_child(crystal_parser *parser);
 
+/* Appends the nodes of any marked element, as crystal_read_tree does. This is for related tables,
+ * for which a tree holds every area and every text. */
+xml_token crystal_read_element(crystal_parser *parser);
+
 #endif

@@ -36,7 +36,7 @@ static int recognize(rowmill_text head)
 
 #define ROW_OPTIONS                                                                   \
     "widths", "has_header", "names", "skip_rows", "skip_after_header", "skip_footer", \
-        "skip_blank_rows", "pad_rows", "comment_prefix"
+        "skip_blank_rows", "pad_rows", "comment_prefix", "split_by"
 
 const rowmill_adapter CSV_ADAPTER = {
     .version = ROWMILL_ADAPTER_VERSION,

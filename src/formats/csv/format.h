@@ -3,6 +3,7 @@
 #ifndef FORMATS_CSV_FORMAT_H
 #define FORMATS_CSV_FORMAT_H
 
+#include "adapter/row_detection/row_tables.h"
 #include "base/buffer.h"
 #include "formats/csv/grammar/record.h"
 #include "rowmill/adapter.h"
@@ -42,6 +43,8 @@ typedef struct {
     bool skips_totals;           /* `clean` skips the last row if it holds totals. */
     int64_t footer_lines;        /* How many lines to skip at the end of the file. */
     uint64_t value_columns;      /* A bit for each of the first 64 that holds numbers or dates. */
+    row_tables tables;
+    size_t split_index; /* Of the column that `split_by` names, or `width`. */
     csv_header_cells header;
     csv_blank_rows blank_rows;
     csv_quote_checks checks;

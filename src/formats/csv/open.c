@@ -377,6 +377,17 @@ static rowmill_status open_format(open_state *state, bool is_fixed)
     return ROWMILL_OK;
 }
 
+static rowmill_status find_split_column(const open_state *state)
+{
+    csv_format *format = state->format;
+    rowmill_status status = row_tables_init(&format->tables, state->opening, TREE_JSON, NULL,
+                                            ROWS_ARE_LISTED, state->error);
+    while (format->split_index < format->width &&
+           !text_equals(format->names[format->split_index], format->tables.split_by))
+        format->split_index++;
+    return status;
+}
+
 static rowmill_status open_as(bool is_fixed, rowmill_opening *opening, void **opened,
                               rowmill_error *error)
 {
@@ -385,6 +396,8 @@ static rowmill_status open_as(bool is_fixed, rowmill_opening *opening, void **op
     if (state.format == NULL)
         return error_out_of_memory(error);
     rowmill_status status = open_format(&state, is_fixed);
+    if (status == ROWMILL_OK)
+        status = find_split_column(&state);
     if (status != ROWMILL_OK) {
         csv_close(state.format);
         return status;
@@ -406,6 +419,7 @@ rowmill_status csv_open_fixed(rowmill_opening *opening, void **opened, rowmill_e
 void csv_close(void *opened)
 {
     csv_format *format = opened;
+    row_tables_free(&format->tables);
     arena_free(&format->memory);
     free(format);
 }

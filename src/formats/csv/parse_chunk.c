@@ -20,7 +20,9 @@ rowmill_status csv_parse_chunk(void *any_parser, const rowmill_chunk *chunk, row
     parser->ends_file = chunk->ends_file;
     parser->has_stopped = false;
 
-    rowmill_status (*step)(csv_parser *) = KERNEL_PICK(csv_parse_fast_path, sink->kernel);
+    rowmill_status (*step)(csv_parser *) = parser->format->tables.wraps_rows
+                                               ? csv_parse_record
+                                               : KERNEL_PICK(csv_parse_fast_path, sink->kernel);
     rowmill_status status = ROWMILL_OK;
     while (status == ROWMILL_OK && !parser->has_stopped && parser->at < parser->footer)
         status = step(parser);

@@ -3,6 +3,7 @@
 #include <assert.h>
 #include <stdlib.h>
 
+#include "adapter/skeleton.h"
 #include "formats/csv/detection/header.h"
 #include "formats/csv/grammar/quoting.h"
 #include "formats/csv/grammar/skipped.h"
@@ -16,7 +17,7 @@ static void add_targets(csv_parser *parser, bool read_by_filter)
 {
     for (size_t i = 0; i < parser->format->width; i++) {
         column *field = parser->columns[i];
-        if (column_is_wanted(field) &&
+        if (field != NULL && column_is_wanted(field) &&
             (column_follow_alias(field)->resolved.filter_input >= 0) == read_by_filter)
             parser->targets[parser->target_count++] =
                 (csv_target){.field = field,
@@ -53,7 +54,8 @@ rowmill_status csv_new_parser(const void *format, rowmill_sink *sink, void **out
     parser->index->has_spans = !csv_has_one_byte_delimiter(&parser->format->dialect);
     parser->probe_bound =
         csv_bound_of_field(parser->index->has_spans, parser->format->header.probe);
-    for (size_t i = 0; i < width; i++) {
+    /* Under `split_by`, the columns depend on the row. */
+    for (size_t i = 0; i < width && !parser->format->tables.wraps_rows; i++) {
         field_key key = {.name = parser->format->names[i], .role = ROLE_MEMBER};
         parser->columns[i] = builder_find_field(sink->builder, sink->builder->row, &key);
     }
@@ -72,16 +74,45 @@ void csv_free_parser(void *any_parser)
     free(parser);
 }
 
+/* The result lasts until the row ends. If memory runs out, it fails the row. */
+static rowmill_text text_of_field(csv_parser *parser, csv_field field)
+{
+    if (!field.is_encoded)
+        return field.text;
+    char *decoded = builder_scratch(parser->sink->builder, field.text.size);
+    return decoded != NULL
+               ? (rowmill_text){decoded, csv_decode(&parser->format->dialect, field, decoded)}
+               : TEXT("");
+}
+
 static void put_field(csv_parser *parser, column *target, csv_field field)
 {
+    builder_put_text(parser->sink->builder, target, text_of_field(parser, field), TEXT_PLAIN);
+}
+
+/* Puts the record as a row of the table that its value of `split_by` names. */
+static void put_into_table(csv_parser *parser, size_t width)
+{
+    const csv_format *format = parser->format;
     rowmill_builder *builder = parser->sink->builder;
-    if (field.is_encoded) {
-        char *decoded = builder_scratch(builder, field.text.size);
-        if (decoded == NULL)
-            return;
-        field.text = (rowmill_text){decoded, csv_decode(&parser->format->dialect, field, decoded)};
+    size_t index = format->split_index;
+    rowmill_text name = index < MIN(width, format->width) && !parser->fields[index].is_null
+                            ? text_of_field(parser, parser->fields[index])
+                            : TEXT("");
+    skeleton_step step =
+        name.size > 0 ? step_to_split_table(name) : step_to_table(format->tables.name);
+    column *table = skeleton_expect(parser->sink, &step);
+    if (column_is_map(table) || !builder_open_struct(builder, table)) {
+        builder_fail(builder, table, ROWMILL_PLAN_ERROR,
+                     "it is a table, so types can declare only its columns");
+        return;
     }
-    builder_put_text(builder, target, field.text, TEXT_PLAIN);
+    for (size_t i = 0; i < format->width; i++) {
+        column *field = builder_find_field(builder, table, &(field_key){.name = format->names[i]});
+        if (i < width && !parser->fields[i].is_null)
+            put_field(parser, field, parser->fields[i]);
+    }
+    builder_close_struct(builder, table);
 }
 
 static bool has_right_width(const csv_parser *parser, size_t width)
@@ -156,6 +187,8 @@ static rowmill_status put_record(csv_parser *parser, const csv_record *record)
                                    record->width, record->width == 1 ? "" : "s", width,
                                    width == 1 ? "" : "s", hint_for_width(parser->format, record));
     warn_of_suspect_quotes(parser, record);
+    if (parser->format->tables.wraps_rows)
+        put_into_table(parser, record->width);
     for (size_t i = 0; i < parser->target_count; i++) {
         csv_target target = parser->targets[i];
         if (i == parser->filter_target_count && builder_rejects_row(sink->builder))

@@ -3,6 +3,7 @@
  *
  *     detect.c, split.c      the layout and rows of a file; where a row starts
  *     parser.c               finds rows with outline.c, and skips bad ones with recovery.c
+ *     tables.c, lookahead.c  where an element goes among related tables
  *     record.c               the slow path within a row
  *     fast_path_kernel.c     the fast path, which follows predicted gaps
  *     put_value.c            values that are put out of order, as for `pivot`
@@ -45,6 +46,7 @@ static void close_format(void *any_format)
     row_detector_free(format->detector);
     context_paths_free(format->context);
     json_shape_free(&format->shape);
+    row_tables_free(&format->tables);
     free(format);
 }
 
@@ -71,8 +73,8 @@ const rowmill_adapter JSON_ADAPTER = {
     .version = ROWMILL_ADAPTER_VERSION,
     .name = "json",
     .extensions = (const char *const[]){"json", "jsonl", "ndjson", "geojson", NULL},
-    .options =
-        (const char *const[]){"rows", "context", "pivot", "orient", "names", "has_header", NULL},
+    .options = (const char *const[]){"rows", "split_by", "context", "pivot", "orient", "names",
+                                     "has_header", NULL},
     .recognize = recognize,
     .open = open_format,
     .close = close_format,

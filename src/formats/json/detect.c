@@ -222,13 +222,22 @@ static rowmill_status choose_rows(rowmill_opening *opening, json_outline *outlin
         return status;
     format->rows = row_detector_rows(format->detector);
     roots_are_rows = row_state_is_row(row_path_start(format->rows));
-    format->expects_one_root = is_automatic && !roots_are_rows;
+    format->expects_one_root = is_automatic && !roots_are_rows && !opening->reads_tables;
     if (!roots_are_rows || format->layout == JSON_SINGLE_VALUE)
         find_row_prefix(format, outline, head);
     if (format->shape.has_header &&
         (status = read_header(format, outline, head, error)) != ROWMILL_OK)
         return status;
-    return outline->scanner->out_of_memory ? error_out_of_memory(error) : ROWMILL_OK;
+    if (outline->scanner->out_of_memory)
+        return error_out_of_memory(error);
+    /* `orient` says that the file is one table. */
+    if (format->shape.orient != ORIENT_RECORDS)
+        return ROWMILL_OK;
+    bool is_document = format->layout == JSON_SINGLE_VALUE && *json_skip_space(head) == '{';
+    row_place place = is_document      ? roots_are_rows ? ROW_IS_DOCUMENT : ROWS_IN_DOCUMENT
+                      : roots_are_rows ? ROWS_ARE_LISTED
+                                       : ROWS_IN_LISTED_ROOTS;
+    return row_tables_init(&format->tables, opening, TREE_JSON, format->rows, place, error);
 }
 
 /* A large split table is streamed if it can be. `context` would then mean other ancestors. Returns

@@ -5,6 +5,7 @@
 
 #include "adapter/context.h"
 #include "adapter/row_detection/row_detector.h"
+#include "adapter/row_detection/row_tables.h"
 #include "formats/json/shape.h"
 
 enum { JSON_ROW_PREFIX_CAPACITY = 64 };
@@ -20,6 +21,7 @@ typedef struct {
     row_detector *detector;
     const row_path *rows;   /* Owned by the detector. */
     context_paths *context; /* NULL without the `context` option. */
+    row_tables tables;
     size_t max_depth;
     bool accepts_half_pairs; /* on_error replaces a string with a lone surrogate by null. */
     json_layout layout;

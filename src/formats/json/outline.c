@@ -170,18 +170,19 @@ outline_event outline_next(json_outline *outline, json_element *element)
         outline->at = json_skip_space(outline->at);
         char closer = outline_closer(outline);
         if (closer != '\0' && *outline->at == closer && outline->phase != BEFORE_VALUE) {
-            bool is_empty_array = closer == ']' && outline->phase == BEFORE_FIRST_VALUE;
+            bool is_empty_array =
+                closer == ']' && !outline->shows_arrays && outline->phase == BEFORE_FIRST_VALUE;
             if (is_empty_array)
                 describe_item(outline, element);
             leave(outline);
-            if (closer == '}' || is_empty_array)
+            if (closer == '}' || is_empty_array || outline->shows_arrays)
                 return is_empty_array ? OUTLINE_EMPTY_ARRAY : OUTLINE_OBJECT_END;
             continue;
         }
         outline_event event =
             closer == '\0' ? next_root(outline, element) : next_inside(outline, element);
         if (event != OUTLINE_ELEMENT || *element->value != '[' || element->is_item ||
-            (element->is_root && !outline->opens_root_arrays))
+            outline->shows_arrays || (element->is_root && !outline->opens_root_arrays))
             return event;
         if (!outline_enter(outline, element, 0))
             return OUTLINE_FAULT;
@@ -282,6 +283,16 @@ static saved_position read_position(rowmill_text state)
 char outline_saved_closer(rowmill_text state)
 {
     return (char)read_position(state).closer;
+}
+
+row_state outline_saved_rows(rowmill_text state)
+{
+    json_frame frame;
+    memcpy(&frame,
+           state.data + sizeof(saved_position) +
+               (read_position(state).frame_count - 1) * sizeof frame,
+           sizeof frame);
+    return frame.rows;
 }
 
 rowmill_status outline_load(json_outline *outline, const char *at, rowmill_text *state)

@@ -29,6 +29,8 @@ typedef enum { BEFORE_VALUE, BEFORE_FIRST_VALUE, AFTER_VALUE } outline_phase;
 typedef struct {
     json_scanner *scanner;
     bool opens_root_arrays; /* If false, a top-level array is itself one element. */
+    /* If set, an array is an element that the caller enters, and it ends as an object does. */
+    bool shows_arrays;
     const char *at;
     outline_phase phase;
     bool has_moved; /* Set when a container opens or closes. The caller clears it. */
@@ -112,5 +114,9 @@ ROWMILL_MUST_CHECK rowmill_status outline_load(json_outline *outline, const char
 
 /* Returns what outline_closer would return at a saved position. */
 char outline_saved_closer(rowmill_text state);
+
+/* Returns the row path's state in the innermost container of a saved position, which must have
+ * one. */
+row_state outline_saved_rows(rowmill_text state);
 
 #endif

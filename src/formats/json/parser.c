@@ -11,8 +11,10 @@
 #include "adapter/carried_values.h"
 #include "formats/json/format.h"
 #include "formats/json/outline.h"
+#include "formats/json/put_value.h"
 #include "formats/json/record.h"
 #include "formats/json/recovery.h"
+#include "formats/json/tables.h"
 #include "formats/json/whole_table.h"
 
 typedef struct {
@@ -48,7 +50,8 @@ rowmill_status json_new_parser(const void *any_format, rowmill_sink *sink, void 
         .record_parser = {.sink = sink,
                           .scanner = &parser->scanner,
                           .shape = &format->shape,
-                          .has_lines = format->layout == JSON_LINES},
+                          .has_lines = format->layout == JSON_LINES,
+                          .has_tables = format->tables.is_on},
         .split_depth = format->streams_split,
     };
     if (format->context != NULL &&
@@ -134,11 +137,11 @@ static bool reject_record(json_parser *parser)
                       rowmill_sink_reject(parser->sink, start, fault, resume.end, "%s", message));
 }
 
-/* Puts the element's name in the `_tag` column. */
-static void put_tag(json_parser *parser, rowmill_text name)
+/* Puts the element's name in the column `_tag` or `_key`. */
+static void put_tag(json_parser *parser, rowmill_text column_name, rowmill_text name)
 {
     rowmill_builder *builder = parser->sink->builder;
-    field_key key = {TEXT("_tag"), ROLE_CARRIED, TEXT(""), TEXT("")};
+    field_key key = {column_name, ROLE_CARRIED, TEXT(""), TEXT("")};
     column *field = builder_find_field(builder, builder->row, &key);
     char *copy = builder_scratch(builder, name.size + 1);
     if (copy != NULL)
@@ -149,37 +152,48 @@ static void put_tag(json_parser *parser, rowmill_text name)
 
 /* Prepares the predictor for a row. A gap may span two rows only if its bytes alone prove that the
  * next value is a row, which they do not if the path tests members or matches several names. */
-static void set_up_prediction(json_parser *parser, const json_element *element)
+static void set_up_prediction(json_parser *parser, const json_element *element, bool is_alone)
 {
     const row_path *rows = parser->format->rows;
     json_record_parser *record_parser = &parser->record_parser;
-    bool predicts_across_rows = (element->is_item || element->is_root) &&
+    bool predicts_across_rows = (element->is_item || element->is_root) && !is_alone &&
                                 !row_path_has_tests(rows) && !row_path_has_many_names(rows);
+    size_t earlier_surroundings = record_parser->surroundings;
     record_parser->outer_depth = parser->outline.frames.count;
     record_parser->surroundings = 1 + 2 * record_parser->outer_depth + predicts_across_rows;
     bool needs_check = parser->sink->skips_bad_records && *element->value != '{';
-    if (!predicts_across_rows || needs_check || parser->outline.has_moved)
+    if (!predicts_across_rows || needs_check || parser->outline.has_moved ||
+        record_parser->surroundings != earlier_surroundings)
         predictor_abandon_gap(&record_parser->predictor);
     parser->outline.has_moved = false;
     predictor_record_effect(&record_parser->predictor, EFFECT_BEGIN_ROW, NULL, element->start);
 }
 
+static bool begin_row(json_parser *parser, const json_element *element)
+{
+    bool needs_context = parser->context != NULL && skeleton_depth(parser->sink) == 0;
+    return (!needs_context ||
+            set_status(parser, context_before_row(parser->context, element->value))) &&
+           sink_begin_row(parser->sink, element->start);
+}
+
 /* Parses the row at `element`, and any rows after it that the fast path predicts. */
-static bool take_rows(json_parser *parser, const json_element *element)
+static bool take_rows(json_parser *parser, const json_element *element,
+                      const json_placement *placement)
 {
     rowmill_sink *sink = parser->sink;
     json_outline *outline = &parser->outline;
-    if (parser->context != NULL &&
-        !set_status(parser, context_before_row(parser->context, element->value)))
+    if (!begin_row(parser, element))
         return false;
-    if (!sink_begin_row(sink, element->start))
-        return false;
-    set_up_prediction(parser, element);
+    parser->record_parser.record = placement->step.kind != STEP_TO_ROW ? placement->field : NULL;
+    set_up_prediction(parser, element, placement->is_alone);
     if (sink->skips_bad_records && !json_check_record(&parser->record_parser, element->value))
         return reject_record(parser);
     parser->record_parser.checked_row = element->start;
-    if (row_path_has_many_names(parser->format->rows))
-        put_tag(parser, element->name);
+    if (placement->has_key)
+        put_tag(parser, TEXT("_key"), element->name);
+    else if (!parser->format->tables.is_on && row_path_has_many_names(parser->format->rows))
+        put_tag(parser, TEXT("_tag"), element->name);
 
     json_cursor cursor = {.at = element->value};
     switch (json_parse_rows(&parser->record_parser, &cursor)) {
@@ -244,6 +258,54 @@ static bool is_expected_outside(const json_parser *parser, const json_element *e
     return parser->split_depth == 0 && !row_detector_chose_rows(parser->format->detector);
 }
 
+static bool enter_for_tables(json_parser *parser, const json_element *element, row_state state,
+                             const json_placement *placement)
+{
+    rowmill_sink *sink = parser->sink;
+    predictor_abandon_gap(&parser->record_parser.predictor);
+    if (!begin_row(parser, element))
+        return false;
+    if (placement->has_key)
+        put_tag(parser, TEXT("_key"), element->name);
+    skeleton_enter(sink, &placement->step, *element->value == '[');
+    if (!set_status(parser, sink_end_row(sink, element->value)))
+        return false;
+    return outline_enter(&parser->outline, element, row_state_is_row(state) ? 0 : state) ||
+           stop_at_fault(parser);
+}
+
+/* Puts the items of a pivoted member as fields of the entered object. */
+static bool take_pivoted(json_parser *parser, const json_element *element)
+{
+    rowmill_sink *sink = parser->sink;
+    predictor_abandon_gap(&parser->record_parser.predictor);
+    if (!sink_begin_row(sink, element->start))
+        return false;
+    skeleton_expect_any(sink);
+    if (json_skip_value(&parser->scanner, element->value, parser->outline.frames.count) == NULL)
+        return reject_record(parser);
+    const json_putter putter = {sink->builder, &parser->scanner, &parser->format->shape};
+    const char *end =
+        json_put_member(&putter, skeleton_innermost(sink), element->name, element->value);
+    outline_skip(&parser->outline, end);
+    return set_status(parser, sink_end_row(sink, end));
+}
+
+static bool take_table_element(json_parser *parser, const json_element *element, row_state state)
+{
+    json_placement placement;
+    if (!skeleton_admits(parser->sink, element->start))
+        return false;
+    if (skeleton_depth(parser->sink) > 0 && !element->is_item &&
+        json_find_pivot(&parser->format->shape, element->name) != NULL)
+        return take_pivoted(parser, element);
+    if (!json_place_element(parser->format, &parser->outline, parser->sink, element, state,
+                            &placement))
+        return stop_at_fault(parser);
+    return placement.is_entered ? enter_for_tables(parser, element, state, &placement)
+                                : take_rows(parser, element, &placement);
+}
+
 /* Counts a scalar outside the rows as left out, unless the context tracker takes it. */
 static rowmill_status account_for(json_parser *parser, const json_element *element,
                                   const json_scalar *token, bool is_expected)
@@ -298,7 +360,7 @@ static bool put_table_rows(json_parser *parser, const json_element *element, jso
         if (i > 0 && !sink_begin_further_row(sink, json_table_position(table)))
             return true;
         if (row_path_has_many_names(parser->format->rows))
-            put_tag(parser, element->name);
+            put_tag(parser, TEXT("_tag"), element->name);
         const char *row_end = json_table_put_row(table, &putter);
         /* The first row stands for the whole record, so that the sink checks its size. */
         if (!set_status(parser, sink_end_row(sink, i > 0 ? row_end : end)))
@@ -353,9 +415,15 @@ static bool take_element(json_parser *parser, const json_element *element)
                    ? reject_record(parser)
                    : stop_at_fault(parser);
     /* A member that is null gives no row, just as an empty array gives none. */
-    if (row_state_is_row(state) && (element->is_item || element->is_root || *element->value != 'n'))
-        return format->shape.orient < ORIENT_COLUMNS ? take_rows(parser, element)
-                                                     : take_table(parser, element);
+    bool is_row =
+        row_state_is_row(state) && (element->is_item || element->is_root || *element->value != 'n');
+    if (format->tables.is_on &&
+        (is_row || row_tables_take_all(&format->tables, skeleton_depth(parser->sink))))
+        return take_table_element(parser, element, state);
+    if (is_row)
+        return format->shape.orient < ORIENT_COLUMNS
+                   ? take_rows(parser, element, &(json_placement){.step.kind = STEP_TO_ROW})
+                   : take_table(parser, element);
 
     predictor_abandon_gap(&parser->record_parser.predictor);
     /* A malformed line is skipped whole, so it is validated before any row inside it is read. */
@@ -383,13 +451,16 @@ static bool take_fault(json_parser *parser, const json_element *element)
 static bool take_next(json_parser *parser)
 {
     json_element element;
+    parser->outline.shows_arrays = skeleton_depth(parser->sink) > 0;
     switch (outline_next(&parser->outline, &element)) {
     case OUTLINE_ELEMENT:
         return take_element(parser, &element);
     case OUTLINE_OBJECT_END:
         if (parser->outline.frames.count < parser->split_depth && !parser->format->streams_split)
             parser->split_depth = 0;
-        if (parser->context != NULL)
+        if (parser->outline.shows_arrays)
+            skeleton_leave(parser->sink);
+        else if (parser->context != NULL)
             context_leave(parser->context);
         return true;
     case OUTLINE_NEXT_ROOT:

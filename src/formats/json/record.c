@@ -12,7 +12,9 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "adapter/skeleton.h"
 #include "formats/json/fast_path_kernel.h"
+#include "formats/json/lookahead.h"
 #include "formats/json/put_value.h"
 
 /* Members that the scan does not want still get nodes, so that their gaps can be predicted. These
@@ -248,11 +250,25 @@ static json_step close_lone_item(json_record_parser *parser, json_cursor *cursor
     return STEP_AFTER_VALUE;
 }
 
+/* Among related tables, an object that is keyed by ids is a map. Returns false if the chunk is too
+ * short to tell. */
+static bool look_for_ids(json_record_parser *parser, const json_cursor *cursor)
+{
+    json_lookahead ahead = {parser->scanner, cursor->at,
+                            .limit = skeleton_record_limit(parser->sink)};
+    if (json_make_map_if_keyed(&ahead, parser->sink->builder, cursor->node->field, cursor->at,
+                               parser->outer_depth + cursor->node->depth))
+        predictor_abandon_gap(&parser->predictor);
+    return !ahead.is_undecided;
+}
+
 static json_step open_object(json_record_parser *parser, json_cursor *cursor)
 {
     if (cursor->node != &parser->object) {
         if (UNLIKELY(column_is_asked_list(cursor->node->field)))
             return open_lone_item(parser, cursor);
+        if (parser->has_tables && !look_for_ids(parser, cursor))
+            return STEP_FAULT;
         if (!builder_open_struct(parser->sink->builder, cursor->node->field))
             return put_source(parser, cursor);
         record_effect(parser, EFFECT_OPEN_STRUCT, cursor);
@@ -374,6 +390,22 @@ HOT_INLINE json_step leave_value(json_record_parser *parser, json_cursor *cursor
     return close_container(parser, cursor);
 }
 
+/* Each column that takes records has a root node of its own. Returns NULL if memory runs out. */
+static json_node *find_record_node(json_record_parser *parser)
+{
+    uint64_t scope = (uintptr_t)parser->record;
+    uint32_t index = name_table_find(&parser->member_names, scope, TEXT(""));
+    if (index != NAME_NOT_FOUND)
+        return parser->members.items[index];
+    json_node *node = arena_allocate(&parser->memory, sizeof *node);
+    if (node == NULL || !ARRAY_PUSH(&parser->members, node) ||
+        !name_table_set(&parser->member_names, scope, TEXT(""),
+                        (uint32_t)parser->members.count - 1))
+        return NULL;
+    *node = (json_node){.field = parser->record};
+    return node;
+}
+
 static json_step open_cells(json_record_parser *parser, json_cursor *cursor)
 {
     cursor->node = &parser->object;
@@ -391,6 +423,8 @@ HOT_INLINE json_step open_row(json_record_parser *parser, json_cursor *cursor)
     if (UNLIKELY(parser->shape->orient == ORIENT_VALUES))
         return open_cells(parser, cursor);
     cursor->node = *cursor->at == '{' ? &parser->object : &parser->value;
+    if (parser->record != NULL && (cursor->node = find_record_node(parser)) == NULL)
+        return out_of_memory(parser, cursor);
     if (cursor->node == &parser->value)
         parser->value.field = find_field(parser, &parser->object, TEXT("value"));
     return STEP_VALUE;

@@ -32,12 +32,13 @@ typedef struct {
     size_t surroundings;
 } json_state_key;
 
-/* To initialize a record parser, zero it and set the first four members. */
+/* To initialize a record parser, zero it and set the members up to `has_tables`. */
 typedef struct {
     rowmill_sink *sink;
     json_scanner *scanner;
     const json_shape *shape;
     bool has_lines;
+    bool has_tables;
     gap_predictor predictor;
 
     /* The caller sets these for each row. `outer_depth` counts the containers around the row.
@@ -45,6 +46,7 @@ typedef struct {
      * key, because the same bytes can mean different things in other surroundings. */
     size_t outer_depth;
     size_t surroundings;
+    column *record; /* With related tables, the column of a record that is not a row, or NULL. */
     const char *checked_row; /* The start of the latest row that json_check_record has seen. */
 
     json_node object;        /* The root node of a row that is an object, or has cells. */

@@ -85,7 +85,8 @@ static size_t find_long_list(const json_format *format, json_scanner *scanner, c
     while ((at = memchr(at, ',', (size_t)(scanner->end - at))) != NULL) {
         const char *item = json_skip_space(at + 1);
         at = item;
-        if (item == scanner->end || (format->row_prefix_size > 0 && *item != format->row_prefix[0]))
+        if (item == scanner->end || (format->row_prefix_size > 0 && !format->tables.is_on &&
+                                     *item != format->row_prefix[0]))
             continue;
         at = end_of_items(scanner, item);
         if (at == NULL)
@@ -118,7 +119,13 @@ size_t json_split(const void *any_format, rowmill_text bytes, rowmill_text state
     char closer = outline_saved_closer(state);
     if (closer == '\0')
         return format->layout == JSON_LINES ? split_at_line(bytes) : split_between_roots(bytes);
-    if (format->row_prefix_is_distinct)
-        return split_at_row_prefix(format, bytes);
+    /* With related tables, the records may be the items of any other array too. */
+    bool has_tables = format->tables.is_on;
+    if (format->row_prefix_is_distinct &&
+        (!has_tables || row_state_may_hold_rows(outline_saved_rows(state)))) {
+        size_t found = split_at_row_prefix(format, bytes);
+        if (found < bytes.size || !has_tables)
+            return found;
+    }
     return closer == ']' ? split_by_structure(format, bytes) : bytes.size;
 }

@@ -5,6 +5,7 @@
  * rows. The parse loop is in reader/, and the tokenizer that it uses is in tokenizer/. */
 #include <stdlib.h>
 
+#include "adapter/skeleton.h"
 #include "base/error.h"
 #include "formats/formats.h"
 #include "formats/xml/detect.h"
@@ -16,6 +17,7 @@
 #include "formats/xml/put_elements.h"
 #include "formats/xml/reader/reader.h"
 #include "formats/xml/split.h"
+#include "formats/xml/tables.h"
 #include "formats/xml/tokenizer/attributes.h"
 #include "formats/xml/tokenizer/document.h"
 #include "formats/xml/tokenizer/markup.h"
@@ -33,6 +35,7 @@ static void close_format(void *opaque_format)
     xml_document_close(&format->document);
     row_detector_free(format->row_detector);
     context_paths_free(format->context);
+    row_tables_free(&format->tables);
     free(format->pivots.items);
     buffer_free(&format->sample);
     arena_free(&format->texts);
@@ -72,6 +75,11 @@ static rowmill_status open_format(rowmill_opening *opening, void **opaque_format
     status = xml_detect(format, opening, error);
     if (status != ROWMILL_OK)
         goto cleanup;
+    status = row_tables_init(
+        &format->tables, opening, TREE_XML, format->rows,
+        row_path_length(format->rows) == 1 ? ROW_IS_DOCUMENT : ROWS_IN_DOCUMENT, error);
+    if (status != ROWMILL_OK)
+        goto cleanup;
     if (!xml_keep_sample(format, opening)) {
         status = error_out_of_memory(error);
         goto cleanup;
@@ -94,7 +102,7 @@ static bool may_be_row(const xml_reader *reader, rowmill_text name)
 {
     const xml_format *format = ((const xml_parser *)reader)->format;
     row_state parent = xml_row_state_at(format, &reader->tokenizer, reader->tokenizer.open.count);
-    return row_path_may_end_at(format->rows, parent, name);
+    return skeleton_depth(reader->sink) > 0 || row_path_may_end_at(format->rows, parent, name);
 }
 
 static void free_parser(void *opaque_parser)
@@ -121,7 +129,7 @@ static rowmill_status new_parser(const void *opaque_format, rowmill_sink *sink,
         return ROWMILL_OUT_OF_MEMORY;
     xml_reader_init(&parser->reader, &format->document, &HANDLER, sink);
     parser->reader.rows_nest = format->names_nest;
-    parser->reader.has_tag = row_path_has_many_names(format->rows);
+    parser->reader.has_tag = !format->tables.is_on && row_path_has_many_names(format->rows);
     parser->format = format;
     if (format->context != NULL &&
         (parser->context = context_tracker_new(format->context, sink)) == NULL) {
@@ -159,6 +167,10 @@ static void take_row(xml_parser *parser)
         (parser->context != NULL &&
          !xml_reader_check(reader, context_before_row(parser->context, reader->tokenizer.tag))))
         return;
+    if (format->tables.is_on) {
+        xml_take_table_element(parser, ROW_STATE_IS_ROW);
+        return;
+    }
     reader->tag =
         format->keeps_namespaces ? reader->tokenizer.name.written : reader->tokenizer.name.local;
     xml_reader_take_row(reader, !row_path_has_tests(format->rows));
@@ -176,6 +188,10 @@ static void take_start_tag(xml_parser *parser)
         tokenizer->open.items[depth - 1].mark = parent;
     attribute_lookup attributes = xml_attribute_lookup(tokenizer);
     row_state state = row_path_step(format->rows, parent, tokenizer->name.written, &attributes);
+    if (row_tables_take_all(&format->tables, skeleton_depth(reader->sink))) {
+        xml_take_table_element(parser, state);
+        return;
+    }
     if (row_state_is_row(state)) {
         take_row(parser);
         return;
@@ -185,10 +201,16 @@ static void take_start_tag(xml_parser *parser)
     xml_enter_outer_element(parser);
 }
 
+static void leave_entered_element(xml_reader *reader)
+{
+    xml_reader_put_text(reader);
+    if (reader->status == ROWMILL_OK)
+        skeleton_leave(reader->sink);
+}
+
 static rowmill_status parse(void *opaque_parser, const rowmill_chunk *chunk, rowmill_sink *sink,
                             size_t *consumed)
 {
-    (void)sink;
     xml_parser *parser = opaque_parser;
     xml_reader *reader = &parser->reader;
     rowmill_text adapter_state = xml_reader_start(reader, chunk);
@@ -200,6 +222,8 @@ static rowmill_status parse(void *opaque_parser, const rowmill_chunk *chunk, row
     while (xml_reader_next(reader, &token)) {
         if (token == XML_START)
             take_start_tag(parser);
+        else if (skeleton_depth(sink) > 0)
+            leave_entered_element(reader);
         else
             xml_leave_outer_element(parser);
     }
@@ -216,8 +240,8 @@ static rowmill_status parse(void *opaque_parser, const rowmill_chunk *chunk, row
 static const char *const EXTENSIONS[] = {"xml",  "osm", "osc", "gpx",     "tcx",
                                          "kml",  "gml", "rss", "atom",    "rdf",
                                          "xbrl", "xlf", "tmx", "marcxml", NULL};
-static const char *const OPTIONS[] = {
-    "rows", "context", "pivot", "dtd", "attribute_prefix", "keep_namespaces", NULL};
+static const char *const OPTIONS[] = {"rows", "split_by",         "context",         "pivot",
+                                      "dtd",  "attribute_prefix", "keep_namespaces", NULL};
 
 const rowmill_adapter XML_ADAPTER = {
     .version = ROWMILL_ADAPTER_VERSION,

@@ -6,6 +6,7 @@
 
 #include "adapter/context.h"
 #include "adapter/row_detection/row_detector.h"
+#include "adapter/row_detection/row_tables.h"
 #include "formats/xml/tokenizer/types.h"
 
 typedef enum { PIVOT_ATTRIBUTE, PIVOT_CHILD, PIVOT_TEXT } pivot_part_kind;
@@ -32,6 +33,7 @@ typedef struct xml_format {
     row_detector *row_detector;
     const row_path *rows;   /* The row detector owns it. */
     context_paths *context; /* NULL unless the `context` option is given. */
+    row_tables tables;
     ARRAY_OF(xml_pivot) pivots;
     rowmill_text attribute_prefix;
     bool has_rows_option;

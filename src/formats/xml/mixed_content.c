@@ -135,7 +135,7 @@ bool xml_keeps_children(xml_parser *parser, const column *field, size_t depth,
         (model->is_map || has_member(model, first_child->local)))
         return true;
     if (declared == NULL)
-        return is_usually_a_struct(parser, depth);
+        return field == parser->record || is_usually_a_struct(parser, depth);
     if (declared->is_map)
         return true;
     return has_member(declared, TEXT("_text")) &&

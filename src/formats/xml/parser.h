@@ -50,6 +50,10 @@ typedef struct {
     content_counts content_counts; /* See mixed_content.h. */
     ARRAY_OF(sibling_run) runs;    /* See sibling_order.h. It is a stack, because elements nest. */
     size_t first_run;              /* The first run among the children of the innermost parent. */
+    /* With related tables, this is the column of the next record, or NULL if that is a row. For a
+     * pivoted record it is the parent. */
+    column *record;
+    bool is_record_pivoted;
     cached_field cached[CACHED_FIELDS]; /* Indexed by a hash of the name and the parent. */
     uint32_t generation;                /* Raising it invalidates every entry of `cached`. */
     uint32_t shape_epoch;               /* The builder's value when `cached` was last checked. */

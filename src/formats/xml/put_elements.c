@@ -42,8 +42,7 @@ column *xml_find_text_field(xml_reader *reader, column *element)
                                   : builder_find_text_field(reader->builder, element);
 }
 
-static column *look_up_field(xml_parser *parser, column *parent, const xml_name *name,
-                             field_role role)
+field_key xml_field_key(xml_parser *parser, const xml_name *name, field_role role)
 {
     const xml_format *format = parser->format;
     field_key key = {name->local, role, name->uri, xml_prefix(name)};
@@ -51,6 +50,13 @@ static column *look_up_field(xml_parser *parser, column *parent, const xml_name 
         key = (field_key){name->written, role, name->uri, TEXT("")};
     if (role == ROLE_ATTRIBUTE && format->attribute_prefix.size > 0)
         key.name = join(parser->reader.builder, format->attribute_prefix, key.name);
+    return key;
+}
+
+static column *look_up_field(xml_parser *parser, column *parent, const xml_name *name,
+                             field_role role)
+{
+    const field_key key = xml_field_key(parser, name, role);
     return column_is_map(parent) ? xml_put_key(&parser->reader, parent, key.name)
                                  : builder_find_field(parser->reader.builder, parent, &key);
 }
@@ -264,16 +270,21 @@ static xml_token put_element(xml_parser *parser, column *field)
     return token;
 }
 
-xml_token xml_put_unpivoted(xml_parser *parser, column *parent)
+static xml_token put_into(xml_parser *parser, column *field)
 {
     xml_reader *reader = &parser->reader;
-    column *field = find_field(parser, parent, &reader->tokenizer.name, ROLE_ELEMENT);
-    xml_add_sibling(parser, field);
     if (!column_is_wanted(field))
         return xml_skip_element(reader);
     if (UNLIKELY(column_wants_source(field)))
         return xml_put_source(reader, field, xml_before_tag(&reader->tokenizer));
     return put_element(parser, field);
+}
+
+xml_token xml_put_unpivoted(xml_parser *parser, column *parent)
+{
+    column *field = find_field(parser, parent, &parser->reader.tokenizer.name, ROLE_ELEMENT);
+    xml_add_sibling(parser, field);
+    return put_into(parser, field);
 }
 
 xml_token xml_put_child(xml_parser *parser, column *parent)
@@ -286,14 +297,29 @@ xml_token xml_put_child(xml_parser *parser, column *parent)
                          : xml_put_unpivoted(parser, parent);
 }
 
+static void check_cache(xml_parser *parser)
+{
+    const rowmill_builder *builder = parser->reader.builder;
+    parser->generation += parser->shape_epoch != builder->shape_epoch;
+    parser->shape_epoch = builder->shape_epoch;
+}
+
+void xml_put_entered_attributes(xml_parser *parser, column *element)
+{
+    check_cache(parser);
+    put_attributes(parser, element);
+}
+
 /* A row that has text beside its children always keeps both the text and the children. */
 xml_token xml_put_row(xml_reader *reader)
 {
     xml_parser *parser = (xml_parser *)reader;
     xml_tokenizer *tokenizer = &reader->tokenizer;
     column *row = reader->builder->row;
-    parser->generation += parser->shape_epoch != reader->builder->shape_epoch;
-    parser->shape_epoch = reader->builder->shape_epoch;
+    check_cache(parser);
+    if (parser->record != NULL)
+        return parser->is_record_pivoted ? xml_put_child(parser, parser->record)
+                                         : put_into(parser, parser->record);
     xml_checkpoint start = xml_before_tag(tokenizer);
     put_attributes(parser, row);
     xml_token token = xml_next(tokenizer);

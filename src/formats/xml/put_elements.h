@@ -28,4 +28,10 @@ column *xml_put_key(xml_reader *reader, const column *map, rowmill_text key);
 /* Finds the field for the text of an element that is a struct or map. */
 column *xml_find_text_field(xml_reader *reader, column *element);
 
+/* Puts those of the latest start tag, whose element has just been entered. */
+void xml_put_entered_attributes(xml_parser *parser, column *element);
+
+/* Returns the key of the field for an element or attribute of this name. */
+field_key xml_field_key(xml_parser *parser, const xml_name *name, field_role role);
+
 #endif

@@ -26,6 +26,9 @@ void xml_add_sibling(xml_parser *parser, const column *field)
 {
     xml_reader *reader = &parser->reader;
     const size_t count = parser->runs.count;
+    /* Related tables promise only the order of siblings with one name. */
+    if (parser->format->tables.is_on)
+        return;
     field = column_follow_alias(field);
     if (count > parser->first_run && parser->runs.items[count - 1].field == field) {
         parser->runs.items[count - 1].is_single = false;

@@ -8,7 +8,7 @@
 #include "formats/xml/tokenizer/names.h"
 #include "formats/xml/tokenizer/tokenizer.h"
 
-enum { SAMPLE_SIZE = 8 * KIB, MAX_TRIALS = 32 };
+enum { SAMPLE_SIZE = 8 * KIB, MAX_TRIALS = 32, ENOUGH_SIBLINGS = 16, ENOUGH_NAMESAKES = 3 };
 
 /* Returns the first start tag from `at` on whose name a row may have, or `end`. */
 static const char *find_candidate(const row_path *rows, row_state parent, const char *at,
@@ -74,6 +74,47 @@ static const char *find_confirmed_row(const xml_format *format, rowmill_text sta
     return at;
 }
 
+/* Siblings that follow each other, as far as counting tags can tell. */
+typedef struct {
+    const char *first;
+    rowmill_text name; /* That of the latest. */
+    size_t count;
+    size_t namesakes; /* How many have the name of the one before. */
+} sibling_list;
+
+static void add_sibling(sibling_list *list, const char *tag, const char *close)
+{
+    rowmill_text name = {tag + 1, 0};
+    while (name.data + name.size < close && !is_space(name.data[name.size]))
+        name.size++;
+    *list = (sibling_list){list->count > 0 ? list->first : tag, name, list->count + 1,
+                           list->namesakes + text_equals(name, list->name)};
+}
+
+/* With related tables a record may have any name. This takes the records to be the outermost
+ * siblings before the end of `parent`, if there are enough of them. Otherwise it returns NULL. */
+static const char *find_siblings(rowmill_text parent, const char *at, const char *end)
+{
+    sibling_list list = {0};
+    size_t depth = 0;
+    for (const char *tag; (tag = memchr(at, '<', (size_t)(end - at))) != NULL &&
+                          (at = memchr(tag, '>', (size_t)(end - tag))) != NULL;) {
+        if (tag[1] == '!' || tag[1] == '?')
+            continue;
+        if (tag[1] != '/' && depth == 0)
+            add_sibling(&list, tag, at);
+        if (tag[1] != '/')
+            depth += at[-1] != '/';
+        else if (depth > 0)
+            depth--;
+        else if (text_equals(text_between(tag + 2, at), parent) && list.count > 0)
+            return list.first;
+        else
+            list = (sibling_list){0};
+    }
+    return list.count >= ENOUGH_SIBLINGS || list.namesakes >= ENOUGH_NAMESAKES ? list.first : NULL;
+}
+
 size_t xml_split(const void *opaque_format, rowmill_text bytes, rowmill_text state)
 {
     const xml_format *format = opaque_format;
@@ -81,9 +122,14 @@ size_t xml_split(const void *opaque_format, rowmill_text bytes, rowmill_text sta
         return 0;
     rowmill_text name;
     uint64_t mark;
-    row_state parent =
-        xml_state_parent(state, &name, &mark) ? mark & ~MARK_FLAGS : row_path_start(format->rows);
+    const bool has_parent = xml_state_parent(state, &name, &mark);
+    row_state parent = has_parent ? mark & ~MARK_FLAGS : row_path_start(format->rows);
     const char *end = bytes.data + bytes.size;
+    const bool takes_any_name = format->tables.is_on && has_parent &&
+                                (format->tables.starts_at_root || !row_state_may_hold_rows(parent));
+    const char *sibling = takes_any_name ? find_siblings(name, bytes.data + 1, end) : NULL;
+    if (sibling != NULL)
+        return (size_t)(sibling - bytes.data);
     const char *at = find_candidate(format->rows, parent, bytes.data + 1, end);
     if (format->names_nest || row_path_has_many_names(format->rows) ||
         row_path_has_tests(format->rows))

@@ -146,16 +146,10 @@ static bool open_by_name(atomic_file *file)
     return file->descriptor >= 0;
 }
 
-/* Opens `descriptor` or, if that is NULL, the file called `name`. */
-static rowmill_status open_output(const char *name, const int *descriptor, atomic_file **opened,
-                                  rowmill_error *error)
+static rowmill_status finish_opening(atomic_file *file, const char *name, bool is_open,
+                                     atomic_file **opened, rowmill_error *error)
 {
-    atomic_file *file = calloc(1, sizeof *file);
-    if (file == NULL)
-        return error_out_of_memory(error);
-    file->descriptor = -1;
-    if (!print_path(file->name, "%s", name) ||
-        !(descriptor != NULL ? duplicate(file, *descriptor) : open_by_name(file))) {
+    if (!is_open) {
         rowmill_status status = error_from_system(error, errno, "create", name);
         atomic_file_discard(file);
         return status;
@@ -164,6 +158,19 @@ static rowmill_status open_output(const char *name, const int *descriptor, atomi
                    file->descriptor);
     *opened = file;
     return ROWMILL_OK;
+}
+
+/* Opens `descriptor` or, if that is NULL, the file called `name`. */
+static rowmill_status open_output(const char *name, const int *descriptor, atomic_file **opened,
+                                  rowmill_error *error)
+{
+    atomic_file *file = calloc(1, sizeof *file);
+    if (file == NULL)
+        return error_out_of_memory(error);
+    file->descriptor = -1;
+    bool is_open = print_path(file->name, "%s", name) &&
+                   (descriptor != NULL ? duplicate(file, *descriptor) : open_by_name(file));
+    return finish_opening(file, name, is_open, opened, error);
 }
 
 rowmill_status atomic_file_open(const char *path, atomic_file **file, rowmill_error *error)
@@ -175,6 +182,32 @@ rowmill_status atomic_file_open_descriptor(int descriptor, const char *name, ato
                                            rowmill_error *error)
 {
     return open_output(name, &descriptor, file, error);
+}
+
+rowmill_status atomic_file_open_in(const char *folder, const char *name, atomic_file **opened,
+                                   rowmill_error *error)
+{
+    atomic_file *file = calloc(1, sizeof *file);
+    if (file == NULL)
+        return error_out_of_memory(error);
+    file->descriptor = -1;
+    return finish_opening(file, name,
+                          print_path(file->name, "%s", name) &&
+                              realpath(folder, file->folder) != NULL && create_temporary(file),
+                          opened, error);
+}
+
+rowmill_status atomic_file_redirect(atomic_file *file, const char *path, const char *replaced,
+                                    rowmill_error *error)
+{
+    struct stat old;
+    bool ok = print_path(file->final_path, "%s", path);
+    if (ok && lstat(replaced, &old) == 0 && !S_ISLNK(old.st_mode)) {
+        errno = EISDIR;
+        ok = !S_ISDIR(old.st_mode) && access(replaced, W_OK) == 0 &&
+             inherit_permissions(file, &old) && fsync(file->descriptor) == 0;
+    }
+    return ok ? ROWMILL_OK : error_from_system(error, errno, "write", file->name);
 }
 
 const char *atomic_file_final_path(const atomic_file *file)

@@ -21,6 +21,16 @@ ROWMILL_MUST_CHECK rowmill_status atomic_file_open_descriptor(int descriptor, co
                                                               atomic_file **file,
                                                               rowmill_error *error);
 
+/* Makes a temporary file in `folder`, which must be redirected before it is committed. `name`
+ * appears in messages. */
+ROWMILL_MUST_CHECK rowmill_status atomic_file_open_in(const char *folder, const char *name,
+                                                      atomic_file **file, rowmill_error *error);
+
+/* Makes a commit give such a file the name `path`, from which it is then moved to `replaced`. A
+ * file that is there already is treated as in atomic_file_open. */
+ROWMILL_MUST_CHECK rowmill_status atomic_file_redirect(atomic_file *file, const char *path,
+                                                       const char *replaced, rowmill_error *error);
+
 /* The absolute path that a commit gives the file, or NULL if the output is written directly. */
 const char *atomic_file_final_path(const atomic_file *file);
 

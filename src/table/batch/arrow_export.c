@@ -119,6 +119,20 @@ bool output_field_export(const output_field *field, struct ArrowSchema *schema)
     return false;
 }
 
+/* Metadata is the number of entries, and then each key and value after its size. */
+bool exported_schema_set_metadata(struct ArrowSchema *schema, rowmill_text key, rowmill_text value)
+{
+    export_owner *owner = schema->private_data;
+    const int32_t sizes[] = {1, (int32_t)key.size, (int32_t)value.size};
+    char *at = arena_allocate(&owner->memory, sizeof sizes + key.size + value.size);
+    if (at == NULL)
+        return false;
+    schema->metadata = at;
+    at = mempcpy(mempcpy(at, sizes, 2 * sizeof *sizes), key.data, key.size);
+    memcpy(mempcpy(at, &sizes[2], sizeof *sizes), value.data, value.size);
+    return true;
+}
+
 static void release_array(struct ArrowArray *array)
 {
     for (int64_t i = 0; i < array->n_children; i++)

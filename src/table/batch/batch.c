@@ -17,6 +17,14 @@ static void free_columns(batch_column *root)
     }
 }
 
+batch *batch_borrow(const batch *rows)
+{
+    batch *borrowed = malloc(sizeof *borrowed);
+    if (borrowed != NULL)
+        *borrowed = (batch){.rows.length = rows->rows.length, .by_index = rows->by_index};
+    return borrowed;
+}
+
 void batch_free(batch *rows)
 {
     if (rows == NULL)

@@ -16,6 +16,7 @@ typedef struct batch_column {
     unsigned kinds;
     bool repeats;
     bool mixed;
+    bool is_open;
     evidence seen;
 
     int64_t length;
@@ -36,6 +37,10 @@ typedef struct {
      * or is NULL if they are all null. */
     const batch_column **by_index;
 } batch;
+
+/* Returns a batch that owns no columns and points to those of `rows`, which has been cast. An
+ * export frees its batch, so it can be given this one instead. Returns NULL if memory runs out. */
+batch *batch_borrow(const batch *rows);
 
 /* Accepts NULL. */
 void batch_free(batch *rows);

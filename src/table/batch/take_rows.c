@@ -52,6 +52,7 @@ static bool take_column(const row_transfer *transfer, column *field, int64_t len
                             .kinds = field->kinds,
                             .repeats = field->repeats,
                             .mixed = field->mixed,
+                            .is_open = field->is_open,
                             .seen = field->seen,
                             .length = length,
                             .null_count = buffers_count_nulls(&field->entries, length)};
@@ -71,6 +72,7 @@ static bool take_column(const row_transfer *transfer, column *field, int64_t len
 
     int64_t inner_length = field->form == FORM_LIST ? field->length : length;
     field->length = 0;
+    field->is_open = false;
     field->capacity = transfer->copies ? field->capacity : 0;
     return taken->name.data != NULL &&
            take_members(transfer, field->members.items, field->members.count, inner_length, taken);
@@ -81,15 +83,17 @@ batch *builder_take_rows(rowmill_builder *builder, int64_t input_bytes, column *
     assert(builder_is_sound(builder));
     struct builder_state *state = builder->state;
     column *row = builder->row;
+    bool is_mostly_empty = state->has_held_row ? input_bytes <= state->expected_input_bytes / 4
+                                               : row->length <= row->capacity / 4;
     row_transfer transfer = {builder, calloc(1, sizeof(batch)),
-                             state->settings.reads_input && row->length <= row->capacity / 4};
+                             state->settings.reads_input && is_mostly_empty};
     if (transfer.taken == NULL)
         return NULL;
     /* A very short piece of input would predict the next batch badly. */
     if (only == NULL && (input_bytes >= 64 * KIB || !state->settings.reads_input))
         builder_note_sizes(builder, input_bytes);
-    transfer.taken->rows =
-        (batch_column){.form = FORM_STRUCT, .kinds = KIND_STRUCT, .length = row->length};
+    transfer.taken->rows = (batch_column){
+        .form = FORM_STRUCT, .kinds = KIND_STRUCT, .is_open = row->is_open, .length = row->length};
     if (!take_members(&transfer, only != NULL ? &only : row->members.items,
                       only != NULL ? 1 : row->members.count, row->length, &transfer.taken->rows)) {
         state->is_broken = true;
@@ -99,7 +103,8 @@ batch *builder_take_rows(rowmill_builder *builder, int64_t input_bytes, column *
     }
     if (only == NULL) {
         state->rows_removed += row->length;
-        row->length = 0;
+        row->length = builder->extra_records = 0;
+        row->is_open = state->has_held_row = false;
         state->is_full = builder->needs_slow_path = false;
         if (!transfer.copies)
             row->capacity = state->bytes_reserved = 0;

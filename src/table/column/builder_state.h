@@ -23,6 +23,15 @@ typedef enum {
     NEW_COLUMNS_OVER_LIMIT /* The check has failed the builder. */
 } new_column_limit;
 
+/* See table/row/held_row.h. */
+typedef struct {
+    bool is_on;
+    column *field; /* The one that the open record is put to, or NULL. */
+    /* These two are from before that record. */
+    int64_t item_count;
+    bool was_written;
+} held_row;
+
 struct builder_state {
     builder_settings settings;
     builder_file file;
@@ -40,6 +49,9 @@ struct builder_state {
     int64_t new_columns; /* How many columns were added after the batch had begun. */
     bool is_full;        /* The buffers have passed settings.batch_bytes. */
     new_column_limit new_column_limit;
+
+    held_row held;
+    bool has_held_row; /* Some row of this batch was held. */
 
     builder_counts counts;
     warning_list warnings;

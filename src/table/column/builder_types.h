@@ -122,6 +122,9 @@ struct rowmill_builder {
      * column. An adapter that caches those answers must then ask again. */
     uint32_t shape_epoch;
 
+    /* How many more records than rows the batch has. See table/row/held_row.h. */
+    int64_t extra_records;
+
     size_t public_puts; /* How many values the public functions have put in the open row. */
     arena scratch;      /* The memory behind builder_scratch. */
     struct builder_state *state;

@@ -171,6 +171,7 @@ struct column {
     bool mixed;          /* It is an element with mixed content, and stores all that as text. */
     bool shared;         /* It is the target of an alias. */
     bool hidden;         /* It is not in the output: only aborted rows had it, or it was taken. */
+    bool is_open;        /* Its last entry goes on in the next batch: see adapter/skeleton.h. */
     bool goes_last;      /* It comes after the other columns in the output. */
 
     bool has_several_pivots; /* Pivoted elements of different names have had its key. */

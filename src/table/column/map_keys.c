@@ -2,6 +2,7 @@
 
 #include <stdio.h>
 
+#include "table/column/builder_state.h"
 #include "table/column/faults.h"
 #include "table/column/storage.h"
 #include "table/column/store_fast.h"
@@ -39,6 +40,12 @@ void map_store_key(rowmill_builder *builder, column *map, rowmill_text key)
     assert(map->is_map);
     if (map->length >= map->capacity && !scope_grow(builder, map))
         return;
+    /* As rows of a table, entries may share a key. */
+    const table_plan *plan = builder->state->settings.plan;
+    if (plan->tables && (map->is_open || plan->keep_nested.count == 0)) {
+        column_store_string(builder, map->members.items[1], key);
+        return;
+    }
     uint32_t copies = name_table_find(&map->open_keys, 0, key);
     if (UNLIKELY(copies != NAME_NOT_FOUND))
         key = number_key(builder, map, key, copies);

@@ -47,8 +47,8 @@ static void note_growth(rowmill_builder *builder, const column *field, size_t by
     count_bytes(builder, field, bytes_before);
     /* If single rows exceed the budget, a batch still takes several of them, unless its 32-bit
      * offsets might overflow. */
-    bool is_worth_a_batch =
-        builder->row->length >= FIRST_CAPACITY || bytes_reserved(&field->entries) > MAX_CHARS / 4;
+    bool is_worth_a_batch = builder->row->length + builder->extra_records >= FIRST_CAPACITY ||
+                            bytes_reserved(&field->entries) > MAX_CHARS / 4;
     if (state->settings.batch_bytes > 0 && state->bytes_reserved > state->settings.batch_bytes &&
         is_worth_a_batch)
         state->is_full = builder->needs_slow_path = true;
@@ -253,6 +253,16 @@ static void rewind_from(column *field, int64_t from)
 void column_rewind(column *field)
 {
     rewind_from(field, field->scope->length);
+}
+
+void list_truncate(column *list, int64_t item_count)
+{
+    rewind_from(list->members.items[0], item_count);
+    list->length = item_count;
+    int32_t *offset = buffers_offsets(&list->entries) + list->scope->length;
+    offset[1] = (int32_t)item_count;
+    if (list->repeats && offset[0] == item_count)
+        *list->written_word &= ~list->written_bit;
 }
 
 void builder_rewind_sparse_row(rowmill_builder *builder)

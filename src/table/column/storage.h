@@ -39,6 +39,9 @@ HOT_INLINE void builder_complete(rowmill_builder *builder, column *parent)
 /* Undoes the open entry of the column and of everything inside it. */
 void column_rewind(column *field);
 
+/* Undoes the items of the list's open entry from index `item_count` on. */
+void list_truncate(column *list, int64_t item_count);
+
 /* Undoes the open row. It is faster than column_rewind for a sparse row, because it visits only the
  * columns that were written. */
 void builder_rewind_sparse_row(rowmill_builder *builder);

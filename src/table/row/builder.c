@@ -17,6 +17,7 @@
 #include "table/column/put_route.h"
 #include "table/column/storage.h"
 #include "table/row/computed.h"
+#include "table/row/held_row.h"
 #include "table/row/put_other.h"
 #include "table/row/row_filter.h"
 
@@ -116,7 +117,7 @@ static void close_row(rowmill_builder *builder)
     builder->row_filter.is_buffering = false;
     builder->row_filter.early_verdict = VERDICT_UNDECIDED;
     builder->needs_slow_path = builder_has_failed(builder) || builder->state->is_full ||
-                               builder->state->settings.discards_rows;
+                               builder->state->settings.discards_rows || builder->state->held.is_on;
 }
 
 /* Discards the open row. If all its events were still buffered, the columns have nothing to
@@ -125,8 +126,10 @@ static void drop_row(rowmill_builder *builder)
 {
     if (builder->state->refused != NULL)
         builder_stop_refusing(builder);
-    if ((!builder->row_filter.is_on || builder->row_filter.has_pushed) &&
-        !builder->state->is_broken)
+    if (builder->state->held.is_on)
+        held_row_undo_record(builder);
+    else if ((!builder->row_filter.is_on || builder->row_filter.has_pushed) &&
+             !builder->state->is_broken)
         column_rewind(builder->row);
     builder_forget_changes(builder);
     builder->state->rows_removed++;
@@ -185,6 +188,12 @@ row_outcome builder_filter_row(rowmill_builder *builder)
 
 bool builder_commit_row(rowmill_builder *builder)
 {
+    if (builder->state->held.is_on) {
+        held_row_keep_record(builder);
+        builder->state->counts.fields_ignored += builder->state->fields_ignored_in_row;
+        close_row(builder);
+        return true;
+    }
     if (builder->state->settings.discards_rows) {
         builder_rewind_sparse_row(builder);
         close_row(builder);

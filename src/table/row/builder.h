@@ -39,6 +39,12 @@ const table_plan *builder_plan(const rowmill_builder *builder);
 /* Returns the faults of the open row, and their number in `count`. */
 const cell_fault *builder_row_faults(const rowmill_builder *builder, size_t *count);
 
+/* Returns how many records the batch has kept. Each is a row, unless rows have been held. */
+static inline int64_t builder_count_records(const rowmill_builder *builder)
+{
+    return builder->row->length + builder->extra_records;
+}
+
 /* Returns how many rows the filter has rejected since the owner last reset the count. */
 int64_t builder_count_filtered(const rowmill_builder *builder);
 

@@ -34,8 +34,10 @@ static bool list_fields(const schema_column *parent, int32_t parent_index, arena
         while (inner->form == FORM_LIST)
             inner = inner->children[0];
         const schema_column *text = inner->text_member != NULL ? inner->text_member : inner;
-        known_field field = {
-            .parent = parent_index, .is_list = listed->form == FORM_LIST, .seen = text->seen};
+        known_field field = {.parent = parent_index,
+                             .is_list = listed->form == FORM_LIST,
+                             .is_map = listed->is_map,
+                             .seen = text->seen};
         if (!name_field(keyed, memory, &field) || !ARRAY_PUSH(fields, field) ||
             !list_fields(inner, (int32_t)fields->count - 1, memory, fields))
             return false;

@@ -224,17 +224,20 @@ static size_t add_children(flatbuffer *flat, const parquet_field *parent)
     return vector;
 }
 
-static size_t add_metadata(flatbuffer *flat, rowmill_text key, rowmill_text value)
+static size_t add_metadata(flatbuffer *flat, const key_value *entries, size_t count)
 {
-    size_t vector = add_vector(flat, 1);
-    flat_table pair = add_table(flat, "44");
-    point(flat, vector_item(vector, 0), pair.start);
-    point(flat, pair.fields[0], add_string(flat, key));
-    point(flat, pair.fields[1], add_string(flat, value));
+    size_t vector = add_vector(flat, count);
+    for (size_t i = 0; i < count; i++) {
+        flat_table pair = add_table(flat, "44");
+        point(flat, vector_item(vector, i), pair.start);
+        point(flat, pair.fields[0], add_string(flat, entries[i].key));
+        point(flat, pair.fields[1], add_string(flat, entries[i].value));
+    }
     return vector;
 }
 
-static void add_message(flatbuffer *flat, const parquet_schema *schema, rowmill_text pandas)
+static void add_message(flatbuffer *flat, const parquet_schema *schema, const key_value *entries,
+                        size_t count)
 {
     add_word(flat, UINT32_MAX); /* The continuation marker. */
     size_t size = add_word(flat, 0);
@@ -243,19 +246,20 @@ static void add_message(flatbuffer *flat, const parquet_schema *schema, rowmill_
     point(flat, root, message.start);
     set(flat, message.fields[MESSAGE_VERSION], METADATA_V5);
     set(flat, message.fields[MESSAGE_HEADER_TYPE], HEADER_IS_SCHEMA);
-    flat_table header = add_table(flat, pandas.size > 0 ? "044" : "04");
+    flat_table header = add_table(flat, count > 0 ? "044" : "04");
     point(flat, message.fields[MESSAGE_HEADER], header.start);
     point(flat, header.fields[SCHEMA_FIELDS], add_children(flat, &schema->root));
-    if (pandas.size > 0)
-        point(flat, header.fields[SCHEMA_METADATA], add_metadata(flat, TEXT("pandas"), pandas));
+    if (count > 0)
+        point(flat, header.fields[SCHEMA_METADATA], add_metadata(flat, entries, count));
     align(flat, 8, 0);
     set(flat, size, flat->bytes.size - root);
 }
 
-bool arrow_schema_write(const parquet_schema *schema, rowmill_text pandas, byte_buffer *out)
+bool arrow_schema_write(const parquet_schema *schema, const key_value *entries, size_t count,
+                        byte_buffer *out)
 {
     flatbuffer flat = {0};
-    add_message(&flat, schema, pandas);
+    add_message(&flat, schema, entries, count);
     bool ok = !flat.has_failed && buffer_reserve(out, base64_size(flat.bytes.size));
     if (ok)
         out->size =

@@ -5,8 +5,13 @@
 
 #include "write/parquet/schema.h"
 
-/* `pandas` is that key's metadata, or empty. False if memory runs out. */
-ROWMILL_MUST_CHECK bool arrow_schema_write(const parquet_schema *schema, rowmill_text pandas,
-                                           byte_buffer *out);
+typedef struct {
+    rowmill_text key;
+    rowmill_text value;
+} key_value;
+
+/* The entries are the schema's metadata. False if memory runs out. */
+ROWMILL_MUST_CHECK bool arrow_schema_write(const parquet_schema *schema, const key_value *entries,
+                                           size_t count, byte_buffer *out);
 
 #endif

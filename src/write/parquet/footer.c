@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "base/error.h"
+#include "plan/table_names.h"
 #include "write/parquet/arrow_schema.h"
 #include "write/parquet/schema_elements.h"
 
@@ -240,12 +241,18 @@ static void write_key_values(thrift_writer *thrift, int id, const parquet_schema
 {
     byte_buffer pandas = {0};
     byte_buffer arrow = {0};
-    thrift->has_failed |= !describe_for_pandas(schema, groups, group_count, &pandas) ||
-                          !arrow_schema_write(schema, buffer_text(&pandas), &arrow);
-    thrift_list(thrift, id, THRIFT_STRUCT, pandas.size > 0 ? 2 : 1);
+    key_value entries[2];
+    size_t count = 0;
+    thrift->has_failed |= !describe_for_pandas(schema, groups, group_count, &pandas);
     if (pandas.size > 0)
-        write_key_value(thrift, TEXT("pandas"), buffer_text(&pandas));
+        entries[count++] = (key_value){TEXT("pandas"), buffer_text(&pandas)};
+    if (schema->options.parent != NULL)
+        entries[count++] = (key_value){TEXT(PARENT_KEY), text_of(schema->options.parent)};
+    thrift->has_failed |= !arrow_schema_write(schema, entries, count, &arrow);
+    thrift_list(thrift, id, THRIFT_STRUCT, count + 1);
     write_key_value(thrift, TEXT("ARROW:schema"), buffer_text(&arrow));
+    for (size_t i = 0; i < count; i++)
+        write_key_value(thrift, entries[i].key, entries[i].value);
     buffer_free(&pandas);
     buffer_free(&arrow);
 }

@@ -51,6 +51,8 @@ typedef struct {
     /* The columns that get bloom filters, by dotted name. A struct or list stands for all in it. */
     const char *const *bloom_filters;
     size_t bloom_filter_count;
+    const char
+        *parent; /* For the metadata of a related table, or NULL. It must outlive the file. */
     kernel_id kernel;
 } parquet_options;
 
@@ -127,6 +129,9 @@ ROWMILL_MUST_CHECK rowmill_status parquet_writer_append(parquet_writer *writer,
 /* Makes the open group ready to be taken though it is not full. Call it after the last batch, to
  * encode the last group on several threads too. */
 void parquet_writer_close_group(parquet_writer *writer);
+
+/* The bytes of plain values in the open group. */
+int64_t parquet_writer_open_bytes(const parquet_writer *writer);
 
 bool parquet_writer_has_full_group(const parquet_writer *writer);
 

@@ -26,6 +26,11 @@ void parquet_writer_close_group(parquet_writer *writer)
     writer->open_group = NULL;
 }
 
+int64_t parquet_writer_open_bytes(const parquet_writer *writer)
+{
+    return writer->open_group != NULL ? writer->open_group->size : 0;
+}
+
 bool parquet_writer_has_full_group(const parquet_writer *writer)
 {
     return writer->first_full != NULL;

@@ -26,6 +26,19 @@ const char *write_format_name(write_format format)
     return FORMAT_NAMES[format];
 }
 
+bool write_options_append_extension(const write_options *options, const rowmill_options *given,
+                                    byte_buffer *out)
+{
+    const char *codec =
+        options->format != WRITE_PARQUET ? rowmill_options_get(given, "compression") : NULL;
+    const extension_meaning *meaning = CODEC_EXTENSIONS;
+    while (meaning->name != NULL &&
+           (codec == NULL || !text_equals_ignoring_case(text_of(codec), text_of(meaning->name))))
+        meaning++;
+    return buffer_print(out, ".%s%s", FORMAT_NAMES[options->format],
+                        meaning->extension != NULL ? meaning->extension : "");
+}
+
 /* Removes a known extension from the end of `name`, and returns what it means, or NULL. */
 static const char *take_extension(rowmill_text *name, const extension_meaning *meanings)
 {

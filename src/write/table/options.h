@@ -25,6 +25,12 @@ ROWMILL_MUST_CHECK rowmill_status write_options_read(const rowmill_options *opti
                                                      write_options *result, rowmill_error *error);
 void write_options_free(write_options *options);
 
+/* Appends the extensions, such as ".csv.gz", of a file that is written with `options`, which were
+ * read from `given`. Returns false if memory runs out. */
+ROWMILL_MUST_CHECK bool write_options_append_extension(const write_options *options,
+                                                       const rowmill_options *given,
+                                                       byte_buffer *out);
+
 /* Returns the format's name, as the option `to` has it. */
 const char *write_format_name(write_format format);
 

@@ -4,6 +4,7 @@
 
 #include <assert.h>
 
+#include "adapter/skeleton.h"
 #include "formats/xml/reader/learner.h"
 #include "formats/xml/reader/recovery.h"
 #include "formats/xml/reader/replay_kernel.h"
@@ -57,7 +58,7 @@ rowmill_status xml_reader_finish(xml_reader *reader, rowmill_text adapter_state,
     return rowmill_sink_save_state(reader->sink, buffer_text(&reader->state));
 }
 
-static void stop_at(xml_reader *reader, xml_checkpoint checkpoint)
+void xml_reader_stop_before(xml_reader *reader, xml_checkpoint checkpoint)
 {
     xml_rewind(&reader->tokenizer, checkpoint);
     reader->has_stopped = true;
@@ -85,7 +86,7 @@ static void reject_record(xml_reader *reader, xml_checkpoint start, rowmill_text
     const char *end =
         sink->skips_bad_records ? xml_find_record_end(reader, start.at, name) : tokenizer->fault;
     if (end == NULL) {
-        stop_at(reader, start);
+        xml_reader_stop_before(reader, start);
         return;
     }
     xml_reader_check(reader, end < tokenizer->fault
@@ -101,7 +102,7 @@ static void reject_record(xml_reader *reader, xml_checkpoint start, rowmill_text
 static void handle_fault_outside_rows(xml_reader *reader, xml_checkpoint checkpoint)
 {
     xml_tokenizer *tokenizer = &reader->tokenizer;
-    stop_at(reader, checkpoint);
+    xml_reader_stop_before(reader, checkpoint);
     if (!tokenizer->is_truncated || !reader->sink->skips_bad_records) {
         fail(reader);
         return;
@@ -110,10 +111,20 @@ static void handle_fault_outside_rows(xml_reader *reader, xml_checkpoint checkpo
     xml_rewind(tokenizer, (xml_checkpoint){tokenizer->end, 0, tokenizer->growth});
 }
 
+void xml_reader_put_text(xml_reader *reader)
+{
+    const xml_tokenizer *tokenizer = &reader->tokenizer;
+    if (!xml_is_blank(tokenizer->text.value))
+        xml_reader_check(reader,
+                         skeleton_put_text(reader->sink, tokenizer->text.value, tokenizer->tag));
+}
+
 /* Later rewinds go back no further than the tag, so the text before it is read only once. */
 static void take_text_before_start_tag(xml_reader *reader, size_t depth)
 {
-    if (!xml_is_blank(reader->tokenizer.text.value))
+    if (skeleton_depth(reader->sink) > 0)
+        xml_reader_put_text(reader);
+    else if (!xml_is_blank(reader->tokenizer.text.value))
         reader->handler->leave_out_text(reader, depth);
 }
 
@@ -128,11 +139,13 @@ static void handle_fault_between_rows(xml_reader *reader, xml_checkpoint checkpo
         return;
     }
     take_text_before_start_tag(reader, checkpoint.depth);
+    if (reader->has_stopped)
+        return;
     xml_checkpoint start = {tokenizer->tag, checkpoint.depth, tokenizer->growth_at_tag};
     if (sink_begin_row(reader->sink, start.at))
         reject_record(reader, start, tokenizer->name.written);
     else
-        stop_at(reader, start);
+        xml_reader_stop_before(reader, start);
 }
 
 /* A file may hold several documents, but they all use the entities of the first. */
@@ -166,7 +179,7 @@ bool xml_reader_next(xml_reader *reader, xml_token *token)
             reader->has_stopped = true;
             break;
         case XML_CUT:
-            stop_at(reader, checkpoint);
+            xml_reader_stop_before(reader, checkpoint);
             break;
         case XML_FAULT:
             handle_fault_between_rows(reader, checkpoint);
@@ -184,7 +197,7 @@ bool xml_reader_take_non_row(xml_reader *reader, xml_element_reader *read)
     if (token == XML_FAULT && sink_begin_row(reader->sink, start.at))
         reject_record(reader, start, name);
     else if (token != XML_END)
-        stop_at(reader, start);
+        xml_reader_stop_before(reader, start);
     return token == XML_END;
 }
 
@@ -215,7 +228,7 @@ static void read_row_slow(xml_reader *reader, gap_state *first)
     xml_checkpoint start = xml_before_tag(tokenizer);
     rowmill_text name = tokenizer->name.written;
     if (!sink_begin_row(reader->sink, start.at)) {
-        stop_at(reader, start);
+        xml_reader_stop_before(reader, start);
         return;
     }
     if (reader->has_tag)
@@ -234,7 +247,7 @@ static void read_row_slow(xml_reader *reader, gap_state *first)
     learner->is_tracing = false;
 
     if (token == XML_CUT)
-        stop_at(reader, start);
+        xml_reader_stop_before(reader, start);
     else if (token == XML_FAULT)
         reject_record(reader, start, name);
     else if (xml_reader_check(reader, sink_end_row(reader->sink, tokenizer->at)) && can_learn &&

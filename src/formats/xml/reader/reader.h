@@ -52,6 +52,13 @@ void xml_reader_take_row(xml_reader *reader, bool and_siblings);
  * record. */
 bool xml_reader_take_non_row(xml_reader *reader, xml_element_reader *read);
 
+/* Puts the text before the latest tag, unless it is blank, into the innermost entered element. See
+ * adapter/skeleton.h. */
+void xml_reader_put_text(xml_reader *reader);
+
+/* Ends the parse of this chunk, so that the next goes on from `checkpoint`. */
+void xml_reader_stop_before(xml_reader *reader, xml_checkpoint checkpoint);
+
 /* Saves the tokenizer's state followed by `adapter_state`, and returns the result for `parse`. */
 rowmill_status xml_reader_finish(xml_reader *reader, rowmill_text adapter_state, size_t *consumed);
 

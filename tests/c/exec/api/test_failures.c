@@ -1,11 +1,14 @@
 /* Each allocation fails in turn, and each read. The result is an error or the right table, and the
  * sanitizers see to leaks. The linker sends the library's calls to the wrappers here. */
 #include <errno.h>
+#include <glob.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <sys/types.h>
 
 #include "rowmill/builder.h"
+#include "rowmill/tables.h"
+#include "rowmill/write.h"
 #include "support.h"
 #include "support/samples.h"
 
@@ -362,6 +365,80 @@ static rowmill_status build(const void *options, byte_buffer *shown, rowmill_err
     return status;
 }
 
+static rowmill_status show_tables(rowmill_tables *tables, byte_buffer *shown, rowmill_error *error)
+{
+    for (;;) {
+        rowmill_named_batch named;
+        rowmill_status status = rowmill_tables_next(tables, &named, error);
+        if (status == ROWMILL_WIDENED) {
+            shown->size = 0;
+        } else if (named.name == NULL) {
+            rowmill_tables_free(tables);
+            return status;
+        } else {
+            show(&named.schema, &named.array, shown);
+            named.schema.release(&named.schema);
+        }
+    }
+}
+
+static rowmill_status read_tables(rowmill_scan *scan, byte_buffer *shown, rowmill_error *error)
+{
+    rowmill_tables *tables;
+    rowmill_status status = rowmill_scan_read_tables(scan, &tables, error);
+    return status == ROWMILL_OK ? show_tables(tables, shown, error) : status;
+}
+
+static rowmill_status stream_tables(rowmill_scan *scan, byte_buffer *shown, rowmill_error *error)
+{
+    rowmill_tables *tables;
+    rowmill_status status = rowmill_scan_stream_tables(scan, &tables, error);
+    return status == ROWMILL_OK ? show_tables(tables, shown, error) : status;
+}
+
+/* The folder is there once the first write has succeeded, and must stay whole from then on. */
+static rowmill_status write_tables(rowmill_scan *scan, byte_buffer *shown, rowmill_error *error)
+{
+    is_test_code = true;
+    rowmill_options *options = options_from_lines("tables=true");
+    is_test_code = false;
+    rowmill_status status =
+        rowmill_scan_write(scan, rowmill_output_from_path("out"), options, error);
+    rowmill_options_free(options);
+    is_test_code = true;
+    glob_t found;
+    assert_int_equal(glob("out/{.r,}*", GLOB_BRACE, NULL, &found), 0);
+    for (size_t i = 0; i < found.gl_pathc; i++)
+        assert_true(buffer_print(shown, "%s\n", found.gl_pathv[i]));
+    globfree(&found);
+    is_test_code = false;
+    return status;
+}
+
+static void related_tables_survive_each_failed_allocation(void **state)
+{
+    (void)state;
+    static const char *const DOCUMENTS[][2] = {
+        {"<d v='1'>x<r><t>a</t><t>b</t><k>1</k><k>2</k></r><r><t>c</t></r><e>2</e></d>",
+         "carry+=e\nkeep_nested+=k\ntypes[r__t.value]=string\nchunk_size=40\nthreads=1"},
+        {"{\"m\": {\"1\": [1], \"2\": []}, \"r\": [{\"t\": \"a\"}, {\"t\": \"b\"}, {\"u\": 1}]}",
+         "split_by=t\nthreads=1"},
+        {"<CrystalReport><Group><Details><Field Name='a'><Value>1</Value></Field></Details>"
+         "<GroupFooter><X>2</X></GroupFooter></Group></CrystalReport>",
+         "threads=1"},
+    };
+    const scan_use uses[] = {write_tables, stream_tables, read_tables};
+    for (size_t i = 0; i < COUNT_OF(DOCUMENTS); i++) {
+        rowmill_options *options = options_from_lines(DOCUMENTS[i][1]);
+        write_file("in", text_of(DOCUMENTS[i][0]));
+        /* A write and a stream are mostly the same code, and their tests are the slowest. */
+        for (size_t use = i; use < COUNT_OF(uses); use += 2)
+            fail_each(ALLOCATION, use_scan,
+                      &(reading){.path = "in", .options = options, .use = uses[use]});
+        rowmill_options_free(options);
+    }
+}
+
 static void a_builder_survives_each_failed_allocation(void **state)
 {
     (void)state;
@@ -379,6 +456,7 @@ int main(void)
         scratch_test(each_failed_read_is_an_error_and_never_fewer_rows),
         scratch_test(inspecting_and_partitioning_survive_each_failure),
         scratch_test(packed_files_and_pipes_survive_each_failure),
+        scratch_test(related_tables_survive_each_failed_allocation),
         scratch_test(a_builder_survives_each_failed_allocation),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -1,0 +1,295 @@
+"""Laws of related tables: they hold each value once, every key joins, the document can be rebuilt
+from them, and neither tuning nor the way of reading changes them."""
+
+import json
+import random
+import warnings
+import xml.etree.ElementTree as ET
+from collections import Counter, defaultdict
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+import pytest
+
+import rowmill
+
+KEYS = {"_id", "_parent_id", "_index"}
+# A small max_record_size makes most elements large enough to be read in parts.
+TUNINGS = [
+    {"threads": 1, "chunk_size": 37},
+    {"threads": 3, "chunk_size": 211},
+    {"threads": 1, "chunk_size": 64, "max_record_size": 120},
+    {"threads": 3, "chunk_size": 300, "max_record_size": 200, "on_error": "skip"},
+]
+
+
+def parent_of(table):
+    name = (table.schema.metadata or {}).get(b"rowmill.parent")
+    return name and name.decode()
+
+
+def check_keys(tables):
+    for table in tables.values():
+        assert table["_id"].to_pylist() == list(range(1, len(table) + 1))
+        assert not any(pa.types.is_nested(field.type) for field in table.schema)
+        table.validate(full=True)
+        if (parent := parent_of(table)) is None:
+            assert KEYS & set(table.column_names) == {"_id"}
+            continue
+        parents = table["_parent_id"].to_pylist()
+        assert parents == sorted(parents)
+        assert set(parents) <= set(tables[parent]["_id"].to_pylist())
+        seen = Counter()
+        for parent_id, index in zip(parents, table["_index"].to_pylist(), strict=True):
+            assert index == seen[parent_id]
+            seen[parent_id] += 1
+
+
+def rebuild(tables, name):
+    """The rows of a table, with their children. Nulls and empty lists are left out."""
+    rows = defaultdict(lambda: defaultdict(list))
+    for one, table in tables.items():
+        for row in table.to_pylist():
+            rows[one][row.get("_parent_id")].append(row)
+
+    def nest(name, parent_id):
+        children = [one for one, table in tables.items() if parent_of(table) == name]
+        return [
+            {key: value for key, value in row.items() if key not in KEYS and value is not None}
+            | {
+                child.rpartition("__")[2]: items
+                for child in children
+                if (items := nest(child, row["_id"]))
+            }
+            for row in rows[name][parent_id]
+        ]
+
+    return nest(name, None)
+
+
+class Shape:
+    """A random kind of value. Each field has its own name, except where it nests in itself."""
+
+    def __init__(self, rng, depth, names):
+        self.name = "f" + "".join(chr(ord("a") + int(digit)) for digit in str(next(names)))
+        kinds = ["leaf", "leaf", "struct", "list", "scalars", "map"] if depth else ["leaf"]
+        self.kind = rng.choice(kinds)
+        self.is_number = rng.random() < 0.5
+        self.share = rng.choice([1, 1, 0.6, 0.1])
+        self.repeat_share = rng.choice([1, 0.5, 0.03])
+        self.nests = self.kind == "list" and rng.random() < 0.2
+        count = 0 if self.kind in ("leaf", "scalars") else rng.randint(1, 4)
+        self.fields = [Shape(rng, depth - 1, names) for _ in range(count)]
+
+    def scalar(self, rng):
+        return rng.randrange(10**6) if self.is_number else f"é<{rng.randrange(10**6)}"
+
+    def present(self, rng, depth):
+        fields = self.fields + [self] * (self.nests and depth < 4 and rng.random() < 0.4)
+        return [field for field in fields if rng.random() < field.share]
+
+
+def random_root(rng):
+    names = iter(range(10**6))
+    root = Shape(rng, 0, names)
+    root.fields = [Shape(rng, 3, names) for _ in range(rng.randint(2, 5))]
+    root.fields[0].kind, root.fields[0].share, root.fields[0].repeat_share = "list", 1, 1
+    root.fields[0].fields += [Shape(rng, 0, names), Shape(rng, 2, names)]
+    return root
+
+
+def count_items(rng, shape, depth):
+    if rng.random() > shape.repeat_share:
+        return 1
+    return rng.randint(0, 25 if depth == 0 else 3)
+
+
+def json_object(rng, shape, depth=0):
+    """Return an object, and the row that it must become."""
+    made, row = {}, {}
+    for field in shape.present(rng, depth):
+        count = range(count_items(rng, field, depth))
+        if field.kind == "leaf":
+            made[field.name] = row[field.name] = field.scalar(rng)
+        elif field.kind == "struct":
+            made[field.name], inner = json_object(rng, field, depth + 1)
+            row |= {
+                key if isinstance(value, list) else f"{field.name}__{key}": value
+                for key, value in inner.items()
+            }
+        elif field.kind == "scalars":
+            made[field.name] = [field.scalar(rng) for _ in count]
+            row[field.name] = [{"value": value} for value in made[field.name]]
+        else:
+            items = [json_object(rng, field, depth + 1) for _ in count]
+            made[field.name], row[field.name] = [a for a, _ in items], [b for _, b in items]
+            if field.kind == "map":
+                keys = [str(key) for key in rng.sample(range(10**4), len(items))]
+                made[field.name] = dict(zip(keys, made[field.name], strict=True))
+                row[field.name] = [
+                    {"_key": key} | item for key, item in zip(keys, row[field.name], strict=True)
+                ]
+    return made, {key: value for key, value in row.items() if value != []}
+
+
+def xml_element(rng, shape, depth=0):
+    element = ET.Element(shape.name)
+    if not shape.fields:
+        element.text = str(shape.scalar(rng))
+        return element
+    element.set("at", str(rng.randrange(100)))
+    children = []
+    for field in shape.present(rng, depth):
+        count = 1 if field.kind in ("leaf", "struct") else count_items(rng, field, depth)
+        children += [xml_element(rng, field, depth + 1) for _ in range(count)]
+    if rng.random() < 0.3:
+        rng.shuffle(children)
+    element.extend(children)
+    return element
+
+
+def repeated_paths(element, path=()):
+    counts = Counter(child.tag for child in element)
+    found = {(*path, tag) for tag, count in counts.items() if count > 1}
+    return found.union(*(repeated_paths(child, (*path, child.tag)) for child in element))
+
+
+def xml_row(element, repeated, path=(), prefix=""):
+    if element.text:
+        text = int(element.text) if element.text.isdigit() else element.text
+        return {prefix.removesuffix("__") or "value": text}
+    row = {f"{prefix}at": int(element.get("at"))}
+    for child in element:
+        inner = (*path, child.tag)
+        if inner in repeated:
+            row.setdefault(child.tag, []).append(xml_row(child, repeated, inner))
+        else:
+            row |= xml_row(child, repeated, inner, f"{prefix}{child.tag}__")
+    return row
+
+
+def without_empty_structs(rows):
+    return [
+        {
+            key: without_empty_structs(value) if isinstance(value, list) else value
+            for key, value in row.items()
+            if value != "{}"
+        }
+        for row in rows
+    ]
+
+
+def check_all_ways(sources, folder, seed, **options):
+    scan = rowmill.scan(sources, **options)
+    tables = scan.to_tables()
+    assert scan.report.left_out == {}
+    assert scan.report.rows_kept == sum(map(len, tables.values()))
+    check_keys(tables)
+    for tuning in TUNINGS:
+        tuned = rowmill.read_tables(sources, **options, **tuning)
+        assert list(tuned) == list(tables)
+        for name, table in tables.items():
+            assert tuned[name].equals(table, check_metadata=True), (name, tuning)
+    rowmill.scan(sources, **options, **TUNINGS[seed % len(TUNINGS)]).write(folder, tables=True)
+    assert {path.stem for path in folder.iterdir()} == set(tables)
+    for name, table in tables.items():
+        written = pq.ParquetFile(folder / f"{name}.parquet").read()
+        assert written.equals(table)
+        assert parent_of(written) == parent_of(table)
+    return tables
+
+
+SEEDS = [*range(12), *(pytest.param(seed, marks=pytest.mark.slow) for seed in range(12, 300))]
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_json_can_be_rebuilt(seed, tmp_path):
+    rng = random.Random(seed)
+    shape = random_root(rng)
+    documents = [json_object(rng, shape) for _ in range(rng.choice([1, 1, 3]))]
+    indent = rng.choice([None, 1])
+    sources = [json.dumps(made, indent=indent).encode() for made, _ in documents]
+    tables = check_all_ways(sources, tmp_path / "out", seed, format="json")
+    assert without_empty_structs(rebuild(tables, "_document")) == [row for _, row in documents]
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_xml_can_be_rebuilt(seed, tmp_path):
+    rng = random.Random(seed)
+    shape = random_root(rng)
+    roots = [xml_element(rng, shape) for _ in range(rng.choice([1, 1, 3]))]
+    repeated = set().union(*map(repeated_paths, roots))
+    tables = check_all_ways([ET.tostring(root) for root in roots], tmp_path / "out", seed)
+    assert rebuild(tables, "_document") == [xml_row(root, repeated) for root in roots]
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_carried_columns_are_those_of_a_join(seed, tmp_path):
+    rng = random.Random(seed)
+    source = ET.tostring(xml_element(rng, random_root(rng)))
+    plain = rowmill.read_tables(source)
+    carry = [f"{name}.{table.column_names[-1]}" for name, table in plain.items()]
+    tables = check_all_ways(source, tmp_path / "out", seed, carry=carry)
+    for name, table in tables.items():
+        if (parent := parent_of(table)) is not None:
+            column = plain[parent].column_names[-1]
+            joined = plain[parent][column].take([i - 1 for i in table["_parent_id"].to_pylist()])
+            assert table[f"{parent}__{column}"].equals(joined), name
+
+
+def xml_values(path):
+    for element in ET.parse(path).iter():
+        yield from (v for k, v in element.attrib.items() if not k.endswith("-instance}nil"))
+        yield from (element.text, element.tail)
+
+
+def json_values(value):
+    if isinstance(value, dict | list):
+        for inner in value.values() if isinstance(value, dict) else value:
+            yield from json_values(inner)
+    else:
+        yield json.dumps(value) if isinstance(value, bool) else value
+
+
+def count_values(values):
+    return Counter(value.strip() for value in values if value is not None and value.strip())
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        *("xml/apple_health_synthetic.xml", "xml/atom_github_releases.xml", "xml/osm_munich.osm"),
+        *("xml/camt053_multi_statement.xml", "xml/camt054_v8.xml", "xml/discogs_masters.xml"),
+        *("xml/ecb_rates_90d.xml", "xml/gpx_hawaii_places.gpx", "xml/marcxml_sru_zdb.xml"),
+        *("xml/mediawiki_en.xml", "xml/rss_no_items.xml", "xml/stackexchange_tags.xml"),
+        *("json/apache_builds.json", "json/citm_catalog.json", "json/earthquakes.geojson"),
+        *("json/nbg_rates_wrapped.json", "json/penguins.json"),
+    ],
+)
+def test_real_files_keep_each_value_once(corpus, name):
+    path = corpus / name
+    if name.startswith("xml"):
+        expected = xml_values(path)
+    else:
+        expected = json_values(json.loads(path.read_bytes(), parse_int=str, parse_float=str))
+    tables = rowmill.read_tables(path, infer="none", strict=True)
+    check_keys(tables)
+    found = (
+        value
+        for table in tables.values()
+        for column in set(table.column_names) - KEYS - {"_key"}
+        for value in table[column].to_pylist()
+        if value != "{}"
+    )
+    assert count_values(found) == count_values(expected)
+
+
+def test_tuning_changes_nothing_in_real_files(corpus):
+    paths = [*(corpus / "crystal").glob("*.xml"), *(corpus / "xml").glob("pubmed*.xml")]
+    for path in [*paths, corpus / "xml/osm_munich.osm", corpus / "json/citm_catalog.json"]:
+        with warnings.catch_warnings(action="ignore", category=rowmill.RowmillWarning):
+            scan = rowmill.scan(path)
+            tables = scan.to_tables()
+            assert scan.report.left_out == {}
+            check_keys(tables)
+            assert rowmill.read_tables(path, threads=3, chunk_size=3000) == tables, path
