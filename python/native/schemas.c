@@ -37,7 +37,8 @@ PyObject *schema_to_json(PyObject *Py_UNUSED(module), PyObject *capsule)
         return NULL;
     rowmill_error error;
     byte_buffer text = {0};
-    return text_or_raise(&text, schema_json_print(schema, &text, &error), &error);
+    return text_or_raise(&text, schema_json_print(schema, (saved_tables){0}, &text, &error),
+                         &error);
 }
 
 PyObject *save_schema(PyObject *Py_UNUSED(module), PyObject *args)

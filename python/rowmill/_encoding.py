@@ -34,7 +34,10 @@ def encode_options(options: Mapping[str, object], kinds: Mapping[str, Kind]) -> 
     for name, value in options.items():
         if name not in known and name not in PARTITION_OPTIONS:
             raise KeywordError(f'there is no option "{name}"{suggestion(name, known)}')
-        if value is not None:
+        if name == "schema" and "format" in kinds and isinstance(value, str | os.PathLike):
+            # A scan loads the file itself, with the tables that it may list.
+            encoded.set(name, _text(name, value))
+        elif value is not None:
             _encode(encoded, name, kinds.get(name) or _kind_of(value), value)
     return encoded
 

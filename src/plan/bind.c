@@ -137,6 +137,27 @@ static bool is_declared_path(const path_settings *settings)
            uses_include(settings->inner_uses, USE_SCHEMA);
 }
 
+/* Adds the paths inside `owner`, which is at `path` in the start, unless they are there. */
+static bool catalog_add_start(path_catalog *catalog, const declared_type *owner, rowmill_text path,
+                              uint32_t lists_around)
+{
+    for (size_t i = 0; i < owner->member_count; i++) {
+        const declared_type *member = &owner->members[i];
+        rowmill_text inner =
+            path.data != NULL ? path_join(path, member->name, &catalog->allocator) : member->name;
+        catalog_entry *entry = inner.data != NULL ? catalog_add(catalog, inner) : NULL;
+        if (entry == NULL)
+            return false;
+        bool is_list = member->form == DECLARED_LIST;
+        entry->lists_around = MAX(entry->lists_around, lists_around);
+        entry->is_list |= is_list;
+        entry->is_map |= member->is_map;
+        if (!catalog_add_start(catalog, declared_item(member), inner, lists_around + is_list))
+            return false;
+    }
+    return true;
+}
+
 static bool catalog_add_declared(path_catalog *catalog)
 {
     const struct plan_rules *rules = catalog->plan->rules;
@@ -145,7 +166,8 @@ static bool catalog_add_declared(path_catalog *catalog)
              uses_include(rules->nodes.items[i].settings.uses, USE_COMPUTE)) &&
             catalog_add(catalog, rules->nodes.items[i].path) == NULL)
             return false;
-    return true;
+    const declared_type *start = rules->shapes.start;
+    return start == NULL || catalog_add_start(catalog, start, (rowmill_text){NULL, 0}, 0);
 }
 
 /* Sets `found` to the entry that matches `name` exactly, or else to the only one that matches it
@@ -288,7 +310,8 @@ static bool names_empty_mark(const path_catalog *catalog, const name_reference *
 static bool pattern_has_match(const path_catalog *catalog, rowmill_text pattern)
 {
     for (size_t i = 0; catalog->entries.items != NULL && i < catalog->entries.count; i++)
-        if (type_pattern_concerns(pattern, catalog->entries.items[i].path))
+        if (shapes_pattern_concerns(&catalog->plan->rules->shapes, pattern,
+                                    catalog->entries.items[i].path))
             return true;
     return false;
 }
@@ -330,6 +353,28 @@ static bool check_may_lack(path_catalog *catalog, const name_reference *referenc
     return ok;
 }
 
+/* Under `allow_empty`, finds the path of a "table.column" that the input lacks. Returns false if
+ * memory runs out. */
+static bool place_absent_column(const path_catalog *catalog, name_reference *reference)
+{
+    const table_plan *plan = catalog->plan;
+    rowmill_text name = reference->spelled;
+    size_t dot = rowmill_text_find(name, TEXT("."));
+    if (!plan->tables || !plan->allows_empty || reference->use != USE_TYPES ||
+        reference->is_pattern || dot == name.size)
+        return true;
+    rowmill_text table = text_take_text(&name, dot);
+    text_take_text(&name, 1);
+    bool is_ambiguous = false;
+    const catalog_entry *list = find_in_tables(catalog, table, &is_ambiguous);
+    rowmill_text path = text_equals(table, plan->root_table) ? name
+                        : list != NULL ? path_join(list->path, name, &plan->rules->allocator)
+                                       : reference->spelled;
+    if (path.data != NULL)
+        reference->bound = path;
+    return path.data != NULL;
+}
+
 /* A name with a "*" is a pattern only as long as no column is really called so. */
 static void choose_pattern(plan_shapes *shapes, name_reference *reference, bool is_a_column)
 {
@@ -337,7 +382,7 @@ static void choose_pattern(plan_shapes *shapes, name_reference *reference, bool 
         return;
     reference->is_pattern = !is_a_column;
     for (size_t i = 0; i < shapes->patterns.count; i++)
-        if (text_equals(shapes->patterns.items[i].pattern, reference->spelled))
+        if (text_equals(shapes->patterns.items[i].type.name, reference->spelled))
             shapes->patterns.items[i].is_literal = is_a_column;
 }
 
@@ -364,7 +409,8 @@ static bool bind_references(path_catalog *catalog, uint32_t root, rowmill_error 
         choose_pattern(&rules->shapes, reference, found != NULL);
         if (found == NULL) {
             bool may_lack = false;
-            if (!check_may_lack(catalog, reference, &may_lack))
+            if (!check_may_lack(catalog, reference, &may_lack) ||
+                !place_absent_column(catalog, reference))
                 return false;
             if (may_lack || names_empty_mark(catalog, reference))
                 continue;

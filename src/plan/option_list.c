@@ -57,6 +57,9 @@ static const option_spec OPTIONS[] = {
     {"name_prefix", OPTION_TEXT, SCOPE_PARTITION},
     {"xsd_fields", OPTION_LIST, SCOPE_PARTITION},
     {"xsd_repeats", OPTION_LIST, SCOPE_PARTITION},
+    {"saved_root", OPTION_TEXT, SCOPE_PARTITION},
+    {"saved_tables", OPTION_MAPPING, SCOPE_PARTITION},
+    {"saved_fields", OPTION_LIST, SCOPE_PARTITION},
 
     {"rows", OPTION_TEXT, SCOPE_FORMAT},
     {"split_by", OPTION_TEXT, SCOPE_FORMAT},

@@ -162,3 +162,24 @@ bool patterns_add_list(text_array *patterns, rowmill_text entry, rowmill_text ro
     free(path.steps.items);
     return ok;
 }
+
+rowmill_text table_name_as_path(const char *prefix, rowmill_text name, rowmill_text root_table,
+                                arena *memory)
+{
+    char *start = arena_allocate(memory, strlen(prefix) + name.size + 1);
+    if (start == NULL)
+        return (rowmill_text){NULL, 0};
+    if (root_table.size > 0 && name.size > root_table.size && text_starts_with(name, root_table)) {
+        rowmill_text rest = text_between(name.data + root_table.size, name.data + name.size);
+        size_t joint = text_starts_with(rest, TEXT("__")) ? 2 : rest.data[0] == '.';
+        name = joint > 0 ? text_between(rest.data + joint, rest.data + rest.size) : name;
+    }
+    char *end = stpcpy(start, prefix);
+    while (name.size > 0) {
+        bool is_joint = text_starts_with(name, TEXT("__"));
+        *end++ = (char)(is_joint ? '.' : name.data[0]);
+        text_take_text(&name, is_joint ? 2 : 1);
+    }
+    *end = '\0';
+    return text_between(start, end);
+}

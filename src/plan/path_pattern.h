@@ -37,6 +37,11 @@ ROWMILL_MUST_CHECK bool patterns_add_list(text_array *patterns, rowmill_text ent
 /* Those patterns are dotted steps. After a leading dot they match at any depth. */
 bool list_pattern_matches(rowmill_text pattern, rowmill_text path);
 
+/* Turns a name such as "order__lines.sku" into the end of a path, after `prefix`. A leading
+ * `root_table` is left out. The result's `data` is NULL if memory runs out. */
+rowmill_text table_name_as_path(const char *prefix, rowmill_text name, rowmill_text root_table,
+                                arena *memory);
+
 /* Returns the name without its namespace prefix. */
 rowmill_text name_without_prefix(rowmill_text name);
 

@@ -504,6 +504,8 @@ void plan_free(table_plan *plan)
 {
     if (plan != NULL && plan->rules != NULL) {
         filter_free(plan->rules->filter);
+        name_table_free(&plan->rules->saved_paths);
+        free(plan->rules->saved_names.items);
         shapes_free(&plan->rules->shapes);
         name_table_free(&plan->rules->children);
         free(plan->rules->nodes.items);

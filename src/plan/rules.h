@@ -101,6 +101,8 @@ struct plan_rules {
     ARRAY_OF(rule) nodes;
     name_table children; /* Maps a node's index and one part of a path to the child node. */
     plan_shapes shapes;
+    name_table saved_paths; /* These two hold the tables of `schema`, for table_names.c. */
+    text_array saved_names;
     filter *filter;
     spelling written;      /* The spelling that the options give all columns. */
     const null_set *nulls; /* The `null_values` of all columns, or NULL. */

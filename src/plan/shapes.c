@@ -4,6 +4,7 @@
 
 #include "base/error.h"
 #include "plan/options.h"
+#include "plan/table_names.h"
 
 #define TEXT_SUFFIX TEXT("._text")
 
@@ -25,15 +26,16 @@ static int compare_patterns(const void *first, const void *second)
 {
     const type_pattern *a = first;
     const type_pattern *b = second;
-    if (a->pattern.size != b->pattern.size)
-        return a->pattern.size > b->pattern.size ? -1 : 1;
-    return strcmp(a->pattern.data, b->pattern.data);
+    if (a->type.name.size != b->type.name.size)
+        return a->type.name.size > b->type.name.size ? -1 : 1;
+    return strcmp(a->type.name.data, b->type.name.data);
 }
 
 /* A plain name is here too if its type is open, because a bare plan has no other rule for it. */
 static rowmill_status read_patterns(const rowmill_options *options, arena *memory,
                                     plan_shapes *shapes, rowmill_error *error)
 {
+    const char *root_table = rowmill_options_get(options, ROOT_TABLE_OPTION);
     const char *name;
     const char *text;
     for (size_t i = 0; rowmill_options_get_at(options, "types", i, &name, &text); i++) {
@@ -44,8 +46,15 @@ static rowmill_status read_patterns(const rowmill_options *options, arena *memor
         if (status != ROWMILL_OK)
             return status;
         entry.pattern = entry.type.name;
-        if ((name_is_pattern(entry.pattern) || declared_is_open(&entry.type)) &&
-            !ARRAY_PUSH(&shapes->patterns, entry))
+        if (!name_is_pattern(entry.pattern) && !declared_is_open(&entry.type))
+            continue;
+        if (!ARRAY_PUSH(&shapes->patterns, entry))
+            return error_out_of_memory(error);
+        if (root_table == NULL)
+            continue;
+        entry.pattern = table_name_as_path(name[0] == '*' ? "" : "*.", entry.pattern,
+                                           text_of(root_table), memory);
+        if (entry.pattern.data == NULL || !ARRAY_PUSH(&shapes->patterns, entry))
             return error_out_of_memory(error);
     }
     if (shapes->patterns.count > 0)
@@ -54,16 +63,24 @@ static rowmill_status read_patterns(const rowmill_options *options, arena *memor
     return ROWMILL_OK;
 }
 
+static bool add_list(plan_shapes *shapes, rowmill_text entry, arena *memory)
+{
+    return entry.data != NULL && ARRAY_PUSH(&shapes->list_entries, entry) &&
+           patterns_add_list(&shapes->list_patterns, entry, (rowmill_text){NULL, 0}, memory);
+}
+
 static rowmill_status read_lists(const rowmill_options *options, arena *memory, plan_shapes *shapes,
                                  rowmill_error *error)
 {
+    const char *root_table = rowmill_options_get(options, ROOT_TABLE_OPTION);
+    shapes->wraps_rows = root_table != NULL && root_table[0] == '\0';
     const char *text;
-    for (size_t i = 0; rowmill_options_get_at(options, "lists", i, NULL, &text); i++) {
-        rowmill_text entry = arena_copy(memory, text_of(text));
-        if (entry.data == NULL || !ARRAY_PUSH(&shapes->list_entries, entry) ||
-            !patterns_add_list(&shapes->list_patterns, entry, (rowmill_text){NULL, 0}, memory))
+    for (size_t i = 0; rowmill_options_get_at(options, "lists", i, NULL, &text); i++)
+        if (!add_list(shapes, arena_copy(memory, text_of(text)), memory) ||
+            (root_table != NULL &&
+             !add_list(shapes, table_name_as_path("", text_of(text), text_of(root_table), memory),
+                       memory)))
             return error_out_of_memory(error);
-    }
     return ROWMILL_OK;
 }
 
@@ -142,7 +159,7 @@ rowmill_status shapes_enter_rows(plan_shapes *shapes, rowmill_text rows, arena *
     for (size_t i = 0; i < shapes->list_entries.count; i++)
         if (!patterns_add_list(&shapes->list_patterns, shapes->list_entries.items[i], rows, memory))
             return error_out_of_memory(error);
-    return xsd_types_enter(&shapes->xsd, rows, memory, error);
+    return xsd_types_enter(&shapes->xsd, rows, shapes->wraps_rows, memory, error);
 }
 
 /* Resolving a field. */
@@ -154,9 +171,15 @@ static bool matches_text_of(rowmill_text pattern, rowmill_text path)
     return text_equals(pattern, TEXT_SUFFIX) && pattern_matches(owner, path);
 }
 
-bool type_pattern_concerns(rowmill_text pattern, rowmill_text path)
+bool shapes_pattern_concerns(const plan_shapes *shapes, rowmill_text name, rowmill_text path)
 {
-    return pattern_matches(pattern, path) || matches_text_of(pattern, path);
+    for (size_t i = 0; i < shapes->patterns.count; i++) {
+        const type_pattern *entry = &shapes->patterns.items[i];
+        if (text_equals(entry->type.name, name) &&
+            (pattern_matches(entry->pattern, path) || matches_text_of(entry->pattern, path)))
+            return true;
+    }
+    return false;
 }
 
 const declared_type *shapes_find_pattern(const plan_shapes *shapes, rowmill_text path)
@@ -181,9 +204,15 @@ static bool has_pattern_for_text(const plan_shapes *shapes, rowmill_text path)
 
 static bool is_in_lists(const plan_shapes *shapes, const resolution *resolved)
 {
+    rowmill_text in_rows = resolved->source_path;
+    if (shapes->wraps_rows && resolved->depth == 1)
+        return resolved->in_xsd != NULL;
+    if (shapes->wraps_rows)
+        text_take_text(&in_rows, MIN(rowmill_text_find(in_rows, TEXT(".")) + 1, in_rows.size));
     for (size_t i = 0; i < shapes->list_patterns.count; i++)
         if (list_pattern_matches(shapes->list_patterns.items[i], resolved->path) ||
-            list_pattern_matches(shapes->list_patterns.items[i], resolved->source_path))
+            list_pattern_matches(shapes->list_patterns.items[i], resolved->source_path) ||
+            list_pattern_matches(shapes->list_patterns.items[i], in_rows))
             return true;
     return false;
 }
@@ -268,7 +297,8 @@ void shapes_apply(const plan_shapes *shapes, const table_plan *plan, const resol
         apply_types(shapes, NULL, resolved);
         return;
     }
-    resolved->in_xsd = find_in_xsd(shapes, parent, resolved);
+    bool is_split = shapes->wraps_rows && plan->splits_rows && parent->depth == 0;
+    resolved->in_xsd = is_split ? shapes->xsd.any_row : find_in_xsd(shapes, parent, resolved);
     resolved->in_start = find_in_start(shapes, plan, parent, resolved);
     resolved->is_expected =
         resolved->in_start != NULL || (resolved->in_xsd != NULL && !resolved->in_xsd->is_optional);

@@ -12,8 +12,8 @@
 
 typedef struct {
     rowmill_text pattern;
-    declared_type type;
-    bool is_literal; /* Binding has found a column that is really called so. */
+    declared_type type; /* Its name is the one in `types`. */
+    bool is_literal;    /* Binding has found a column that is really called so. */
 } type_pattern;
 
 /* A zeroed struct describes nothing. */
@@ -25,6 +25,7 @@ typedef struct {
     name_table start_members;        /* For declared_find_member. */
     name_table start_prefixes;       /* The structs that `flatten` has taken out of `start`. */
     xsd_types xsd;
+    bool wraps_rows; /* Each member of the row is a related table without a parent. */
     bool evolves;
     bool gives_types; /* If not, only lists, maps and structs are described. */
 } plan_shapes;
@@ -48,7 +49,7 @@ bool shapes_mention(const plan_shapes *shapes, const resolution *parent, rowmill
 /* Returns the type of the longest pattern in `types` that matches, or NULL. */
 const declared_type *shapes_find_pattern(const plan_shapes *shapes, rowmill_text path);
 
-/* Whether a pattern of `types` describes the field at `path`, or the text of that element. */
-bool type_pattern_concerns(rowmill_text pattern, rowmill_text path);
+/* Whether this name in `types` describes the field at `path`, or the text of that element. */
+bool shapes_pattern_concerns(const plan_shapes *shapes, rowmill_text name, rowmill_text path);
 
 #endif

@@ -19,6 +19,39 @@ static bool copy_list(const rowmill_options *options, const char *name, arena *a
     return texts != NULL;
 }
 
+/* The scopes of rules->saved_paths. */
+enum { OF_TABLES, OF_COLUMNS };
+
+/* Where a path occurs twice, as for a list of lists, the first counts. */
+static bool index_saved(struct plan_rules *rules, const rowmill_options *options,
+                        const char *option, unsigned scope)
+{
+    const char *name;
+    const char *text;
+    for (uint32_t i = 0; rowmill_options_get_at(options, option, i, &name, &text); i++) {
+        rowmill_text path = arena_copy(&rules->allocator, text_of(text));
+        rowmill_text kept = arena_copy(&rules->allocator, text_of(name != NULL ? name : ""));
+        if (path.data == NULL || kept.data == NULL ||
+            (scope == OF_TABLES && !ARRAY_PUSH(&rules->saved_names, kept)) ||
+            (name_table_find(&rules->saved_paths, scope, path) == NAME_NOT_FOUND &&
+             !name_table_set(&rules->saved_paths, scope, path, i)))
+            return false;
+    }
+    return true;
+}
+
+rowmill_text plan_saved_table_name(const table_plan *plan, rowmill_text path)
+{
+    uint32_t index = name_table_find(&plan->rules->saved_paths, OF_TABLES, path);
+    return index != NAME_NOT_FOUND ? plan->rules->saved_names.items[index]
+                                   : (rowmill_text){NULL, 0};
+}
+
+uint32_t plan_saved_column_place(const table_plan *plan, rowmill_text path)
+{
+    return name_table_find(&plan->rules->saved_paths, OF_COLUMNS, path);
+}
+
 rowmill_status plan_read_table_options(table_plan *plan, const rowmill_options *options,
                                        rowmill_error *error)
 {
@@ -26,7 +59,10 @@ rowmill_status plan_read_table_options(table_plan *plan, const rowmill_options *
     const char *root_table = rowmill_options_get(options, ROOT_TABLE_OPTION);
     plan->tables = root_table != NULL;
     plan->root_table = arena_copy(allocator, text_of(plan->tables ? root_table : ""));
-    if (plan->root_table.data == NULL || !copy_list(options, "carry", allocator, &plan->carry) ||
+    if (plan->root_table.data == NULL ||
+        !index_saved(plan->rules, options, SAVED_TABLES_OPTION, OF_TABLES) ||
+        !index_saved(plan->rules, options, SAVED_FIELDS_OPTION, OF_COLUMNS) ||
+        !copy_list(options, "carry", allocator, &plan->carry) ||
         !copy_list(options, "keep_nested", allocator, &plan->keep_nested))
         return error_out_of_memory(error);
     plan->splits_rows = rowmill_options_get(options, "split_by") != NULL;
@@ -42,6 +78,10 @@ rowmill_status refuse_table_options(const rowmill_options *options, rowmill_erro
             return rowmill_error_set(error, ROWMILL_PLAN_ERROR,
                                      "%s is for related tables (use read_tables, or set tables)",
                                      NAMES[i]);
+    if (options_has(options, SAVED_ROOT_OPTION))
+        return rowmill_error_set(
+            error, ROWMILL_PLAN_ERROR,
+            "schema describes related tables (use read_tables, or set tables)");
     return ROWMILL_OK;
 }
 

@@ -24,6 +24,12 @@
  * the table of the builder's rows. That is empty if each row only wraps a row of another table. */
 #define ROOT_TABLE_OPTION "root_table"
 
+/* A saved schema of tables sets these: its root table, the path of each other table by its name,
+ * and the paths of all their columns in order. */
+#define SAVED_ROOT_OPTION "saved_root"
+#define SAVED_TABLES_OPTION "saved_tables"
+#define SAVED_FIELDS_OPTION "saved_fields"
+
 /* Reads the options that only related tables have. */
 ROWMILL_MUST_CHECK rowmill_status plan_read_table_options(table_plan *plan,
                                                           const rowmill_options *options,
@@ -59,5 +65,11 @@ rowmill_text table_of_column(rowmill_text name, rowmill_text column_name);
 
 /* Whether the name is that of one of the keys, which a table always has. */
 bool names_key_column(rowmill_text name);
+
+/* Returns the name that `schema` gives the table at `path`. If there is none, `data` is NULL. */
+rowmill_text plan_saved_table_name(const table_plan *plan, rowmill_text path);
+
+/* Returns the place of a column among those of `schema`, or NAME_NOT_FOUND, which is larger. */
+uint32_t plan_saved_column_place(const table_plan *plan, rowmill_text path);
 
 #endif

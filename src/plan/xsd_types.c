@@ -89,17 +89,22 @@ static bool are_alike(const declared_type *a, const declared_type *b)
     return a->form == b->form && type_equals(a->type, b->type) && a->members == b->members;
 }
 
-/* Appends the item of each member of the `owners` that the step selects, but no type twice. */
+/* Appends the item of each member of the `owners` that the step selects, under the name of that
+ * member, but none twice. */
 static bool follow_step(const declared_type *owners, size_t count, rowmill_text step,
                         member_list *reached)
 {
     for (size_t i = 0; i < count; i++) {
         for (size_t at = 0; at < owners[i].member_count; at++) {
             const declared_type *member = &owners[i].members[at];
+            declared_type item = *declared_item(member);
+            item.name = member->name;
+            item.is_optional = member->is_optional;
             bool is_new = step_matches(step, member->name);
             for (size_t known = 0; is_new && known < reached->count; known++)
-                is_new = !are_alike(&reached->items[known], declared_item(member));
-            if (is_new && !ARRAY_PUSH(reached, *declared_item(member)))
+                is_new = !are_alike(&reached->items[known], &item) ||
+                         !text_equals(reached->items[known].name, item.name);
+            if (is_new && !ARRAY_PUSH(reached, item))
                 return false;
         }
     }
@@ -157,6 +162,20 @@ static bool add_row_member(xsd_types *types, declared_type *row, const declared_
                           (uint32_t)row->member_count++);
 }
 
+static bool make_wrapper(xsd_types *types, const member_list *kinds, arena *memory)
+{
+    declared_type *row = arena_allocate(memory, (1 + kinds->count) * sizeof *row);
+    if (row == NULL)
+        return false;
+    *row = OPEN_STRUCT;
+    row->members = row + 1;
+    types->row = row;
+    for (size_t i = 0; i < kinds->count; i++)
+        if (!add_row_member(types, row, &kinds->items[i], memory))
+            return false;
+    return true;
+}
+
 static bool make_row(xsd_types *types, const member_list *kinds, arena *memory)
 {
     size_t capacity = 0;
@@ -167,7 +186,7 @@ static bool make_row(xsd_types *types, const member_list *kinds, arena *memory)
         return false;
     *row = OPEN_STRUCT;
     row->members = row + 1;
-    types->row = row;
+    types->row = types->any_row = row;
     for (size_t i = 0; i < kinds->count; i++) {
         declared_type kind = kinds->items[i];
         kind.name = TEXT("_text");
@@ -180,7 +199,7 @@ static bool make_row(xsd_types *types, const member_list *kinds, arena *memory)
     return true;
 }
 
-rowmill_status xsd_types_enter(xsd_types *types, rowmill_text rows, arena *memory,
+rowmill_status xsd_types_enter(xsd_types *types, rowmill_text rows, bool wraps_rows, arena *memory,
                                rowmill_error *error)
 {
     if (types->count == 0)
@@ -192,7 +211,8 @@ rowmill_status xsd_types_enter(xsd_types *types, rowmill_text rows, arena *memor
         ok = step_path_take(&rest, memory, &path) && follow_path(types, &path, &kinds);
         free(path.steps.items);
     }
-    ok = ok && make_row(types, &kinds, memory);
+    ok = ok && make_row(types, &kinds, memory) &&
+         (!wraps_rows || make_wrapper(types, &kinds, memory));
     free(kinds.items);
     if (!ok)
         return error_out_of_memory(error);

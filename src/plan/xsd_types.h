@@ -18,8 +18,11 @@
 typedef struct {
     declared_type *structs; /* By number. */
     size_t count;
-    name_table members;       /* For declared_find_member. */
-    const declared_type *row; /* NULL until xsd_types_enter has found it. */
+    name_table members; /* For declared_find_member. */
+
+    /* These are NULL until xsd_types_enter has found them. */
+    const declared_type *any_row; /* It has the members of all the elements that can be rows. */
+    const declared_type *row;     /* The builder's row. */
 } xsd_types;
 
 /* All but the table lives in `memory`. Free the types even if this fails. */
@@ -27,9 +30,10 @@ ROWMILL_MUST_CHECK rowmill_status xsd_types_read(const rowmill_options *options,
                                                  xsd_types *types, rowmill_error *error);
 void xsd_types_free(xsd_types *types);
 
-/* Sets `row` to a struct with the members of all the elements that the path `rows` can select. It
- * is a plan error if there are none. */
+/* Finds the elements that the path `rows` can select. It is a plan error if there are none. With
+ * `wraps_rows`, they are the members of the builder's row. */
 ROWMILL_MUST_CHECK rowmill_status xsd_types_enter(xsd_types *types, rowmill_text rows,
-                                                  arena *memory, rowmill_error *error);
+                                                  bool wraps_rows, arena *memory,
+                                                  rowmill_error *error);
 
 #endif

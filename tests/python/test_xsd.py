@@ -163,3 +163,17 @@ def test_a_missing_package_gives_the_install_command(xsd, monkeypatch):
     monkeypatch.delitem(sys.modules, "rowmill._xsd.files", raising=False)
     with pytest.raises(rowmill.PlanError, match=r"pip install 'rowmill\[xsd\]'"):
         rowmill.read(statement(), xsd=xsd)
+
+
+@pytest.mark.parametrize("rows", [None, "Entry", "Entry|Other"])
+def test_related_tables_follow_the_xsd(xsd, rows):
+    def schemas(source):
+        tables = rowmill.read_tables(source, rows=rows, xsd=xsd, all_columns=True)
+        return {name: table.schema for name, table in tables.items()}
+
+    sparse = schemas(statement("<Ref>1</Ref>"))
+    assert sparse == schemas(
+        statement("<Amt>5</Amt><Code>1</Code>", "<Code>1</Code><Code>2</Code>")
+    )
+    assert sparse["Entry"].field("Amt___text").type == pa.decimal128(11, 2)
+    assert sparse["Entry__Code"].field("value").type == pa.int16()

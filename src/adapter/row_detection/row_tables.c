@@ -66,6 +66,10 @@ rowmill_status row_tables_init(row_tables *tables, rowmill_opening *opening, tre
 
     /* The first file decides this for the others. */
     opening->root_table = rowmill_options_get(opening->options, ROOT_TABLE_OPTION);
+    /* One line of JSON may be a document or a row, and a saved schema says which. */
+    const char *saved = rowmill_options_get(opening->options, SAVED_ROOT_OPTION);
+    if (kind == TREE_JSON && saved != NULL && strcmp(saved, ROWS_TABLE) == 0)
+        place = ROWS_ARE_LISTED;
     if (opening->root_table == NULL)
         opening->root_table = choose_root_table(tables, place);
     tables->wraps_rows = opening->root_table[0] == '\0';

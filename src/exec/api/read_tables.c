@@ -5,6 +5,7 @@
 #include "base/error.h"
 #include "exec/api/read_table.h"
 #include "exec/scan/access.h"
+#include "exec/tables/table_schemas.h"
 #include "exec/tables/table_stream.h"
 #include "rowmill/tables.h"
 #include "table/related/copy_rows.h"
@@ -137,6 +138,8 @@ static rowmill_status take_batch(rowmill_tables *tables, rowmill_named_batch *na
         tables->next_table = 0;
         rowmill_status status = tables->is_in_memory ? split_next_batch(tables, error)
                                                      : table_stream_next(&tables->stream, error);
+        if (status == ROWMILL_OK && tables->stream.has_ended)
+            status = tables_save_schema(tables->source.scan, tables->stream.splitter.layout, error);
         status = table_scan_report(&tables->source, status, error);
         if (status != ROWMILL_OK)
             return status;

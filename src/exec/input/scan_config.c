@@ -102,4 +102,5 @@ void scan_config_free(scan_config *config)
     rowmill_source_free(config->source);
     rowmill_options_free(config->options);
     free(config->schema_path);
+    free(config->root_path);
 }

@@ -33,7 +33,14 @@ typedef struct {
     /* These are set by input_open_first. */
     const rowmill_adapter *adapter;
     file_header first_header;
+    char *root_path; /* Set if a row of the builder is a whole document. */
 } scan_config;
+
+/* Returns the path of the builder's rows, or NULL if the format has no paths. */
+static inline const char *scan_config_rows(const scan_config *config)
+{
+    return config->root_path != NULL ? config->root_path : config->first_header.rows;
+}
 
 /* Takes `source`, and copies and checks `options`. Free the config even if this fails. */
 ROWMILL_MUST_CHECK rowmill_status scan_config_init(scan_config *config, rowmill_source *source,

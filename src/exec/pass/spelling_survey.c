@@ -232,7 +232,7 @@ static rowmill_status prepare(spelling_survey *survey, const scan_config *config
         survey->files = calloc(source_count(config->source), sizeof *survey->files);
     rowmill_status status = survey->files != NULL ? ROWMILL_OK : error_out_of_memory(error);
     if (status == ROWMILL_OK && survey->plan == NULL)
-        status = plan_new_bare(config->options, config->first_header.rows, &survey->plan, error);
+        status = plan_new_bare(config->options, scan_config_rows(config), &survey->plan, error);
     pthread_mutex_unlock(&survey->lock);
     return status;
 }

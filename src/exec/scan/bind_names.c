@@ -14,11 +14,11 @@ static rowmill_status bind_to_head(rowmill_scan *scan, const rowmill_options *op
     rowmill_status status = binding_new(options, binding, error);
     if (status != ROWMILL_OK)
         return status;
-    status = plan_enter_rows((*binding)->plan, scan->config.first_header.rows, error);
+    status = plan_enter_rows((*binding)->plan, scan_config_rows(&scan->config), error);
     if (status != ROWMILL_OK || !plan_needs_binding((*binding)->plan))
         return status;
     if (scan->bare_plan == NULL) {
-        status = plan_new_bare(scan->config.options, scan->config.first_header.rows,
+        status = plan_new_bare(scan->config.options, scan_config_rows(&scan->config),
                                &scan->bare_plan, error);
         if (status != ROWMILL_OK)
             return status;

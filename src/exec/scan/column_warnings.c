@@ -241,8 +241,8 @@ static bool check_shape(const column_check *check, const schema_column *field)
     for (; start->form == DECLARED_LIST && item->form == FORM_LIST && start->is_map == item->is_map;
          start = start->members)
         item = item->children[0];
-    bool may_be_text =
-        item->mixed || (item->declared != NULL && item->declared->form == DECLARED_PLAIN);
+    bool may_be_text = item->child_count == 0 || item->mixed ||
+                       (item->declared != NULL && item->declared->form == DECLARED_PLAIN);
     const char *before =
         shape_name(start->is_map, start->form == DECLARED_LIST, start->form == DECLARED_STRUCT);
     const char *now =

@@ -5,6 +5,7 @@
 #include "exec/scan/prepare.h"
 #include "exec/scan/report.h"
 #include "exec/scan/report_left_out.h"
+#include "exec/tables/table_schemas.h"
 #include "plan/options.h"
 #include "plan/table_names.h"
 #include "table/related/table_count.h"
@@ -18,7 +19,6 @@ static rowmill_status check_options(const rowmill_options *options, const char *
         const char *why;
     } REFUSED[] = {
         {"partition", false, "their keys count from the start of the input"},
-        {"schema", false, "it describes one table; use types"},
         {"rest", false, "give columns all that you need"},
         {"filter", true, "the one row of _document holds everything; give rows"},
         {"compute", true, "the one row of _document holds everything; give rows"},
@@ -30,7 +30,19 @@ static rowmill_status check_options(const rowmill_options *options, const char *
             return rowmill_error_set(error, ROWMILL_PLAN_ERROR,
                                      "%s does not apply to these related tables (%s)",
                                      REFUSED[i].name, REFUSED[i].why);
-    return ROWMILL_OK;
+    return tables_check_schema(options, root_table, error);
+}
+
+/* A row of the builder is the root of a document, whatever records were found in that. */
+static bool move_rows_to_root(scan_config *config)
+{
+    const char *rows = config->first_header.rows;
+    if (rows == NULL)
+        return true;
+    /* The root of JSON has no name. */
+    size_t size = strcmp(config->adapter->name, "json") == 0 ? 1 : 1 + strcspn(rows + 1, "/");
+    config->root_path = text_copy((rowmill_text){rows, size});
+    return config->root_path != NULL;
 }
 
 /* The plan depends on what the first file's rows are. */
@@ -45,7 +57,8 @@ static rowmill_status prepare(rowmill_scan *scan, rowmill_error *error)
     status = check_options(config->options, root_table, error);
     if (status != ROWMILL_OK)
         return status;
-    if (rowmill_options_set(config->options, ROOT_TABLE_OPTION, root_table) != ROWMILL_OK ||
+    if ((strcmp(root_table, DOCUMENT_TABLE) == 0 && !move_rows_to_root(config)) ||
+        rowmill_options_set(config->options, ROOT_TABLE_OPTION, root_table) != ROWMILL_OK ||
         rowmill_options_set(config->options, "flatten", "false") != ROWMILL_OK)
         return error_out_of_memory(error);
     status = scan_prepare(scan, error);

@@ -10,6 +10,7 @@
 #include "exec/scan/held_rejects.h"
 #include "exec/scan/report.h"
 #include "exec/tables/table_file.h"
+#include "exec/tables/table_schemas.h"
 #include "exec/tables/table_stream.h"
 #include "io/file/earlier_tables.h"
 #include "plan/options.h"
@@ -230,6 +231,8 @@ static rowmill_status commit_folder(folder_write *job, rowmill_error *error)
                            job->folder.path, earlier.other);
     if (status == ROWMILL_OK)
         status = atomic_folder_commit(&job->folder, error);
+    if (status == ROWMILL_OK)
+        status = tables_save_schema(job->tables.scan, job->stream.splitter.layout, error);
     if (status == ROWMILL_OK)
         status = earlier_tables_remove_orphans(&earlier, error);
     earlier_tables_free(&earlier);

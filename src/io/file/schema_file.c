@@ -8,7 +8,6 @@
 #include "io/file/atomic_file.h"
 #include "io/file/small_file.h"
 #include "plan/options.h"
-#include "plan/saved/schema_json.h"
 
 enum { MAX_FILE_BYTES = 256 * MIB };
 
@@ -25,15 +24,21 @@ static rowmill_status write_file(const char *path, rowmill_text text, rowmill_er
     return status;
 }
 
-rowmill_status rowmill_schema_save(const struct ArrowSchema *schema, const char *path,
-                                   rowmill_error *error)
+rowmill_status schema_file_save(const struct ArrowSchema *schema, saved_tables tables,
+                                const char *path, rowmill_error *error)
 {
     byte_buffer text = {0};
-    rowmill_status status = schema_json_print(schema, &text, error);
+    rowmill_status status = schema_json_print(schema, tables, &text, error);
     if (status == ROWMILL_OK)
         status = write_file(path, buffer_text(&text), error);
     buffer_free(&text);
     return status;
+}
+
+rowmill_status rowmill_schema_save(const struct ArrowSchema *schema, const char *path,
+                                   rowmill_error *error)
+{
+    return schema_file_save(schema, (saved_tables){0}, path, error);
 }
 
 /* Editors and shells on Windows may save the file as UTF-16. JSON starts with an ASCII character,
@@ -79,7 +84,8 @@ static rowmill_status convert_to_utf8(byte_buffer *contents, const char *encodin
 }
 
 static rowmill_status read_schema(const char *path, byte_buffer *contents,
-                                  struct ArrowSchema *schema, rowmill_error *error)
+                                  struct ArrowSchema *schema, rowmill_options *options,
+                                  rowmill_error *error)
 {
     rowmill_status status = small_file_read(path, MAX_FILE_BYTES, contents, error);
     if (status != ROWMILL_OK)
@@ -92,14 +98,14 @@ static rowmill_status read_schema(const char *path, byte_buffer *contents,
     rowmill_text text = buffer_text(contents);
     if (text_starts_with(text, byte_order_mark))
         text_take_text(&text, byte_order_mark.size);
-    return schema_json_parse(text, schema, error);
+    return schema_json_parse(text, schema, options, error);
 }
 
-rowmill_status rowmill_schema_load(const char *path, struct ArrowSchema *schema,
-                                   rowmill_error *error)
+static rowmill_status load(const char *path, struct ArrowSchema *schema, rowmill_options *options,
+                           rowmill_error *error)
 {
     byte_buffer contents = {0};
-    rowmill_status status = read_schema(path, &contents, schema, error);
+    rowmill_status status = read_schema(path, &contents, schema, options, error);
     buffer_free(&contents);
     if (status == ROWMILL_PLAN_ERROR && error != NULL) {
         int64_t line = error->line;
@@ -108,6 +114,12 @@ rowmill_status rowmill_schema_load(const char *path, struct ArrowSchema *schema,
         error->line = line;
     }
     return status;
+}
+
+rowmill_status rowmill_schema_load(const char *path, struct ArrowSchema *schema,
+                                   rowmill_error *error)
+{
+    return load(path, schema, NULL, error);
 }
 
 /* The first of the runs that evolve one file has nothing to start from. */
@@ -127,8 +139,7 @@ rowmill_status schema_file_load_option(rowmill_options *options, rowmill_error *
     if (is_yet_to_be_saved(options))
         return rowmill_options_set(options, "schema", NULL);
     struct ArrowSchema schema;
-    rowmill_status status =
-        rowmill_schema_load(rowmill_options_get(options, "schema"), &schema, error);
+    rowmill_status status = load(rowmill_options_get(options, "schema"), &schema, options, error);
     if (status != ROWMILL_OK)
         return status;
     status = rowmill_options_set_schema(options, &schema, error);

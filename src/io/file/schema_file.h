@@ -2,7 +2,11 @@
 #ifndef IO_FILE_SCHEMA_FILE_H
 #define IO_FILE_SCHEMA_FILE_H
 
-#include "rowmill/common.h"
+#include "plan/saved/schema_json.h"
+
+ROWMILL_MUST_CHECK rowmill_status schema_file_save(const struct ArrowSchema *schema,
+                                                   saved_tables tables, const char *path,
+                                                   rowmill_error *error);
 
 /* If the option `schema` is a path, replaces it with the schema that is saved there. */
 ROWMILL_MUST_CHECK rowmill_status schema_file_load_option(rowmill_options *options,

@@ -7,6 +7,7 @@
 #include "base/stack.h"
 #include "plan/arrow_types.h"
 #include "plan/saved/json_tree.h"
+#include "plan/table_names.h"
 
 enum { FIRST_VERSION = 1, VERSION = 2 };
 
@@ -58,7 +59,7 @@ static rowmill_status print_member(const char *before, rowmill_text string, byte
     if (text_find_invalid_utf8(string) < string.size)
         return rowmill_error_set(error, ROWMILL_PLAN_ERROR, "schema: \"%.*s\" is not UTF-8",
                                  TEXT_ARGS(string));
-    bool printed = buffer_print(out, "%s: \"", before);
+    bool printed = buffer_print(out, "%s\"", before);
     while (printed && string.size > 0) {
         uint32_t code_point = 0;
         rowmill_text character = take_character(&string, &code_point);
@@ -70,12 +71,12 @@ static rowmill_status print_member(const char *before, rowmill_text string, byte
 static rowmill_status print_name_and_type(const declared_type *column, byte_buffer *out,
                                           rowmill_error *error)
 {
-    rowmill_status status = print_member("{\"name\"", column->name, out, error);
+    rowmill_status status = print_member("{\"name\": ", column->name, out, error);
     if (status != ROWMILL_OK)
         return status;
     byte_buffer type = {0};
     status = declared_print_outline(column, &type)
-                 ? print_member(", \"type\"", buffer_text(&type), out, error)
+                 ? print_member(", \"type\": ", buffer_text(&type), out, error)
                  : error_out_of_memory(error);
     buffer_free(&type);
     return status;
@@ -111,26 +112,53 @@ static bool fits_first_version(const declared_type *type)
     return !type->is_map && type->type.id != TYPE_BINARY;
 }
 
-static rowmill_status print_document(const declared_type *row, byte_buffer *out,
-                                     rowmill_error *error)
+static rowmill_status print_table(const saved_table *table, byte_buffer *out, rowmill_error *error)
+{
+    rowmill_status status = print_member("    {\"name\": ", table->name, out, error);
+    if (status == ROWMILL_OK)
+        status = print_member(", \"path\": ", table->path, out, error);
+    if (status == ROWMILL_OK && !buffer_print(out, ", \"fields\": ["))
+        return error_out_of_memory(error);
+    for (size_t i = 0; status == ROWMILL_OK && i < table->field_count; i++)
+        status = print_member(i > 0 ? ", " : "", table->fields[i], out, error);
+    return status != ROWMILL_OK || buffer_print(out, "]}") ? status : error_out_of_memory(error);
+}
+
+static rowmill_status print_tables(saved_tables tables, byte_buffer *out, rowmill_error *error)
+{
+    for (size_t i = 0; i < tables.count; i++) {
+        if (!buffer_print(out, i == 0 ? "\"tables\": [\n" : ",\n"))
+            return error_out_of_memory(error);
+        rowmill_status status = print_table(&tables.items[i], out, error);
+        if (status != ROWMILL_OK)
+            return status;
+    }
+    return tables.count == 0 || buffer_print(out, "\n  ],\n  ") ? ROWMILL_OK
+                                                                : error_out_of_memory(error);
+}
+
+static rowmill_status print_document(const declared_type *row, saved_tables tables,
+                                     byte_buffer *out, rowmill_error *error)
 {
     if (!buffer_print(out, "{\n  \"version\": %d,\n  ",
-                      fits_first_version(row) ? FIRST_VERSION : VERSION))
+                      tables.count == 0 && fits_first_version(row) ? FIRST_VERSION : VERSION))
         return error_out_of_memory(error);
-    rowmill_status status = print_columns(row, 2, out, error);
+    rowmill_status status = print_tables(tables, out, error);
+    if (status == ROWMILL_OK)
+        status = print_columns(row, 2, out, error);
     if (status != ROWMILL_OK)
         return status;
     return buffer_print(out, "\n}\n") ? ROWMILL_OK : error_out_of_memory(error);
 }
 
-rowmill_status schema_json_print(const struct ArrowSchema *schema, byte_buffer *out,
-                                 rowmill_error *error)
+rowmill_status schema_json_print(const struct ArrowSchema *schema, saved_tables tables,
+                                 byte_buffer *out, rowmill_error *error)
 {
     arena memory = {0};
     declared_type row;
     rowmill_status status = arrow_import_schema(schema, &memory, &row, error);
     if (status == ROWMILL_OK)
-        status = print_document(&row, out, error);
+        status = print_document(&row, tables, out, error);
     arena_free(&memory);
     return status;
 }
@@ -234,6 +262,43 @@ static rowmill_status read_columns(const json_node *object, int depth, arena *me
     return ROWMILL_OK;
 }
 
+static rowmill_status read_table(const json_node *entry, bool is_first, rowmill_options *options,
+                                 rowmill_error *error)
+{
+    const json_node *name = json_tree_member(entry, "name");
+    const json_node *path = json_tree_member(entry, "path");
+    const json_node *fields = json_tree_member(entry, "fields");
+    if (!is_c_string(name) || !is_c_string(path) || fields == NULL || fields->kind != NODE_ARRAY)
+        return refuse(error, entry, "a table has a \"name\", a \"path\" and \"fields\": %.*s",
+                      TEXT_ARGS(entry->source));
+    rowmill_status status = is_first
+                                ? rowmill_options_set(options, SAVED_ROOT_OPTION, name->string.data)
+                                : rowmill_options_put(options, SAVED_TABLES_OPTION,
+                                                      name->string.data, path->string.data);
+    for (const json_node *field = fields->first; status == ROWMILL_OK && field != NULL;
+         field = field->next) {
+        if (!is_c_string(field))
+            return refuse(error, field, "\"fields\" is a list of paths");
+        status = rowmill_options_add(options, SAVED_FIELDS_OPTION, field->string.data);
+    }
+    return status == ROWMILL_OK ? status : error_out_of_memory(error);
+}
+
+static rowmill_status read_tables(const json_node *document, rowmill_options *options,
+                                  rowmill_error *error)
+{
+    const json_node *list = json_tree_member(document, "tables");
+    if (list == NULL || options == NULL)
+        return ROWMILL_OK;
+    if (list->kind != NODE_ARRAY)
+        return refuse(error, list, "\"tables\" must be a list");
+    rowmill_status status = ROWMILL_OK;
+    for (const json_node *entry = list->first; status == ROWMILL_OK && entry != NULL;
+         entry = entry->next)
+        status = read_table(entry, entry == list->first, options, error);
+    return status;
+}
+
 static rowmill_status check_version(const json_node *document, rowmill_error *error)
 {
     const json_node *version = json_tree_member(document, "version");
@@ -252,7 +317,7 @@ static rowmill_status check_version(const json_node *document, rowmill_error *er
 }
 
 static rowmill_status read_document(rowmill_text text, arena *memory, struct ArrowSchema *schema,
-                                    rowmill_error *error)
+                                    rowmill_options *options, rowmill_error *error)
 {
     /* Each level of a type is an object in a list. */
     int max_json_depth = 2 * ((int)MIN(MAX_TYPE_DEPTH, stack_depth_limit()) + 2);
@@ -263,6 +328,9 @@ static rowmill_status read_document(rowmill_text text, arena *memory, struct Arr
     status = check_version(document, error);
     if (status != ROWMILL_OK)
         return status;
+    status = read_tables(document, options, error);
+    if (status != ROWMILL_OK)
+        return status;
     declared_type row = {.name = TEXT(""), .form = DECLARED_STRUCT};
     status = read_columns(document, 0, memory, &row, error);
     if (status != ROWMILL_OK)
@@ -271,10 +339,10 @@ static rowmill_status read_document(rowmill_text text, arena *memory, struct Arr
 }
 
 rowmill_status schema_json_parse(rowmill_text text, struct ArrowSchema *schema,
-                                 rowmill_error *error)
+                                 rowmill_options *options, rowmill_error *error)
 {
     arena memory = {0};
-    rowmill_status status = read_document(text, &memory, schema, error);
+    rowmill_status status = read_document(text, &memory, schema, options, error);
     arena_free(&memory);
     return status;
 }

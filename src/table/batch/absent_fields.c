@@ -22,7 +22,8 @@ output_field draft_absent(output_draft *draft, rowmill_text name, rowmill_text p
                  draft_absent(draft, keep_text(draft, member->name),
                               join_text(draft, path, '.', member->name), member, false));
         }
-        field.form = declared->is_open ? OUTPUT_EMPTY_STRUCT : OUTPUT_STRUCT;
+        bool is_empty = declared->is_open || (draft->plan->tables && members.count == 0);
+        field.form = is_empty ? OUTPUT_EMPTY_STRUCT : OUTPUT_STRUCT;
         field.dictionary = false;
         set_members(draft, &field, members.items, members.count);
         free(members.items);
@@ -110,9 +111,14 @@ void add_known_members(output_draft *draft, const resolution *parent, field_list
         put_known_first(draft, &known, list);
     draft->out_of_memory |=
         !plan_list_absent_members(plan, parent, &draft->by_path, draft->memory, &known);
-    for (size_t i = 0; i < known.count; i++)
-        if (!has_name(list, known.items[i].name))
-            push(draft, list, draft_expected(draft, &known.items[i]));
+    for (size_t i = 0; i < known.count; i++) {
+        if (has_name(list, known.items[i].name))
+            continue;
+        output_field absent = draft_expected(draft, &known.items[i]);
+        /* It comes from a name such as "table.column". */
+        bool is_table = plan->tables && parent->depth == 0 && absent.form == OUTPUT_STRUCT;
+        push(draft, list, is_table ? list_of(draft, absent, NO_COLUMN, false) : absent);
+    }
     free(known.items);
     if (parent->depth > 0)
         follow_start(draft, parent, list);

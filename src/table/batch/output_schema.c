@@ -294,7 +294,14 @@ bool output_schema_make_unarranged(const table_schema *schema, output_schema *ou
 {
     output_draft draft = start_draft(schema, output);
     field_list fields = {0};
-    draft_undeclared_members(&draft, schema->row, &fields);
+    if (draft.plan->tables) {
+        index_paths(&draft);
+        draft_members(&draft, schema->row, &fields);
+        follow_start(&draft, &schema->row->resolved, &fields);
+        name_table_free(&draft.by_path);
+    } else {
+        draft_undeclared_members(&draft, schema->row, &fields);
+    }
     set_members(&draft, &output->row, fields.items, fields.count);
     free(fields.items);
     return !draft.out_of_memory;

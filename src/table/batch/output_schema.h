@@ -49,7 +49,8 @@ typedef struct {
 
 ROWMILL_MUST_CHECK bool output_schema_make(const table_schema *schema, output_schema *output);
 
-/* Takes the fields of the row as they are, without picking, flattening or ordering them. */
+/* Takes the fields of the row as they are, without picking, flattening or ordering them. Related
+ * tables also get the fields that the options expect. */
 ROWMILL_MUST_CHECK bool output_schema_make_unarranged(const table_schema *schema,
                                                       output_schema *output);
 void output_schema_free(output_schema *output);

@@ -26,6 +26,7 @@ typedef struct {
 typedef struct {
     output_field field;
     table_column source;
+    uint64_t place; /* For sorting. */
 } drafted_column;
 
 /* A failed allocation is noted here and the work goes on, so that only the end has to check. */
@@ -192,7 +193,9 @@ static bool lengthen_ties(layout_draft *draft, size_t count)
         if (!is_under_document(table) ||
             (count > 1 && name_table_find(&uses, 0, table->name) != TIED))
             continue;
-        rowmill_text longer = join_parts(draft, table->last_part, count);
+        rowmill_text saved = plan_saved_table_name(draft->plan, table->list->path);
+        rowmill_text longer =
+            saved.data != NULL ? saved : join_parts(draft, table->last_part, count);
         has_changed |= count == 1 || longer.size > table->name.size;
         table->name = longer;
     }
@@ -222,7 +225,7 @@ static void add_column(layout_draft *draft, output_field field, rowmill_text nam
                        table_column source)
 {
     field.name = name;
-    draft->out_of_memory |= !ARRAY_PUSH(&draft->columns, (drafted_column){field, source});
+    draft->out_of_memory |= !ARRAY_PUSH(&draft->columns, (drafted_column){field, source, 0});
 }
 
 static void add_key(layout_draft *draft, rowmill_text name, type_id type, table_column source)
@@ -292,6 +295,25 @@ static void add_carried_columns(layout_draft *draft, const related_table *parent
     }
 }
 
+static int compare_places(const void *first, const void *second)
+{
+    const drafted_column *a = first;
+    const drafted_column *b = second;
+    return (a->place > b->place) - (a->place < b->place);
+}
+
+/* Puts the columns from `first` on in the order of `schema`, and the new ones after them. Otherwise
+ * a new member of a struct would come between earlier columns. */
+static void follow_saved_order(layout_draft *draft, size_t first)
+{
+    drafted_column *columns = draft->columns.items;
+    for (size_t i = first; i < draft->columns.count; i++)
+        columns[i].place =
+            (uint64_t)plan_saved_column_place(draft->plan, columns[i].field.path) << 32 | i;
+    if (draft->columns.count > first)
+        qsort(columns + first, draft->columns.count - first, sizeof *columns, compare_places);
+}
+
 static void draft_columns(layout_draft *draft, const related_table *table)
 {
     draft->columns.count = 0;
@@ -304,9 +326,11 @@ static void draft_columns(layout_draft *draft, const related_table *table)
     if (table->list != NULL && table->list->is_map)
         add_key(draft, TEXT("_key"), TYPE_STRING,
                 (table_column){FROM_BATCH,
-                               .place = place_of_child(draft, table->item_place->parent, 0)});
+                               .place = place_of_child(draft, table->item_place->parent, 0),
+                               .is_key = true});
     size_t first_own = draft->columns.count;
     add_own_columns(draft, &(found_field){table->item, table->item_place, NULL});
+    follow_saved_order(draft, first_own);
     move_to_front(draft, draft->plan->columns, move_to_front(draft, draft->plan->order, first_own));
     if (table->parent != NULL)
         add_carried_columns(draft, table->parent);

@@ -25,6 +25,7 @@ typedef struct {
     column_origin origin;
     const array_place *place; /* With FROM_BATCH. */
     size_t parent_column;     /* With FROM_PARENT, its index in the parent table. */
+    bool is_key;              /* It holds the keys of a map. */
     bool is_carried;          /* The child tables get it too. */
 } table_column;
 
@@ -73,6 +74,13 @@ ROWMILL_MUST_CHECK rowmill_status table_layout_check_names(const table_layout *l
 static inline const related_table *table_shown_parent(const related_table *table)
 {
     return table->parent != NULL && !table->parent->is_hidden ? table->parent : NULL;
+}
+
+/* Whether the column is a field of the table's items, and neither a key nor carried down. */
+static inline bool table_column_is_own(const related_table *table, size_t index)
+{
+    const table_column *source = &table->columns[index];
+    return source->origin == FROM_BATCH && !source->is_key;
 }
 
 /* Exports the table's schema, with the name of its parent. Returns false if memory runs out. */
