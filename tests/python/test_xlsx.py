@@ -164,6 +164,35 @@ def test_sheets_are_chosen_by_name_or_position():
         assert rowmill.read(book, sheet="Empty").shape == (0, 0)
 
 
+@pytest.mark.parametrize("tuning", [{}, {"threads": 2, "chunk_size": 100}, {"chunk_size": 1}])
+def test_each_sheet_is_a_table_as_if_read_alone(tuning, tmp_path):
+    sheets = {
+        "Many kinds": as_rows(random_columns(40)),
+        "Only.header": [["x", "y"]],
+        "Empty": [],
+        "Titled": [["Sales report"], [], ["id", "n", "none"], ["a", 1], ["b", "x"], ["c", 2.5]],
+        "One": [["id"], [1]],
+    }
+    book = by_xlsxwriter(sheets)
+    with pytest.warns(Warning):
+        tables = rowmill.read_tables(book, **tuning)
+        alone = {name: rowmill.read(book, sheet=name) for name in sheets}
+        rowmill.scan(book, **tuning).write(tmp_path / "out", tables=True)
+    assert list(tables) == list(sheets)
+    for name, table in tables.items():
+        assert table["_id"].to_pylist() == list(range(1, len(alone[name]) + 1))
+        assert table.drop_columns("_id").to_pydict() == alone[name].to_pydict()
+        assert pq.read_table(tmp_path / f"out/{name}.parquet") == table
+    twice = rowmill.read_tables([book, book], sheet="One", types={"One.id": "string"}, **tuning)
+    assert {name: table["id"].to_pylist() for name, table in twice.items()} == {"One": ["1", "1"]}
+
+
+@pytest.mark.parametrize("declared", ["string", "raw", "float64", "list<string>", "map<string>"])
+def test_a_sheet_cannot_be_declared_as_a_column(declared):
+    with pytest.raises(rowmill.PlanError, match="write table.column"):
+        rowmill.read_tables(workbook(["a"], [1]), types={"Data": declared})
+
+
 def test_titles_are_skipped_and_counted_as_in_csv():
     book = workbook(["Sales report"], [], [None, "item", "n"], [None, "tea", 7], [None, "milk", 2])
     with pytest.warns(Warning, match="skipped 2 title lines"):

@@ -67,11 +67,13 @@ static size_t find_sheet(rowmill_opening *opening, const xlsx_format *format, ro
     return by_position;
 }
 
-/* Leaves the chosen sheet as the only one. */
+/* Leaves the chosen sheet as the only one, unless all are read. */
 static rowmill_status choose_sheet(rowmill_opening *opening, xlsx_format *format,
                                    rowmill_error *error)
 {
     const char *wanted = rowmill_options_get(opening->options, "sheet");
+    if (wanted == NULL && format->has_table_for_each_sheet)
+        return ROWMILL_OK;
     size_t chosen = wanted != NULL ? find_sheet(opening, format, text_of(wanted)) : 0;
     byte_buffer others = {0};
     rowmill_status status = ROWMILL_OK;
@@ -85,7 +87,8 @@ static rowmill_status choose_sheet(rowmill_opening *opening, xlsx_format *format
                               wanted, chosen, others.data);
     else if (wanted == NULL && format->sheets.count > 1)
         rowmill_opening_warn(opening,
-                             "only the sheet \"%s\" is read, and not %s (set sheet to choose)",
+                             "only the sheet \"%s\" is read, and not %s (set sheet to choose one, "
+                             "or tables to read all)",
                              format->sheets.items[0].name.data, others.data);
     buffer_free(&others);
     if (status != ROWMILL_OK)
@@ -112,10 +115,30 @@ static rowmill_status read_options(const rowmill_options *options, xlsx_format *
     return rowmill_options_get_bool(options, "skip_blank_rows", &format->skips_blank_rows, error);
 }
 
+/* Reads the header of each sheet, and makes their members the bytes that are parsed. */
+static rowmill_status open_sheets(rowmill_opening *opening, xlsx_format *format,
+                                  rowmill_error *error)
+{
+    size_t count = format->sheets.count;
+    const char **members = (const char **)arena_allocate(&format->memory, count * sizeof *members);
+    if (members == NULL)
+        return error_out_of_memory(error);
+    for (size_t i = 0; i < count; i++) {
+        members[i] = format->sheets.items[i].member.data;
+        rowmill_status status = xlsx_read_header(opening, format, &format->sheets.items[i], error);
+        if (status != ROWMILL_OK)
+            return status;
+    }
+    return opening->enter_members(opening, members, count, error);
+}
+
 static rowmill_status read_format(rowmill_opening *opening, xlsx_format *format,
                                   rowmill_error *error)
 {
     format->document = (xml_document){.kernel = opening->kernel, .max_depth = MAX_DEPTH};
+    format->has_table_for_each_sheet = opening->reads_tables;
+    /* Each row of the builder only wraps a row of some sheet's table. */
+    opening->root_table = "";
     rowmill_status status = read_options(opening->options, format, error);
     if (status != ROWMILL_OK)
         return status;
@@ -125,10 +148,7 @@ static rowmill_status read_format(rowmill_opening *opening, xlsx_format *format,
     status = choose_sheet(opening, format, error);
     if (status != ROWMILL_OK)
         return status;
-    status = xlsx_read_header(opening, format, &format->sheets.items[0], error);
-    if (status != ROWMILL_OK)
-        return status;
-    return rowmill_opening_enter_member(opening, format->sheets.items[0].member.data, error);
+    return open_sheets(opening, format, error);
 }
 
 static void close_format(void *any_format)

@@ -36,6 +36,7 @@ typedef struct {
     bool has_false_leap_day; /* Day 60 is 29 February 1900, which never was. */
     bool is_uncalculated;    /* Its writer asks for every formula to be calculated on loading. */
 
+    bool has_table_for_each_sheet;
     int64_t skip_rows;
     int64_t skip_footer;
     bool skips_blank_rows;

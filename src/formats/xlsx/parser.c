@@ -10,6 +10,7 @@
 #include "formats/xlsx/elements.h"
 #include "formats/xlsx/put_cells.h"
 #include "formats/xml/tokenizer/decode.h"
+#include "formats/xml/tokenizer/fault.h"
 #include "formats/xml/tokenizer/state.h"
 
 /* The mark of the element that holds the rows. */
@@ -22,8 +23,12 @@ typedef struct {
     const xlsx_format *format;
     rowmill_sink *sink;
     xml_tokenizer tokenizer;
-    xlsx_table table;
+    xlsx_table *tables; /* One for each sheet that is read. */
+    xlsx_table *table;  /* That of the latest sheet to begin, or else of the first. */
     xlsx_row row;
+
+    /* These are saved after the tokenizer's state. */
+    uint64_t sheets_begun;
     uint64_t top_rows_passed;
 
     /* Where the next parse must start, and the tokenizer's state there. */
@@ -44,10 +49,14 @@ rowmill_status xlsx_new_parser(const void *any_format, rowmill_sink *sink, void 
     xlsx_parser *parser = calloc(1, sizeof *parser);
     if (parser == NULL)
         return ROWMILL_OUT_OF_MEMORY;
-    parser->format = parser->table.format = format;
-    parser->sink = parser->table.sink = sink;
+    parser->format = format;
+    parser->sink = sink;
     xml_tokenizer_init(&parser->tokenizer, &format->document);
-    if (!xlsx_table_start(&parser->table, &format->sheets.items[0], sink->builder->row)) {
+    parser->tables = calloc(format->sheets.count, sizeof *parser->tables);
+    bool ok = parser->tables != NULL;
+    for (size_t i = 0; ok && i < format->sheets.count; i++)
+        ok = xlsx_table_init(&parser->tables[i], format, &format->sheets.items[i], sink);
+    if (!ok) {
         xlsx_free_parser(parser);
         return ROWMILL_OUT_OF_MEMORY;
     }
@@ -59,7 +68,9 @@ void xlsx_free_parser(void *any_parser)
 {
     xlsx_parser *parser = any_parser;
     xml_tokenizer_free(&parser->tokenizer);
-    xlsx_table_free(&parser->table);
+    for (size_t i = 0; parser->tables != NULL && i < parser->format->sheets.count; i++)
+        xlsx_table_free(&parser->tables[i]);
+    free(parser->tables);
     xlsx_row_free(&parser->row);
     buffer_free(&parser->state);
     free(parser);
@@ -73,7 +84,7 @@ static rowmill_status stop_at(xlsx_parser *parser, xml_token token)
     if (token != XML_FAULT)
         return ROWMILL_OK;
     return rowmill_sink_fail(parser->sink, tokenizer->error.status, tokenizer->fault,
-                             "sheet \"%s\" is damaged: %s", parser->table.sheet->name.data,
+                             "sheet \"%s\" is damaged: %s", parser->table->sheet->name.data,
                              tokenizer->error.message);
 }
 
@@ -86,7 +97,7 @@ static bool save_place(xlsx_parser *parser)
 
 static int64_t last_kept_if_ending_in(const xlsx_parser *parser, const xlsx_row *row)
 {
-    if (!parser->table.sheet->skips_totals)
+    if (!parser->table->sheet->skips_totals)
         return row->number - parser->format->skip_footer;
     return xlsx_row_is_totals(parser->format, row) ? row->number - 1 : INT64_MAX;
 }
@@ -102,7 +113,7 @@ static bool find_footer(const xlsx_parser *parser, footer_bounds *footer)
     xlsx_row row = {0};
     bool is_loaded = xml_tokenizer_load(&tokenizer, &rest, &(rowmill_text){0});
     xml_token token = XML_CUT;
-    footer->last_kept = parser->table.sheet->skips_totals ? INT64_MAX : 0;
+    footer->last_kept = parser->table->sheet->skips_totals ? INT64_MAX : 0;
     while (is_loaded && (token = xml_next(&tokenizer)) == XML_START &&
            (token = xlsx_read_row(&tokenizer, &row)) == XML_END)
         if (!xlsx_row_is_blank(parser->format, &row))
@@ -118,7 +129,7 @@ static bool find_footer(const xlsx_parser *parser, footer_bounds *footer)
 
 static void leave_out_footer(const xlsx_parser *parser)
 {
-    rowmill_text path = parser->table.sheet->skips_totals ? TEXT("totals") : TEXT("footer");
+    rowmill_text path = parser->table->sheet->skips_totals ? TEXT("totals") : TEXT("footer");
     for (size_t i = 0; i < parser->row.cells.count; i++) {
         rowmill_value value;
         char spare[PRINT_CAPACITY];
@@ -130,7 +141,7 @@ static void leave_out_footer(const xlsx_parser *parser)
 
 static void skip_blank_rows(const xlsx_parser *parser, int64_t count, bool is_last)
 {
-    const xlsx_sheet *sheet = parser->table.sheet;
+    const xlsx_sheet *sheet = parser->table->sheet;
     parser->sink->blank_rows += count;
     if (parser->format->may_warn_of_blank_rows && sheet->end_column == sheet->first_column + 1 &&
         !is_last)
@@ -147,7 +158,7 @@ static rowmill_status put_blank_rows(xlsx_parser *parser, int64_t count, bool is
                                      const char *end)
 {
     rowmill_sink *sink = parser->sink;
-    int64_t row_size = 8 * MAX((int64_t)parser->table.sheet->end_column, 1);
+    int64_t row_size = 8 * MAX((int64_t)parser->table->sheet->end_column, 1);
     rowmill_status status = ROWMILL_OK;
     for (int64_t i = 0; i < count && status == ROWMILL_OK; i++) {
         parser->has_stopped = is_first && i == 0 ? !sink_begin_row(sink, parser->row.start)
@@ -156,7 +167,7 @@ static rowmill_status put_blank_rows(xlsx_parser *parser, int64_t count, bool is
             break;
         if (i == 0 && !sink_expand(sink, count * row_size))
             return sink_fail_to_expand(sink);
-        status = sink_end_row(sink, end);
+        status = xlsx_put_row(parser->table, &(xlsx_row){.start = parser->row.start}, end);
     }
     return status;
 }
@@ -166,7 +177,7 @@ static rowmill_status take_record(xlsx_parser *parser, int64_t next_number, cons
 {
     const xlsx_format *format = parser->format;
     const xlsx_row *row = &parser->row;
-    uint64_t top_rows_left = parser->table.sheet->top_rows - parser->top_rows_passed;
+    uint64_t top_rows_left = parser->table->sheet->top_rows - parser->top_rows_passed;
     bool has_values = top_rows_left == 0 && !xlsx_row_is_blank(format, row);
     int64_t blank_rows = top_rows_left == 0 && !has_values;
     if (top_rows_left <= 1 && row->is_numbered)
@@ -177,7 +188,7 @@ static rowmill_status take_record(xlsx_parser *parser, int64_t next_number, cons
         parser->has_stopped = !sink_begin_row(parser->sink, row->start);
         if (parser->has_stopped)
             return ROWMILL_OK;
-        status = xlsx_put_row(&parser->table, row, end);
+        status = xlsx_put_row(parser->table, row, end);
     }
     if (UNLIKELY(blank_rows > 0) && status == ROWMILL_OK) {
         if (format->skips_blank_rows)
@@ -192,7 +203,7 @@ static rowmill_status take_record(xlsx_parser *parser, int64_t next_number, cons
 static rowmill_status take_record_or_footer(xlsx_parser *parser, footer_bounds footer,
                                             int64_t next_number, const char *end)
 {
-    bool is_top = parser->top_rows_passed < parser->table.sheet->top_rows;
+    bool is_top = parser->top_rows_passed < parser->table->sheet->top_rows;
     bool may_reach_footer = MAX(parser->row.number, next_number - 1) > footer.last_kept;
     if (LIKELY(!may_reach_footer))
         return take_record(parser, next_number, end);
@@ -210,7 +221,7 @@ static rowmill_status parse_rows(xlsx_parser *parser)
 {
     xml_tokenizer *tokenizer = &parser->tokenizer;
     footer_bounds footer = {.last_kept = INT64_MAX};
-    bool may_have_footer = parser->format->skip_footer > 0 || parser->table.sheet->skips_totals;
+    bool may_have_footer = parser->format->skip_footer > 0 || parser->table->sheet->skips_totals;
     if (!save_place(parser) || (may_have_footer && !find_footer(parser, &footer)))
         return ROWMILL_OUT_OF_MEMORY;
     parser->row.number = 0;
@@ -237,6 +248,22 @@ static rowmill_status parse_rows(xlsx_parser *parser)
     return token == XML_END ? ROWMILL_OK : stop_at(parser, token);
 }
 
+/* The members of the sheets follow each other, so each must hold exactly one document. */
+static xml_token follow_sheets(xlsx_parser *parser, xml_token token)
+{
+    xml_tokenizer *tokenizer = &parser->tokenizer;
+    bool begins_sheet = token == XML_START && tokenizer->open.count == 1;
+    bool has_all_sheets = parser->sheets_begun == parser->format->sheets.count;
+    if (begins_sheet ? has_all_sheets : token == XML_FILE_END && !has_all_sheets)
+        return xml_fail(tokenizer, ROWMILL_PARSE_ERROR, tokenizer->at,
+                        "a member does not hold exactly one sheet");
+    if (begins_sheet) {
+        parser->table = &parser->tables[parser->sheets_begun++];
+        parser->top_rows_passed = 0;
+    }
+    return token;
+}
+
 /* Passes over a tag before or after the rows, such as that of a column's width. */
 static rowmill_status parse_other_tag(xlsx_parser *parser)
 {
@@ -244,7 +271,7 @@ static rowmill_status parse_other_tag(xlsx_parser *parser)
     rowmill_sink_number_record(parser->sink, 0);
     xml_release_text(tokenizer);
     xml_checkpoint checkpoint = xml_here(tokenizer);
-    xml_token token = xlsx_next(tokenizer);
+    xml_token token = follow_sheets(parser, xlsx_next(tokenizer));
     if (token == XML_START && tokenizer->is_empty)
         token = xml_next(tokenizer);
     if (token == XML_START && tokenizer->open.count == 2 && xlsx_is(tokenizer, TEXT("sheetData")))
@@ -264,8 +291,11 @@ rowmill_status xlsx_parse(void *any_parser, const rowmill_chunk *chunk, rowmill_
     rowmill_text own_state;
     if (!xml_tokenizer_load(&parser->tokenizer, chunk, &own_state))
         return ROWMILL_OUT_OF_MEMORY;
+    uint64_t sheets_begun = state_take_number(&own_state);
+    parser->sheets_begun = MIN(sheets_begun, parser->format->sheets.count);
+    parser->table = &parser->tables[MAX(parser->sheets_begun, 1) - 1];
     uint64_t top_rows_passed = state_take_number(&own_state);
-    parser->top_rows_passed = MIN(top_rows_passed, parser->table.sheet->top_rows);
+    parser->top_rows_passed = MIN(top_rows_passed, parser->table->sheet->top_rows);
     parser->has_stopped = false;
     while (!parser->has_stopped) {
         const xml_element *open = xml_innermost(&parser->tokenizer);
@@ -275,7 +305,8 @@ rowmill_status xlsx_parse(void *any_parser, const rowmill_chunk *chunk, rowmill_
             return status;
     }
     *consumed = (size_t)(parser->resume_at - chunk->data);
-    return state_put_number(&parser->state, parser->top_rows_passed)
+    return state_put_number(&parser->state, parser->sheets_begun) &&
+                   state_put_number(&parser->state, parser->top_rows_passed)
                ? rowmill_sink_save_state(sink, buffer_text(&parser->state))
                : ROWMILL_OUT_OF_MEMORY;
 }

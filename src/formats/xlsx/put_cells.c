@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "adapter/sink_errors.h"
+#include "adapter/skeleton.h"
 #include "formats/xlsx/cell_value.h"
 #include "table/row/apply_event.h"
 #include "table/row/put_value.h"
@@ -46,11 +47,27 @@ COLD static column *add_field(xlsx_table *table, size_t index)
                builder_find_field(table->sink->builder, table->parent, &key);
 }
 
-bool xlsx_table_start(xlsx_table *table, const xlsx_sheet *sheet, column *parent)
+/* Whether the options give a sheet's table a type that has no room for its rows and columns. */
+static bool is_declared_otherwise(const column *item)
 {
-    table->sheet = sheet;
-    table->parent = parent;
-    table->fields.count = 0;
+    return column_is_wanted(item) &&
+           (!column_is_item(item) || column_is_map(item) ||
+            (item->declared != NULL && item->declared->form != DECLARED_STRUCT));
+}
+
+bool xlsx_table_init(xlsx_table *table, const xlsx_format *format, const xlsx_sheet *sheet,
+                     rowmill_sink *sink)
+{
+    *table =
+        (xlsx_table){.format = format, .sink = sink, .sheet = sheet, .parent = sink->builder->row};
+    if (format->has_table_for_each_sheet) {
+        skeleton_step step = step_to_table(sheet->name);
+        table->parent = skeleton_expect(sink, &step);
+        if (is_declared_otherwise(table->parent))
+            return true;
+        /* Otherwise an empty sheet would look like a list of scalars. */
+        column_make_struct(sink->builder, table->parent);
+    }
     for (size_t i = sheet->first_column; i < sheet->end_column; i++)
         if (add_field(table, i) == NULL)
             return false;
@@ -181,12 +198,13 @@ HOT_INLINE bool is_empty_text(const rowmill_value *value, cell_outcome outcome)
     return outcome == CELL_IS_VALUE && value->kind == ROWMILL_TEXT && value->as.text.size == 0;
 }
 
-rowmill_status xlsx_put_row(xlsx_table *table, const xlsx_row *row, const char *end)
+/* Sets `malformed` if it stops at such a cell. */
+static rowmill_status put_cells(xlsx_table *table, const xlsx_row *row, const xlsx_cell **malformed)
 {
     rowmill_builder *builder = table->sink->builder;
     size_t shared_bytes = 0;
-    for (const xlsx_cell *cell = row->cells.items; cell != row->cells.items + row->cells.count;
-         cell++) {
+    for (size_t i = 0; i < row->cells.count; i++) {
+        const xlsx_cell *cell = &row->cells.items[i];
         column *field =
             cell->column < table->fields.count ? table->fields.items[cell->column] : NULL;
         if (field != NULL && field->route == ROUTE_SKIP)
@@ -202,8 +220,10 @@ rowmill_status xlsx_put_row(xlsx_table *table, const xlsx_row *row, const char *
             if (field->route == ROUTE_SKIP)
                 continue;
         }
-        if (UNLIKELY(outcome == CELL_IS_MALFORMED))
-            return reject_row(table, row, cell, end);
+        if (UNLIKELY(outcome == CELL_IS_MALFORMED)) {
+            *malformed = cell;
+            return ROWMILL_OK;
+        }
         if (UNLIKELY(outcome == CELL_IS_NO_VALUE)) {
             warn_of_no_value(table, row, field, cell);
             continue;
@@ -222,6 +242,27 @@ rowmill_status xlsx_put_row(xlsx_table *table, const xlsx_row *row, const char *
             put_text(builder, field, value.as.text);
         }
     }
-    return sink_expand(table->sink, (int64_t)shared_bytes) ? sink_end_row(table->sink, end)
+    return sink_expand(table->sink, (int64_t)shared_bytes) ? ROWMILL_OK
                                                            : sink_fail_to_expand(table->sink);
+}
+
+rowmill_status xlsx_put_row(xlsx_table *table, const xlsx_row *row, const char *end)
+{
+    rowmill_builder *builder = table->sink->builder;
+    bool is_item = table->parent != builder->row;
+    if (is_item &&
+        (is_declared_otherwise(table->parent) || !builder_open_struct(builder, table->parent)))
+        return rowmill_sink_fail(table->sink, ROWMILL_PLAN_ERROR, NULL,
+                                 "the sheet \"%s\" is a table, so types can declare only its "
+                                 "columns (write table.column)",
+                                 table->sheet->name.data);
+    const xlsx_cell *malformed = NULL;
+    rowmill_status status = put_cells(table, row, &malformed);
+    if (status != ROWMILL_OK)
+        return status;
+    if (UNLIKELY(malformed != NULL))
+        return reject_row(table, row, malformed, end);
+    if (is_item)
+        builder_close_struct(builder, table->parent);
+    return sink_end_row(table->sink, end);
 }

@@ -5,19 +5,19 @@
 #include "adapter/sink.h"
 #include "formats/xlsx/row.h"
 
-/* Set the first two members, and zero the rest. */
 typedef struct {
     const xlsx_format *format;
     rowmill_sink *sink;
     const xlsx_sheet *sheet;
-    column *parent; /* The row of the table. */
+    column *parent; /* The builder's row or, among related tables, a list's item. */
     ARRAY_OF(column *)
     fields; /* By the column of the sheet. They are NULL until they are needed. */
 } xlsx_table;
 
-/* Makes the columns that the top of the sheet has shown. Returns false if memory runs out. */
-ROWMILL_MUST_CHECK bool xlsx_table_start(xlsx_table *table, const xlsx_sheet *sheet,
-                                         column *parent);
+/* Makes the columns that the top of the sheet has shown. Returns false if memory runs out. Free the
+ * table even then. */
+ROWMILL_MUST_CHECK bool xlsx_table_init(xlsx_table *table, const xlsx_format *format,
+                                        const xlsx_sheet *sheet, rowmill_sink *sink);
 void xlsx_table_free(xlsx_table *table);
 
 /* Fills and ends the open row, or rejects it. Its record ends at `end`. */
