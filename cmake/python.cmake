@@ -2,7 +2,7 @@
 # PYTHONPATH=python runs the checkout.
 find_package(Python 3.11 REQUIRED COMPONENTS Interpreter Development.Module)
 
-file(GLOB native_sources CONFIGURE_DEPENDS python/native/*.c)
+file(GLOB_RECURSE native_sources CONFIGURE_DEPENDS python/native/*.c)
 add_library(rowmill_python MODULE ${native_sources} ${ROWMILL_OBJECTS})
 target_compile_definitions(rowmill_python PRIVATE Py_LIMITED_API=0x030B0000)
 target_include_directories(rowmill_python PRIVATE include src)

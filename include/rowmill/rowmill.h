@@ -105,6 +105,16 @@ typedef bool (*rowmill_progress_callback)(void *context, int64_t bytes_done, int
 ROWMILL_API void rowmill_scan_set_progress(rowmill_scan *scan, rowmill_progress_callback progress,
                                            rowmill_release_callback release, void *context);
 
+/* Receives one line of the rejects file, as JSON without the line end, whether or not that file is
+ * written. It is called in file order, on the thread that reads or pulls a batch. A read that may
+ * go through its input again makes all its calls at its end, and none if it fails. Returning false
+ * ends the read with ROWMILL_CANCELLED. It may use the scan as a progress callback may. */
+typedef bool (*rowmill_reject_callback)(void *context, rowmill_text entry);
+
+/* Set it once, before any read. `release` is called when the scan and its streams are gone. */
+ROWMILL_API void rowmill_scan_set_on_reject(rowmill_scan *scan, rowmill_reject_callback on_reject,
+                                            rowmill_release_callback release, void *context);
+
 /* Reads all rows into memory, widening types for late values, and gives them as a stream that
  * cannot fail. */
 ROWMILL_API ROWMILL_MUST_CHECK rowmill_status rowmill_scan_read(rowmill_scan *scan,

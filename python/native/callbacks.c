@@ -128,6 +128,13 @@ int write_to_python(void *context, const void *bytes, size_t size)
     return has_failed ? -EIO : 0;
 }
 
+bool reject_to_python(void *context, rowmill_text entry)
+{
+    const python_function *target = context;
+    return Py_IsInitialized() && write_to_python(&(python_output){target->function, target->raised},
+                                                 entry.data, entry.size) == 0;
+}
+
 static bool succeeded(rowmill_status status, const rowmill_error *error)
 {
     if (status != ROWMILL_OK)

@@ -30,6 +30,14 @@ typedef struct {
 
 int write_to_python(void *context, const void *bytes, size_t size);
 
+/* The context of reject_to_python. The function takes an entry as bytes. */
+typedef struct {
+    PyObject *function;
+    PyObject *raised;
+} python_function;
+
+bool reject_to_python(void *context, rowmill_text entry);
+
 /* Raises the saved exception if that is what caused `error`, and otherwise the one for `error`. */
 PyObject *raise_cause(PyObject *raised, const rowmill_error *error);
 

@@ -2,9 +2,11 @@
 #include "runtime.h"
 
 #include "builder.h"
+#include "feed.h"
 #include "globs.h"
 #include "options.h"
 #include "output_file.h"
+#include "rows/encoder.h"
 #include "scan.h"
 #include "schemas.h"
 #include "stream.h"
@@ -23,6 +25,7 @@ static int fill_module(PyObject *module)
         !add_type(module, &SCAN_SPEC, &state->scan_type) ||
         !add_type(module, &STREAM_SPEC, &state->stream_type) ||
         !add_type(module, &BUILDER_SPEC, &state->builder_type) ||
+        !add_type(module, &FEED_SPEC, &state->feed_type) ||
         !add_type(module, &OUTPUT_FILE_SPEC, &state->output_file_type))
         return -1;
     return PyModule_AddStringConstant(module, "VERSION", rowmill_version());
@@ -35,6 +38,7 @@ static int traverse_module(PyObject *module, visitproc visit, void *arg)
     Py_VISIT(state->scan_type);
     Py_VISIT(state->stream_type);
     Py_VISIT(state->builder_type);
+    Py_VISIT(state->feed_type);
     Py_VISIT(state->output_file_type);
     return 0;
 }
@@ -46,6 +50,7 @@ static int clear_module(PyObject *module)
     Py_CLEAR(state->scan_type);
     Py_CLEAR(state->stream_type);
     Py_CLEAR(state->builder_type);
+    Py_CLEAR(state->feed_type);
     Py_CLEAR(state->output_file_type);
     return 0;
 }
@@ -59,6 +64,7 @@ static PyMethodDef FUNCTIONS[] = {
     {"save_schema", save_schema, METH_VARARGS, NULL},
     {"load_schema", load_schema, METH_O, NULL},
     {"load_adapter", load_adapter, METH_O, NULL},
+    {"encode_rows", encode_rows, METH_VARARGS, NULL},
     {"write_batches", write_batches, METH_VARARGS, NULL},
     {0},
 };

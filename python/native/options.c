@@ -4,6 +4,7 @@
 #include "errors.h"
 #include "plan/adapter_options.h"
 #include "plan/option_list.h"
+#include "rows/adapter.h"
 
 static const char ADAPTER_CAPSULE[] = "rowmill_adapter";
 
@@ -105,6 +106,14 @@ static PyObject *options_add_adapter(options_object *self, PyObject *capsule)
     return none_or_raise(rowmill_options_add_adapter(self->options, adapter, &error), &error);
 }
 
+static PyObject *options_choose_rows_format(options_object *self, PyObject *Py_UNUSED(none))
+{
+    rowmill_error error;
+    if (rowmill_options_add_adapter(self->options, &ROWS_ADAPTER, &error) != ROWMILL_OK)
+        return raise_error(&error);
+    return none_or_no_memory(rowmill_options_set(self->options, "format", ROWS_ADAPTER.name));
+}
+
 static PyMethodDef METHODS[] = {
     {"set", (PyCFunction)options_set, METH_VARARGS, NULL},
     {"add", (PyCFunction)options_add, METH_VARARGS, NULL},
@@ -112,6 +121,7 @@ static PyMethodDef METHODS[] = {
     {"get_bool", (PyCFunction)options_get_bool, METH_O, NULL},
     {"set_schema", (PyCFunction)options_set_schema, METH_O, NULL},
     {"put_types", (PyCFunction)options_put_types, METH_O, NULL},
+    {"choose_rows_format", (PyCFunction)options_choose_rows_format, METH_NOARGS, NULL},
     {"add_adapter", (PyCFunction)options_add_adapter, METH_O, NULL},
     {0},
 };

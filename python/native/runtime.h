@@ -22,6 +22,7 @@ typedef struct {
     PyObject *scan_type;
     PyObject *stream_type;
     PyObject *builder_type;
+    PyObject *feed_type;
     PyObject *output_file_type;
 } module_state;
 

@@ -17,6 +17,7 @@ typedef struct {
     PyObject *raised;
     PyObject *inputs; /* The library borrows from this and from `progress`. */
     PyObject *progress;
+    python_function on_reject; /* It owns the function, which may be NULL. */
 } scan_object;
 
 static bool scan_start(scan_object *self, PyObject *inputs, PyObject *options, PyObject *progress)
@@ -56,6 +57,7 @@ static int scan_traverse(scan_object *self, visitproc visit, void *arg)
     Py_VISIT(self->raised);
     Py_VISIT(self->inputs);
     Py_VISIT(self->progress);
+    Py_VISIT(self->on_reject.function);
     return 0;
 }
 
@@ -66,7 +68,15 @@ static void scan_destroy(scan_object *self)
     Py_XDECREF(self->raised);
     Py_XDECREF(self->inputs);
     Py_XDECREF(self->progress);
+    Py_XDECREF(self->on_reject.function);
     free_instance(&self->base);
+}
+
+static PyObject *scan_set_on_reject(scan_object *self, PyObject *function)
+{
+    self->on_reject = (python_function){Py_NewRef(function), self->raised};
+    rowmill_scan_set_on_reject(self->scan, reject_to_python, NULL, &self->on_reject);
+    return Py_NewRef(Py_None);
 }
 
 static PyObject *scan_read(scan_object *self, PyObject *Py_UNUSED(none))
@@ -216,6 +226,7 @@ static PyObject *scan_survey(scan_object *self, PyObject *Py_UNUSED(none))
 }
 
 static PyMethodDef METHODS[] = {
+    {"set_on_reject", (PyCFunction)scan_set_on_reject, METH_O, NULL},
     {"read", (PyCFunction)scan_read, METH_NOARGS, NULL},
     {"schema", (PyCFunction)scan_schema, METH_NOARGS, NULL},
     {"stream", (PyCFunction)scan_stream, METH_VARARGS, NULL},

@@ -11,9 +11,11 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from rowmill._adapters import get_include, load_adapter
     from rowmill._builder import ColumnMemory, TableBuilder
+    from rowmill._feed import Feed
     from rowmill._inspect import Inspection, inspect
     from rowmill._options import Options, PlanOptions
     from rowmill._report import Report
+    from rowmill._rows import from_rows
     from rowmill._scan import Partition, Scan, read, read_tables, scan
     from rowmill._schema_file import load_schema, save_schema
 
@@ -22,6 +24,7 @@ __version__ = VERSION
 __all__ = [
     "ColumnMemory",
     "Error",
+    "Feed",
     "Inspection",
     "LimitError",
     "Options",
@@ -34,6 +37,7 @@ __all__ = [
     "Scan",
     "SchemaError",
     "TableBuilder",
+    "from_rows",
     "get_include",
     "inspect",
     "load_adapter",
@@ -48,9 +52,11 @@ __all__ = [
 _NAMES_BY_MODULE = {
     "_adapters": ["get_include", "load_adapter"],
     "_builder": ["ColumnMemory", "TableBuilder"],
+    "_feed": ["Feed"],
     "_inspect": ["Inspection", "inspect"],
     "_options": ["Options", "PlanOptions"],
     "_report": ["Report"],
+    "_rows": ["from_rows"],
     "_scan": ["Partition", "Scan", "read", "read_tables", "scan"],
     "_schema_file": ["load_schema", "save_schema"],
 }

@@ -72,7 +72,10 @@ def attempt(inputs: list[Input], options: Mapping[str, Any]) -> Attempt:
 
 
 def _read(tried: Attempt, inputs: list[Input], options: Mapping[str, Any]) -> None:
-    looking = {**without_unsaved_schema(options), "rejects": None, "save_schema": None}
+    looking = {
+        **without_unsaved_schema(options),
+        **dict.fromkeys(("rejects", "on_reject", "save_schema")),
+    }
     reading = Reading(inputs, looking)
     try:
         with reading.running() as scan:

@@ -52,6 +52,9 @@ def _encode(encoded: _native.Options, name: str, kind: Kind, value: object) -> N
     if kind == "CALLBACK":
         if not isinstance(value, bool) and not callable(value):
             raise _wrong_type(name, "True, False or a function", value)
+    elif kind == "FUNCTION":
+        if not callable(value):
+            raise _wrong_type(name, "a function", value)
     elif name == "schema" and isinstance(value, str | os.PathLike):
         encoded.set_schema(_native.load_schema(os.fsencode(value)))
     elif name == "schema":

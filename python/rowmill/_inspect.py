@@ -163,7 +163,13 @@ def inspect(source: Source, *, tables: bool = False, **options: Unpack[Options])
         schema=first_rows.schema,
         first_rows=first_rows,
         command=_convert_command(
-            inputs, {"rows": rows, **options, **cures, "progress": None, "filesystem": None}
+            inputs,
+            {
+                "rows": rows,
+                **options,
+                **cures,
+                **dict.fromkeys(("progress", "on_reject", "filesystem")),
+            },
         ),
         misfits=shown.by_key("misfits"),
         misfit_lines={path: int(line) for path, line in shown.by_key("misfit_lines").items()},

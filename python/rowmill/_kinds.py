@@ -15,8 +15,8 @@ PLAN_KINDS: dict[str, Kind] = {name: kind for name, kind, scope in _OPTIONS if s
 SCAN_KINDS: dict[str, Kind] = {
     name: kind for name, kind, scope in _OPTIONS if scope not in ("partition", "output")
 }
-# `progress` is a function, so the library takes it through a call and not as an option.
-SCAN_KINDS["progress"] = "CALLBACK"
+# These are functions, so the library takes them through calls and not as options.
+SCAN_KINDS |= {"progress": "CALLBACK", "on_reject": "FUNCTION"}
 # The package reads an XSD itself, and passes on what it finds: see _xsd.
 SCAN_KINDS |= {"xsd": "PATH", "all_columns": "FLAG"}
 

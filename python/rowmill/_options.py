@@ -133,10 +133,14 @@ class Options(PlanOptions, total=False):
     xsd: Annotated[Path | None, "XML: a local XSD that gives types and lists."]
     all_columns: Annotated[bool | None, "With xsd: add the columns that never occur."]
     rejects: Annotated[Path | None, "A JSON Lines file for what was skipped or nulled."]
+    on_reject: Annotated[
+        Callable[[dict[str, Any]], object] | None, "A function to call with each entry of rejects."
+    ]
     max_errors: Annotated[int | None, "Fail after skipping or nulling this many."]
     strict: Annotated[bool | None, "Make every warning an error."]
     threads: Annotated[int | None, "Parsing threads (the CPUs available)."]
     memory: Annotated[Size, "Working memory (256MiB)."]
+    batch_size: Annotated[int | None, "The rows in each batch of a stream (automatic)."]
     chunk_size: Annotated[Size, "The input that a thread takes at a time (automatic)."]
     max_record_size: Annotated[Size, "The largest record allowed (256MiB)."]
     max_window_size: Annotated[Size, "The largest window that zstd input may need (128MiB)."]

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import os
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 
 from rowmill import _native
 from rowmill._arrow import import_batch, import_schema
@@ -51,6 +51,21 @@ def without_unsaved_schema(options: Mapping[str, Any]) -> Mapping[str, Any]:
     return {**options, "schema": None} if is_first and options.get("evolve") else options
 
 
+def figures_of(reader: _native.Scan | _native.Feed) -> dict[str, int]:
+    """The numbers of a Report, by name."""
+    return {name: reader.figure(index) for index, name in enumerate(_FIGURES)}
+
+
+def reject_function(options: Mapping[str, Any]) -> Callable[[bytes], object] | None:
+    """Wrap `on_reject`, because the library gives each entry as JSON."""
+    on_reject = options.get("on_reject")
+    if on_reject is None:
+        return None
+    import json
+
+    return lambda entry: on_reject(json.loads(entry))
+
+
 class Reading:
     """Wraps one of the library's scans."""
 
@@ -59,6 +74,8 @@ class Reading:
         options = dict(options)
         filesystem = options.pop("filesystem", None)
         self._encoded = encoded = encode_options(options, SCAN_KINDS)
+        if inputs[0].holds_rows:
+            encoded.choose_rows_format()
         self.inputs = resolve_remote(inputs, filesystem)
         self.options = options
         if options.get("rejects") is not None:
@@ -76,6 +93,8 @@ class Reading:
         self._scan = _native.Scan(
             inputs, self._encoded, progress if callable(progress) else self._bar
         )
+        if (on_reject := reject_function(self.options)) is not None:
+            self._scan.set_on_reject(on_reject)
         self._warnings = WarningRelay(self._scan.warning, self.is_strict)
         self._streaming_process: int | None = None
 
@@ -138,8 +157,7 @@ class Reading:
         self._warnings.warn(message)
 
     def figures(self) -> dict[str, int]:
-        """The numbers of a Report, by name."""
-        return {name: self._scan.figure(index) for index, name in enumerate(_FIGURES)}
+        return figures_of(self._scan)
 
     def left_out(self) -> dict[str, int]:
         return dict(self._scan.left_out())

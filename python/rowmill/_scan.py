@@ -2,7 +2,7 @@
 
 import functools
 from collections.abc import Callable, Iterable, Iterator
-from typing import TYPE_CHECKING, Any, TypeAlias, Unpack
+from typing import TYPE_CHECKING, Any, Literal, TypeAlias, Unpack
 
 from rowmill._arrow import import_schema, import_table
 from rowmill._options import SCAN_OPTIONS, Options, Path, Source, takes
@@ -18,6 +18,9 @@ if TYPE_CHECKING:
     import pandas as pd
     import polars as pl
     import pyarrow as pa
+
+# As Python objects, the rows of a whole batch would take many times its memory.
+_ROWS_AT_ONCE = 1024
 
 Mapper: TypeAlias = Callable[
     [Callable[["Partition"], Outcome], list["Partition"]], Iterable[Outcome]
@@ -58,11 +61,17 @@ class Scan:
         """Read everything into related tables, as `read_tables` does."""
         return read_all(self._reading)
 
-    def to_pandas(self) -> "pd.DataFrame":
-        """Read all rows into pandas. Integer and bool columns with nulls get nullable dtypes."""
-        from rowmill._pandas import to_pandas
+    def to_pandas(
+        self, *, dtype_backend: Literal["numpy_nullable", "pyarrow"] | None = None
+    ) -> "pd.DataFrame":
+        """Read all rows into pandas. Integer and bool columns with nulls get nullable dtypes.
 
-        return to_pandas(self.to_arrow())
+        dtype_backend: "pyarrow" gives each column an ArrowDtype, without a copy. "numpy_nullable"
+            gives nullable dtypes to all numbers, bools and text.
+        """
+        from rowmill._pandas import choose_converter
+
+        return choose_converter(dtype_backend)(self.to_arrow())
 
     def to_polars(self) -> "pl.DataFrame":
         """Read all rows into polars."""
@@ -86,6 +95,13 @@ class Scan:
 
         # pyarrow hands a generator's exceptions on as they are, but renames those of a C stream.
         return pa.RecordBatchReader.from_batches(self.schema, pull())
+
+    def iter_rows(self) -> Iterator[dict[str, Any]]:
+        """Stream the rows as dicts. As `batches` does, this keeps to `schema`."""
+        with self._reading.streaming() as stream:
+            for batch in stream.batches():
+                for start in range(0, len(batch), _ROWS_AT_ONCE):
+                    yield from batch.slice(start, _ROWS_AT_ONCE).to_pylist()
 
     def count(self) -> int:
         """Count the rows that a read would keep, without building columns."""

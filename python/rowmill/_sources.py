@@ -23,6 +23,9 @@ _BYTES = (bytes, bytearray, memoryview)
 
 
 class Input:
+    holds_rows = False
+    """Its bytes are those of from_rows."""
+
     def __init__(self, kind: str, name: str, value: Any = None) -> None:
         self.kind = kind
         """One of "path", "bytes", "descriptor", "reader", "url" and "remote", which is a file that

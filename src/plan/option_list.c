@@ -47,6 +47,7 @@ static const option_spec OPTIONS[] = {
     {"max_tables", OPTION_NUMBER, SCOPE_SCAN},
     {"threads", OPTION_NUMBER, SCOPE_SCAN},
     {"memory", OPTION_SIZE, SCOPE_SCAN},
+    {"batch_size", OPTION_NUMBER, SCOPE_SCAN},
     {"chunk_size", OPTION_SIZE, SCOPE_SCAN},
     {"max_record_size", OPTION_SIZE, SCOPE_SCAN},
     {"max_window_size", OPTION_SIZE, SCOPE_SCAN},

@@ -46,6 +46,7 @@ def test_the_signatures_and_the_manual_have_the_librarys_options():
     assert set(SCAN_OPTIONS) == library_options("table", "scan", "format") | {
         "filesystem",
         "progress",
+        "on_reject",
         "xsd",
         "all_columns",
     }

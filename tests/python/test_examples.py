@@ -68,6 +68,14 @@ def test_the_manuals_program_counts_rows(compile_c, tmp_path):
     assert printed == f"{kept} rows\n"
 
 
+def test_the_manuals_program_feeds_a_file(compile_c, tmp_path):
+    [program] = re.findall(r"```c\n(.*?)```", (ROOT / "docs/code.md").read_text(), re.DOTALL)
+    (tmp_path / "main.c").write_text(program)
+    orders = shutil.copy(ROOT / "examples/orders.xml", tmp_path)
+    printed = subprocess.check_output([compile_c(tmp_path / "main.c")], cwd=tmp_path, text=True)
+    assert printed == f"{len(rowmill.read(orders))} rows\n"
+
+
 def test_the_plugin_example_gets_types_threads_and_pushdown(compile_c, tmp_path, monkeypatch):
     monkeypatch.setattr("rowmill._adapters.LOADED", {})
     plugin = compile_c(ROOT / "examples/ldif.c", "-shared", "-fPIC", link=False)

@@ -46,7 +46,7 @@ def reading_kinds() -> dict[str, Kind]:
         for name, one in _adapters.options().items()
         if name not in SCAN_KINDS
     }
-    return SCAN_KINDS | added
+    return {name: kind for name, kind in SCAN_KINDS.items() if kind != "FUNCTION"} | added
 
 
 def adapter_paths(arguments: Sequence[str]) -> Iterator[str]:

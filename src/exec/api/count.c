@@ -1,6 +1,7 @@
 /* Counting the rows that a read would keep. */
 #include "exec/api/save_schema.h"
 #include "exec/scan/access.h"
+#include "exec/scan/held_rejects.h"
 #include "exec/scan/infer_full.h"
 #include "exec/scan/prepare.h"
 #include "exec/scan/report.h"
@@ -23,6 +24,8 @@ static rowmill_status count_rows(rowmill_scan *scan, int64_t *rows, rowmill_erro
     do
         status = scan_run_full_pass(scan, purpose, rows, &is_outdated, error);
     while (status == ROWMILL_OK && is_outdated && plan_needs_binding(plan));
+    if (status == ROWMILL_OK)
+        status = scan_deliver_rejects(scan, error);
     if (status != ROWMILL_OK || !saves_schema)
         return status;
     status = scan_infer_full(scan, error);

@@ -133,6 +133,9 @@ static rowmill_status check_divisible(const rowmill_scan *scan, int64_t count, r
             return rowmill_error_set(error, ROWMILL_PLAN_ERROR,
                                      "%s cannot be shared among partitions (leave it out)",
                                      whole_input_options[i]);
+    if (scan->on_reject.call != NULL)
+        return rowmill_error_set(error, ROWMILL_PLAN_ERROR,
+                                 "on_reject cannot be shared among partitions (leave it out)");
     if (source_has_pipe(scan->config.source))
         return rowmill_error_set(error, ROWMILL_PLAN_ERROR,
                                  "a pipe cannot be partitioned (save it to a file first)");

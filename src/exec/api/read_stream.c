@@ -3,12 +3,15 @@
  * A fixed stream freezes the schema, and fails at the first value that does not fit. A widening
  * stream lets the pass widen its schema. When that changes the output, it finishes the pass to
  * infer the full schema, and tells the consumer to start again. */
+#include "exec/api/read_stream.h"
+
 #include <stdlib.h>
 
 #include "base/error.h"
-#include "exec/api/arrow_stream.h"
+#include "exec/api/batch_size.h"
 #include "exec/api/save_schema.h"
 #include "exec/scan/access.h"
+#include "exec/scan/held_rejects.h"
 #include "exec/scan/infer_full.h"
 #include "exec/scan/infer_sample.h"
 #include "exec/scan/narrow.h"
@@ -26,6 +29,7 @@ typedef struct {
     plan_binding *binding;  /* The scan's, when the stream began. */
     plan_binding *narrowed; /* The stream's own, if it has applied hints. */
     bool may_widen;
+    bool is_paused;
     read_pass *pass;
     output_schema exported; /* What the consumer has been told. */
 
@@ -112,6 +116,8 @@ static rowmill_status end_stream(batch_stream *stream, rowmill_error *error)
     rowmill_status status = stream->may_widen
                                 ? end_widening_stream(stream, false, error)
                                 : scan_conclude_pass(stream->scan, stream->pass, error);
+    if (status == ROWMILL_OK)
+        status = scan_deliver_rejects(stream->scan, error);
     if (status != ROWMILL_OK)
         return status;
     /* The columns that a consumer has picked are not the scan's. */
@@ -130,6 +136,9 @@ static rowmill_status next_batch(void *context, struct ArrowArray *array, rowmil
     status = scan_check_stack(stream->pass->schema.current, error);
     if (status != ROWMILL_OK)
         return status;
+    if (stream->is_paused)
+        pass_resume(stream->pass);
+    stream->is_paused = false;
     while (array->release == NULL) {
         if (stream->failed != NULL)
             return segment_status(stream->failed, error);
@@ -141,12 +150,16 @@ static rowmill_status next_batch(void *context, struct ArrowArray *array, rowmil
         if (segment == NULL)
             return end_stream(stream, error);
         status = export_rows(stream, segment, array, error);
+        stream->is_paused = stream->scan->config.is_fed && segment->ends_at_pause &&
+                            segment->error == NULL && array->release == NULL;
         if (segment->error != NULL)
             stream->failed = segment;
         else
             segment_free(segment);
         if (status != ROWMILL_OK)
             return status;
+        if (stream->is_paused)
+            return INPUT_PAUSED;
     }
     return ROWMILL_OK;
 }
@@ -223,8 +236,9 @@ static rowmill_status start_stream(batch_stream *stream, bool may_widen,
     return stream->may_widen ? start_widening(stream, error) : start_fixed(stream, hints, error);
 }
 
-static rowmill_status open_stream(rowmill_scan *scan, bool may_widen, const rowmill_options *hints,
-                                  struct ArrowArrayStream *opened, rowmill_error *error)
+static rowmill_status open_supplier(rowmill_scan *scan, bool may_widen,
+                                    const rowmill_options *hints, batch_supplier *supplier,
+                                    rowmill_error *error)
 {
     rowmill_error ignored;
     batch_stream *stream = calloc(1, sizeof *stream);
@@ -246,9 +260,23 @@ static rowmill_status open_stream(rowmill_scan *scan, bool may_widen, const rowm
         free_stream(stream);
         return status;
     }
-    return arrow_stream_make(
-        &(batch_supplier){stream, &stream->exported.row, next_batch, release_stream}, opened,
-        error);
+    *supplier = (batch_supplier){stream, &stream->exported.row, next_batch, release_stream};
+    int64_t size = scan->config.batch_size;
+    return size > 0 ? supplier_resize_batches(supplier, size, error) : ROWMILL_OK;
+}
+
+rowmill_status scan_supply_batches(rowmill_scan *scan, batch_supplier *supplier,
+                                   rowmill_error *error)
+{
+    return open_supplier(scan, false, NULL, supplier, error);
+}
+
+static rowmill_status open_stream(rowmill_scan *scan, bool may_widen, const rowmill_options *hints,
+                                  struct ArrowArrayStream *stream, rowmill_error *error)
+{
+    batch_supplier supplier = {0};
+    rowmill_status status = open_supplier(scan, may_widen, hints, &supplier, error);
+    return status == ROWMILL_OK ? arrow_stream_make(&supplier, stream, error) : status;
 }
 
 rowmill_status rowmill_scan_stream(rowmill_scan *scan, struct ArrowArrayStream *stream,

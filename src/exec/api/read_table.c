@@ -12,6 +12,7 @@
 #include "exec/api/arrow_stream.h"
 #include "exec/api/save_schema.h"
 #include "exec/scan/access.h"
+#include "exec/scan/held_rejects.h"
 #include "exec/scan/infer_full.h"
 #include "exec/scan/prepare.h"
 #include "exec/scan/report.h"
@@ -181,7 +182,7 @@ rowmill_status scan_read_batches(rowmill_scan *scan, batch_list *batches, rowmil
         batch_list_free(batches);
         status = attempt_read(scan, batches, &is_complete, error);
     }
-    return status;
+    return status == ROWMILL_OK ? scan_deliver_rejects(scan, error) : status;
 }
 
 static rowmill_status read_table(whole_table *table, rowmill_error *error)

@@ -145,6 +145,9 @@ static rowmill_status complete_output(const scan_write *job, write_pass *writing
                                 : scan_conclude_pass(job->scan, writing->pass, error);
     if (status != ROWMILL_OK)
         return status;
+    status = scan_deliver_rejects(job->scan, error);
+    if (status != ROWMILL_OK)
+        return status;
     status = review_output(writing, error);
     if (status != ROWMILL_OK)
         return status;

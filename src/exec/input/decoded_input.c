@@ -108,6 +108,12 @@ rowmill_status decoded_input_read(decoded_input *input, int64_t offset, int64_t 
                                  error);
 }
 
+void decoded_input_resume(decoded_input *input)
+{
+    if (input->ahead != NULL)
+        read_ahead_resume(input->ahead);
+}
+
 void decoded_input_release(decoded_input *input, int64_t offset)
 {
     if (input->ahead != NULL)

@@ -48,6 +48,9 @@ ROWMILL_MUST_CHECK rowmill_status decoded_input_read(decoded_input *input, int64
                                                      int64_t patient_until, char *out, size_t size,
                                                      size_t *got, rowmill_error *error);
 
+/* Forgets a pause, so that the next read asks the pipe again. */
+void decoded_input_resume(decoded_input *input);
+
 /* Promises that nothing before `offset` will be read again. The offset may be beyond all that has
  * been read. */
 void decoded_input_release(decoded_input *input, int64_t offset);

@@ -319,6 +319,13 @@ rowmill_status read_ahead_read(read_ahead *ahead, int64_t offset, int64_t patien
     return status;
 }
 
+void read_ahead_resume(read_ahead *ahead)
+{
+    pthread_mutex_lock(&ahead->lock);
+    ahead->pause = 0;
+    pthread_mutex_unlock(&ahead->lock);
+}
+
 void read_ahead_release(read_ahead *ahead, int64_t offset)
 {
     pthread_mutex_lock(&ahead->lock);

@@ -20,6 +20,7 @@ bool read_ahead_is_cancelled(const read_ahead *ahead);
 ROWMILL_MUST_CHECK rowmill_status read_ahead_read(read_ahead *ahead, int64_t offset,
                                                   int64_t patient_until, char *out, size_t size,
                                                   size_t *got, rowmill_error *error);
+void read_ahead_resume(read_ahead *ahead);
 void read_ahead_release(read_ahead *ahead, int64_t offset);
 int64_t read_ahead_line_at(read_ahead *ahead, int64_t offset);
 int64_t read_ahead_stored_offset(read_ahead *ahead, int64_t offset);

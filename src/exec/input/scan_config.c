@@ -31,6 +31,7 @@ static rowmill_status read_limits(scan_config *config, rowmill_error *error)
     } limits[] = {{"threads", &threads},
                   {"memory", &config->memory},
                   {"chunk_size", &config->chunk_size},
+                  {"batch_size", &config->batch_size},
                   {"max_record_size", &config->max_record_size},
                   {"max_window_size", &config->max_window_size}};
     for (size_t i = 0; i < COUNT_OF(limits); i++) {

@@ -16,6 +16,7 @@ typedef struct {
     int threads;
     int64_t memory;
     int64_t chunk_size; /* 0 lets the task planner choose. */
+    int64_t batch_size; /* 0 if the option is not set. */
     int64_t max_record_size;
     int64_t max_window_size; /* 0 if the option is not set. */
     int64_t max_errors;
@@ -23,6 +24,7 @@ typedef struct {
     int64_t max_columns;
     bool is_strict;
     bool reads_tables;       /* See exec/tables/table_scan.h. */
+    bool is_fed;             /* The source is a feed's, so no read may wait for more bytes. */
     const char *file_column; /* NULL if the option is not set, as are the next two. */
     const char *rejects;
     const char *save_schema;

@@ -84,6 +84,9 @@ static rowmill_status start_pass(read_pass *pass, rowmill_error *error)
         return status;
 
     const char *rejects_path = settings->writes_rejects ? config->rejects : NULL;
+    if (settings->writes_rejects)
+        pass->rejects =
+            (rejects_report){.listener = settings->on_reject, .calls_at_once = settings->is_final};
     pass->parser.settings = (segment_parser_settings){
         .config = config,
         .schema = &pass->schema,
@@ -92,7 +95,7 @@ static rowmill_status start_pass(read_pass *pass, rowmill_error *error)
         .counts_all_records = settings->counts_all_records,
         .gives_up_wide_guesses = true,
         .ignores_faults = settings->ignores_filter && building.plan->on_error == ON_ERROR_FAIL,
-        .logs_all_rejects = rejects_path != NULL};
+        .logs_all_rejects = rejects_path != NULL || pass->rejects.listener.call != NULL};
     pass->planner = (task_planner){.workers = &pass->workers,
                                    .parser = &pass->parser,
                                    .longest_task = longest_task,
@@ -120,6 +123,12 @@ rowmill_status pass_new(const pass_settings *settings, read_pass **pass, rowmill
     }
     *pass = made;
     return ROWMILL_OK;
+}
+
+void pass_resume(read_pass *pass)
+{
+    if (pass->planner.file != NULL)
+        decoded_input_resume(pass->planner.file->bytes);
 }
 
 void pass_stop(read_pass *pass)
@@ -248,7 +257,7 @@ static rowmill_status accept_segment(read_pass *pass, const parse_task *task,
         !left_out_add_all(&pass->left_out, &segment->left_out, MAX_LEFT_OUT_PATHS, NULL))
         return error_out_of_memory(error);
     if (segment->ends_at_pause && pass->settings.ends_at_pause &&
-        pass->figures[ROWMILL_ROWS_READ] > 0)
+        (pass->figures[ROWMILL_ROWS_READ] > 0 || pass->settings.config->is_fed))
         pass->settings.until = segment->end.at;
     if (count_expansion(pass, segment, error) != ROWMILL_OK)
         return error->status;

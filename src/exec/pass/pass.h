@@ -46,6 +46,8 @@ typedef struct {
     /* Every row counts for the schema. A bad value is then left to the pass that keeps its row. */
     bool ignores_filter;
     bool writes_rejects;
+    reject_listener on_reject; /* It is used only if the pass writes rejects. */
+    bool is_final;             /* It will not be repeated, so `on_reject` need not wait. */
     filter_strategy strategy;
 
     /* A write sets this, to encode on the workers. Every segment that it gets can then be cast to
@@ -98,6 +100,9 @@ ROWMILL_MUST_CHECK rowmill_status pass_run(const pass_settings *settings, read_p
 /* Whether options may have been applied to the wrong field, because a clash changed the field's
  * name after some of its rows had been read. */
 bool pass_has_misapplied_plan(const read_pass *pass);
+
+/* Lets a pass of a feed, which has paused at the end of its bytes, read on. */
+void pass_resume(read_pass *pass);
 
 /* Stops the workers and closes the files at once. The schema and the figures stay. */
 void pass_stop(read_pass *pass);

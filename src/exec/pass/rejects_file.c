@@ -66,13 +66,19 @@ rowmill_status rejects_add(rejects_report *report, const reject_log *log, rowmil
     if (log->rejects.count > 0 && report->first.size == 0 &&
         !describe(&report->first, log->rejects.items))
         return error_out_of_memory(error);
-    if (report->file == NULL || log->rejects.count == 0)
+    if ((report->file == NULL && report->listener.call == NULL) || log->rejects.count == 0)
         return ROWMILL_OK;
     report->lines.size = 0;
     for (size_t i = 0; i < log->rejects.count; i++)
         if (!append_line(&report->lines, &log->rejects.items[i]))
             return error_out_of_memory(error);
-    return atomic_file_write(report->file, buffer_text(&report->lines), error);
+    rowmill_text lines = buffer_text(&report->lines);
+    rowmill_status status =
+        report->file != NULL ? atomic_file_write(report->file, lines, error) : ROWMILL_OK;
+    if (status != ROWMILL_OK || report->listener.call == NULL)
+        return status;
+    return report->calls_at_once ? reject_listener_call(report->listener, lines, error)
+                                 : kept_rejects_add(&report->kept, lines, error);
 }
 
 rowmill_status rejects_commit(rejects_report *report, rowmill_error *error)
@@ -85,6 +91,7 @@ rowmill_status rejects_commit(rejects_report *report, rowmill_error *error)
 void rejects_free(rejects_report *report)
 {
     atomic_file_discard(report->file);
+    kept_rejects_free(&report->kept);
     buffer_free(&report->lines);
     buffer_free(&report->first);
 }

@@ -262,7 +262,7 @@ static rowmill_status parse_window(segment_parser *parser, parsed_segment *segme
                          4 * (*leftover > 0));
 
     rowmill_error read_error;
-    int64_t patient_until = MAX(segment->start.at.offset, parser->idle_until);
+    int64_t patient_until = config->is_fed ? 0 : MAX(segment->start.at.offset, parser->idle_until);
     if (window_read(&parser->window, parser->file->bytes, offset, patient_until, (size_t)size,
                     &read_error) != ROWMILL_OK)
         return error_out_of_memory(&parser->error);

@@ -18,4 +18,8 @@ ROWMILL_MUST_CHECK rowmill_status scan_release_rejects(rowmill_scan *scan, bool 
 ROWMILL_MUST_CHECK rowmill_status scan_finish_rejects(rowmill_scan *scan, rejects_report *rejects,
                                                       rowmill_error *error);
 
+/* Gives `on_reject` the entries of the pass that was concluded last. Call it when a read has
+ * succeeded, and no further pass will follow. */
+ROWMILL_MUST_CHECK rowmill_status scan_deliver_rejects(rowmill_scan *scan, rowmill_error *error);
+
 #endif

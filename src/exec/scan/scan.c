@@ -48,7 +48,17 @@ void rowmill_scan_free(rowmill_scan *scan)
     scan_config_free(&scan->config);
     if (scan->release_progress != NULL)
         scan->release_progress(scan->progress.context);
+    if (scan->release_on_reject != NULL)
+        scan->release_on_reject(scan->on_reject.context);
+    kept_rejects_free(&scan->undelivered);
     free(scan);
+}
+
+void rowmill_scan_set_on_reject(rowmill_scan *scan, rowmill_reject_callback on_reject,
+                                rowmill_release_callback release, void *context)
+{
+    scan->on_reject = (reject_listener){on_reject, context};
+    scan->release_on_reject = release;
 }
 
 void rowmill_scan_set_progress(rowmill_scan *scan, rowmill_progress_callback progress,
@@ -78,6 +88,7 @@ pass_settings scan_pass_settings(const rowmill_scan *scan, const table_schema *s
                            .schema = schema,
                            .purpose = purpose,
                            .progress = scan->progress,
+                           .on_reject = scan->on_reject,
                            .from = &scan->from,
                            .is_from_guessed = scan->is_from_guessed,
                            .until = scan->until.at,

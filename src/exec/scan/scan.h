@@ -25,6 +25,8 @@ struct rowmill_scan {
     scan_config config;
     progress_listener progress;
     rowmill_release_callback release_progress;
+    reject_listener on_reject;
+    rowmill_release_callback release_on_reject;
     filter_strategy strategy; /* Tests force one. */
     bool is_partition;        /* If not, `from` and `until` enclose the whole input. */
     bool is_from_guessed;
@@ -60,6 +62,7 @@ struct rowmill_scan {
     left_out_counts left_out;
     warning_list warnings;
     int rejects_holds;         /* See held_rejects.h. */
+    kept_rejects undelivered;  /* Those of the latest pass that was concluded. */
     atomic_file *held_rejects; /* NULL unless there is a hold. */
 };
 

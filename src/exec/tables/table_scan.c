@@ -85,6 +85,7 @@ static rowmill_status borrow_inputs(table_scan *tables, rowmill_error *error)
     scan->config.source = owner->config.source;
     scan->config.reads_tables = true;
     scan->progress = owner->progress;
+    scan->on_reject = owner->on_reject;
     scan->until.at = (position){source_count(owner->config.source), 0};
     scan->has_listed_inputs = true;
     return ROWMILL_OK;

@@ -1,5 +1,5 @@
 /* Related tables need another plan and other adapters' settings than a scan's one table does. So
- * each read of them makes a private scan, which borrows the source and the progress callback of the
+ * each read of them makes a private scan, which borrows the source and the callbacks of the
  * user's, and passes its report on to it. */
 #ifndef EXEC_TABLES_TABLE_SCAN_H
 #define EXEC_TABLES_TABLE_SCAN_H

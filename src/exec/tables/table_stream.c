@@ -5,6 +5,7 @@
 
 #include "base/error.h"
 #include "exec/scan/access.h"
+#include "exec/scan/held_rejects.h"
 #include "exec/scan/infer_full.h"
 #include "exec/scan/report.h"
 #include "table/batch/cast.h"
@@ -141,6 +142,8 @@ static rowmill_status make_last_round(table_stream *stream, rowmill_error *error
         return start_again(stream, !is_outdated, error);
     status = table_layout_check_names(stream->splitter.layout, error);
     stream->has_ended = true;
+    if (status == ROWMILL_OK)
+        status = scan_deliver_rejects(stream->tables->scan, error);
     return status == ROWMILL_OK ? table_splitter_finish(&stream->splitter, error) : status;
 }
 

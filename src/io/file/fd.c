@@ -1,6 +1,10 @@
 #include "io/file/fd.h"
 
 #include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
 #include <unistd.h>
 
 int64_t fd_read_at(int fd, int64_t offset, char *out, size_t size)
@@ -43,4 +47,16 @@ void fd_close(int fd)
 {
     if (fd >= 0)
         close(fd);
+}
+
+int fd_open_temporary(void)
+{
+    const char *directory = getenv("TMPDIR");
+    char path[PATH_MAX];
+    (void)snprintf(path, sizeof path, "%s/rowmill-XXXXXX",
+                   directory != NULL && directory[0] != '\0' ? directory : P_tmpdir);
+    int file = mkostemp(path, O_CLOEXEC);
+    if (file >= 0)
+        unlink(path);
+    return file;
 }

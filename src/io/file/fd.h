@@ -13,6 +13,10 @@ int64_t fd_read(int fd, char *out, size_t capacity);
 
 ROWMILL_MUST_CHECK bool fd_write(int fd, rowmill_text bytes);
 
+/* Makes a file in TMPDIR that has no name, and so vanishes when it is closed. Returns -1 on
+ * failure. */
+int fd_open_temporary(void);
+
 /* Does nothing if given -1. */
 void fd_close(int fd);
 

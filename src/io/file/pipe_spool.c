@@ -1,12 +1,10 @@
 #include "io/file/pipe_spool.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <limits.h>
 #include <poll.h>
 #include <pthread.h>
 #include <stdatomic.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -101,18 +99,6 @@ rowmill_status pipe_spool_check_whole(const pipe_spool *spool, rowmill_error *er
     return spool->has_gap ? fail_as_already_read(error) : ROWMILL_OK;
 }
 
-static int open_temporary_file(void)
-{
-    const char *directory = getenv("TMPDIR");
-    char path[PATH_MAX];
-    (void)snprintf(path, sizeof path, "%s/rowmill-XXXXXX",
-                   directory != NULL && directory[0] != '\0' ? directory : P_tmpdir);
-    int file = mkostemp(path, O_CLOEXEC);
-    if (file >= 0)
-        unlink(path);
-    return file;
-}
-
 static void append_to_copy(pipe_spool *spool, rowmill_text bytes)
 {
     ASSERT_LOCKED(&spool->lock);
@@ -121,7 +107,7 @@ static void append_to_copy(pipe_spool *spool, rowmill_text bytes)
             error_out_of_memory(&spool->failure);
     } else {
         if (spool->file < 0)
-            spool->file = open_temporary_file();
+            spool->file = fd_open_temporary();
         if (spool->file < 0 || !fd_write(spool->file, bytes))
             error_from_system(&spool->failure, errno, "copy it to a temporary file (in TMPDIR)",
                               spool->name);
@@ -170,6 +156,10 @@ static size_t read_pipe(pipe_spool *spool, bool must_keep, char *out, size_t cap
         count = spool->callback(spool->context, out, capacity);
         if (count == -EINTR)
             return 0;
+        if (count == READ_WOULD_BLOCK && spool->pause < spool->taken) {
+            spool->pause = spool->taken;
+            return 0;
+        }
         errno = count < 0 && count > INT_MIN ? (int)-count : EOVERFLOW;
     } else {
         count = fd_read(spool->fd, out, capacity);

@@ -21,6 +21,10 @@
 
 typedef struct pipe_spool pipe_spool;
 
+/* The library's own callbacks return this if they have no bytes, and waiting would bring none. The
+ * spool pauses at once, and fails if it is asked to wait there all the same. */
+#define READ_WOULD_BLOCK INT64_MIN
+
 /* The spool reads from `callback` or, if that is NULL, from `fd`. It borrows both, and `name`.
  * Returns NULL if memory runs out. */
 pipe_spool *pipe_spool_new(const char *name, int fd, rowmill_read_callback callback, void *context);
