@@ -10,6 +10,14 @@ static const char *const OPTION_SETS[] = {
     "format=csv\ncomment_prefix=#",
     "format=csv\ndecimal_comma=true\nthousands=.",
     "format=csv\nmax_record_size=32",
+    "format=csv\ndelimiter=::",
+    "format=csv\ndelimiter=whitespace",
+    "format=csv\ndelimiter=whitespace\nescape_char=\\\ncomment_prefix=#\npad_rows=true",
+    "format=csv\ndelimiter=§\nskip_after_header=1",
+    "format=csv\ndelimiter=, ",
+    "format=csv\nunescape=true",
+    "format=fixed",
+    "format=fixed\nwidths+=2\nwidths+=1\nwidths+=40",
 };
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)

@@ -74,13 +74,21 @@ def test_a_first_row_like_the_others_is_data(delimiter):
     assert read(written(delimiter, ROWS), has_header=True) == (["Ann", "1", "2.5"], ROWS[1:])
 
 
-def test_a_null_in_the_first_row_does_not_make_it_a_header():
-    text = "1,NA,2024-01-05\n2,3.5,2024-01-06\n"
-    assert len(read(text, "no header", null_values="NA")[1]) == 2
+@pytest.mark.parametrize(
+    "text",
+    [
+        "1,NA,2024-01-05\n2,3.5,2024-01-06\n",
+        "Ann,1990,1984\nBo,1975,2001\n",
+        "AB-104,Ann\nCD-977,Bo\nAB-300,Cy\n",
+        "1,2,3\n4,5,6\n",
+    ],
+)
+def test_nulls_years_and_codes_do_not_make_a_header(text):
+    assert len(read(text, "no header", null_values="NA")[1]) == text.count("\n")
 
 
 @pytest.mark.parametrize(
-    "text", [",0,1\n0,5,6\n1,7,8\n", "10,20\n0.5,0.1\n", "Ann,F\nBo,M\nCy,F\n"]
+    "text", [",0,1\n0,5,6\n1,7,8\n", "10,20\n0.5,0.1\n", "age,1,2,3\nmen,7,4,9\n", "7,unknown,2.5\n8,1,3.5\n", "Ann,F\nBo,M\nCy,F\n"]
 )
 def test_a_doubtful_header_is_kept_with_a_warning(text):
     assert len(read(text, "looks like data.*has_header")[1]) == text.count("\n") - 1
@@ -102,7 +110,7 @@ def test_lines_of_metadata_are_skipped(top):
 
 
 def test_a_last_comment_may_name_the_columns():
-    assert read("# A survey\n# name n x\n" + written(" ", ROWS), "title") == (NAMES, ROWS)
+    assert read("# A survey\n# name n x\n" + written(" ", ROWS), "title", "last comment") == (NAMES, ROWS)
 
 
 def test_comments_among_the_rows_and_notes_below_them_are_skipped():
@@ -113,7 +121,19 @@ def test_comments_among_the_rows_and_notes_below_them_are_skipped():
 
 def test_quotes_that_may_be_text_give_a_warning():
     assert read("a,b\n1,'x'\n2,'y'\n", "single quotes")[1] == [[1, "x"], [2, "y"]]
+    assert read("'a' 'b' 'c'\n1 2 3\n4 5 6\n7 8 9\n", "single quotes")[0] == ["a", "b", "c"]
     assert read('a\tb\n1\t"Al" Lee\n2\ty\n', "plain text")[1] == [[1, '"Al" Lee'], [2, "y"]]
+
+
+def test_a_csv_file_that_could_be_split_at_spaces_stays_whole(tmp_path):
+    (tmp_path / "a.csv").write_text("net amount\n1 234\n12 500\n")
+    outcome = read_counted(tmp_path / "a.csv", infer="none")
+    assert outcome.table.to_pydict() == {"net amount": ["1 234", "12 500"]}
+    assert any("whitespace" in warning for warning in outcome.warnings)
+
+
+def test_gaps_that_make_no_table_give_a_warning():
+    assert len(read("items\nx  y\nlonger  z  w\nq  r\n", "one column.*widths")[0]) == 1
 
 
 def test_text_that_is_no_table_keeps_every_line():

@@ -77,7 +77,7 @@ static void warn_of_rival(rowmill_opening *opening, const csv_detection *found)
                              chosen.text, rival.text);
     else if (found->rival.separation != CSV_DELIMITED || found->rival.delimiter == ':')
         rowmill_opening_warn(opening,
-                             "read as one column, though the lines could be split alike (set "
+                             "read as one column, though the lines may have several (set "
                              "delimiter to \"%s\" or widths to split them, or to \"%s\" to keep "
                              "them)",
                              rival.text, chosen.text);
@@ -208,5 +208,8 @@ void csv_report_findings(rowmill_opening *opening, const csv_settings *settings,
     report_dialect(opening, settings, found);
     report_titles(opening, found, skipped.data + skipped.size);
     report_header(opening, settings, &found->layout);
+    if (found->has_header_in_comment)
+        rowmill_opening_warn(opening, "the last comment above the rows is read as their header (if "
+                                      "it is none, set comment_prefix to \"#\")");
     report_footnotes(opening, found->footnotes);
 }

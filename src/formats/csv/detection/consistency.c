@@ -93,6 +93,17 @@ static double prior(const csv_dialect *dialect, const char *extension)
     return dialect->delimiter == '\t' ? 1.2 : 1;
 }
 
+/* Whether each row could be one number with a space between its thousands, as 12 345 is. */
+static bool may_group_thousands(const csv_layout *layout, size_t width)
+{
+    const csv_sample *sample = &layout->sample;
+    for (size_t i = csv_first_data_row(layout); width == 2 && i < sample->count; i++)
+        if (sample->rows[i].kinds.numbers != 3 || csv_sample_cell(sample, i, 0).size > 3 ||
+            csv_sample_cell(sample, i, 1).size != 3 || sample->rows[i].kinds.decimals != 0)
+            return false;
+    return width == 2;
+}
+
 typedef enum { NO_EVIDENCE, WEAK_EVIDENCE, STRONG_EVIDENCE } table_evidence;
 
 /* Weighs the signs that lines are rows, and not phrases with equally many words. */
@@ -124,7 +135,7 @@ static table_evidence weigh_evidence(const csv_layout *layout, tally found, size
         return is_named && has_several_values && width > 2 ? WEAK_EVIDENCE : NO_EVIDENCE;
     bool is_mostly_values = 2 * (size_t)__builtin_popcountll(values) >= MIN(width, 64);
     if (2 * found.quoted > found.rows || (is_named && width > 2) ||
-        (has_several_values && is_mostly_values))
+        (has_several_values && is_mostly_values && !may_group_thousands(layout, width)))
         return STRONG_EVIDENCE;
     return is_named || is_mostly_values ? WEAK_EVIDENCE : NO_EVIDENCE;
 }

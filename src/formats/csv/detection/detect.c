@@ -22,7 +22,8 @@ typedef struct {
     csv_layout *trial; /* The layout of the candidate that was tried last. */
     candidate best;
     candidate second;
-    csv_dialect under_title; /* A dialect that fits only below the first line. */
+    /* A dialect that makes no table, but fits below the first line or is suggested by wide gaps. */
+    csv_dialect near_miss;
 } contest;
 
 /* Whether a space follows every delimiter. The header must have the spaces too, because spaces that
@@ -82,7 +83,7 @@ static void try_delimiter(contest *state, rowmill_text delimiter)
         return;
     }
     if (entry.consistency.score == 0 && trial->titles.table_start > 0)
-        state->under_title = dialect;
+        state->near_miss = dialect;
     if (entry.consistency.score > 0 && state->head->settings->has_header &&
         trial->sample.rows[trial->first].has_space_after_delimiter) {
         dialect.skips_space = true;
@@ -123,6 +124,12 @@ static bool try_aligned(contest *state, arena *memory)
     bool words_fit = words.consistency.score > 0 && trial->first == 0 && !trial->lacks_first_name &&
                      fits_head(trial, head, words.consistency.width);
     bool has_quotes = trial->sample.count > 0 && trial->sample.rows[trial->first].starts_quoted;
+
+    size_t wide_gaps = 0;
+    for (size_t i = 0; i < trial->sample.count; i++)
+        wide_gaps += csv_has_wide_gap(csv_record_text(&trial->sample.rows[i].record));
+    if (2 * wide_gaps > trial->sample.count)
+        state->near_miss = dialect;
 
     candidate fixed = {0};
     if (!has_quotes && memchr(head->text.data, '\t', head->text.size) == NULL) {
@@ -177,7 +184,7 @@ static csv_dialect decide(const contest *state, csv_detection *found)
     }
     if (!has_table || (best->consistency.is_doubtful && expected != 0)) {
         csv_dialect usual = usual_dialect(head);
-        found->rival = has_table ? best->dialect : state->under_title;
+        found->rival = has_table ? best->dialect : state->near_miss;
         if (found->rival.delimiter == usual.delimiter)
             found->rival.delimiter = 0;
         return usual;
@@ -257,7 +264,12 @@ static bool detect_below_comments(csv_detection *found, csv_head *head, arena *m
                             ? top
                             : csv_reclaim_comments(&found->layout, top, below);
     head->text = text_between(start, end);
-    return start == below || detect_table(found, head, memory);
+    if (start == below)
+        return true;
+    if (!detect_table(found, head, memory))
+        return false;
+    found->has_header_in_comment = start > top && start[-1] == ' ';
+    return true;
 }
 
 bool csv_detect(csv_detection *found, const csv_head *whole_head, arena *memory)

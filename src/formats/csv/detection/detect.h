@@ -13,6 +13,7 @@ typedef struct {
 
     /* The choices that could have gone another way. */
     csv_dialect rival; /* It fits as well. Its delimiter is 0 if there is none. */
+    bool has_header_in_comment;
     bool may_be_one_column;
     bool may_have_plain_quotes;
 } csv_detection;

@@ -2,6 +2,9 @@
 
 #include "formats/csv/detection/cell.h"
 
+/* Words are compared with those below them only in the first few columns. */
+enum { COMPARED_COLUMNS = 8 };
+
 static bool has_several(uint64_t bits)
 {
     return (bits & (bits - 1)) != 0;
@@ -32,23 +35,77 @@ static int64_t small_integer(rowmill_text cell)
     return cell.size > 0 ? value : -1;
 }
 
-/* Whether these cells are several rising integers, as the labels 0,1,2 or 10,20,30 are. */
-static bool integers_rise(const csv_sample *sample, size_t row, uint64_t cells)
+typedef enum { UNORDERED, RISING, EVENLY_RISING } integer_order;
+
+/* Says how these cells are ordered, if they are several integers. Labels such as 0,1,2 rise. */
+static integer_order order_of(const csv_sample *sample, size_t row, uint64_t cells)
 {
-    int64_t last = -1;
-    for (uint64_t rest = cells; rest != 0; rest &= rest - 1) {
-        int64_t value = small_integer(csv_sample_cell(sample, row, lowest_bit(rest)));
+    const csv_record *record = &sample->rows[row].record;
+    const char *at = record->start;
+    integer_order order = has_several(cells) ? EVENLY_RISING : UNORDERED;
+    int64_t last = -1, step = 0;
+    for (size_t i = 0; cells != 0; i++, cells >>= 1) {
+        csv_field field = csv_read_field(&sample->dialect, i, &at, record->end);
+        if ((cells & 1) == 0)
+            continue;
+        int64_t value = small_integer(text_trim(field.text));
         if (value <= last)
-            return false;
+            return UNORDERED;
+        if (step > 0 && value - last != step)
+            order = RISING;
+        step = last < 0 ? 0 : value - last;
         last = value;
     }
-    return has_several(cells);
+    return order;
+}
+
+/* Whether the numbers of a row may label the columns, because they are in an order that the values
+ * below them lack. */
+static bool may_be_labels(const csv_sample *sample, size_t row, uint64_t cells, csv_kinds below)
+{
+    const csv_sample_row *first = &sample->rows[row];
+    integer_order order = order_of(sample, row, cells);
+    if (order == UNORDERED)
+        return false;
+    if (first->starts_empty || (cells & ~below.decimals) == 0)
+        return true;
+    int enough = (cells & ~first->kinds.years) == 0 ? 2 : first->kinds.words != 0 ? 3 : 5;
+    return order == EVENLY_RISING && __builtin_popcountll(cells) >= enough &&
+           order_of(sample, row + 1, cells) != EVENLY_RISING;
+}
+
+/* Whether two texts have their digits in the same places, and at least three of them. */
+static bool have_one_shape(rowmill_text a, rowmill_text b)
+{
+    size_t digits = 0;
+    for (size_t i = 0; i < a.size && a.size == b.size; i++) {
+        if (is_digit(a.data[i]) != is_digit(b.data[i]))
+            return false;
+        digits += is_digit(a.data[i]);
+    }
+    return digits >= 3;
+}
+
+/* Whether a word is a code such as AB-1042, or a date such as 05-Jan-2024, like all below it. */
+static bool has_code(const csv_sample *sample, size_t row)
+{
+    enum { MIN_ROWS = 3 };
+    uint64_t words = sample->rows[row].kinds.words & ((1 << COMPARED_COLUMNS) - 1);
+    for (; words != 0 && sample->count - row >= MIN_ROWS; words &= words - 1) {
+        rowmill_text cell = csv_sample_cell(sample, row, lowest_bit(words));
+        size_t next = row + 1;
+        while (next < sample->count &&
+               have_one_shape(cell, csv_sample_cell(sample, next, lowest_bit(words))))
+            next++;
+        if (next == sample->count)
+            return true;
+    }
+    return false;
 }
 
 /* Whether most of the row's words occur again in their columns, in rows that are not copies. */
 static bool words_recur(const csv_sample *sample, size_t row)
 {
-    enum { COMPARED_COLUMNS = 8 };
     size_t width = MIN(sample->rows[row].record.width, COMPARED_COLUMNS);
     uint64_t words = sample->rows[row].kinds.words & (((uint64_t)1 << width) - 1), recurring = 0;
     rowmill_text cells[COMPARED_COLUMNS];
@@ -69,27 +126,39 @@ static bool words_recur(const csv_sample *sample, size_t row)
     return recurring != 0 && 3 * __builtin_popcountll(recurring) >= __builtin_popcountll(words);
 }
 
-csv_header_verdict csv_judge_header(const csv_sample *sample, size_t row)
+/* Judges a row that has no values, and no word above a column of them. */
+static csv_header_verdict judge_words(const csv_sample *sample, size_t row)
 {
     const csv_sample_row *first = &sample->rows[row];
-    csv_kinds top = first->kinds, below = csv_column_kinds(sample, row + 1);
+    if (has_code(sample, row))
+        return CSV_HEADER_ABSENT;
+    bool is_all_null = first->kinds.words == 0 && first->filled > 1;
+    return is_all_null || csv_has_time_of_day(csv_record_text(&first->record)) ||
+                   words_recur(sample, row)
+               ? CSV_HEADER_DOUBTFUL
+               : CSV_HEADER_ASSUMED;
+}
+
+csv_header_verdict csv_judge_header(const csv_sample *sample, size_t row)
+{
+    csv_kinds top = sample->rows[row].kinds, below = csv_column_kinds(sample, row + 1);
     /* Years and dates name columns too, as in country,1990,1991. */
-    uint64_t labels = has_several(top.years) ? top.years : top.years & ~below.years;
+    uint64_t labels = (top.years & ~below.years) != 0 ? top.years : 0;
     uint64_t dates_above_numbers = top.values & ~top.numbers & below.numbers;
-    if ((top.words & below.values) != 0 || has_several(dates_above_numbers))
-        return CSV_HEADER_EVIDENT;
     uint64_t values = top.values & ~labels;
+    uint64_t alike = values & below.values & ~dates_above_numbers;
+    uint64_t names = top.words & below.values;
+    /* One word among values, as in 7,unknown,2.5, may be a null. In the corner it is a name. */
+    if (names != 0 && !has_several(names) && (names & 1) == 0 && has_several(alike))
+        return CSV_HEADER_DOUBTFUL;
+    if (names != 0 || has_several(dates_above_numbers))
+        return CSV_HEADER_EVIDENT;
     if (values == 0)
-        return labels == 0 && (csv_has_time_of_day(csv_record_text(&first->record)) ||
-                               words_recur(sample, row))
-                   ? CSV_HEADER_DOUBTFUL
-                   : CSV_HEADER_ASSUMED;
+        return labels == 0 ? judge_words(sample, row) : CSV_HEADER_ASSUMED;
     if (row + 1 == sample->count)
         return top.words == 0 ? CSV_HEADER_ABSENT : CSV_HEADER_DOUBTFUL;
-    bool may_be_labels = (first->starts_empty || (values & ~below.decimals) == 0) &&
-                         integers_rise(sample, row, values);
-    bool is_like_below = (values & below.values & ~dates_above_numbers) != 0;
-    return is_like_below && !may_be_labels ? CSV_HEADER_ABSENT : CSV_HEADER_DOUBTFUL;
+    return alike != 0 && !may_be_labels(sample, row, values, below) ? CSV_HEADER_ABSENT
+                                                                    : CSV_HEADER_DOUBTFUL;
 }
 
 /* Row names are distinct, and are words, quoted, or the numbers from 1 on. */

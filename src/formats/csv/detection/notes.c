@@ -37,7 +37,8 @@ const char *csv_reclaim_comments(const csv_layout *layout, const char *top, cons
     if (layout->sample.count == 0)
         return top;
     const csv_sample_row *first = &layout->sample.rows[0];
-    if (layout->verdict == CSV_HEADER_EVIDENT || layout->first > 0)
+    if (layout->verdict == CSV_HEADER_EVIDENT || layout->first > 0 ||
+        layout->sample.dialect.separation == CSV_FIXED)
         return end;
     rowmill_text line = line_before(top, end);
     if (text_starts_with(line, TEXT("# "))) {
@@ -141,7 +142,7 @@ bool csv_is_free_text(const csv_head *head)
 {
     rowmill_text text = text_trim(head->text);
     const char *end = text.data + text.size;
-    size_t lines = 0, phrases = 0;
+    size_t lines = 0, phrases = 0, commas = 0;
     for (const char *at = text.data; at < end && lines < CSV_SAMPLE_ROWS;
          at = csv_next_line(at, end)) {
         rowmill_text line = text_trim(text_between(at, csv_find_line_end(at, end)));
@@ -149,12 +150,16 @@ bool csv_is_free_text(const csv_head *head)
             return false;
         lines += line.size > 0;
         phrases += count_words_of_phrase(line) > 2;
+        commas += memchr(line.data, ',', line.size) != NULL;
     }
-    /* A column of sentences under a short name is a table. So is one under a question, if the
-     * extension says so. */
+    /* A column of sentences under a short name is a table, unless their commas are not quoted. So
+     * is one under a question, if the extension says so. */
     rowmill_text first = text_between(text.data, csv_find_line_end(text.data, end));
+    bool could_be_name =
+        !csv_has_time_of_day(first) && !csv_has_wide_gap(first) && !csv_is_rule(first);
+    bool is_short_name = count_words_of_phrase(first) < 3 && strcmp(head->extension, "log") != 0 &&
+                         (commas == 0 || memchr(first.data, ',', first.size) != NULL);
     bool is_name =
-        !csv_has_time_of_day(first) && !csv_has_wide_gap(first) &&
-        (csv_delimiter_of_extension(head->extension) != 0 || count_words_of_phrase(first) < 3);
-    return lines > 1 && !is_name && 3 * phrases >= 2 * lines;
+        could_be_name && (is_short_name || csv_delimiter_of_extension(head->extension) != 0);
+    return lines > 1 && !is_name && 2 * phrases > lines;
 }

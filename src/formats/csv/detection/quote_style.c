@@ -106,7 +106,8 @@ bool csv_choose_quote_style(const csv_head *whole_head, size_t size, csv_dialect
         single = with_best_escape(&head, single, &other);
         bool is_needed = is_better(other, usual) && other.multiline <= other.quoted / 2;
         bool is_usual = other.malformed == 0 && other.width_changes == usual.width_changes &&
-                        2 * other.quoted >= other.records && other.multiline == 0;
+                        (2 * other.quoted >= other.records || head.text.data[0] == single.quote) &&
+                        other.multiline == 0;
         if (is_needed || is_usual)
             *dialect = single;
         return is_usual && !is_needed;
