@@ -1,9 +1,8 @@
 """Runs the benchmarks of the suites and cases that you name, or all of them.
 
 `quick` times rowmill alone and saves nothing. `report` rewrites docs/performance.md and its charts
-from the saved results, as does any run of the standard size and repeats. The page has a part for
-`convert`, one for `excel` and one for the other suites, and a run rewrites only those of the suites
-that it names.
+from the saved results, as does any run of the standard size and repeats. Some suites have their own
+part of the page and the others share one. A run rewrites only the parts of the suites it names.
 Results are saved beside the inputs, in results/SUITE.json, and a run replaces only the cases
 that it measured.
 """
@@ -37,6 +36,7 @@ SUITES = {
         "read": "reading",
         "unusual": "unusual",
         "gzip": "gzip_input",
+        "aligned": "aligned",
         "excel": "excel",
         "memory": "memory",
         "builder": "builder",
@@ -108,7 +108,7 @@ def publish(session: Session, suites: list[str]) -> None:
             some += [saved[case] for case in suite.CASES if case in saved]
     if not any(results.values()):
         sys.exit(f"there are no results in {session.folder()}")
-    for part in report.CONVERTING, report.READING, report.EXCEL:
+    for part in report.READING, *report.OWN_PARTS.values():
         if results.get(part.name):
             report.publish(part, results[part.name])
     print(f"\nRewrote {report.PAGE.relative_to(ROOT)}")

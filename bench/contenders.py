@@ -19,7 +19,7 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from bench.rows import long_name
+from bench.rows import TRIPS_WIDTHS, long_name
 from bench.schemas import FILTERS, SCHEMAS, Schema, arrow_schema, translate
 
 Timed = Callable[[], Any]  # Returns a table whose len() is its rows, unless it writes a file.
@@ -243,6 +243,16 @@ def pandas_read(job: Job) -> Timed:
     return read_crystal
 
 
+def pandas_aligned(job: Job) -> Timed:
+    import pandas as pd
+
+    times = [name for name, kind in job.schema.items() if kind == "time"]
+    options = {"parse_dates": times, "date_format": "ISO8601"}
+    if job.workload == "fixed":
+        return partial(pd.read_fwf, job.source, widths=TRIPS_WIDTHS, **options)
+    return partial(pd.read_csv, job.source, sep=r"\s+", **options)
+
+
 def crystal_record(row: Any) -> dict[str, str]:
     record = {}
     for cell in row[0]:
@@ -355,6 +365,7 @@ READERS: dict[str, Callable[[Job], Timed]] = {
     "polars-regex": polars_regex,
     "duckdb-regex": duckdb_regex,
     "pandas": pandas_read,
+    "pandas-aligned": pandas_aligned,
     "lxml": lxml_read,
     "xml2arrow": partial(xml2arrow_read, from_bytes=False),
     "xml2arrow-bytes": partial(xml2arrow_read, from_bytes=True),

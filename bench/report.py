@@ -38,11 +38,16 @@ CONVERTING = Part(
 READING = Part(
     "reading", "reading.svg", "Reading into a typed table", machine.PACKAGES, summary.reading_tables
 )
-EXCEL = Part("excel", "", "", ["fastexcel", "xlsxwriter"], summary.excel_tables)
+# The suites that have a part to themselves.
+OWN_PARTS = {
+    "convert": CONVERTING,
+    "aligned": Part("aligned", "", "", ["pandas"], summary.whole_tables),
+    "excel": Part("excel", "", "", ["fastexcel", "xlsxwriter"], summary.whole_tables),
+}
 
 
 def part_of(suite: str) -> Part:
-    return {"convert": CONVERTING, "excel": EXCEL}.get(suite, READING)
+    return OWN_PARTS.get(suite, READING)
 
 
 def load(path: Path) -> dict[str, Result]:

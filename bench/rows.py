@@ -260,6 +260,24 @@ def trips_row(fake: Faker) -> str:
     return ",".join(map(str, cells)) + "\n"
 
 
+TRIPS_WIDTHS = [9, 7, 20, 20, 16, 14, 10, 14, 12, 13, 13, 12, 6, 8, 11, 13, 21, 13]
+
+
+def spaced(line: str) -> str:
+    """A line of `trips` with a space between its fields, none of which is empty or has a space."""
+    return line.replace(" ", "T").replace(",,", ",0,").replace(",", " ")
+
+
+def aligned(line: str) -> str:
+    """A line of `trips` with each field padded to its width."""
+    cells = zip(line.rstrip().split(","), TRIPS_WIDTHS, strict=True)
+    return "".join(cell.rjust(width) for cell, width in cells) + "\n"
+
+
+def aligned_rows(_: Faker, batch: list[bytes]) -> Iterator[bytes]:
+    return (aligned(row.decode()).encode() for row in batch)
+
+
 REVIEWS_HEADER = (
     "review_id,product_id,reviewer,rating,helpful_votes,verified,posted_on,title,text\n"
 )

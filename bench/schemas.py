@@ -71,7 +71,7 @@ SCHEMAS["respelled"] = {
     name if name == "id" else rows.long_name(name): kind for name, kind in SCHEMAS["orders"].items()
 }
 SCHEMAS["shuffled"] = SCHEMAS["posts"]
-SCHEMAS["files"] = SCHEMAS["trips"]
+SCHEMAS["files"] = SCHEMAS["whitespace"] = SCHEMAS["fixed"] = SCHEMAS["trips"]
 
 # The column tested, the value that 1% of rows hold, and the columns kept.
 FILTERS = {

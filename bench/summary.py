@@ -5,7 +5,7 @@ The full tables, with every peer and setting, are printed during a run and saved
 
 from collections.abc import Iterable, Iterator
 
-from bench import builder, convert, excel, memory, reading
+from bench import builder, convert, memory, reading
 from bench.findings import (
     RUN_ONCE,
     Finding,
@@ -152,8 +152,9 @@ def reading_tables(findings: list[Finding]) -> Iterator[str]:
     return (f"{caption}\n\n{table}" for caption, table in captioned.items() if table)
 
 
-def excel_tables(findings: list[Finding]) -> Iterator[str]:
-    yield markdown_table(rows_of(findings, excel.TABLE))
+def whole_tables(findings: list[Finding]) -> Iterator[str]:
+    for table in {one.table: None for one in findings if isinstance(one, Line)}:
+        yield markdown_table(rows_of(findings, table))
 
 
 def remarks(findings: list[Finding]) -> list[str]:

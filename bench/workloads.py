@@ -51,6 +51,14 @@ WORKLOADS = {
     "shuffled": Workload(".xml", rows.shuffled_row, XML_DECLARATION + "<posts>\n", "</posts>\n"),
     # Taxi trips in 18 columns, mostly numbers and times.
     "trips": Workload(".csv", rows.trips_row, rows.TRIPS_HEADER),
+    # `trips` with spaces between the fields.
+    "whitespace": Workload(
+        ".txt", lambda fake: rows.spaced(rows.trips_row(fake)), rows.spaced(rows.TRIPS_HEADER)
+    ),
+    # `trips` in columns of fixed widths, with blank fields and spaces within its times.
+    "fixed": Workload(
+        ".txt", rows.trips_row, rows.aligned(rows.TRIPS_HEADER), wrap=rows.aligned_rows
+    ),
     # Quoted text with commas, quotes and line breaks.
     "reviews": Workload(".csv", rows.reviews_row, rows.REVIEWS_HEADER),
     # Web events with optional keys and a nested object.
