@@ -2,9 +2,11 @@
 
 import csv
 import json
+from collections import Counter
 from dataclasses import dataclass, field
 from datetime import date, datetime
 
+import duckdb
 import pytest
 
 import rowmill
@@ -99,6 +101,40 @@ def test_a_real_file_gives_the_values_that_python_finds(corpus, manifest, name, 
         assert column_name.strip().startswith(spelled.strip() or f"column_{index + 1}")
         for row, value in zip(rows, column.to_pylist(), strict=True):
             assert means(row[index], value), (column_name, row[index], value)
+
+
+def has_the_right_rows(table, path, case):
+    """Whether the header and the shape are right. Readers may differ on types and on blank rows."""
+    rows = reference(path, case)
+    header = rows.pop(0) if case.has_header else [""] * len(rows[0])
+    cells = zip(*(column.to_pylist() for column in table.columns), strict=True)
+    filled = sum(any(value is not None for value in row) for row in cells)
+    return (filled, table.num_columns) == (len(rows), len(header)) and all(
+        name.strip().startswith(spelled.strip())
+        for name, spelled in zip(table.column_names, header, strict=True)
+    )
+
+
+def count_outcomes(read, failure, folder):
+    outcomes = Counter()
+    for name, case in CASES.items():
+        try:
+            table = read(folder / name)
+        except failure:
+            outcomes["refused"] += 1
+        else:
+            outcomes["right" if has_the_right_rows(table, folder / name, case) else "wrong"] += 1
+    return outcomes
+
+
+@pytest.mark.slow
+def test_more_files_are_right_with_no_options_than_in_duckdb(corpus):
+    ours = count_outcomes(rowmill.read, rowmill.ParseError, corpus / "csv")
+    theirs = count_outcomes(
+        lambda path: duckdb.read_csv(str(path)).to_arrow_table(), duckdb.Error, corpus / "csv"
+    )
+    print(f"rowmill: {dict(ours)}, DuckDB: {dict(theirs)}")
+    assert ours["right"] > theirs["right"] and ours["wrong"] == 0
 
 
 def test_csv_spectrum_passes_whole(corpus, manifest):

@@ -49,6 +49,11 @@ def test_any_consistent_delimiter_is_found(delimiter):
             [["Ann Lee", 1990, 3], ["Bo", None, 14]],
         ),
         ("a b   n\nx y   1\nz w   2\n", ["a b", "n"], [["x y", 1], ["z w", 2]]),
+        (
+            "Disk    Mode Mounted on\nsda     rwx- /\ntmpfs   r--- /dev/shm\n",
+            ["Disk", "Mode", "Mounted on"],
+            [["sda", "rwx-", "/"], ["tmpfs", "r---", "/dev/shm"]],
+        ),
         ("full name\nAnn Lee\nBob Ray\n", ["full name"], [["Ann Lee"], ["Bob Ray"]]),
         ("url\nhttp://a.b/c\nhttp://d.e/f\n", ["url"], [["http://a.b/c"], ["http://d.e/f"]]),
         ("symbol\nstd::map\nstd::set\n", ["symbol"], [["std::map"], ["std::set"]]),
@@ -88,7 +93,14 @@ def test_nulls_years_and_codes_do_not_make_a_header(text):
 
 
 @pytest.mark.parametrize(
-    "text", [",0,1\n0,5,6\n1,7,8\n", "10,20\n0.5,0.1\n", "age,1,2,3\nmen,7,4,9\n", "7,unknown,2.5\n8,1,3.5\n", "Ann,F\nBo,M\nCy,F\n"]
+    "text",
+    [
+        ",0,1\n0,5,6\n1,7,8\n",
+        "10,20\n0.5,0.1\n",
+        "age,1,2,3\nmen,7,4,9\n",
+        "7,unknown,2.5\n8,1,3.5\n",
+        "Ann,F\nBo,M\nCy,F\n",
+    ],
 )
 def test_a_doubtful_header_is_kept_with_a_warning(text):
     assert len(read(text, "looks like data.*has_header")[1]) == text.count("\n") - 1
@@ -110,7 +122,10 @@ def test_lines_of_metadata_are_skipped(top):
 
 
 def test_a_last_comment_may_name_the_columns():
-    assert read("# A survey\n# name n x\n" + written(" ", ROWS), "title", "last comment") == (NAMES, ROWS)
+    assert read("# A survey\n# name n x\n" + written(" ", ROWS), "title", "last comment") == (
+        NAMES,
+        ROWS,
+    )
 
 
 def test_comments_among_the_rows_and_notes_below_them_are_skipped():
@@ -172,3 +187,12 @@ def test_two_tables_are_refused_or_warned_of(repeats, second):
         messages = [str(error)]
     assert any("two tables" in message for message in messages)
     assert not any("title line" in message for message in messages)
+
+
+@pytest.mark.parametrize("encoding", ["UTF-16LE", "UTF-16BE"])
+@pytest.mark.parametrize("text", ["a,b\n1,x\n", "a,b\n1,café\n", "été,b\n1,x\n"])
+@pytest.mark.parametrize("name", ["in.csv", "in.txt"])
+def test_utf16_without_a_mark_is_named(tmp_path, name, text, encoding):
+    (tmp_path / name).write_bytes(text.encode(encoding))
+    with pytest.raises(rowmill.ParseError, match="UTF-16"):
+        rowmill.read(tmp_path / name)

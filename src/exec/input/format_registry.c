@@ -182,6 +182,7 @@ rowmill_status format_choose(const rowmill_options *options, rowmill_text head,
     else if ((*adapter = format_recognize(options, head, extension, READS_TEXT)) == NULL)
         return rowmill_error_set(
             error, ROWMILL_PARSE_ERROR,
-            "the format is none that rowmill knows by its first bytes (set format, or encoding)");
+            "the format is none that rowmill knows by its first bytes (set format, or encoding "
+            "if it is UTF-16)");
     return *adapter != NULL ? format_check_options(options, *adapter, error) : status;
 }

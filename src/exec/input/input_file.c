@@ -59,6 +59,10 @@ static rowmill_status find_root_cause(const head_reader *reader, rowmill_status 
         return status;
     if (refuse_unknown_binary(reader->opening.head, error) != ROWMILL_OK)
         return error->status;
+    if (memchr(head.data, '\0', MIN(invalid + 4, reader->opening.head.size)) != NULL)
+        return rowmill_error_set(error, ROWMILL_PARSE_ERROR,
+                                 "the text is not UTF-8, and holds zero bytes (if the file is "
+                                 "UTF-16, set encoding to UTF-16LE or UTF-16BE)");
     return error_invalid_utf8(error, head.data[invalid], (int64_t)invalid);
 }
 

@@ -21,6 +21,7 @@ typedef struct {
     uint32_t start_word;
     uint32_t end_word;
     uint32_t hold_digit;
+    uint32_t hold_letter;
     bool is_in_header;
 } position;
 
@@ -91,6 +92,11 @@ static rowmill_text without_footer(const csv_head *head, rowmill_text text)
     return text_between(text.data, csv_find_footer(text.data, end, head->settings->skip_footer));
 }
 
+static bool is_letter(char byte)
+{
+    return (unsigned char)byte >= 0x80 || (unsigned)((byte | 0x20) - 'a') < 26;
+}
+
 static bool count_line(position_list *positions, rowmill_text line, bool is_header)
 {
     if (line.size > positions->count) {
@@ -111,6 +117,7 @@ static bool count_line(position_list *positions, rowmill_text line, bool is_head
             continue;
         at->fill++;
         at->hold_digit += is_digit(line.data[i]);
+        at->hold_letter += is_letter(line.data[i]);
         at->start_word += i == 0 || csv_is_blank(line.data[i - 1]);
         at->end_word += next == line.size || csv_is_blank(line.data[next]);
     }
@@ -186,8 +193,7 @@ static bool splits_phrases(const position_list *positions, block left, block rig
 {
     const position *before = &positions->items[left.end - 1], *after = before + 2;
     return right.start == left.end + 1 && before->is_in_header && after->is_in_header &&
-           before->fill == left.rows && after->fill == right.rows &&
-           before->hold_digit + after->hold_digit == 0;
+           before->fill == left.rows && after->hold_letter == right.rows && before->hold_digit == 0;
 }
 
 static block find_column(const alignment *text, size_t at)
