@@ -41,7 +41,7 @@ LAYERS = """
     write
     write/parquet/encoding
     write/parquet write/text
-    write/table
+    write/table write/split
     exec/input
     exec/pass
     exec/scan

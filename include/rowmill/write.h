@@ -9,6 +9,9 @@
  *     to                 parquet, csv, tsv or jsonl. By default the output's extension decides.
  *     tables             "true" writes a scan's related tables (see tables.h). The output's path is
  *                        then a folder, which gets a file for each, by default of Parquet.
+ *     partition_by       A list of columns. The output is a folder, such as out/day=2024-03-01/.
+ *     max_file_size      The output is a folder of parts of at most this size, such as "128MB".
+ *     if_exists          For the earlier parts in such a folder: fail, append or replace.
  *     compression        For Parquet: snappy (the default), zstd, lz4, gzip, brotli or none.
  *                        For text: gzip, zstd, lz4, bz2 or none. By default the extension decides.
  *     compression_level  As the codec numbers them.

@@ -5,6 +5,7 @@
 #include "callbacks.h"
 #include "capsule.h"
 #include "errors.h"
+#include "exec/api/select_input.h"
 #include "exec/scan/held_rejects.h"
 #include "options.h"
 #include "stream.h"
@@ -225,6 +226,33 @@ static PyObject *scan_survey(scan_object *self, PyObject *Py_UNUSED(none))
     return status == ROWMILL_OK ? options_to_python(survey) : raise_cause(self->raised, &error);
 }
 
+static PyObject *scan_input_names(scan_object *self, PyObject *Py_UNUSED(none))
+{
+    rowmill_error error;
+    rowmill_status status;
+    size_t count;
+    WITHOUT_GIL(status = scan_count_inputs(self->scan, &count, &error));
+    if (status != ROWMILL_OK)
+        return raise_cause(self->raised, &error);
+    PyObject *list = PyList_New(0);
+    for (size_t i = 0; list != NULL && i < count; i++) {
+        input_names names = scan_name_input(self->scan, i);
+        append_or_clear(&list, Py_BuildValue("yy", names.own, names.file));
+    }
+    return list;
+}
+
+static PyObject *scan_select(scan_object *self, PyObject *argument)
+{
+    Py_ssize_t index;
+    if (!PyArg_Parse(argument, "n", &index))
+        return NULL;
+    rowmill_error error;
+    rowmill_status status;
+    WITHOUT_GIL(status = scan_select_input(self->scan, (size_t)index, &error));
+    return status == ROWMILL_OK ? Py_NewRef(Py_None) : raise_cause(self->raised, &error);
+}
+
 static PyMethodDef METHODS[] = {
     {"set_on_reject", (PyCFunction)scan_set_on_reject, METH_O, NULL},
     {"read", (PyCFunction)scan_read, METH_NOARGS, NULL},
@@ -241,6 +269,8 @@ static PyMethodDef METHODS[] = {
     {"inspect", (PyCFunction)scan_inspect, METH_NOARGS, NULL},
     {"partition", (PyCFunction)scan_partition, METH_VARARGS, NULL},
     {"survey", (PyCFunction)scan_survey, METH_NOARGS, NULL},
+    {"input_names", (PyCFunction)scan_input_names, METH_NOARGS, NULL},
+    {"select_input", (PyCFunction)scan_select, METH_O, NULL},
     {0},
 };
 

@@ -113,10 +113,16 @@ class WarningRelay:
         self._warning_at = warning_at
         self._is_strict = is_strict
         self._count = 0
+        self.changes: list[Callable[[str], str | None]] = []
+        """From the last to the first, each may reword a warning, or take it by returning None."""
 
     def warn(self, message: str) -> None:
         if self._is_strict:
             raise Error(message)
+        for change in reversed(self.changes):
+            if (changed := change(message)) is None:
+                return
+            message = changed
         warn(message)
 
     def take(self) -> Iterator[str]:
@@ -129,4 +135,4 @@ class WarningRelay:
         if self._is_strict and (message := self._warning_at(0)) is not None:
             self.warn(message)
         for message in self.take():
-            warn(message)
+            self.warn(message)

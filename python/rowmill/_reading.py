@@ -72,11 +72,11 @@ class Reading:
     def __init__(self, inputs: list[Input], options: Mapping[str, Any]) -> None:
         options = without_unsaved_schema(options)
         options = dict(options)
-        filesystem = options.pop("filesystem", None)
+        self.filesystem = options.pop("filesystem", None)
         self._encoded = encoded = encode_options(options, SCAN_KINDS)
         if inputs[0].holds_rows:
             encoded.choose_rows_format()
-        self.inputs = resolve_remote(inputs, filesystem)
+        self.inputs = resolve_remote(inputs, self.filesystem)
         self.options = options
         if options.get("rejects") is not None:
             refuse_overwriting(self.files_read(), options["rejects"], "rejects")
@@ -85,6 +85,7 @@ class Reading:
             refuse_overwriting(others, options["save_schema"], "save_schema")
         self._bar = _progress_bar(inputs[0]) if options.get("progress") is True else None
         self.is_strict = encoded.get_bool("strict")
+        self._totals: tuple[dict[str, int], dict[str, int]] | None = None
         self._open()
 
     def _open(self) -> None:
@@ -114,6 +115,7 @@ class Reading:
     def running(self) -> Iterator[_native.Scan]:
         """Yield the library's scan. Afterwards, remove the progress bar and issue new warnings."""
         self._reopen_after_fork()
+        self._totals = None
         try:
             yield self._scan
         finally:
@@ -143,6 +145,16 @@ class Reading:
             raise
         self._scan.release_rejects(True)
 
+    def input_names(self) -> list[tuple[str, str]]:
+        """The name of each input, and that of its file. They differ for a member of an archive."""
+        with self.running() as scan:
+            return [(os.fsdecode(own), os.fsdecode(file)) for own, file in scan.input_names()]
+
+    def select_input(self, number: int) -> None:
+        """Make the scan read just this input from now on, and give its warnings anew."""
+        self._scan.select_input(number)
+        self._warnings = WarningRelay(self._scan.warning, self.is_strict)
+
     def survey(self) -> tuple[str, list[str]]:
         """Return the survey of all rows (see _partitions), and any warnings not yet issued."""
         with self.running() as scan:
@@ -156,11 +168,29 @@ class Reading:
         """Issue a warning of the package's own, or raise it under `strict`."""
         self._warnings.warn(message)
 
+    def all_warnings(self) -> set[str]:
+        """The library's warnings so far, whether they have been issued or not."""
+        return set(WarningRelay(self._scan.warning, is_strict=False).take())
+
+    @contextlib.contextmanager
+    def changing_warnings(self, change: Callable[[str], str | None]) -> Iterator[None]:
+        """Let `change` reword each warning of the block, or take it by returning None."""
+        changes = self._warnings.changes
+        changes.append(change)
+        try:
+            yield
+        finally:
+            changes.remove(change)
+
+    def set_totals(self, figures: dict[str, int], left_out: dict[str, int]) -> None:
+        """Report what another scan has read for this one, until the next read."""
+        self._totals = figures, left_out
+
     def figures(self) -> dict[str, int]:
-        return figures_of(self._scan)
+        return figures_of(self._scan) if self._totals is None else self._totals[0]
 
     def left_out(self) -> dict[str, int]:
-        return dict(self._scan.left_out())
+        return dict(self._scan.left_out() if self._totals is None else self._totals[1])
 
 
 class Stream:

@@ -24,4 +24,6 @@ class Report:
     """How many times the input was read."""
     left_out: dict[str, int] = dataclasses.field(default_factory=dict, compare=False)
     """How many values lie outside the rows, by path, once the read has ended. Reports are compared
-    and hashed by the numbers above alone."""
+    and hashed by their numbers alone."""
+    inputs_skipped: int = 0
+    """Under skip_existing. The other figures do not include them."""

@@ -6,13 +6,13 @@ from typing import TYPE_CHECKING, Any, Literal, TypeAlias, Unpack
 
 from rowmill._arrow import import_schema, import_table
 from rowmill._options import SCAN_OPTIONS, Options, Path, Source, takes
-from rowmill._output import write
 from rowmill._output.annotations import OutputFormat, Writable
 from rowmill._partitions import Outcome, Piece, make_portable, plan_pieces, survey_piece
 from rowmill._reading import Reading
 from rowmill._report import Report
 from rowmill._sources import Input, list_inputs
 from rowmill._tables import read_all
+from rowmill._writing import write
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -134,6 +134,10 @@ class Scan:
         *,
         to: OutputFormat | None = None,
         tables: bool = False,
+        partition_by: str | Iterable[str] | None = None,
+        max_file_size: int | str | None = None,
+        skip_existing: bool = False,
+        filesystem: Any = None,
         compression: str | None = None,
         compression_level: int | None = None,
         timestamp_unit: str | None = None,
@@ -142,13 +146,18 @@ class Scan:
         bloom_filters: Iterable[str] | None = None,
         output_delimiter: str | None = None,
         verbatim: bool = False,
+        if_exists: Literal["fail", "append", "replace"] | None = None,
     ) -> Report:
         """Stream the rows into a file, which appears whole or not at all.
 
-        path: A path, or a binary file object, which cannot be written twice and so keeps to
-            `schema`, except in JSON Lines.
+        path: A path, a URL, or a binary file object, which cannot be written twice and so keeps to
+            `schema`, except in JSON Lines. With "{stem}" in it, each input gets its own output.
         to: parquet, arrow, arrows (the IPC stream), csv, tsv or jsonl. Default: by extension.
         tables: Write related tables, as a file each in the folder `path`. Default format: parquet.
+        partition_by: Columns whose values name folders in `path`, as in day=2024-03-01/.
+        max_file_size: Write parts of at most this size, such as "128MB", in the folder `path`.
+        skip_existing: With "{stem}", leave out the inputs whose output is newer.
+        filesystem: A file system of pyarrow or fsspec, which `path` is in.
         compression: For Parquet snappy (default), zstd, lz4, gzip, brotli or none; for Arrow none
             (default), zstd or lz4; for text gzip, zstd, lz4, bz2 or none, by default by extension.
         compression_level: As the codec numbers them.
@@ -159,10 +168,13 @@ class Scan:
         bloom_filters: The Parquet columns that get one, to speed up searches for a value.
         output_delimiter: In CSV, the character between cells.
         verbatim: In CSV, put no ' before text that a spreadsheet would run as a formula.
+        if_exists: For the earlier parts in a folder, fail, append or replace.
         """
         settings = {
             "to": to,
             "tables": bool(tables) or None,
+            "partition_by": partition_by,
+            "max_file_size": max_file_size,
             "compression": compression,
             "compression_level": compression_level,
             "timestamp_unit": timestamp_unit,
@@ -171,8 +183,9 @@ class Scan:
             "bloom_filters": bloom_filters,
             "output_delimiter": output_delimiter,
             "verbatim": bool(verbatim),
+            "if_exists": if_exists,
         }
-        write(self._reading, path, settings)
+        write(self._reading, path, settings, filesystem=filesystem, skip_existing=skip_existing)
         return self.report
 
     def __arrow_c_schema__(self) -> object:

@@ -11,7 +11,7 @@ from collections.abc import Iterable, Iterator, Sized
 
 from rowmill import _native
 from rowmill._errors import KeywordError, PlanError
-from rowmill._urls import Url, is_url
+from rowmill._urls import Url, is_url, shown_name
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 
     from rowmill._options import Path, Source
 
+_COMPRESSED = (".gz", ".bz2", ".xz", ".zst", ".lz4")
 _BYTES = (bytes, bytearray, memoryview)
 
 
@@ -100,14 +101,20 @@ def _input(source: Any) -> Input:
 
 
 def _named_input(name: str) -> Input:
-    if not is_url(name):
-        return Input("path", os.path.expanduser(name))
-    url = Url(name)
-    if url.scheme == "file":
-        from urllib.parse import unquote
+    path = local_path(name)
+    return Input("url", Url(name).name, name) if path is None else Input("path", path)
 
-        return Input("path", f"/{unquote(url.path)}")
-    return Input("url", url.name, name)
+
+def local_path(name: str) -> str | None:
+    """The path that a name stands for, or None if it is the URL of something elsewhere."""
+    if not is_url(name):
+        return os.path.expanduser(name)
+    url = Url(name)
+    if url.scheme != "file":
+        return None
+    from urllib.parse import unquote
+
+    return f"/{unquote(url.path)}"
 
 
 def resolve_remote(inputs: list[Input], filesystem: object) -> list[Input]:
@@ -130,7 +137,7 @@ def _file_input(file: Any) -> Input:
         raise KeywordError('the file is open in text mode: open it with "rb"')
     name = getattr(file, "name", None) or getattr(file, "path", None)
     name = os.fsdecode(name) if isinstance(name, str | bytes | os.PathLike) else "<file>"
-    name = Url(name).name if is_url(name) else name
+    name = shown_name(name)
     if type(file) is io.BytesIO:
         return Input("bytes", name, file.read())
     return Input("descriptor" if _is_plain_descriptor(file) else "reader", name, file)
@@ -141,6 +148,17 @@ def _is_plain_descriptor(file: Any) -> bool:
     if type(file) is io.BufferedReader and type(file.raw) is io.FileIO:
         return file.seekable() and file.tell() == file.raw.tell()
     return type(file) is io.FileIO
+
+
+def split_extension(path: str) -> tuple[str, str]:
+    """Like os.path.splitext, but the extension of data.csv.gz is .csv.gz."""
+    stem, extension = os.path.splitext(path)
+    stem, inner = os.path.splitext(stem) if extension.lower() in _COMPRESSED else (stem, "")
+    return stem, inner + extension
+
+
+def stem_of(path: str) -> str:
+    return split_extension(os.path.basename(path.rstrip("/")))[0]
 
 
 def refuse_overwriting(inputs: Iterable[Input], target: Path | int, role: str) -> None:

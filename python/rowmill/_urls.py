@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 _WEB_SCHEMES = ("http", "https")
 # In these, what comes before the @ is the name of a container.
 _AZURE_SCHEMES = ("abfs", "abfss")
+_SECRET_SETTINGS = ("password=", "sslpassword=", "sig=", "token=")
 
 
 def is_url(name: str) -> bool:
@@ -22,6 +23,11 @@ def is_url(name: str) -> bool:
     scheme, separator, _ = name.partition("://")
     is_scheme = scheme.isascii() and scheme.replace("+", "").replace("-", "").isalnum()
     return bool(separator) and is_scheme and not os.path.lexists(name)
+
+
+def shown_name(name: str) -> str:
+    """A path as it is, or a URL without its secrets."""
+    return Url(name).name if is_url(name) else name
 
 
 class Url:
@@ -35,7 +41,7 @@ class Url:
         scheme, _, rest = text.partition("://")
         self.scheme = scheme.lower()
         self.is_web = self.scheme in _WEB_SCHEMES
-        login = re.match(r"[^/?#]*@|[^/:?\[]*:(?!\d+(?:[/?]|$))[^@]*@", rest)
+        login = re.match(r"[^/:?@\[]*:(?!\d+(?:[/?]|$))[^@]*@(?:[^/?#]*@)?|[^/?#]*@", rest)
         is_container = login and self.scheme in _AZURE_SCHEMES and ":" not in login[0]
         self.login = login[0][:-1] if login and not is_container else ""
         rest = rest[len(self.login) + 1 :] if self.login else rest
@@ -45,11 +51,22 @@ class Url:
         self.name = f"{scheme}://{rest}"
         """The URL without its login and query, to show to people."""
 
+    def escaped(self, path: str | None = None) -> str:
+        """The URL as libraries that parse strictly want it, with another path if one is given."""
+        from urllib.parse import quote, unquote
+
+        login = ":".join(quote(unquote(part), safe="") for part in self.login.split(":", 1))
+        place = f"{login}@{self.host}".removeprefix("@")
+        path = self.path if path is None else path
+        return f"{self.scheme}://{place}/{path}?{self.query}".removesuffix("?")
+
     def hide_secrets(self, message: str) -> str:
         from urllib.parse import quote, unquote
 
         settings = [setting for setting in self.query.split("&") if "=" in setting]
-        secrets = {self.login, self.login.partition(":")[2], self.query, *settings} - {""}
+        secrets = {self.login, self.login.partition(":")[2], self.query, *settings}
+        secrets |= {one.partition("=")[2] for one in settings if one.startswith(_SECRET_SETTINGS)}
+        secrets.discard("")
         secrets |= {spell(secret) for secret in secrets for spell in (quote, unquote)}
         for secret in sorted(secrets, key=len, reverse=True):
             message = message.replace(secret, "***")

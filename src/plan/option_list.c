@@ -92,6 +92,9 @@ static const option_spec OPTIONS[] = {
 
     {"to", OPTION_TEXT, SCOPE_OUTPUT},
     {"tables", OPTION_FLAG, SCOPE_OUTPUT},
+    {"partition_by", OPTION_LIST, SCOPE_OUTPUT},
+    {"max_file_size", OPTION_SIZE, SCOPE_OUTPUT},
+    {"if_exists", OPTION_TEXT, SCOPE_OUTPUT},
     {"compression", OPTION_TEXT, SCOPE_OUTPUT},
     {"compression_level", OPTION_NUMBER, SCOPE_OUTPUT},
     {"timestamp_unit", OPTION_TEXT, SCOPE_OUTPUT},

@@ -52,7 +52,8 @@ def test_the_signatures_and_the_manual_have_the_librarys_options():
     }
     manual = (ROOT / "docs/options.md").read_text()
     cells = re.findall(r"^\|(?:[\w ]*\|)? ((?:`\w+`(?:, )?)+) \| [^|]+", manual, re.MULTILINE)
-    assert set(re.findall(r"\w+", " ".join(cells))) == {*SCAN_OPTIONS, *library_options("output")}
+    writing = {*library_options("output"), "skip_existing"}
+    assert set(re.findall(r"\w+", " ".join(cells))) == {*SCAN_OPTIONS, *writing}
 
 
 def test_importing_and_counting_need_no_heavy_library():

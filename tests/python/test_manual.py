@@ -1,4 +1,4 @@
-"""The examples in the README and the manual run. The recipes have tests of their own."""
+"""The examples in the README and the manual run. Recipes and URLs have tests of their own."""
 
 import gzip
 import os
@@ -25,7 +25,7 @@ EXAMPLES = [
     for number, (language, code) in enumerate(
         re.findall(r"```(python|sh)\n(.*?)```", page.read_text(), re.DOTALL)
     )
-    if page.name != "recipes.md" and "rowmill.spark" not in code
+    if page.name not in ("recipes.md", "remote.md") and "rowmill.spark" not in code
 ]
 
 

@@ -36,6 +36,9 @@ _WRITING_FLAGS = {
         "FORMAT",
     ),
     "tables": Flag("FLAG", "Write related tables, a file each in the folder OUT."),
+    "partition_by": Flag("LIST", "Write a folder in OUT for each value of these columns."),
+    "max_file_size": Flag("SIZE", "Write parts of at most this size in the folder OUT."),
+    "skip_existing": Flag("FLAG", "With {stem} in OUT, leave out inputs whose output is newer."),
     "compression": Flag(
         "TEXT",
         "Parquet: snappy (default), zstd, lz4, gzip, brotli or none. Arrow: zstd or lz4. "
@@ -49,6 +52,9 @@ _WRITING_FLAGS = {
     "bloom_filters": Flag("LIST", "Parquet: the columns that get a bloom filter."),
     "output_delimiter": Flag("CHARACTER", "CSV: what goes between cells."),
     "verbatim": Flag("FLAG", "CSV: put no ' before text like a formula."),
+    "if_exists": Flag(
+        "TEXT", "For the earlier parts in a folder: fail, append or replace.", "ACTION"
+    ),
 }
 
 
@@ -109,6 +115,8 @@ COMMANDS = {
         [
             "Posts.xml posts.parquet",
             "map.osm out/ --tables",
+            "trips.csv s3://lake/trips/ --partition-by day",
+            "*.xml 'out/{stem}.parquet' --skip-existing",
             "*.csv -o all.parquet --strict",
             "Posts.xml.gz top.csv --columns Id,Title --filter 'Score > 10'",
             "'logs/*.jsonl' - --to csv --types price=float64 --types day=date",

@@ -13,8 +13,9 @@ from rowmill._cli.parser import UsageError
 from rowmill._cli.text import count_of
 from rowmill._errors import PlanError
 from rowmill._kinds import OUTPUT_KINDS
-from rowmill._output import write
 from rowmill._reading import Reading
+from rowmill._urls import shown_name
+from rowmill._writing import write
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -39,10 +40,11 @@ def convert(request: Request) -> None:
     reading = request.open(shows_progress=not to_terminal)
     is_certain = is_named or to_stdout
     with contextlib.nullcontext() if is_certain else guarding(reading, os.path.expanduser(output)):
-        write(reading, sys.stdout.buffer if to_stdout else output, settings)
+        place = sys.stdout.buffer if to_stdout else output
+        write(reading, place, settings, skip_existing=bool(flags.get("skip_existing")))
     sys.stdout.flush()
     if not flags.get("quiet"):
-        target = "stdout" if to_stdout else output
+        target = "stdout" if to_stdout else shown_name(output)
         console.tell(_summary(reading, target, time.monotonic() - started))
 
 
@@ -51,12 +53,14 @@ def _summary(reading: Reading, target: str, seconds: float) -> str:
     filtered, rejected = figures["rows_filtered"], figures["rows_rejected"]
     nulled, ignored = figures["values_nulled"], figures["fields_ignored"]
     blank, size = figures["blank_rows"], figures["bytes_read"]
+    current = figures.get("inputs_skipped", 0)
     counts = {
         f"{filtered:,} filtered out": filtered,
         f"{rejected:,} rejected": rejected,
         f"{count_of(nulled, 'value')} nulled": nulled,
         f"{count_of(ignored, 'field')} ignored": ignored,
         f"{count_of(blank, 'blank row')} skipped": blank,
+        f"{count_of(current, 'input')} up to date": current,
     }
     losses = "".join(f", {phrase}" for phrase, count in counts.items() if count)
     amount = f"{size / 1e6:,.1f} MB" if size >= 1e5 else count_of(size, "byte")

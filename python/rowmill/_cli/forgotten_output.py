@@ -7,8 +7,7 @@ from collections.abc import Iterator
 from rowmill._cli import console
 from rowmill._errors import PlanError
 from rowmill._reading import Reading
-
-_COMPRESSED = (".gz", ".bz2", ".xz", ".zst", ".lz4")
+from rowmill._sources import split_extension
 
 
 @contextlib.contextmanager
@@ -60,8 +59,7 @@ def _fits_among(folder: tuple[str, ...], others: set[tuple[str, ...]]) -> bool:
 
 
 def _extension(path: str) -> str:
-    stem, extension = os.path.splitext(path.lower())
-    return os.path.splitext(stem)[1] + extension if extension in _COMPRESSED else extension
+    return split_extension(path.lower())[1]
 
 
 @contextlib.contextmanager

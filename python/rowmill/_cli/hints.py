@@ -20,7 +20,7 @@ _AFTER = re.compile(r"[,;)]| (or|and|to|if|for)\b")
 def spell_as_flags(message: str) -> str:
     """Lines after the first are left alone, since they quote a filter."""
     line, newline, rest = message.partition("\n")
-    options = {*reading_kinds(), *OUTPUT_KINDS}
+    options = {*reading_kinds(), *OUTPUT_KINDS, "skip_existing"}
     depth = 0
 
     def respell(token: re.Match[str]) -> str:

@@ -16,16 +16,15 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-    from rowmill._options import Path
     from rowmill._output.annotations import Writable
 
 _IPC_EXTENSIONS = {".arrow": "arrow", ".feather": "arrow", ".ipc": "arrow", ".arrows": "arrows"}
+STEM = "{stem}"
+"""In the name of an output, it stands for the name of each input without its extensions."""
 
 
-def write(reading: Reading, target: Path | Writable, settings: Mapping[str, Any]) -> None:
+def write(reading: Reading, target: str | Writable, settings: Mapping[str, Any]) -> None:
     """`settings` holds the options of a write. Those that are None are not set."""
-    if isinstance(target, str | os.PathLike):
-        target = os.path.expanduser(target)
     _refuse_clashes(reading, target)
     extension = os.path.splitext(target)[1].lower() if isinstance(target, str) else ""
     to = settings.get("to") or _IPC_EXTENSIONS.get(extension)

@@ -1,4 +1,4 @@
-"""The file systems of pyarrow and fsspec, behind the few calls that a read needs."""
+"""The file systems of pyarrow and fsspec, behind the few calls that reading and writing need."""
 
 from __future__ import annotations
 
@@ -13,10 +13,15 @@ from rowmill._urls import Url, ask_store
 _PYARROW_SCHEMES = ("s3", "gs", "gcs", "abfs", "abfss", "hdfs", "viewfs")
 # What the file systems of fsspec call the fields that change when a file is written.
 _VERSION_FIELDS = ("ETag", "etag", "generation", "mtime", "last_modified", "created")
+# These have no folders, and a request for one may make a bucket or an empty object.
+_OBJECT_STORES = {"s3", "gs", "abfs"}
+_UPLOAD_CHUNK_BYTES = 32 << 20
 
 
 class Store(Protocol):
     filesystem: Any
+    uploads_atomically: bool
+    """Whether a file appears only when it is complete."""
 
     def size_of(self, path: str) -> int | None:
         """None unless it is a file."""
@@ -29,10 +34,32 @@ class Store(Protocol):
 
     def read(self, path: str, offset: int, size: int) -> Any: ...
 
+    def modified(self, path: str) -> float | None:
+        """When a file was last written, in seconds since 1970. None if that is not known."""
+
+    def upload(self, file: str, path: str) -> None: ...
+
+    def make_folder(self, path: str) -> None:
+        """With its parents, unless it exists."""
+
+    def move(self, old: str, new: str) -> None: ...
+
+    def remove(self, path: str) -> None: ...
+
+
+def schemes_of(filesystem: Any) -> set[str]:
+    """The schemes of the URLs that a file system, or None, is for."""
+    names = getattr(filesystem, "protocol", None) or getattr(filesystem, "type_name", ())
+    schemes = {names} if isinstance(names, str) else set(names)
+    for same in {"gs", "gcs"}, {"abfs", "abfss", "az"}, {"local", "file"}:
+        schemes |= same if schemes & same else set()
+    return schemes
+
 
 class ArrowStore:
     def __init__(self, filesystem: Any) -> None:
         self.filesystem = filesystem
+        self.uploads_atomically = bool(schemes_of(filesystem) & {"s3", "gs"})
         self._open_files: dict[str, Any] = {}
 
     def __reduce__(self) -> tuple[type, tuple[object]]:
@@ -68,8 +95,34 @@ class ArrowStore:
         with file:
             return file.read_at(size, offset)
 
+    def modified(self, path: str) -> float | None:
+        found = self.filesystem.get_file_info(path)
+        return found.mtime_ns / 1e9 if found.is_file and found.mtime_ns else None
+
+    def upload(self, file: str, path: str) -> None:
+        with (
+            open(file, "rb") as source,
+            self.filesystem.open_output_stream(path, compression=None) as target,
+        ):
+            while chunk := source.read(_UPLOAD_CHUNK_BYTES):
+                # Otherwise pyarrow would queue the whole file in memory.
+                target.flush()
+                target.write(chunk)
+
+    def make_folder(self, path: str) -> None:
+        if path.strip("/") and not schemes_of(self.filesystem) & _OBJECT_STORES:
+            self.filesystem.create_dir(path.rstrip("/"))
+
+    def move(self, old: str, new: str) -> None:
+        self.filesystem.move(old, new)
+
+    def remove(self, path: str) -> None:
+        self.filesystem.delete_file(path)
+
 
 class FsspecStore:
+    uploads_atomically = False
+
     def __init__(self, filesystem: Any) -> None:
         self.filesystem = filesystem
 
@@ -85,6 +138,7 @@ class FsspecStore:
         return int(found["size"]) if found["type"] == "file" else None
 
     def files_under(self, folder: str) -> list[tuple[str, int]]:
+        self.filesystem.invalidate_cache()
         found = self.filesystem.find(folder, detail=True)
         return [(path, one["size"]) for path, one in found.items() if not path.endswith("/")]
 
@@ -94,6 +148,27 @@ class FsspecStore:
 
     def read(self, path: str, offset: int, size: int) -> Any:
         return self.filesystem.cat_file(path, start=offset, end=offset + size)
+
+    def modified(self, path: str) -> float | None:
+        if self.size_of(path) is None:
+            return None
+        try:
+            return float(self.filesystem.modified(path).timestamp())
+        except NotImplementedError:
+            return None
+
+    def upload(self, file: str, path: str) -> None:
+        self.filesystem.put_file(file, path)
+
+    def make_folder(self, path: str) -> None:
+        if path.strip("/") and not schemes_of(self.filesystem) & _OBJECT_STORES:
+            self.filesystem.makedirs(path.rstrip("/"), exist_ok=True)
+
+    def move(self, old: str, new: str) -> None:
+        self.filesystem.mv(old, new)
+
+    def remove(self, path: str) -> None:
+        self.filesystem.rm_file(path)
 
 
 def locate(place: Url | str, filesystem: Any = None) -> tuple[Store, str]:
@@ -146,6 +221,9 @@ class StoredFile:
         self._name, self._url = name, url
         self._version: tuple[object, ...] | None = None
         self._lock = threading.Lock()
+
+    def modified(self) -> float | None:
+        return ask_store(self._name, self._url, lambda: self.store.modified(self.path))
 
     def read_range(self, offset: int, size: int) -> Any:
         return ask_store(self._name, self._url, lambda: self._read_same_version(offset, size))

@@ -35,6 +35,10 @@ static rowmill_status start_writer(rowmill_writer *writer, const rowmill_options
                                 &writer->options, error);
     if (status != ROWMILL_OK)
         return status;
+    if (writes_parts(&writer->options))
+        return rowmill_error_set(error, ROWMILL_PLAN_ERROR,
+                                 "partition_by and max_file_size are for writing a scan, and not "
+                                 "for batches");
     if (!table_writer_init(&writer->table, &writer->options, writer->output, 1))
         return error_out_of_memory(error);
     return output_open(writer->output, error);

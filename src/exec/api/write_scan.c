@@ -54,6 +54,9 @@ static rowmill_status refuse_own_files(const scan_write *job, rowmill_error *err
 static rowmill_status open_output(const scan_write *job, rowmill_error *error)
 {
     job->output->cancel = scan_cancel_check(job->scan);
+    if (writes_parts(&job->options))
+        return output_open_folder(job->output, job->options.extension,
+                                  (earlier_parts_rule)job->options.if_exists, error);
     rowmill_status status = output_open(job->output, error);
     return status == ROWMILL_OK ? refuse_own_files(job, error) : status;
 }
@@ -63,8 +66,10 @@ static late_change_policy choose_policy(const scan_write *job)
     const rowmill_scan *scan = job->scan;
     if (output_is_temporary(job->output) && scan_can_widen(scan))
         return LATE_CHANGE_RESTARTS;
-    /* Partitions have agreed on one schema, and `on_unknown` asks to keep to the sample's. */
-    bool is_bound = scan->is_surveyed || scan->binding->plan->ignores_unknown;
+    /* Partitions have agreed on one schema, and `on_unknown` asks to keep to the sample's. The
+     * parts of a folder are read as one table. */
+    bool is_bound =
+        scan->is_surveyed || scan->binding->plan->ignores_unknown || writes_parts(&job->options);
     return job->options.format == WRITE_JSON_LINES && !is_bound ? LATE_CHANGE_GOES_ON
                                                                 : LATE_CHANGE_FAILS;
 }
@@ -74,7 +79,8 @@ static bool tries_short_sample(const scan_write *job, late_change_policy policy)
 {
     const plan_binding *binding = job->scan->binding;
     return policy == LATE_CHANGE_RESTARTS && !job->is_short_sample_refuted &&
-           binding->full_schema == NULL && !plan_needs_binding(binding->plan);
+           binding->full_schema == NULL && !plan_needs_binding(binding->plan) &&
+           job->options.partition_count == 0;
 }
 
 static rowmill_status infer_start(rowmill_scan *scan, late_change_policy policy, bool is_short,
@@ -115,11 +121,27 @@ static rowmill_status start_pass(scan_write *job, write_pass *writing, rowmill_e
 static rowmill_status review_output(write_pass *writing, rowmill_error *error)
 {
     warning_list warnings = {0};
-    rowmill_status status = table_writer_review(&writing->writer, &warnings, error);
+    rowmill_status status = write_pass_review(writing, &warnings, error);
     for (size_t i = 0; i < warnings.count && status == ROWMILL_OK; i++)
         status = scan_warn(writing->scan, error, "%s", warnings.items[i]);
     warnings_free(&warnings);
     return status;
+}
+
+static rowmill_status review_folder(const scan_write *job, rowmill_error *error)
+{
+    part_folder *folder = job->output->folder;
+    rowmill_status status = part_folder_plan(folder, error);
+    for (size_t i = 0; i < folder->outdated.count && status == ROWMILL_OK; i++)
+        if (source_includes_file(job->scan->config.source, folder->outdated.items[i]))
+            status = rowmill_error_set(error, ROWMILL_PLAN_ERROR,
+                                       "the output %s is also an input: choose another folder",
+                                       folder->outdated.items[i]);
+    if (status != ROWMILL_OK || folder->other == NULL)
+        return status;
+    return scan_warn(job->scan, error,
+                     "%s is not a part and stays, but readers of the folder will take it for one",
+                     folder->other);
 }
 
 /* Keeps the schema of a pass that could widen it. Returns ROWMILL_WIDENED if a late field has
@@ -151,7 +173,9 @@ static rowmill_status complete_output(const scan_write *job, write_pass *writing
     status = review_output(writing, error);
     if (status != ROWMILL_OK)
         return status;
-    status = table_writer_finish(&writing->writer, error);
+    status = write_pass_finish(writing, error);
+    if (status == ROWMILL_OK && job->output->folder != NULL)
+        status = review_folder(job, error);
     if (status != ROWMILL_OK)
         return status;
     status = scan_save_schema(job->scan, writing->pass->schema.current, error);

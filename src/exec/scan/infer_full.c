@@ -17,7 +17,7 @@ pass_settings scan_full_pass_settings(const rowmill_scan *scan, pass_purpose pur
     pass_settings settings = scan_pass_settings(
         scan, binding->full_schema != NULL ? binding->full_schema : binding->head_schema, purpose);
     settings.is_frozen = scan->is_surveyed && binding->plan->schema == NULL;
-    settings.writes_rejects = true;
+    settings.writes_rejects = !scan->is_partition;
     return settings;
 }
 

@@ -178,7 +178,8 @@ static rowmill_status sample_input(rowmill_scan *scan, const table_schema **samp
                                    rowmill_error *error)
 {
     const table_plan *plan = scan->binding->plan;
-    if (plan->infer == INFER_ALL || options_has(scan->config.options, "survey")) {
+    if (plan->infer == INFER_ALL || scan->is_surveyed ||
+        options_has(scan->config.options, "survey")) {
         rowmill_status status = scan_infer_full(scan, error);
         if (status != ROWMILL_OK)
             return status;

@@ -26,7 +26,7 @@ pass_settings scan_stream_settings(const rowmill_scan *scan, const table_schema 
                                    bool may_widen)
 {
     pass_settings settings = scan_pass_settings(scan, schema, PASS_STREAMS_ROWS);
-    settings.writes_rejects = true;
+    settings.writes_rejects = !scan->is_partition;
     settings.is_final = !may_widen || !scan_can_widen(scan);
     /* The `schema` option fixes the output by itself, and admits columns that come late. */
     settings.is_frozen = !may_widen && schema->plan->schema == NULL;

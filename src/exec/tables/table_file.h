@@ -38,13 +38,4 @@ ROWMILL_MUST_CHECK rowmill_status table_file_set_schema(table_file *file,
                                                         const write_options *options,
                                                         rowmill_error *error);
 
-/* An encoder holds much memory, so a file has one only while it is used. This lends it one, and
- * takes that back when it is called again. */
-static inline void table_file_swap_encoder(table_file *file, batch_encoder *encoder)
-{
-    batch_encoder other = file->writer.encoders[0];
-    file->writer.encoders[0] = *encoder;
-    *encoder = other;
-}
-
 #endif

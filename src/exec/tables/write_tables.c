@@ -33,7 +33,6 @@ typedef struct {
     table_scan tables;
     table_stream stream;
     write_options options;
-    byte_buffer extension;
     atomic_folder folder;
     ARRAY_OF(table_file *) files;
     name_table by_table;
@@ -63,7 +62,7 @@ static rowmill_status find_file(folder_write *job, const related_table *table, t
     if (!ARRAY_RESERVE(&job->files, 1))
         return error_out_of_memory(error);
     rowmill_status status =
-        table_file_new(&job->folder, table, job->extension.data, &job->options, file, error);
+        table_file_new(&job->folder, table, job->options.extension, &job->options, file, error);
     index = (uint32_t)job->files.count;
     job->files.items[job->files.count++] = *file;
     if (status == ROWMILL_OK &&
@@ -85,9 +84,9 @@ static rowmill_status add_task(folder_write *job, const related_table *table, ro
         if (job->options.format != WRITE_PARQUET && file->writer.row_count > 0)
             return ROWMILL_WIDENED;
         file->column_version = progress->column_version;
-        table_file_swap_encoder(file, &job->threads[0].encoder);
+        table_writer_swap_encoder(&file->writer, &job->threads[0].encoder);
         status = table_file_set_schema(file, splitter->layout, table, &job->options, error);
-        table_file_swap_encoder(file, &job->threads[0].encoder);
+        table_writer_swap_encoder(&file->writer, &job->threads[0].encoder);
     }
     if (status == ROWMILL_OK && !ARRAY_PUSH(&job->tasks, (file_task){file, &progress->rows}))
         return error_out_of_memory(error);
@@ -101,11 +100,11 @@ static void run_tasks(void *context, size_t index)
     for (size_t at; thread->status == ROWMILL_OK && (at = job->next_task++) < job->tasks.count;) {
         const file_task *task = &job->tasks.items[at];
         table_writer *writer = &task->file->writer;
-        table_file_swap_encoder(task->file, &thread->encoder);
+        table_writer_swap_encoder(&task->file->writer, &thread->encoder);
         thread->status = task->rows != NULL
                              ? table_writer_append(writer, NULL, task->rows, &thread->error)
                              : table_writer_flush(writer, &thread->error);
-        table_file_swap_encoder(task->file, &thread->encoder);
+        table_writer_swap_encoder(&task->file->writer, &thread->encoder);
     }
 }
 
@@ -199,11 +198,11 @@ static rowmill_status finish_file(folder_write *job, table_file *file, rowmill_e
                                  "the output %s is also an input: choose another folder",
                                  file->path.data);
     warning_list warnings = {0};
-    table_file_swap_encoder(file, &job->threads[0].encoder);
+    table_writer_swap_encoder(&file->writer, &job->threads[0].encoder);
     rowmill_status status = table_writer_review(&file->writer, &warnings, error);
     if (status == ROWMILL_OK)
         status = table_writer_finish(&file->writer, error);
-    table_file_swap_encoder(file, &job->threads[0].encoder);
+    table_writer_swap_encoder(&file->writer, &job->threads[0].encoder);
     for (size_t i = 0; i < warnings.count && status == ROWMILL_OK; i++)
         status = scan_warn(scan, error, "%s: %s", file->path.data, warnings.items[i]);
     warnings_free(&warnings);
@@ -223,7 +222,8 @@ static rowmill_status commit_folder(folder_write *job, rowmill_error *error)
                      ? finish_file(job, job->files.items[i], error)
                      : error_out_of_memory(error);
     if (status == ROWMILL_OK)
-        status = earlier_tables_find(&earlier, &job->folder, job->extension.data, &written, error);
+        status =
+            earlier_tables_find(&earlier, &job->folder, job->options.extension, &written, error);
     if (status == ROWMILL_OK && earlier.other != NULL)
         status = scan_warn(job->tables.scan, error,
                            "%s also holds %s, which is not one of these tables (if an earlier "
@@ -255,8 +255,10 @@ static rowmill_status open_folder(folder_write *job, const rowmill_scan *scan,
         write_options_read(options, NULL, ".parquet", scan->config.memory, &job->options, error);
     if (status != ROWMILL_OK)
         return status;
-    if (!write_options_append_extension(&job->options, options, &job->extension))
-        return error_out_of_memory(error);
+    if (writes_parts(&job->options))
+        return rowmill_error_set(error, ROWMILL_PLAN_ERROR,
+                                 "tables are a file each, so they take neither partition_by nor "
+                                 "max_file_size");
     return atomic_folder_open(&job->folder, output->name, error);
 }
 
@@ -290,7 +292,6 @@ rowmill_status scan_write_tables(rowmill_scan *scan, const rowmill_output *outpu
     for (size_t i = 0; i < COUNT_OF(job->threads); i++)
         batch_encoder_free(&job->threads[i].encoder);
     atomic_folder_free(&job->folder);
-    buffer_free(&job->extension);
     write_options_free(&job->options);
     table_stream_free(&job->stream);
     table_scan_close(&job->tables);

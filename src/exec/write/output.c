@@ -44,12 +44,16 @@ void rowmill_output_free(rowmill_output *output)
     if (output == NULL)
         return;
     atomic_file_discard(output->file);
+    if (output->owns_folder) {
+        part_folder_free(output->folder);
+        free(output->folder);
+    }
     buffer_free(&output->pending);
     free(output->name);
     free(output);
 }
 
-static bool is_cancelled(const rowmill_output *output)
+bool output_is_cancelled(const rowmill_output *output)
 {
     return output->cancel.is_cancelled != NULL &&
            output->cancel.is_cancelled(output->cancel.context);
@@ -66,25 +70,69 @@ rowmill_status output_open(rowmill_output *output, rowmill_error *error)
         rowmill_status status = atomic_file_open(output->name, &output->file, error);
         if (status != ROWMILL_IO_ERROR || error->system_code != EINTR)
             return status;
-        if (is_cancelled(output))
+        if (output_is_cancelled(output))
             return fail_as_cancelled(error);
     }
 }
 
-bool output_is_temporary(const rowmill_output *output)
+rowmill_status output_open_folder(rowmill_output *output, const char *extension,
+                                  earlier_parts_rule rule, rowmill_error *error)
+{
+    if (output->kind != OUTPUT_TO_PATH)
+        return rowmill_error_set(error, ROWMILL_PLAN_ERROR,
+                                 "partition_by and max_file_size make many files, so their output "
+                                 "is the path of a folder");
+    output->folder = malloc(sizeof *output->folder);
+    if (output->folder == NULL)
+        return error_out_of_memory(error);
+    output->kind = OUTPUT_TO_PARTS;
+    output->owns_folder = true;
+    output->part.partition = "";
+    return part_folder_open(output->folder, output->name, extension, rule, error);
+}
+
+rowmill_output *output_for_partition(const rowmill_output *whole, const char *partition)
+{
+    return output_new(whole->name, (rowmill_output){.kind = OUTPUT_TO_PARTS,
+                                                    .folder = whole->folder,
+                                                    .part.partition = partition});
+}
+
+static bool has_temporary_file(const rowmill_output *output)
 {
     return output->file != NULL && atomic_file_final_path(output->file) != NULL;
 }
 
+bool output_is_temporary(const rowmill_output *output)
+{
+    return output->kind == OUTPUT_TO_PARTS || has_temporary_file(output);
+}
+
+static rowmill_status write_to_part(rowmill_output *output, rowmill_text bytes,
+                                    rowmill_error *error)
+{
+    if (output_is_cancelled(output))
+        return fail_as_cancelled(error);
+    rowmill_status status = ROWMILL_OK;
+    if (!output->is_part_added)
+        status = part_folder_add(output->folder, output->part, &output->part_index, error);
+    output->is_part_added = true;
+    if (status != ROWMILL_OK || bytes.size == 0)
+        return status;
+    return part_folder_append(output->folder, output->part_index, bytes, error);
+}
+
 static rowmill_status write_now(rowmill_output *output, rowmill_text bytes, rowmill_error *error)
 {
+    if (output->kind == OUTPUT_TO_PARTS)
+        return write_to_part(output, bytes, error);
     if (output->kind == OUTPUT_TO_CALLBACK) {
         int result = bytes.size > 0 ? output->write(output->context, bytes.data, bytes.size) : 0;
         return result >= 0 ? ROWMILL_OK : error_from_system(error, -result, "write", output->name);
     }
     rowmill_status status = ROWMILL_OK;
     while (bytes.size > 0 && status == ROWMILL_OK) {
-        if (is_cancelled(output))
+        if (output_is_cancelled(output))
             return fail_as_cancelled(error);
         if (atomic_file_await_room(output->file, CANCEL_INTERVAL_MS))
             status = atomic_file_write_some(output->file, &bytes, error);
@@ -99,8 +147,30 @@ rowmill_status output_flush(rowmill_output *output, rowmill_error *error)
     return write_now(output, pending, error);
 }
 
+rowmill_status output_pause(rowmill_output *output, rowmill_error *error)
+{
+    rowmill_status status = output_flush(output, error);
+    buffer_free(&output->pending);
+    return status;
+}
+
+static void start_part(rowmill_output *output, int64_t number)
+{
+    output->part.number = number;
+    output->is_part_added = false;
+    output->part_size = 0;
+}
+
+rowmill_status output_next_part(rowmill_output *output, rowmill_error *error)
+{
+    rowmill_status status = output_flush(output, error);
+    start_part(output, output->part.number + 1);
+    return status;
+}
+
 rowmill_status output_write(rowmill_output *output, rowmill_text bytes, rowmill_error *error)
 {
+    output->part_size += (int64_t)bytes.size;
     if (output->pending.size + bytes.size > MAX_PENDING_BYTES) {
         rowmill_status status = output_flush(output, error);
         if (status != ROWMILL_OK)
@@ -139,7 +209,7 @@ static rowmill_status erase_for_parquet(void *context, int64_t offset, size_t si
 
 parquet_output output_for_parquet(rowmill_output *output)
 {
-    if (!output_is_temporary(output))
+    if (!has_temporary_file(output))
         return (parquet_output){.context = output, .write = write_for_parquet};
     return (parquet_output){output, write_for_parquet, read_for_parquet, erase_for_parquet};
 }
@@ -147,11 +217,17 @@ parquet_output output_for_parquet(rowmill_output *output)
 rowmill_status output_start_again(rowmill_output *output, rowmill_error *error)
 {
     output->pending.size = 0;
+    start_part(output, 0);
+    if (output->kind == OUTPUT_TO_PARTS)
+        return part_folder_empty(output->folder, error);
     return atomic_file_empty(output->file, error);
 }
 
 rowmill_status output_commit(rowmill_output *output, rowmill_error *error)
 {
+    /* Whoever writes a part has flushed it. */
+    if (output->kind == OUTPUT_TO_PARTS)
+        return part_folder_commit(output->folder, error);
     rowmill_status status = output_flush(output, error);
     if (status != ROWMILL_OK || output->file == NULL)
         return status;

@@ -56,17 +56,22 @@ static rowmill_status share_full_groups(table_writer *writer, rowmill_error *err
     return is_due ? write_full_group(writer, error) : ROWMILL_OK;
 }
 
+static rowmill_status start_parquet(table_writer *writer, parquet_schema *schema,
+                                    rowmill_error *error)
+{
+    parquet_writer_free(writer->parquet);
+    writer->parquet = parquet_writer_new(schema, output_for_parquet(writer->output));
+    return writer->parquet != NULL ? ROWMILL_OK : error_out_of_memory(error);
+}
+
 static rowmill_status set_parquet_schema(table_writer *writer, parquet_schema *schema,
                                          rowmill_error *error)
 {
     parquet_encoder *encoder = batch_encoder_for_parquet(writer->encoders);
     if (encoder == NULL)
         return error_out_of_memory(error);
-    if (writer->row_count == 0) {
-        parquet_writer_free(writer->parquet);
-        writer->parquet = parquet_writer_new(schema, output_for_parquet(writer->output));
-        return writer->parquet != NULL ? ROWMILL_OK : error_out_of_memory(error);
-    }
+    if (writer->row_count == 0)
+        return start_parquet(writer, schema, error);
     rowmill_status status = write_full_group(writer, error);
     if (status != ROWMILL_OK)
         return status;
@@ -91,11 +96,27 @@ rowmill_status table_writer_set_schema(table_writer *writer, const struct ArrowS
     return status;
 }
 
+rowmill_status table_writer_share_layout(table_writer *writer, write_layout *layout,
+                                         rowmill_error *error)
+{
+    writer->layout = write_layout_retain(layout);
+    return layout->parquet != NULL ? start_parquet(writer, layout->parquet, error) : ROWMILL_OK;
+}
+
+void table_writer_add_counts(table_writer *writer, const table_writer *other)
+{
+    writer->row_count += other->row_count;
+    writer->cut_count += other->cut_count;
+    writer->oversized_count += other->oversized_count;
+    writer->counts.guarded_formulas += other->counts.guarded_formulas;
+    writer->counts.emptied_nulls += other->counts.emptied_nulls;
+}
+
 bool table_writer_needs_array(const table_writer *writer, const encoded_batch *encoded)
 {
     return encoded == NULL || encoded->layout != writer->layout ||
            encoded->encoded_row_count < encoded->row_count ||
-           writer->options->parquet.row_group_rows > 0;
+           writer->options->parquet.row_group_rows > 0 || writer->options->max_file_size > 0;
 }
 
 static rowmill_status append_parquet(table_writer *writer, encoded_batch *encoded,
@@ -178,6 +199,7 @@ rowmill_status table_writer_append(table_writer *writer, encoded_batch *encoded,
     if (encoded->row_count == 0)
         return ROWMILL_OK;
     writer->row_count += encoded->row_count;
+    writer->file_row_count += encoded->row_count;
     writer->cut_count += encoded->cut_count;
     return writer->parquet != NULL ? append_parquet(writer, encoded, &written, error)
                                    : append_text(writer, encoded, &written, error);
@@ -190,8 +212,36 @@ int64_t table_writer_open_bytes(const table_writer *writer)
 
 rowmill_status table_writer_flush(table_writer *writer, rowmill_error *error)
 {
+    if (writer->parquet == NULL)
+        return ROWMILL_OK;
     parquet_writer_close_group(writer->parquet);
-    return share_full_groups(writer, error);
+    rowmill_status status = share_full_groups(writer, error);
+    return status == ROWMILL_OK ? write_full_group(writer, error) : status;
+}
+
+rowmill_status table_writer_measure(table_writer *writer, int64_t *size, rowmill_error *error)
+{
+    bool has_header = writer->parquet == NULL && writer->options->format != WRITE_JSON_LINES;
+    rowmill_status status =
+        has_header ? write_header(writer, error) : table_writer_flush(writer, error);
+    *size = writer->output->part_size;
+    if (status != ROWMILL_OK || writer->parquet == NULL)
+        return status;
+    return parquet_writer_measure(writer->parquet, size, error);
+}
+
+rowmill_status table_writer_next_file(table_writer *writer, rowmill_error *error)
+{
+    rowmill_status status = table_writer_flush(writer, error);
+    if (status == ROWMILL_OK && writer->parquet != NULL)
+        status = parquet_writer_finish(writer->parquet, writer->encoders[0].parquet, error);
+    if (status == ROWMILL_OK)
+        status = output_next_part(writer->output, error);
+    writer->has_written_header = false;
+    writer->file_row_count = 0;
+    if (status != ROWMILL_OK || writer->parquet == NULL)
+        return status;
+    return start_parquet(writer, writer->layout->parquet, error);
 }
 
 static const char *plural(int64_t count)
@@ -246,11 +296,17 @@ rowmill_status table_writer_review(table_writer *writer, warning_list *warnings,
                                      "bloom_filters: there is no column \"%.200s\"",
                                      parquet->bloom_filters[i]);
     /* A name in the header can be a formula too, and must be counted. */
-    rowmill_status status = writer->parquet == NULL ? write_header(writer, error) : ROWMILL_OK;
+    bool has_own_text = writer->parquet == NULL && writer->options->partition_count == 0;
+    rowmill_status status = has_own_text ? write_header(writer, error) : ROWMILL_OK;
     if (status != ROWMILL_OK)
         return status;
     bool ok = warnings_add_all(warnings, &writer->layout->warnings) &&
-              warn_of_missing_columns(writer, warnings) && warn_of_changed_values(writer, warnings);
+              warn_of_missing_columns(writer, warnings) &&
+              warn_of_changed_values(writer, warnings) &&
+              (writer->oversized_count == 0 ||
+               warnings_add(warnings, "max_file_size: %lld file%s larger, with just one row",
+                            (long long)writer->oversized_count,
+                            writer->oversized_count == 1 ? " is" : "s are"));
     return ok ? ROWMILL_OK : error_out_of_memory(error);
 }
 

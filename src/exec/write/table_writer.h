@@ -27,6 +27,11 @@ typedef struct {
     int64_t row_count;
     int64_t cut_count;
     text_counts counts;
+
+    /* These are for `max_file_size`. */
+    int64_t file_row_count;
+    int64_t room;            /* The current file has at least this many bytes free. */
+    int64_t oversized_count; /* The files whose one row has passed the limit. */
 } table_writer;
 
 /* Borrows the options and the output, which is open. Returns false if memory runs out. Free the
@@ -44,6 +49,23 @@ ROWMILL_MUST_CHECK rowmill_status table_writer_set_schema(table_writer *writer,
                                                           const struct ArrowSchema *arrow,
                                                           rowmill_error *error);
 
+/* Gives a new writer the layout of another, in place of a schema. */
+ROWMILL_MUST_CHECK rowmill_status table_writer_share_layout(table_writer *writer,
+                                                            write_layout *layout,
+                                                            rowmill_error *error);
+
+/* Adds to the counts of `writer` those of another, for one review of both. */
+void table_writer_add_counts(table_writer *writer, const table_writer *other);
+
+/* An encoder holds much memory, so one of many writers has one only while it is used. This lends it
+ * one, and takes that back when it is called again. */
+static inline void table_writer_swap_encoder(table_writer *writer, batch_encoder *encoder)
+{
+    batch_encoder other = writer->encoders[0];
+    writer->encoders[0] = *encoder;
+    *encoder = other;
+}
+
 /* Whether table_writer_append needs the array too. `encoded` may be NULL. */
 bool table_writer_needs_array(const table_writer *writer, const encoded_batch *encoded);
 
@@ -56,8 +78,15 @@ ROWMILL_MUST_CHECK rowmill_status table_writer_append(table_writer *writer, enco
 /* Returns the size of the rows that wait for their Parquet row group to fill. */
 int64_t table_writer_open_bytes(const table_writer *writer);
 
-/* Writes those rows now. The writer must have only one thread. */
+/* Writes those rows now. */
 ROWMILL_MUST_CHECK rowmill_status table_writer_flush(table_writer *writer, rowmill_error *error);
+
+/* The next two need an output of parts. The first flushes, and gives the size that the current part
+ * would have if it ended now. The second ends it, and starts another. */
+ROWMILL_MUST_CHECK rowmill_status table_writer_measure(table_writer *writer, int64_t *size,
+                                                       rowmill_error *error);
+ROWMILL_MUST_CHECK rowmill_status table_writer_next_file(table_writer *writer,
+                                                         rowmill_error *error);
 
 /* Checks the options against the final schema, and lists what the user should know of the file.
  * Call it after the last batch. */

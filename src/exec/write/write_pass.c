@@ -4,6 +4,7 @@
 #include "exec/scan/report.h"
 #include "exec/stream/late_change.h"
 #include "exec/stream/start.h"
+#include "exec/write/size_limit.h"
 #include "table/batch/cast.h"
 
 /* A thread's encoder and its share of the heap take about half of this, and the rows the rest. */
@@ -45,7 +46,7 @@ static void encode_on_worker(void *context, int thread, parsed_segment *segments
 {
     write_pass *writing = context;
     batch_encoder *encoder = &writing->writer.encoders[thread];
-    scan_view *view = take_view(writing);
+    scan_view *view = writing->writer.options->partition_count == 0 ? take_view(writing) : NULL;
     if (view == NULL)
         return;
     for (parsed_segment *segment = segments; segment != NULL; segment = segment->next)
@@ -60,7 +61,10 @@ static rowmill_status set_schema(write_pass *writing, scan_view *view, rowmill_e
     struct ArrowSchema arrow;
     if (!scan_view_export(view, &arrow))
         return error_out_of_memory(error);
-    rowmill_status status = table_writer_set_schema(&writing->writer, &arrow, error);
+    rowmill_status status =
+        writing->writer.options->partition_count > 0
+            ? partition_writer_new(&writing->writer, &arrow, &writing->partitions, error)
+            : table_writer_set_schema(&writing->writer, &arrow, error);
     arrow.release(&arrow);
     if (status == ROWMILL_OK)
         view->layout = write_layout_retain(writing->writer.layout);
@@ -98,6 +102,7 @@ void write_pass_free(write_pass *writing)
         writing->writer.output->cancel = (cancel_check){0};
     pass_free(writing->pass);
     scan_view_release(writing->view);
+    partition_writer_free(writing->partitions);
     table_writer_free(&writing->writer);
 }
 
@@ -148,7 +153,7 @@ static rowmill_status move_to_view(write_pass *writing, scan_view *view, rowmill
     bool are_rows_outdated = has_outdated_values || scan_view_find_outdated(old, view) != NULL;
     bool can_go_on = false;
     if (writing->policy == LATE_CHANGE_RESTARTS)
-        can_go_on = !are_rows_outdated && !is_csv;
+        can_go_on = !are_rows_outdated && !is_csv && !writes_parts(writing->writer.options);
     else if (writing->policy == LATE_CHANGE_GOES_ON)
         can_go_on = !pass_has_misapplied_plan(writing->pass);
     if (!can_go_on)
@@ -190,7 +195,9 @@ static rowmill_status append_rows(write_pass *writing, parsed_segment *segment,
     struct ArrowArray array;
     if (!scan_view_lend_rows(view, segment->rows, &array))
         return error_out_of_memory(error);
-    status = table_writer_append(&writing->writer, segment->encoded, &array, error);
+    status = writing->partitions != NULL
+                 ? partition_writer_append(writing->partitions, &array, error)
+                 : append_within_limit(&writing->writer, segment->encoded, &array, error);
     array.release(&array);
     return status;
 }
@@ -237,4 +244,18 @@ rowmill_status write_pass_run(write_pass *writing, rowmill_error *error)
         return status;
     *error = cause;
     return ROWMILL_WIDENED;
+}
+
+/* The files of partitions are written first, because their counts are part of the review. */
+rowmill_status write_pass_review(write_pass *writing, warning_list *warnings, rowmill_error *error)
+{
+    rowmill_status status = writing->partitions != NULL
+                                ? partition_writer_finish(writing->partitions, warnings, error)
+                                : ROWMILL_OK;
+    return status == ROWMILL_OK ? table_writer_review(&writing->writer, warnings, error) : status;
+}
+
+rowmill_status write_pass_finish(write_pass *writing, rowmill_error *error)
+{
+    return writing->partitions != NULL ? ROWMILL_OK : table_writer_finish(&writing->writer, error);
 }

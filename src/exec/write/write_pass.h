@@ -10,6 +10,7 @@
 #define EXEC_WRITE_WRITE_PASS_H
 
 #include "exec/scan/scan.h"
+#include "exec/write/partition_writer.h"
 #include "exec/write/scan_view.h"
 #include "exec/write/table_writer.h"
 
@@ -25,6 +26,7 @@ typedef struct {
     late_change_policy policy;
     read_pass *pass;
     table_writer writer;
+    partition_writer *partitions; /* If it is not NULL, it takes the rows, and no worker encodes. */
     bool has_warned_of_change;
     /* The caller may set this after init. If a segment that starts before it changes the columns,
      * the pass is abandoned at once, with ROWMILL_WIDENED. */
@@ -47,6 +49,12 @@ ROWMILL_MUST_CHECK rowmill_status write_pass_init(write_pass *writing, rowmill_s
 /* Appends all rows to the writer, and leaves the workers stopped. ROWMILL_WIDENED means that the
  * output must start again, and that the pass has been finished for its schema or abandoned. */
 ROWMILL_MUST_CHECK rowmill_status write_pass_run(write_pass *writing, rowmill_error *error);
+
+/* Call these two after the last row. The first lists what the user should know of the output, and
+ * the second writes the rest of it. */
+ROWMILL_MUST_CHECK rowmill_status write_pass_review(write_pass *writing, warning_list *warnings,
+                                                    rowmill_error *error);
+ROWMILL_MUST_CHECK rowmill_status write_pass_finish(write_pass *writing, rowmill_error *error);
 
 /* Accepts a zeroed struct. */
 void write_pass_free(write_pass *writing);

@@ -35,26 +35,15 @@ struct atomic_file {
     char descriptor_path[32]; /* Under /proc, it leads to the open file. */
 };
 
-ROWMILL_PRINTF(2, 3) static bool print_path(char out[PATH_MAX], const char *pattern, ...)
-{
-    va_list arguments;
-    va_start(arguments, pattern);
-    int size = vsnprintf(out, PATH_MAX, pattern, arguments);
-    va_end(arguments);
-    if (size >= PATH_MAX)
-        errno = ENAMETOOLONG;
-    return size >= 0 && size < PATH_MAX;
-}
-
 /* Sets `folder` and `final_path`, resolving every link but one in the last component. */
 static bool resolve_folder(atomic_file *file, const char *path)
 {
     const char *slash = strrchr(path, '/');
     const char *last = slash != NULL ? slash + 1 : path;
     char folder[PATH_MAX];
-    return print_path(folder, "%.*s.", (int)(last - path), path) &&
+    return path_print(folder, "%.*s.", (int)(last - path), path) &&
            realpath(folder, file->folder) != NULL &&
-           print_path(file->final_path, "%s/%s", file->folder, last);
+           path_print(file->final_path, "%s/%s", file->folder, last);
 }
 
 /* The descriptor of this process that `final_path` stands for, or -1. */
@@ -85,7 +74,7 @@ static bool follow_links(atomic_file *file)
         if (size < 0)
             return errno == EINVAL || errno == ENOENT;
         target[size] = '\0';
-        if (!print_path(path, "%s/%s", target[0] == '/' ? "" : file->folder, target))
+        if (!path_print(path, "%s/%s", target[0] == '/' ? "" : file->folder, target))
             return false;
     }
     errno = ELOOP;
@@ -96,7 +85,7 @@ static bool create_temporary(atomic_file *file)
 {
     uint64_t unique;
     if (getentropy(&unique, sizeof unique) != 0 ||
-        !print_path(file->hidden_path, "%s/.rowmill-%016" PRIx64, file->folder, unique))
+        !path_print(file->hidden_path, "%s/.rowmill-%016" PRIx64, file->folder, unique))
         return false;
     file->descriptor = open(file->folder, O_TMPFILE | O_RDWR | O_CLOEXEC, NEW_FILE_MODE);
     if (file->descriptor >= 0) {
@@ -168,7 +157,7 @@ static rowmill_status open_output(const char *name, const int *descriptor, atomi
     if (file == NULL)
         return error_out_of_memory(error);
     file->descriptor = -1;
-    bool is_open = print_path(file->name, "%s", name) &&
+    bool is_open = path_print(file->name, "%s", name) &&
                    (descriptor != NULL ? duplicate(file, *descriptor) : open_by_name(file));
     return finish_opening(file, name, is_open, opened, error);
 }
@@ -192,7 +181,7 @@ rowmill_status atomic_file_open_in(const char *folder, const char *name, atomic_
         return error_out_of_memory(error);
     file->descriptor = -1;
     return finish_opening(file, name,
-                          print_path(file->name, "%s", name) &&
+                          path_print(file->name, "%s", name) &&
                               realpath(folder, file->folder) != NULL && create_temporary(file),
                           opened, error);
 }
@@ -201,7 +190,7 @@ rowmill_status atomic_file_redirect(atomic_file *file, const char *path, const c
                                     rowmill_error *error)
 {
     struct stat old;
-    bool ok = print_path(file->final_path, "%s", path);
+    bool ok = path_print(file->final_path, "%s", path);
     if (ok && lstat(replaced, &old) == 0 && !S_ISLNK(old.st_mode)) {
         errno = EISDIR;
         ok = !S_ISDIR(old.st_mode) && access(replaced, W_OK) == 0 &&
@@ -234,7 +223,7 @@ bool atomic_file_is_at(const atomic_file *file, const char *path)
     if (stat(target, &ours) == 0 && stat(path, &theirs) == 0)
         return ours.st_dev == theirs.st_dev && ours.st_ino == theirs.st_ino;
     atomic_file other = {.descriptor = -1};
-    return print_path(other.name, "%s", path) && follow_links(&other) &&
+    return path_print(other.name, "%s", path) && follow_links(&other) &&
            strcmp(other.final_path, target) == 0;
 }
 

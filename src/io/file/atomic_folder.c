@@ -12,6 +12,7 @@
 
 #include "base/error.h"
 #include "base/text.h"
+#include "io/file/fd.h"
 
 /* This leaves room for extensions within the 255 bytes that file systems allow. */
 enum { MAX_NAME_BYTES = 200, NEW_FOLDER_MODE = 0777 };
@@ -68,7 +69,7 @@ bool file_name_append(byte_buffer *out, rowmill_text name)
     return ok;
 }
 
-static rowmill_status make_hidden_folder(atomic_folder *folder, rowmill_error *error)
+rowmill_status atomic_folder_make_hidden(atomic_folder *folder, rowmill_error *error)
 {
     uint64_t unique;
     if (folder->hidden.size > 0)
@@ -85,16 +86,13 @@ static rowmill_status make_hidden_folder(atomic_folder *folder, rowmill_error *e
 
 static bool join_path(char out[PATH_MAX], const char *folder, const char *name)
 {
-    int size = snprintf(out, PATH_MAX, "%s/%s", folder, name);
-    if (size >= PATH_MAX)
-        errno = ENAMETOOLONG;
-    return size >= 0 && size < PATH_MAX;
+    return path_print(out, "%s/%s", folder, name);
 }
 
 rowmill_status atomic_folder_stage(atomic_folder *folder, atomic_file *file, const char *name,
                                    rowmill_error *error)
 {
-    rowmill_status status = make_hidden_folder(folder, error);
+    rowmill_status status = atomic_folder_make_hidden(folder, error);
     if (status != ROWMILL_OK)
         return status;
     char staged[PATH_MAX];
@@ -146,7 +144,7 @@ static rowmill_status move_staged_files(const atomic_folder *folder, rowmill_err
 
 rowmill_status atomic_folder_commit(atomic_folder *folder, rowmill_error *error)
 {
-    rowmill_status status = make_hidden_folder(folder, error);
+    rowmill_status status = atomic_folder_make_hidden(folder, error);
     if (status != ROWMILL_OK)
         return status;
     if (folder->exists)

@@ -24,6 +24,10 @@ ROWMILL_MUST_CHECK rowmill_status atomic_folder_open(atomic_folder *folder, cons
  * other name gives. Returns false if memory runs out. */
 ROWMILL_MUST_CHECK bool file_name_append(byte_buffer *out, rowmill_text name);
 
+/* Makes the hidden folder, unless it exists. */
+ROWMILL_MUST_CHECK rowmill_status atomic_folder_make_hidden(atomic_folder *folder,
+                                                            rowmill_error *error);
+
 /* Makes the file take this name in the hidden folder when it is committed. */
 ROWMILL_MUST_CHECK rowmill_status atomic_folder_stage(atomic_folder *folder, atomic_file *file,
                                                       const char *name, rowmill_error *error);

@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
+#include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -59,4 +60,15 @@ int fd_open_temporary(void)
     if (file >= 0)
         unlink(path);
     return file;
+}
+
+bool path_print(char out[PATH_MAX], const char *pattern, ...)
+{
+    va_list arguments;
+    va_start(arguments, pattern);
+    int size = vsnprintf(out, PATH_MAX, pattern, arguments);
+    va_end(arguments);
+    if (size >= PATH_MAX)
+        errno = ENAMETOOLONG;
+    return size >= 0 && size < PATH_MAX;
 }

@@ -3,6 +3,8 @@
 #ifndef IO_FILE_FD_H
 #define IO_FILE_FD_H
 
+#include <limits.h>
+
 #include "rowmill/common.h"
 
 /* Returns the number of bytes read, which is below `size` only at the end of the file, or -1. */
@@ -19,5 +21,8 @@ int fd_open_temporary(void);
 
 /* Does nothing if given -1. */
 void fd_close(int fd);
+
+/* Makes a path for a system call. It fails as that would if the path is too long. */
+ROWMILL_PRINTF(2, 3) bool path_print(char out[PATH_MAX], const char *pattern, ...);
 
 #endif

@@ -205,6 +205,35 @@ size_t parquet_batch_size(const parquet_batch *batch)
     return size;
 }
 
+/* A page's header, its entries in the indexes and a chunk's metadata take less than this. */
+enum { MAX_FRAGMENT_OVERHEAD = 2048 };
+
+/* Indices into a dictionary and a codec that fails to compress add less than half to the plain
+ * values, and a bloom filter less than all of them. The footer has a column's name several times.
+ */
+static int64_t max_fragment_size(const parquet_field *column, const column_fragment *fragment)
+{
+    size_t size = fragment->plain_size * (column->has_bloom_filter ? 5 : 3) / 2;
+    for (const parquet_field *field = column; field != NULL; field = field->parent)
+        size += 16 * (field->name.size + 1);
+    return (int64_t)size + MAX_FRAGMENT_OVERHEAD;
+}
+
+int64_t parquet_batch_max_size(const parquet_batch *batch)
+{
+    int64_t size = 0;
+    for (size_t i = 0; i < batch->slices.count; i++) {
+        const fragment_list *fragments = &batch->slices.items[i].fragments;
+        if (fragments->count < batch->schema->columns.count)
+            return INT64_MAX;
+        for (size_t column = 0; column < fragments->count; column++)
+            size +=
+                max_fragment_size(batch->schema->columns.items[column], fragments->items[column]);
+    }
+    /* The end of a row group can cut a slice in two. */
+    return batch->schema->options.row_group_rows > 0 ? 2 * size : size;
+}
+
 void parquet_batch_free(parquet_batch *batch)
 {
     if (batch == NULL)

@@ -92,6 +92,10 @@ ROWMILL_MUST_CHECK rowmill_status parquet_encode_batch(parquet_encoder *encoder,
 size_t parquet_batch_size(const parquet_batch *batch);
 void parquet_batch_free(parquet_batch *batch);
 
+/* The most that the batch can add to a file, with its share of the footer. It is INT64_MAX if some
+ * rows are not encoded yet. */
+int64_t parquet_batch_max_size(const parquet_batch *batch);
+
 /* The rows of one row group, on their way to the output. */
 typedef struct parquet_group parquet_group;
 
@@ -148,6 +152,17 @@ ROWMILL_MUST_CHECK rowmill_status parquet_writer_write_group(parquet_writer *wri
 ROWMILL_MUST_CHECK rowmill_status parquet_writer_flush(parquet_writer *writer,
                                                        parquet_encoder *encoder,
                                                        rowmill_error *error);
+
+/* The next two need all the rows so far to have been written. The first gives the size that the
+ * file would have if it were finished now. The second encodes `array` as one row group, gives the
+ * bytes that it adds to that size, and writes it only if those are at most `room`. */
+ROWMILL_MUST_CHECK rowmill_status parquet_writer_measure(const parquet_writer *writer,
+                                                         int64_t *size, rowmill_error *error);
+ROWMILL_MUST_CHECK rowmill_status parquet_writer_try_group(parquet_writer *writer,
+                                                           parquet_encoder *encoder,
+                                                           const struct ArrowArray *array,
+                                                           int64_t room, int64_t *size,
+                                                           rowmill_error *error);
 
 /* Moves the rows so far to a wider schema with the same options. Every group taken must have been
  * written. Fields are matched by name, and these changes are possible:

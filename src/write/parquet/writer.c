@@ -203,6 +203,88 @@ rowmill_status parquet_writer_flush(parquet_writer *writer, parquet_encoder *enc
     return ROWMILL_OK;
 }
 
+/* `data_size` is that of all before the footer. */
+static rowmill_status measure_file(const parquet_writer *writer, int64_t data_size, int64_t *size,
+                                   rowmill_error *error)
+{
+    byte_buffer footer = {0};
+    rowmill_status status = footer_write(writer->schema, writer->written_groups.items,
+                                         writer->written_groups.count, data_size, &footer, error);
+    *size = data_size + (int64_t)footer.size;
+    buffer_free(&footer);
+    return status;
+}
+
+static int64_t next_offset(const parquet_writer *writer)
+{
+    return MAX(writer->offset, (int64_t)strlen(PARQUET_MAGIC));
+}
+
+rowmill_status parquet_writer_measure(const parquet_writer *writer, int64_t *size,
+                                      rowmill_error *error)
+{
+    assert(writer->open_group == NULL && writer->first_full == NULL && writer->taken_count == 0);
+    return measure_file(writer, next_offset(writer), size, error);
+}
+
+/* Gives the chunks the places that writing them would, since those are part of the footer. */
+static rowmill_status measure_with_group(parquet_writer *writer, parquet_group *group,
+                                         int64_t *size, rowmill_error *error)
+{
+    int64_t offset = next_offset(writer);
+    for (size_t i = 0; i < group->schema->columns.count; i++) {
+        group->columns[i].chunk.offset = offset;
+        offset += (int64_t)group->columns[i].chunk.size;
+    }
+    for (size_t i = 0; i < group->schema->columns.count; i++) {
+        column_chunk *chunk = &group->columns[i].chunk;
+        chunk->filter_offset = offset;
+        chunk->filter_size = chunk->filter.bytes.size;
+        offset += (int64_t)chunk->filter_size;
+    }
+    if (!ARRAY_PUSH(&writer->written_groups, group))
+        return error_out_of_memory(error);
+    rowmill_status status = measure_file(writer, offset, size, error);
+    writer->written_groups.count--;
+    return status;
+}
+
+static rowmill_status fill_group(parquet_encoder *encoder, const struct ArrowArray *array,
+                                 parquet_group *group, rowmill_error *error)
+{
+    parquet_batch *batch = NULL;
+    rowmill_status status = parquet_encode_batch(encoder, group->schema, array, &batch, error);
+    for (size_t i = 0; status == ROWMILL_OK && i < batch->slices.count; i++)
+        if (!group_add_slice(group, &batch->slices.items[i]))
+            status = error_out_of_memory(error);
+    parquet_batch_free(batch);
+    return status == ROWMILL_OK ? parquet_encode_group(encoder, group, error) : status;
+}
+
+rowmill_status parquet_writer_try_group(parquet_writer *writer, parquet_encoder *encoder,
+                                        const struct ArrowArray *array, int64_t room, int64_t *size,
+                                        rowmill_error *error)
+{
+    parquet_group *group = group_new(writer->schema);
+    if (group == NULL)
+        return error_out_of_memory(error);
+    follow_earlier_dictionaries(writer, group);
+    int64_t before = 0;
+    int64_t after = 0;
+    rowmill_status status = fill_group(encoder, array, group, error);
+    if (status == ROWMILL_OK)
+        status = parquet_writer_measure(writer, &before, error);
+    if (status == ROWMILL_OK)
+        status = measure_with_group(writer, group, &after, error);
+    *size = after - before;
+    if (status != ROWMILL_OK || *size > room) {
+        parquet_group_free(group);
+        return status;
+    }
+    writer->taken_count++;
+    return parquet_writer_write_group(writer, group, error);
+}
+
 /* Java's reader, and so Spark, gives a row group to the task whose part of the file holds the
  * group's middle, which it takes to be half the group's size after its first column. If a late
  * change has moved that column to the end, such a middle could lie beyond the file, and the rows

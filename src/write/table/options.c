@@ -1,5 +1,6 @@
 #include "write/table/options.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 
 #include "base/error.h"
@@ -26,17 +27,18 @@ const char *write_format_name(write_format format)
     return FORMAT_NAMES[format];
 }
 
-bool write_options_append_extension(const write_options *options, const rowmill_options *given,
-                                    byte_buffer *out)
+/* `codec` is the name of a text's compression, or NULL. */
+static bool set_extension(write_options *options, const char *codec)
 {
-    const char *codec =
-        options->format != WRITE_PARQUET ? rowmill_options_get(given, "compression") : NULL;
     const extension_meaning *meaning = CODEC_EXTENSIONS;
     while (meaning->name != NULL &&
            (codec == NULL || !text_equals_ignoring_case(text_of(codec), text_of(meaning->name))))
         meaning++;
-    return buffer_print(out, ".%s%s", FORMAT_NAMES[options->format],
-                        meaning->extension != NULL ? meaning->extension : "");
+    char extension[16];
+    (void)snprintf(extension, sizeof extension, ".%s%s", FORMAT_NAMES[options->format],
+                   meaning->extension != NULL ? meaning->extension : "");
+    options->extension = arena_copy(&options->names, text_of(extension)).data;
+    return options->extension != NULL;
 }
 
 /* Removes a known extension from the end of `name`, and returns what it means, or NULL. */
@@ -104,6 +106,19 @@ static rowmill_status read_compression(const rowmill_options *options, compressi
                               compression, error);
 }
 
+/* Returns NULL if memory runs out. */
+static const char **copy_list(const rowmill_options *options, const char *name, arena *memory)
+{
+    size_t count = options_count(options, name);
+    const char **items = arena_allocate(memory, count * sizeof *items);
+    const char *item = NULL;
+    for (size_t i = 0;
+         items != NULL && i < count && rowmill_options_get_at(options, name, i, NULL, &item); i++)
+        if ((items[i] = arena_copy(memory, text_of(item)).data) == NULL)
+            return NULL;
+    return items;
+}
+
 static rowmill_status read_bloom_filters(const rowmill_options *options, write_options *result,
                                          rowmill_error *error)
 {
@@ -112,17 +127,32 @@ static rowmill_status read_bloom_filters(const rowmill_options *options, write_o
         return rowmill_error_set(error, ROWMILL_PLAN_ERROR,
                                  "bloom_filters: this build of rowmill has none (install "
                                  "libxxhash-dev and build it again)");
-    const char **names = arena_allocate(&result->names, count * sizeof *names);
-    if (names == NULL)
-        return error_out_of_memory(error);
-    const char *name = NULL;
-    for (size_t i = 0;
-         i < count && rowmill_options_get_at(options, "bloom_filters", i, NULL, &name); i++)
-        if ((names[i] = arena_copy(&result->names, text_of(name)).data) == NULL)
-            return error_out_of_memory(error);
-    result->parquet.bloom_filters = names;
     result->parquet.bloom_filter_count = count;
-    return ROWMILL_OK;
+    result->parquet.bloom_filters = copy_list(options, "bloom_filters", &result->names);
+    return result->parquet.bloom_filters != NULL ? ROWMILL_OK : error_out_of_memory(error);
+}
+
+static rowmill_status read_folder_options(const rowmill_options *options, write_options *result,
+                                          rowmill_error *error)
+{
+    static const char *const ACTIONS[] = {"fail", "append", "replace", NULL};
+    result->partition_count = options_count(options, "partition_by");
+    result->partition_by = copy_list(options, "partition_by", &result->names);
+    if (result->partition_by == NULL)
+        return error_out_of_memory(error);
+    rowmill_status status =
+        rowmill_options_get_count(options, "max_file_size", &result->max_file_size, error);
+    if (status != ROWMILL_OK)
+        return status;
+    if (options_has(options, "max_file_size") && result->max_file_size < 1)
+        return rowmill_error_set(error, ROWMILL_PLAN_ERROR,
+                                 "max_file_size is a positive size, such as 128MB");
+    if (options_has(options, "if_exists") && !writes_parts(result))
+        return rowmill_error_set(error, ROWMILL_PLAN_ERROR,
+                                 "if_exists is only for a database, or with partition_by or "
+                                 "max_file_size");
+    result->if_exists = COUNT_OF(ACTIONS) - 1;
+    return options_get_choice(options, "if_exists", ACTIONS, &result->if_exists, error);
 }
 
 static rowmill_status read_parquet_options(const rowmill_options *options, write_options *result,
@@ -228,13 +258,20 @@ rowmill_status write_options_read(const rowmill_options *options, const char *co
     if (status != ROWMILL_OK)
         return status;
     result->timestamp_unit = (time_unit)(UNIT_MILLI + unit_index);
+    status = read_folder_options(options, result, error);
+    if (status != ROWMILL_OK)
+        return status;
 
     rowmill_text stem = text_of(name);
+    while (writes_parts(result) && stem.size > 0 && stem.data[stem.size - 1] == '/')
+        stem.size--;
     const char *codec = take_extension(&stem, CODEC_EXTENSIONS);
     const char *implied = take_extension(&stem, FORMAT_EXTENSIONS);
     /* A Parquet file is compressed inside, so no name like out.parquet.gz is true of it. */
     if (codec != NULL && implied != NULL && strcmp(implied, "parquet") == 0)
         implied = NULL;
+    if (writes_parts(result) && codec == NULL && implied == NULL)
+        implied = "parquet";
     const char *to = rowmill_options_get(options, "to");
     status = find_format(to != NULL ? to : implied, &result->format, error);
     if (status != ROWMILL_OK)
@@ -242,6 +279,10 @@ rowmill_status write_options_read(const rowmill_options *options, const char *co
     status = refuse_options_of_other_formats(options, result->format, error);
     if (status != ROWMILL_OK)
         return status;
+    if (options_has(options, "compression"))
+        codec = rowmill_options_get(options, "compression");
+    if (!set_extension(result, result->format != WRITE_PARQUET ? codec : NULL))
+        return error_out_of_memory(error);
     return result->format == WRITE_PARQUET ? read_parquet_options(options, result, error)
                                            : read_text_options(options, codec, result, error);
 }

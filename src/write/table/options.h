@@ -13,6 +13,13 @@ typedef struct {
     int64_t memory;
     parquet_options parquet; /* Its `bloom_filters` are in `names`. */
     text_options text;
+    const char *extension; /* Of a file in a folder, such as ".csv.gz". */
+
+    /* If either of the first two is set, the output is a folder of parts. */
+    size_t partition_count;
+    int64_t max_file_size;
+    const char *const *partition_by;
+    int if_exists; /* The index of its word among fail, append and replace, or 3 if not set. */
     arena names;
 } write_options;
 
@@ -25,11 +32,10 @@ ROWMILL_MUST_CHECK rowmill_status write_options_read(const rowmill_options *opti
                                                      write_options *result, rowmill_error *error);
 void write_options_free(write_options *options);
 
-/* Appends the extensions, such as ".csv.gz", of a file that is written with `options`, which were
- * read from `given`. Returns false if memory runs out. */
-ROWMILL_MUST_CHECK bool write_options_append_extension(const write_options *options,
-                                                       const rowmill_options *given,
-                                                       byte_buffer *out);
+static inline bool writes_parts(const write_options *options)
+{
+    return options->partition_count > 0 || options->max_file_size > 0;
+}
 
 /* Returns the format's name, as the option `to` has it. */
 const char *write_format_name(write_format format);

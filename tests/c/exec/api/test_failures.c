@@ -439,6 +439,36 @@ static void related_tables_survive_each_failed_allocation(void **state)
     }
 }
 
+/* The first write succeeds. Each later one must leave the folder just as whole. */
+static rowmill_status write_parts(rowmill_scan *scan, byte_buffer *shown, rowmill_error *error)
+{
+    is_test_code = true;
+    rowmill_options *options = options_from_lines("partition_by+=k\nmax_file_size=1300");
+    is_test_code = false;
+    rowmill_status status =
+        rowmill_scan_write(scan, rowmill_output_from_path("out"), options, error);
+    rowmill_options_free(options);
+    is_test_code = true;
+    glob_t found;
+    assert_int_equal(glob("out/{.r*,*/*}", GLOB_BRACE, NULL, &found), 0);
+    assert_int_equal(found.gl_pathc, 2);
+    for (size_t i = 0; i < found.gl_pathc; i++)
+        assert_true(buffer_print(shown, "%s\n", found.gl_pathv[i]));
+    globfree(&found);
+    is_test_code = false;
+    return status;
+}
+
+static void a_partitioned_write_survives_each_failed_allocation(void **state)
+{
+    (void)state;
+    rowmill_options *options = options_from_lines("threads=1\ndictionary+=t");
+    write_file("in", TEXT("{\"k\": \"07\", \"l\": [1], \"t\": \"a\"}\n{\"k\": null}\n"));
+    fail_each(ALLOCATION, use_scan,
+              &(reading){.path = "in", .options = options, .use = write_parts});
+    rowmill_options_free(options);
+}
+
 static void a_builder_survives_each_failed_allocation(void **state)
 {
     (void)state;
@@ -457,6 +487,7 @@ int main(void)
         scratch_test(inspecting_and_partitioning_survive_each_failure),
         scratch_test(packed_files_and_pipes_survive_each_failure),
         scratch_test(related_tables_survive_each_failed_allocation),
+        scratch_test(a_partitioned_write_survives_each_failed_allocation),
         scratch_test(a_builder_survives_each_failed_allocation),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

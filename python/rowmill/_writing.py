@@ -1,0 +1,85 @@
+"""Where a write goes: to one output or one for each input, on this machine or in a store."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Mapping
+
+from rowmill import _output
+from rowmill._errors import Error, PlanError
+from rowmill._output import STEM
+from rowmill._reading import Reading
+from rowmill._sources import local_path
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    from rowmill._options import Path
+    from rowmill._output.annotations import Writable
+    from rowmill._remote.upload import StoredOutput
+
+_FOLDER_SETTINGS = ("tables", "partition_by", "max_file_size")
+
+
+def write(
+    reading: Reading,
+    target: Path | Writable,
+    settings: Mapping[str, Any],
+    *,
+    filesystem: object = None,
+    skip_existing: bool = False,
+) -> None:
+    """`settings` holds the options of a write. Those that are None are not set."""
+    if not isinstance(target, str | os.PathLike):
+        if skip_existing or filesystem is not None:
+            raise PlanError("skip_existing and filesystem need a path or a URL as the output")
+        _output.write(reading, target, settings)
+        return
+    place = _locate(reading, os.fsdecode(target), filesystem)
+    if STEM not in (place if isinstance(place, str) else place.path):
+        if skip_existing:
+            raise PlanError(f"skip_existing needs an output for each input, as in out/{STEM}.csv")
+        _write_one(reading, place, settings)
+        return
+    if settings.get("tables"):
+        raise PlanError(f"tables takes one folder for all inputs, without {STEM}")
+    if skip_existing and _is_folder(settings):
+        raise PlanError("skip_existing is for files, and not for partition_by or max_file_size")
+    from rowmill._output.per_input import write_each
+
+    write_each(reading, place, skip_existing, lambda one, output: _write_one(one, output, settings))
+
+
+def _is_folder(settings: Mapping[str, Any]) -> bool:
+    return any(settings.get(name) for name in _FOLDER_SETTINGS)
+
+
+def _locate(reading: Reading, name: str, filesystem: object) -> str | StoredOutput:
+    if filesystem is None and (path := local_path(name)) is not None:
+        return path
+    from rowmill._remote.upload import locate_output
+
+    return locate_output(name, filesystem, reading.filesystem)
+
+
+def _write_one(reading: Reading, place: str | StoredOutput, settings: Mapping[str, Any]) -> None:
+    if isinstance(place, str):
+        _output.write(reading, place, settings)
+        return
+    from rowmill._remote.upload import staging
+
+    with (
+        reading.holding_rejects(),
+        staging(place, reading.inputs, is_folder=_is_folder(settings)) as local,
+    ):
+
+        def respell(message: str) -> str:
+            return message.replace(local, place.name.rstrip("/"))
+
+        try:
+            with reading.changing_warnings(respell):
+                _output.write(reading, local, settings)
+        except Error as error:
+            error.args = (respell(str(error)), *error.args[1:])
+            raise
