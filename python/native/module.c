@@ -60,6 +60,7 @@ static PyMethodDef FUNCTIONS[] = {
     {"expand_glob", expand_glob, METH_O, NULL},
     {"escape_glob", escape_glob, METH_O, NULL},
     {"spell_type", spell_type, METH_O, NULL},
+    {"list_metadata", list_metadata, METH_O, NULL},
     {"schema_to_json", schema_to_json, METH_O, NULL},
     {"save_schema", save_schema, METH_VARARGS, NULL},
     {"load_schema", load_schema, METH_O, NULL},

@@ -30,6 +30,36 @@ PyObject *spell_type(PyObject *Py_UNUSED(module), PyObject *capsule)
     return text_or_raise(&text, status, &error);
 }
 
+static int32_t take_int32(const char **at)
+{
+    int32_t number;
+    memcpy(&number, *at, sizeof number);
+    *at += sizeof number;
+    return number;
+}
+
+/* Metadata is the number of entries, and then each key and value after its size. */
+PyObject *list_metadata(PyObject *Py_UNUSED(module), PyObject *capsule)
+{
+    const struct ArrowSchema *schema = schema_in_capsule(capsule);
+    if (schema == NULL)
+        return NULL;
+    const char *at = schema->metadata;
+    Py_ssize_t count = at != NULL ? take_int32(&at) : 0;
+    PyObject *entries = PyList_New(count);
+    for (Py_ssize_t i = 0; entries != NULL && i < count; i++) {
+        Py_ssize_t key_size = take_int32(&at);
+        const char *key = at;
+        at += key_size;
+        Py_ssize_t value_size = take_int32(&at);
+        PyObject *entry = Py_BuildValue("s#s#", key, key_size, at, value_size);
+        at += value_size;
+        if (entry == NULL || PyList_SetItem(entries, i, entry) != 0)
+            Py_CLEAR(entries);
+    }
+    return entries;
+}
+
 PyObject *schema_to_json(PyObject *Py_UNUSED(module), PyObject *capsule)
 {
     const struct ArrowSchema *schema = schema_in_capsule(capsule);

@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     import pandas as pd
     import polars as pl
     import pyarrow as pa
+    import pyarrow.dataset as ds
 
 # As Python objects, the rows of a whole batch would take many times its memory.
 _ROWS_AT_ONCE = 1024
@@ -30,8 +31,9 @@ Mapper: TypeAlias = Callable[
 class Scan:
     """A source and its options, to read as often as needed. `scan` makes one.
 
-    `to_arrow`, `to_pandas`, `to_polars` and `write` widen types for late values. `batches`, `lazy`
-    and the Arrow stream keep to `schema`, and raise SchemaError for a value that does not fit it.
+    `to_arrow`, `to_pandas`, `to_polars` and `write` widen types for late values. `batches`,
+    `lazy`, `dataset` and the Arrow stream keep to `schema`, and raise SchemaError for a value that
+    does not fit it.
     """
 
     _schema: "pa.Schema | None" = None
@@ -84,6 +86,12 @@ class Scan:
         from rowmill._polars import lazy_frame
 
         return lazy_frame(self._reading, self.schema)
+
+    def dataset(self) -> "ds.Dataset":
+        """A pyarrow dataset, through which DuckDB pushes its columns and filters into the parse."""
+        from rowmill._dataset import ScanDataset
+
+        return ScanDataset(self._reading, self.schema)
 
     def batches(self) -> "pa.RecordBatchReader":
         """Stream the rows within `memory`. Dropping the reader stops its threads."""

@@ -254,3 +254,15 @@ def test_a_lazy_query_gives_what_the_eager_one_gives(make, is_long):
             result = lazy.collect()
             context = (str(condition), options, re.sub(b"pp+", b"p", source).decode())
             assert result.schema == eager.schema and result.equals(eager), context
+
+
+@pytest.mark.parametrize("make", MAKERS)
+def test_a_dataset_gives_what_the_table_gives(make):
+    for rng, source, options, full in cases(make, False, SEEDS // 4):
+        dataset = rowmill.scan(source, **options).dataset()
+        for name in (field.name for field in full.schema if field.type.num_fields == 0):
+            field, value = pc.field(name), rng.choice(full[name])
+            compared = rng.choice(list(OPERATORS.values()))(field, value)
+            for condition in (compared, field.is_null(), field.is_valid()):
+                result = dataset.to_table(columns=["id"], filter=condition)
+                assert result["id"] == full.filter(condition)["id"], (condition, options, source)
