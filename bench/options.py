@@ -43,7 +43,8 @@ def as_spreadsheet(data: bytes) -> bytes:
 
 def cases(path: Path) -> Iterator[Case]:
     schema = rowmill.scan(path, limit=1000).schema
-    times = [field.name for field in schema if str(field.type).startswith("timestamp")]
+    flat = rowmill.scan(path, limit=1000, flatten=True).schema
+    times = [field.name for field in flat if str(field.type).startswith("timestamp")]
     narrow = {f.name: NARROW_TYPES[str(f.type)] for f in schema if str(f.type) in NARROW_TYPES}
     yield "`null_values`", path, {"null_values": NULLS}
     yield "`types`, as inferred", path, {"types": schema}

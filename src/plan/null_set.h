@@ -7,7 +7,7 @@
 #include "base/text.h"
 
 typedef struct {
-    const rowmill_text *words;
+    const rowmill_text *words; /* Their bytes are in an arena, so parsers may read past them. */
     size_t count;
     bool has_digit; /* Some word has one, so it may pass for a number or a date. */
 

@@ -95,17 +95,20 @@ static const char *leading_format(value_type type, const spelling *written)
                                                                                   : NULL;
 }
 
-/* Returns the pattern of dates that end in their year, once their own values have settled it. */
-static const char *settled_format(const evidence *seen, const spelling *written)
+/* Returns the usual pattern of dates that end in their year, once their own values have settled
+ * the order. */
+static const char *settled_format(value_type type, const evidence *seen, const spelling *written)
 {
-    bool is_day_first = (seen->ruled_out & ORDER_SPELLINGS) == SPELLED_MONTH_FIRST;
-    if (!(seen->ruled_out & ORDER_SPELLINGS) || written->date_format != NULL)
+    static const char *const FORMATS[2][2][3] = {
+        {{"%m/%d/%Y", "%m.%d.%Y", "%m-%d-%Y"}, {"%d/%m/%Y", "%d.%m.%Y", "%d-%m-%Y"}},
+        {{"%m/%d/%Y %T", "%m.%d.%Y %T", "%m-%d-%Y %T"},
+         {"%d/%m/%Y %T", "%d.%m.%Y %T", "%d-%m-%Y %T"}}};
+    bool has_clock = type.id == TYPE_TIMESTAMP;
+    unsigned ruled_out = seen->ruled_out & ORDER_SPELLINGS;
+    if (ruled_out == 0 || seen->date_marks == 0 ||
+        (has_clock ? written->timestamp_format : written->date_format) != NULL)
         return NULL;
-    if (seen->date_marks & DATE_SLASH)
-        return is_day_first ? "%d/%m/%Y" : "%m/%d/%Y";
-    if (seen->date_marks & DATE_POINT)
-        return is_day_first ? "%d.%m.%Y" : "%m.%d.%Y";
-    return is_day_first ? "%d-%m-%Y" : "%m-%d-%Y";
+    return FORMATS[has_clock][ruled_out == SPELLED_MONTH_FIRST][lowest_bit(seen->date_marks)];
 }
 
 /* A column that follows a format also gathers evidence of the built-in spellings, in case a later
@@ -133,8 +136,8 @@ static void choose_for_times(other_parser *parser, const evidence *seen, const s
     bool is_formatted =
         seen != NULL ? evidence_follows_format(seen) : !(written->ruled_out & SPELLED_BY_FORMAT);
     const char *format = is_formatted ? leading_format(type, written) : NULL;
-    if (seen != NULL && !is_formatted && type.id == TYPE_DATE)
-        format = settled_format(seen, written);
+    if (seen != NULL && !is_formatted)
+        format = settled_format(type, seen, written);
     time_unit unit = UNIT_MICRO;
     if (type.id == TYPE_TIME) {
         parser->has_layout = date_layout_init(&parser->layout, "%T", false);
@@ -179,8 +182,15 @@ HOT_INLINE bool narrow_integer(const other_parser *parser, size_t width, int64_t
 {
     bool fits = wide >= parser->least && wide <= parser->most;
     if (parser->divisor > 1) {
-        fits &= wide % parser->divisor == 0;
-        wide /= parser->divisor;
+        /* Dividing by a constant is several times as fast. */
+        const int64_t day = (int64_t)SECONDS_PER_DAY * 1000000;
+        int64_t divisor = parser->divisor;
+        int64_t quotient = divisor == 1000      ? wide / 1000
+                           : divisor == 1000000 ? wide / 1000000
+                           : divisor == day     ? wide / day
+                                                : wide / divisor;
+        fits &= quotient * divisor == wide;
+        wide = quotient;
     }
     uint64_t narrow = (uint64_t)wide * (uint64_t)parser->multiplier;
     memcpy(out, &narrow, MIN(width, sizeof narrow));
@@ -345,17 +355,19 @@ HOT_INLINE bool parse_usual(const other_parser *parser, rowmill_text text, uint6
     }
 }
 
-HOT_INLINE bool parse_wide(const other_parser *parser, rowmill_text text, uint64_t *wide,
-                           clean_change *change)
+uint64_t parse_wide_values(const other_parser *parser, const char *const *texts,
+                           const int64_t *sizes, uint64_t rows, uint64_t *wide)
 {
-    bool takes_amounts = parser->type.id <= TYPE_DECIMAL && parser->wide_parser != FAST_NONE &&
-                         (parser->is_clean || parser->thousands != 0);
-    /* If the column has a unit, nearly all its values have it. */
-    if (takes_amounts && parser->unit != NO_UNIT && parse_amount(parser, text, wide, change))
-        return true;
-    *change = NOT_CLEANED;
-    return parse_usual(parser, text, wide) ||
-           (takes_amounts && parse_amount(parser, text, wide, change));
+    uint64_t declined = 0;
+    for (; rows != 0; rows &= rows - 1) {
+        unsigned row = lowest_bit(rows);
+        if (UNLIKELY(
+                !parse_usual(parser, (rowmill_text){texts[row], (size_t)sizes[row]}, &wide[row]))) {
+            wide[row] = 0;
+            declined |= (uint64_t)1 << row;
+        }
+    }
+    return declined;
 }
 
 HOT_INLINE bool parse_bool(const other_parser *parser, rowmill_text text, bool *out,
@@ -371,16 +383,17 @@ HOT_INLINE bool parse_bool(const other_parser *parser, rowmill_text text, bool *
     return parser->is_declared | (word.unit == NO_UNIT) | (word.unit == parser->unit);
 }
 
-bool parse_other(const other_parser *parser, rowmill_text text, void *values, int64_t index,
-                 clean_change *change, bool *is_null)
+/* It is kept out of line, so that the usual values do not pay for its registers. */
+static __attribute__((noinline)) bool parse_unusual(const other_parser *parser, rowmill_text text,
+                                                    void *values, int64_t index,
+                                                    clean_change *change, bool *is_null)
 {
     type_id id = (type_id)parser->type.id;
     uint64_t wide = 0;
-    *is_null = false;
-    if (id == TYPE_BOOL ? parse_bool(parser, text, (bool *)values + index, change)
-                        : id != TYPE_STRING && parse_wide(parser, text, &wide, change) &&
-                              narrow(parser, &wide, 1, values, index) == 0)
-        return true;
+    bool takes_amounts = id <= TYPE_DECIMAL && parser->wide_parser != FAST_NONE &&
+                         (parser->is_clean || parser->thousands != 0);
+    if (takes_amounts && parse_amount(parser, text, &wide, change))
+        return narrow(parser, &wide, 1, values, index) == 0;
     *change = parser->is_clean ? clean_find_missing(text) : NOT_CLEANED;
     if (*change == NOT_CLEANED || (*change == CLEANED_NAN && !parser->takes_nan))
         return false;
@@ -392,4 +405,20 @@ bool parse_other(const other_parser *parser, rowmill_text text, void *values, in
         stored = id == TYPE_FLOAT32 ? (scalar){.float32 = NAN} : (scalar){.float64 = NAN};
     memcpy((char *)values + index * parser->width, &stored, parser->width);
     return true;
+}
+
+bool parse_other(const other_parser *parser, rowmill_text text, void *values, int64_t index,
+                 clean_change *change, bool *is_null)
+{
+    uint64_t wide = 0;
+    *is_null = false;
+    *change = NOT_CLEANED;
+    /* A text with a unit is no usual one, and most of those show it at one end. */
+    bool may_be_usual =
+        parser->unit == NO_UNIT || (is_digit(text.data[text.size - 1]) && text.data[0] != '$');
+    if (parser->type.id == TYPE_BOOL ? parse_bool(parser, text, (bool *)values + index, change)
+                                     : may_be_usual && parse_usual(parser, text, &wide) &&
+                                           narrow(parser, &wide, 1, values, index) == 0)
+        return true;
+    return parse_unusual(parser, text, values, index, change, is_null);
 }

@@ -49,12 +49,16 @@ bool other_parser_choose(other_parser *parser, value_type type, const evidence *
 bool parse_other(const other_parser *parser, rowmill_text text, void *values, int64_t index,
                  clean_change *change, bool *is_null);
 
-/* Whether the usual values are short numbers, so that it pays to parse many and then narrow them.
- */
-static inline bool other_parser_narrows_words(const other_parser *parser)
+/* Whether the column has usual values, so that it pays to parse many and then narrow them. */
+static inline bool other_parser_has_wide_values(const other_parser *parser)
 {
-    return parser->is_on && parser->type.id <= TYPE_DECIMAL && parser->wide_parser != FAST_NONE;
+    return parser->is_on && (parser->wide_parser != FAST_NONE || parser->has_layout);
 }
+
+/* Parses the given set of up to 64 texts into `wide`, if they are usual values. Returns the set of
+ * the others, for which it stores 0. */
+uint64_t parse_wide_values(const other_parser *parser, const char *const *texts,
+                           const int64_t *sizes, uint64_t rows, uint64_t *wide);
 
 /* Stores up to 64 wide values, from values[first] on. Returns the set of those that do not fit. */
 uint64_t narrow_values(const other_parser *parser, const uint64_t *wide, size_t count, void *values,

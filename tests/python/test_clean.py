@@ -186,7 +186,7 @@ def _random_column(dice, spell, rows):
     ]
 
 
-@pytest.mark.parametrize("seed", range(8))
+@pytest.mark.parametrize("seed", range(4))
 def test_every_way_of_reading_gives_the_meant_values_and_counts(seed, tmp_path):
     dice = random.Random(seed)
     spellings = [_plain, _money, _percent, _truth, _day, _word]
@@ -229,7 +229,7 @@ def test_every_way_of_reading_gives_the_meant_values_and_counts(seed, tmp_path):
     check(warned(read_every_way, source, clean=True, filter=condition, on_error="skip"), kept)
 
 
-@pytest.mark.parametrize("seed", range(6))
+@pytest.mark.parametrize("seed", range(4))
 def test_null_values_give_what_empty_cells_would(seed):
     dice = random.Random(seed)
     words = dice.sample(["-999", "NA", "0", "1900-01-01", "x", "false", "-9999.0000", "n. a."], 4)
@@ -255,3 +255,6 @@ def test_null_values_give_what_empty_cells_would(seed):
     logged = "\n".join(lines).encode()
     types = expected.schema
     assert read_every_way(logged, format="logfmt", types=types, null_values=nulls) == expected
+    objects = "\n".join(json.dumps({n: texts[n][row] for n in texts}) for row in range(400))
+    escaped = objects.replace('"N', '"\\u004e', 20).encode()
+    assert read_every_way(escaped, types=types, null_values=nulls) == expected

@@ -72,6 +72,10 @@ HOT_INLINE const char *put_string(rowmill_builder *builder, column *field, put_r
         return skip_string(at);
     size_t room;
     char *out = route == ROUTE_TEXT ? builder_borrow_text(field, TEXT_STRING, &room) : NULL;
+    if (route == ROUTE_GENERAL && at[0] != '\\' && at[1] != '\\') {
+        rowmill_text start = {at, at[0] == '"' ? 0 : 2 - (at[1] == '"')};
+        out = builder_borrow_unlisted_text(builder, field, start, TEXT_STRING, &room);
+    }
     if (out != NULL)
         return copy_string(field, at, out, room);
     const char *end = find_string_stop(at);

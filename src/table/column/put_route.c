@@ -3,6 +3,7 @@
 #include <assert.h>
 
 #include "table/column/builder_state.h"
+#include "table/column/store_fast.h"
 
 static bool may_store_fast(const column *field)
 {
@@ -54,9 +55,17 @@ static bool must_check_nulls(const column *field)
     const null_set *nulls = field->resolved.nulls;
     if ((field->form != FORM_PLAIN && !column_has_conflict(field)) || nulls == NULL)
         return false;
-    /* The other fast paths parse numbers and dates, which all contain a digit. */
-    return field->direct_route == ROUTE_TEXT || field->direct_route == ROUTE_BOOL ||
-           nulls->has_digit;
+    if (field->direct_route == ROUTE_TEXT)
+        return true;
+    /* The second fast path parses many numbers and dates at once, and those all contain a digit. */
+    if (field->direct_route == ROUTE_GENERAL)
+        return nulls->has_digit;
+    scalar unused;
+    for (size_t i = 0; i < nulls->count; i++)
+        if (store_fixed_fast(&unused, 0, (put_route)field->direct_route, field->bounds,
+                             nulls->words[i]))
+            return true;
+    return false;
 }
 
 static bool must_keep_fractions(const rowmill_builder *builder, const column *field)

@@ -50,6 +50,17 @@ HOT_INLINE char *builder_borrow_text(column *field, text_kind kind, size_t *room
     return column_borrow_text(field, (put_route)field->route, kind, room);
 }
 
+/* Does the same for a string column that has `null_values`, if the first two bytes of the text, or
+ * all of a shorter one, show that it is none of them. */
+HOT_INLINE char *builder_borrow_unlisted_text(const rowmill_builder *builder, column *field,
+                                              rowmill_text start, text_kind kind, size_t *room)
+{
+    if (!field->checks_nulls || !field->takes_others || builder->row_filter.is_on ||
+        column_is_item(field) || null_set_may_have(field->resolved.nulls, start))
+        return NULL;
+    return column_borrow_text(field, (put_route)field->direct_route, kind, room);
+}
+
 /* Completes the put, once `size` bytes have been written to the borrowed memory. */
 HOT_INLINE void builder_commit_text(column *field, size_t size)
 {

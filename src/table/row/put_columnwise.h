@@ -150,12 +150,16 @@ HOT_INLINE uint64_t run_store_narrowed(column *field, const run_cells *cells, ui
 {
     const other_parser *parser = &field->other;
     uint64_t wide[RUN_ROWS];
-    uint64_t parsed = parser->wide_parser == FAST_INT64
-                          ? run_parse_words(ROUTE_INT64, parser->bounds, cells, (char *)wide)
-                          : run_parse_words(ROUTE_FLOAT64, parser->bounds, cells, (char *)wide);
-    parsed &= ~narrow_values(parser, wide, cells->count, field->entries.values.data,
-                             field->scope->length);
-    return rows & ~parsed;
+    uint64_t parsed = 0;
+    if (parser->type.id > TYPE_DECIMAL)
+        memset(wide, 0, sizeof wide);
+    else if (parser->wide_parser == FAST_INT64)
+        parsed = run_parse_words(ROUTE_INT64, parser->bounds, cells, (char *)wide);
+    else
+        parsed = run_parse_words(ROUTE_FLOAT64, parser->bounds, cells, (char *)wide);
+    uint64_t declined = parse_wide_values(parser, cells->texts, cells->sizes, rows & ~parsed, wide);
+    return rows & (declined | narrow_values(parser, wide, cells->count, field->entries.values.data,
+                                            field->scope->length));
 }
 
 /* Gives `count` entries the contents of a null. run_mark_nulls clears their validity bits. */
@@ -180,7 +184,8 @@ HOT_INLINE uint64_t run_store_by_route(column *field, const run_cells *cells, ui
         return run_store_numbers(field, ROUTE_INT64, cells, rows);
     if (route == ROUTE_FLOAT64)
         return run_store_numbers(field, ROUTE_FLOAT64, cells, rows);
-    if (field->takes_others && other_parser_narrows_words(&field->other))
+    if (route == ROUTE_GENERAL && field->takes_others &&
+        other_parser_has_wide_values(&field->other))
         return run_store_narrowed(field, cells, rows);
     if (rows != low_bits(cells->count))
         run_store_nulls(field, cells->count);

@@ -57,8 +57,8 @@ HOT_INLINE void submit(rowmill_builder *builder, row_event event)
         builder_apply(builder, &event);
 }
 
-void builder_put_text_slow(rowmill_builder *builder, column *field, rowmill_text text,
-                           text_kind kind)
+static __attribute__((noinline)) void put_declined_text(rowmill_builder *builder, column *field,
+                                                        rowmill_text text, text_kind kind)
 {
     put_route route = (put_route)field->direct_route;
     /* Two common cases are too large to inline: a direct push under a filter, and a list's item. */
@@ -68,9 +68,22 @@ void builder_put_text_slow(rowmill_builder *builder, column *field, rowmill_text
     else if (item_is_ready(field, route) && column_knows_kind(field, kind) &&
              column_store_fast(field, route, text))
         list_count_item(field->scope);
-    else if (!field->takes_others || builder->row_filter.is_on ||
+    else if (field->route != ROUTE_ITEM || !field->takes_others ||
              !builder_put_other(builder, field, text, kind))
         submit(builder, (row_event){field, text, EVENT_TEXT, (uint8_t)kind});
+}
+
+void builder_put_text_slow(rowmill_builder *builder, column *field, rowmill_text text,
+                           text_kind kind)
+{
+    /* Under some options every value of a column comes here, so those are tried first. */
+    if (field->takes_others && !builder->row_filter.is_on && field->route != ROUTE_ITEM &&
+        ((field->checks_nulls && !column_is_item(field) &&
+          !null_set_may_have(field->resolved.nulls, text) &&
+          column_put_fast(field, (put_route)field->direct_route, text, kind)) ||
+         builder_put_other(builder, field, text, kind)))
+        return;
+    put_declined_text(builder, field, text, kind);
 }
 
 /* Applies the event at once if nothing has to see it or keep it first. */
