@@ -64,8 +64,8 @@ static bool begin_row_unless(rowmill_sink *sink, const char *start, bool must_st
     if (state->skeleton.entered.count > 0)
         return true;
     carried_put(&state->carried, builder);
-    if (state->file_field != NULL)
-        carried_put_text(builder, state->file_field, buffer_text(&state->file_name), TEXT_STRING);
+    if (sink->file_field != NULL)
+        carried_put_text(builder, sink->file_field, sink->file_name, TEXT_STRING);
     return true;
 }
 
@@ -295,6 +295,7 @@ rowmill_status sink_carry(rowmill_sink *sink, uint32_t level, rowmill_text name,
                                  "the adapter carried a value inside a row");
     note_carry_change(sink, level);
     sink->needs_slow_begin = true;
+    sink->adds_only_file_name = false;
     if (!carried_set(&sink->state->carried, sink->builder, level, name, text, kind))
         return error_out_of_memory(sink->state->error);
     return ROWMILL_OK;

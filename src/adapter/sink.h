@@ -21,6 +21,11 @@ struct rowmill_sink {
      * counted against a limit. */
     bool needs_slow_begin;
 
+    /* The column of `file_column`, or NULL, and its text. */
+    column *file_field;
+    rowmill_text file_name;
+    bool adds_only_file_name; /* That is the only reason for `needs_slow_begin`. */
+
     /* rowmill_sink_reject will skip a bad record, so the parser must find where that ends. */
     bool skips_bad_records;
     kernel_id kernel;       /* The instruction set to pass to KERNEL_PICK. */
@@ -33,11 +38,18 @@ struct rowmill_sink {
 bool sink_begin_row_slow(rowmill_sink *sink, const char *start);
 rowmill_status sink_end_row_slow(rowmill_sink *sink, const char *end);
 
-/* Whether the sink has nothing to add to this record and nothing to report about it. An adapter may
- * then store or filter the record without beginning and ending a row. */
+/* Whether the filter needs nothing from the sink, and rows need at most the file's name. An adapter
+ * may then filter or store records without beginning and ending rows. */
+HOT_INLINE bool sink_allows_flat_rows(const rowmill_sink *sink)
+{
+    return !sink->needs_slow_begin ||
+           (sink->adds_only_file_name && !sink->file_field->resolved.is_filtered);
+}
+
+/* Whether that holds, and the sink has nothing to report about this record. */
 HOT_INLINE bool sink_allows_fast_path(const rowmill_sink *sink, const char *start, const char *end)
 {
-    return start < sink->stop && end <= sink->valid_end && !sink->needs_slow_begin &&
+    return start < sink->stop && end <= sink->valid_end && sink_allows_flat_rows(sink) &&
            (size_t)(end - start) <= sink->max_record_size;
 }
 

@@ -50,8 +50,8 @@ bool sink_enter_file(rowmill_sink *sink, const char *name)
     state->file = name;
     if (state->settings.file_column == NULL)
         return true;
-    state->file_field = carried_find_field(sink->builder, text_of(state->settings.file_column));
-    state->file_field->goes_last = true;
+    sink->file_field = carried_find_field(sink->builder, text_of(state->settings.file_column));
+    sink->file_field->goes_last = true;
     /* A column's text must be UTF-8 but a file's name need not be, so invalid bytes are escaped. */
     byte_buffer *escaped = &state->file_name;
     escaped->size = 0;
@@ -62,7 +62,10 @@ bool sink_enter_file(rowmill_sink *sink, const char *name)
             (text_take(&rest, &byte, 1) && !buffer_print(escaped, "\\x%02X", byte)))
             return false;
     }
-    return buffer_reserve(escaped, 2 * COPY_SLACK);
+    if (!buffer_reserve(escaped, 2 * COPY_SLACK))
+        return false;
+    sink->file_name = buffer_text(escaped);
+    return true;
 }
 
 /* Takes the next part off the front of a saved state. A saved state is either empty, or it has the
@@ -177,8 +180,9 @@ rowmill_status sink_parse(rowmill_sink *sink, const rowmill_adapter *adapter, vo
     state->warnings_placed = builder_count_warnings(sink->builder);
     state->error->status = ROWMILL_OK;
     sink->stop = chunk->data + (state->is_pausing ? 0 : MIN(stop, chunk->size + 1));
-    sink->needs_slow_begin =
-        state->carried.count > 0 || state->file_field != NULL || state->rows_allowed < INT64_MAX;
+    bool carries_or_counts = state->carried.count > 0 || state->rows_allowed < INT64_MAX;
+    sink->needs_slow_begin = carries_or_counts || sink->file_field != NULL;
+    sink->adds_only_file_name = !carries_or_counts && sink->file_field != NULL;
     state->api->input_is_checked = !(adapter->flags & ROWMILL_ADAPTER_RAW_BYTES);
     if (state->api->input_is_checked)
         sink_validate_from(sink, chunk->data);

@@ -91,9 +91,8 @@ struct sink_state {
 
     skeleton_state skeleton;
     carried_values carried;
-    const char *file; /* Its name, which outlives the sink. */
-    column *file_field;
-    byte_buffer file_name;
+    const char *file;      /* Its name, which outlives the sink. */
+    byte_buffer file_name; /* The memory of the sink's `file_name`. */
 };
 
 /* Returns how many records of this batch were kept, filtered or rejected. */

@@ -37,6 +37,13 @@ HOT_INLINE bool null_set_may_have(const null_set *set, rowmill_text text)
            set->second_bytes[text.size > 1 ? second : ' '];
 }
 
+/* Does the same for a text that starts at `at` and is not empty, before its end is known. */
+HOT_INLINE bool null_set_may_start(const null_set *set, const char *at)
+{
+    return set->first_bytes[(uint8_t)at[0]] &
+           (set->second_bytes[(uint8_t)at[1]] | set->second_bytes[' ']);
+}
+
 HOT_INLINE bool null_set_has(const null_set *set, rowmill_text text)
 {
     return UNLIKELY(null_set_may_have(set, text)) && null_set_search(set, text);

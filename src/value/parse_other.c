@@ -156,26 +156,6 @@ static void choose_for_times(other_parser *parser, const evidence *seen, const s
     narrow_from_unit(parser, unit);
 }
 
-bool other_parser_choose(other_parser *parser, value_type type, const evidence *seen,
-                         const spelling *written)
-{
-    *parser = (other_parser){.type = type,
-                             .width = (uint8_t)type_width(type),
-                             .is_clean = written->is_clean,
-                             .is_declared = seen == NULL,
-                             .unit = seen != NULL ? seen->unit : NO_UNIT,
-                             .takes_nan = seen == NULL || (seen->facts & SAW_NAN),
-                             .divisor = 1,
-                             .multiplier = 1};
-    if (type.id >= TYPE_INT8 && type.id <= TYPE_DECIMAL)
-        choose_for_numbers(parser, seen, written);
-    else if (type.id >= TYPE_DATE && type.id <= TYPE_TIMESTAMP)
-        choose_for_times(parser, seen, written);
-    return parser->is_clean || parser->has_layout ||
-           (parser->wide_parser != FAST_NONE &&
-            (parser->narrowing != NARROW_NOTHING || parser->thousands != 0));
-}
-
 /* Narrowing. */
 
 HOT_INLINE bool narrow_integer(const other_parser *parser, size_t width, int64_t wide, char *out)
@@ -337,10 +317,11 @@ HOT_INLINE bool parse_amount(const other_parser *parser, rowmill_text text, uint
            (scale <= bounds.scale && fabs(real) < FLOAT_POWERS[bounds.integer_digits]);
 }
 
-HOT_INLINE bool parse_usual(const other_parser *parser, rowmill_text text, uint64_t *wide)
+HOT_INLINE bool parse_usual(const other_parser *parser, fast_parser wide_parser, rowmill_text text,
+                            uint64_t *wide)
 {
     double real = 0;
-    switch (parser->wide_parser) {
+    switch (wide_parser) {
     case FAST_INT64:
         return parse_fast_int64(text, parser->bounds, (int64_t *)wide);
     case FAST_TIMESTAMP:
@@ -355,19 +336,77 @@ HOT_INLINE bool parse_usual(const other_parser *parser, rowmill_text text, uint6
     }
 }
 
-uint64_t parse_wide_values(const other_parser *parser, const char *const *texts,
-                           const int64_t *sizes, uint64_t rows, uint64_t *wide)
+HOT_INLINE uint64_t parse_each(const other_parser *restrict parser, fast_parser wide_parser,
+                               const char *const *texts, const int64_t *sizes, uint64_t rows,
+                               uint64_t *restrict wide)
 {
     uint64_t declined = 0;
     for (; rows != 0; rows &= rows - 1) {
         unsigned row = lowest_bit(rows);
-        if (UNLIKELY(
-                !parse_usual(parser, (rowmill_text){texts[row], (size_t)sizes[row]}, &wide[row]))) {
+        rowmill_text text = {texts[row], (size_t)sizes[row]};
+        if (UNLIKELY(!parse_usual(parser, wide_parser, text, &wide[row]))) {
             wide[row] = 0;
             declined |= (uint64_t)1 << row;
         }
     }
     return declined;
+}
+
+uint64_t parse_wide_values(const other_parser *parser, const char *const *texts,
+                           const int64_t *sizes, uint64_t rows, uint64_t *wide)
+{
+    return parser->wide_parser == FAST_TIMESTAMP
+               ? parse_each(parser, FAST_TIMESTAMP, texts, sizes, rows, wide)
+               : parse_each(parser, (fast_parser)parser->wide_parser, texts, sizes, rows, wide);
+}
+
+/* Each wide parser has a function of its own, so that it pays only for its own registers. */
+HOT_INLINE bool store_by(const other_parser *parser, fast_parser wide_parser, rowmill_text text,
+                         void *values, int64_t index)
+{
+    uint64_t wide = 0;
+    return parse_usual(parser, wide_parser, text, &wide) &&
+           narrow(parser, &wide, 1, values, index) == 0;
+}
+
+static bool store_integer(const other_parser *parser, rowmill_text text, void *values,
+                          int64_t index)
+{
+    return store_by(parser, FAST_INT64, text, values, index);
+}
+
+static bool store_float(const other_parser *parser, rowmill_text text, void *values, int64_t index)
+{
+    return store_by(parser, FAST_FLOAT64, text, values, index);
+}
+
+static bool store_timestamp(const other_parser *parser, rowmill_text text, void *values,
+                            int64_t index)
+{
+    return store_by(parser, FAST_TIMESTAMP, text, values, index);
+}
+
+static bool store_formatted(const other_parser *parser, rowmill_text text, void *values,
+                            int64_t index)
+{
+    return store_by(parser, FAST_NONE, text, values, index);
+}
+
+/* Whether the text is a short amount in the commonest currency, with no other affix or letter. */
+HOT_INLINE bool is_plain_dollars(const other_parser *parser, rowmill_text text)
+{
+    return parser->unit == FIRST_CURRENCY && parser->is_clean && text.size - 2 < 8 &&
+           text.data[0] == '$' && is_digit(text.data[1]) && is_digit(text.data[text.size - 1]) &&
+           parser->bounds.mark != (',' ^ '0') &&
+           (load_word(text.data + 1) & EACH_BYTE(0x40)) << 8 * (9 - text.size) == 0;
+}
+
+/* Whether the text is one letter of the pair that the column has had. */
+HOT_INLINE bool parse_known_letter(const other_parser *parser, rowmill_text text, bool *out)
+{
+    int letter = text.data[0] | ' ';
+    *out = letter == (parser->unit == UNIT_Y_N ? 'y' : 't');
+    return text.size == 1 && (*out | (letter == (parser->unit == UNIT_Y_N ? 'n' : 'f')));
 }
 
 HOT_INLINE bool parse_bool(const other_parser *parser, rowmill_text text, bool *out,
@@ -383,13 +422,20 @@ HOT_INLINE bool parse_bool(const other_parser *parser, rowmill_text text, bool *
     return parser->is_declared | (word.unit == NO_UNIT) | (word.unit == parser->unit);
 }
 
-/* It is kept out of line, so that the usual values do not pay for its registers. */
+/* It is kept out of line, so that the commonest values do not pay for its registers. */
 static __attribute__((noinline)) bool parse_unusual(const other_parser *parser, rowmill_text text,
                                                     void *values, int64_t index,
                                                     clean_change *change, bool *is_null)
 {
     type_id id = (type_id)parser->type.id;
     uint64_t wide = 0;
+    /* A text with a unit is no usual one, and most of those show it at one end. */
+    bool may_be_usual =
+        parser->unit == NO_UNIT || (is_digit(text.data[text.size - 1]) && text.data[0] != '$');
+    *change = NOT_CLEANED;
+    if (id == TYPE_BOOL ? parse_bool(parser, text, (bool *)values + index, change)
+                        : may_be_usual && parser->store_usual(parser, text, values, index))
+        return true;
     bool takes_amounts = id <= TYPE_DECIMAL && parser->wide_parser != FAST_NONE &&
                          (parser->is_clean || parser->thousands != 0);
     if (takes_amounts && parse_amount(parser, text, &wide, change))
@@ -410,15 +456,38 @@ static __attribute__((noinline)) bool parse_unusual(const other_parser *parser, 
 bool parse_other(const other_parser *parser, rowmill_text text, void *values, int64_t index,
                  clean_change *change, bool *is_null)
 {
-    uint64_t wide = 0;
     *is_null = false;
-    *change = NOT_CLEANED;
-    /* A text with a unit is no usual one, and most of those show it at one end. */
-    bool may_be_usual =
-        parser->unit == NO_UNIT || (is_digit(text.data[text.size - 1]) && text.data[0] != '$');
-    if (parser->type.id == TYPE_BOOL ? parse_bool(parser, text, (bool *)values + index, change)
-                                     : may_be_usual && parse_usual(parser, text, &wide) &&
-                                           narrow(parser, &wide, 1, values, index) == 0)
+    *change = CLEANED_SPELLING;
+    bool has_letters = parser->type.id == TYPE_BOOL && parser->is_clean &&
+                       (parser->unit == UNIT_Y_N || parser->unit == UNIT_T_F);
+    if (has_letters ? parse_known_letter(parser, text, (bool *)values + index)
+                    : is_plain_dollars(parser, text) &&
+                          parser->store_usual(parser, (rowmill_text){text.data + 1, text.size - 1},
+                                              values, index))
         return true;
     return parse_unusual(parser, text, values, index, change, is_null);
+}
+
+bool other_parser_choose(other_parser *parser, value_type type, const evidence *seen,
+                         const spelling *written)
+{
+    *parser = (other_parser){.type = type,
+                             .width = (uint8_t)type_width(type),
+                             .is_clean = written->is_clean,
+                             .is_declared = seen == NULL,
+                             .unit = seen != NULL ? seen->unit : NO_UNIT,
+                             .takes_nan = seen == NULL || (seen->facts & SAW_NAN),
+                             .divisor = 1,
+                             .multiplier = 1};
+    if (type.id >= TYPE_INT8 && type.id <= TYPE_DECIMAL)
+        choose_for_numbers(parser, seen, written);
+    else if (type.id >= TYPE_DATE && type.id <= TYPE_TIMESTAMP)
+        choose_for_times(parser, seen, written);
+    parser->store_usual = parser->wide_parser == FAST_INT64       ? store_integer
+                          : parser->wide_parser == FAST_FLOAT64   ? store_float
+                          : parser->wide_parser == FAST_TIMESTAMP ? store_timestamp
+                                                                  : store_formatted;
+    return parser->is_clean || parser->has_layout ||
+           (parser->wide_parser != FAST_NONE &&
+            (parser->narrowing != NARROW_NOTHING || parser->thousands != 0));
 }

@@ -14,7 +14,14 @@
 
 typedef enum { NARROW_NOTHING, NARROW_INTEGER, NARROW_FLOAT32, NARROW_DECIMAL } narrowing_kind;
 
-typedef struct {
+typedef struct other_parser other_parser;
+
+/* Parses a value that needs no cleaning into values[index]. It may decline any text. */
+typedef bool usual_parser(const other_parser *parser, rowmill_text text, void *values,
+                          int64_t index);
+
+struct other_parser {
+    usual_parser *store_usual;
     bool is_on; /* If it is clear, the other members mean nothing. */
     value_type type;
     uint8_t width;
@@ -37,7 +44,7 @@ typedef struct {
     int64_t multiplier;
 
     date_layout layout;
-} other_parser;
+};
 
 /* Takes the arguments of fast_parser_choose, and returns whether the parser can accept anything. If
  * the type is string, that is only the words for a missing value. */

@@ -127,7 +127,9 @@ def test_a_later_value_overrules_the_siblings(tmp_path):
     path = tmp_path / "in.csv"
     filler = f"03/04/2024,25/12/2024,{'x' * 500}\n" * 3000
     path.write_text(f"v,w,x\n{filler}12/25/2024,25/12/2024,x\n")
-    assert rowmill.read(path, threads=2, chunk_size=99_000)["v"][0].as_py() == datetime.date(2024, 3, 4)
+    assert rowmill.read(path, threads=2, chunk_size=99_000)["v"][0].as_py() == datetime.date(
+        2024, 3, 4
+    )
     rowmill.scan(path).write(tmp_path / "out.parquet")
     assert pq.read_table(tmp_path / "out.parquet")["v"][0].as_py() == datetime.date(2024, 3, 4)
 

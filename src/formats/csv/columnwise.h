@@ -105,18 +105,41 @@ HOT_INLINE bool first_row_is_storable(const csv_parser *parser, const csv_row_ra
     return true;
 }
 
+/* Returns the column that each row of a run gets the file's name in, or NULL. */
+HOT_INLINE column *wanted_file_field(const rowmill_sink *sink)
+{
+    return sink->file_field != NULL && column_is_wanted(sink->file_field) ? sink->file_field : NULL;
+}
+
+/* Returns how many rows of the range have got the file's name, if they need it. */
+HOT_INLINE size_t store_file_name(const rowmill_sink *sink, size_t count)
+{
+    column *field = wanted_file_field(sink);
+    if (field == NULL)
+        return count;
+    bool is_null = field->checks_nulls && null_set_has(field->resolved.nulls, sink->file_name);
+    return column_takes_runs(field) && column_route_in_runs(field) == ROUTE_TEXT && !is_null &&
+                   column_knows_kind(field, TEXT_STRING)
+               ? run_store_constant(field, sink->file_name, count)
+               : 0;
+}
+
 /* Commits the rows up to the first that some column cannot store directly, and returns their
  * number. */
 HOT_INLINE size_t put_row_range(csv_parser *parser, const csv_row_range *range, bool has_quotes)
 {
     char quote = (char)parser->format->dialect.quote;
     run_cells cells = {.count = first_row_is_storable(parser, range) ? range->count : 0};
+    cells.count = store_file_name(parser->sink, cells.count);
     csv_target *end = parser->targets + parser->target_count;
     for (csv_target *target = parser->targets; target < end && cells.count > 0; target++) {
         column *field = target->field;
         field_cursor cursor = cursor_for_column(range, target->bound);
-        size_t stored = 0;
-        if (field->unfiltered_route == ROUTE_TEXT)
+        size_t stored = cells.count;
+        target->nulls = UINT64_MAX;
+        if (UNLIKELY(!field->resolved.kept))
+            run_store_nulls(field, cells.count);
+        else if (field->unfiltered_route == ROUTE_TEXT)
             stored =
                 store_texts(field, cursor, cells.count, has_quotes, quote, NULL, &target->nulls);
         else if (column_route_in_runs(field) == ROUTE_TEXT)

@@ -66,11 +66,14 @@ HOT_INLINE void put_fields(rowmill_builder *builder, const csv_target *target,
     }
 }
 
-/* Runs the row filter on just the fields that it reads, before a row is opened. Returns true if the
- * row is rejected, and false if it passes or must be judged in the usual way. */
-HOT_INLINE bool prefilter(const csv_parser *parser, const char *base, const uint16_t *bounds,
-                          bool has_quotes, char quote)
+typedef bool flat_row_test(rowmill_builder *builder, const row_event *events, size_t count);
+
+/* Gives `test` just the fields that the row filter reads, before a row is opened. Returns its
+ * answer, or false if the row must be judged in the usual way. */
+HOT_INLINE bool test_row(const csv_parser *parser, flat_row_test *test, const char *base,
+                         const uint16_t *bounds, bool has_quotes)
 {
+    char quote = (char)parser->format->dialect.quote;
     row_event events[MAX_PREFILTER_FIELDS];
     size_t count = 0;
     if (parser->filter_target_count > COUNT_OF(events) ||
@@ -87,7 +90,7 @@ HOT_INLINE bool prefilter(const csv_parser *parser, const char *base, const uint
         }
         events[count++] = (row_event){parser->targets[i].field, text, EVENT_TEXT, TEXT_PLAIN};
     }
-    return builder_prefilter(parser->sink->builder, events, count);
+    return test(parser->sink->builder, events, count);
 }
 
 /* Whether csv_repeats_header could be true of a row of the right width. */
@@ -137,7 +140,8 @@ HOT_INLINE void find_row_range(csv_parser *parser, const char *base, size_t firs
     const uint16_t *bounds = bounds_of_row(index, first);
     const char *start = parser->at, *stop = MIN(sink->stop, parser->footer);
     const char *limit = MIN(sink->valid_end, parser->end - 1);
-    size_t room = builder_room_for_run(sink->builder, parser->target_count), count = 0;
+    size_t column_count = parser->target_count + (wanted_file_field(sink) != NULL);
+    size_t room = builder_room_for_run(sink->builder, column_count), count = 0;
     size_t step = (size_t)(index->bounds + index->rows[first] - bounds);
     range->base = base;
     range->bounds = bounds;
@@ -156,14 +160,35 @@ HOT_INLINE void find_row_range(csv_parser *parser, const char *base, size_t firs
     range->count = count;
 }
 
+/* Ends the range before the first row that the filter does not accept. */
+static __attribute__((noinline)) void filter_row_range(csv_parser *parser, size_t first,
+                                                       csv_row_range *range, bool has_quotes)
+{
+    size_t count = 0;
+    for (; count < range->count; count++) {
+        uint16_t *bounds = bounds_of_row(parser->index, first + count);
+        /* This entry also ends the previous row, which is yet to be stored. */
+        uint16_t previous_end = bounds[0];
+        bounds[0] = range->starts[count];
+        bool passes = test_row(parser, builder_accepts_row, range->base, bounds, has_quotes);
+        bounds[0] = previous_end;
+        if (!passes)
+            break;
+    }
+    range->count = count;
+}
+
 /* Converts rows from `first` on column by column, and returns how many it has consumed. */
 HOT_INLINE size_t try_columnwise(csv_parser *parser, const char *base, size_t first,
                                  bool has_quotes)
 {
-    if (parser->sink->needs_slow_begin || parser->shape_epoch != parser->sink->builder->shape_epoch)
+    if (!sink_allows_flat_rows(parser->sink) ||
+        parser->shape_epoch != parser->sink->builder->shape_epoch)
         return 0;
     csv_row_range range;
     find_row_range(parser, base, first, &range);
+    if (parser->sink->builder->row_filter.filters)
+        filter_row_range(parser, first, &range, has_quotes);
     if (range.count < MIN_COLUMNWISE_ROWS)
         return 0;
     size_t count = put_row_range(parser, &range, has_quotes);
@@ -186,7 +211,7 @@ HOT_INLINE rowmill_status put_row(csv_parser *parser, const char *base, size_t r
     /* If the previous row ended in CRLF, this entry still points to the LF. */
     bounds[0] = (uint16_t)(start - base);
     if (builder->row_filter.prefilters && sink_allows_fast_path(parser->sink, start, end) &&
-        prefilter(parser, base, bounds, has_quotes, quote)) {
+        test_row(parser, builder_prefilter, base, bounds, has_quotes)) {
         parser->at = after_line_end(end);
         return ROWMILL_OK;
     }

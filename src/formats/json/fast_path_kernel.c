@@ -71,11 +71,7 @@ HOT_INLINE const char *put_string(rowmill_builder *builder, column *field, put_r
     if (route == ROUTE_SKIP)
         return skip_string(at);
     size_t room;
-    char *out = route == ROUTE_TEXT ? builder_borrow_text(field, TEXT_STRING, &room) : NULL;
-    if (route == ROUTE_GENERAL && at[0] != '\\' && at[1] != '\\') {
-        rowmill_text start = {at, at[0] == '"' ? 0 : 2 - (at[1] == '"')};
-        out = builder_borrow_unlisted_text(builder, field, start, TEXT_STRING, &room);
-    }
+    char *out = column_borrow_text(field, route, TEXT_STRING, &room);
     if (out != NULL)
         return copy_string(field, at, out, room);
     const char *end = find_string_stop(at);
@@ -140,12 +136,21 @@ HOT_INLINE const char *put_any(rowmill_builder *builder, column *field, put_rout
     return *at <= '9' ? put_number(builder, field, route, at) : put_bool(builder, field, route, at);
 }
 
+/* Whether the first bytes of the scalar leave it open that it is one of the `null_values`. */
+HOT_INLINE bool may_be_listed(const null_set *nulls, const char *at)
+{
+    at += *at == '"';
+    return null_set_may_start(nulls, at) || at[0] == '"' || at[0] == '\\' || at[1] == '\\';
+}
+
 /* The column's route tells which token to expect. Each case passes its route as a constant, so that
  * the inlined code is specialized for it. */
 HOT_INLINE const char *put_scalar(rowmill_builder *builder, column *field, const char *at)
 {
     const char *end = NULL;
-    switch ((put_route)field->route) {
+    put_route route = (put_route)field->route;
+dispatch:
+    switch (route) {
     case ROUTE_TEXT:
         if (LIKELY(*at == '"'))
             end = put_string(builder, field, ROUTE_TEXT, at + 1);
@@ -167,6 +172,14 @@ HOT_INLINE const char *put_scalar(rowmill_builder *builder, column *field, const
     case ROUTE_BOOL:
         end = put_bool(builder, field, ROUTE_BOOL, at);
         break;
+    case ROUTE_OTHER:
+        end = put_any(builder, field, ROUTE_OTHER, at);
+        break;
+    case ROUTE_CHECKED:
+        route = UNLIKELY(may_be_listed(field->resolved.nulls, at))
+                    ? ROUTE_GENERAL
+                    : (put_route)field->unlisted_route;
+        goto dispatch;
     case ROUTE_SKIP:
         end = put_any(builder, field, ROUTE_SKIP, at);
         break;

@@ -82,7 +82,7 @@ void xlsx_table_free(xlsx_table *table)
 /* A whole number among fractions, or a date among timestamps, is stored as the others are. */
 HOT_INLINE bool store_at_once(column *field, const rowmill_value *value)
 {
-    if (field->route == ROUTE_GENERAL || field->route == ROUTE_BUFFER)
+    if (field->unfiltered_route == ROUTE_GENERAL || field->is_held_back)
         return false;
     rowmill_value wider;
     if (value->kind == ROWMILL_INT64 && field->takes.kind == ROWMILL_FLOAT64 &&

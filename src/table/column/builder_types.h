@@ -91,9 +91,11 @@ typedef struct {
 /* The part of the row filter that puts and routes use. See table/row/row_filter.h. */
 typedef struct {
     bool is_on;
-    bool filters;      /* The plan has a filter. Otherwise this only lets rows be aborted. */
-    bool prefilters;   /* The filter rejects so many rows that builder_prefilter saves time. */
-    bool is_buffering; /* Events of the open row are being added to `events`. */
+    bool filters;       /* The plan has a filter. Otherwise this only lets rows be aborted. */
+    bool prefilters;    /* The filter rejects so many rows that builder_prefilter saves time. */
+    bool is_buffering;  /* Events of the open row are being added to `events`. */
+    bool pushes_inline; /* The columns that the filter does not read have their ordinary routes. */
+    bool watches_rows;  /* Each row must begin with row_filter_begin_row. */
     bool has_file_spellings; /* Each file has its own spellings, in which the filter must read. */
     bool has_pushed; /* Some events are in the columns, so rejecting the row must undo them. */
 

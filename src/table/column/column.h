@@ -69,8 +69,10 @@ typedef enum {
     ROUTE_TEXT,
     ROUTE_STRUCT,
     ROUTE_LIST,
-    ROUTE_ITEM,   /* The column is the item of a list. `direct_route` stores its values. */
-    ROUTE_BUFFER, /* The row may still be rejected, so the put goes to the row filter. */
+    ROUTE_ITEM,    /* The column is the item of a list. `direct_route` stores its values. */
+    ROUTE_OTHER,   /* `other` parses its values, as for a narrow type or a date format. */
+    ROUTE_CHECKED, /* Text that is none of the `null_values` takes `unlisted_route`. */
+    ROUTE_BUFFER,  /* The row may still be rejected, so the put goes to the row filter. */
     ROUTE_SKIP
 } put_route;
 
@@ -123,6 +125,10 @@ struct column {
     column_buffers entries;
     uint8_t unfiltered_route; /* What `route` would be without the row filter. */
     uint8_t direct_route;     /* What it would be without lists, aliases and `null_values` too. */
+    uint8_t unlisted_route;   /* What it would be without the row filter and `null_values`. */
+    uint8_t inline_route;     /* What it is unless `is_held_back` is set. */
+    bool needs_filter;        /* The row filter, if there is one, must see each of its puts. */
+    bool is_held_back;        /* Its puts go through the row filter at present. */
     bool takes_others;        /* What the route declines may be tried by table/row/put_other.h. */
     bool checks_nulls; /* Its `direct_route` could take one of the `null_values` for a value. */
 

@@ -30,6 +30,7 @@ column *column_new(rowmill_builder *builder, column *parent)
         return NULL;
     }
     *field = (column){.route = ROUTE_SKIP,
+                      .inline_route = ROUTE_SKIP,
                       .form = FORM_SKIPPED,
                       .written_word = &state->no_mask,
                       .takes.kind = NO_VALUE_KIND,

@@ -104,6 +104,30 @@ static void choose_value_bounds(column *field, bool must_see_puts)
         field->takes.kind = ROWMILL_TEXT;
 }
 
+/* The second fast path has two common cases that a put can tell from the route alone. */
+static void choose_inline_route(column *field)
+{
+    field->inline_route = field->unfiltered_route;
+    if (field->unfiltered_route != ROUTE_GENERAL || !field->takes_others || column_is_item(field))
+        return;
+    /* The point of a JSON number starts its decimals, whatever the column's spelling. */
+    bool has_usual_values = other_parser_has_wide_values(&field->other) &&
+                            field->other.unit == NO_UNIT && field->other.thousands != '.';
+    field->unlisted_route = field->direct_route == ROUTE_GENERAL && has_usual_values
+                                ? ROUTE_OTHER
+                                : field->direct_route;
+    field->inline_route = field->checks_nulls ? ROUTE_CHECKED : field->unlisted_route;
+}
+
+static void apply_row_filter(const row_filter *held, column *field)
+{
+    field->is_held_back = held->is_on && field->inline_route != ROUTE_SKIP &&
+                          (field->needs_filter || !held->pushes_inline);
+    field->route = !field->is_held_back  ? field->inline_route
+                   : field->needs_filter ? ROUTE_GENERAL
+                                         : ROUTE_BUFFER;
+}
+
 void column_choose_route(const rowmill_builder *builder, column *field)
 {
     if (field == builder->row)
@@ -125,13 +149,20 @@ void column_choose_route(const rowmill_builder *builder, column *field)
         field->unfiltered_route = column_is_item(field) ? ROUTE_ITEM : field->direct_route;
 
     choose_value_bounds(field, must_see_puts);
+    choose_inline_route(field);
+    field->needs_filter =
+        must_see_puts || field->hidden || field->form == FORM_ALIAS || field->resolved.is_filtered;
+    apply_row_filter(&builder->row_filter, field);
+}
 
-    field->route = field->unfiltered_route;
-    if (builder->row_filter.is_on && field->route != ROUTE_SKIP)
-        field->route = must_see_puts || field->hidden || field->form == FORM_ALIAS ||
-                               field->resolved.is_filtered
-                           ? ROUTE_GENERAL
-                           : ROUTE_BUFFER;
+void builder_push_inline(rowmill_builder *builder, bool is_on)
+{
+    row_filter *held = &builder->row_filter;
+    held->pushes_inline = is_on;
+    held->watches_rows = held->filters || !is_on;
+    /* The first slot is the row's. */
+    for (size_t slot = 1; slot < builder->state->slots.count; slot++)
+        apply_row_filter(held, builder->state->slots.items[slot]);
 }
 
 void builder_choose_routes(rowmill_builder *builder)

@@ -13,6 +13,10 @@ void column_choose_route(const rowmill_builder *builder, column *field);
 /* Chooses the route of every column, after a change to the builder as a whole. */
 void builder_choose_routes(rowmill_builder *builder);
 
+/* Switches row_filter.pushes_inline, and the routes with it. It costs far less than choosing them.
+ */
+void builder_push_inline(rowmill_builder *builder, bool is_on);
+
 /* Accepts events again, once the struct or list that was refused has closed. */
 void builder_stop_refusing(rowmill_builder *builder);
 

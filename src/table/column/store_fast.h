@@ -84,6 +84,18 @@ HOT_INLINE bool column_put_fast(column *field, put_route route, rowmill_text tex
     return true;
 }
 
+/* Does the same for ROUTE_OTHER. */
+HOT_INLINE bool column_put_other_fast(column *field, rowmill_text text, text_kind kind)
+{
+    if (UNLIKELY(kind == TEXT_SOURCE || column_is_written(field) ||
+                 !column_knows_kind(field, kind) ||
+                 !field->other.store_usual(&field->other, text, field->entries.values.data,
+                                           field->scope->length)))
+        return false;
+    *field->written_word |= field->written_bit;
+    return true;
+}
+
 /* This is builder_borrow_text for a given route. */
 HOT_INLINE char *column_borrow_text(column *field, put_route route, text_kind kind, size_t *room)
 {

@@ -24,9 +24,11 @@ HOT_INLINE void builder_put_text_by(rowmill_builder *builder, column *field, put
 {
     if (route == ROUTE_SKIP)
         return;
-    if (UNLIKELY(route == ROUTE_BUFFER
-                     ? !row_filter_buffer_fast(&builder->row_filter, field, text, kind)
-                     : !column_put_fast(field, route, text, kind)))
+    bool is_put = route == ROUTE_BUFFER
+                      ? row_filter_buffer_fast(&builder->row_filter, field, text, kind)
+                  : route == ROUTE_OTHER ? column_put_other_fast(field, text, kind)
+                                         : column_put_fast(field, route, text, kind);
+    if (UNLIKELY(!is_put))
         builder_put_text_slow(builder, field, text, kind);
 }
 
@@ -36,10 +38,19 @@ HOT_INLINE void builder_put_text_by(rowmill_builder *builder, column *field, put
 HOT_INLINE void builder_put_text(rowmill_builder *builder, column *field, rowmill_text text,
                                  text_kind kind)
 {
-    if (field->route == ROUTE_TEXT)
+    put_route route = (put_route)field->route;
+    if (route > ROUTE_TEXT) {
+        if (route == ROUTE_CHECKED && LIKELY(!null_set_may_have(field->resolved.nulls, text)))
+            route = (put_route)field->unlisted_route;
+        if (route > ROUTE_TEXT) {
+            builder_put_text_by(builder, field, route, text, kind);
+            return;
+        }
+    }
+    if (route == ROUTE_TEXT)
         builder_put_text_by(builder, field, ROUTE_TEXT, text, kind);
     else
-        builder_put_text_by(builder, field, (put_route)field->route, text, kind);
+        builder_put_text_by(builder, field, route, text, kind);
 }
 
 /* Lets an adapter decode straight into a string column. Returns where the text goes, and sets
@@ -50,15 +61,16 @@ HOT_INLINE char *builder_borrow_text(column *field, text_kind kind, size_t *room
     return column_borrow_text(field, (put_route)field->route, kind, room);
 }
 
-/* Does the same for a string column that has `null_values`, if the first two bytes of the text, or
- * all of a shorter one, show that it is none of them. */
-HOT_INLINE char *builder_borrow_unlisted_text(const rowmill_builder *builder, column *field,
-                                              rowmill_text start, text_kind kind, size_t *room)
+/* Does the same for ROUTE_CHECKED too. The caller must then ask builder_may_commit_text. */
+HOT_INLINE char *builder_borrow_unchecked_text(column *field, text_kind kind, size_t *room)
 {
-    if (!field->checks_nulls || !field->takes_others || builder->row_filter.is_on ||
-        column_is_item(field) || null_set_may_have(field->resolved.nulls, start))
-        return NULL;
-    return column_borrow_text(field, (put_route)field->direct_route, kind, room);
+    uint8_t route = field->route == ROUTE_CHECKED ? field->unlisted_route : field->route;
+    return column_borrow_text(field, (put_route)route, kind, room);
+}
+
+HOT_INLINE bool builder_may_commit_text(const column *field, rowmill_text text)
+{
+    return field->route != ROUTE_CHECKED || !null_set_has(field->resolved.nulls, text);
 }
 
 /* Completes the put, once `size` bytes have been written to the borrowed memory. */
@@ -127,7 +139,8 @@ HOT_INLINE void builder_close_list(rowmill_builder *builder, column *field)
 
 HOT_INLINE void builder_begin_row(rowmill_builder *builder)
 {
-    if (UNLIKELY(builder->row->length >= builder->row->capacity || builder->row_filter.is_on))
+    if (UNLIKELY(builder->row->length >= builder->row->capacity ||
+                 builder->row_filter.watches_rows))
         builder_prepare_row(builder);
 }
 

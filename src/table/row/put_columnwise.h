@@ -28,11 +28,13 @@ typedef struct {
 } run_cells;
 
 /* Returns how many rows a run may have now. It returns 0 unless the run's `column_count` distinct
- * columns are all that the row has, because a run fills in no missing members. */
+ * columns are all that the row has, because a run fills in no missing members. If the builder has a
+ * filter, each row of the run must also pass builder_accepts_row. */
 HOT_INLINE size_t builder_room_for_run(const rowmill_builder *builder, size_t column_count)
 {
     const column *row = builder->row;
-    if (builder->needs_slow_path || builder->row_filter.filters ||
+    if (builder->needs_slow_path ||
+        (builder->row_filter.filters && !builder->row_filter.pushes_inline) ||
         column_count != row->members.count)
         return 0;
     return (size_t)MIN(row->capacity - row->length, RUN_ROWS);
@@ -216,6 +218,20 @@ HOT_INLINE size_t run_store_values(column *field, const run_cells *cells, uint64
     return column_store_others(field, cells->texts, cells->sizes, cells->count, rows, nulls);
 }
 
+/* Stores the same text in `count` rows of a column with ROUTE_TEXT. Returns how many have room. */
+HOT_INLINE size_t run_store_constant(column *field, rowmill_text text, size_t count)
+{
+    int32_t *offsets = buffers_offsets(&field->entries) + field->scope->length;
+    char *chars = field->entries.chars.data;
+    size_t used = (size_t)offsets[0], capacity = field->entries.chars.capacity, row = 0;
+    for (; row < count && used + text.size + COPY_SLACK <= capacity; row++) {
+        copy_with_slack(chars + used, text);
+        used += text.size;
+        offsets[row + 1] = (int32_t)used;
+    }
+    return row;
+}
+
 /* Returns how many rows, from the first, the column can take with these nulls. The first null of a
  * batch ends the run, because the slow path must allocate the validity bitmap. */
 HOT_INLINE size_t run_room_for_nulls(const column *field, uint64_t nulls)
@@ -249,6 +265,8 @@ HOT_INLINE void builder_commit_run(rowmill_builder *builder, size_t count)
 {
     assert(builder->row->length + (int64_t)count <= builder->row->capacity);
     builder->row->length += (int64_t)count;
+    if (builder->row_filter.filters)
+        row_filter_count_run(&builder->row_filter, count);
 }
 
 #endif

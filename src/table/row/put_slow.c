@@ -17,8 +17,8 @@ void builder_prepare_row(rowmill_builder *builder)
     if (builder->row->length >= builder->row->capacity)
         scope_grow(builder, builder->row);
     builder->needs_slow_path |= builder->state->settings.discards_rows;
-    if (builder->row_filter.is_on) {
-        row_filter_begin_row(&builder->row_filter, builder->state->settings.strategy);
+    if (builder->row_filter.watches_rows) {
+        row_filter_begin_row(builder);
         builder->needs_slow_path = true;
     }
 }
@@ -77,13 +77,11 @@ void builder_put_text_slow(rowmill_builder *builder, column *field, rowmill_text
                            text_kind kind)
 {
     /* Under some options every value of a column comes here, so those are tried first. */
-    if (field->takes_others && !builder->row_filter.is_on && field->route != ROUTE_ITEM &&
-        ((field->checks_nulls && !column_is_item(field) &&
-          !null_set_may_have(field->resolved.nulls, text) &&
-          column_put_fast(field, (put_route)field->direct_route, text, kind)) ||
-         builder_put_other(builder, field, text, kind)))
-        return;
-    put_declined_text(builder, field, text, kind);
+    if (field->is_held_back && field->needs_filter)
+        submit(builder, (row_event){field, text, EVENT_TEXT, (uint8_t)kind});
+    else if (!field->takes_others || field->is_held_back || field->route == ROUTE_ITEM ||
+             !builder_put_other(builder, field, text, kind))
+        put_declined_text(builder, field, text, kind);
 }
 
 /* Applies the event at once if nothing has to see it or keep it first. */

@@ -11,7 +11,11 @@
  *     +-- buffering --> events --(the row passes)--> columns
  *     +-- pushing ---------------------------------> columns --(the row is rejected)--> rewind
  *
- * Which way is faster depends on the data, so the choice is made again every few hundred rows. */
+ * Which way is faster depends on the data, so the choice is made again every few hundred rows.
+ *
+ * The fast paths of a put never change the schema. So while rows are pushed, columns get their
+ * ordinary routes back, and the filter sees only its own columns and what the fast paths decline.
+ * The first event that must be buffered takes those routes away again. */
 #include "table/row/row_filter.h"
 
 #include <assert.h>
@@ -27,8 +31,12 @@
 #include "table/row/filter_values.h"
 
 /* Pushing saves the cost of buffering a row that is kept, but wastes the parsing of a row that is
- * rejected. So it is faster only if most rows pass, and their verdict comes late in the row. */
-enum { ROWS_PER_CHOICE = 256, LATE_PERCENT = 80, PASSING_PERCENT = 80 };
+ * rejected. So it is faster only if most rows pass. */
+enum { ROWS_PER_CHOICE = 256, PASSING_PERCENT = 80 };
+
+/* Switching the routes visits every column. It waits for this many events for each of them, so that
+ * it cannot dominate the cost of rows that need buffering. */
+enum { EVENTS_PER_SWITCHED_COLUMN = 2 };
 
 /* The prefilter saves opening a row that is rejected, but evaluates the filter twice for a row that
  * is kept. It is used while less than this share of the rows pass. */
@@ -41,9 +49,8 @@ struct row_filter_state {
     size_t cell_count;
     size_t cells_pending; /* How many of them have not been put yet. */
     verdict latest;
-    bool may_abort_rows;   /* A row can be aborted even after it has passed the filter. */
-    bool has_passed;       /* The row has passed, so its remaining events are applied at once. */
-    int64_t decided_after; /* How many events came before the row passed, or -1. */
+    bool may_abort_rows; /* A row can be aborted even after it has passed the filter. */
+    bool has_passed;     /* The row has passed, so its remaining events are applied at once. */
 
     /* Values of the open row that may widen the filter's columns. They wait for the end of the row,
      * because a malformed record must widen nothing. */
@@ -53,8 +60,7 @@ struct row_filter_state {
     bool pushes;
     int64_t rows;
     int64_t rows_passed;
-    int64_t events;          /* The events of the rows that passed. */
-    int64_t events_deciding; /* How many of those it took to reach the verdicts. */
+    int64_t events_since_switch;
 };
 
 /* A row that is never opened has no computed values for the filter to read. */
@@ -75,7 +81,7 @@ bool row_filter_init(rowmill_builder *builder)
     struct row_filter_state *state = builder->row_filter.state = calloc(1, sizeof *state);
     if (state == NULL)
         return false;
-    builder->row_filter.is_on = true;
+    builder->row_filter.is_on = builder->row_filter.watches_rows = true;
     builder->row_filter.filters = compiled != NULL;
     state->may_abort_rows = may_abort_rows;
     builder->row_filter.trusts_verdicts = true;
@@ -110,26 +116,45 @@ static void clear_cells(struct row_filter_state *state)
     }
 }
 
-void row_filter_begin_row(row_filter *self, filter_strategy strategy)
+static void consider_pushing_inline(rowmill_builder *builder)
 {
+    struct row_filter_state *state = builder->row_filter.state;
+    state->events_since_switch += builder->row_filter.events_applied + 1;
+    if (state->events_since_switch >=
+        EVENTS_PER_SWITCHED_COLUMN * (int64_t)builder->state->slots.count)
+        builder_push_inline(builder, true);
+}
+
+static void start_buffering(rowmill_builder *builder)
+{
+    row_filter *self = &builder->row_filter;
+    self->is_buffering = builder->needs_slow_path = true;
+    self->pushes_into = NULL;
+    if (self->pushes_inline) {
+        builder_push_inline(builder, false);
+        self->state->events_since_switch = -self->events_applied;
+    }
+}
+
+void row_filter_begin_row(rowmill_builder *builder)
+{
+    row_filter *self = &builder->row_filter;
     struct row_filter_state *state = self->state;
+    const builder_settings *settings = &builder->state->settings;
     clear_cells(state);
     state->cells_pending = state->cell_count;
     state->latest = VERDICT_UNDECIDED;
     state->has_passed = false;
     state->unexpected.count = 0;
-    self->events_applied = 0;
-    state->decided_after = -1;
     self->events.count = 0;
-    self->is_buffering =
-        strategy == FILTER_ADAPTIVELY ? !state->pushes : strategy == FILTER_BY_BUFFERING;
-    self->has_pushed = false;
-}
-
-static void start_buffering(row_filter *self)
-{
-    self->is_buffering = true;
-    self->pushes_into = NULL;
+    self->is_buffering = false;
+    if (settings->strategy == FILTER_ADAPTIVELY ? !state->pushes
+                                                : settings->strategy == FILTER_BY_BUFFERING)
+        start_buffering(builder);
+    else if (!self->pushes_inline && settings->reads_input)
+        consider_pushing_inline(builder);
+    self->events_applied = 0;
+    self->has_pushed = self->pushes_inline;
 }
 
 /* Applies the buffered events, and stops buffering. */
@@ -309,15 +334,13 @@ static void evaluate_field(rowmill_builder *builder, column *field, const row_ev
         return;
     decide(builder, state->cells_pending == 0);
     /* The row will almost certainly be rejected, so parsing more of it would be wasted. */
-    if (state->latest == VERDICT_FAIL && !state->has_passed)
-        start_buffering(self);
-    if (state->latest != VERDICT_PASS || state->decided_after >= 0)
+    if (state->latest == VERDICT_FAIL && !state->has_passed && !self->pushes_inline)
+        start_buffering(builder);
+    if (state->latest != VERDICT_PASS || state->has_passed || state->may_abort_rows)
         return;
-    state->decided_after = self->events_applied + (int64_t)self->events.count;
-    if (!state->may_abort_rows) {
+    if (self->is_buffering)
         apply_buffered(builder);
-        state->has_passed = true;
-    }
+    state->has_passed = true;
 }
 
 void row_filter_accept(rowmill_builder *builder, const row_event *event)
@@ -344,7 +367,7 @@ void row_filter_accept(rowmill_builder *builder, const row_event *event)
             builder_apply(builder, event);
             return;
         }
-        start_buffering(self);
+        start_buffering(builder);
     }
     if (!ARRAY_PUSH(&self->events, *event))
         builder_fail_out_of_memory(builder);
@@ -356,19 +379,15 @@ static void adapt_strategy(rowmill_builder *builder, bool passed)
 {
     row_filter *self = &builder->row_filter;
     struct row_filter_state *state = self->state;
-    if (passed) {
-        state->rows_passed++;
-        state->events += self->events_applied;
-        state->events_deciding +=
-            state->decided_after < 0 ? self->events_applied : state->decided_after + 1;
-    }
+    state->rows_passed += passed;
     if (++state->rows < ROWS_PER_CHOICE)
         return;
-    state->pushes = state->rows_passed * 100 >= state->rows * PASSING_PERCENT &&
-                    state->events_deciding * 100 >= state->events * LATE_PERCENT;
+    state->pushes = state->rows_passed * 100 >= state->rows * PASSING_PERCENT;
+    if (self->pushes_inline && !state->pushes)
+        builder_push_inline(builder, false);
     self->prefilters =
         may_prefilter(builder) && state->rows_passed * 100 < state->rows * PREFILTER_PERCENT;
-    state->rows = state->rows_passed = state->events = state->events_deciding = 0;
+    state->rows = state->rows_passed = 0;
 }
 
 /* Lets the filter's columns learn from those values of the row that they have not stored. */
@@ -404,7 +423,7 @@ bool row_filter_end_row(rowmill_builder *builder)
             return false;
     }
     bool passes = state->run == NULL || state->latest == VERDICT_PASS;
-    if (passes)
+    if (passes && builder->row_filter.is_buffering)
         apply_buffered(builder);
     if (state->unexpected.count > 0)
         observe_unexpected(builder, passes);
@@ -413,20 +432,28 @@ bool row_filter_end_row(rowmill_builder *builder)
     return passes;
 }
 
-bool builder_prefilter(rowmill_builder *builder, const row_event *events, size_t count)
+/* Returns the verdict on a flat row that is not open, or VERDICT_UNDECIDED if it must be opened. */
+HOT_INLINE verdict judge_flat_row(rowmill_builder *builder, const row_event *events, size_t count)
 {
     assert(builder->row_filter.filters);
     struct row_filter_state *state = builder->row_filter.state;
     if (UNLIKELY(!builder->row_filter.trusts_verdicts || builder->needs_slow_path))
-        return false;
+        return VERDICT_UNDECIDED;
     clear_cells(state);
     for (size_t i = 0; i < count; i++) {
         const column *field = events[i].field;
         if (!column_expects(field, &events[i]))
-            return false;
+            return VERDICT_UNDECIDED;
         fill_cell(builder, &state->cells[field->resolved.filter_input], field, &events[i]);
     }
-    if (builder->needs_slow_path || filter_decide(state->run, state->cells, true) != VERDICT_FAIL ||
+    return builder->needs_slow_path ? VERDICT_UNDECIDED
+                                    : filter_decide(state->run, state->cells, true);
+}
+
+bool builder_prefilter(rowmill_builder *builder, const row_event *events, size_t count)
+{
+    struct row_filter_state *state = builder->row_filter.state;
+    if (judge_flat_row(builder, events, count) != VERDICT_FAIL ||
         filter_failure(state->run, NULL) != ROWMILL_OK)
         return false;
     builder->state->counts.values_uncompared += filter_unreadable(state->run);
@@ -434,4 +461,17 @@ bool builder_prefilter(rowmill_builder *builder, const row_event *events, size_t
     builder->state->rows_removed++;
     adapt_strategy(builder, false);
     return true;
+}
+
+bool builder_accepts_row(rowmill_builder *builder, const row_event *events, size_t count)
+{
+    return judge_flat_row(builder, events, count) == VERDICT_PASS &&
+           filter_unreadable(builder->row_filter.state->run) == 0 &&
+           builder->state->computing == NULL;
+}
+
+void row_filter_count_run(row_filter *self, size_t count)
+{
+    self->state->rows += (int64_t)count;
+    self->state->rows_passed += (int64_t)count;
 }

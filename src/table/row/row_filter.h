@@ -9,7 +9,7 @@
 bool row_filter_init(rowmill_builder *builder);
 void row_filter_free(row_filter *self);
 
-void row_filter_begin_row(row_filter *self, filter_strategy strategy);
+void row_filter_begin_row(rowmill_builder *builder);
 
 /* Takes the next event of the open row, and either applies it or buffers it. */
 void row_filter_accept(rowmill_builder *builder, const row_event *event);
@@ -24,6 +24,13 @@ bool row_filter_end_row(rowmill_builder *builder);
  * that the filter reads. Returns true if the row is rejected and has been counted; otherwise put
  * the row as usual. Call it only between rows, and while row_filter.prefilters is set. */
 bool builder_prefilter(rowmill_builder *builder, const row_event *events, size_t count);
+
+/* Does the same, but returns true if the row passes, and counts nothing. The adapter may then store
+ * the row in a run. */
+bool builder_accepts_row(rowmill_builder *builder, const row_event *events, size_t count);
+
+/* Counts rows that builder_accepts_row has accepted, and that have been stored. */
+void row_filter_count_run(row_filter *self, size_t count);
 
 /* Whether the filter rejects the open row whatever follows, provided that no field is put twice.
  * An adapter that can promise this may skip to the end of the row, but must still end it. */

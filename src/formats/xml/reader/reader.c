@@ -201,8 +201,9 @@ bool xml_reader_take_non_row(xml_reader *reader, xml_element_reader *read)
     return token == XML_END;
 }
 
-/* Putting a value can widen its column even if the row is then aborted. So if malformed records are
- * being skipped, each record is checked before any of it is put, here and in xml_replay_rows.
+/* The slow path can add and reshape columns even if the row is then aborted. So if malformed
+ * records are being skipped, each is checked before any of it is put. The fast path needs no such
+ * check: it only puts to known columns, and the row filter holds back whatever would widen them.
  * Returns XML_START, with the tokenizer back after the start tag, if the record is well-formed. */
 static xml_token check_row(xml_reader *reader, xml_checkpoint start)
 {

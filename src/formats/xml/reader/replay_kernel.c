@@ -43,11 +43,12 @@ HOT_INLINE const char *take_escaped_value(column *field, const char *at, const c
         return ends_value(end, in_attribute, quote) ? end : NULL;
     }
     xml_output out = {0};
-    out.data = builder_borrow_text(field, TEXT_PLAIN, &out.room);
+    out.data = builder_borrow_unchecked_text(field, TEXT_PLAIN, &out.room);
     if (out.data == NULL)
         return NULL;
     const char *end = xml_unescape(at, limit, in_attribute, quote, &out);
-    if (UNLIKELY(!ends_value(end, in_attribute, quote)))
+    if (UNLIKELY(!ends_value(end, in_attribute, quote) ||
+                 !builder_may_commit_text(field, (rowmill_text){out.data, out.size})))
         return NULL;
     builder_commit_text(field, out.size);
     return end;
@@ -75,19 +76,18 @@ HOT_INLINE const char *take_value(xml_reader *reader, column *field, const char 
     return end;
 }
 
-/* Fills the open row, whose first gap has matched `edge`. If `puts` is false, it only checks the
- * row. Returns the row's end, or NULL for a miss. */
-HOT_INLINE const char *replay_row(xml_reader *reader, const gap_edge *edge, const char *at,
-                                  bool puts)
+/* Fills the open row, whose first gap has matched `edge`. Returns the row's end, or NULL for a
+ * miss. */
+HOT_INLINE const char *replay_row(xml_reader *reader, const gap_edge *edge, const char *at)
 {
     uint64_t attributes = 0; /* A bit for each attribute number seen in the latest tag. */
     do {
         gap_halt halt;
-        if (puts && edge->effect_count > 0 && UNLIKELY(!gap_apply(edge, reader->sink, at, &halt)))
+        if (edge->effect_count > 0 && UNLIKELY(!gap_apply(edge, reader->sink, at, &halt)))
             return NULL;
         at += edge->size;
         unsigned value_class = edge->value_class;
-        column *field = puts ? edge->field : &reader->learner.discard_column;
+        column *field = edge->field;
         if (value_class <= CLASS_TEXT_UNLESS_EMPTY) {
             at = take_value(reader, field, at, false, IN_CONTENT, value_class == CLASS_TEXT);
         } else if (value_class != CLASS_ROW_END) {
@@ -104,18 +104,6 @@ HOT_INLINE const char *replay_row(xml_reader *reader, const gap_edge *edge, cons
     return NULL;
 }
 
-/* Tells whether the fast path can read the whole row, without putting anything. check_row in
- * reader.c explains why. */
-static __attribute__((noinline)) bool is_predicted(xml_reader *reader, gap_state *first,
-                                                   const char *at)
-{
-    uint64_t growth = reader->tokenizer.growth;
-    const gap_edge *edge = gap_match(first, at);
-    bool hits = edge != NULL && replay_row(reader, edge, at, false) != NULL;
-    reader->tokenizer.growth = growth;
-    return hits;
-}
-
 /* The first row's element stays on the tokenizer's stack throughout, because decoding text requires
  * an open element. */
 size_t KERNEL(xml_replay_rows)(xml_reader *reader, gap_state *first, bool and_siblings)
@@ -127,8 +115,6 @@ size_t KERNEL(xml_replay_rows)(xml_reader *reader, gap_state *first, bool and_si
     size_t rows = 0;
     do {
         predictor_check_shape(&reader->learner.gap_predictor, reader->builder);
-        if (UNLIKELY(sink->skips_bad_records) && !is_predicted(reader, first, next.at))
-            break;
         const gap_edge *edge = gap_match(first, next.at);
         if (UNLIKELY(edge == NULL))
             break;
@@ -137,7 +123,7 @@ size_t KERNEL(xml_replay_rows)(xml_reader *reader, gap_state *first, bool and_si
             break;
         }
         xml_put_tag(reader);
-        const char *end = replay_row(reader, edge, next.at, true);
+        const char *end = replay_row(reader, edge, next.at);
         if (UNLIKELY(end == NULL)) {
             sink_abort_row(sink);
             reader->missed_row = next.at;
