@@ -154,13 +154,15 @@ class Scan:
         bloom_filters: Iterable[str] | None = None,
         output_delimiter: str | None = None,
         verbatim: bool = False,
+        table: str | None = None,
         if_exists: Literal["fail", "append", "replace"] | None = None,
     ) -> Report:
         """Stream the rows into a file, which appears whole or not at all.
 
         path: A path, a URL, or a binary file object, which cannot be written twice and so keeps to
             `schema`, except in JSON Lines. With "{stem}" in it, each input gets its own output.
-        to: parquet, arrow, arrows (the IPC stream), csv, tsv or jsonl. Default: by extension.
+        to: parquet, arrow, arrows (the IPC stream), csv, tsv, jsonl, duckdb, sqlite or postgresql.
+            Default: by the extension, or the scheme of a URL.
         tables: Write related tables, as a file each in the folder `path`. Default format: parquet.
         partition_by: Columns whose values name folders in `path`, as in day=2024-03-01/.
         max_file_size: Write parts of at most this size, such as "128MB", in the folder `path`.
@@ -176,7 +178,8 @@ class Scan:
         bloom_filters: The Parquet columns that get one, to speed up searches for a value.
         output_delimiter: In CSV, the character between cells.
         verbatim: In CSV, put no ' before text that a spreadsheet would run as a formula.
-        if_exists: For the earlier parts in a folder, fail, append or replace.
+        table: In a database, the name of the table. Default: that of the input.
+        if_exists: For such a table, or the earlier parts in a folder, fail, append or replace.
         """
         settings = {
             "to": to,
@@ -191,6 +194,7 @@ class Scan:
             "bloom_filters": bloom_filters,
             "output_delimiter": output_delimiter,
             "verbatim": bool(verbatim),
+            "table": table,
             "if_exists": if_exists,
         }
         write(self._reading, path, settings, filesystem=filesystem, skip_existing=skip_existing)

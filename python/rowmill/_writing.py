@@ -1,4 +1,4 @@
-"""Where a write goes: to one output or one for each input, on this machine or in a store."""
+"""Where a write goes: to a database, or to one output or one for each input, here or in a store."""
 
 from __future__ import annotations
 
@@ -20,6 +20,8 @@ if TYPE_CHECKING:
     from rowmill._remote.upload import StoredOutput
 
 _FOLDER_SETTINGS = ("tables", "partition_by", "max_file_size")
+_DATABASE_EXTENSIONS = {".duckdb": "duckdb", ".sqlite": "sqlite", ".sqlite3": "sqlite"}
+_DATABASES = ("duckdb", "sqlite", "postgresql")
 
 
 def write(
@@ -31,12 +33,20 @@ def write(
     skip_existing: bool = False,
 ) -> None:
     """`settings` holds the options of a write. Those that are None are not set."""
+    name = os.fsdecode(target) if isinstance(target, str | os.PathLike) else ""
+    if (kind := settings.get("to") or _database_named(name)) in _DATABASES:
+        others = {"skip_existing": skip_existing, "filesystem": filesystem}
+        _load(reading, name, kind, {**settings, **others})
+        return
+    if settings.get("table") is not None:
+        raise PlanError("table is only for a database")
+    settings = {key: value for key, value in settings.items() if key != "table"}
     if not isinstance(target, str | os.PathLike):
         if skip_existing or filesystem is not None:
             raise PlanError("skip_existing and filesystem need a path or a URL as the output")
         _output.write(reading, target, settings)
         return
-    place = _locate(reading, os.fsdecode(target), filesystem)
+    place = _locate(reading, name, filesystem)
     if STEM not in (place if isinstance(place, str) else place.path):
         if skip_existing:
             raise PlanError(f"skip_existing needs an output for each input, as in out/{STEM}.csv")
@@ -49,6 +59,27 @@ def write(
     from rowmill._output.per_input import write_each
 
     write_each(reading, place, skip_existing, lambda one, output: _write_one(one, output, settings))
+
+
+def _database_named(name: str) -> str | None:
+    if name.startswith(("postgresql://", "postgres://")):
+        return "postgresql"
+    return _DATABASE_EXTENSIONS.get(os.path.splitext(name)[1].lower())
+
+
+def _load(reading: Reading, name: str, kind: str, settings: Mapping[str, Any]) -> None:
+    from rowmill._databases import load
+
+    if kind == "postgresql":
+        if _database_named(name) != kind:
+            raise PlanError("postgresql needs a postgresql:// URL as its output")
+        load(reading, name, kind, settings)
+        return
+    path = local_path(name)
+    if not path or STEM in path:
+        raise PlanError(f"{kind} needs the path of one file on this machine as its output")
+    _output.refuse_clashes(reading, path)
+    load(reading, path, kind, settings)
 
 
 def _is_folder(settings: Mapping[str, Any]) -> bool:

@@ -1,3 +1,4 @@
+import os
 import signal
 from pathlib import Path
 
@@ -7,6 +8,9 @@ pytest.register_assert_rewrite("support")
 
 # A shell starts a background job with Ctrl-C ignored, and the commands that we run inherit that.
 signal.signal(signal.SIGINT, signal.default_int_handler)
+
+# An S3 client without keys would otherwise ask a metadata service for them.
+os.environ["AWS_EC2_METADATA_DISABLED"] = "true"
 
 ROOT = Path(__file__).resolve().parents[2]
 CORPUS = ROOT.parent / "shared" / "corpus"

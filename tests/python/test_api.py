@@ -52,7 +52,7 @@ def test_the_signatures_and_the_manual_have_the_librarys_options():
     }
     manual = (ROOT / "docs/options.md").read_text()
     cells = re.findall(r"^\|(?:[\w ]*\|)? ((?:`\w+`(?:, )?)+) \| [^|]+", manual, re.MULTILINE)
-    writing = {*library_options("output"), "skip_existing"}
+    writing = {*library_options("output"), "skip_existing", "table"}
     assert set(re.findall(r"\w+", " ".join(cells))) == {*SCAN_OPTIONS, *writing}
 
 

@@ -25,7 +25,10 @@ EXAMPLES = [
     for number, (language, code) in enumerate(
         re.findall(r"```(python|sh)\n(.*?)```", page.read_text(), re.DOTALL)
     )
-    if page.name not in ("recipes.md", "remote.md") and "rowmill.spark" not in code
+    if page.name not in ("recipes.md", "remote.md")
+    # An example with a URL would reach out to the host that it names.
+    and "://" not in code
+    and "rowmill.spark" not in code
 ]
 
 

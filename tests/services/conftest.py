@@ -4,8 +4,10 @@ import itertools
 import logging
 import os
 
+import adbc_driver_postgresql.dbapi
 import pyarrow.fs
 import pytest
+from postgres_server import running_postgres
 
 os.environ.update(
     AWS_EC2_METADATA_DISABLED="true",
@@ -54,3 +56,19 @@ def s3_endpoint():
 @pytest.fixture
 def bucket(s3_endpoint):
     return Bucket(s3_endpoint)
+
+
+@pytest.fixture(scope="session")
+def postgres_server():
+    with running_postgres() as url:
+        yield url
+
+
+@pytest.fixture
+def postgres_url(postgres_server):
+    """The URL of an empty schema."""
+    name = f"schema{next(_NUMBERS)}"
+    url = f"{postgres_server}/postgres"
+    with adbc_driver_postgresql.dbapi.connect(url, autocommit=True) as connection:
+        connection.execute(f"CREATE SCHEMA {name}").close()
+    return f"{url}?options=-csearch_path%3D{name}"

@@ -32,7 +32,8 @@ _WRITING_FLAGS = {
     "output": Flag("PATH", "The output, or - for stdout. All operands are then inputs.", "OUT"),
     "to": Flag(
         "TEXT",
-        "parquet, arrow, arrows, csv, tsv or jsonl (by the output's extension; jsonl for stdout).",
+        "parquet, arrow, arrows, csv, tsv, jsonl, duckdb, sqlite or postgresql "
+        "(by the output's extension; jsonl for stdout).",
         "FORMAT",
     ),
     "tables": Flag("FLAG", "Write related tables, a file each in the folder OUT."),
@@ -52,8 +53,9 @@ _WRITING_FLAGS = {
     "bloom_filters": Flag("LIST", "Parquet: the columns that get a bloom filter."),
     "output_delimiter": Flag("CHARACTER", "CSV: what goes between cells."),
     "verbatim": Flag("FLAG", "CSV: put no ' before text like a formula."),
+    "table": Flag("TEXT", "Database: the table's name (the input's).", "NAME"),
     "if_exists": Flag(
-        "TEXT", "For the earlier parts in a folder: fail, append or replace.", "ACTION"
+        "TEXT", "For a table, or the earlier parts in a folder: fail, append or replace.", "ACTION"
     ),
 }
 

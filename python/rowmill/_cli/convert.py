@@ -36,7 +36,7 @@ def convert(request: Request) -> None:
     to = flags.get("to", "jsonl" if to_stdout else None)
     if to_terminal and to in ("parquet", "arrow", "arrows"):
         raise PlanError(f"{to} is not for a terminal: redirect it, or name a file")
-    settings = {name: flags.get(name) for name in OUTPUT_KINDS} | {"to": to}
+    settings = {name: flags.get(name) for name in (*OUTPUT_KINDS, "table")} | {"to": to}
     reading = request.open(shows_progress=not to_terminal)
     is_certain = is_named or to_stdout
     with contextlib.nullcontext() if is_certain else guarding(reading, os.path.expanduser(output)):

@@ -5,11 +5,9 @@ import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING
 
-from rowmill import _native
 from rowmill._arrow import type_name
 from rowmill._cli.text import printable
-from rowmill._encoding import encode_options
-from rowmill._kinds import OUTPUT_KINDS
+from rowmill._output.json_lines import to_json_lines
 
 if TYPE_CHECKING:
     import pyarrow as pa
@@ -81,10 +79,7 @@ def _spell(value: object, *, nested: bool = False) -> str:
 
 def _spell_rows(table: "pa.Table") -> list[list[str]]:
     """Spell each cell by way of JSON Lines, because Python's own values would lose nanoseconds."""
-    pieces: list[bytes] = []
-    batches = (batch.__arrow_c_array__() for batch in table.to_batches())
-    _native.write_batches(batches, pieces.append, encode_options({"to": "jsonl"}, OUTPUT_KINDS))
-    lines = b"".join(pieces).splitlines()
+    lines = to_json_lines(table.to_batches()).splitlines()
     rows = (json.loads(line, parse_int=_Number, parse_float=_Number) for line in lines)
     return [[_spell(value) for value in row.values()] for row in rows]
 

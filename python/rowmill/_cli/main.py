@@ -87,7 +87,11 @@ def _explain(error: Exception) -> str:
         return error.strerror if named else f"{printable(str(error.filename))}: {error.strerror}"
     if isinstance(error, MemoryError):
         return "out of memory"
-    return str(error) if isinstance(error, rowmill.Error) else f"{type(error).__name__}: {error}"
+    return (
+        str(error)
+        if isinstance(error, rowmill.Error | ImportError)
+        else f"{type(error).__name__}: {error}"
+    )
 
 
 def _tell(kind: str, message: str) -> None:

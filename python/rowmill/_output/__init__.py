@@ -25,7 +25,7 @@ STEM = "{stem}"
 
 def write(reading: Reading, target: str | Writable, settings: Mapping[str, Any]) -> None:
     """`settings` holds the options of a write. Those that are None are not set."""
-    _refuse_clashes(reading, target)
+    refuse_clashes(reading, target)
     extension = os.path.splitext(target)[1].lower() if isinstance(target, str) else ""
     to = settings.get("to") or _IPC_EXTENSIONS.get(extension)
     if to in ("arrow", "arrows") and not settings.get("tables"):
@@ -43,7 +43,7 @@ def write(reading: Reading, target: str | Writable, settings: Mapping[str, Any])
         raise
 
 
-def _refuse_clashes(reading: Reading, target: str | Writable) -> None:
+def refuse_clashes(reading: Reading, target: str | Writable) -> None:
     """The library checks this too, but sees neither file objects nor what pyarrow writes."""
     if isinstance(target, str):
         refuse_overwriting(reading.files_read(), target, f"the output {target}")

@@ -2,7 +2,9 @@
 
 from typing import Literal, Protocol, TypeAlias
 
-OutputFormat: TypeAlias = Literal["parquet", "arrow", "arrows", "csv", "tsv", "jsonl"]
+OutputFormat: TypeAlias = Literal[
+    "parquet", "arrow", "arrows", "csv", "tsv", "jsonl", "duckdb", "sqlite", "postgresql"
+]
 
 
 class Writable(Protocol):

@@ -5,7 +5,6 @@ from __future__ import annotations
 import errno
 import threading
 from typing import Any, Protocol
-from urllib.parse import quote, unquote
 
 from rowmill._errors import KeywordError
 from rowmill._urls import Url, ask_store
@@ -193,9 +192,7 @@ def _connect(url: Url) -> tuple[Store, str]:
         from pyarrow.fs import FileSystem
 
         # pyarrow gets no path, because it would refuse spaces and wildcards in it.
-        login = f"{quote(unquote(url.login), safe=':')}@" if url.login else ""
-        query = f"?{url.query}" if url.query else ""
-        filesystem, root = FileSystem.from_uri(f"{url.scheme}://{login}{url.host}/{query}")
+        filesystem, root = FileSystem.from_uri(url.escaped(path=""))
         return ArrowStore(filesystem), f"{root.rstrip('/')}/{url.path}".rstrip("/")
     try:
         import fsspec
