@@ -96,7 +96,7 @@ test-spark: build
 
 # docs/performance.md explains ONLY, SIZE, REPEATS and INPUTS.
 bench: build
-	@scripts/setup bench $(if $(filter convert,$(ONLY)),$(filter spark,$(ONLY)),spark)
+	@scripts/setup bench services $(if $(filter convert,$(ONLY)),$(filter spark,$(ONLY)),spark)
 	$(CONFIGURE) -B build/release -DROWMILL_BENCH=ON
 	cmake --build build/release --target bench
 	$(BIN)/python -m bench $(ONLY) $(SIZE:%=--megabytes %) $(REPEATS:%=--repeats %) \

@@ -38,6 +38,8 @@ SUITES = {
         "gzip": "gzip_input",
         "aligned": "aligned",
         "excel": "excel",
+        "remote": "remote",
+        "databases": "databases",
         "memory": "memory",
         "builder": "builder",
         "spark": "spark",

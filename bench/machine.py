@@ -8,6 +8,7 @@ from importlib import metadata
 from pathlib import Path
 
 PACKAGES = ["pyarrow", "polars", "duckdb", "pandas", "lxml", "xml2arrow", "crxml", "pyspark"]
+DATABASE_PACKAGES = ["adbc-driver-postgresql", "adbc-driver-sqlite"]
 CONVERTING_PACKAGES = ["pyarrow", "polars", "duckdb", "chdb"]
 
 
