@@ -31,6 +31,13 @@ static int64_t choose_longest_task(const pass_settings *settings, int64_t chunk_
     return may_be_long ? MAX(chunk_size, LONG_TASK) : chunk_size;
 }
 
+/* Most batches are about as large as their input. Those of a stream may fill half of `memory`. */
+static int64_t choose_batch_bytes(const pass_settings *settings, int64_t longest_task)
+{
+    int64_t growth = settings->purpose == PASS_GATHERS_ROWS ? 8 : 4;
+    return MIN(MAX(growth * longest_task, MIB), 512 * MIB);
+}
+
 static bool start_workers(read_pass *pass, int64_t chunk_size)
 {
     const scan_config *config = pass->settings.config;
@@ -76,7 +83,9 @@ static rowmill_status start_pass(read_pass *pass, rowmill_error *error)
                                  .reads_input = true,
                                  .ignores_filter = settings->ignores_filter,
                                  .skips_values = settings->purpose == PASS_COUNTS_ROWS,
-                                 .batch_bytes = MIN(MAX(8 * longest_task, MIB), 512 * MIB),
+                                 .allows_sparse = settings->allows_sparse ||
+                                                  settings->purpose == PASS_INFERS_SCHEMA,
+                                 .batch_bytes = choose_batch_bytes(settings, longest_task),
                                  .strategy = settings->strategy};
     rowmill_status status =
         shared_schema_init(&pass->schema, &building, settings->schema, settings->is_frozen, error);
@@ -99,6 +108,7 @@ static rowmill_status start_pass(read_pass *pass, rowmill_error *error)
     pass->planner = (task_planner){.workers = &pass->workers,
                                    .parser = &pass->parser,
                                    .longest_task = longest_task,
+                                   .affordable_input = INT64_MAX,
                                    .next = pass->verified.at,
                                    .until = settings->until,
                                    .starts_slowly = settings->max_rows < INT64_MAX};
@@ -264,6 +274,7 @@ static rowmill_status accept_segment(read_pass *pass, const parse_task *task,
     worker_pool_publish(&pass->workers, &pass->verified);
     progress_advance(&pass->progress, pass->settings.config->source, segment);
     pass->planner.segments_accepted++;
+    pass->planner.affordable_input = segment->affordable_input;
     position end = segment->end.at;
     if (rows_left(pass) > 0)
         fetch_ahead(pass, (position){end.file, end.offset > 0 ? segment->stored_bytes : 0});

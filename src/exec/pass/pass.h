@@ -48,6 +48,7 @@ typedef struct {
     bool writes_rejects;
     reject_listener on_reject; /* It is used only if the pass writes rejects. */
     bool is_final;             /* It will not be repeated, so `on_reject` need not wait. */
+    bool allows_sparse;        /* The batches go straight to the Parquet encoder. */
     filter_strategy strategy;
 
     /* A write sets this, to encode on the workers. Every segment that it gets can then be cast to

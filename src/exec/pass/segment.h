@@ -22,7 +22,8 @@ typedef struct parsed_segment {
     batch *rows;                   /* NULL if the parser only infers the schema of the head. */
     struct encoded_batch *encoded; /* What a worker has made of them for an output, or NULL. */
     int64_t figures[FIGURE_COUNT];
-    int64_t stored_bytes; /* How far into its last file it ends, before decompression. */
+    int64_t affordable_input; /* How much input like its own one batch has room for. */
+    int64_t stored_bytes;     /* How far into its last file it ends, before decompression. */
     const char *first_file_with_text; /* Of those that it starts, or NULL if all are blank. */
     left_out_counts left_out;
     int64_t expanded_size;     /* What its adapter has counted with sink_expand. */

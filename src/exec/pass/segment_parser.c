@@ -12,6 +12,7 @@
 #include "table/column/settle.h"
 #include "table/column/sibling_spellings.h"
 #include "table/column/trailing_zeros.h"
+#include "table/row/batch_size.h"
 #include "table/schema/apply.h"
 #include "table/schema/snapshot.h"
 
@@ -406,12 +407,11 @@ static void begin_segment(segment_parser *parser, parsed_segment *segment, const
     state->guessed_levels = range->is_guess ? parser->guessed_levels : 0;
     state->is_pausing = false;
 
-    /* New columns cost nothing to a builder that keeps no rows. */
-    may_be_wide |= parser->settings.schema->settings.discards_rows;
     builder_allow_many_new_columns(parser->sink->builder, may_be_wide);
-    builder_expect_input(parser->sink->builder, may_be_wide || parser->has_met_wide_batch
-                                                    ? 0
-                                                    : estimate_size(parser, range));
+    builder_expect_input(parser->sink->builder,
+                         may_be_wide || parser->has_met_wide_batch || parser->settings.infers_head
+                             ? 0
+                             : estimate_size(parser, range));
 }
 
 static void collect_figures(segment_parser *parser, parsed_segment *segment)
@@ -441,6 +441,7 @@ static bool collect_rows(segment_parser *parser, parsed_segment *segment)
         if (builder_plan(builder)->is_clean && !cleaned_take_from(&segment->cleaned, builder))
             return false;
         segment->rows = builder_take_rows(builder, bytes, NULL);
+        segment->affordable_input = builder_affordable_input(builder);
         return segment->rows != NULL;
     }
     builder_share_spellings(builder, parser->settings.hint);
@@ -478,8 +479,14 @@ static parsed_segment *parse_once(segment_parser *parser, const parse_range *ran
         segment_free(segment);
         return NULL;
     }
-    begin_segment(parser, segment, range, may_be_wide);
-    rowmill_status status = parse_files(parser, segment, range);
+    parse_range affordable = *range;
+    parser->affordable_input = builder_affordable_input(parser->sink->builder);
+    /* The planner goes by an earlier batch, so a task may be a little longer than this. */
+    if (!parser->settings.infers_head && parser->affordable_input < range->max_bytes)
+        affordable.max_bytes =
+            MIN(range->max_bytes, parser->affordable_input + parser->affordable_input / 8);
+    begin_segment(parser, segment, &affordable, may_be_wide);
+    rowmill_status status = parse_files(parser, segment, &affordable);
     assert(!position_is_before(segment->end.at, segment->start.at));
     /* Whatever follows the last row that is wanted is not an error. */
     if (sink_has_all_rows(parser->sink) && status != ROWMILL_OUT_OF_MEMORY && range->max_rows > 0)
@@ -533,7 +540,7 @@ parsed_segment *segment_parser_parse(segment_parser *parser, const parse_range *
 {
     parsed_segment *segment = parse_segment(parser, range, false);
     if (segment == NULL || segment->schema_update == NULL ||
-        !segment->status.has_too_many_new_columns || parser->settings.infers_head)
+        !segment->status.has_too_many_new_columns)
         return segment;
     parser->has_met_wide_batch = true;
     if (range->is_guess && parser->settings.gives_up_wide_guesses)

@@ -61,6 +61,7 @@ typedef struct {
 
     /* Once a batch has had too many new columns, the sizes of past batches predict nothing. */
     bool has_met_wide_batch;
+    int64_t affordable_input; /* How much input its builder's next batch has room for. */
     rowmill_error error;
 } segment_parser;
 

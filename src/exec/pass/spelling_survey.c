@@ -153,6 +153,7 @@ static rowmill_status find_in_file(const question *asked, size_t index, finding 
         return ROWMILL_OK;
     builder_settings building = schema_settings(asked->survey->plan);
     building.discards_rows = true;
+    building.batch_bytes = 0;
     shared_schema schema;
     segment_parser parser = {.settings = {.config = asked->file->config,
                                           .schema = &schema,

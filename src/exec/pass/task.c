@@ -1,7 +1,8 @@
 #include "exec/pass/task.h"
 
-/* A task of small compressed files can be far larger than planned. Past these bounds the rest is
- * left to the ordering thread, which alone can wait for the consumer and so bound memory. */
+/* A task of small compressed files can be far larger than planned, and so can its batches. Past
+ * these bounds, or the budget of a batch, the rest is left to the ordering thread, which alone can
+ * wait for the consumer and so bound memory. */
 enum { MAX_GROWTH = 4, MAX_SEGMENTS = 8 };
 
 /* Guesses where the task's first record starts. It moves `until` to the guess that the next task
@@ -42,6 +43,7 @@ void task_run(parse_task *task, segment_parser *parser)
     parser->guessed_levels = 0;
     bool goes_on = guess_bounds(task, parser, &start, &range.until);
     parsed_segment **last = &task->segments;
+    int64_t budget = parser->settings.schema->settings.batch_bytes;
     for (int count = 0;
          goes_on && count < MAX_SEGMENTS && position_is_before(range.from->at, range.until);
          count++) {
@@ -55,9 +57,8 @@ void task_run(parse_task *task, segment_parser *parser)
         last = &segment->next;
         range.from = &segment->end;
         range.max_bytes -= segment->figures[ROWMILL_BYTES_READ];
-        bool may_hold_more = !segment->status.is_batch_full ||
-                             (count < MAX_GROWTH && segment->schema_update == NULL);
-        goes_on = segment->end.is_at_record && range.max_bytes > 0 && may_hold_more;
+        budget -= segment->status.batch_bytes;
+        goes_on = segment->end.is_at_record && range.max_bytes > 0 && budget > 0;
     }
     buffer_free(&start.state);
 }

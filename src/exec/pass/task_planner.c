@@ -4,6 +4,7 @@
 
 #define USUAL_CHUNK (2 * MIB)
 #define SMALLEST_CHUNK (128 * KIB)
+#define SMALLEST_TASK 256
 #define LARGEST_CHUNK (256 * MIB)
 
 /* If single rows are too large for `memory` anyway, a few of them share a chunk and so a batch. */
@@ -71,6 +72,8 @@ static rowmill_status open_file(task_planner *planner, const cursor *verified, r
     planner->first_record.is_at_record =
         planner->workers->size > 0 && config->adapter->split != NULL &&
         segment_parser_seek_record(planner->parser, planner->file, &planner->first_record);
+    if (planner->segments_accepted == 0 && planner->first_record.is_at_record)
+        planner->affordable_input = planner->parser->affordable_input;
     return ROWMILL_OK;
 }
 
@@ -88,8 +91,11 @@ static rowmill_status cut_range(task_planner *planner, const cursor *verified, p
     /* Tasks get shorter towards the end of a file, so that the workers finish together. */
     int64_t share = (file_size - start.offset) / MAX(2 * planner->workers->size, 1);
     task->size = MAX(MIN(share, planner->longest_task), chunk_size_of(planner));
+    if (planner->workers->size > 0)
+        task->size = MIN(task->size, MAX(planner->affordable_input, SMALLEST_TASK));
     task->end = (position){start.file, start.offset + task->size};
-    if (file_size >= 0 && task->end.offset + chunk_size_of(planner) / 4 >= file_size)
+    if (file_size >= 0 &&
+        task->end.offset + MIN(task->size, chunk_size_of(planner)) / 4 >= file_size)
         task->end = (position){start.file + 1, 0};
     if (!cursor_copy(&task->assumed, &planner->first_record))
         return error_out_of_memory(error);

@@ -5,13 +5,14 @@
 
 #include "exec/pass/worker_pool.h"
 
-/* Set the first six members, and zero the rest. */
+/* Set the first seven members, and zero the rest. */
 typedef struct {
     worker_pool *workers;
     segment_parser
         *parser;          /* The ordering thread's. Its settings give the config and chunk size. */
     int64_t longest_task; /* Tasks of an uncompressed file may grow to this many bytes. */
-    position next;        /* Where the next task starts. */
+    int64_t affordable_input; /* That of the latest segment. A task is no longer than this. */
+    position next;            /* Where the next task starts. */
     position until;
     /* A pass with a limit may need only its first task, so it queues more only as it gets on. */
     bool starts_slowly;

@@ -1,6 +1,6 @@
 /* The head is usually parsed once. It is parsed again if the first attempt does not give its true
  * schema: if a clash renamed a field, if dictionary="auto" or `flatten` needs values that were
- * dropped, if there were too many columns to keep the rows, or if a bad record may have left
+ * dropped, if the rows were too large to keep, or if a bad record may have left
  * something behind. */
 #include "exec/scan/infer_head.h"
 
@@ -39,11 +39,13 @@ static rowmill_status take_result(head_inference *head, const parsed_segment *se
     if (is_fatal(head, segment))
         return segment_status(segment, error);
     bool *discards_rows = &head->schema.settings.discards_rows;
-    *discards_rows |= segment->status.has_too_many_new_columns;
     bool needs_values = head->plan->auto_dictionary || head->plan->flatten;
     bool is_outdated =
         segment->status.has_renamed_field || (segment->status.has_dropped_values && needs_values);
-    head->must_repeat = is_outdated || segment->status.has_too_many_new_columns;
+    /* The first rows have then shown what needs their values, and the rest add only to the types.
+     */
+    bool is_cut_short = segment->status.is_batch_full && segment->error == NULL;
+    head->must_repeat = is_outdated || is_cut_short;
 
     /* A bad record must add nothing to the schema, so the next attempt stops before it. */
     if (segment->error != NULL && head->max_rows == INT64_MAX && !is_outdated && !*discards_rows) {
@@ -51,9 +53,13 @@ static rowmill_status take_result(head_inference *head, const parsed_segment *se
         head->must_repeat = true;
         return ROWMILL_OK;
     }
-    if (head->plan->auto_dictionary && !is_outdated &&
+    if (head->plan->auto_dictionary && !is_outdated && !*discards_rows &&
         !plan_copy_dictionaries(head->plan, segment->schema_update))
         return error_out_of_memory(error);
+    if (is_cut_short && !is_outdated) {
+        *discards_rows = true;
+        head->schema.settings.batch_bytes = 0;
+    }
     return shared_schema_merge(&head->schema, segment->schema_update, KEEP_WARNINGS, error);
 }
 
@@ -90,8 +96,9 @@ rowmill_status scan_infer_head(rowmill_scan *scan, table_plan *plan, const table
                                rowmill_error *error)
 {
     ASSERT_LOCKED(&scan->lock);
-    builder_settings building = {
-        .plan = plan, .memory = slab_allocator_new(0), .reads_input = true, .ignores_filter = true};
+    builder_settings building = schema_settings(plan);
+    building.memory = slab_allocator_new(0);
+    building.ignores_filter = true;
     if (building.memory == NULL)
         return error_out_of_memory(error);
     head_inference head = {.scan = scan, .plan = plan, .max_rows = INT64_MAX, .must_repeat = true};

@@ -85,6 +85,7 @@ rowmill_status write_pass_init(write_pass *writing, rowmill_scan *scan, const ta
     if (!table_writer_init(&writing->writer, options, output, threads))
         return error_out_of_memory(error);
     pass_settings settings = scan_stream_settings(scan, schema, policy != LATE_CHANGE_FAILS);
+    settings.allows_sparse = options->format == WRITE_PARQUET && !writes_parts(options);
     settings.after_task = (task_hook){encode_on_worker, writing, threads};
     rowmill_status status = pass_new(&settings, &writing->pass, error);
     if (status != ROWMILL_OK)

@@ -352,7 +352,7 @@ rowmill_status rowmill_builder_put_row(rowmill_builder *builder, const rowmill_s
         learn_layout(builder, slots, count);
     const column *first = layout->fields[0];
     if (UNLIKELY(layout->count == 0 || first->parent != builder->row_filter.pushes_into ||
-                 (*first->written_word & layout->bits) != 0))
+                 first->parent->sparse_count > 0 || (*first->written_word & layout->bits) != 0))
         return put_rest_of_row(builder, slots, values, count, 0);
     size_t stored = store_values(layout->fields, values, layout->count, first->scope->length);
     if (UNLIKELY(stored < count))

@@ -3,6 +3,8 @@
 #include <stdatomic.h>
 #include <stdlib.h>
 
+#include "base/sparse_array.h"
+
 /* The memory that all the nodes of one exported schema or array share. Arrow lets a consumer move
  * any child out and release it later, on any thread, so the nodes are counted. Nothing else changes
  * after the export. */
@@ -11,6 +13,8 @@ typedef struct {
     arena memory;
     batch *rows;
     ARRAY_OF(void *) zeros;
+    const void *shared_zeros; /* One of `zeros`, or NULL. */
+    int64_t shared_length;
 } export_owner;
 
 static export_owner *export_owner_new(batch *rows)
@@ -154,6 +158,16 @@ static void *zeros(export_owner *owner, int64_t length)
     return NULL;
 }
 
+/* Does the same for buffers that are only read, so that all null columns can use the same bytes. */
+static const void *shared_zeros(export_owner *owner, int64_t length)
+{
+    if (owner->shared_zeros == NULL || length > owner->shared_length) {
+        owner->shared_zeros = zeros(owner, length);
+        owner->shared_length = length;
+    }
+    return owner->shared_zeros;
+}
+
 static const void *widen_offsets(export_owner *owner, const batch_column *values)
 {
     int64_t *offsets = zeros(owner, values->length);
@@ -189,7 +203,7 @@ static bool fill_buffers(export_owner *owner, const output_field *field, const b
     array->n_buffers = field->form == OUTPUT_STRUCT ? 1 : 2 + is_text;
     if (values == NULL || values->length == 0) {
         array->null_count = array->length;
-        buffers[0] = buffers[1] = buffers[2] = zeros(owner, array->length);
+        buffers[0] = buffers[1] = buffers[2] = shared_zeros(owner, array->length);
         return buffers[0] != NULL;
     }
     array->null_count = values->null_count;
@@ -208,6 +222,21 @@ static const batch_column *batch_column_of(const export_owner *owner, const outp
     return field->column_index == NO_COLUMN ? NULL : owner->rows->by_index[field->column_index];
 }
 
+/* Sets or clears the bits of the rows in which the column, which may be NULL, is not null. Returns
+ * how many that changes. */
+static int64_t mark_valid_rows(const batch_column *values, bool is_set, uint8_t *bits)
+{
+    int64_t changed = 0;
+    for (int64_t i = 0; values != NULL && i < values->length; i++) {
+        int64_t row = values->positions != NULL ? values->positions[i] : i;
+        bool changes =
+            buffers_is_valid(&values->entries, i) && (bits[row / 8] >> row % 8 & 1) != is_set;
+        bits[row / 8] ^= (uint8_t)(changes << row % 8);
+        changed += changes;
+    }
+    return changed;
+}
+
 /* Makes the column true in the rows that have the marked struct but none of its members. */
 static bool fill_empty_marks(export_owner *owner, const output_field *field,
                              struct ArrowArray *array)
@@ -216,19 +245,12 @@ static bool fill_empty_marks(export_owner *owner, const output_field *field,
     if (bits == NULL)
         return false;
     const output_field *marked = field->marked;
-    const batch_column *structs = batch_column_of(owner, marked);
     array->n_buffers = 2;
     array->buffers[0] = array->buffers[1] = bits;
-    array->null_count = array->length;
-    for (int64_t row = 0; structs != NULL && row < array->length; row++) {
-        bool is_empty = buffers_is_valid(&structs->entries, row);
-        for (size_t i = 0; is_empty && i < marked->member_count; i++) {
-            const batch_column *member = batch_column_of(owner, &marked->members[i]);
-            is_empty = member == NULL || !buffers_is_valid(&member->entries, row);
-        }
-        bits[row / 8] |= (uint8_t)(is_empty ? 1U << (row & 7) : 0);
-        array->null_count -= is_empty;
-    }
+    array->null_count = array->length - mark_valid_rows(batch_column_of(owner, marked), true, bits);
+    for (size_t i = 0; i < marked->member_count; i++)
+        array->null_count +=
+            mark_valid_rows(batch_column_of(owner, &marked->members[i]), false, bits);
     return true;
 }
 
@@ -238,12 +260,12 @@ static struct ArrowArray *start_array(export_owner *owner, int64_t length, size_
                                       struct ArrowArray *array)
 {
     arena *memory = &owner->memory;
-    *array =
-        (struct ArrowArray){.length = length,
-                            .buffers = arena_allocate(memory, 3 * sizeof(const void *)),
-                            .children = arena_allocate(memory, count * sizeof(struct ArrowArray *)),
-                            .release = release_array,
-                            .private_data = owner};
+    *array = (struct ArrowArray){
+        .length = length,
+        .buffers = arena_allocate(memory, SPARSE_BUFFER_COUNT * sizeof(const void *)),
+        .children = arena_allocate(memory, count * sizeof(struct ArrowArray *)),
+        .release = release_array,
+        .private_data = owner};
     owner->nodes++;
     return array->buffers != NULL && array->children != NULL
                ? arena_allocate(memory, count * sizeof *array)
@@ -278,8 +300,16 @@ static bool fill_array(export_owner *owner, const output_field *field, const bat
         return false;
     if (field->marked != NULL)
         return fill_empty_marks(owner, field, array);
+    bool is_sparse = owner->rows->allows_sparse && !field->is_rest &&
+                     (values == NULL || values->length == 0 || values->positions != NULL);
+    if (is_sparse)
+        array->length = values != NULL ? values->length : 0;
     if (!fill_buffers(owner, field, values, array))
         return false;
+    if (is_sparse) {
+        array->n_buffers = SPARSE_BUFFER_COUNT;
+        array->buffers[POSITIONS_BUFFER] = values != NULL ? values->positions : NULL;
+    }
     if (field->is_rest) {
         array->null_count = 0;
         array->buffers[0] = NULL;

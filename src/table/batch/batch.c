@@ -12,6 +12,7 @@ static void free_columns(batch_column *root)
             parent = leaf;
         buffers_free(&leaf->entries);
         buffers_free(&leaf->dictionary);
+        block_free(&leaf->own_positions);
         if (parent != NULL)
             parent->member_count--;
     }
@@ -21,7 +22,9 @@ batch *batch_borrow(const batch *rows)
 {
     batch *borrowed = malloc(sizeof *borrowed);
     if (borrowed != NULL)
-        *borrowed = (batch){.rows.length = rows->rows.length, .by_index = rows->by_index};
+        *borrowed = (batch){.rows.length = rows->rows.length,
+                            .allows_sparse = rows->allows_sparse,
+                            .by_index = rows->by_index};
     return borrowed;
 }
 

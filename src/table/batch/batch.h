@@ -25,12 +25,19 @@ typedef struct batch_column {
     bool is_dictionary;
     column_buffers dictionary;
     int64_t dictionary_length;
+
+    /* A sparse column has these, one for each entry: see base/sparse_array.h. They are in the
+     * `own_positions` of the column or of a struct around it. */
+    const int32_t *positions;
+    block own_positions;
+
     struct batch_column *members;
     size_t member_count;
 } batch_column;
 
 typedef struct {
     batch_column rows;
+    bool allows_sparse; /* If set, the export is sparse too, and only for the Parquet encoder. */
     arena memory;
 
     /* batch_cast sets this. For each column of the schema, by its index, it points to the values,

@@ -1,14 +1,15 @@
 #include "table/batch/dictionary.h"
 
 #include "table/column/builder_state.h"
+#include "table/column/sparse.h"
 
 static bool suits_dictionary(const table_plan *plan, const column *field, bool *suits)
 {
     name_table distinct = {0};
-    int64_t length = field->scope->length;
+    int64_t length = column_outer_scope(field)->length;
     bool ok = true;
     *suits = plan_suits_dictionary(plan, length, 1);
-    for (int64_t i = 0; i < length && ok && *suits; i++) {
+    for (int64_t i = 0; i < field->scope->length && ok && *suits; i++) {
         if (!buffers_is_valid(&field->entries, i))
             continue;
         ok = name_table_set(&distinct, 0, buffers_text(&field->entries, i), 0);

@@ -6,7 +6,9 @@
 #include "table/batch/dictionary.h"
 #include "table/column/builder_state.h"
 #include "table/column/faults.h"
+#include "table/column/sparse.h"
 #include "table/column/storage.h"
+#include "table/row/batch_size.h"
 
 typedef struct {
     rowmill_builder *builder;
@@ -15,19 +17,26 @@ typedef struct {
     bool copies;
 } row_transfer;
 
-void builder_note_sizes(rowmill_builder *builder, int64_t input_bytes)
-{
-    for (size_t slot = 0; input_bytes > 0 && slot < builder->state->slots.count; slot++) {
-        column *field = builder->state->slots.items[slot];
-        field->entry_density = (float)field->length / (float)input_bytes;
-        if (field->entries.chars.data != NULL)
-            field->char_density =
-                (float)buffers_extent(&field->entries, field->scope->length) / (float)input_bytes;
-    }
-}
-
 static bool take_column(const row_transfer *transfer, column *field, int64_t length,
                         batch_column *taken);
+
+static bool take_sparse_column(const row_transfer *transfer, column *field, batch_column *taken)
+{
+    column *scope = field->scope;
+    column_buffers positions = scope->entries;
+    if (!transfer->copies)
+        scope->entries.values = (block){0};
+    else if (!buffers_copy(&scope->entries, transfer->builder->state->settings.memory,
+                           scope->length, &positions))
+        return false;
+    taken->own_positions = positions.values;
+    taken->positions = buffers_offsets(&positions);
+    if (!take_column(transfer, field, scope->length, taken))
+        return false;
+    scope->length = 0;
+    scope->capacity = transfer->copies ? scope->capacity : 0;
+    return true;
+}
 
 static bool take_members(const row_transfer *transfer, column **members, size_t count,
                          int64_t length, batch_column *parent)
@@ -36,8 +45,10 @@ static bool take_members(const row_transfer *transfer, column **members, size_t 
     if (parent->members == NULL)
         return false;
     for (size_t i = 0; i < count; i++) {
-        parent->members[parent->member_count++] = (batch_column){0};
-        if (!take_column(transfer, members[i], length, &parent->members[i]))
+        batch_column *taken = &parent->members[parent->member_count++];
+        *taken = (batch_column){.positions = parent->form == FORM_LIST ? NULL : parent->positions};
+        if (members[i]->is_sparse ? !take_sparse_column(transfer, members[i], taken)
+                                  : !take_column(transfer, members[i], length, taken))
             return false;
     }
     return true;
@@ -55,6 +66,8 @@ static bool take_column(const row_transfer *transfer, column *field, int64_t len
                             .is_open = field->is_open,
                             .seen = field->seen,
                             .length = length,
+                            .positions = taken->positions,
+                            .own_positions = taken->own_positions,
                             .null_count = buffers_count_nulls(&field->entries, length)};
     if (transfer->copies) {
         if (!buffers_copy(&field->entries, allocator, length, &taken->entries))
@@ -71,7 +84,7 @@ static bool take_column(const row_transfer *transfer, column *field, int64_t len
         return false;
 
     int64_t inner_length = field->form == FORM_LIST ? field->length : length;
-    field->length = 0;
+    field->length = field->absences = 0;
     field->is_open = false;
     field->capacity = transfer->copies ? field->capacity : 0;
     return taken->name.data != NULL &&
@@ -89,9 +102,9 @@ batch *builder_take_rows(rowmill_builder *builder, int64_t input_bytes, column *
                              state->settings.reads_input && is_mostly_empty};
     if (transfer.taken == NULL)
         return NULL;
-    /* A very short piece of input would predict the next batch badly. */
-    if (only == NULL && (input_bytes >= 64 * KIB || !state->settings.reads_input))
+    if (only == NULL)
         builder_note_sizes(builder, input_bytes);
+    transfer.taken->allows_sparse = state->settings.allows_sparse;
     transfer.taken->rows = (batch_column){
         .form = FORM_STRUCT, .kinds = KIND_STRUCT, .is_open = row->is_open, .length = row->length};
     if (!take_members(&transfer, only != NULL ? &only : row->members.items,

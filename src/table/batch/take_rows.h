@@ -9,7 +9,4 @@
  * moved. Returns NULL if memory runs out. */
 batch *builder_take_rows(rowmill_builder *builder, int64_t input_bytes, column *only);
 
-/* Sizes later batches by the rows that the builder holds, without taking them. */
-void builder_note_sizes(rowmill_builder *builder, int64_t input_bytes);
-
 #endif

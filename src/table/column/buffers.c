@@ -129,6 +129,25 @@ bool buffers_copy(const column_buffers *buffers, slab_allocator *memory, int64_t
     return false;
 }
 
+void buffers_keep(column_buffers *buffers, int64_t length, const int32_t *kept, int64_t count)
+{
+    char *validity = buffers->validity.data;
+    size_t width = buffers->width;
+    for (int64_t i = 0; i < count; i++) {
+        if (width > 0)
+            memmove(buffers->values.data + (size_t)(i + buffers->has_offsets) * width,
+                    buffers->values.data + (size_t)(kept[i] + buffers->has_offsets) * width, width);
+        if (buffers_is_valid(buffers, kept[i]))
+            buffers_mark_valid(buffers, i, i + 1);
+        else
+            ((uint8_t *)validity)[i >> 3] &= (uint8_t) ~(1U << (i & 7));
+    }
+    if (validity == NULL)
+        return;
+    ((uint8_t *)validity)[count / 8] |= (uint8_t)(0xFFU << (count % 8));
+    memset(validity + bitmap_bytes(count), 0xFF, bitmap_bytes(length) - bitmap_bytes(count));
+}
+
 size_t buffers_bytes_used(const column_buffers *buffers, int64_t length)
 {
     if (length == 0)

@@ -65,6 +65,9 @@ ROWMILL_MUST_CHECK bool buffers_store_text(column_buffers *buffers, slab_allocat
 ROWMILL_MUST_CHECK bool buffers_copy(const column_buffers *buffers, slab_allocator *memory,
                                      int64_t length, column_buffers *copy);
 
+/* Of the first `length` entries, keeps those at these rising indexes. The others must be null. */
+void buffers_keep(column_buffers *buffers, int64_t length, const int32_t *kept, int64_t count);
+
 typedef enum { CONVERTED, CONVERSION_LOSSY, CONVERSION_OUT_OF_MEMORY } conversion;
 
 /* Converts `length` entries to another type. Text is parsed with the spelling `written`, and any

@@ -16,7 +16,7 @@ typedef struct {
     bool names_differ;   /* A schema that was merged in had another name for some field. */
 } builder_changes;
 
-/* The state of the check in builder_check_new_columns. */
+/* The state of the check in builder_count_new_column. */
 typedef enum {
     NEW_COLUMNS_LIMITED,
     NEW_COLUMNS_UNLIMITED, /* The owner has turned the check off for this batch. */
@@ -46,8 +46,8 @@ struct builder_state {
     /* The size of the current batch. */
     int64_t expected_input_bytes; /* The owner sets this, so that buffers start at a good size. */
     int64_t bytes_reserved;
-    int64_t new_columns; /* How many columns were added after the batch had begun. */
-    bool is_full;        /* The buffers have passed settings.batch_bytes. */
+    int64_t new_cells; /* The entries reserved for columns added after the batch had begun. */
+    bool is_full;      /* The buffers have passed settings.batch_bytes. */
     new_column_limit new_column_limit;
 
     held_row held;

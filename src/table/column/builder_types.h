@@ -44,6 +44,7 @@ typedef struct {
     bool ignores_filter;
     bool skips_values;  /* Rows are counted and filtered, but no value is stored. */
     bool discards_rows; /* Rows are used to infer the schema, and then discarded. */
+    bool allows_sparse; /* The owner can use batches with sparse columns: see sparse.h. */
 
     /* The builder is full once its buffers pass this size. With 0 it is never full. */
     int64_t batch_bytes;

@@ -4,7 +4,7 @@
  * A column has no length of its own. It has one entry for each row of its *scope*, which is the
  * table or the nearest list around it. The *open entry*, which a put writes, is at index
  * scope->length. So the columns of a scope cannot differ in length, and a second put simply
- * overwrites the first.
+ * overwrites the first. A member that is seldom written can have a scope of its own: see sparse.h.
  *
  *   row             a scope, whose length counts rows
  *   +- id           one entry for each row
@@ -148,6 +148,14 @@ struct column {
     size_t written_words;
     uint64_t spare_bits;
     ARRAY_OF(column *) members;
+    uint64_t *sparse; /* A second mask of the same size, with the bits of the sparse members. */
+    int32_t sparse_count;
+    bool has_plain_mask; /* The mask has one word, and no member is sparse. */
+
+    bool is_sparse; /* Its `scope` is its `own_scope`, which it keeps for later if it is not. */
+    bool is_sparse_scope;
+    column *own_scope;
+    int64_t absences; /* How many nulls it has got in this batch because it was not written. */
 
     /* Every field of a struct, stored or not, in order of first appearance. */
     ARRAY_OF(column *) fields;
@@ -225,9 +233,10 @@ struct column {
     int64_t first_fault;
 
     /* The entries and bytes of text that the last batch needed for each byte of input. They set the
-     * first size of the next batch's buffers. */
+     * first size of the next batch's buffers, and its layout. */
     float entry_density;
     float char_density;
+    float written_density;
 };
 
 /* Whether anything reads the field. If not, an adapter need not decode it, though putting to it or

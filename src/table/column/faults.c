@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "table/column/builder_state.h"
 #include "table/column/put_route.h"
+#include "table/column/sparse.h"
 
 void builder_fail(rowmill_builder *builder, const column *field, rowmill_status status,
                   const char *pattern, ...)
@@ -54,7 +55,7 @@ char *builder_scratch(rowmill_builder *builder, size_t size)
 static bool entry_has_faults(const rowmill_builder *builder, const column *field)
 {
     return field->first_fault > 0 && field->faulty_row == (int64_t)builder_row_number(builder) &&
-           field->faulty_entry == field->scope->length;
+           field->faulty_entry == column_outer_scope(field)->length;
 }
 
 static bool is_inside(const column *field, const column *ancestor)
@@ -101,7 +102,7 @@ void builder_add_fault(rowmill_builder *builder, const column *field, rowmill_st
         if (entry_has_faults(builder, holder))
             continue;
         holder->faulty_row = (int64_t)builder_row_number(builder);
-        holder->faulty_entry = holder->scope->length;
+        holder->faulty_entry = column_outer_scope(holder)->length;
         holder->first_fault = number;
     }
     if (!ARRAY_PUSH(&builder->state->faults, (cell_fault){field, status, at, reason, number}))

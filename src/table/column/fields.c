@@ -21,6 +21,8 @@
 #include "table/column/storage.h"
 #include "table/column/widen.h"
 
+enum { MAX_NUMBERED_SPACES = 256 };
+
 column *column_new(rowmill_builder *builder, column *parent)
 {
     struct builder_state *state = builder->state;
@@ -262,10 +264,8 @@ static bool is_within_limits(rowmill_builder *builder, const column *parent)
                      "nested more than %lld deep (raise max_depth)", (long long)plan->max_depth);
     else if (!stack_holds_depth(parent->depth))
         builder_fail(builder, NULL, ROWMILL_LIMIT_ERROR, STACK_DEPTH_MESSAGE);
-    else if (builder->row->capacity > 0 && parent->scope == builder->row) {
-        builder->state->new_columns++;
-        builder_check_new_columns(builder, builder->row->capacity);
-    }
+    else
+        builder_count_new_column(builder, parent);
     return !builder_has_failed(builder);
 }
 
@@ -280,6 +280,26 @@ static bool plan_wants(rowmill_builder *builder, const column *parent, const fie
            (resolved.wanted || resolved.unknown);
 }
 
+/* Elements in different namespaces share a column if they have the same prefix. An input may have
+ * endless namespaces, so past a limit such a key gets no alias, and stands for that column itself.
+ * Returns the column, or NULL. */
+static column *find_column_of_prefix(rowmill_builder *builder, const column *parent,
+                                     const field_key *key, unsigned qualifiers)
+{
+    resolution resolved;
+    if (builder->state->space_count < MAX_NUMBERED_SPACES || key->space.size == 0 ||
+        builder_scratch(builder, 0) == NULL ||
+        !resolve(builder, parent, key, qualifiers, &builder->scratch, &resolved))
+        return NULL;
+    column *target = resolved.wanted ? builder_find_member(builder, parent, resolved.name) : NULL;
+    return target != NULL && target->key.role == key->role && target->key.space.size > 0 &&
+                   field_is_pivoted(&target->key) == field_is_pivoted(key) &&
+                   text_equals(target->key.name, key->name) &&
+                   text_equals(target->key.prefix, key->prefix)
+               ? target
+               : NULL;
+}
+
 /* Creates the column for a new key. Returns NULL if the field gets no column, or the row has
  * failed. */
 static column *add_field(rowmill_builder *builder, column *parent, const field_key *key,
@@ -292,6 +312,10 @@ static column *add_field(rowmill_builder *builder, column *parent, const field_k
     column *namesake = name_index_find_namesake(builder, parent, key->name);
     qualifiers |= qualifiers_in_plan(builder, parent, key);
     qualifiers |= qualify_namesakes(builder, parent, key, namesake);
+
+    column *same = find_column_of_prefix(builder, parent, key, qualifiers);
+    if (same != NULL)
+        return same;
 
     resolution resolved;
     /* Only a limited number of skipped fields get a column, or an input with endless distinct names

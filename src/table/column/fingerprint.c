@@ -1,5 +1,7 @@
 #include "table/column/fingerprint.h"
 
+#include "table/column/sparse.h"
+
 /* One step of FNV-1a, with a shift that carries the high bits down. */
 static uint64_t mix(uint64_t hash, uint64_t value)
 {
@@ -14,6 +16,23 @@ static uint64_t mix_bytes(uint64_t hash, rowmill_text bytes)
     return mix(hash, bytes.size);
 }
 
+static uint64_t mix_entry(uint64_t hash, const column *field, int64_t index);
+
+/* A sparse member of a struct that has been closed has kept its entry, if it has one. */
+static uint64_t mix_member(uint64_t hash, const column *member, int64_t parent_index)
+{
+    if (!member->is_sparse)
+        return mix_entry(hash, member, parent_index);
+    const column *parent = member->parent;
+    int64_t position = parent_index == parent->scope->length
+                           ? column_outer_scope(parent)->length
+                           : column_position(parent, parent_index);
+    int64_t index = column_index_at(member, position);
+    return index < member->scope->length && column_position(member, index) == position
+               ? mix_entry(hash, member, index)
+               : hash;
+}
+
 static uint64_t mix_entry(uint64_t hash, const column *field, int64_t index)
 {
     const column_buffers *entries = &field->entries;
@@ -22,7 +41,7 @@ static uint64_t mix_entry(uint64_t hash, const column *field, int64_t index)
     hash = mix(hash, field->slot);
     if (field->form == FORM_STRUCT) {
         for (size_t i = 0; i < field->members.count; i++)
-            hash = mix_entry(hash, field->members.items[i], index);
+            hash = mix_member(hash, field->members.items[i], index);
         return hash;
     }
     if (field->form == FORM_LIST) {

@@ -2,6 +2,7 @@
 
 #include "table/column/builder_state.h"
 #include "table/column/settle.h"
+#include "table/column/sparse.h"
 #include "table/column/store_fast.h"
 
 /* A column is nearly typed if it has this many fitting values for each misfit. Fewer will do if all
@@ -181,7 +182,8 @@ static bool first_row_has_only_text(const rowmill_builder *builder)
     const column *row = builder->row;
     for (size_t i = 0; i < row->members.count; i++) {
         const column *field = row->members.items[i];
-        if (field->entries.type.id != TYPE_STRING && buffers_is_valid(&field->entries, 0))
+        if (field->entries.type.id != TYPE_STRING && column_index_at(field, 1) == 1 &&
+            buffers_is_valid(&field->entries, 0))
             return false;
     }
     return true;
@@ -209,11 +211,13 @@ static bool take_tally(const rowmill_builder *builder, const column *field, bool
         evidence alone = evidence_alone(text, sum->kind, &sum->written);
         if (evidence_is_code(&alone) || sum->misfits > sum->fits + HOPELESS_MISFITS)
             return false;
-        if (index == 0 && may_have_units && !is_digit(text.data[0]))
+        int64_t position = column_position(field, index);
+        if (position == 0 && may_have_units && !is_digit(text.data[0]))
             sum->odd_row = !field->written_as.is_clean && clean_is_measuring_unit(text)
                                ? CURE_SUMMARY_ROW
                                : CURE_SECOND_HEADER;
-        else if (index == length - 1 && may_be_totals_label(builder, field, text))
+        else if (position == column_outer_scope(field)->length - 1 &&
+                 may_be_totals_label(builder, field, text))
             sum->odd_row = MAX(sum->odd_row, CURE_SUMMARY_ROW);
         else if (sum->misfits++ == 0 && may_mean_null(text))
             sum->null_word = text;

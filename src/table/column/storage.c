@@ -12,8 +12,14 @@
 #include "table/column/builder_state.h"
 #include "table/column/faults.h"
 #include "table/column/name_index.h"
+#include "table/column/sparse.h"
 
-enum { FIRST_CAPACITY = 16, MAX_NEW_CELLS = 8 << 20 };
+enum {
+    FIRST_CAPACITY = 16,
+    MIN_NEW_CELLS = 1 << 20,
+    MAX_NEW_CELLS = 8 << 20,
+    MAX_EXCESS_BYTES = 16 << 20
+};
 
 static slab_allocator *memory_of(const rowmill_builder *builder)
 {
@@ -45,12 +51,12 @@ static void note_growth(rowmill_builder *builder, const column *field, size_t by
 {
     struct builder_state *state = builder->state;
     count_bytes(builder, field, bytes_before);
-    /* If single rows exceed the budget, a batch still takes several of them, unless its 32-bit
-     * offsets might overflow. */
+    /* If single rows exceed the budget, a batch still takes several of them, within reason. */
+    int64_t excess = state->bytes_reserved - state->settings.batch_bytes;
     bool is_worth_a_batch = builder->row->length + builder->extra_records >= FIRST_CAPACITY ||
+                            excess > MAX_EXCESS_BYTES ||
                             bytes_reserved(&field->entries) > MAX_CHARS / 4;
-    if (state->settings.batch_bytes > 0 && state->bytes_reserved > state->settings.batch_bytes &&
-        is_worth_a_batch)
+    if (state->settings.batch_bytes > 0 && excess > 0 && is_worth_a_batch)
         state->is_full = builder->needs_slow_path = true;
 }
 
@@ -58,6 +64,11 @@ static bool reserve_members(rowmill_builder *builder, column *parent, int64_t ca
 {
     for (size_t i = 0; i < parent->members.count; i++) {
         column *member = parent->members.items[i];
+        if (member->is_sparse && !parent->is_sparse_scope) {
+            if (member->scope->capacity == 0 && !scope_grow(builder, member->scope))
+                return false;
+            continue;
+        }
         size_t before = bytes_reserved(&member->entries);
         if (!buffers_reserve(&member->entries, memory_of(builder), member->scope->length, capacity))
             return false;
@@ -68,25 +79,24 @@ static bool reserve_members(rowmill_builder *builder, column *parent, int64_t ca
     return true;
 }
 
-bool builder_check_new_columns(rowmill_builder *builder, int64_t row_capacity)
+void builder_count_new_column(rowmill_builder *builder, const column *parent)
 {
     struct builder_state *state = builder->state;
-    if (!state->settings.reads_input || state->new_column_limit == NEW_COLUMNS_UNLIMITED ||
-        row_capacity <= FIRST_CAPACITY || state->new_columns * row_capacity <= MAX_NEW_CELLS)
-        return true;
+    if (!state->settings.reads_input || state->settings.allows_sparse ||
+        state->new_column_limit == NEW_COLUMNS_UNLIMITED ||
+        parent->scope->capacity <= FIRST_CAPACITY)
+        return;
+    state->new_cells += parent->scope->capacity;
+    if (state->new_cells <= MIN(MAX(state->settings.batch_bytes / 4, MIN_NEW_CELLS), MAX_NEW_CELLS))
+        return;
     state->new_column_limit = NEW_COLUMNS_OVER_LIMIT;
     builder_fail(builder, NULL, ROWMILL_LIMIT_ERROR, "too many new columns for one batch");
-    return false;
 }
 
 bool scope_grow(rowmill_builder *builder, column *scope)
 {
-    assert(scope == builder->row || scope->form == FORM_LIST);
+    assert(scope == builder->row || scope->form == FORM_LIST || scope->is_sparse_scope);
     int64_t expected = (int64_t)expected_size(builder, scope->entry_density);
-    /* A wide, sparse table fills the budget long before it has all the predicted rows. */
-    if (builder->state->settings.batch_bytes > 0)
-        expected = MIN(expected, builder->state->settings.batch_bytes /
-                                     (int64_t)MAX(scope->members.count, 1));
     int64_t capacity = expected > scope->capacity ? expected : scope->capacity * 2;
     capacity = MIN(MAX(capacity, FIRST_CAPACITY), INT32_MAX);
     if (capacity <= scope->length) {
@@ -94,9 +104,9 @@ bool scope_grow(rowmill_builder *builder, column *scope)
                      "more rows or list items than one Arrow batch holds");
         return false;
     }
-    if (scope == builder->row && scope->length > 0 && !builder_check_new_columns(builder, capacity))
-        return false;
-    if (!reserve_members(builder, scope, capacity)) {
+    if (!scope_choose_layouts(builder, scope) || !reserve_members(builder, scope, capacity) ||
+        (scope->is_sparse_scope &&
+         !buffers_reserve(&scope->entries, memory_of(builder), scope->length, capacity))) {
         builder_fail_out_of_memory(builder);
         return false;
     }
@@ -128,7 +138,10 @@ void column_replace_entries(rowmill_builder *builder, column *field, column_buff
 /* Resizes the written mask. Its last word starts with no members, so all its bits are spare. */
 static bool resize_mask(rowmill_builder *builder, column *parent, size_t words)
 {
-    uint64_t *mask = realloc(parent->written, words * sizeof *mask);
+    uint64_t *sparse = realloc(parent->sparse, words * sizeof *sparse);
+    if (sparse != NULL)
+        parent->sparse = sparse;
+    uint64_t *mask = sparse != NULL ? realloc(parent->written, words * sizeof *mask) : NULL;
     if (mask == NULL) {
         builder_fail_out_of_memory(builder);
         builder->state->is_broken = true;
@@ -137,6 +150,8 @@ static bool resize_mask(rowmill_builder *builder, column *parent, size_t words)
     parent->written = mask;
     parent->written_words = words;
     parent->spare_bits = mask[words - 1] = UINT64_MAX;
+    parent->has_plain_mask = words == 1;
+    sparse[words - 1] = 0;
     for (size_t i = 0; i < parent->members.count; i++)
         parent->members.items[i]->written_word = &mask[i / 64];
     return true;
@@ -145,6 +160,7 @@ static bool resize_mask(rowmill_builder *builder, column *parent, size_t words)
 bool column_clear_members(rowmill_builder *builder, column *parent)
 {
     parent->members.count = 0;
+    parent->sparse_count = 0;
     return resize_mask(builder, parent, 1);
 }
 
@@ -166,7 +182,11 @@ bool column_add_member(rowmill_builder *builder, column *parent, column *member)
         parent->spare_bits &= ~member->written_bit;
     }
     parent->members.items[parent->members.count++] = member;
-    return true;
+    if (column_choose_first_layout(builder, member))
+        return true;
+    builder_fail_out_of_memory(builder);
+    builder->state->is_broken = true;
+    return false;
 }
 
 COLD static bool allow_nulls(rowmill_builder *builder, column *field)
@@ -177,14 +197,22 @@ COLD static bool allow_nulls(rowmill_builder *builder, column *field)
     return false;
 }
 
+static void store_null_members(rowmill_builder *builder, const column *parent)
+{
+    for (size_t word = 0; word < parent->written_words; word++) {
+        uint64_t spare = word + 1 == parent->written_words ? parent->spare_bits : 0;
+        for (uint64_t dense = ~(parent->sparse[word] | spare); dense != 0; dense &= dense - 1)
+            column_store_null(builder, parent->members.items[word * 64 + lowest_bit(dense)]);
+    }
+}
+
 HOT_INLINE void store_null(rowmill_builder *builder, column *field, int64_t index)
 {
     if (UNLIKELY(field->entries.validity.data == NULL) && !allow_nulls(builder, field))
         return;
     buffers_store_null(&field->entries, index);
     if (field->form == FORM_STRUCT)
-        for (size_t i = 0; i < field->members.count; i++)
-            column_store_null(builder, field->members.items[i]);
+        store_null_members(builder, field);
 }
 
 void column_store_null(rowmill_builder *builder, column *field)
@@ -199,6 +227,13 @@ static void clear_mask(column *parent)
     parent->written[parent->written_words - 1] = parent->spare_bits;
 }
 
+HOT_INLINE void keep_sparse_entry(rowmill_builder *builder, column *scope)
+{
+    scope_positions(scope)[scope->length++] = (int32_t)scope->scope->length;
+    if (UNLIKELY(scope->length == scope->capacity))
+        scope_grow(builder, scope);
+}
+
 void builder_fill_missing(rowmill_builder *builder, column *parent)
 {
     if (UNLIKELY(builder_has_failed(builder)))
@@ -206,10 +241,17 @@ void builder_fill_missing(rowmill_builder *builder, column *parent)
     int64_t index = parent->scope->length;
     column **members = parent->members.items;
     size_t words = parent->written_words;
-    /* Visit only the clear bits, so that the cost depends on how many members are missing. */
+    /* Visit only the bits that need work, so that a row costs what is unusual about it. */
     for (size_t word = 0; word < words; word++) {
-        for (uint64_t missing = ~parent->written[word]; missing != 0; missing &= missing - 1)
-            store_null(builder, members[word * 64 + lowest_bit(missing)], index);
+        uint64_t written = parent->written[word];
+        uint64_t sparse = parent->sparse[word];
+        for (uint64_t missing = ~(written | sparse); missing != 0; missing &= missing - 1) {
+            column *member = members[word * 64 + lowest_bit(missing)];
+            member->absences++;
+            store_null(builder, member, index);
+        }
+        for (sparse &= written; sparse != 0; sparse &= sparse - 1)
+            keep_sparse_entry(builder, members[word * 64 + lowest_bit(sparse)]->scope);
         parent->written[word] = word + 1 == words ? parent->spare_bits : 0;
     }
 }
@@ -230,29 +272,32 @@ void column_store_string(rowmill_builder *builder, column *field, rowmill_text t
         note_growth(builder, field, before);
 }
 
-/* Undoes the entries from index `from` up to and including the open one. Values need no erasing,
- * since the next put overwrites them. Only validity bits, masks and the lengths of lists are
- * reset. */
-static void rewind_from(column *field, int64_t from)
+/* Undoes the entries from a position in the outer scope up to and including the open one. Values
+ * need no erasing, since the next put overwrites them. Only validity bits, masks and the lengths of
+ * lists are reset. */
+static void rewind_from(column *field, int64_t position)
 {
-    const column *scope = field->scope;
+    column *scope = field->scope;
+    int64_t from = column_index_at(field, position);
     if (from >= scope->capacity)
         return;
     buffers_mark_valid(&field->entries, from, MIN(scope->length + 1, scope->capacity));
     if (field->form == FORM_STRUCT) {
         clear_mask(field);
         for (size_t i = 0; i < field->members.count; i++)
-            rewind_from(field->members.items[i], from);
+            rewind_from(field->members.items[i], position);
     } else if (field->form == FORM_LIST) {
         int64_t first_item = buffers_offsets(&field->entries)[from];
         rewind_from(field->members.items[0], first_item);
         field->length = first_item;
     }
+    if (field->is_sparse)
+        scope->length = from;
 }
 
 void column_rewind(column *field)
 {
-    rewind_from(field, field->scope->length);
+    rewind_from(field, column_outer_scope(field)->length);
 }
 
 void list_truncate(column *list, int64_t item_count)
@@ -284,9 +329,20 @@ static bool mask_is_sound(const column *parent)
     if (parent->written_words != MAX(1, (count + 63) / 64))
         return false;
     for (size_t bit = 0; bit < parent->written_words * 64; bit++)
-        if ((parent->written[bit / 64] >> (bit % 64) & 1) != (bit >= count))
+        if ((parent->written[bit / 64] >> (bit % 64) & 1) != (bit >= count) ||
+            (parent->sparse[bit / 64] >> (bit % 64) & 1) !=
+                (bit < count && parent->members.items[bit]->is_sparse))
             return false;
     return true;
+}
+
+/* A sparse column has no entry past those of its outer scope, and has room for the open one. */
+static bool own_scope_is_sound(const column *member)
+{
+    const column *scope = member->own_scope;
+    return scope->scope == column_outer_scope(member->parent) &&
+           column_index_at(member, scope->scope->length) == scope->length &&
+           (member->parent->scope->capacity == 0 || scope->length < scope->capacity);
 }
 
 static bool members_are_sound(const rowmill_builder *builder, const column *parent)
@@ -296,6 +352,9 @@ static bool members_are_sound(const rowmill_builder *builder, const column *pare
     for (size_t i = 0; i < parent->members.count; i++) {
         const column *member = parent->members.items[i];
         const column *scope = parent->form == FORM_LIST ? parent : parent->scope;
+        if (member->is_sparse && !own_scope_is_sound(member))
+            return false;
+        scope = member->is_sparse ? member->own_scope : scope;
         const column *named = member->repeats ? member->members.items[0] : member;
         size_t room = (size_t)scope->capacity * member->entries.width;
         if (member->parent != parent || member->scope != scope || scope->length > scope->capacity ||

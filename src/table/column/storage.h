@@ -5,13 +5,13 @@
 
 #include "table/column/builder_types.h"
 
-/* Gives all the columns of a scope, which is the row or a list, room for more entries. */
+/* Gives all the columns of a scope room for more entries. It must have no open entry. */
 bool scope_grow(rowmill_builder *builder, column *scope);
 
-/* Checks that the columns added in the middle of this batch can have room for so many rows. Each
- * needs a null for every earlier row, so an input that keeps adding columns would take quadratic
+/* Counts a column that `parent` is about to get in the middle of a batch. Unless it can be sparse,
+ * it needs a null for every other entry, so an input that keeps adding columns would take quadratic
  * memory. Past a limit the builder fails, and its owner parses the range again in smaller parts. */
-bool builder_check_new_columns(rowmill_builder *builder, int64_t row_capacity);
+void builder_count_new_column(rowmill_builder *builder, const column *parent);
 
 /* Replaces the column's buffers by `empty`, and fills those with a null for each entry it had. */
 void column_replace_entries(rowmill_builder *builder, column *field, column_buffers empty);
@@ -27,10 +27,10 @@ void column_store_string(rowmill_builder *builder, column *field, rowmill_text t
 void builder_fill_missing(rowmill_builder *builder, column *parent);
 
 /* Stores a null in each member of a struct, or of the row, that was not written, and clears the
- * written mask for the next entry. */
+ * written mask for the next entry. A sparse member instead keeps its entry if it was written. */
 HOT_INLINE void builder_complete(rowmill_builder *builder, column *parent)
 {
-    if (parent->written_words == 1 && parent->written[0] == UINT64_MAX)
+    if (parent->has_plain_mask && parent->written[0] == UINT64_MAX)
         parent->written[0] = parent->spare_bits;
     else
         builder_fill_missing(builder, parent);

@@ -23,6 +23,7 @@
 #include "table/column/fields.h"
 #include "table/column/put_route.h"
 #include "table/column/settle.h"
+#include "table/column/sparse.h"
 #include "table/column/storage.h"
 
 /* The kinds of value that a format such as JSON distinguishes. One typed column cannot mix them. */
@@ -108,7 +109,13 @@ static void make_explicit_list(rowmill_builder *builder, column *list, bool is_m
 /* Moves the column and everything inside it to another scope, and drops their values. */
 static void move_to_scope(rowmill_builder *builder, column *field, column *scope)
 {
+    if (field->is_sparse) {
+        field->scope->scope = scope->is_sparse_scope ? scope->scope : scope;
+        field->scope->length = field->scope->capacity = 0;
+        scope = field->scope;
+    }
     field->scope = scope;
+    field->absences = 0;
     buffers_free(&field->entries);
     if (field->form == FORM_LIST) {
         field->length = field->capacity = 0;
@@ -142,6 +149,7 @@ static bool wrap_in_list(rowmill_builder *builder, column *item)
     for (size_t i = 0; i < parent->fields.count; i++)
         if (parent->fields.items[i] == item)
             parent->fields.items[i] = list;
+    column_pass_layout_on(item, list);
     column_replace_entries(builder, list, buffers_of_lists());
 
     builder->state->changes.dropped_values |= item->kinds != 0;

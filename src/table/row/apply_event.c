@@ -19,6 +19,7 @@
 #include "table/column/misfits.h"
 #include "table/column/put_route.h"
 #include "table/column/settle.h"
+#include "table/column/sparse.h"
 #include "table/column/storage.h"
 #include "table/column/store_fast.h"
 #include "table/column/trailing_zeros.h"
@@ -425,7 +426,7 @@ static bool admit_kind(rowmill_builder *builder, column *field, const row_event 
 
 void builder_observe(rowmill_builder *builder, column *field, const row_event *event)
 {
-    assert(field->scope == builder->row);
+    assert(column_outer_scope(field) == builder->row);
     bool is_struct_element = field->form == FORM_STRUCT && field->key.role == ROLE_ELEMENT;
     if (field->form > FORM_SOURCE || is_struct_element ||
         builder_means_null(builder, field, event) || !admit_kind(builder, field, event))

@@ -72,7 +72,10 @@ void builder_free(rowmill_builder *builder)
         buffers_free(&field->entries);
         buffer_free(&field->fractions.texts);
         name_table_free(&field->open_keys);
+        if (field->own_scope != NULL)
+            buffers_free(&field->own_scope->entries);
         free(field->written);
+        free(field->sparse);
         free(field->members.items);
         free(field->fields.items);
     }

@@ -7,12 +7,16 @@ builder_status builder_take_status(rowmill_builder *builder)
 {
     struct builder_state *state = builder->state;
     builder_note_empty_structs(builder);
+    double used_share = state->has_held_row
+                            ? 1
+                            : (double)builder->row->length / (double)MAX(builder->row->capacity, 1);
     builder_status status = {.rows_filtered = state->counts.rows_filtered,
                              .fields_ignored = state->counts.fields_ignored,
                              .values_uncompared = state->counts.values_uncompared,
                              .has_changed_schema = state->changes.any,
                              .has_dropped_values = state->changes.dropped_values,
                              .has_renamed_field = state->changes.renamed_field,
+                             .batch_bytes = (int64_t)(used_share * (double)state->bytes_reserved),
                              .is_batch_full = state->is_full,
                              .has_too_many_new_columns =
                                  state->new_column_limit == NEW_COLUMNS_OVER_LIMIT,

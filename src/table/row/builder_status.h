@@ -15,6 +15,7 @@ typedef struct {
     bool has_dropped_values; /* A column lost its values to widen, so the rows are incomplete. */
     bool has_renamed_field;  /* A clash has changed a name, so the plan may have been misapplied. */
 
+    int64_t batch_bytes;           /* About what its rows take. */
     bool is_batch_full;            /* It has asked for its rows to be taken. */
     bool has_too_many_new_columns; /* It failed rather than fill them with nulls for many rows. */
     bool is_unusable;              /* Memory ran out halfway through a change. */

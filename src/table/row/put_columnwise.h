@@ -35,7 +35,7 @@ HOT_INLINE size_t builder_room_for_run(const rowmill_builder *builder, size_t co
     const column *row = builder->row;
     if (builder->needs_slow_path ||
         (builder->row_filter.filters && !builder->row_filter.pushes_inline) ||
-        column_count != row->members.count)
+        column_count != row->members.count || row->sparse_count > 0)
         return 0;
     return (size_t)MIN(row->capacity - row->length, RUN_ROWS);
 }

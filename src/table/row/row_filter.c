@@ -26,6 +26,7 @@
 #include "table/column/fields.h"
 #include "table/column/put_route.h"
 #include "table/column/settle.h"
+#include "table/column/sparse.h"
 #include "table/column/storage.h"
 #include "table/row/apply_event.h"
 #include "table/row/filter_values.h"
@@ -397,7 +398,7 @@ COLD static void observe_unexpected(rowmill_builder *builder, bool is_kept)
     for (size_t i = 0; i < self->state->unexpected.count && !builder_has_failed(builder); i++) {
         const row_event *event = &self->state->unexpected.items[i];
         column *field = event->field->form == FORM_ALIAS ? event->field->target : event->field;
-        if ((is_kept && field->resolved.kept) || field->scope != builder->row)
+        if ((is_kept && field->resolved.kept) || column_outer_scope(field) != builder->row)
             continue;
         builder_observe(builder, field, event);
         if (field->form <= FORM_SOURCE && !builder_has_failed(builder))

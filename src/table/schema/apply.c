@@ -30,7 +30,10 @@ static void apply_field(rowmill_builder *builder, column *parent, const schema_c
         parent->mixed ? model->qualifiers & ~(unsigned)QUALIFIER_AT_SIGN : model->qualifiers;
     size_t slots_before = builder->state->slots.count;
     column *field = builder_find_qualified_field(builder, parent, &model->key, qualifiers);
-    builder->state->changes.names_differ |= field->qualifiers != model->qualifiers;
+    /* Past the limit on namespaces, the key gets no alias here as it did there. */
+    bool lacks_alias = model->form == FORM_ALIAS && form_is_stored(field->form) &&
+                       !text_equals(field->key.space, model->key.space);
+    builder->state->changes.names_differ |= field->qualifiers != model->qualifiers || lacks_alias;
     field->has_several_pivots |= model->has_several_pivots;
     if (field_is_pivoted(&model->key))
         column_note_pivot(builder, field, model->key.prefix);
@@ -174,10 +177,9 @@ static void apply_sizes(const rowmill_builder *builder, column *field, const sch
 {
     if (field->form != model->form)
         return;
-    if (model->entry_density > 0 || model->char_density > 0) {
-        field->entry_density = model->entry_density;
-        field->char_density = model->char_density;
-    }
+    field->entry_density = model->entry_density;
+    field->char_density = model->char_density;
+    field->written_density = model->written_density;
     if (field->form == FORM_LIST)
         apply_sizes(builder, field->members.items[0], model->children[0]);
     for (size_t i = 0; field->form == FORM_STRUCT && i < model->child_count; i++) {
@@ -191,7 +193,7 @@ static void apply_sizes(const rowmill_builder *builder, column *field, const sch
 void builder_apply_sizes(rowmill_builder *builder, const table_schema *schema)
 {
     /* Sizes are matched by resolved names, which a deserialized schema lacks. */
-    if (schema->plan != NULL)
+    if (schema->plan != NULL && schema->row->entry_density > 0)
         apply_sizes(builder, builder->row, schema->row);
 }
 

@@ -50,7 +50,8 @@ ROWMILL_MUST_CHECK rowmill_status schema_merger_result(const schema_merger *merg
 /* The settings for a schema that has all the columns that `plan` keeps. */
 static inline builder_settings schema_settings(const table_plan *plan)
 {
-    return (builder_settings){.plan = plan, .reads_input = true};
+    return (builder_settings){
+        .plan = plan, .reads_input = true, .allows_sparse = true, .batch_bytes = 16 * MIB};
 }
 
 /* Resolves `base` anew under `plan`, and adds the columns of `more` unless that is NULL. The result

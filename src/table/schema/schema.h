@@ -62,6 +62,7 @@ struct schema_column {
     /* Entries and characters for each byte of input, from which a builder sizes its buffers. */
     float entry_density;
     float char_density;
+    float written_density;
 };
 
 typedef struct {

@@ -69,6 +69,7 @@ static void copy_properties(const column *field, schema_column *copy)
 
     copy->entry_density = field->entry_density;
     copy->char_density = field->char_density;
+    copy->written_density = field->written_density;
 }
 
 /* A field is left out of the index if it stores nothing, or if a clash has taken its name away. */

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "base/error.h"
+#include "base/sparse_array.h"
 #include "write/parquet/arrow_values.h"
 
 enum { MAX_SLICE_ROWS = 32768, MAX_SLICE_SIZE = 8 << 20 };
@@ -48,7 +49,15 @@ static rowmill_status encode_field(const slice_job *job, const parquet_field *fi
 {
     level_runs *own_runs = &job->encoder->runs.items[field->definition];
     shift += array->offset;
-    if (field->parent != NULL && has_nulls(array)) {
+    if (array_is_sparse(array) && !field_is_key(field)) {
+        sparse_entries entries = {array->buffers[POSITIONS_BUFFER], array->length,
+                                  has_nulls(array) ? array->buffers[0] : NULL};
+        /* The members of a struct have positions of their own. */
+        if (!levels_select(runs, entries, field->definition - 1, field->kind != FIELD_STRUCT,
+                           own_runs))
+            return error_out_of_memory(job->error);
+        runs = own_runs;
+    } else if (field->parent != NULL && has_nulls(array)) {
         if (!levels_split(runs, array->buffers[0], shift, field->definition - 1, own_runs))
             return error_out_of_memory(job->error);
         runs = own_runs;
@@ -120,6 +129,12 @@ static int64_t estimate_items(const parquet_field *list, const struct ArrowArray
 static int64_t estimate_size(const parquet_field *field, const struct ArrowArray *array,
                              int64_t first, int64_t count)
 {
+    if (array_is_sparse(array) && field->kind != FIELD_STRUCT) {
+        const int32_t *positions = array->buffers[POSITIONS_BUFFER];
+        int64_t end = positions_count_below(positions, array->length, first + count);
+        first = positions_count_below(positions, end, first);
+        count = end - first;
+    }
     if (count == 0)
         return 0;
     first += array->offset;

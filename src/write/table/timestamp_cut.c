@@ -1,5 +1,6 @@
 #include "write/table/timestamp_cut.h"
 
+#include "base/sparse_array.h"
 #include "write/field_flags.h"
 
 static bool plan_column(time_unit unit, arena *memory, timestamp_cut *cut,
@@ -63,9 +64,11 @@ static bool cut_column(int64_t divisor, entry_range range, arena *memory, struct
     const uint8_t *validity = column->null_count != 0 ? column->buffers[0] : NULL;
     const int64_t *ticks = column->buffers[1];
     int64_t *cut_ticks = arena_allocate(memory, (size_t)range.end * sizeof *cut_ticks);
-    column->buffers = arena_allocate(memory, 2 * sizeof(const void *));
-    if (cut_ticks == NULL || column->buffers == NULL)
+    size_t size = (size_t)column->n_buffers * sizeof(const void *);
+    const void **buffers = arena_allocate(memory, size);
+    if (cut_ticks == NULL || buffers == NULL)
         return false;
+    column->buffers = memcpy(buffers, column->buffers, size);
     for (int64_t i = range.first; i < range.end; i++) {
         int64_t remainder = ticks[i] % divisor;
         cut_ticks[i] = ticks[i] / divisor - (remainder < 0);
@@ -86,6 +89,8 @@ static int64_t list_offset(const timestamp_cut *cut, const struct ArrowArray *li
 static bool cut_field(const timestamp_cut *cut, entry_range rows, arena *memory,
                       struct ArrowArray *array, int64_t *changed_count)
 {
+    if (array_is_sparse(array))
+        rows = (entry_range){0, array->length};
     if (!cut->is_needed || rows.first == rows.end)
         return true;
     entry_range range = {rows.first + array->offset, rows.end + array->offset};

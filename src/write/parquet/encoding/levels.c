@@ -1,5 +1,6 @@
 #include "write/parquet/encoding/levels.h"
 
+#include "base/sparse_array.h"
 #include "write/parquet/encoding/bits.h"
 #include "write/parquet/encoding/varint.h"
 
@@ -52,6 +53,54 @@ bool levels_split(const level_runs *runs, const uint8_t *validity, int64_t shift
         if (run.definition == LEVEL_PRESENT ? !split_run(run, validity, shift, null_level, out)
                                             : !ARRAY_PUSH(out, run))
             return false;
+    }
+    return true;
+}
+
+/* Appends a run, or joins it to the last if it continues that. There must be room for it. */
+HOT_INLINE void append_run(level_runs *out, level_run run)
+{
+    level_run *last = out->items + out->count - (out->count > 0);
+    if (out->count > 0 && last->repetition == run.repetition &&
+        last->definition == run.definition &&
+        (run.definition != LEVEL_PRESENT || last->position + last->count == run.position) &&
+        run.count <= UINT32_MAX - last->count)
+        last->count += run.count;
+    else if (run.count > 0)
+        out->items[out->count++] = run;
+}
+
+bool levels_select(const level_runs *runs, sparse_entries entries, uint16_t null_level,
+                   bool renumbers, level_runs *out)
+{
+    const int32_t *positions = entries.positions;
+    int64_t next = -1;
+    out->count = 0;
+    for (size_t i = 0; i < runs->count; i++) {
+        level_run run = runs->items[i];
+        if (!ARRAY_RESERVE(out, 1))
+            return false;
+        if (run.definition != LEVEL_PRESENT) {
+            append_run(out, run);
+            continue;
+        }
+        int64_t at = run.position;
+        int64_t end = at + run.count;
+        if (next < 0)
+            next = positions_count_below(positions, entries.count, at);
+        for (; next < entries.count && positions[next] < end; next++) {
+            if (positions[next] < at ||
+                (entries.validity != NULL && !(entries.validity[next / 8] >> next % 8 & 1)))
+                continue;
+            if (!ARRAY_RESERVE(out, 3))
+                return false;
+            append_run(
+                out, (level_run){0, (uint32_t)(positions[next] - at), run.repetition, null_level});
+            at = positions[next];
+            append_run(out, (level_run){renumbers ? next : at, 1, run.repetition, LEVEL_PRESENT});
+            at++;
+        }
+        append_run(out, (level_run){0, (uint32_t)(end - at), run.repetition, null_level});
     }
     return true;
 }

@@ -40,6 +40,18 @@ HOT_INLINE int64_t offset_at(arrow_offsets offsets, int64_t index)
 ROWMILL_MUST_CHECK bool levels_split(const level_runs *runs, const uint8_t *validity, int64_t shift,
                                      uint16_t null_level, level_runs *out);
 
+/* The entries of a sparse array: see base/sparse_array.h. */
+typedef struct {
+    const int32_t *positions;
+    int64_t count;
+    const uint8_t *validity; /* It may be NULL. */
+} sparse_entries;
+
+/* Gives `null_level` to the present entries that the array lacks, or has as nulls. If `renumbers`,
+ * the others get their index in the array as their position. */
+ROWMILL_MUST_CHECK bool levels_select(const level_runs *runs, sparse_entries entries,
+                                      uint16_t null_level, bool renumbers, level_runs *out);
+
 /* Replaces each present list by its items, or gives it `empty_level`. No list may have more than
  * UINT32_MAX items. */
 ROWMILL_MUST_CHECK bool levels_expand(const level_runs *runs, arrow_offsets offsets, int64_t shift,
