@@ -19,10 +19,12 @@ static rowmill_status pull(byte_stream *stream, char *out, size_t capacity, size
     *got = 0;
     if (stream->has_ended)
         return ROWMILL_OK;
-    rowmill_status status = INPUT_PAUSED;
-    if (!stream->owes_pause)
+    rowmill_status status = stream->owed;
+    stream->owed = ROWMILL_OK;
+    if (status == ROWMILL_OK)
         status = stream->pull(stream, out, MIN(capacity, (size_t)INT32_MAX), got, error);
-    stream->owes_pause = false;
+    else if (status != INPUT_PAUSED && error != NULL)
+        *error = stream->owed_error;
     while (status == INPUT_PAUSED && stream->ignores_pauses)
         status = stream->pull(stream, out, MIN(capacity, (size_t)INT32_MAX), got, error);
     assert(*got <= capacity);
@@ -33,13 +35,14 @@ static rowmill_status pull(byte_stream *stream, char *out, size_t capacity, size
 static rowmill_status pull_ahead(byte_stream *stream, size_t wanted, rowmill_error *error)
 {
     byte_buffer *ahead = &stream->ahead;
-    if (stream->ahead_used > 0) {
+    /* Waiting until half is used keeps the cost of moving linear, however far a peek reaches. */
+    if (stream->ahead_used > 0 && stream->ahead_used >= ahead->size / 2) {
         ahead->size -= stream->ahead_used;
         memmove(ahead->data, ahead->data + stream->ahead_used, ahead->size);
         stream->ahead_used = 0;
     }
     stream->pull_size = MIN(MAX(4 * stream->pull_size, FIRST_PULL_SIZE), LAST_PULL_SIZE);
-    size_t capacity = MAX(stream->pull_size, wanted - ahead->size);
+    size_t capacity = MAX(stream->pull_size, wanted - bytes_ahead(stream).size);
     if (!buffer_reserve(ahead, capacity))
         return error_out_of_memory(error);
     size_t got;
@@ -67,10 +70,21 @@ rowmill_status byte_stream_peek_start(byte_stream *stream, size_t wanted, rowmil
         if (status != INPUT_PAUSED)
             return status;
         if (bytes->size >= LONGEST_SIGNATURE || memchr(bytes->data, '\n', bytes->size) != NULL) {
-            stream->owes_pause = true;
+            stream->owed = INPUT_PAUSED;
             return ROWMILL_OK;
         }
     }
+}
+
+rowmill_text byte_stream_look_ahead(byte_stream *stream, size_t wanted)
+{
+    rowmill_text bytes = bytes_ahead(stream);
+    if (stream->owed != ROWMILL_OK)
+        return bytes;
+    rowmill_status status = byte_stream_peek(stream, wanted, &bytes, &stream->owed_error);
+    if (status != ROWMILL_OK)
+        stream->owed = status;
+    return bytes;
 }
 
 void byte_stream_skip(byte_stream *stream, size_t size)

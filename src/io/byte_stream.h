@@ -30,7 +30,9 @@ struct byte_stream {
     size_t pull_size;  /* Starts small, so that peeking at the start of a file is cheap. */
     bool has_ended;
     bool ignores_pauses; /* Its reader could not go on after INPUT_PAUSED. */
-    bool owes_pause;     /* byte_stream_peek_start has met a pause, which the next pull reports. */
+    /* A pause or a failure that was met too early to report. The next pull reports it. */
+    rowmill_status owed;
+    rowmill_error owed_error;
 };
 
 /* Sets `bytes` to at least `wanted` bytes, or all that are left, without consuming them. They stay
@@ -42,6 +44,10 @@ ROWMILL_MUST_CHECK rowmill_status byte_stream_peek(byte_stream *stream, size_t w
  * enough to tell. */
 ROWMILL_MUST_CHECK rowmill_status byte_stream_peek_start(byte_stream *stream, size_t wanted,
                                                          rowmill_text *bytes, rowmill_error *error);
+
+/* The same, for bytes that are not needed yet. It gives fewer at a pause or a failure, which is
+ * reported only to the read that gets that far. */
+rowmill_text byte_stream_look_ahead(byte_stream *stream, size_t wanted);
 
 /* Consumes bytes that a peek has returned. */
 void byte_stream_skip(byte_stream *stream, size_t size);

@@ -3,22 +3,21 @@
 #ifndef IO_EXECUTOR_HOOKS_H
 #define IO_EXECUTOR_HOOKS_H
 
+#include <pthread.h>
+
 #include "rowmill/common.h"
 
 enum { CANCEL_INTERVAL_MS = 100 };
-
-typedef void (*io_task)(void *context, size_t index);
 
 typedef struct {
     /* Is called every CANCEL_INTERVAL_MS while a read is waiting or working. May be NULL. */
     bool (*is_cancelled)(void *context);
     void *context;
 
-    /* Calls `task` once for each index below `count`, on up to `threads` threads, and returns when
-     * all the calls have finished. */
-    void (*run_tasks)(int threads, io_task task, void *context, size_t count);
+    /* Starts one of up to `threads` threads, which the caller joins. Returns false on failure. */
+    bool (*start_thread)(pthread_t *thread, void *(*run)(void *), void *argument);
     int threads;
-    int64_t read_ahead_bytes; /* Roughly how many bytes the tasks may decode in advance. */
+    int64_t thread_memory; /* Roughly how many bytes those threads may hold together. */
 
     int64_t max_window_bytes; /* The largest window that zstd may ask for, or 0 for its default. */
 } executor_hooks;

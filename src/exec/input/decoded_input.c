@@ -41,9 +41,9 @@ static rowmill_status open_text_stream(decoded_input *input, input_address addre
     const decoded_input_settings *settings = &input->settings;
     executor_hooks hooks = {.is_cancelled = is_cancelled,
                             .context = input,
-                            .run_tasks = run_tasks_on_threads,
+                            .start_thread = start_thread,
                             .threads = settings->threads,
-                            .read_ahead_bytes = settings->read_ahead,
+                            .thread_memory = settings->thread_memory,
                             .max_window_bytes = settings->max_window_size};
     address.zipped = settings->members;
     address.is_raw = settings->is_raw;

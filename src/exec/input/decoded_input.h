@@ -18,7 +18,8 @@ typedef struct {
     kernel_id kernel;
     int threads;        /* How many threads may decode ahead. If 0, decoded_input_read decodes. */
     int64_t read_ahead; /* How many decoded bytes they may hold beyond the furthest read. */
-    int64_t max_window_size; /* See executor_hooks. */
+    int64_t thread_memory; /* See executor_hooks for this and the next. */
+    int64_t max_window_size;
 
     /* Each thread that waits for input calls this about ten times a second. If it returns true, the
      * wait ends with ROWMILL_CANCELLED. May be NULL. */

@@ -12,7 +12,7 @@ enum { MAX_HELPERS = 255 };
 
 /* The threads share this. Only `next` changes while they run. */
 typedef struct {
-    io_task task;
+    thread_task task;
     void *context;
     size_t count;
     atomic_size_t next; /* The index of the next task that no thread has claimed. */
@@ -42,7 +42,7 @@ static void *run_unclaimed_tasks(void *argument)
     return NULL;
 }
 
-void run_tasks_on_threads(int threads, io_task task, void *context, size_t count)
+void run_tasks_on_threads(int threads, thread_task task, void *context, size_t count)
 {
     task_list tasks = {.task = task, .context = context, .count = count};
     pthread_t helpers[MAX_HELPERS];

@@ -118,7 +118,7 @@ rowmill_status archive_check_extent(container_kind kind, byte_stream *file, int6
     if (status != ROWMILL_OK)
         return status;
     byte_stream_seek(file, extent.end);
-    status = container_check_end(kind, TEXT(""), file, error);
+    status = container_check_end(kind, file, error);
     byte_stream_seek(file, 0);
     return status;
 }

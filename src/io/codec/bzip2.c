@@ -1,259 +1,254 @@
-/* A multistream file, as pbzip2 writes it, is a series of independent bzip2 streams, with no index
- * of where they start. So each round cuts the next input into chunks wherever the bytes look like a
- * stream's header, and decodes the chunks in parallel.
+/* A bzip2 stream is a series of blocks, which are not aligned to bytes and do not state their size:
  *
- * Such bytes can also occur by chance inside a stream. A chunk's output is therefore used only if
- * the chunk before it ended exactly at the end of a stream. Otherwise that output is discarded, and
- * the earlier chunk's decoder continues through the chunk. */
+ *     "BZh9" | BLOCK_MAGIC, CRC, data | BLOCK_MAGIC, CRC, data | END_MAGIC, combined CRC | padding
+ *
+ * libbz2 decodes only whole streams. So each block is given to it as the start of a stream of its
+ * own, shifted to a byte boundary, and the library checks the block's CRC. The framing and the
+ * combined CRC, which notices a missing block, are checked here.
+ *
+ * The input is given to the library up to the next magic. If output comes, the block has ended
+ * there. If none does, those bits were a magic only by chance, and the block goes on. Between
+ * blocks, the input stands at the byte in which a magic starts. No magic overlaps another that starts
+ * less than two bytes later, so that byte is enough to find the bit. */
 #include "io/codec/bzip2.h"
 
-#include "io/codec/detect.h"
-
-#ifndef ROWMILL_WITH_BZIP2
-
-rowmill_status bzip2_push_decoder(byte_stream **top, const executor_hooks *hooks,
-                                  rowmill_error *error)
-{
-    (void)top;
-    (void)hooks;
-    return container_fail_as_unsupported(CONTAINER_BZIP2, "libbz2-dev", error);
-}
-
-#else
+#ifdef ROWMILL_WITH_BZIP2
 
 #include <bzlib.h>
-#include <stdlib.h>
 
 #include "base/error.h"
 
+#define BLOCK_MAGIC 0x314159265359ULL
+#define END_MAGIC 0x177245385090ULL
+
 enum {
-    MIN_CHUNK_INPUT = 16 * KIB,
-    USUAL_CHUNK_INPUT = 384 * KIB,
-    /* The rest of a longer chunk is decoded when the reader reaches it. */
-    MAX_CHUNK_OUTPUT = 2 * MIB,
-    CHUNKS_PER_THREAD = 2
+    HEADER_SIZE = 4,
+    MAGIC_BITS = 48,
+    CRC_BITS = 32,
+    MAGIC_SPAN = 7, /* The bytes that a magic may touch. */
+    NO_MAGIC = -1,
+    STAGE_SIZE = 16 * KIB
 };
 
-/* During run_tasks each chunk belongs to one task. At other times all belong to the thread that
- * reads the stream, so no lock is needed. */
 typedef struct {
-    rowmill_text input; /* The compressed bytes that have not been decoded yet. */
-    bz_stream *stream;  /* NULL between streams. */
-    int failure;        /* BZ_OK, or the error to report once the output has been read. */
-    char *output;
-    size_t output_size;
-    size_t output_used;
-} bzip2_chunk;
+    unit_decoder base;
+    bool is_in_stream;
+    uint32_t combined_crc;
 
-typedef struct {
-    byte_stream base;
-    executor_hooks hooks;
-    bzip2_chunk *chunks;
-    size_t max_chunks;
-    size_t chunk_count;
-    size_t current;
-} bzip2_stream;
+    bz_stream block; /* Its `state` is NULL between blocks. */
+    int shift;       /* The bits of the block's first byte that precede the block. */
+    /* The shifted bytes. The last of them starts in the byte at which the input stands. */
+    char staged[STAGE_SIZE];
+} bzip2_decoder;
 
-static void end_stream(bzip2_chunk *chunk)
+/* Returns `count` bits, at most 48, from bit `first` on. */
+static uint64_t load_bits(const char *bytes, int first, int count)
 {
-    if (chunk->stream != NULL)
-        BZ2_bzDecompressEnd(chunk->stream);
-    free(chunk->stream);
-    chunk->stream = NULL;
+    int end = (first + count + 7) / 8;
+    uint64_t bits = 0;
+    for (int i = first / 8; i < end; i++)
+        bits = bits << 8 | (uint8_t)bytes[i];
+    return bits >> (8 * end - first - count) & ((1ULL << count) - 1);
 }
 
-/* Starts decoding a stream. Returns false on failure, at the end of the chunk, or at the zeros that
- * may pad the file. */
-static bool begin_stream(bzip2_chunk *chunk)
+/* Returns the bit of the first byte at which a magic starts, or NO_MAGIC. */
+static int magic_shift(const char *bytes)
 {
-    if (chunk->input.size == 0 || chunk->input.data[0] == '\0')
-        return false;
-    chunk->stream = calloc(1, sizeof *chunk->stream);
-    chunk->failure =
-        chunk->stream != NULL ? BZ2_bzDecompressInit(chunk->stream, 0, 0) : BZ_MEM_ERROR;
-    return chunk->failure == BZ_OK;
-}
-
-/* Returns the number of bytes decoded, which is below `capacity` only if the chunk has run out of
- * streams or has failed. */
-static size_t decode(bzip2_chunk *chunk, char *out, size_t capacity)
-{
-    size_t produced = 0;
-    while (produced < capacity && chunk->failure == BZ_OK) {
-        if (chunk->stream == NULL && !begin_stream(chunk))
-            break;
-        bz_stream *stream = chunk->stream;
-        stream->next_in = (char *)chunk->input.data;
-        stream->avail_in = (unsigned)chunk->input.size;
-        stream->next_out = out + produced;
-        stream->avail_out = (unsigned)(capacity - produced);
-        int code = BZ2_bzDecompress(stream);
-        chunk->input = (rowmill_text){stream->next_in, stream->avail_in};
-        produced = capacity - stream->avail_out;
-        if (code != BZ_STREAM_END) {
-            chunk->failure = code;
-            break;
-        }
-        end_stream(chunk);
+    for (int shift = 0; shift < 8; shift++) {
+        uint64_t bits = load_bits(bytes, shift, MAGIC_BITS);
+        if (bits == BLOCK_MAGIC || bits == END_MAGIC)
+            return shift;
     }
-    return produced;
+    return NO_MAGIC;
 }
 
-static void decode_ahead(void *context, size_t index)
+/* Returns the index of the first byte in which a magic starts, or bytes.size. */
+static size_t find_magic(rowmill_text bytes)
 {
-    bzip2_chunk *chunk = &((bzip2_stream *)context)->chunks[index];
-    if (chunk->output == NULL)
-        chunk->output = malloc(MAX_CHUNK_OUTPUT);
-    if (chunk->output == NULL)
-        chunk->failure = BZ_MEM_ERROR;
-    else
-        chunk->output_size = decode(chunk, chunk->output, MAX_CHUNK_OUTPUT);
-}
-
-/* Returns the index of the first apparent stream header at or after `start`, or bytes.size. */
-static size_t find_stream(rowmill_text bytes, size_t start)
-{
-    enum { HEADER_SIZE = 4 };
-    const rowmill_text first_block = TEXT("1AY&SY");
-    while (start + HEADER_SIZE < bytes.size) {
-        const char *block =
-            memmem(bytes.data + start + HEADER_SIZE, bytes.size - start - HEADER_SIZE,
-                   first_block.data, first_block.size);
-        if (block == NULL)
-            break;
-        start = (size_t)(block - bytes.data) - HEADER_SIZE;
-        if (memcmp(bytes.data + start, "BZh", 3) == 0)
-            return start;
-        start++;
+    /* The two bytes after that one are wholly within the magic. These say, for each value of them,
+     * which magics and shifts it fits. */
+    uint16_t second[256] = {0}, third[256] = {0};
+    for (int i = 0; i < 16; i++) {
+        uint64_t shifted = (i < 8 ? BLOCK_MAGIC : END_MAGIC) >> i % 8;
+        second[(uint8_t)(shifted >> 32)] |= (uint16_t)(1 << i);
+        third[(uint8_t)(shifted >> 24)] |= (uint16_t)(1 << i);
     }
+    const uint8_t *data = (const uint8_t *)bytes.data;
+    for (size_t i = 0; i + MAGIC_SPAN <= bytes.size; i++)
+        if ((second[data[i + 1]] & third[data[i + 2]]) != 0 &&
+            magic_shift(bytes.data + i) != NO_MAGIC)
+            return i;
     return bytes.size;
 }
 
-/* Resets `chunk` to decode `input`. It takes ownership of `stream`, a decoder that is in the middle
- * of a stream, or NULL. */
-static void restart(bzip2_chunk *chunk, rowmill_text input, bz_stream *stream)
+static rowmill_status fail_as_corrupt(rowmill_error *error)
 {
-    end_stream(chunk);
-    *chunk = (bzip2_chunk){.input = input, .stream = stream, .output = chunk->output};
-}
-
-static bz_stream *take_stream(bzip2_chunk *chunk)
-{
-    bz_stream *stream = chunk->stream;
-    chunk->stream = NULL;
-    return stream;
-}
-
-/* Cuts the next input into chunks, and decodes them in parallel if there are several. At the end of
- * the input it leaves no chunks. */
-static rowmill_status begin_round(bzip2_stream *bzip2, rowmill_error *error)
-{
-    byte_stream *inner = bzip2->base.inner;
-    /* The first bytes are often read only to detect the format, so they are not worth any
-     * threads. */
-    bool is_parallel = bzip2->max_chunks > 1 && bzip2->base.position > 0;
-    rowmill_text bytes;
-    rowmill_status status = byte_stream_peek(
-        inner, is_parallel ? bzip2->max_chunks * USUAL_CHUNK_INPUT : 1, &bytes, error);
-    if (status != ROWMILL_OK)
-        return status;
-    bzip2_chunk *last = &bzip2->chunks[bzip2->current];
-    if (bytes.size == 0 && (last->stream != NULL || inner->position == 0))
-        return container_fail_as_truncated(CONTAINER_BZIP2, error);
-    size_t count = 0;
-    size_t start = 0;
-    while (start < bytes.size && count < bzip2->max_chunks) {
-        size_t end = is_parallel ? find_stream(bytes, start + MIN_CHUNK_INPUT) : bytes.size;
-        if (end == bytes.size && count > 0 && !inner->has_ended)
-            break;
-        restart(&bzip2->chunks[count], (rowmill_text){bytes.data + start, end - start},
-                count == 0 ? take_stream(last) : NULL);
-        count++;
-        start = end;
-    }
-    byte_stream_skip(inner, start);
-    bzip2->chunk_count = count;
-    bzip2->current = 0;
-    if (count > 1)
-        bzip2->hooks.run_tasks(bzip2->hooks.threads, decode_ahead, bzip2, count);
-    return ROWMILL_OK;
-}
-
-static rowmill_status report_failure(int failure, rowmill_error *error)
-{
-    if (failure == BZ_MEM_ERROR)
-        return error_out_of_memory(error);
-    if (failure == BZ_DATA_ERROR_MAGIC)
-        return container_fail_as_trailing_bytes(CONTAINER_BZIP2, error);
     return container_fail_as_corrupt(CONTAINER_BZIP2,
                                      "it cannot be decoded, or a checksum does not match", error);
 }
 
-static size_t read_chunk(bzip2_chunk *chunk, char *out, size_t capacity)
+/* At the end of the input, `is_in_stream` stays false. */
+static rowmill_status read_header(bzip2_decoder *bzip2, rowmill_error *error)
 {
-    size_t size = MIN(capacity, chunk->output_size - chunk->output_used);
-    if (size == 0)
-        return decode(chunk, out, capacity);
-    memcpy(out, chunk->output + chunk->output_used, size);
-    chunk->output_used += size;
-    return size;
-}
-
-static rowmill_status pull_bzip2(byte_stream *self, char *out, size_t capacity, size_t *got,
-                                 rowmill_error *error)
-{
-    bzip2_stream *bzip2 = (bzip2_stream *)self;
-    for (;;) {
-        bzip2_chunk *chunk = &bzip2->chunks[bzip2->current];
-        *got = read_chunk(chunk, out, capacity);
-        if (*got > 0)
-            return ROWMILL_OK;
-        if (chunk->failure != BZ_OK)
-            return report_failure(chunk->failure, error);
-        bool is_last = bzip2->current + 1 >= bzip2->chunk_count;
-        if (chunk->stream == NULL && chunk->input.size > 0)
-            return is_last ? container_check_end(CONTAINER_BZIP2, chunk->input, self->inner, error)
-                           : container_fail_as_trailing_bytes(CONTAINER_BZIP2, error);
-        if (!is_last) {
-            bzip2_chunk *next = &bzip2->chunks[++bzip2->current];
-            const char *next_end = next->input.data + next->input.size;
-            if (chunk->stream != NULL)
-                restart(next, text_between(chunk->input.data, next_end), take_stream(chunk));
-            continue;
-        }
-        rowmill_status status = begin_round(bzip2, error);
-        if (status != ROWMILL_OK || bzip2->chunk_count == 0)
-            return status;
-    }
-}
-
-static void close_bzip2(byte_stream *self)
-{
-    bzip2_stream *bzip2 = (bzip2_stream *)self;
-    for (size_t i = 0; bzip2->chunks != NULL && i < bzip2->max_chunks; i++) {
-        end_stream(&bzip2->chunks[i]);
-        free(bzip2->chunks[i].output);
-    }
-    free(bzip2->chunks);
-}
-
-rowmill_status bzip2_push_decoder(byte_stream **top, const executor_hooks *hooks,
-                                  rowmill_error *error)
-{
-    bzip2_stream *bzip2 = calloc(1, sizeof *bzip2);
-    if (bzip2 == NULL)
-        return error_out_of_memory(error);
-    bzip2->base = (byte_stream){.pull = pull_bzip2, .close = close_bzip2};
-    byte_stream_push(top, &bzip2->base);
-    bzip2->hooks = *hooks;
-    int64_t affordable = MAX(hooks->read_ahead_bytes / MAX_CHUNK_OUTPUT, 2);
-    bzip2->max_chunks =
-        hooks->threads > 1 ? (size_t)MIN(hooks->threads * CHUNKS_PER_THREAD, affordable) : 1;
-    bzip2->chunks = calloc(bzip2->max_chunks, sizeof *bzip2->chunks);
-    if (bzip2->chunks == NULL)
-        return error_out_of_memory(error);
-    restart(bzip2->chunks, TEXT(""), NULL);
+    byte_stream *input = bzip2->base.input;
+    rowmill_text bytes;
+    rowmill_status status = byte_stream_peek(input, HEADER_SIZE, &bytes, error);
+    if (status != ROWMILL_OK)
+        return status;
+    bool is_header = memcmp(bytes.data, "BZh", MIN(bytes.size, 3)) == 0 &&
+                     (bytes.size < HEADER_SIZE || (bytes.data[3] >= '1' && bytes.data[3] <= '9'));
+    if (!is_header || (bytes.size == 0 && input->position > 0))
+        return container_check_end(CONTAINER_BZIP2, input, error);
+    if (bytes.size < HEADER_SIZE)
+        return container_fail_as_truncated(CONTAINER_BZIP2, error);
+    byte_stream_skip(input, HEADER_SIZE);
+    bzip2->is_in_stream = true;
+    bzip2->combined_crc = 0;
     return ROWMILL_OK;
 }
+
+/* Peeks at the magic at which the input stands, and at the CRC after it. */
+static rowmill_status peek_magic(unit_decoder *self, rowmill_text *bytes, int *shift,
+                                 rowmill_error *error)
+{
+    enum { ALIGNED_SIZE = (MAGIC_BITS + CRC_BITS) / 8 };
+    rowmill_status status = byte_stream_peek(self->input, ALIGNED_SIZE + 1, bytes, error);
+    if (status != ROWMILL_OK)
+        return status;
+    *shift = bytes->size >= MAGIC_SPAN ? magic_shift(bytes->data) : 0;
+    if (*shift == NO_MAGIC)
+        return fail_as_corrupt(error);
+    if (bytes->size < (size_t)ALIGNED_SIZE + (*shift > 0))
+        return container_fail_as_truncated(CONTAINER_BZIP2, error);
+    return ROWMILL_OK;
+}
+
+static rowmill_status seek_block(unit_decoder *self, bool *has_unit, rowmill_error *error)
+{
+    bzip2_decoder *bzip2 = (bzip2_decoder *)self;
+    for (;;) {
+        rowmill_status status = bzip2->is_in_stream ? ROWMILL_OK : read_header(bzip2, error);
+        if (!bzip2->is_in_stream)
+            return status;
+        rowmill_text bytes;
+        int shift = 0;
+        status = peek_magic(self, &bytes, &shift, error);
+        if (status != ROWMILL_OK)
+            return status;
+        uint32_t crc = (uint32_t)load_bits(bytes.data, shift + MAGIC_BITS, CRC_BITS);
+        *has_unit = load_bits(bytes.data, shift, MAGIC_BITS) == BLOCK_MAGIC;
+        if (*has_unit) {
+            bzip2->combined_crc = (bzip2->combined_crc << 1 | bzip2->combined_crc >> 31) ^ crc;
+            return ROWMILL_OK;
+        }
+        if (crc != bzip2->combined_crc)
+            return fail_as_corrupt(error);
+        byte_stream_skip(self->input, (size_t)(shift + MAGIC_BITS + CRC_BITS + 7) / 8);
+        bzip2->is_in_stream = false;
+    }
+}
+
+static void end_block(unit_decoder *self)
+{
+    bz_stream *block = &((bzip2_decoder *)self)->block;
+    if (block->state != NULL)
+        BZ2_bzDecompressEnd(block);
+    *block = (bz_stream){0};
+}
+
+/* Appends `count` shifted bytes for the library to read. It looks at one byte more. */
+static void stage(bzip2_decoder *bzip2, const char *bytes, size_t count)
+{
+    const uint8_t *from = (const uint8_t *)bytes;
+    char *to = bzip2->staged + bzip2->block.avail_in;
+    int shift = bzip2->shift;
+    for (size_t i = 0; i < count; i++)
+        to[i] = (char)((from[i] << 8 | from[i + 1]) >> (8 - shift));
+    bzip2->block.next_in = bzip2->staged;
+    bzip2->block.avail_in += (unsigned)count;
+}
+
+static rowmill_status begin_block(unit_decoder *self, rowmill_error *error)
+{
+    bzip2_decoder *bzip2 = (bzip2_decoder *)self;
+    end_block(self);
+    rowmill_text bytes;
+    rowmill_status status = peek_magic(self, &bytes, &bzip2->shift, error);
+    if (status != ROWMILL_OK)
+        return status;
+    if (load_bits(bytes.data, bzip2->shift, MAGIC_BITS) != BLOCK_MAGIC)
+        return fail_as_corrupt(error);
+    if (BZ2_bzDecompressInit(&bzip2->block, 0, 0) != BZ_OK)
+        return error_out_of_memory(error);
+    /* The digit only limits the size of a block, so the largest serves for every stream. */
+    memcpy(bzip2->staged, "BZh9", HEADER_SIZE);
+    bzip2->block.avail_in = HEADER_SIZE;
+    stage(bzip2, bytes.data, 1);
+    return ROWMILL_OK;
+}
+
+/* Stages input, and moves to the byte in which the next magic starts, or towards it. */
+static rowmill_status stage_more(bzip2_decoder *bzip2, rowmill_error *error)
+{
+    enum { MIN_SIZE = 2 * UNIT_SIGNATURE_SIZE };
+    rowmill_text bytes;
+    rowmill_status status = byte_stream_peek(bzip2->base.input, MIN_SIZE, &bytes, error);
+    if (status != ROWMILL_OK)
+        return status;
+    if (bytes.size <= 2)
+        return container_fail_as_truncated(CONTAINER_BZIP2, error);
+    rowmill_text rest = {bytes.data + 1, MIN(bytes.size - 1, STAGE_SIZE)};
+    size_t count = find_magic(rest) + 1;
+    /* A magic may start in the last bytes, so those wait unless the input has ended. */
+    if (count > rest.size)
+        count = bytes.size >= MIN_SIZE ? rest.size - MAGIC_SPAN : rest.size - 1;
+    stage(bzip2, rest.data, count);
+    byte_stream_skip(bzip2->base.input, count);
+    return ROWMILL_OK;
+}
+
+static rowmill_status decode_block(unit_decoder *self, char *out, size_t capacity, size_t *got,
+                                   rowmill_error *error)
+{
+    bzip2_decoder *bzip2 = (bzip2_decoder *)self;
+    bz_stream *block = &bzip2->block;
+    block->next_out = out;
+    block->avail_out = (unsigned)capacity;
+    int code = BZ2_bzDecompress(block);
+    if (code != BZ_OK)
+        return code == BZ_MEM_ERROR ? error_out_of_memory(error) : fail_as_corrupt(error);
+    *got = capacity - block->avail_out;
+    if (block->total_out_lo32 == 0)
+        return stage_more(bzip2, error);
+    if (*got == capacity)
+        return ROWMILL_OK;
+    end_block(self);
+    self->is_in_unit = false;
+    rowmill_text bytes;
+    rowmill_status status = byte_stream_peek(self->input, MAGIC_SPAN, &bytes, error);
+    if (status == ROWMILL_OK && bytes.size >= MAGIC_SPAN && magic_shift(bytes.data) == NO_MAGIC)
+        return fail_as_corrupt(error);
+    return status;
+}
+
+static size_t guess_block(const unit_decoder *self, rowmill_text bytes)
+{
+    (void)self;
+    size_t at = 0;
+    for (;; at++) {
+        at += find_magic((rowmill_text){bytes.data + at, bytes.size - at});
+        if (at == bytes.size ||
+            load_bits(bytes.data + at, magic_shift(bytes.data + at), MAGIC_BITS) == BLOCK_MAGIC)
+            return at;
+    }
+}
+
+const unit_codec BZIP2_CODEC = {.decoder_size = sizeof(bzip2_decoder),
+                                .seek = seek_block,
+                                .begin = begin_block,
+                                .step = decode_block,
+                                .close = end_block,
+                                .guess_start = guess_block,
+                                .seeks_every_unit = true};
 
 #endif

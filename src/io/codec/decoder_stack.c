@@ -6,6 +6,7 @@
 #include "io/codec/frames.h"
 #include "io/codec/gzip.h"
 #include "io/codec/libarchive.h"
+#include "io/codec/unit_stream.h"
 
 /* The depth is limited, because a file can be crafted to decompress to itself. */
 enum { MAX_COMPRESSIONS = 4 };
@@ -28,12 +29,16 @@ static rowmill_status push_decoder(byte_stream **top, container_kind kind,
 {
     switch (kind) {
     case CONTAINER_GZIP:
-        return gzip_push_decoder(top, error);
+        return unit_stream_push(top, &GZIP_CODEC, kind, hooks, error);
     case CONTAINER_BZIP2:
-        return bzip2_push_decoder(top, hooks, error);
+#ifdef ROWMILL_WITH_BZIP2
+        return unit_stream_push(top, &BZIP2_CODEC, kind, hooks, error);
+#else
+        return container_fail_as_unsupported(kind, "libbz2-dev", error);
+#endif
     case CONTAINER_ZSTD:
     case CONTAINER_LZ4:
-        return frames_push_decoder(top, kind, hooks, error);
+        return unit_stream_push(top, &FRAMES_CODEC, kind, hooks, error);
     default:
         return libarchive_push_decoder(top, kind, -1, error);
     }

@@ -139,15 +139,15 @@ static bool is_all_zeros(rowmill_text bytes)
     return true;
 }
 
-rowmill_status container_check_end(container_kind kind, rowmill_text unused, byte_stream *input,
-                                   rowmill_error *error)
+rowmill_status container_check_end(container_kind kind, byte_stream *input, rowmill_error *error)
 {
-    while (is_all_zeros(unused)) {
-        rowmill_status status = byte_stream_peek(input, 1, &unused, error);
-        if (status != ROWMILL_OK || unused.size == 0)
+    rowmill_text bytes;
+    do {
+        rowmill_status status = byte_stream_peek(input, 1, &bytes, error);
+        if (status != ROWMILL_OK || bytes.size == 0)
             return status;
-        byte_stream_skip(input, unused.size);
-    }
+        byte_stream_skip(input, bytes.size);
+    } while (is_all_zeros(bytes));
     return container_fail_as_trailing_bytes(kind, error);
 }
 

@@ -34,11 +34,10 @@ container_kind container_recognize(rowmill_text head, const char *name);
 /* Returns the last extension of `name` that is not that of a container. It may be empty. */
 rowmill_text container_inner_extension(const char *name);
 
-/* Reads `input` to its end, and fails unless all of it, and the `unused` bytes before it, are
- * zeros. Zeros at the end of a file are padding. Zeros between two streams are an error, because
- * they may be what is left of a damaged stream. */
-ROWMILL_MUST_CHECK rowmill_status container_check_end(container_kind kind, rowmill_text unused,
-                                                      byte_stream *input, rowmill_error *error);
+/* Reads `input` to its end, and fails unless all of it is zeros. Zeros at the end of a file are
+ * padding. Zeros between two streams are an error, because they may be what is left of a damaged
+ * stream. */
+ROWMILL_MUST_CHECK rowmill_status container_check_end(container_kind kind, byte_stream *input, rowmill_error *error);
 
 /* Each of these fills `error` and returns its status. */
 rowmill_status container_fail_as_truncated(container_kind kind, rowmill_error *error);

@@ -2,8 +2,6 @@
  * skippable frames, so a file that starts with one may turn out to be either. */
 #include "io/codec/frames.h"
 
-#include <stdlib.h>
-
 #include "base/error.h"
 
 #ifdef ROWMILL_WITH_ZSTD
@@ -22,18 +20,17 @@ enum { WORD_SIZE = 4, DEFAULT_WINDOW_BYTES = 128 * MIB, LEGACY_BLOCK_BYTES = 8 *
 #define LZ4_LEGACY_MAGIC 0x184C2102U
 #define SKIPPABLE_MAGIC 0x184D2A50U /* Its lowest four bits may have any value. */
 
-typedef struct frame_stream frame_stream;
+typedef struct frame_decoder frame_decoder;
 
 /* Decodes a part of the open frame, which may give no bytes yet. */
-typedef rowmill_status (*frame_step)(frame_stream *self, char *out, size_t capacity, size_t *got,
+typedef rowmill_status (*frame_step)(frame_decoder *self, char *out, size_t capacity, size_t *got,
                                      rowmill_error *error);
 
-struct frame_stream {
-    byte_stream base;
-    container_kind kind; /* Of the latest frame that was not skippable. */
-    int64_t max_window_bytes;
-    frame_step step; /* NULL between frames. */
-    bool has_output; /* The last step filled its output, so the next may need no new input. */
+struct frame_decoder {
+    unit_decoder base; /* Its kind is that of the latest frame that was not skippable. */
+    frame_step step;
+    size_t wanted; /* How much input the library has asked for next. */
+    int64_t max_window_bytes; /* The limit that zstd was given, which is a power of two. */
     size_t left_to_skip;
 
     /* Each of these is made when a frame first needs it. */
@@ -51,16 +48,29 @@ static uint32_t load_number(const char *bytes)
 }
 
 /* Gives at least `wanted` bytes of input, or fails. */
-static rowmill_status peek_whole(frame_stream *self, size_t wanted, rowmill_text *input,
+static rowmill_status peek_whole(frame_decoder *self, size_t wanted, rowmill_text *input,
                                  rowmill_error *error)
 {
-    rowmill_status status = byte_stream_peek(self->base.inner, wanted, input, error);
+    rowmill_status status = byte_stream_peek(self->base.input, wanted, input, error);
     if (status == ROWMILL_OK && input->size < wanted)
-        return container_fail_as_truncated(self->kind, error);
+        return container_fail_as_truncated(self->base.kind, error);
     return status;
 }
 
-static rowmill_status skip_frame(frame_stream *self, char *out, size_t capacity, size_t *got,
+#if defined(ROWMILL_WITH_ZSTD) || defined(ROWMILL_WITH_LZ4)
+
+/* Gives no more input than the library has asked for. With more it would decode ahead, or take a
+ * shortcut with other checks, so that its errors would depend on how much input was at hand. */
+static rowmill_status peek_wanted(frame_decoder *self, rowmill_text *input, rowmill_error *error)
+{
+    rowmill_status status = peek_whole(self, !self->base.has_output, input, error);
+    input->size = self->base.has_output ? 0 : MIN(input->size, self->wanted);
+    return status;
+}
+
+#endif
+
+static rowmill_status skip_frame(frame_decoder *self, char *out, size_t capacity, size_t *got,
                                  rowmill_error *error)
 {
     (void)out;
@@ -69,16 +79,15 @@ static rowmill_status skip_frame(frame_stream *self, char *out, size_t capacity,
     rowmill_text input;
     rowmill_status status = peek_whole(self, 1, &input, error);
     size_t count = MIN(input.size, self->left_to_skip);
-    byte_stream_skip(self->base.inner, count);
+    byte_stream_skip(self->base.input, count);
     self->left_to_skip -= count;
-    if (self->left_to_skip == 0)
-        self->step = NULL;
+    self->base.is_in_unit = self->left_to_skip > 0;
     return status;
 }
 
 #ifdef ROWMILL_WITH_ZSTD
 
-static rowmill_status fail_in_zstd(const frame_stream *self, size_t code, rowmill_error *error)
+static rowmill_status fail_in_zstd(const frame_decoder *self, size_t code, rowmill_error *error)
 {
     if (ZSTD_getErrorCode(code) == ZSTD_error_memory_allocation)
         return error_out_of_memory(error);
@@ -95,11 +104,11 @@ static rowmill_status fail_in_zstd(const frame_stream *self, size_t code, rowmil
     return container_fail_as_corrupt(CONTAINER_ZSTD, ZSTD_getErrorName(code), error);
 }
 
-static rowmill_status decode_zstd(frame_stream *self, char *out, size_t capacity, size_t *got,
+static rowmill_status decode_zstd(frame_decoder *self, char *out, size_t capacity, size_t *got,
                                   rowmill_error *error)
 {
     rowmill_text input;
-    rowmill_status status = peek_whole(self, !self->has_output, &input, error);
+    rowmill_status status = peek_wanted(self, &input, error);
     if (status != ROWMILL_OK)
         return status;
     ZSTD_inBuffer from = {input.data, input.size, 0};
@@ -107,24 +116,27 @@ static rowmill_status decode_zstd(frame_stream *self, char *out, size_t capacity
     size_t result = ZSTD_decompressStream(self->zstd, &to, &from);
     if (ZSTD_isError(result))
         return fail_in_zstd(self, result, error);
-    byte_stream_skip(self->base.inner, from.pos);
+    byte_stream_skip(self->base.input, from.pos);
     *got = to.pos;
-    if (result == 0)
-        self->step = NULL;
+    self->wanted = result;
+    self->base.is_in_unit = result != 0;
     return ROWMILL_OK;
 }
 
-static rowmill_status begin_zstd(frame_stream *self, rowmill_error *error)
+static rowmill_status begin_zstd(frame_decoder *self, rowmill_error *error)
 {
     self->step = decode_zstd;
-    if (self->zstd != NULL)
+    if (self->zstd != NULL) {
+        ZSTD_DCtx_reset(self->zstd, ZSTD_reset_session_only);
         return ROWMILL_OK;
+    }
     self->zstd = ZSTD_createDCtx();
     if (self->zstd == NULL)
         return error_out_of_memory(error);
     ZSTD_bounds bounds = ZSTD_dParam_getBounds(ZSTD_d_windowLogMax);
+    int64_t limit = self->base.max_window_bytes > 0 ? self->base.max_window_bytes : DEFAULT_WINDOW_BYTES;
     int bits = bounds.lowerBound;
-    while (bits < bounds.upperBound && (int64_t)2 << bits <= self->max_window_bytes)
+    while (bits < bounds.upperBound && (int64_t)2 << bits <= limit)
         bits++;
     self->max_window_bytes = (int64_t)1 << bits;
     ZSTD_DCtx_setParameter(self->zstd, ZSTD_d_windowLogMax, bits);
@@ -133,20 +145,20 @@ static rowmill_status begin_zstd(frame_stream *self, rowmill_error *error)
 
 #else
 
-static rowmill_status begin_zstd(frame_stream *self, rowmill_error *error)
+static rowmill_status begin_zstd(frame_decoder *self, rowmill_error *error)
 {
-    return container_fail_as_unsupported(self->kind, "libzstd-dev", error);
+    return container_fail_as_unsupported(self->base.kind, "libzstd-dev", error);
 }
 
 #endif
 
 #ifdef ROWMILL_WITH_LZ4
 
-static rowmill_status decode_lz4(frame_stream *self, char *out, size_t capacity, size_t *got,
+static rowmill_status decode_lz4(frame_decoder *self, char *out, size_t capacity, size_t *got,
                                  rowmill_error *error)
 {
     rowmill_text input;
-    rowmill_status status = peek_whole(self, !self->has_output, &input, error);
+    rowmill_status status = peek_wanted(self, &input, error);
     if (status != ROWMILL_OK)
         return status;
     size_t result = LZ4F_decompress(self->lz4, out, &capacity, input.data, &input.size, NULL);
@@ -154,24 +166,24 @@ static rowmill_status decode_lz4(frame_stream *self, char *out, size_t capacity,
         return strstr(LZ4F_getErrorName(result), "allocation") != NULL
                    ? error_out_of_memory(error)
                    : container_fail_as_corrupt(CONTAINER_LZ4, LZ4F_getErrorName(result), error);
-    byte_stream_skip(self->base.inner, input.size);
+    byte_stream_skip(self->base.input, input.size);
     *got = capacity;
-    if (result == 0)
-        self->step = NULL;
+    self->wanted = result;
+    self->base.is_in_unit = result != 0;
     return ROWMILL_OK;
 }
 
 /* The frame that `lz4 -l` writes is a series of blocks, each after its size. It has no end mark:
  * it ends with the file, or at a number that cannot be a size. */
-static rowmill_status read_legacy_block(frame_stream *self, rowmill_error *error)
+static rowmill_status read_legacy_block(frame_decoder *self, rowmill_error *error)
 {
     rowmill_text input;
-    rowmill_status status = byte_stream_peek(self->base.inner, WORD_SIZE, &input, error);
+    rowmill_status status = byte_stream_peek(self->base.input, WORD_SIZE, &input, error);
     if (status != ROWMILL_OK)
         return status;
     size_t size = input.size >= WORD_SIZE ? load_number(input.data) : 0;
     if (size == 0 || size > LZ4_COMPRESSBOUND(LEGACY_BLOCK_BYTES)) {
-        self->step = NULL;
+        self->base.is_in_unit = false;
         return ROWMILL_OK;
     }
     status = peek_whole(self, WORD_SIZE + size, &input, error);
@@ -183,12 +195,12 @@ static rowmill_status read_legacy_block(frame_stream *self, rowmill_error *error
     int count = LZ4_decompress_safe(input.data + WORD_SIZE, block, (int)size, LEGACY_BLOCK_BYTES);
     if (count < 0)
         return container_fail_as_corrupt(CONTAINER_LZ4, "it cannot be decoded", error);
-    byte_stream_skip(self->base.inner, WORD_SIZE + size);
+    byte_stream_skip(self->base.input, WORD_SIZE + size);
     self->legacy_rest = (rowmill_text){block, (size_t)count};
     return ROWMILL_OK;
 }
 
-static rowmill_status decode_legacy_lz4(frame_stream *self, char *out, size_t capacity, size_t *got,
+static rowmill_status decode_legacy_lz4(frame_decoder *self, char *out, size_t capacity, size_t *got,
                                         rowmill_error *error)
 {
     if (self->legacy_rest.size == 0)
@@ -198,52 +210,78 @@ static rowmill_status decode_legacy_lz4(frame_stream *self, char *out, size_t ca
     return ROWMILL_OK;
 }
 
-static rowmill_status begin_lz4(frame_stream *self, uint32_t magic, rowmill_error *error)
+static rowmill_status begin_lz4(frame_decoder *self, uint32_t magic, rowmill_error *error)
 {
     if (magic == LZ4_LEGACY_MAGIC) {
-        byte_stream_skip(self->base.inner, WORD_SIZE);
+        byte_stream_skip(self->base.input, WORD_SIZE);
+        self->legacy_rest.size = 0;
         self->step = decode_legacy_lz4;
         return ROWMILL_OK;
     }
     if (self->lz4 == NULL &&
         LZ4F_isError(LZ4F_createDecompressionContext(&self->lz4, LZ4F_VERSION)))
         return error_out_of_memory(error);
+    LZ4F_resetDecompressionContext(self->lz4);
     self->step = decode_lz4;
     return ROWMILL_OK;
 }
 
 #else
 
-static rowmill_status begin_lz4(frame_stream *self, uint32_t magic, rowmill_error *error)
+static rowmill_status begin_lz4(frame_decoder *self, uint32_t magic, rowmill_error *error)
 {
     (void)magic;
-    return container_fail_as_unsupported(self->kind, "liblz4-dev", error);
+    return container_fail_as_unsupported(self->base.kind, "liblz4-dev", error);
 }
 
 #endif
 
-/* Starts the next frame. At the end of the input, `step` stays NULL. */
-static rowmill_status begin_frame(frame_stream *self, rowmill_error *error)
+static bool is_skippable(uint32_t magic)
 {
-    byte_stream *inner = self->base.inner;
+    return (magic & ~0xFU) == SKIPPABLE_MAGIC;
+}
+
+/* Sets `magic` to the next number, or to 0 if the input is too short for one. */
+static rowmill_status peek_magic(unit_decoder *base, uint32_t *magic, rowmill_error *error)
+{
     rowmill_text input;
-    rowmill_status status = byte_stream_peek(inner, WORD_SIZE, &input, error);
+    rowmill_status status = byte_stream_peek(base->input, WORD_SIZE, &input, error);
+    *magic = input.size >= WORD_SIZE ? load_number(input.data) : 0;
+    if (status == ROWMILL_OK && input.size < WORD_SIZE && base->input->position == 0)
+        return container_fail_as_truncated(base->kind, error);
+    return status;
+}
+
+static rowmill_status seek_frame(unit_decoder *base, bool *has_unit, rowmill_error *error)
+{
+    uint32_t magic;
+    rowmill_status status = peek_magic(base, &magic, error);
     if (status != ROWMILL_OK)
         return status;
-    if (input.size < WORD_SIZE && inner->position == 0)
-        return container_fail_as_truncated(self->kind, error);
-    uint32_t magic = input.size >= WORD_SIZE ? load_number(input.data) : 0;
-    self->has_output = false;
+    *has_unit = magic == ZSTD_MAGIC || magic == LZ4_MAGIC || magic == LZ4_LEGACY_MAGIC ||
+                is_skippable(magic);
+    return *has_unit ? ROWMILL_OK : container_check_end(base->kind, base->input, error);
+}
+
+static rowmill_status begin_frame(unit_decoder *base, rowmill_error *error)
+{
+    frame_decoder *self = (frame_decoder *)base;
+    uint32_t magic;
+    rowmill_status status = peek_magic(base, &magic, error);
+    if (status != ROWMILL_OK)
+        return status;
+    self->wanted = 1;
     if (magic == ZSTD_MAGIC) {
-        self->kind = CONTAINER_ZSTD;
+        base->kind = CONTAINER_ZSTD;
         return begin_zstd(self, error);
     }
     if (magic == LZ4_MAGIC || magic == LZ4_LEGACY_MAGIC) {
-        self->kind = CONTAINER_LZ4;
+        base->kind = CONTAINER_LZ4;
         return begin_lz4(self, magic, error);
     }
-    if ((magic & ~0xFU) != SKIPPABLE_MAGIC)
-        return container_check_end(self->kind, TEXT(""), inner, error);
+    if (!is_skippable(magic))
+        return container_fail_as_trailing_bytes(base->kind, error);
+    rowmill_text input;
     status = peek_whole(self, 2 * (size_t)WORD_SIZE, &input, error);
     if (status != ROWMILL_OK)
         return status;
@@ -252,25 +290,16 @@ static rowmill_status begin_frame(frame_stream *self, rowmill_error *error)
     return ROWMILL_OK;
 }
 
-static rowmill_status pull_frames(byte_stream *base, char *out, size_t capacity, size_t *got,
-                                  rowmill_error *error)
+static rowmill_status decode_frame(unit_decoder *base, char *out, size_t capacity, size_t *got,
+                                   rowmill_error *error)
 {
-    frame_stream *self = (frame_stream *)base;
-    rowmill_status status = ROWMILL_OK;
-    while (status == ROWMILL_OK && *got == 0) {
-        if (self->step == NULL)
-            status = begin_frame(self, error);
-        if (status != ROWMILL_OK || self->step == NULL)
-            break;
-        status = self->step(self, out, capacity, got, error);
-        self->has_output = *got == capacity;
-    }
-    return status;
+    frame_decoder *self = (frame_decoder *)base;
+    return self->step(self, out, capacity, got, error);
 }
 
-static void close_frames(byte_stream *base)
+static void close_frames(unit_decoder *base)
 {
-    frame_stream *self = (frame_stream *)base;
+    frame_decoder *self = (frame_decoder *)base;
 #ifdef ROWMILL_WITH_ZSTD
     ZSTD_freeDCtx(self->zstd);
 #endif
@@ -280,16 +309,16 @@ static void close_frames(byte_stream *base)
     buffer_free(&self->legacy_block);
 }
 
-rowmill_status frames_push_decoder(byte_stream **top, container_kind kind,
-                                   const executor_hooks *hooks, rowmill_error *error)
+static size_t guess_frame(const unit_decoder *base, rowmill_text bytes)
 {
-    frame_stream *self = calloc(1, sizeof *self);
-    if (self == NULL)
-        return error_out_of_memory(error);
-    self->base = (byte_stream){.pull = pull_frames, .close = close_frames};
-    self->kind = kind;
-    self->max_window_bytes =
-        hooks->max_window_bytes > 0 ? hooks->max_window_bytes : DEFAULT_WINDOW_BYTES;
-    byte_stream_push(top, &self->base);
-    return ROWMILL_OK;
+    uint32_t magic = base->kind == CONTAINER_ZSTD ? ZSTD_MAGIC : LZ4_MAGIC;
+    const char *found = memmem(bytes.data, bytes.size, &magic, sizeof magic);
+    return found != NULL ? (size_t)(found - bytes.data) : bytes.size;
 }
+
+const unit_codec FRAMES_CODEC = {.decoder_size = sizeof(frame_decoder),
+                                 .seek = seek_frame,
+                                 .begin = begin_frame,
+                                 .step = decode_frame,
+                                 .close = close_frames,
+                                 .guess_start = guess_frame};

@@ -2,12 +2,8 @@
 #ifndef IO_CODEC_FRAMES_H
 #define IO_CODEC_FRAMES_H
 
-#include "io/codec/detect.h"
-#include "io/executor_hooks.h"
+#include "io/codec/unit_codec.h"
 
-/* Pushes a decoder onto the stack at `top`, which the caller closes even on failure. */
-ROWMILL_MUST_CHECK rowmill_status frames_push_decoder(byte_stream **top, container_kind kind,
-                                                      const executor_hooks *hooks,
-                                                      rowmill_error *error);
+extern const unit_codec FRAMES_CODEC;
 
 #endif

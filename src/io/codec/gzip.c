@@ -1,96 +1,78 @@
 #include "io/codec/gzip.h"
 
-#include <stdlib.h>
-
 #include "base/error.h"
-#include "io/codec/detect.h"
 #include "io/codec/inflate.h"
 
-typedef enum {
-    BETWEEN_MEMBERS,
-    NEEDS_INPUT,
-    HAS_OUTPUT /* The last call filled its output, so the next may need no new input. */
-} gzip_phase;
-
 typedef struct {
-    byte_stream base;
+    unit_decoder base;
     inflater *state;
-    gzip_phase phase;
-} gzip_stream;
+} gzip_decoder;
 
-/* Starts the next member. At the end of the input, the phase stays BETWEEN_MEMBERS. */
-static rowmill_status begin_member(gzip_stream *gzip, rowmill_error *error)
+static rowmill_status seek_member(unit_decoder *self, bool *has_unit, rowmill_error *error)
 {
-    byte_stream *inner = gzip->base.inner;
     rowmill_text rest;
-    rowmill_status status = byte_stream_peek(inner, 1, &rest, error);
+    rowmill_status status = byte_stream_peek(self->input, 1, &rest, error);
     if (status != ROWMILL_OK)
         return status;
-    if (rest.size == 0 && inner->position == 0)
+    if (rest.size == 0 && self->input->position == 0)
         return container_fail_as_truncated(CONTAINER_GZIP, error);
-    if (!text_starts_with(rest, TEXT("\x1F")))
-        return container_check_end(CONTAINER_GZIP, TEXT(""), inner, error);
+    *has_unit = text_starts_with(rest, TEXT("\x1F"));
+    return *has_unit ? ROWMILL_OK : container_check_end(CONTAINER_GZIP, self->input, error);
+}
+
+static rowmill_status begin_member(unit_decoder *self, rowmill_error *error)
+{
+    gzip_decoder *gzip = (gzip_decoder *)self;
+    if (gzip->state == NULL && (gzip->state = inflater_new()) == NULL)
+        return error_out_of_memory(error);
     inflater_begin_member(gzip->state);
-    gzip->phase = NEEDS_INPUT;
     return ROWMILL_OK;
 }
 
-static rowmill_status inflate_some(gzip_stream *gzip, char *out, size_t capacity, size_t *got,
+static rowmill_status inflate_some(unit_decoder *self, char *out, size_t capacity, size_t *got,
                                    rowmill_error *error)
 {
-    byte_stream *inner = gzip->base.inner;
     rowmill_text input;
-    rowmill_status status =
-        byte_stream_peek(inner, gzip->phase == NEEDS_INPUT ? 1 : 0, &input, error);
+    rowmill_status status = byte_stream_peek(self->input, !self->has_output, &input, error);
     if (status != ROWMILL_OK)
         return status;
+    input.size = MIN(input.size, UNIT_INPUT_STEP);
     size_t used;
-    size_t produced;
-    inflate_result result = inflater_run(gzip->state, input, &used, out, capacity, &produced);
-    byte_stream_skip(inner, used);
+    inflate_result result =
+        inflater_run(((gzip_decoder *)self)->state, input, &used, out, capacity, got);
+    byte_stream_skip(self->input, used);
     if (result == INFLATE_OUT_OF_MEMORY)
         return error_out_of_memory(error);
     if (result == INFLATE_BAD_CHECKSUM)
         return container_fail_as_corrupt(CONTAINER_GZIP, "its checksum does not match", error);
     if (result == INFLATE_BAD_DATA)
         return container_fail_as_corrupt(CONTAINER_GZIP, "it cannot be decoded", error);
-    if (result == INFLATE_CONTINUES && produced == 0 && used == 0 && gzip->phase == NEEDS_INPUT)
+    if (result == INFLATE_CONTINUES && *got == 0 && used == 0 && !self->has_output)
         return container_fail_as_truncated(CONTAINER_GZIP, error);
-    if (result == INFLATE_MEMBER_ENDED)
-        gzip->phase = BETWEEN_MEMBERS;
-    else
-        gzip->phase = produced == capacity ? HAS_OUTPUT : NEEDS_INPUT;
-    *got = produced;
+    self->is_in_unit = result != INFLATE_MEMBER_ENDED;
     return ROWMILL_OK;
 }
 
-static rowmill_status pull_gzip(byte_stream *self, char *out, size_t capacity, size_t *got,
-                                rowmill_error *error)
+static void close_gzip(unit_decoder *self)
 {
-    gzip_stream *gzip = (gzip_stream *)self;
-    rowmill_status status = ROWMILL_OK;
-    while (status == ROWMILL_OK && *got == 0) {
-        if (gzip->phase == BETWEEN_MEMBERS)
-            status = begin_member(gzip, error);
-        if (gzip->phase == BETWEEN_MEMBERS)
-            break;
-        status = inflate_some(gzip, out, capacity, got, error);
-    }
-    return status;
+    inflater_free(((gzip_decoder *)self)->state);
 }
 
-static void close_gzip(byte_stream *self)
+/* The signature has only three bytes, so the flags after it are checked too. */
+static size_t guess_member(const unit_decoder *self, rowmill_text bytes)
 {
-    inflater_free(((gzip_stream *)self)->state);
+    enum { RESERVED_FLAGS = 0xE0 };
+    (void)self;
+    const char *end = bytes.data + bytes.size;
+    for (const char *at = bytes.data; (at = memchr(at, 0x1F, (size_t)(end - at))) != NULL; at++)
+        if (end - at >= 4 && memcmp(at, "\x1F\x8B\x08", 3) == 0 && (at[3] & RESERVED_FLAGS) == 0)
+            return (size_t)(at - bytes.data);
+    return bytes.size;
 }
 
-rowmill_status gzip_push_decoder(byte_stream **top, rowmill_error *error)
-{
-    gzip_stream *gzip = calloc(1, sizeof *gzip);
-    if (gzip == NULL)
-        return error_out_of_memory(error);
-    gzip->base = (byte_stream){.pull = pull_gzip, .close = close_gzip};
-    byte_stream_push(top, &gzip->base);
-    gzip->state = inflater_new();
-    return gzip->state != NULL ? ROWMILL_OK : error_out_of_memory(error);
-}
+const unit_codec GZIP_CODEC = {.decoder_size = sizeof(gzip_decoder),
+                               .seek = seek_member,
+                               .begin = begin_member,
+                               .step = inflate_some,
+                               .close = close_gzip,
+                               .guess_start = guess_member};

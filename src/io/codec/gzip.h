@@ -1,10 +1,9 @@
-/* Decompressing gzip files, which may consist of several members. */
+/* Decompressing gzip files, which may consist of several members, as BGZF does. */
 #ifndef IO_CODEC_GZIP_H
 #define IO_CODEC_GZIP_H
 
-#include "io/byte_stream.h"
+#include "io/codec/unit_codec.h"
 
-/* Pushes a decoder onto the stack at `top`, which the caller closes even on failure. */
-ROWMILL_MUST_CHECK rowmill_status gzip_push_decoder(byte_stream **top, rowmill_error *error);
+extern const unit_codec GZIP_CODEC;
 
 #endif

@@ -121,7 +121,7 @@ static rowmill_status check_only_padding_follows(libarchive_stream *self, rowmil
         return report_failure(self, error);
     if (self->nonzero_end > archive_filter_bytes(self->archive, -1))
         return container_fail_as_trailing_bytes(self->kind, error);
-    return container_check_end(self->kind, TEXT(""), self->base.inner, error);
+    return container_check_end(self->kind, self->base.inner, error);
 }
 
 static rowmill_status pull_libarchive(byte_stream *base, char *out, size_t capacity, size_t *got,

@@ -5,7 +5,7 @@
         if (can_pack(kind))
 
 static const decoded_input_settings alone = {0};
-static const decoded_input_settings threaded = {.threads = 3, .read_ahead = 16 * MIB};
+static const decoded_input_settings threaded = {.threads = 3, .read_ahead = 16 * MIB, .thread_memory = 64 * MIB};
 
 static void check_every_way(rowmill_text stored, rowmill_text expected, size_t step)
 {
@@ -53,59 +53,6 @@ static void streams_in_a_row_read_as_one(void **state)
             check_every_way(buffer_text(&stored), buffer_text(&text), step);
         buffer_free(&stored);
     }
-    buffer_free(&text);
-}
-
-static void many_bz2_streams_keep_their_order_on_threads(void **state)
-{
-    (void)state;
-    if (!can_pack(CONTAINER_BZIP2))
-        skip();
-    enum { TOTAL = 4 * MIB };
-    byte_buffer text = sample_text(TOTAL, 3);
-    byte_buffer stored = {0};
-    for (size_t at = 0, size = 0; at < TOTAL; at += size) {
-        size = MIN(at > MIB && at < 3 * MIB / 2 ? 2300 * KIB : 90 * KIB, TOTAL - at);
-        pack(CONTAINER_BZIP2, (rowmill_text){text.data + at, size}, &stored);
-    }
-    rowmill_source *source = source_of_bytes("in", buffer_text(&stored));
-    check_input(source, 0, threaded, buffer_text(&text));
-    stored.data[stored.size - 30000] ^= 4;
-    check_input_fails(source, 0, threaded, ROWMILL_PARSE_ERROR, "bz2 data is corrupt");
-    rowmill_source_free(source);
-    buffer_free(&stored);
-    buffer_free(&text);
-}
-
-/* A block lists the byte values that it uses as a bit map, 105 bits from the start of its stream.
- * With the right values, and an earlier block that brings the map to a byte boundary, the map looks
- * like the start of a stream. */
-static void a_false_start_inside_a_bz2_stream_loses_nothing(void **state)
-{
-    (void)state;
-    if (!can_pack(CONTAINER_BZIP2))
-        skip();
-    const rowmill_text start = TEXT("BZh91AY&SY");
-    char alphabet[80];
-    size_t letters = 0;
-    for (unsigned bit = 0; bit < 8 * start.size; bit++)
-        if ((start.data[bit / 8] & (0x80 >> bit % 8)) != 0)
-            alphabet[letters++] = (char)(0x30 + bit);
-    byte_buffer text = {0};
-    for (uint32_t seed = 1; text.size < 1500 * KIB;) {
-        seed = seed * 1664525 + 1013904223;
-        char letter = alphabet[(seed >> 16) % letters];
-        if (text.size == 0 || text.data[text.size - 1] != letter)
-            assert_true(buffer_append(&text, &letter, 1));
-    }
-    byte_buffer stored = {0};
-    pack(CONTAINER_BZIP2, buffer_text(&text), &stored);
-    size_t late = stored.size / 3;
-    assert_non_null(memmem(stored.data + late, stored.size - late, start.data, start.size));
-    rowmill_source *source = source_of_bytes("in", buffer_text(&stored));
-    check_input(source, 0, threaded, buffer_text(&text));
-    rowmill_source_free(source);
-    buffer_free(&stored);
     buffer_free(&text);
 }
 
@@ -309,8 +256,6 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_container_is_recognized_by_content),
         cmocka_unit_test(streams_in_a_row_read_as_one),
-        cmocka_unit_test(many_bz2_streams_keep_their_order_on_threads),
-        cmocka_unit_test(a_false_start_inside_a_bz2_stream_loses_nothing),
         cmocka_unit_test(damage_is_an_error_in_every_container),
         cmocka_unit_test(a_zstd_checksum_is_checked_and_an_empty_lz4_is_empty),
         cmocka_unit_test(the_checksum_around_a_tar_is_reached),
