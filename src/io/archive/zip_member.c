@@ -12,6 +12,7 @@
 #include "base/error.h"
 #include "io/codec/archive_extent.h"
 #include "io/codec/gzip.h"
+#include "io/codec/unit_stream.h"
 
 enum { METHOD_STORED = 0, METHOD_DEFLATED = 8 };
 enum { LOCAL_HEADER_SIZE = 30, LOCAL_NAME_SIZE = 26, LOCAL_EXTRA_SIZE = 28 };
@@ -151,7 +152,7 @@ static rowmill_status push_decoders(decoder_stack *stack, const zip_member_list 
         size += MIN(members->items[i].size, INT64_MAX - size);
     }
     byte_stream_push(&stack->top, &framed->base);
-    rowmill_status status = gzip_push_decoder(&stack->top, error);
+    rowmill_status status = unit_stream_push(&stack->top, &GZIP_CODEC, CONTAINER_GZIP, &(executor_hooks){0}, error);
     if (status != ROWMILL_OK)
         return status;
     checked_stream *checked = malloc(sizeof *checked);
