@@ -35,7 +35,7 @@ SUITES = {
         "convert": "convert",
         "read": "reading",
         "unusual": "unusual",
-        "gzip": "gzip_input",
+        "compressed": "compressed",
         "aligned": "aligned",
         "excel": "excel",
         "remote": "remote",

@@ -18,7 +18,6 @@ class Ratio:
     ratio: float
     target: float | None = None
     runs: int = 1
-    is_peer: bool = True  # False for a baseline that does less work, such as bare ISA-L.
     is_charted: bool = False
 
 

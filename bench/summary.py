@@ -123,7 +123,7 @@ def reading_tables(findings: list[Finding]) -> Iterator[str]:
         "AVX2 is the speed with AVX2 over that with AVX-512, on one thread.": pivot(
             "Work", reading_cells(findings, [one for one in ratios if one.is_charted])
         ),
-        "### Gzip and Spark, on two threads": pivot(
+        "### Spark, on two threads": pivot(
             "Work", other_speed_cells([one for one in ratios if not one.is_charted])
         ),
         f"### Peak memory in MiB, with a budget of {memory.BUDGET_MIB} MiB\n\n"
@@ -163,7 +163,7 @@ def remarks(findings: list[Finding]) -> list[str]:
         f"{one.work}, {describe_threads(one.threads)}: {one.against} reaches {one.theirs:,.0f} MB/s"
         f" and rowmill {one.ours:,.0f}."
         for one in findings
-        if isinstance(one, Ratio) and one.is_peer and one.ratio < 1
+        if isinstance(one, Ratio) and one.ratio < 1
     ]
     notes = [one.text for one in findings if isinstance(one, Note)]
     return (losses or ["No peer is faster than rowmill in any case measured."]) + notes

@@ -305,8 +305,7 @@ static void damage(byte_buffer *stored, uint32_t *seed)
 static void damage_gives_the_same_bytes_and_error_at_any_tuning(void **state)
 {
     (void)state;
-    const char *wanted = getenv("ROWMILL_TEST_ROUNDS");
-    long rounds = wanted != NULL ? strtol(wanted, NULL, 10) : 12;
+    enum { ROUNDS = 12 };
     byte_buffer text = sample_text(3 * MIB / 2, 6);
     FOR_EACH_KIND(kind)
     {
@@ -317,7 +316,7 @@ static void damage_gives_the_same_bytes_and_error_at_any_tuning(void **state)
             size = MIN(size, text.size - at);
             pack(kind, (rowmill_text){text.data + at, size}, &whole);
         }
-        for (long round = 0; round < rounds; round++) {
+        for (int round = 0; round < ROUNDS; round++) {
             byte_buffer stored = {0};
             assert_true(buffer_append(&stored, whole.data, whole.size));
             damage(&stored, &seed);
@@ -328,7 +327,7 @@ static void damage_gives_the_same_bytes_and_error_at_any_tuning(void **state)
             outcome other = decode(kind, buffer_text(&stored), how);
             if (one.status != other.status || strcmp(one.error.message, other.error.message) != 0 ||
                 !text_equals(buffer_text(&one.text), buffer_text(&other.text)))
-                fail_msg("%s, round %ld: \"%s\" after %zu bytes, and \"%s\" after %zu",
+                fail_msg("%s, round %d: \"%s\" after %zu bytes, and \"%s\" after %zu",
                          container_name(kind), round, one.error.message, one.text.size,
                          other.error.message, other.text.size);
             /* The zstd of these samples has no checksum. */
