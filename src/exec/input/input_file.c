@@ -243,7 +243,7 @@ static decoded_input_settings settings_for(const scan_config *config, cancel_che
                                     .kernel = config->kernel,
                                     .threads = threads,
                                     .read_ahead = read_ahead,
-.thread_memory = config->memory / 4,
+                                    .thread_memory = config->memory / 4,
                                     .max_window_size = config->max_window_size,
                                     .is_cancelled = cancel.is_cancelled,
                                     .context = cancel.context};

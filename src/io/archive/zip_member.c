@@ -152,7 +152,8 @@ static rowmill_status push_decoders(decoder_stack *stack, const zip_member_list 
         size += MIN(members->items[i].size, INT64_MAX - size);
     }
     byte_stream_push(&stack->top, &framed->base);
-    rowmill_status status = unit_stream_push(&stack->top, &GZIP_CODEC, CONTAINER_GZIP, &(executor_hooks){0}, error);
+    rowmill_status status =
+        unit_stream_push(&stack->top, &GZIP_CODEC, CONTAINER_GZIP, &(executor_hooks){0}, error);
     if (status != ROWMILL_OK)
         return status;
     checked_stream *checked = malloc(sizeof *checked);

@@ -8,8 +8,8 @@
  *
  * The input is given to the library up to the next magic. If output comes, the block has ended
  * there. If none does, those bits were a magic only by chance, and the block goes on. Between
- * blocks, the input stands at the byte in which a magic starts. No magic overlaps another that starts
- * less than two bytes later, so that byte is enough to find the bit. */
+ * blocks, the input stands at the byte in which a magic starts. No magic overlaps another that
+ * starts less than two bytes later, so that byte is enough to find the bit. */
 #include "io/codec/bzip2.h"
 
 #ifdef ROWMILL_WITH_BZIP2

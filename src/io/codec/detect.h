@@ -37,7 +37,8 @@ rowmill_text container_inner_extension(const char *name);
 /* Reads `input` to its end, and fails unless all of it is zeros. Zeros at the end of a file are
  * padding. Zeros between two streams are an error, because they may be what is left of a damaged
  * stream. */
-ROWMILL_MUST_CHECK rowmill_status container_check_end(container_kind kind, byte_stream *input, rowmill_error *error);
+ROWMILL_MUST_CHECK rowmill_status container_check_end(container_kind kind, byte_stream *input,
+                                                      rowmill_error *error);
 
 /* Each of these fills `error` and returns its status. */
 rowmill_status container_fail_as_truncated(container_kind kind, rowmill_error *error);

@@ -29,7 +29,7 @@ typedef rowmill_status (*frame_step)(frame_decoder *self, char *out, size_t capa
 struct frame_decoder {
     unit_decoder base; /* Its kind is that of the latest frame that was not skippable. */
     frame_step step;
-    size_t wanted; /* How much input the library has asked for next. */
+    size_t wanted;            /* How much input the library has asked for next. */
     int64_t max_window_bytes; /* The limit that zstd was given, which is a power of two. */
     size_t left_to_skip;
 
@@ -134,7 +134,8 @@ static rowmill_status begin_zstd(frame_decoder *self, rowmill_error *error)
     if (self->zstd == NULL)
         return error_out_of_memory(error);
     ZSTD_bounds bounds = ZSTD_dParam_getBounds(ZSTD_d_windowLogMax);
-    int64_t limit = self->base.max_window_bytes > 0 ? self->base.max_window_bytes : DEFAULT_WINDOW_BYTES;
+    int64_t limit =
+        self->base.max_window_bytes > 0 ? self->base.max_window_bytes : DEFAULT_WINDOW_BYTES;
     int bits = bounds.lowerBound;
     while (bits < bounds.upperBound && (int64_t)2 << bits <= limit)
         bits++;
@@ -200,8 +201,8 @@ static rowmill_status read_legacy_block(frame_decoder *self, rowmill_error *erro
     return ROWMILL_OK;
 }
 
-static rowmill_status decode_legacy_lz4(frame_decoder *self, char *out, size_t capacity, size_t *got,
-                                        rowmill_error *error)
+static rowmill_status decode_legacy_lz4(frame_decoder *self, char *out, size_t capacity,
+                                        size_t *got, rowmill_error *error)
 {
     if (self->legacy_rest.size == 0)
         return read_legacy_block(self, error);

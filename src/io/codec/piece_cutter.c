@@ -1,6 +1,6 @@
 /* The size of a unit's output is not known in advance, so the units that were read last predict it.
- * Small units are grouped. Units so large that the budget would not hold two are left to the reader,
- * and so is the rest of a piece that outgrows its prediction. */
+ * Small units are grouped. Units so large that the budget would not hold two are left to the
+ * reader, and so is the rest of a piece that outgrows its prediction. */
 #include "io/codec/piece_cutter.h"
 
 #include <stdlib.h>

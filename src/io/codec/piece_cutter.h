@@ -16,8 +16,8 @@ piece_cutter *piece_cutter_new(const unit_codec *codec, const unit_decoder *read
 void piece_cutter_free(piece_cutter *cutter);
 
 /* Call this whenever the reader stands at a unit, having given `decoded` bytes so far. If a worker
- * has decoded units from there, it skips their input, sets `output`, which stays valid until the next
- * call, and returns true. Every failure, even for lack of memory, only leaves the work to the
+ * has decoded units from there, it skips their input, sets `output`, which stays valid until the
+ * next call, and returns true. Every failure, even for lack of memory, only leaves the work to the
  * reader. */
 bool piece_cutter_take(piece_cutter *cutter, int64_t decoded, rowmill_text *output);
 

@@ -29,9 +29,9 @@ bool piece_queue_push(piece_queue *queue, piece_plan plan, rowmill_text input);
 /* Discards the pieces that start before `offset`. */
 void piece_queue_drop_before(piece_queue *queue, int64_t offset);
 
-/* If the first piece starts at `offset`, waits for it, and sets `output` to that of the units at its
- * start that were decoded whole. Returns the size of their input, or 0 if there are none. The output
- * stays valid until the piece is discarded. */
+/* If the first piece starts at `offset`, waits for it, and sets `output` to that of the units at
+ * its start that were decoded whole. Returns the size of their input, or 0 if there are none. The
+ * output stays valid until the piece is discarded. */
 size_t piece_queue_await(piece_queue *queue, int64_t offset, rowmill_text *output);
 
 #endif

@@ -4,8 +4,8 @@
  * One decoder, the *reader's*, goes through the input from front to back. Whenever it stands at a
  * unit, more of the input ahead is cut into *pieces* at apparent signatures, and workers decode
  * those. If a piece starts exactly where the reader stands, the reader takes the whole units that
- * the worker got out of it, and skips their input. It decodes everything else itself, so errors come
- * only from it, and neither they nor the bytes before them depend on the threads.
+ * the worker got out of it, and skips their input. It decodes everything else itself, so errors
+ * come only from it, and neither they nor the bytes before them depend on the threads.
  *
  *     input      | unit | unit | unit | unit ? ... | unit | unit |
  *     pieces            [ taken       )[ cut )[ no )[ taken      )

@@ -5,7 +5,8 @@
         if (can_pack(kind))
 
 static const decoded_input_settings alone = {0};
-static const decoded_input_settings threaded = {.threads = 3, .read_ahead = 16 * MIB, .thread_memory = 64 * MIB};
+static const decoded_input_settings threaded = {
+    .threads = 3, .read_ahead = 16 * MIB, .thread_memory = 64 * MIB};
 
 static void check_every_way(rowmill_text stored, rowmill_text expected, size_t step)
 {

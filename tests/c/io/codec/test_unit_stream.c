@@ -145,7 +145,8 @@ static void workers_decode_most_units_and_nothing_twice(void **state)
     FOR_EACH_KIND(kind)
     {
         /* The bz2 file is one stream, of blocks of 100 KB. */
-        byte_buffer stored = pack_in_units(kind, &text, kind == CONTAINER_BZIP2 ? text.size : 65280);
+        byte_buffer stored =
+            pack_in_units(kind, &text, kind == CONTAINER_BZIP2 ? text.size : 65280);
         size_t by_workers = check_decodes(kind, &stored, THREADED, &text).by_workers;
         assert_in_range(by_workers, text.size * 3 / 4, text.size);
 
@@ -231,7 +232,8 @@ static void a_magic_inside_a_bz2_block_is_data(void **state)
         /* The first map starts 153 bits into the stream. */
         const uint8_t *map = (const uint8_t *)stored.data + 19;
         for (size_t at = 0; at < magics[i].size; at++)
-            assert_int_equal((uint8_t)(map[at] << 1 | map[at + 1] >> 7), (uint8_t)magics[i].data[at]);
+            assert_int_equal((uint8_t)(map[at] << 1 | map[at + 1] >> 7),
+                             (uint8_t)magics[i].data[at]);
         check_decodes(CONTAINER_BZIP2, &stored, ALONE, &text);
         check_decodes(CONTAINER_BZIP2, &stored, THREADED, &text);
         buffer_free(&stored);
