@@ -133,8 +133,10 @@ static outcome check_decodes(container_kind kind, const byte_buffer *stored, tun
 static byte_buffer pack_in_units(container_kind kind, const byte_buffer *text, size_t unit)
 {
     byte_buffer stored = {0};
-    for (size_t at = 0; at < text->size; at += unit)
+    size_t at = 0;
+    do {
         pack(kind, (rowmill_text){text->data + at, MIN(unit, text->size - at)}, &stored);
+    } while ((at += unit) < text->size);
     return stored;
 }
 
