@@ -3,6 +3,8 @@
 #include <assert.h>
 #include <stdlib.h>
 
+#include "rowmill/adapter.h"
+
 /* In a saved set, each value is this header followed by its name and its text. */
 typedef struct {
     uint64_t name_size;
@@ -44,10 +46,11 @@ static void move_entry(carried_values *carried, size_t from, size_t to)
     items[to] = moved;
 }
 
-column *carried_find_field(rowmill_builder *builder, rowmill_text name)
+column *carried_find_field(rowmill_builder *builder, rowmill_text name, bool is_element)
 {
-    column *field =
-        builder_find_field(builder, builder->row, &(field_key){.name = name, .role = ROLE_CARRIED});
+    const field_key key = is_element ? (field_key){name, ROLE_ELEMENT, CARRIED_SPACE, TEXT("")}
+                                     : (field_key){.name = name, .role = ROLE_CARRIED};
+    column *field = builder_find_field(builder, builder->row, &key);
     builder_keep_columns(builder);
     return field;
 }
@@ -65,14 +68,15 @@ bool carried_set(carried_values *carried, rowmill_builder *builder, uint32_t lev
 
     carried_value *value = &carried->entries.items[is_new ? carried->count : at];
     value->bytes.size = value->name_size = 0;
-    if (!buffer_reserve(&value->bytes, name.size + text.size + 2 * COPY_SLACK) ||
+    if (!buffer_reserve(&value->bytes, name.size + text.size + ROWMILL_PADDING + 1) ||
         !buffer_append(&value->bytes, name.data, name.size) ||
         !buffer_append(&value->bytes, text.data, text.size))
         return false;
+    memset(value->bytes.data + value->bytes.size, 0, ROWMILL_PADDING);
     value->level = level;
     value->kind = (uint8_t)kind;
     value->name_size = name.size;
-    value->field = carried_find_field(builder, name);
+    value->field = carried_find_field(builder, name, carried->are_elements);
     if (is_new)
         move_entry(carried, carried->count++, at);
     return true;
@@ -111,7 +115,13 @@ void carried_put(const carried_values *carried, rowmill_builder *builder)
 {
     for (size_t i = 0; i < carried->count; i++) {
         const carried_value *value = &carried->entries.items[i];
-        carried_put_text(builder, value->field, text_of_value(value), (text_kind)value->kind);
+        if (LIKELY(value->kind != CARRIED_STRUCT)) {
+            carried_put_text(builder, value->field, text_of_value(value), (text_kind)value->kind);
+            continue;
+        }
+        if (!value->field->shared)
+            value->field->writer_text = text_of_value(value);
+        carried->structs.put(carried->structs.parser, value->field, text_of_value(value));
     }
 }
 

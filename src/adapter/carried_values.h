@@ -6,9 +6,19 @@
 
 #include "table/row/put.h"
 
+/* A value of this kind is a struct, in a form that only the format understands. It does not overlap
+ * with text_kind. */
+enum { CARRIED_STRUCT = 128 };
+
+/* Puts such a value into a field of the open row. ROWMILL_PADDING zero bytes follow `source`. */
+typedef struct {
+    void (*put)(void *parser, column *field, rowmill_text source);
+    void *parser;
+} struct_putter;
+
 typedef struct {
     uint32_t level;
-    uint8_t kind; /* A text_kind. */
+    uint8_t kind; /* A text_kind, or CARRIED_STRUCT. */
     column *field;
     size_t name_size;
     byte_buffer bytes; /* The name, then the text, then the padding that a put needs. */
@@ -19,6 +29,8 @@ typedef struct {
 typedef struct {
     ARRAY_OF(carried_value) entries;
     size_t count;
+    struct_putter structs;
+    bool are_elements; /* Their columns behave as those of XML elements. */
 } carried_values;
 
 /* The functions marked ROWMILL_MUST_CHECK return false if memory runs out. */
@@ -51,7 +63,7 @@ void carried_free(carried_values *carried);
 
 /* Finds or creates the column of a carried value. The column stays even if the next row is
  * aborted. */
-column *carried_find_field(rowmill_builder *builder, rowmill_text name);
+column *carried_find_field(rowmill_builder *builder, rowmill_text name, bool is_element);
 
 /* Puts a carried value and remembers its text. The row may have a field of the same name, and the
  * builder warns about that only if the two texts differ. */

@@ -13,37 +13,37 @@
  * An absolute path keeps only its latest value. The entries lie in one byte buffer, because they
  * are part of the parser's state, which workers save and compare as bytes.
  *
- * A value that no row has got yet may still turn out to be left out. Its entries therefore keep its
- * path, and it is counted when the last of them is dropped. */
+ * A struct is kept as its source when it starts. The parser then walks through it as through any
+ * other element, and the values on the way are counted as held by it (pending_values.h). */
 #include "adapter/context.h"
 
 #include <assert.h>
+#include <stdio.h>
 #include <stdlib.h>
+
+#include "adapter/pending_values.h"
+#include "adapter/sink_state.h"
 
 /* The kinds of entry that have no text. They do not overlap with text_kind.
  *
  * ENTRY_NULL is an explicit null. ENTRY_MISSED records that rows were read without a value, so that
- * a value that comes later gives a warning. ENTRY_HAS_FIELDS records that the path led to an
- * element with children instead of a value. */
-enum { ENTRY_NULL = 1 << 16, ENTRY_MISSED = 1 << 17, ENTRY_HAS_FIELDS = 1 << 18 };
+ * a value that comes later gives a warning. ENTRY_UNUSABLE records that the path led to a struct
+ * that is too large or holds rows. */
+enum { ENTRY_NULL = 1 << 16, ENTRY_MISSED = 1 << 17, ENTRY_UNUSABLE = 1 << 18 };
 
-/* The header of an entry in tracker->entries. The value's text and then its path follow it. */
+/* The header of an entry in tracker->entries. The value's text follows it. */
 typedef struct {
     uint32_t column;
     uint32_t depth; /* The depth of the open element that it belongs to; 0 is the file. */
-    uint32_t kind;  /* A text_kind, or one of the kinds above. */
+    uint32_t kind;  /* A text_kind, CARRIED_STRUCT, or one of the kinds above. */
     uint32_t text_size;
-    uint32_t path_size;
-
-    /* Several columns may take the same value, and their entries then share this number. It is 0
-     * once a row has got the value through any of them, and for what is not a value. */
-    uint32_t unused_value;
+    uint32_t open_depth; /* The depth of a struct whose end has not come yet, and otherwise 0. */
 
     /* If this value replaced one that no row had got in this column, this is one more than the
      * depth of that entry. Otherwise it is 0. */
     uint32_t replaced_below;
-    uint16_t has_row; /* A row has got this entry. */
-    uint16_t is_expected;
+    uint16_t has_row;    /* A row has got this entry. */
+    uint16_t is_implied; /* It is an element's name or index, and not a value of the input. */
 } context_entry;
 
 struct context_tracker {
@@ -54,10 +54,13 @@ struct context_tracker {
     uint32_t depth;
     uint64_t found; /* A bit for each column that has had a value. Column i uses bit i % 64. */
     byte_buffer entries;
+    byte_buffer pending;
+    ARRAY_OF(value_holder) holders; /* The entries that have taken the latest value. */
     bool sink_is_current; /* The sink already carries the values for a row at this point. */
 };
 
-context_tracker *context_tracker_new(const context_paths *paths, rowmill_sink *sink)
+context_tracker *context_tracker_new(const context_paths *paths, rowmill_sink *sink,
+                                     struct_putter structs)
 {
     context_tracker *tracker = malloc(sizeof *tracker);
     if (tracker == NULL)
@@ -67,6 +70,8 @@ context_tracker *context_tracker_new(const context_paths *paths, rowmill_sink *s
         free(tracker);
         return NULL;
     }
+    sink->state->carried.structs = structs;
+    sink->state->carried.are_elements = paths->kind == TREE_XML;
     for (size_t i = 0; i < paths->columns.count; i++) {
         const column_definition *definition = &paths->columns.items[i];
         tracker->states.items[tracker->states.count++] = row_path_start(definition->elements);
@@ -81,6 +86,8 @@ void context_tracker_free(context_tracker *tracker)
         return;
     free(tracker->states.items);
     buffer_free(&tracker->entries);
+    buffer_free(&tracker->pending);
+    free(tracker->holders.items);
     free(tracker);
 }
 
@@ -98,9 +105,12 @@ static size_t size_of_open_states(const context_tracker *tracker)
 bool context_save(const context_tracker *tracker, byte_buffer *state)
 {
     const rowmill_text entries = buffer_text(&tracker->entries);
+    const rowmill_text pending = buffer_text(&tracker->pending);
     return buffer_append(state, &tracker->found, sizeof tracker->found) &&
            buffer_append(state, &tracker->depth, sizeof tracker->depth) &&
+           buffer_append(state, &pending.size, sizeof pending.size) &&
            buffer_append(state, states_at(tracker, 1), size_of_open_states(tracker)) &&
+           buffer_append(state, pending.data, pending.size) &&
            buffer_append(state, entries.data, entries.size);
 }
 
@@ -108,23 +118,25 @@ rowmill_status context_load(context_tracker *tracker, rowmill_text state)
 {
     const size_t columns = tracker->paths->columns.count;
     uint32_t depth = 0;
+    size_t pending_size = 0;
     tracker->depth = 0;
     tracker->found = 0;
     tracker->states.count = columns;
-    tracker->entries.size = 0;
+    tracker->entries.size = tracker->pending.size = 0;
     tracker->sink_is_current = false;
-    if (state.size == 0)
+    if (!text_take(&state, &tracker->found, sizeof tracker->found) ||
+        !text_take(&state, &depth, sizeof depth) ||
+        !text_take(&state, &pending_size, sizeof pending_size))
         return ROWMILL_OK;
-    memcpy(&tracker->found, state.data, sizeof tracker->found);
-    state = text_between(state.data + sizeof tracker->found, state.data + state.size);
-    memcpy(&depth, state.data, sizeof depth);
     if (!ARRAY_RESERVE(&tracker->states, depth * columns))
         return ROWMILL_OUT_OF_MEMORY;
     tracker->depth = depth;
     tracker->states.count += depth * columns;
-    memcpy(states_at(tracker, 1), state.data + sizeof depth, size_of_open_states(tracker));
-    const size_t entries_at = sizeof depth + size_of_open_states(tracker);
-    return buffer_append(&tracker->entries, state.data + entries_at, state.size - entries_at)
+    const rowmill_text states = text_take_text(&state, size_of_open_states(tracker));
+    memcpy(states_at(tracker, 1), states.data, states.size);
+    const rowmill_text pending = text_take_text(&state, pending_size);
+    return buffer_append(&tracker->pending, pending.data, pending.size) &&
+                   buffer_append(&tracker->entries, state.data, state.size)
                ? ROWMILL_OK
                : ROWMILL_OUT_OF_MEMORY;
 }
@@ -144,7 +156,7 @@ static void set_entry(context_tracker *tracker, size_t at, context_entry entry)
 
 static size_t size_of_entry(context_entry entry)
 {
-    return sizeof entry + entry.text_size + entry.path_size;
+    return sizeof entry + entry.text_size;
 }
 
 static size_t after_entry(const context_tracker *tracker, size_t at)
@@ -152,25 +164,26 @@ static size_t after_entry(const context_tracker *tracker, size_t at)
     return at + size_of_entry(entry_at(tracker, at));
 }
 
-static size_t count_entries_of(const context_tracker *tracker, uint32_t unused_value)
+/* The only value of an absolute path changes its depth, so that cannot be part of its name. */
+static value_holder holder_of(const context_tracker *tracker, context_entry entry)
 {
-    size_t count = 0;
-    for (size_t at = 0; at < tracker->entries.size; at = after_entry(tracker, at))
-        count += entry_at(tracker, at).unused_value == unused_value;
-    return count;
+    const bool is_absolute = tracker->paths->columns.items[entry.column].steps_up == 0;
+    return (value_holder)entry.column << 32 | (is_absolute ? 0 : entry.depth);
+}
+
+static void cut_entries(context_tracker *tracker, size_t at, size_t size)
+{
+    char *place = tracker->entries.data + at;
+    tracker->entries.size -= size;
+    memmove(place, place + size, tracker->entries.size - at);
 }
 
 static void remove_entry(context_tracker *tracker, size_t at)
 {
     const context_entry entry = entry_at(tracker, at);
-    const size_t size = size_of_entry(entry);
-    char *place = tracker->entries.data + at;
-    if (entry.unused_value != 0 && count_entries_of(tracker, entry.unused_value) == 1)
-        sink_leave_out_consumed(tracker->sink,
-                                (rowmill_text){place + size - entry.path_size, entry.path_size}, 1,
-                                entry.is_expected);
-    tracker->entries.size -= size;
-    memmove(place, place + size, tracker->entries.size - at);
+    if (entry.kind != ENTRY_MISSED)
+        pending_drop(&tracker->pending, holder_of(tracker, entry), tracker->sink);
+    cut_entries(tracker, at, size_of_entry(entry));
 }
 
 /* Returns the offset of a column's entry for the ancestor at `depth`, or entries.size if there is
@@ -192,8 +205,7 @@ static size_t find_entry(const context_tracker *tracker, uint32_t index, uint32_
 }
 
 /* Entries are sorted by column, so that equal states are saved as equal bytes. */
-static rowmill_status add_entry(context_tracker *tracker, context_entry added, const char *text,
-                                const char *path)
+static rowmill_status add_entry(context_tracker *tracker, context_entry added, const char *text)
 {
     const size_t size = size_of_entry(added);
     size_t at = 0;
@@ -204,97 +216,71 @@ static rowmill_status add_entry(context_tracker *tracker, context_entry added, c
     char *place = tracker->entries.data + at;
     memmove(place + size, place, tracker->entries.size - at);
     place = mempcpy(place, &added, sizeof added);
-    place = mempcpy(place, text, added.text_size);
-    memcpy(place, path, added.path_size);
+    memcpy(place, text, added.text_size);
     tracker->entries.size += size;
     return ROWMILL_OK;
 }
 
-static rowmill_status add_note(context_tracker *tracker, uint32_t index, uint32_t depth,
-                               uint32_t kind)
+/* Stores `added` for its column, and replaces an earlier entry. It must have the depth of the
+ * element that it comes from, which becomes that of the ancestor that it belongs to. */
+static rowmill_status capture(context_tracker *tracker, context_entry *added, rowmill_text text)
 {
-    return add_entry(tracker, (context_entry){.column = index, .depth = depth, .kind = kind}, "",
-                     "");
-}
-
-/* Stores a value from the innermost open element for column `index`, replacing an earlier one. */
-static rowmill_status capture(context_tracker *tracker, uint32_t index, const outer_value *value,
-                              uint32_t unused_value)
-{
-    const column_definition *definition = &tracker->paths->columns.items[index];
+    const column_definition *definition = &tracker->paths->columns.items[added->column];
     const bool is_absolute = definition->steps_up == 0;
-    const uint32_t depth = is_absolute ? tracker->depth : tracker->depth - definition->steps_down;
-    tracker->found |= (uint64_t)1 << index % 64;
-    const size_t missed = find_entry(tracker, index, is_absolute ? 0 : depth, true);
+    added->depth = is_absolute ? tracker->depth : added->depth - definition->steps_down;
+    const uint32_t depth = is_absolute ? 0 : added->depth;
+    tracker->found |= (uint64_t)1 << added->column % 64;
+    const size_t missed = find_entry(tracker, added->column, depth, true);
     if (missed < tracker->entries.size) {
         rowmill_sink_warn(tracker->sink,
                           "context \"%.*s\": a value comes only after its rows, which have null",
                           TEXT_ARGS(definition->name));
         remove_entry(tracker, missed);
     }
-    const bool is_null = value->text.data == NULL || value->text.size > UINT32_MAX;
-    context_entry added = {.column = index,
-                           .depth = depth,
-                           .kind = is_null ? ENTRY_NULL : value->kind,
-                           .text_size = is_null ? 0 : (uint32_t)value->text.size,
-                           .path_size = (uint32_t)MIN(value->path.size, UINT32_MAX),
-                           .unused_value = unused_value,
-                           .is_expected = value->is_expected};
-    const size_t earlier = find_entry(tracker, index, is_absolute ? 0 : depth, false);
+    const size_t earlier = find_entry(tracker, added->column, depth, false);
     if (earlier < tracker->entries.size) {
         const context_entry replaced = entry_at(tracker, earlier);
-        added.replaced_below = replaced.has_row ? 0 : replaced.depth + 1;
+        const bool overrides = replaced.is_implied && !added->is_implied;
+        if (overrides && replaced.has_row)
+            rowmill_sink_warn(tracker->sink,
+                              "context \"%.*s\": a field of this name comes only after its rows, "
+                              "which have their ancestor's own %s",
+                              TEXT_ARGS(definition->name),
+                              definition->implies == IMPLIES_TAG ? "name" : "index");
+        added->replaced_below = replaced.has_row || overrides ? 0 : replaced.depth + 1;
         remove_entry(tracker, earlier);
     }
-    return add_entry(tracker, added, is_null ? "" : value->text.data,
-                     added.path_size > 0 ? value->path.data : "");
+    const bool has_text = text.data != NULL && text.size <= UINT32_MAX;
+    if (!has_text)
+        added->kind = added->kind == CARRIED_STRUCT ? ENTRY_UNUSABLE : ENTRY_NULL;
+    added->text_size = has_text ? (uint32_t)text.size : 0;
+    return add_entry(tracker, *added, has_text ? text.data : "");
 }
 
-static bool wants_text(const context_tracker *tracker, size_t index)
+static bool ends_at(const context_tracker *tracker, uint32_t depth, size_t index)
 {
-    return row_state_is_row(states_at(tracker, tracker->depth)[index]) &&
+    return row_state_is_row(states_at(tracker, depth)[index]) &&
            tracker->paths->columns.items[index].attribute.data == NULL;
 }
 
-static void warn_of_fields(const context_tracker *tracker, rowmill_text name)
+static bool any_ends_at(const context_tracker *tracker, uint32_t depth)
 {
-    rowmill_sink_warn(tracker->sink,
-                      "context \"%.*s\": the path ends at something that has fields, not at "
-                      "a value (add a step)",
-                      TEXT_ARGS(name));
+    for (size_t i = 0; i < tracker->paths->columns.count; i++)
+        if (ends_at(tracker, depth, i))
+            return true;
+    return false;
 }
 
-/* Records that the innermost open element has children. For a relative path the warning must wait,
- * because only a row shows whether the path refers to this element. */
-static rowmill_status mark_has_children(context_tracker *tracker)
-{
-    for (uint32_t i = 0; i < tracker->paths->columns.count; i++) {
-        if (!wants_text(tracker, i))
-            continue;
-        const column_definition *definition = &tracker->paths->columns.items[i];
-        const uint32_t depth = tracker->depth - definition->steps_down;
-        if (definition->steps_up == 0)
-            warn_of_fields(tracker, definition->name);
-        else if (find_entry(tracker, i, depth, false) == tracker->entries.size &&
-                 add_note(tracker, i, depth, ENTRY_HAS_FIELDS) != ROWMILL_OK)
-            return ROWMILL_OUT_OF_MEMORY;
-    }
-    return ROWMILL_OK;
-}
-
-rowmill_status context_enter(context_tracker *tracker, rowmill_text name,
+/* The element's states are stored just past the end of the array. */
+rowmill_status context_match(context_tracker *tracker, rowmill_text name,
                              const attribute_lookup *attributes)
 {
     const context_paths *paths = tracker->paths;
     const bool is_root_value = paths->kind == TREE_JSON && tracker->depth == 0;
-    if (!ARRAY_RESERVE(&tracker->states, paths->columns.count) ||
-        mark_has_children(tracker) != ROWMILL_OK)
+    if (!ARRAY_RESERVE(&tracker->states, paths->columns.count))
         return ROWMILL_OUT_OF_MEMORY;
-    tracker->depth++;
-    tracker->states.count += paths->columns.count;
-    const row_state *parents = states_at(tracker, tracker->depth - 1);
-    row_state *states = states_at(tracker, tracker->depth);
-    tracker->sink_is_current = false;
+    const row_state *parents = states_at(tracker, tracker->depth);
+    row_state *states = states_at(tracker, tracker->depth + 1);
     for (size_t i = 0; i < paths->columns.count; i++)
         states[i] = is_root_value ? parents[i]
                                   : row_path_step(paths->columns.items[i].elements, parents[i],
@@ -302,19 +288,59 @@ rowmill_status context_enter(context_tracker *tracker, rowmill_text name,
     return ROWMILL_OK;
 }
 
+bool context_wants_element(const context_tracker *tracker)
+{
+    return any_ends_at(tracker, tracker->depth + 1);
+}
+
+/* Stores the name or index of the element that has been entered, as if it were its first child. */
+static rowmill_status capture_implied(context_tracker *tracker, uint32_t index,
+                                      const outer_element *element)
+{
+    const column_definition *definition = &tracker->paths->columns.items[index];
+    const bool is_tag = definition->implies == IMPLIES_TAG;
+    if ((is_tag && element->tag.data == NULL) ||
+        !row_path_may_end_at(definition->elements, states_at(tracker, tracker->depth)[index],
+                             row_path_last_name(definition->elements)))
+        return ROWMILL_OK;
+    context_entry added = {.column = index, .depth = tracker->depth + 1, .is_implied = true};
+    added.kind = tracker->paths->kind == TREE_XML ? TEXT_PLAIN : is_tag ? TEXT_STRING : TEXT_NUMBER;
+    if (is_tag)
+        return capture(tracker, &added, element->tag);
+    char digits[24];
+    (void)snprintf(digits, sizeof digits, "%lld", (long long)element->index);
+    return capture(tracker, &added, text_of(digits));
+}
+
+rowmill_status context_enter(context_tracker *tracker, const outer_element *element)
+{
+    const context_paths *paths = tracker->paths;
+    const uint32_t depth = ++tracker->depth;
+    tracker->states.count += paths->columns.count;
+    tracker->sink_is_current = false;
+    rowmill_status status = ROWMILL_OK;
+    for (uint32_t i = 0; i < paths->columns.count && status == ROWMILL_OK; i++) {
+        if (element->is_struct && ends_at(tracker, depth, i)) {
+            context_entry added = {i, depth, CARRIED_STRUCT,
+                                   .open_depth = element->source.data != NULL ? depth : 0};
+            status = capture(tracker, &added, element->source);
+        }
+        if (status == ROWMILL_OK && paths->columns.items[i].implies != IMPLIES_NOTHING)
+            status = capture_implied(tracker, i, element);
+    }
+    return status;
+}
+
 bool context_wants_text(const context_tracker *tracker)
 {
-    for (size_t i = 0; i < tracker->paths->columns.count; i++)
-        if (wants_text(tracker, i))
-            return true;
-    return false;
+    return any_ends_at(tracker, tracker->depth);
 }
 
 static bool wants_value(const context_tracker *tracker, size_t index, const outer_value *value)
 {
     const attribute_lookup *attributes = value->attributes;
     if (attributes == NULL)
-        return wants_text(tracker, index);
+        return ends_at(tracker, tracker->depth, index);
     const rowmill_text name = tracker->paths->columns.items[index].attribute;
     rowmill_text selected;
     return row_state_is_row(states_at(tracker, tracker->depth)[index]) && name.data != NULL &&
@@ -322,31 +348,43 @@ static bool wants_value(const context_tracker *tracker, size_t index, const oute
            selected.data == value->text.data;
 }
 
-static uint32_t find_free_number(const context_tracker *tracker)
+/* Counts a value as held by tracker->holders and by the open structs, or else as left out. */
+static rowmill_status count_held_value(context_tracker *tracker, rowmill_text path,
+                                       bool is_expected)
 {
-    uint32_t number = 1;
-    while (count_entries_of(tracker, number) > 0)
-        number++;
-    return number;
+    for (size_t at = 0; at < tracker->entries.size; at = after_entry(tracker, at)) {
+        const context_entry entry = entry_at(tracker, at);
+        if (entry.open_depth != 0 && !ARRAY_PUSH(&tracker->holders, holder_of(tracker, entry)))
+            return ROWMILL_OUT_OF_MEMORY;
+    }
+    if (tracker->holders.count == 0)
+        sink_leave_out_consumed(tracker->sink, path, 1, is_expected);
+    else if (!pending_add(&tracker->pending, tracker->holders.items, tracker->holders.count, path,
+                          is_expected))
+        return ROWMILL_OUT_OF_MEMORY;
+    return ROWMILL_OK;
+}
+
+rowmill_status context_count_value(context_tracker *tracker, rowmill_text path, bool is_expected)
+{
+    tracker->holders.count = 0;
+    return count_held_value(tracker, path, is_expected);
 }
 
 rowmill_status context_take_value(context_tracker *tracker, const outer_value *value)
 {
-    const bool counts = value->path.size > 0;
-    uint32_t unused_value = 0;
     tracker->sink_is_current = false;
+    tracker->holders.count = 0;
     for (uint32_t i = 0; i < tracker->paths->columns.count; i++) {
         if (!wants_value(tracker, i, value))
             continue;
-        if (counts && unused_value == 0)
-            unused_value = find_free_number(tracker);
-        const rowmill_status status = capture(tracker, i, value, unused_value);
-        if (status != ROWMILL_OK)
-            return status;
+        context_entry added = {.column = i, .depth = tracker->depth, .kind = value->kind};
+        if (capture(tracker, &added, value->text) != ROWMILL_OK ||
+            !ARRAY_PUSH(&tracker->holders, holder_of(tracker, added)))
+            return ROWMILL_OUT_OF_MEMORY;
     }
-    if (counts && unused_value == 0)
-        sink_leave_out_consumed(tracker->sink, value->path, 1, value->is_expected);
-    return ROWMILL_OK;
+    return value->path.size > 0 ? count_held_value(tracker, value->path, value->is_expected)
+                                : ROWMILL_OK;
 }
 
 void context_leave(context_tracker *tracker)
@@ -366,6 +404,7 @@ void context_leave(context_tracker *tracker)
             continue;
         }
         kept.depth = MIN(kept.depth, tracker->depth);
+        kept.open_depth = kept.open_depth <= tracker->depth ? kept.open_depth : 0;
         kept.replaced_below = MIN(kept.replaced_below, tracker->depth + 1);
         set_entry(tracker, at, kept);
         at += size_of_entry(kept);
@@ -399,14 +438,7 @@ static void use_entry(context_tracker *tracker, size_t at, uint32_t depth, const
             TEXT_ARGS(tracker->paths->columns.items[used.column].name));
     used.has_row = true;
     set_entry(tracker, at, used);
-    for (at = 0; used.unused_value != 0 && at < tracker->entries.size;
-         at = after_entry(tracker, at)) {
-        context_entry entry = entry_at(tracker, at);
-        if (entry.unused_value == used.unused_value) {
-            entry.unused_value = 0;
-            set_entry(tracker, at, entry);
-        }
-    }
+    pending_use(&tracker->pending, holder_of(tracker, used));
 }
 
 /* Makes the sink carry a column's value for a row at this point, or stop carrying it if there is
@@ -420,8 +452,11 @@ static rowmill_status carry_column(context_tracker *tracker, uint32_t index, con
     const size_t at = ancestor < 0 ? none : find_entry(tracker, index, depth, false);
     if (at != none)
         use_entry(tracker, at, depth, row);
-    if (at != none && entry_at(tracker, at).kind == ENTRY_HAS_FIELDS) {
-        warn_of_fields(tracker, name);
+    if (at != none && entry_at(tracker, at).kind == ENTRY_UNUSABLE) {
+        rowmill_sink_warn(tracker->sink,
+                          "context \"%.*s\": the path ends at something that holds rows or is "
+                          "larger than %d KiB, so they have null (add a step)",
+                          TEXT_ARGS(name), (int)(MAX_CONTEXT_STRUCT_BYTES / KIB));
     } else if (at != none && entry_at(tracker, at).kind != ENTRY_NULL) {
         const context_entry value = entry_at(tracker, at);
         const rowmill_text text = {tracker->entries.data + at + sizeof value, value.text_size};
@@ -430,13 +465,30 @@ static rowmill_status carry_column(context_tracker *tracker, uint32_t index, con
     sink_uncarry(tracker->sink, name);
     if (at != none || ancestor < 0 || find_entry(tracker, index, depth, true) != none)
         return ROWMILL_OK;
-    return add_note(tracker, index, depth, ENTRY_MISSED);
+    return add_entry(tracker,
+                     (context_entry){.column = index, .depth = depth, .kind = ENTRY_MISSED}, "");
+}
+
+/* A struct that is still open when a row begins holds that row, and so cannot be put into it. */
+static void give_up_open_structs(context_tracker *tracker)
+{
+    for (size_t at = 0; at < tracker->entries.size; at = after_entry(tracker, at)) {
+        context_entry entry = entry_at(tracker, at);
+        if (entry.open_depth == 0)
+            continue;
+        pending_drop(&tracker->pending, holder_of(tracker, entry), tracker->sink);
+        cut_entries(tracker, at + sizeof entry, entry.text_size);
+        entry.kind = ENTRY_UNUSABLE;
+        entry.text_size = entry.open_depth = 0;
+        set_entry(tracker, at, entry);
+    }
 }
 
 rowmill_status context_before_row(context_tracker *tracker, const char *row)
 {
     if (tracker->sink_is_current)
         return ROWMILL_OK;
+    give_up_open_structs(tracker);
     for (uint32_t i = 0; i < tracker->paths->columns.count; i++) {
         const rowmill_status status = carry_column(tracker, i, row);
         if (status != ROWMILL_OK)

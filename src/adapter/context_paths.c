@@ -35,6 +35,11 @@ static rowmill_status compile_column(column_definition *definition, rowmill_text
             return status;
         const size_t length = row_path_length(definition->elements);
         definition->steps_down = is_on_ancestor ? 0 : (uint32_t)length;
+        const rowmill_text last = row_path_last_name(definition->elements);
+        if (definition->attribute.data == NULL)
+            definition->implies = text_equals(last, TEXT("_tag"))     ? IMPLIES_TAG
+                                  : text_equals(last, TEXT("_index")) ? IMPLIES_INDEX
+                                                                      : IMPLIES_NOTHING;
         if (length > 0 && row_path_floats(definition->elements) != is_absolute)
             return ROWMILL_OK;
     }
@@ -56,8 +61,10 @@ static rowmill_status add_column(context_paths *paths, const char *name, const c
     if (definition.name.data == NULL || source.data == NULL ||
         !ARRAY_PUSH(&paths->columns, definition))
         return error_out_of_memory(error);
-    return compile_column(&paths->columns.items[paths->columns.count - 1], source, paths->kind,
-                          error);
+    column_definition *added = &paths->columns.items[paths->columns.count - 1];
+    const rowmill_status status = compile_column(added, source, paths->kind, error);
+    paths->needs_index |= added->implies == IMPLIES_INDEX;
+    return status;
 }
 
 rowmill_status context_paths_compile(const rowmill_opening *opening, tree_kind kind,

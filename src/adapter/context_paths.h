@@ -5,6 +5,9 @@
 #include "adapter/open_context.h"
 #include "adapter/row_path.h"
 
+/* What a last step of "_tag" or "_index" stands for, unless the input has a child of that name. */
+typedef enum { IMPLIES_NOTHING, IMPLIES_TAG, IMPLIES_INDEX } implied_value;
+
 /* One column of the option, and the path that gives its value. */
 typedef struct {
     rowmill_text name;
@@ -12,11 +15,13 @@ typedef struct {
     rowmill_text attribute; /* `data` is NULL if the path selects the element's text. */
     uint32_t steps_up;      /* The number of "../" steps, which is 0 for an absolute path. */
     uint32_t steps_down;    /* The number of steps from that ancestor down to the element. */
+    implied_value implies;
 } column_definition;
 
 typedef struct {
     tree_kind kind;
     ARRAY_OF(column_definition) columns;
+    bool needs_index; /* Some column implies an index, so the parser must count siblings. */
     arena memory;
 } context_paths;
 

@@ -14,11 +14,6 @@
 #include "base/error.h"
 
 typedef struct {
-    rowmill_text name;
-    rowmill_text value; /* `data` is NULL if the attribute only has to exist. */
-} attribute_test;
-
-typedef struct {
     rowmill_text name; /* `data` is NULL for "*". */
     size_t first_test; /* The step's tests are those from first_test up to end_test. */
     size_t end_test;
@@ -30,7 +25,9 @@ struct row_path {
     path_step steps[ROW_PATH_MAX_STEPS];
     size_t step_count;
     size_t path_count;
-    ARRAY_OF(attribute_test) tests;
+    ARRAY_OF(path_test) tests;
+    rowmill_text test_steps[ROW_PATH_MAX_STEPS];
+    size_t test_step_count;
     row_state start;
     row_state floating; /* The first steps of the paths that match at any depth. */
     row_state last;     /* The last step of each path. */
@@ -99,14 +96,31 @@ static bool read_word(path_reader *reader, const char *stops, const char *what, 
     return size > 0 || expect(reader, what);
 }
 
+/* A position such as [1] and a function such as [last()] are refused, and not taken for names. */
+static bool read_test_step(path_reader *reader, path_test *test)
+{
+    row_path *path = reader->path;
+    const char *const what = "a test such as [@id], [@kind='book'] or [type/code='A']";
+    const char first = peek(reader);
+    if (first == '.' || (first >= '0' && first <= '9'))
+        return expect(reader, what);
+    if (path->test_step_count == ROW_PATH_MAX_STEPS)
+        return expect(reader, "at most 56 steps in all tests, but there is another");
+    test->step_count++;
+    rowmill_text *name = &path->test_steps[path->test_step_count++];
+    return take(reader, '*') || read_word(reader, "/|[]=!<>()@ ", what, name);
+}
+
 static bool read_test(path_reader *reader)
 {
-    attribute_test test = {0};
-    if (!take(reader, '@'))
-        return expect(reader, "a test such as [@id] or [@kind='book']");
-    if (!read_word(reader, "/|[]=!<> ", "an attribute's name", &test.name))
-        return false;
-    if (take(reader, '=') && !read_word(reader, "[] ", "a value", &test.value))
+    path_test test = {.steps = reader->path->test_steps + reader->path->test_step_count};
+    bool is_read;
+    do {
+        is_read = take(reader, '@')
+                      ? read_word(reader, "/|[]=!<> ", "an attribute's name", &test.attribute)
+                      : read_test_step(reader, &test);
+    } while (is_read && test.attribute.data == NULL && take(reader, '/'));
+    if (!is_read || (take(reader, '=') && !read_word(reader, "[] ", "a value", &test.value)))
         return false;
     if (!take(reader, ']'))
         return expect(reader, "\"]\"");
@@ -237,19 +251,23 @@ bool path_append_step(byte_buffer *path, tree_kind kind, rowmill_text written)
 
 static bool step_has_name(const row_path *path, const path_step *step, rowmill_text name)
 {
-    return step->name.data == NULL || path_name_matches(path->kind, step->name, name);
+    return path_step_matches(path->kind, step->name, name);
+}
+
+static bool passes_test(const path_test *test, const attribute_lookup *lookup)
+{
+    if (test->step_count > 0)
+        return lookup->has_child != NULL && lookup->has_child(lookup->element, test);
+    rowmill_text value;
+    return lookup->find(lookup->element, test->attribute, &value) && path_test_accepts(test, value);
 }
 
 static bool passes_tests(const row_path *path, const path_step *step,
                          const attribute_lookup *attributes)
 {
-    for (size_t i = step->first_test; i < step->end_test; i++) {
-        const attribute_test *test = &path->tests.items[i];
-        rowmill_text value;
-        if (attributes == NULL || !attributes->find(attributes->element, test->name, &value) ||
-            (test->value.data != NULL && !text_equals(value, test->value)))
+    for (size_t i = step->first_test; i < step->end_test; i++)
+        if (attributes == NULL || !passes_test(&path->tests.items[i], attributes))
             return false;
-    }
     return true;
 }
 
@@ -292,6 +310,11 @@ bool row_path_has_many_names(const row_path *path)
 bool row_path_has_tests(const row_path *path)
 {
     return path->tests.count > 0;
+}
+
+bool row_path_has_child_tests(const row_path *path)
+{
+    return path->test_step_count > 0;
 }
 
 bool row_path_floats(const row_path *path)

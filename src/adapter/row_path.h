@@ -2,7 +2,7 @@
  * once for each element outside the rows. A compiled path is read-only, so workers share it.
  *
  *     paths = path ("|" path)*            step = (name | "*" | quoted name) test*
- *     path  = ["/"] step ("/" step)*      test = "[@" name ["=" quoted value] "]"
+ *     path  = ["/"] step ("/" step)*      test = "[" (name "/")* ["@"] name ["=" value] "]"
  *
  * JSON is treated as a tree of elements too. A member is an element named by its key, and a member
  * that holds an array is one such element for each item. The root values are the top-level values,
@@ -15,12 +15,22 @@
 /* In XML a name without a prefix matches any prefix. JSON keys match exactly. */
 typedef enum { TREE_XML, TREE_JSON } tree_kind;
 
+/* A test such as [Tp/Cd='OPBD']. It passes if any of the elements that its steps lead to does. */
+typedef struct {
+    const rowmill_text *steps; /* `data` is NULL for "*". */
+    size_t step_count;
+    rowmill_text attribute; /* `data` is NULL if the test is on the last element's text. */
+    rowmill_text value;     /* `data` is NULL if the element or attribute only has to exist. */
+} path_test;
+
 /* `find` looks up an attribute (in JSON, a member) of the element being entered, and gives its
  * decoded value. It is called only for a step that has a test and whose name has matched. It should
- * compare names as path_name_matches does. */
+ * compare names as path_name_matches does. `has_child` decides a test that has steps. If it is
+ * NULL, such tests fail. */
 typedef struct {
     bool (*find)(void *element, rowmill_text name, rowmill_text *value);
     void *element;
+    bool (*has_child)(void *element, const path_test *test);
 } attribute_lookup;
 
 typedef struct row_path row_path;
@@ -69,6 +79,9 @@ bool row_path_has_many_names(const row_path *path);
  * row. */
 bool row_path_has_tests(const row_path *path);
 
+/* Whether any test looks at children. */
+bool row_path_has_child_tests(const row_path *path);
+
 /* Whether one of the paths lacks a leading "/", and so matches at any depth. */
 bool row_path_floats(const row_path *path);
 
@@ -93,5 +106,16 @@ rowmill_text path_local_name(tree_kind kind, rowmill_text written);
 
 /* Whether the name in a path, `wanted`, selects a name as it is written in the input. */
 bool path_name_matches(tree_kind kind, rowmill_text wanted, rowmill_text written);
+
+/* The same, for a step that may be "*". */
+static inline bool path_step_matches(tree_kind kind, rowmill_text step, rowmill_text written)
+{
+    return step.data == NULL || path_name_matches(kind, step, written);
+}
+
+static inline bool path_test_accepts(const path_test *test, rowmill_text value)
+{
+    return test->value.data == NULL || text_equals(value, test->value);
+}
 
 #endif

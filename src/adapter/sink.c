@@ -213,14 +213,19 @@ static rowmill_status keep_row(rowmill_sink *sink, rowmill_text record)
     return builder_take_failure(builder, sink->state->error);
 }
 
+rowmill_status sink_fail_too_large(rowmill_sink *sink, const char *start)
+{
+    return error_record_too_large(sink->state->error, (int64_t)sink->max_record_size,
+                                  sink_offset_of(sink, start));
+}
+
 rowmill_status sink_end_row_slow(rowmill_sink *sink, const char *end)
 {
     assert(sink->row_start != NULL);
     rowmill_builder *builder = sink->builder;
     const char *start = sink->row_start;
     if (UNLIKELY((size_t)(end - start) > sink->max_record_size))
-        return error_record_too_large(sink->state->error, (int64_t)sink->max_record_size,
-                                      sink_offset_of(sink, start));
+        return sink_fail_too_large(sink, start);
     bool has_invalid_byte = end > sink->valid_end;
     if (UNLIKELY(has_invalid_byte) && !builder_checks_text(builder)) {
         rowmill_status status = sink_fail_at_invalid_byte(sink);
@@ -330,7 +335,7 @@ void sink_uncarry(rowmill_sink *sink, rowmill_text name)
 
 void sink_declare_carried(rowmill_sink *sink, rowmill_text name)
 {
-    carried_find_field(sink->builder, name);
+    carried_find_field(sink->builder, name, sink->state->carried.are_elements);
 }
 
 ROWMILL_PRINTF(3, 0)

@@ -85,6 +85,9 @@ HOT_INLINE ROWMILL_MUST_CHECK bool sink_expand(rowmill_sink *sink, int64_t size)
     return sink->expansion_left >= 0;
 }
 
+/* Fails because the record at `start` is larger than `max_record_size`. */
+rowmill_status sink_fail_too_large(rowmill_sink *sink, const char *start);
+
 /* Discards the open row, even inside a struct or list, so that its record can be parsed again from
  * the start. */
 void sink_abort_row(rowmill_sink *sink);

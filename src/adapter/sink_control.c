@@ -50,7 +50,8 @@ bool sink_enter_file(rowmill_sink *sink, const char *name)
     state->file = name;
     if (state->settings.file_column == NULL)
         return true;
-    sink->file_field = carried_find_field(sink->builder, text_of(state->settings.file_column));
+    sink->file_field =
+        carried_find_field(sink->builder, text_of(state->settings.file_column), false);
     sink->file_field->goes_last = true;
     /* A column's text must be UTF-8 but a file's name need not be, so invalid bytes are escaped. */
     byte_buffer *escaped = &state->file_name;

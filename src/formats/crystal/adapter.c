@@ -74,7 +74,12 @@ static rowmill_status read_options(crystal_format *format, const rowmill_options
     const char *rows = rowmill_options_get(options, "rows");
     if (rows == NULL)
         return ROWMILL_OK;
-    return row_path_compile("rows", text_of(rows), TREE_XML, &format->rows, error);
+    status = row_path_compile("rows", text_of(rows), TREE_XML, &format->rows, error);
+    if (status == ROWMILL_OK && row_path_has_child_tests(format->rows))
+        return rowmill_error_set(error, ROWMILL_PLAN_ERROR,
+                                 "rows: in a report, a test can look only at attributes, as in "
+                                 "[@Level='2'] (to select by a field, use filter)");
+    return status;
 }
 
 static rowmill_status open_format(rowmill_opening *opening, void **opaque_format,

@@ -21,6 +21,7 @@ void outline_rewind(json_outline *outline, const char *at)
     outline->at = at;
     outline->phase = BEFORE_VALUE;
     outline->frames.count = 0;
+    outline->root_count = 0;
     outline->names.size = 0;
     outline->path.size = 0;
 }
@@ -29,6 +30,14 @@ static const json_frame *innermost(const json_outline *outline)
 {
     assert(outline->frames.count > 0);
     return &outline->frames.items[outline->frames.count - 1];
+}
+
+int64_t outline_count_element(json_outline *outline)
+{
+    if (!outline->counts_elements)
+        return 0;
+    const size_t depth = outline->frames.count;
+    return depth > 0 ? outline->frames.items[depth - 1].count++ : outline->root_count++;
 }
 
 char outline_closer(const json_outline *outline)
@@ -184,33 +193,38 @@ outline_event outline_next(json_outline *outline, json_element *element)
         if (event != OUTLINE_ELEMENT || *element->value != '[' || element->is_item ||
             outline->shows_arrays || (element->is_root && !outline->opens_root_arrays))
             return event;
+        outline_count_element(outline);
         if (!outline_enter(outline, element, 0))
             return OUTLINE_FAULT;
     }
 }
 
-/* Returns the value of the first member with this name, the object's closing brace if there is
- * none, or NULL after a fault. */
-static const char *find_member(json_outline *outline, const char *object, rowmill_text wanted)
+/* Returns the start of what follows the member whose value ends at `end`, which may be NULL. */
+static const char *next_member(json_scanner *scanner, const char *end)
+{
+    if (end == NULL)
+        return NULL;
+    const char *at = json_skip_space(end);
+    if (*at == ',')
+        return json_skip_space(at + 1);
+    return *at == '}' ? at : json_expect_separator(scanner, at, '}');
+}
+
+/* Returns the value of the first member from `at` on that has this name, the object's closing brace
+ * if there is none, or NULL after a fault. */
+static const char *find_member(json_outline *outline, const char *at, rowmill_text wanted)
 {
     json_scanner *scanner = outline->scanner;
-    const char *at = json_skip_space(object + 1);
-    while (*at != '}') {
+    while (at != NULL && *at != '}') {
         json_scalar key;
         rowmill_text name;
         if ((at = json_scan_key(scanner, at, &key)) == NULL)
             return NULL;
         if (!json_decode(&key, &outline->key_scratch, &name))
             return json_fail(scanner, at, JSON_OUT_OF_MEMORY);
-        if (text_equals(name, wanted))
+        if (path_step_matches(TREE_JSON, wanted, name))
             return at;
-        if ((at = json_skip_value(scanner, at, outline->frames.count + 1)) == NULL)
-            return NULL;
-        at = json_skip_space(at);
-        if (*at == ',')
-            at = json_skip_space(at + 1);
-        else if (*at != '}')
-            return json_expect_separator(scanner, at, '}');
+        at = next_member(scanner, json_skip_value(scanner, at, outline->frames.count + 1));
     }
     return at;
 }
@@ -221,7 +235,7 @@ static bool find_attribute(void *element, rowmill_text name, rowmill_text *value
     json_outline *outline = lookup->outline;
     if (*lookup->value != '{' || lookup->has_fault)
         return false;
-    const char *at = find_member(outline, lookup->value, name);
+    const char *at = find_member(outline, json_first_inside(lookup->value), name);
     if (at != NULL && *at == '}')
         return false;
     json_scalar token = {.text = TEXT(""), .kind = TEXT_SOURCE};
@@ -233,9 +247,59 @@ static bool find_attribute(void *element, rowmill_text name, rowmill_text *value
     return at != NULL && value->data != NULL;
 }
 
+static bool scalar_passes(json_member_lookup *lookup, const char *at, const path_test *test)
+{
+    json_outline *outline = lookup->outline;
+    json_scalar token;
+    rowmill_text value;
+    if (json_scan_row_scalar(outline->scanner, at, &token) == NULL || token.text.data == NULL)
+        return false;
+    if (token.has_half_pair)
+        return test->value.data == NULL;
+    if (json_decode(&token, &outline->value_scratch, &value))
+        return path_test_accepts(test, value);
+    lookup->has_fault = json_fail(outline->scanner, at, JSON_OUT_OF_MEMORY) == NULL;
+    return false;
+}
+
+/* Whether the value at `at`, which `step` of the test's steps have led to, passes the rest of the
+ * test. The limit on those steps bounds the recursion. */
+static bool value_passes(json_member_lookup *lookup, const char *at, const path_test *test,
+                         size_t step)
+{
+    json_outline *outline = lookup->outline;
+    json_scanner *scanner = outline->scanner;
+    if (step == test->step_count + (test->attribute.data != NULL))
+        return *at == '{' ? test->value.data == NULL : scalar_passes(lookup, at, test);
+    if (*at != '{')
+        return false;
+    const rowmill_text name = step < test->step_count ? test->steps[step] : test->attribute;
+    at = json_first_inside(at);
+    while ((at = find_member(outline, at, name)) != NULL && *at != '}') {
+        const char *end = json_skip_value(scanner, at, outline->frames.count + 1);
+        /* Each item of an array is an element of the array's name, however deep the arrays nest. */
+        while (end != NULL && (at += strspn(at, "[], \t\r\n")) < end) {
+            if (value_passes(lookup, at, test, step + 1))
+                return true;
+            if (lookup->has_fault)
+                return false;
+            at = json_skip_valid(scanner, at);
+        }
+        at = next_member(scanner, end);
+    }
+    lookup->has_fault = at == NULL;
+    return false;
+}
+
+static bool has_child(void *element, const path_test *test)
+{
+    json_member_lookup *lookup = element;
+    return !lookup->has_fault && value_passes(lookup, lookup->value, test, 0);
+}
+
 attribute_lookup outline_attributes(json_member_lookup *lookup)
 {
-    return (attribute_lookup){find_attribute, lookup};
+    return (attribute_lookup){find_attribute, lookup, has_child};
 }
 
 row_state outline_row_state(const row_path *path, const json_element *element,
@@ -252,6 +316,7 @@ typedef struct {
     uint64_t frame_count;
     uint64_t names_size;
     uint64_t path_size;
+    int64_t root_count;
     uint32_t phase;
     uint32_t closer;
 } saved_position;
@@ -263,7 +328,7 @@ bool outline_save(const json_outline *outline, bool more_follows, byte_buffer *s
         return true;
     rowmill_text names = buffer_text(&outline->names);
     rowmill_text path = buffer_text(&outline->path);
-    saved_position position = {count, names.size, path.size, outline->phase,
+    saved_position position = {count, names.size, path.size, outline->root_count, outline->phase,
                                (uint32_t)outline_closer(outline)};
     return buffer_append(state, &position, sizeof position) &&
            (count == 0 ||
@@ -315,6 +380,7 @@ rowmill_status outline_load(json_outline *outline, const char *at, rowmill_text 
     if (frames_size > 0)
         memcpy(outline->frames.items, frames, frames_size);
     outline->frames.count = position.frame_count;
+    outline->root_count = position.root_count;
     outline->phase = (outline_phase)position.phase;
     *state = (rowmill_text){state->data + size, state->size - size};
     return ROWMILL_OK;

@@ -21,6 +21,7 @@ typedef struct {
     uint64_t name_size; /* The size of an array's name, which is in outline->names. */
     uint64_t step_size; /* The size of an object's step, which is in outline->path. */
     uint64_t kind;      /* frame_kind */
+    int64_t count;      /* See outline_count_element. */
 } json_frame;
 
 typedef enum { BEFORE_VALUE, BEFORE_FIRST_VALUE, AFTER_VALUE } outline_phase;
@@ -31,6 +32,8 @@ typedef struct {
     bool opens_root_arrays; /* If false, a top-level array is itself one element. */
     /* If set, an array is an element that the caller enters, and it ends as an object does. */
     bool shows_arrays;
+    bool counts_elements;
+    int64_t root_count;
     const char *at;
     outline_phase phase;
     bool has_moved; /* Set when a container opens or closes. The caller clears it. */
@@ -81,6 +84,11 @@ static inline void outline_skip(json_outline *outline, const char *value_end)
     outline->phase = AFTER_VALUE;
 }
 
+/* Counts an element of the innermost container, and returns how many were counted before it. The
+ * outline itself counts the arrays that it enters. Without `counts_elements` all counts stay 0, so
+ * that more states are equal. */
+int64_t outline_count_element(json_outline *outline);
+
 /* Returns the bracket that closes the innermost container, or 0 at the top level. */
 char outline_closer(const json_outline *outline);
 
@@ -89,7 +97,7 @@ char outline_closer(const json_outline *outline);
 ROWMILL_MUST_CHECK bool outline_path_of(json_outline *outline, const json_element *element,
                                         rowmill_text *path);
 
-/* Presents an element's members as the attributes that a test such as [@kind='book'] reads. */
+/* Presents an element's members to the tests of a path. A member serves as an attribute too. */
 typedef struct {
     json_outline *outline;
     const char *value;

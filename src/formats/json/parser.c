@@ -10,6 +10,7 @@
 
 #include "adapter/carried_values.h"
 #include "formats/json/format.h"
+#include "formats/json/lookahead.h"
 #include "formats/json/outline.h"
 #include "formats/json/put_value.h"
 #include "formats/json/record.h"
@@ -25,6 +26,7 @@ typedef struct {
     json_record_parser record_parser;
     context_tracker *context; /* NULL without the `context` option. */
     byte_buffer scratch;      /* Holds a decoded context value. */
+    json_scanner struct_scanner; /* Reads a struct of `context` into each row. */
     const rowmill_chunk *chunk;
 
     /* Inside a split table, this is the number of open containers at its members, and otherwise 0.
@@ -33,6 +35,15 @@ typedef struct {
     bool has_index_column;
     rowmill_status status;
 } json_parser;
+
+static void put_context_struct(void *any_parser, column *field, rowmill_text source)
+{
+    json_parser *parser = any_parser;
+    parser->struct_scanner.end = source.data + source.size;
+    const json_putter putter = {parser->sink->builder, &parser->struct_scanner,
+                                &parser->format->shape};
+    json_put_value(&putter, field, source.data);
+}
 
 rowmill_status json_new_parser(const void *any_format, rowmill_sink *sink, void **out)
 {
@@ -46,6 +57,7 @@ rowmill_status json_new_parser(const void *any_format, rowmill_sink *sink, void 
         .scanner = {.max_depth = format->max_depth,
                     .accepts_half_pairs = format->accepts_half_pairs},
         .outline = {.scanner = &parser->scanner,
+                    .counts_elements = format->context != NULL && format->context->needs_index,
                     .opens_root_arrays = format->layout == JSON_SINGLE_VALUE},
         .record_parser = {.sink = sink,
                           .scanner = &parser->scanner,
@@ -54,8 +66,11 @@ rowmill_status json_new_parser(const void *any_format, rowmill_sink *sink, void 
                           .has_tables = format->tables.is_on},
         .split_depth = format->streams_split,
     };
+    parser->struct_scanner = parser->scanner;
+    parser->struct_scanner.ends_file = true;
+    const struct_putter structs = {put_context_struct, parser};
     if (format->context != NULL &&
-        (parser->context = context_tracker_new(format->context, sink)) == NULL) {
+        (parser->context = context_tracker_new(format->context, sink, structs)) == NULL) {
         free(parser);
         return ROWMILL_OUT_OF_MEMORY;
     }
@@ -70,6 +85,7 @@ void json_free_parser(void *any_parser)
     json_record_parser_free(&parser->record_parser);
     outline_free(&parser->outline);
     buffer_free(&parser->scanner.closers);
+    buffer_free(&parser->struct_scanner.closers);
     buffer_free(&parser->scratch);
     free(parser);
 }
@@ -313,14 +329,42 @@ static rowmill_status account_for(json_parser *parser, const json_element *eleme
     rowmill_text path;
     if (!outline_path_of(&parser->outline, element, &path))
         return ROWMILL_OUT_OF_MEMORY;
-    if (parser->context == NULL || !context_wants_text(parser->context)) {
+    if (parser->context == NULL) {
         rowmill_sink_leave_out(parser->sink, element->value, path, is_expected);
         return ROWMILL_OK;
     }
+    if (!context_wants_text(parser->context))
+        return context_count_value(parser->context, path, is_expected);
     outer_value value = {.kind = token->kind, .path = path, .is_expected = is_expected};
     if (!json_decode(token, &parser->scratch, &value.text))
         return ROWMILL_OUT_OF_MEMORY;
     return context_take_value(parser->context, &value);
+}
+
+/* Enters a scalar or an object in the context tracker. A look into a malformed object finds
+ * nothing, and the parse then meets the fault. */
+static bool enter_context(json_parser *parser, const json_element *element)
+{
+    json_outline *outline = &parser->outline;
+    json_member_lookup lookup = {outline, element->value, false};
+    const attribute_lookup members = outline_attributes(&lookup);
+    if (!set_status(parser, context_match(parser->context, element->name, &members)))
+        return false;
+    if (lookup.has_fault && parser->scanner.fault.kind != JSON_MALFORMED)
+        return stop_at_fault(parser);
+    outer_element entered = {.tag = element->is_root ? (rowmill_text){0} : element->name,
+                             .is_struct = *element->value == '{'};
+    if (entered.is_struct && context_wants_element(parser->context)) {
+        json_lookahead ahead = {.scanner = &parser->scanner, .start = element->value,
+                                .limit = MAX_CONTEXT_STRUCT_BYTES};
+        const char *next = json_look_past_value(&ahead, element->value, outline->frames.count);
+        if (ahead.is_undecided)
+            return stop_at_fault(parser);
+        if (next != NULL)
+            entered.source = text_trim(text_between(element->value, next));
+    }
+    entered.index = outline_count_element(outline);
+    return set_status(parser, context_enter(parser->context, &entered));
 }
 
 static bool take_outer_scalar(json_parser *parser, const json_element *element, row_state state)
@@ -332,7 +376,7 @@ static bool take_outer_scalar(json_parser *parser, const json_element *element, 
     outline_skip(&parser->outline, end);
     bool is_expected = is_expected_outside(parser, element, state);
     context_tracker *context = parser->context;
-    if (context != NULL && !set_status(parser, context_enter(context, element->name, NULL)))
+    if (context != NULL && !enter_context(parser, element))
         return false;
     rowmill_status status = account_for(parser, element, &token, is_expected);
     if (context != NULL)
@@ -342,12 +386,11 @@ static bool take_outer_scalar(json_parser *parser, const json_element *element, 
 
 static bool enter_container(json_parser *parser, const json_element *element, row_state state)
 {
-    if (!outline_enter(&parser->outline, element, state))
-        return stop_at_fault(parser);
     if (*element->value == '[')
-        return true;
-    return parser->context == NULL ||
-           set_status(parser, context_enter(parser->context, element->name, NULL));
+        outline_count_element(&parser->outline);
+    else if (parser->context != NULL && !enter_context(parser, element))
+        return false;
+    return outline_enter(&parser->outline, element, state) || stop_at_fault(parser);
 }
 
 /* Fills the open row, and those after it, from a table that ends at `end`. */

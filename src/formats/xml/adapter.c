@@ -8,6 +8,7 @@
 #include "adapter/skeleton.h"
 #include "base/error.h"
 #include "formats/formats.h"
+#include "formats/xml/context_struct.h"
 #include "formats/xml/detect.h"
 #include "formats/xml/format.h"
 #include "formats/xml/mixed_content.h"
@@ -16,9 +17,9 @@
 #include "formats/xml/pivot.h"
 #include "formats/xml/put_elements.h"
 #include "formats/xml/reader/reader.h"
+#include "formats/xml/reader/traced_put.h"
 #include "formats/xml/split.h"
 #include "formats/xml/tables.h"
-#include "formats/xml/tokenizer/attributes.h"
 #include "formats/xml/tokenizer/document.h"
 #include "formats/xml/tokenizer/markup.h"
 
@@ -105,12 +106,15 @@ static bool may_be_row(const xml_reader *reader, rowmill_text name)
     return skeleton_depth(reader->sink) > 0 || row_path_may_end_at(format->rows, parent, name);
 }
 
-static void free_parser(void *opaque_parser)
+static void free_one_parser(xml_parser *parser)
 {
-    xml_parser *parser = opaque_parser;
+    if (parser == NULL)
+        return;
     xml_reader_free(&parser->reader);
     context_tracker_free(parser->context);
     buffer_free(&parser->context_state);
+    buffer_free(&parser->sibling_counts);
+    buffer_free(&parser->kept_struct);
     buffer_free(&parser->value_path);
     xml_content_counts_free(&parser->content_counts);
     free(parser->runs.items);
@@ -118,21 +122,43 @@ static void free_parser(void *opaque_parser)
     free(parser);
 }
 
-static rowmill_status new_parser(const void *opaque_format, rowmill_sink *sink,
-                                 void **opaque_parser)
+static void free_parser(void *opaque_parser)
+{
+    xml_parser *parser = opaque_parser;
+    free_one_parser(parser->struct_parser);
+    free_one_parser(parser);
+}
+
+static xml_parser *new_one_parser(const xml_format *format, rowmill_sink *sink)
 {
     static const xml_row_handler HANDLER = {
         .read_row = xml_put_row, .may_be_row = may_be_row, .leave_out_text = xml_leave_out_text};
-    const xml_format *format = opaque_format;
     xml_parser *parser = calloc(1, sizeof *parser);
     if (parser == NULL)
-        return ROWMILL_OUT_OF_MEMORY;
+        return NULL;
     xml_reader_init(&parser->reader, &format->document, &HANDLER, sink);
     parser->reader.rows_nest = format->names_nest;
     parser->reader.has_tag = !format->tables.is_on && row_path_has_many_names(format->rows);
     parser->format = format;
-    if (format->context != NULL &&
-        (parser->context = context_tracker_new(format->context, sink)) == NULL) {
+    return parser;
+}
+
+static bool add_context(xml_parser *parser, rowmill_sink *sink)
+{
+    parser->struct_parser = new_one_parser(parser->format, sink);
+    parser->context = context_tracker_new(parser->format->context, sink,
+                                          (struct_putter){xml_put_struct, parser->struct_parser});
+    return parser->struct_parser != NULL && parser->context != NULL;
+}
+
+static rowmill_status new_parser(const void *opaque_format, rowmill_sink *sink,
+                                 void **opaque_parser)
+{
+    const xml_format *format = opaque_format;
+    xml_parser *parser = new_one_parser(format, sink);
+    if (parser == NULL)
+        return ROWMILL_OUT_OF_MEMORY;
+    if (format->context != NULL && !add_context(parser, sink)) {
         free_parser(parser);
         return ROWMILL_OUT_OF_MEMORY;
     }
@@ -186,8 +212,20 @@ static void take_start_tag(xml_parser *parser)
     if (depth > 0)
         /* The parent has a child, so this clears its MARK_FLAGS. */
         tokenizer->open.items[depth - 1].mark = parent;
-    attribute_lookup attributes = xml_attribute_lookup(tokenizer);
+    const xml_checkpoint start = xml_before_tag(tokenizer);
+    xml_lookahead ahead = xml_look_for_tests(reader);
+    attribute_lookup attributes = xml_element_lookup(&ahead);
     row_state state = row_path_step(format->rows, parent, tokenizer->name.written, &attributes);
+    if (UNLIKELY(ahead.outcome != LOOK_DECIDED)) {
+        if (!xml_check_look(reader, &ahead, start))
+            return;
+        /* An element that is malformed before its test is decided counts as a malformed record. */
+        if (!row_state_is_row(state) &&
+            row_path_may_end_at(format->rows, parent, tokenizer->name.written)) {
+            xml_reader_take_non_row(reader, xml_skip_element);
+            return;
+        }
+    }
     if (row_tables_take_all(&format->tables, skeleton_depth(reader->sink))) {
         xml_take_table_element(parser, state);
         return;
@@ -215,7 +253,7 @@ static rowmill_status parse(void *opaque_parser, const rowmill_chunk *chunk, row
     xml_reader *reader = &parser->reader;
     rowmill_text adapter_state = xml_reader_start(reader, chunk);
     if (parser->context != NULL)
-        xml_reader_check(reader, context_load(parser->context, adapter_state));
+        xml_reader_check(reader, xml_load_context(parser, adapter_state));
     parser->path.count = 0;
     parser->generation++;
     xml_token token;
@@ -231,7 +269,7 @@ static rowmill_status parse(void *opaque_parser, const rowmill_chunk *chunk, row
     if (parser->context != NULL && reader->status == ROWMILL_OK) {
         if (chunk->ends_file && reader->tokenizer.at == reader->tokenizer.end)
             context_end_file(parser->context);
-        if (!context_save(parser->context, &parser->context_state))
+        if (!xml_save_context(parser, &parser->context_state))
             return ROWMILL_OUT_OF_MEMORY;
     }
     return xml_reader_finish(reader, buffer_text(&parser->context_state), consumed);

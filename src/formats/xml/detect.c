@@ -4,8 +4,8 @@
 
 #include "base/error.h"
 #include "formats/xml/format.h"
-#include "formats/xml/tokenizer/attributes.h"
 #include "formats/xml/tokenizer/decode.h"
+#include "formats/xml/tokenizer/lookahead.h"
 #include "formats/xml/tokenizer/names.h"
 #include "formats/xml/tokenizer/namespaces.h"
 #include "formats/xml/tokenizer/tokenizer.h"
@@ -55,7 +55,8 @@ static void enter_element(head_detector *detector)
     if (depth > detector->counted_depth ||
         row_detector_has_seen_enough(detector->format->row_detector))
         return;
-    attribute_lookup attributes = xml_attribute_lookup(tokenizer);
+    xml_lookahead ahead = {.tokenizer = tokenizer, .limit = SIZE_MAX};
+    attribute_lookup attributes = xml_element_lookup(&ahead);
     xml_innermost(tokenizer)->mark = true;
     count_text(detector);
     if (!row_detector_enter(detector->format->row_detector, tokenizer->name.written, 0, &attributes,

@@ -1,7 +1,11 @@
 #include "formats/xml/outer_values.h"
 
+#include "formats/xml/context_struct.h"
+#include "formats/xml/reader/reader.h"
+#include "formats/xml/sibling_index.h"
 #include "formats/xml/tokenizer/attributes.h"
 #include "formats/xml/tokenizer/characters.h"
+#include "formats/xml/tokenizer/state.h"
 
 /* Puts the path of the element at `depth` into parser->value_path. That element may also be the one
  * that the latest token closed. */
@@ -19,9 +23,14 @@ static bool spell_path(xml_parser *parser, size_t depth)
 void xml_leave_out_text(xml_reader *reader, size_t depth)
 {
     xml_parser *parser = (xml_parser *)reader;
-    if (spell_path(parser, depth))
-        sink_leave_out_consumed(reader->sink, buffer_text(&parser->value_path), 1,
-                                parser->format->has_rows_option);
+    if (!spell_path(parser, depth))
+        return;
+    const rowmill_text path = buffer_text(&parser->value_path);
+    const bool is_expected = parser->format->has_rows_option;
+    if (parser->context != NULL)
+        xml_reader_check(reader, context_count_value(parser->context, path, is_expected));
+    else
+        sink_leave_out_consumed(reader->sink, path, 1, is_expected);
 }
 
 static void take_attributes(xml_parser *parser, const attribute_lookup *lookup)
@@ -54,14 +63,77 @@ static void take_attributes(xml_parser *parser, const attribute_lookup *lookup)
     }
 }
 
+xml_lookahead xml_look_for_tests(xml_reader *reader)
+{
+    return (xml_lookahead){.tokenizer = &reader->tokenizer, .limit = reader->sink->max_record_size};
+}
+
+bool xml_check_look(xml_reader *reader, const xml_lookahead *ahead, xml_checkpoint start)
+{
+    if (ahead->outcome == LOOK_CUT)
+        xml_reader_stop_before(reader, start);
+    else if (ahead->outcome == LOOK_OUT_OF_MEMORY)
+        xml_reader_check(reader, ROWMILL_OUT_OF_MEMORY);
+    else if (ahead->outcome == LOOK_PAST_LIMIT)
+        xml_reader_check(reader, sink_fail_too_large(reader->sink, start.at));
+    return !reader->has_stopped;
+}
+
+/* Finds whether the element is a struct, and keeps its source unless it is too large. */
+static bool look_at_struct(xml_parser *parser, xml_checkpoint start, outer_element *element)
+{
+    xml_reader *reader = &parser->reader;
+    xml_lookahead ahead = {.tokenizer = &reader->tokenizer, .limit = MAX_CONTEXT_STRUCT_BYTES};
+    rowmill_text source = {0};
+    element->is_struct = xml_look_for_children(&ahead, &source);
+    if (ahead.outcome != LOOK_PAST_LIMIT && !xml_check_look(reader, &ahead, start))
+        return false;
+    if (source.data == NULL)
+        return true;
+    if (!xml_keep_struct(reader, source, &parser->kept_struct))
+        return xml_reader_check(reader, ROWMILL_OUT_OF_MEMORY);
+    element->source = buffer_text(&parser->kept_struct);
+    return true;
+}
+
+static rowmill_status find_index(xml_parser *parser, outer_element *element)
+{
+    const xml_tokenizer *tokenizer = &parser->reader.tokenizer;
+    const rowmill_status status = xml_count_sibling(&parser->sibling_counts, tokenizer->open.count,
+                                                    element->tag, &element->index);
+    if (status != ROWMILL_LIMIT_ERROR)
+        return status;
+    return rowmill_sink_fail(parser->reader.sink, status, tokenizer->tag,
+                             "context: _index counts at most %d different names among siblings "
+                             "(use _tag to tell them apart)",
+                             MAX_INDEXED_NAMES);
+}
+
+/* Returns false if the parse has stopped. */
+static bool enter_context(xml_parser *parser)
+{
+    xml_reader *reader = &parser->reader;
+    const xml_format *format = parser->format;
+    const xml_name name = reader->tokenizer.name;
+    const xml_checkpoint start = xml_before_tag(&reader->tokenizer);
+    xml_lookahead ahead = xml_look_for_tests(reader);
+    const attribute_lookup lookup = xml_element_lookup(&ahead);
+    outer_element element = {.tag = format->keeps_namespaces ? name.written : name.local};
+    return xml_reader_check(reader, context_match(parser->context, name.written, &lookup)) &&
+           xml_check_look(reader, &ahead, start) &&
+           (!context_wants_element(parser->context) || look_at_struct(parser, start, &element)) &&
+           (!format->context->needs_index ||
+            xml_reader_check(reader, find_index(parser, &element))) &&
+           xml_reader_check(reader, context_enter(parser->context, &element));
+}
+
 void xml_enter_outer_element(xml_parser *parser)
 {
     xml_reader *reader = &parser->reader;
     xml_tokenizer *tokenizer = &reader->tokenizer;
     context_tracker *context = parser->context;
     const attribute_lookup lookup = xml_attribute_lookup(tokenizer);
-    if (context != NULL &&
-        !xml_reader_check(reader, context_enter(context, tokenizer->name.written, &lookup)))
+    if (context != NULL && !enter_context(parser))
         return;
     take_attributes(parser, &lookup);
     if (context != NULL && context_wants_text(context))
@@ -92,6 +164,23 @@ void xml_leave_outer_element(xml_parser *parser)
         give_text_to_context(parser);
     else if (!xml_is_blank(tokenizer->text.value))
         xml_leave_out_text(&parser->reader, tokenizer->open.count + 1);
-    if (parser->context != NULL)
-        context_leave(parser->context);
+    if (parser->context == NULL)
+        return;
+    context_leave(parser->context);
+    xml_forget_children(&parser->sibling_counts, tokenizer->open.count + 1);
+}
+
+bool xml_save_context(const xml_parser *parser, byte_buffer *state)
+{
+    return state_put_text(state, buffer_text(&parser->sibling_counts)) &&
+           context_save(parser->context, state);
+}
+
+rowmill_status xml_load_context(xml_parser *parser, rowmill_text state)
+{
+    const rowmill_text counts = state_take_text(&state);
+    parser->sibling_counts.size = 0;
+    return buffer_append(&parser->sibling_counts, counts.data, counts.size)
+               ? context_load(parser->context, state)
+               : ROWMILL_OUT_OF_MEMORY;
 }

@@ -40,11 +40,19 @@ typedef struct {
     bool is_scattered; /* Another run of the same parent has the same column. */
 } sibling_run;
 
-typedef struct {
+typedef struct xml_parser {
     xml_reader reader;
     const xml_format *format;
     context_tracker *context; /* NULL unless the `context` option is given. */
     byte_buffer context_state;
+    byte_buffer sibling_counts; /* See sibling_index.h. */
+
+    /* These are for context_struct.h: working memory, the second parser, and in that one the row
+     * that it has last put into. */
+    byte_buffer kept_struct;
+    struct xml_parser *struct_parser;
+    const char *struct_row;
+
     byte_buffer value_path;        /* Working memory for the path of a value outside the rows. */
     ARRAY_OF(rowmill_text) path;   /* The last row's path. Any other start tag clears it. */
     content_counts content_counts; /* See mixed_content.h. */

@@ -270,7 +270,7 @@ static xml_token put_element(xml_parser *parser, column *field)
     return token;
 }
 
-static xml_token put_into(xml_parser *parser, column *field)
+xml_token xml_put_into(xml_parser *parser, column *field)
 {
     xml_reader *reader = &parser->reader;
     if (!column_is_wanted(field))
@@ -284,7 +284,7 @@ xml_token xml_put_unpivoted(xml_parser *parser, column *parent)
 {
     column *field = find_field(parser, parent, &parser->reader.tokenizer.name, ROLE_ELEMENT);
     xml_add_sibling(parser, field);
-    return put_into(parser, field);
+    return xml_put_into(parser, field);
 }
 
 xml_token xml_put_child(xml_parser *parser, column *parent)
@@ -319,7 +319,7 @@ xml_token xml_put_row(xml_reader *reader)
     check_cache(parser);
     if (parser->record != NULL)
         return parser->is_record_pivoted ? xml_put_child(parser, parser->record)
-                                         : put_into(parser, parser->record);
+                                         : xml_put_into(parser, parser->record);
     xml_checkpoint start = xml_before_tag(tokenizer);
     put_attributes(parser, row);
     xml_token token = xml_next(tokenizer);

@@ -15,6 +15,9 @@ xml_token xml_put_row(xml_reader *reader);
 xml_token xml_put_child(xml_parser *parser, column *parent);
 xml_token xml_put_unpivoted(xml_parser *parser, column *parent);
 
+/* Puts that element into `field` itself. */
+xml_token xml_put_into(xml_parser *parser, column *field);
+
 /* Rewinds to the element at `start`, and puts it into `field` exactly as it is written. */
 xml_token xml_put_source(xml_reader *reader, column *field, xml_checkpoint start);
 

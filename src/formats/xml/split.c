@@ -1,10 +1,10 @@
 /* The engine verifies every guess, so a wrong one only costs time. Usually the next start tag with
- * a row's name is right. Where an element inside a row could have that name too, or an attribute
+ * a row's name is right. Where an element inside a row could have that name too, or a test
  * decides what is a row, we tokenize a short sample to test the guess. */
 #include "formats/xml/split.h"
 
 #include "formats/xml/format.h"
-#include "formats/xml/tokenizer/attributes.h"
+#include "formats/xml/tokenizer/lookahead.h"
 #include "formats/xml/tokenizer/names.h"
 #include "formats/xml/tokenizer/tokenizer.h"
 
@@ -28,7 +28,8 @@ static bool try_sample(const xml_format *format, xml_tokenizer *tokenizer, size_
 {
     size_t depth = tokenizer->open.count;
     row_state parent = xml_row_state_at(format, tokenizer, depth);
-    attribute_lookup attributes = xml_attribute_lookup(tokenizer);
+    xml_lookahead ahead = {.tokenizer = tokenizer, .limit = SIZE_MAX};
+    attribute_lookup attributes = xml_element_lookup(&ahead);
     const char *row = NULL;
     xml_token token;
     do {

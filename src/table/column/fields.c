@@ -82,9 +82,9 @@ rowmill_text field_qualified_name(const field_key *key, unsigned qualifiers, are
     return text_between(name, end);
 }
 
-static bool is_markup(field_role role)
+static bool is_markup(const field_key *key)
 {
-    return role == ROLE_ATTRIBUTE || role == ROLE_ELEMENT;
+    return (key->role == ROLE_ATTRIBUTE || key->role == ROLE_ELEMENT) && !field_is_carried(key);
 }
 
 unsigned field_possible_qualifiers(const field_key *key)
@@ -121,7 +121,7 @@ static unsigned qualifiers_against(rowmill_builder *builder, const column *paren
 {
     if (field_is_pivoted(key))
         return qualifiers_in_plan(builder, parent, other) == 0 ? QUALIFIER_PREFIX : 0;
-    if (field_is_pivoted(other) || !is_markup(key->role) || !is_markup(other->role))
+    if (field_is_pivoted(other) || !is_markup(key) || !is_markup(other))
         return 0;
     if (key->role == other->role)
         return key->prefix.size > 0 ? QUALIFIER_PREFIX : 0;
@@ -355,7 +355,7 @@ static column *add_field(rowmill_builder *builder, column *parent, const field_k
     field->namesake = namesake;
     if (key->role == ROLE_TEXT)
         parent->text_member = field;
-    field->has_element_namesake = (key->role == ROLE_ELEMENT && !field_is_pivoted(key)) ||
+    field->has_element_namesake = (key->role == ROLE_ELEMENT && is_markup(key) && !field_is_pivoted(key)) ||
                                   (namesake != NULL && namesake->has_element_namesake);
     /* The keys of `rest` may be endless too. Past the limit they stay out of the schema, and so
      * last only as long as this builder. */

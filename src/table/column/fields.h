@@ -20,6 +20,15 @@ static inline bool field_may_repeat(const field_key *key)
     return key->role == ROLE_ELEMENT || field_is_pivoted(key);
 }
 
+/* A value that is carried from outside the rows of an XML document has this namespace, and the role
+ * ROLE_ELEMENT, because it may be a leaf in one row and a struct in the next. */
+#define CARRIED_SPACE TEXT("rowmill:carried")
+
+static inline bool field_is_carried(const field_key *key)
+{
+    return key->role == ROLE_CARRIED || text_equals(key->space, CARRIED_SPACE);
+}
+
 /* A column of `compute` has this namespace, and the role ROLE_RESOLVED. */
 #define COMPUTED_SPACE TEXT("rowmill:compute")
 

@@ -8,6 +8,7 @@
 #include "base/error.h"
 #include "plan/table_names.h"
 #include "table/batch/arrow_export.h"
+#include "table/column/fields.h"
 #include "table/related/table_count.h"
 
 /* One of the names between a table's item and a field inside it. */
@@ -103,9 +104,22 @@ static found_field member_of(layout_draft *draft, const found_field *parent, siz
                          keep(draft, &part, sizeof part)};
 }
 
+/* Whether it is a list inside a value of `context`, in a row that only wraps those of the tables.
+ * A table of its items would have no parent, so it stays a column, which those tables get. */
+static bool is_wrapped_context(const layout_draft *draft, const output_field *list)
+{
+    if (draft->plan->root_table.size > 0 || list->form != OUTPUT_LIST ||
+        list->column_index == NO_COLUMN)
+        return false;
+    const schema_column *field = draft->layout->schema->columns.items[list->column_index];
+    while (field != NULL && !field_is_carried(&field->key))
+        field = field->parent;
+    return field != NULL;
+}
+
 static bool is_taken_apart(const layout_draft *draft, const found_field *found, output_form form)
 {
-    return found->field->form == form &&
+    return found->field->form == form && !is_wrapped_context(draft, found->field) &&
            (found->part == NULL || !plan_keeps_nested(draft->plan, found->field->path));
 }
 

@@ -53,7 +53,7 @@ static void values_that_cannot_be_taken_are_warned_of(void **state)
     check_warning("<d><r k='1'/><n>1</n></d>", "rows=r\ncontext[n]=../n", "only after its rows");
     check_warning("<d><r k='1'/></d>", "rows=r\ncontext[n]=/d/m", "matches no value");
     check_warning("{\"r\":[{\"k\":1}]}", "rows=r\ncontext[n]=/m", "matches no value");
-    check_warning("<d><n><a>1</a></n><r k='1'/></d>", "rows=r\ncontext[n]=../n", "add a step");
+    check_warning("<d><n><a>1</a><r k='1'/></n></d>", "rows=r\ncontext[n]=../../n", "add a step");
 }
 
 static void a_path_must_say_where_it_starts(void **state)

@@ -20,7 +20,7 @@ static row_path *compile(const char *source, tree_kind kind)
 static bool selects(const char *source, tree_kind kind, const char *names)
 {
     row_path *path = compile(source, kind);
-    const attribute_lookup attributes = {find_k, NULL};
+    const attribute_lookup attributes = {find_k, NULL, NULL};
     row_state state = row_path_start(path);
     while (*names != '\0') {
         const size_t size = strcspn(names, ">");

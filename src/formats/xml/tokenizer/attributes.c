@@ -89,5 +89,5 @@ static bool find_attribute(void *tokenizer, rowmill_text name, rowmill_text *val
 
 attribute_lookup xml_attribute_lookup(xml_tokenizer *tokenizer)
 {
-    return (attribute_lookup){find_attribute, tokenizer};
+    return (attribute_lookup){find_attribute, tokenizer, NULL};
 }

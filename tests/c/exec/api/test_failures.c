@@ -216,6 +216,10 @@ static const char *const CASES[][2] = {
      "id='1'><t>&e;</t><n>1</n><m>a<i>b</i></m></r>"
      "<r p:id='2'><id>3</id><t>a</t><t k='v'>b</t><n>2.5</n><tag k='a' v='b'/></r></d>",
      "context[day]=../@day\npivot[tag]=@k,@v\nflatten=true"},
+    {"<d xmlns:p='u'><h><p:a>&#49;</p:a></h><h><b k='1'/></h><r><t>a</t></r><r/></d>",
+     "rows=r[t='a']\ncontext[h]=../h[a]\ncontext[i]=../_index"},
+    {"{\"h\":{\"a\":[\"\\n\"]},\"r\":[{\"t\":[\"\\t\"]},{}]}",
+     "rows=r[t]\ncontext[h]=../h[a]\ncontext[i]=../_index"},
     {"<CrystalReport><Group Level='1'><GroupHeader><Section><Field Name='a' "
      "FieldName='{g}'><Value>x</Value>"
      "</Field></Section></GroupHeader><Details Level='2'><Section><Field Name='b' "
