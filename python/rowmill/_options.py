@@ -165,7 +165,7 @@ class Options(PlanOptions, total=False):
     skip_blank_rows: Annotated[bool | None, "CSV: skip blank rows, or keep them as nulls."]
     comment_prefix: Annotated[str | None, "CSV: skip lines that start with this."]
     sheet: Annotated[str | int | None, "xlsx: the name of a sheet, or its position from 1 (1)."]
-    dtd: Annotated[Path | None, "XML: a local file that defines entities."]
+    dtd: Annotated[Path | None, "XML: a local file that defines entities, or html."]
     attribute_prefix: Annotated[str | None, "XML: put this before attributes' names."]
     keep_namespaces: Annotated[bool | None, "XML: keep prefixes in names."]
     field_names: Annotated[

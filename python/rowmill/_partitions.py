@@ -129,7 +129,7 @@ def _make_absolute(one: Input, prefix: str) -> Input:
 
 
 def _portable_value(name: str, value: Any) -> object:
-    if name in ("dtd", "xsd", "rejects", "save_schema"):
+    if name in ("dtd", "xsd", "rejects", "save_schema") and (name, value) != ("dtd", "html"):
         return os.path.abspath(value)
     if name == "schema" and isinstance(value, str | os.PathLike):
         return load_schema(value)

@@ -135,6 +135,21 @@ static read_result read_datetime(rowmill_text text, value_type type, const spell
                          store_datetime(&when, type, out));
 }
 
+/* XML Schema lets a date end in a zone, as in 2024-01-31+01:00. It names the same day in any. */
+static read_result read_date(rowmill_text text, value_type type, const spelling *written,
+                             scalar *out)
+{
+    const read_result result = read_datetime(text, type, written, out);
+    const size_t date_size = strlen("2024-01-31");
+    if (result != READ_MISFIT || text.size <= date_size || text.data[4] != '-')
+        return result;
+    const rowmill_text date = text_take_text(&text, date_size);
+    datetime unused = {0};
+    const bool has_zone = (text.size == strlen("Z") || text.size == strlen("+01:00")) &&
+                          text.data[0] != ' ' && datetime_read_zone(text, &unused) == text.size;
+    return has_zone ? read_datetime(date, type, written, out) : READ_MISFIT;
+}
+
 bool value_is_blank(rowmill_text text, value_type type, const spelling *written)
 {
     text = text_trim(text);
@@ -171,6 +186,7 @@ read_result value_read(rowmill_text text, value_type type, const spelling *writt
         return fit_or_misfit(datetime_read_clock(text, &clock) &&
                              store_datetime(&clock, type, out));
     case TYPE_DATE:
+        return read_date(text, type, written, out);
     case TYPE_TIMESTAMP:
         return read_datetime(text, type, written, out);
     default:

@@ -328,8 +328,9 @@ bool outline_save(const json_outline *outline, bool more_follows, byte_buffer *s
         return true;
     rowmill_text names = buffer_text(&outline->names);
     rowmill_text path = buffer_text(&outline->path);
-    saved_position position = {count, names.size, path.size, outline->root_count, outline->phase,
-                               (uint32_t)outline_closer(outline)};
+    saved_position position = {count,          names.size,
+                               path.size,      outline->root_count,
+                               outline->phase, (uint32_t)outline_closer(outline)};
     return buffer_append(state, &position, sizeof position) &&
            (count == 0 ||
             buffer_append(state, outline->frames.items, count * sizeof(json_frame))) &&

@@ -24,8 +24,8 @@ typedef struct {
     json_scanner scanner;
     json_outline outline;
     json_record_parser record_parser;
-    context_tracker *context; /* NULL without the `context` option. */
-    byte_buffer scratch;      /* Holds a decoded context value. */
+    context_tracker *context;    /* NULL without the `context` option. */
+    byte_buffer scratch;         /* Holds a decoded context value. */
     json_scanner struct_scanner; /* Reads a struct of `context` into each row. */
     const rowmill_chunk *chunk;
 
@@ -355,7 +355,8 @@ static bool enter_context(json_parser *parser, const json_element *element)
     outer_element entered = {.tag = element->is_root ? (rowmill_text){0} : element->name,
                              .is_struct = *element->value == '{'};
     if (entered.is_struct && context_wants_element(parser->context)) {
-        json_lookahead ahead = {.scanner = &parser->scanner, .start = element->value,
+        json_lookahead ahead = {.scanner = &parser->scanner,
+                                .start = element->value,
                                 .limit = MAX_CONTEXT_STRUCT_BYTES};
         const char *next = json_look_past_value(&ahead, element->value, outline->frames.count);
         if (ahead.is_undecided)

@@ -8,7 +8,8 @@
 
 /* These report the start tag and the end tag of an element that is not a row, as the latest token.
  * The element must have its mark already. They stop the parse if memory runs out, and the
- * first also stops it before the tag if `context` must see more of the element than the chunk has. */
+ * first also stops it before the tag if `context` must see more of the element than the chunk has.
+ */
 void xml_enter_outer_element(xml_parser *parser);
 void xml_leave_outer_element(xml_parser *parser);
 

@@ -355,8 +355,9 @@ static column *add_field(rowmill_builder *builder, column *parent, const field_k
     field->namesake = namesake;
     if (key->role == ROLE_TEXT)
         parent->text_member = field;
-    field->has_element_namesake = (key->role == ROLE_ELEMENT && is_markup(key) && !field_is_pivoted(key)) ||
-                                  (namesake != NULL && namesake->has_element_namesake);
+    field->has_element_namesake =
+        (key->role == ROLE_ELEMENT && is_markup(key) && !field_is_pivoted(key)) ||
+        (namesake != NULL && namesake->has_element_namesake);
     /* The keys of `rest` may be endless too. Past the limit they stay out of the schema, and so
      * last only as long as this builder. */
     bool is_listed = has_slots_to_spare || resolved.wanted || !resolved.goes_to_rest;

@@ -79,7 +79,8 @@ COLD static bool reopen_entry(rowmill_builder *builder, column *field, const row
     const field_key *key = &event->field->key;
     bool is_other_field =
         field->shared && field->writer != event->field &&
-        (field->writer->key.role != key->role || !text_equals(field->writer->key.name, key->name) || field_is_carried(&field->writer->key) != field_is_carried(key));
+        (field->writer->key.role != key->role || !text_equals(field->writer->key.name, key->name) ||
+         field_is_carried(&field->writer->key) != field_is_carried(key));
     if (is_other_field)
         warn_of_two_writers(builder, field, event);
     else if (!field_may_repeat(key))

@@ -235,6 +235,11 @@ static bool learn_start_tag(trace_cursor *cursor)
 {
     const xml_tokenizer *tokenizer = cursor->tokenizer;
     const xml_attribute *attributes = tokenizer->attributes.items;
+    /* The fast path cannot tell which attributes a tag lacks, and so which defaults it needs. */
+    const xml_defaults *defaults =
+        xml_dtd_find_defaults(tokenizer->document->dtd, tokenizer->name.written);
+    if (defaults != NULL && defaults->has_values)
+        return false;
     size_t first = first_value_in_tag(cursor);
     const char *close = tokenizer->at - (tokenizer->is_empty ? 2 : 1);
     const char *literal_end =

@@ -155,7 +155,8 @@ static void check_later_doctype(xml_reader *reader)
     if (xml_dtd_agrees_with(tokenizer->document->dtd, text_between(tokenizer->tag, tokenizer->at)))
         return;
     xml_fail(tokenizer, ROWMILL_PARSE_ERROR, tokenizer->tag,
-             "this DOCTYPE declares other entities than the file's first (read each document as a "
+             "this DOCTYPE declares other entities or defaults than the file's first (read each "
+             "document as a "
              "file of its own)");
     fail(reader);
 }

@@ -1,12 +1,52 @@
 #include "formats/xml/tokenizer/attributes.h"
 
 #include "formats/xml/tokenizer/fault.h"
+#include "formats/xml/tokenizer/names.h"
 
 #define XSI_NAMESPACE "http://www.w3.org/2001/XMLSchema-instance"
 
 /* Up to this many attributes are compared pair by pair. More go through a hash table, to avoid
  * quadratic time. */
 enum { FEW_ATTRIBUTES = 32 };
+
+static bool is_written(const xml_attribute *attributes, size_t count, rowmill_text name)
+{
+    for (size_t i = 0; i < count; i++)
+        if (text_equals(attributes[i].name.written, name))
+            return true;
+    return false;
+}
+
+bool xml_add_default_attributes(xml_tokenizer *tokenizer)
+{
+    const xml_defaults *defaults =
+        xml_dtd_find_defaults(tokenizer->document->dtd, tokenizer->name.written);
+    if (defaults == NULL)
+        return true;
+    const int64_t offset = tokenizer->offset + (tokenizer->tag - tokenizer->start);
+    if (xml_dtd_count_defaults(defaults, offset, &tokenizer->growth, &tokenizer->error) !=
+        ROWMILL_OK) {
+        tokenizer->fault = tokenizer->tag;
+        tokenizer->is_truncated = false;
+        return false;
+    }
+    const size_t written = tokenizer->attributes.count;
+    for (size_t i = 0; i < defaults->attributes.count; i++) {
+        const xml_default *given = &defaults->attributes.items[i];
+        if (is_written(tokenizer->attributes.items, written, given->name))
+            continue;
+        rowmill_text local = path_local_name(TREE_XML, given->name);
+        if (local.size == 0 || given->name.data[0] == ':')
+            local = given->name;
+        const xml_attribute added = {.name = {given->name, local, TEXT(""), xml_hash_name(local)},
+                                     .text = {given->value, given->value}};
+        if (!ARRAY_PUSH(&tokenizer->attributes, added)) {
+            xml_fail_for_memory(tokenizer);
+            return false;
+        }
+    }
+    return true;
+}
 
 bool xml_fail_duplicate_attribute(xml_tokenizer *tokenizer, const xml_attribute *attribute)
 {

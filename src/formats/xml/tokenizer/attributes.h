@@ -5,6 +5,10 @@
 #include "adapter/row_path.h"
 #include "formats/xml/tokenizer/types.h"
 
+/* Appends the DTD's defaults for the attributes that the tag lacks. Their names and values do not
+ * lie in the chunk. Returns false after a fault. */
+bool xml_add_default_attributes(xml_tokenizer *tokenizer);
+
 /* Records a fault and returns false if two attributes have the same name and namespace. */
 bool xml_check_attributes_differ(xml_tokenizer *tokenizer);
 

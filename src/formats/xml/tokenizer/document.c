@@ -45,14 +45,16 @@ static void note_encoding(xml_document *document, rowmill_text head)
 rowmill_status xml_document_open(rowmill_opening *opening, xml_document *document,
                                  rowmill_error *error)
 {
-    *document = (xml_document){NULL, opening->kernel, (size_t)opening->max_depth, ""};
+    *document = (xml_document){.kernel = opening->kernel, .max_depth = (size_t)opening->max_depth};
     rowmill_text doctype = TEXT("");
     rowmill_status status = find_doctype(opening, document, &doctype, error);
     if (status != ROWMILL_OK)
         return status;
     if (rowmill_options_get(opening->options, "encoding") == NULL)
         note_encoding(document, opening->head);
-    return xml_dtd_read(opening, doctype, &document->dtd, error);
+    status = xml_dtd_read(opening, doctype, &document->dtd, error);
+    document->has_defaults = xml_dtd_has_defaults(document->dtd);
+    return status;
 }
 
 void xml_document_close(xml_document *document)

@@ -11,8 +11,17 @@
 
 #include "base/error.h"
 #include "base/name_table.h"
+#include "formats/xml/tokenizer/html_entities.h"
 
 enum { MAX_GROWTH = 100, UNCOUNTED_GROWTH = 10, MAX_NESTING = 64 };
+
+/* Each default of an element is compared with each attribute in its tag, so their number is
+ * limited. The shortest tag has 4 bytes, so defaults up to the second size stay within MAX_GROWTH.
+ */
+enum { MAX_DEFAULTS = 256, UNCOUNTED_DEFAULT_BYTES = 4 * MAX_GROWTH };
+
+/* The scopes of dtd->names. The attributes of the element at index i have ATTRIBUTES + i. */
+enum { ENTITIES, ELEMENTS, ATTRIBUTES };
 
 #define FREE_GROWTH_BYTES (8 * MIB)
 #define MAX_DTD_BYTES (64 * MIB)
@@ -30,11 +39,15 @@ typedef struct entity {
 struct xml_dtd {
     rowmill_text doctype;
     ARRAY_OF(entity) entities;
+    ARRAY_OF(xml_defaults) defaults;
+    bool has_defaults;
+    bool doctype_has_defaults;
     name_table names;
     arena memory;
 };
 
-static const char *const UNKNOWN = "is unknown (if a DTD file defines it, name that file in dtd)";
+static const char *const UNKNOWN = "is unknown (if a DTD file defines it, name that file in dtd; "
+                                   "for those of HTML, set dtd to html)";
 
 /* Returns the index just past the first `closer` from `at` on, or text.size. */
 static size_t skip_past(rowmill_text text, size_t at, const char *closer)
@@ -68,7 +81,7 @@ size_t xml_doctype_size(rowmill_text text)
 typedef struct {
     xml_dtd *dtd;
     rowmill_opening *opening;
-    bool has_default;
+    bool has_too_many_defaults;
     bool out_of_memory;
 } dtd_reader;
 
@@ -80,7 +93,7 @@ static void XMLCALL on_entity(void *user, const char *name, int is_parameter, co
     dtd_reader *reader = user;
     xml_dtd *dtd = reader->dtd;
     /* If an entity is declared twice, XML uses the first declaration. */
-    if (is_parameter || name_table_find(&dtd->names, 0, text_of(name)) != NAME_NOT_FOUND)
+    if (is_parameter || name_table_find(&dtd->names, ENTITIES, text_of(name)) != NAME_NOT_FOUND)
         return;
     const rowmill_text text = value != NULL ? (rowmill_text){value, (size_t)size} : TEXT("");
     entity added = {.name = arena_copy(&dtd->memory, text_of(name)),
@@ -92,7 +105,46 @@ static void XMLCALL on_entity(void *user, const char *name, int is_parameter, co
         added.problem = "holds markup, and only entities of plain text are supported";
     reader->out_of_memory |=
         added.name.data == NULL || added.text.data == NULL || !ARRAY_PUSH(&dtd->entities, added) ||
-        !name_table_set(&dtd->names, 0, added.name, (uint32_t)dtd->entities.count - 1);
+        !name_table_set(&dtd->names, ENTITIES, added.name, (uint32_t)dtd->entities.count - 1);
+}
+
+/* Returns the element's index in dtd->defaults, or NAME_NOT_FOUND if memory runs out. */
+static uint32_t add_element(xml_dtd *dtd, rowmill_text name)
+{
+    uint32_t index = name_table_find(&dtd->names, ELEMENTS, name);
+    if (index != NAME_NOT_FOUND)
+        return index;
+    index = (uint32_t)dtd->defaults.count;
+    name = arena_copy(&dtd->memory, name);
+    return name.data != NULL && ARRAY_PUSH(&dtd->defaults, (xml_defaults){0}) &&
+                   name_table_set(&dtd->names, ELEMENTS, name, index)
+               ? index
+               : NAME_NOT_FOUND;
+}
+
+static bool add_attribute(dtd_reader *reader, rowmill_text element, rowmill_text name,
+                          const char *value)
+{
+    xml_dtd *dtd = reader->dtd;
+    const uint32_t index = add_element(dtd, element);
+    if (index == NAME_NOT_FOUND)
+        return false;
+    /* If an attribute is declared twice, XML uses the first declaration. */
+    if (name_table_find(&dtd->names, ATTRIBUTES + index, name) != NAME_NOT_FOUND)
+        return true;
+    xml_default added = {.name = arena_copy(&dtd->memory, name)};
+    if (added.name.data == NULL || !name_table_set(&dtd->names, ATTRIBUTES + index, added.name, 0))
+        return false;
+    if (value == NULL)
+        return true;
+    xml_defaults *defaults = &dtd->defaults.items[index];
+    added.value = arena_copy(&dtd->memory, text_of(value));
+    defaults->size += name.size + added.value.size;
+    defaults->has_values |=
+        !text_equals(name, TEXT("xmlns")) && !text_starts_with(name, TEXT("xmlns:"));
+    dtd->has_defaults = true;
+    reader->has_too_many_defaults |= defaults->attributes.count == MAX_DEFAULTS;
+    return added.value.data != NULL && ARRAY_PUSH(&defaults->attributes, added);
 }
 
 static void XMLCALL on_attribute(void *user, const char *element, const char *name,
@@ -100,13 +152,7 @@ static void XMLCALL on_attribute(void *user, const char *element, const char *na
 {
     (void)type, (void)is_required;
     dtd_reader *reader = user;
-    if (default_value == NULL || reader->has_default || strncmp(name, "xmlns", 5) == 0)
-        return;
-    reader->has_default = true;
-    rowmill_opening_warn(reader->opening,
-                         "the DOCTYPE gives attributes default values, such as \"%s\" of \"%s\"; "
-                         "they are not applied, so an absent attribute is null",
-                         name, element);
+    reader->out_of_memory |= !add_attribute(reader, text_of(element), text_of(name), default_value);
 }
 
 /* Treats an external entity as empty. If it were left unread, expat would ignore all later
@@ -127,12 +173,12 @@ static void report_fault(dtd_reader *reader, XML_Parser parser, const char *path
     if (code == XML_ERROR_NO_MEMORY)
         reader->out_of_memory = true;
     else
-        rowmill_opening_warn(reader->opening,
-                             "%s cannot be parsed from its line %lu on (%s), so entities declared "
-                             "after that are unknown",
-                             path != NULL ? path : "the DOCTYPE",
-                             (unsigned long)XML_GetCurrentLineNumber(parser),
-                             XML_ErrorString(code));
+        rowmill_opening_warn(
+            reader->opening,
+            "%s cannot be parsed from its line %lu on (%s), so the entities and defaults "
+            "declared after that are unknown",
+            path != NULL ? path : "the DOCTYPE", (unsigned long)XML_GetCurrentLineNumber(parser),
+            XML_ErrorString(code));
 }
 
 static bool parse_all(XML_Parser parser, rowmill_text text, bool is_final)
@@ -157,8 +203,8 @@ static void parse_declarations(dtd_reader *reader, const char *path, rowmill_tex
     const rowmill_text doctype = reader->dtd->doctype;
     if (!parse_all(document, doctype.size > 0 ? doctype : TEXT("<!DOCTYPE d>"), false))
         report_fault(reader, document, NULL);
+    reader->dtd->doctype_has_defaults = reader->dtd->has_defaults;
     if (path != NULL) {
-        XML_SetAttlistDeclHandler(document, NULL);
         XML_Parser subset = XML_ExternalEntityParserCreate(document, NULL, NULL);
         if (subset == NULL)
             reader->out_of_memory = true;
@@ -213,7 +259,8 @@ static fragment next_fragment(const char **at)
 
 static entity *find_entity(const xml_dtd *dtd, rowmill_text name)
 {
-    const uint32_t index = dtd != NULL ? name_table_find(&dtd->names, 0, name) : NAME_NOT_FOUND;
+    const uint32_t index =
+        dtd != NULL ? name_table_find(&dtd->names, ENTITIES, name) : NAME_NOT_FOUND;
     return index != NAME_NOT_FOUND ? &dtd->entities.items[index] : NULL;
 }
 
@@ -275,6 +322,14 @@ static char *write_entity(const xml_dtd *dtd, const entity *written, bool in_att
     return out;
 }
 
+static bool add_growth(uint64_t *growth, uint64_t size, int64_t offset)
+{
+    if (*growth + size > (uint64_t)(FREE_GROWTH_BYTES + MAX_GROWTH * offset))
+        return false;
+    *growth += size;
+    return true;
+}
+
 rowmill_status xml_dtd_expand(const xml_dtd *dtd, xml_reference reference, uint64_t *growth,
                               byte_buffer *text, rowmill_error *error)
 {
@@ -284,14 +339,12 @@ rowmill_status xml_dtd_expand(const xml_dtd *dtd, xml_reference reference, uint6
         return rowmill_error_set(error, ROWMILL_PARSE_ERROR, "the entity \"&%.*s;\" %s",
                                  TEXT_ARGS(faulty_name), found != NULL ? found->problem : UNKNOWN);
     }
-    if (found->cost > UNCOUNTED_GROWTH * (reference.name.size + 2)) {
-        if (*growth + found->cost > (uint64_t)(FREE_GROWTH_BYTES + MAX_GROWTH * reference.offset))
-            return rowmill_error_set(error, ROWMILL_LIMIT_ERROR,
-                                     "the entity \"&%.*s;\" grows the input more than a "
-                                     "hundredfold, which is the limit beyond 8 MiB",
-                                     TEXT_ARGS(reference.name));
-        *growth += found->cost;
-    }
+    if (found->cost > UNCOUNTED_GROWTH * (reference.name.size + 2) &&
+        !add_growth(growth, found->cost, reference.offset))
+        return rowmill_error_set(error, ROWMILL_LIMIT_ERROR,
+                                 "the entity \"&%.*s;\" grows the input more than a "
+                                 "hundredfold, which is the limit beyond 8 MiB",
+                                 TEXT_ARGS(reference.name));
     if (!buffer_reserve(text, found->cost + 1))
         return error_out_of_memory(error);
     char *end = write_entity(dtd, found, reference.in_attribute, text->data + text->size);
@@ -301,13 +354,46 @@ rowmill_status xml_dtd_expand(const xml_dtd *dtd, xml_reference reference, uint6
     return ROWMILL_OK;
 }
 
+bool xml_dtd_has_defaults(const xml_dtd *dtd)
+{
+    return dtd != NULL && dtd->has_defaults;
+}
+
+const xml_defaults *xml_dtd_find_defaults(const xml_dtd *dtd, rowmill_text element)
+{
+    const uint32_t index = xml_dtd_has_defaults(dtd)
+                               ? name_table_find(&dtd->names, ELEMENTS, element)
+                               : NAME_NOT_FOUND;
+    return index != NAME_NOT_FOUND && dtd->defaults.items[index].attributes.count > 0
+               ? &dtd->defaults.items[index]
+               : NULL;
+}
+
+rowmill_status xml_dtd_count_defaults(const xml_defaults *defaults, int64_t offset,
+                                      uint64_t *growth, rowmill_error *error)
+{
+    if (defaults->size <= UNCOUNTED_DEFAULT_BYTES || add_growth(growth, defaults->size, offset))
+        return ROWMILL_OK;
+    return rowmill_error_set(error, ROWMILL_LIMIT_ERROR,
+                             "the DTD's default attributes grow the input more than a hundredfold, "
+                             "which is the limit beyond 8 MiB");
+}
+
+static rowmill_status read_subset(rowmill_opening *opening, const char *path, byte_buffer *file,
+                                  rowmill_error *error)
+{
+    if (strcmp(path, "html") != 0)
+        return opening->read_file(path, MAX_DTD_BYTES, file, error);
+    return xml_append_html_entities(file) ? ROWMILL_OK : error_out_of_memory(error);
+}
+
 static rowmill_status load(xml_dtd *dtd, rowmill_opening *opening, const char *path,
                            rowmill_error *error)
 {
     dtd_reader reader = {.dtd = dtd, .opening = opening};
     byte_buffer file = {0};
     const rowmill_status status =
-        path != NULL ? opening->read_file(path, MAX_DTD_BYTES, &file, error) : ROWMILL_OK;
+        path != NULL ? read_subset(opening, path, &file, error) : ROWMILL_OK;
     if (status != ROWMILL_OK) {
         buffer_free(&file);
         return status;
@@ -316,6 +402,10 @@ static rowmill_status load(xml_dtd *dtd, rowmill_opening *opening, const char *p
     buffer_free(&file);
     if (reader.out_of_memory)
         return error_out_of_memory(error);
+    if (reader.has_too_many_defaults)
+        return rowmill_error_set(error, ROWMILL_LIMIT_ERROR,
+                                 "the DTD gives an element more than %d default attributes",
+                                 MAX_DEFAULTS);
     for (size_t i = 0; i < dtd->entities.count; i++)
         if (dtd->entities.items[i].progress == UNMEASURED)
             measure(dtd, &dtd->entities.items[i], 0);
@@ -347,13 +437,28 @@ void xml_dtd_free(xml_dtd *dtd)
     if (dtd == NULL)
         return;
     free(dtd->entities.items);
+    for (size_t i = 0; i < dtd->defaults.count; i++)
+        free(dtd->defaults.items[i].attributes.items);
+    free(dtd->defaults.items);
     name_table_free(&dtd->names);
     arena_free(&dtd->memory);
     free(dtd);
 }
 
+/* Only a default value puts a quote into an ATTLIST. */
+static bool declares_defaults(rowmill_text doctype)
+{
+    for (size_t at = 0; (at = skip_past(doctype, at, "<!ATTLIST")) < doctype.size;)
+        for (; at < doctype.size && doctype.data[at] != '>'; at++)
+            if (doctype.data[at] == '"' || doctype.data[at] == '\'')
+                return true;
+    return false;
+}
+
 bool xml_dtd_agrees_with(const xml_dtd *dtd, rowmill_text doctype)
 {
-    return (dtd != NULL && text_equals(dtd->doctype, doctype)) ||
-           memmem(doctype.data, doctype.size, "<!ENTITY", 8) == NULL;
+    if (dtd != NULL && text_equals(dtd->doctype, doctype))
+        return true;
+    return memmem(doctype.data, doctype.size, "<!ENTITY", 8) == NULL &&
+           !declares_defaults(doctype) && (dtd == NULL || !dtd->doctype_has_defaults);
 }

@@ -1,5 +1,5 @@
-/* General entities, as declared in a document's internal subset and in the file that the `dtd`
- * option names. A file that only the document names is never opened. */
+/* General entities and default attributes, as declared in a document's internal subset and in the
+ * file that the `dtd` option names. A file that only the document names is never opened. */
 #ifndef FORMATS_XML_TOKENIZER_DTD_H
 #define FORMATS_XML_TOKENIZER_DTD_H
 
@@ -12,16 +12,15 @@ typedef struct xml_dtd xml_dtd;
  * the text ends first. */
 size_t xml_doctype_size(rowmill_text text);
 
-/* Reads the entities of `doctype`, which is the file's first DOCTYPE or is empty, and of the `dtd`
- * option. It warns if a declaration cannot be parsed, and if there are default attribute values,
- * which are not applied. If there is neither a DOCTYPE nor the option, `dtd` is set to NULL, which
- * every function here accepts. */
+/* Reads the declarations of `doctype`, which is the file's first DOCTYPE or is empty, and of the
+ * `dtd` option. It warns if a declaration cannot be parsed. If there is neither a DOCTYPE nor the
+ * option, `dtd` is set to NULL, which every function here accepts. */
 ROWMILL_MUST_CHECK rowmill_status xml_dtd_read(rowmill_opening *opening, rowmill_text doctype,
                                                xml_dtd **dtd, rowmill_error *error);
 void xml_dtd_free(xml_dtd *dtd);
 
-/* Tells whether a later DOCTYPE in the file leaves the entities unchanged. If it does not, the
- * caller must fail the read. */
+/* Tells whether a later DOCTYPE in the file leaves the entities and defaults unchanged. If it does
+ * not, the caller must fail the read. */
 bool xml_dtd_agrees_with(const xml_dtd *dtd, rowmill_text doctype);
 
 typedef struct {
@@ -43,5 +42,27 @@ typedef struct {
 ROWMILL_MUST_CHECK rowmill_status xml_dtd_expand(const xml_dtd *dtd, xml_reference reference,
                                                  uint64_t *growth, byte_buffer *text,
                                                  rowmill_error *error);
+
+typedef struct {
+    rowmill_text name; /* The name with its prefix. */
+    rowmill_text value;
+} xml_default;
+
+/* The attributes that one element has unless its tag says otherwise. */
+typedef struct {
+    ARRAY_OF(xml_default) attributes;
+    size_t size;     /* The size of all their names and values. */
+    bool has_values; /* Not all of them declare namespaces. */
+} xml_defaults;
+
+bool xml_dtd_has_defaults(const xml_dtd *dtd);
+
+/* Returns NULL if the element, whose name is as written, has no defaults. */
+const xml_defaults *xml_dtd_find_defaults(const xml_dtd *dtd, rowmill_text element);
+
+/* Adds defaults that are used at `offset` to `growth`, as xml_dtd_expand adds an entity. */
+ROWMILL_MUST_CHECK rowmill_status xml_dtd_count_defaults(const xml_defaults *defaults,
+                                                         int64_t offset, uint64_t *growth,
+                                                         rowmill_error *error);
 
 #endif

@@ -12,7 +12,10 @@ xml_token xml_fail(xml_tokenizer *tokenizer, rowmill_status status, const char *
     va_start(arguments, pattern);
     error_set_list(&tokenizer->error, status, pattern, arguments);
     va_end(arguments);
-    tokenizer->fault = fault;
+    /* A fault in a default attribute is reported at the tag that gets it. */
+    const bool is_in_chunk = (uintptr_t)fault - (uintptr_t)tokenizer->start <=
+                             (uintptr_t)(tokenizer->end - tokenizer->start) + ROWMILL_PADDING;
+    tokenizer->fault = is_in_chunk ? fault : tokenizer->tag;
     tokenizer->is_truncated = false;
     return XML_FAULT;
 }

@@ -194,6 +194,13 @@ HOT_INLINE xml_token read_start_tag(xml_tokenizer *tokenizer)
     if (is_empty && UNLIKELY(*++at != '>'))
         return xml_expected(tokenizer, at, "\">\" after \"/\"");
 
+    if (UNLIKELY(tokenizer->document->has_defaults)) {
+        const size_t written = tokenizer->attributes.count;
+        if (!xml_add_default_attributes(tokenizer))
+            return XML_FAULT;
+        if (tokenizer->attributes.count > written)
+            needs.namespaces = needs.may_repeat = true;
+    }
     if (UNLIKELY(tokenizer->open.count >= tokenizer->document->max_depth))
         return xml_fail(tokenizer, ROWMILL_LIMIT_ERROR, tokenizer->tag,
                         "elements are nested more than %zu deep (raise max_depth)",

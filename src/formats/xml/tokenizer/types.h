@@ -13,6 +13,7 @@ typedef struct {
     xml_dtd *dtd;
     kernel_id kernel;
     size_t max_depth;
+    bool has_defaults; /* This is xml_dtd_has_defaults, without a call for each tag. */
 
     /* The encoding that the first document declares. It is empty if the `encoding` option overrides
      * the declarations. */

@@ -212,7 +212,7 @@ static rowmill_status use_scan(const void *input, byte_buffer *shown, rowmill_er
 }
 
 static const char *const CASES[][2] = {
-    {"<!DOCTYPE d [<!ENTITY e 'x'>]><d xmlns:p='u' day='1'><r "
+    {"<!DOCTYPE d [<!ENTITY e 'x'><!ATTLIST n u CDATA 'm'>]><d xmlns:p='u' day='1'><r "
      "id='1'><t>&e;</t><n>1</n><m>a<i>b</i></m></r>"
      "<r p:id='2'><id>3</id><t>a</t><t k='v'>b</t><n>2.5</n><tag k='a' v='b'/></r></d>",
      "context[day]=../@day\npivot[tag]=@k,@v\nflatten=true"},

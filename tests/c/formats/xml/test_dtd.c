@@ -71,7 +71,7 @@ static void entities_that_cannot_be_used_fail_only_where_they_are(void **state)
     (void)state;
     const char *const cases[][2] = {
         {DOCUMENT("", "&e;"),
-         "\"&e;\" is unknown (if a DTD file defines it, name that file in dtd)"},
+         "\"&e;\" is unknown (if a DTD file defines it, name that file in dtd;"},
         {DOCUMENT("<!ENTITY e '&f;'>", "&e;"), "\"&f;\" is unknown"},
         {DOCUMENT("<!ENTITY e SYSTEM 'other.xml'>", "&e;"), "is external"},
         {DOCUMENT("<!ENTITY e '&f;'><!ENTITY f '&e;'>", "&e;"), "refers to itself"},
@@ -86,7 +86,6 @@ static void what_is_not_applied_is_warned_of(void **state)
 {
     (void)state;
     check_warning(DOCUMENT("<!ENTITY e 'x'><!WRONG>", "&e;"), "", "cannot be parsed");
-    check_warning(DOCUMENT("<!ATTLIST r k CDATA 'v'>", "1"), "", "default values");
 }
 
 static void growth_is_limited_by_the_bytes_read_so_far(void **state)
