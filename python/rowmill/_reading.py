@@ -42,6 +42,14 @@ def _progress_bar(first: Input) -> ProgressBar:
     return ProgressBar(os.path.basename(first.name))
 
 
+def without_iterators(options: Mapping[str, Any]) -> dict[str, Any]:
+    """Options may be used more than once, and an iterator would be empty the second time."""
+    return {
+        name: list(value) if isinstance(value, Iterator) else value
+        for name, value in options.items()
+    }
+
+
 def without_unsaved_schema(options: Mapping[str, Any]) -> Mapping[str, Any]:
     """The first of the runs that evolve one file has no `schema` to start from."""
     start, saved = options.get("schema"), options.get("save_schema")
@@ -71,7 +79,7 @@ class Reading:
 
     def __init__(self, inputs: list[Input], options: Mapping[str, Any]) -> None:
         options = without_unsaved_schema(options)
-        options = dict(options)
+        options = without_iterators(options)
         self.filesystem = options.pop("filesystem", None)
         self._encoded = encoded = encode_options(options, SCAN_KINDS)
         if inputs[0].holds_rows:

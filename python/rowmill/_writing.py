@@ -8,7 +8,7 @@ from collections.abc import Mapping
 from rowmill import _output
 from rowmill._errors import Error, PlanError
 from rowmill._output import STEM
-from rowmill._reading import Reading
+from rowmill._reading import Reading, without_iterators
 from rowmill._sources import local_path
 
 TYPE_CHECKING = False
@@ -41,6 +41,7 @@ def write(
     if settings.get("table") is not None:
         raise PlanError("table is only for a database")
     settings = {key: value for key, value in settings.items() if key != "table"}
+    settings = without_iterators(settings)
     if not isinstance(target, str | os.PathLike):
         if skip_existing or filesystem is not None:
             raise PlanError("skip_existing and filesystem need a path or a URL as the output")

@@ -116,6 +116,13 @@ def test_all_inputs_share_the_rejects_and_each_warning_is_given_once():
         assert [json.loads(line)["file"] for line in file] == ["in/a.csv", "in/b.csv"]
 
 
+def test_options_that_are_iterators_hold_for_every_input():
+    for name in "ab":
+        put(f"{name}.csv", b"k,n,secret\nx,1,2\n")
+    rowmill.scan("in", drop=iter(["secret"])).write("out/{stem}", partition_by=iter(["k"]))
+    assert [pq.read_schema(f"out/{name}/k=x/part-0.parquet").names for name in "ab"] == [["n"]] * 2
+
+
 def test_members_of_an_archive_stay_in_the_folder():
     with zipfile.ZipFile("in/all.zip", "w") as archive:
         for name in "../../up.csv", "/root.csv", "~.csv":

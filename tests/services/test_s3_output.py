@@ -76,3 +76,24 @@ def test_a_missing_bucket_is_named_without_the_secret(bucket, settings):
     with pytest.raises(OSError, match="s3://none/a.parquet") as caught:
         rowmill.scan(CSV).write(url, **settings)
     assert "hunter" not in "".join(traceback.format_exception(caught.value))
+
+
+@pytest.mark.parametrize("settings", [{}, {"max_file_size": "20MB"}])
+def test_a_refused_part_of_an_upload_leaves_what_was_there(bucket, settings, monkeypatch):
+    from moto.s3.exceptions import AccessDeniedByLock
+    from moto.s3.models import S3Backend
+
+    output = bucket.url("out.csv")
+    rowmill.scan(CSV).write(output, **settings)
+    before, upload_part = keys(bucket), S3Backend.upload_part
+
+    def refuse_second(self, bucket_name, upload, number, *rest, **named):
+        if number == 2:
+            raise AccessDeniedByLock
+        return upload_part(self, bucket_name, upload, number, *rest, **named)
+
+    monkeypatch.setattr(S3Backend, "upload_part", refuse_second)
+    with pytest.raises(OSError, match=f"s3://{bucket.name}/out.csv"):
+        rowmill.scan(b"k,n\n" + (b"x" * 100_000 + b",1\n") * 250).write(output, **settings)
+    assert keys(bucket) == before
+    assert rowmill.read(output) == rowmill.read(CSV)

@@ -154,9 +154,8 @@ def _is_up_to_date(job: Job) -> bool:
 
 
 def _backdate_if_changed(job: Job, reading: Reading) -> None:
-    """The output of a file that has grown meanwhile must not pass for being up to date. An input in
-    a store cannot change, since reading it would fail."""
-    if not isinstance(job.file, str) or job.modified == _modified(job.file):
+    """The output of a file that has changed meanwhile must not pass for being up to date."""
+    if job.modified == _modified(job.file):
         return
     if isinstance(job.output, str) and job.modified is not None:
         os.utime(job.output, (job.modified, job.modified))

@@ -401,22 +401,28 @@ static rowmill_status stream_tables(rowmill_scan *scan, byte_buffer *shown, rowm
 }
 
 /* The folder is there once the first write has succeeded, and must stay whole from then on. */
-static rowmill_status write_tables(rowmill_scan *scan, byte_buffer *shown, rowmill_error *error)
+static rowmill_status write_folder(rowmill_scan *scan, const char *lines, byte_buffer *shown,
+                                   rowmill_error *error)
 {
     is_test_code = true;
-    rowmill_options *options = options_from_lines("tables=true");
+    rowmill_options *options = options_from_lines(lines);
     is_test_code = false;
     rowmill_status status =
         rowmill_scan_write(scan, rowmill_output_from_path("out"), options, error);
     rowmill_options_free(options);
     is_test_code = true;
     glob_t found;
-    assert_int_equal(glob("out/{.r,}*", GLOB_BRACE, NULL, &found), 0);
+    assert_int_equal(glob("out/{.r,,*/}*", GLOB_BRACE, NULL, &found), 0);
     for (size_t i = 0; i < found.gl_pathc; i++)
         assert_true(buffer_print(shown, "%s\n", found.gl_pathv[i]));
     globfree(&found);
     is_test_code = false;
     return status;
+}
+
+static rowmill_status write_tables(rowmill_scan *scan, byte_buffer *shown, rowmill_error *error)
+{
+    return write_folder(scan, "tables=true", shown, error);
 }
 
 static void related_tables_survive_each_failed_allocation(void **state)
@@ -443,24 +449,9 @@ static void related_tables_survive_each_failed_allocation(void **state)
     }
 }
 
-/* The first write succeeds. Each later one must leave the folder just as whole. */
 static rowmill_status write_parts(rowmill_scan *scan, byte_buffer *shown, rowmill_error *error)
 {
-    is_test_code = true;
-    rowmill_options *options = options_from_lines("partition_by+=k\nmax_file_size=1300");
-    is_test_code = false;
-    rowmill_status status =
-        rowmill_scan_write(scan, rowmill_output_from_path("out"), options, error);
-    rowmill_options_free(options);
-    is_test_code = true;
-    glob_t found;
-    assert_int_equal(glob("out/{.r*,*/*}", GLOB_BRACE, NULL, &found), 0);
-    assert_int_equal(found.gl_pathc, 2);
-    for (size_t i = 0; i < found.gl_pathc; i++)
-        assert_true(buffer_print(shown, "%s\n", found.gl_pathv[i]));
-    globfree(&found);
-    is_test_code = false;
-    return status;
+    return write_folder(scan, "partition_by+=k\nmax_file_size=1300", shown, error);
 }
 
 static void a_partitioned_write_survives_each_failed_allocation(void **state)
