@@ -37,6 +37,7 @@ SUITES = {
         "unusual": "unusual",
         "compressed": "compressed",
         "aligned": "aligned",
+        "tables": "tables",
         "excel": "excel",
         "remote": "remote",
         "databases": "databases",

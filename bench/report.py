@@ -43,6 +43,7 @@ OWN_PARTS = {
     "convert": CONVERTING,
     "aligned": Part("aligned", "", "", ["pandas"], summary.whole_tables),
     "compressed": Part("compressed", "", "", [], summary.whole_tables),
+    "tables": Part("tables", "", "", ["pyarrow", "flatterer", "dlt"], summary.whole_tables),
     "excel": Part("excel", "", "", ["fastexcel", "xlsxwriter"], summary.whole_tables),
     "remote": Part("remote", "", "", ["urllib3"], summary.whole_tables),
     "databases": Part("databases", "", "", machine.DATABASE_PACKAGES, summary.whole_tables),

@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import subprocess
 import sys
 import time
@@ -105,7 +106,9 @@ class Session:
         return self.input(case, min(SAMPLE_MEGABYTES, self.megabytes))
 
     def time(self, entrant: Entrant) -> Run:
-        if entrant.output:
+        if entrant.output and entrant.output.is_dir():
+            shutil.rmtree(entrant.output)
+        elif entrant.output:
             entrant.output.unlink(missing_ok=True)
         execute(Entrant([self.programs / "touch"], entrant.threads))
         return execute(entrant)

@@ -10,6 +10,7 @@ from pathlib import Path
 
 from bench.contenders import READERS, Job, Timed, rowmill_read
 from bench.converters import CONVERTERS, duckdb_scan
+from bench.table_contenders import RELATED_CONVERTERS, RELATED_READERS
 
 
 def read(job: Job, contender: str) -> object:
@@ -26,12 +27,20 @@ def read(job: Job, contender: str) -> object:
 
 def time_once(timed: Timed) -> object:
     start = time.perf_counter()
-    timed()
+    _result = timed()  # Freeing it is not part of the work.
     return {"seconds": time.perf_counter() - start}
 
 
 def convert(job: Job, peer: str, out: str, codec: str) -> object:
     return time_once(CONVERTERS[peer](job, Path(out), codec))
+
+
+def read_related(job: Job, contender: str) -> object:
+    return time_once(RELATED_READERS[contender](job))
+
+
+def convert_related(job: Job, peer: str, out: str) -> object:
+    return time_once(RELATED_CONVERTERS[peer](job, Path(out)))
 
 
 def scan(job: Job) -> object:
@@ -72,7 +81,7 @@ def main(action: str, case: str, path: str, threads: str, *arguments: str) -> No
     os.environ["OPENBLAS_NUM_THREADS"] = "1"
     warnings.simplefilter("ignore")
     actions = (read, convert, scan, compare, compare_files, compare_sources, compare_workbook)
-    act = {one.__name__: one for one in actions}[action]
+    act = {one.__name__: one for one in (*actions, read_related, convert_related)}[action]
     print(json.dumps(act(Job(case, Path(path), int(threads)), *arguments)))
 
 

@@ -6,10 +6,10 @@ the inputs for converting render every row anew.
 """
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
-from bench import rows
+from bench import documents, rows
 from bench.rows import XML_DECLARATION, Faker
 
 POOL_SIZE = 50_000
@@ -25,6 +25,8 @@ class Workload:
     header: str = ""
     footer: str = ""
     wrap: Callable[[Faker, list[bytes]], Iterator[bytes]] | None = None
+    # Other kinds of rows that follow, each with its share of the bytes.
+    later: tuple[tuple[Callable[[Faker], str], float], ...] = ()
 
 
 WORKLOADS = {
@@ -73,6 +75,24 @@ WORKLOADS = {
     "floats": Workload(".csv", rows.floats_row, ",".join(["id", *rows.FLOAT_COLUMNS]) + "\n"),
     # Text in six scripts, almost none of it ASCII.
     "multilingual": Workload(".csv", rows.multilingual_row, "id,author,title,text\n"),
+    # OpenStreetMap: nodes, of which a few have tags, then ways and then relations.
+    "osm": Workload(
+        ".xml",
+        documents.map_node,
+        XML_DECLARATION + '<osm version="0.6">\n <bounds minlat="47" maxlat="49"/>\n',
+        "</osm>\n",
+        later=((documents.map_way, 0.3), (documents.map_relation, 0.04)),
+    ),
+    # Orders with a customer, tags, payments and lines, which have discounts.
+    "purchases": Workload(".jsonl", documents.purchase),
+    # `purchases` as an array in one document.
+    "export": Workload(
+        ".json",
+        documents.purchase,
+        documents.EXPORT_START,
+        documents.EXPORT_END,
+        documents.as_array_items,
+    ),
     # `trips` as 5,000 files of 20 KB.
     "files": Workload("", rows.trips_row, rows.TRIPS_HEADER),
 }
@@ -94,6 +114,17 @@ def batches(workload: Workload, megabytes: float, is_pooled: bool) -> Iterator[l
         first_id += BATCH_ROWS
 
 
+def sections(workload: Workload, megabytes: float, is_pooled: bool) -> Iterator[bytes]:
+    """Yields the bytes of each kind of row in turn, and those of the last forever."""
+    kinds = [(workload.row, 1 - sum(share for _, share in workload.later)), *workload.later]
+    for number, (row, share) in enumerate(kinds, 1):
+        left = share * megabytes * 1e6
+        for piece in map(b"".join, batches(replace(workload, row=row), megabytes, is_pooled)):
+            yield piece
+            if (left := left - len(piece)) <= 0 and number < len(kinds):
+                break
+
+
 def write_file(workload: Workload, pieces: Iterator[bytes], size: float, out: Path) -> None:
     with out.open("wb") as file:
         written = file.write(workload.header.encode())
@@ -103,12 +134,11 @@ def write_file(workload: Workload, pieces: Iterator[bytes], size: float, out: Pa
 
 
 def generate(workload: Workload, megabytes: float, out: Path, is_pooled: bool = True) -> None:
-    source = batches(workload, megabytes, is_pooled)
     if workload.suffix:
-        write_file(workload, map(b"".join, source), megabytes * 1e6, out)
+        write_file(workload, sections(workload, megabytes, is_pooled), megabytes * 1e6, out)
         return
     out.mkdir(exist_ok=True)
-    single_rows = (row for batch in source for row in batch)
+    single_rows = (row for batch in batches(workload, megabytes, is_pooled) for row in batch)
     for number in range(max(2, round(megabytes * SMALL_FILES_PER_MEGABYTE))):
         write_file(workload, single_rows, SMALL_FILE_BYTES, out / f"{number:06}.csv")
 
