@@ -22,10 +22,11 @@ static bool is_cancelled(void *context)
 }
 
 /* Verifying a batch and handing it over is serial work, so a whole table gets few, long tasks.
- * Workers that read by ranges must stay within the part of the input that is cached. */
+ * Workers that read by ranges must stay within the part of the input that is cached. Each part of a
+ * document brings other tables and another state, at the cost of a task, so theirs stay short. */
 static int64_t choose_longest_task(const pass_settings *settings, int64_t chunk_size)
 {
-    bool may_be_long = settings->purpose == PASS_GATHERS_ROWS &&
+    bool may_be_long = settings->purpose == PASS_GATHERS_ROWS && !settings->schema->plan->tables &&
                        settings->config->chunk_size == 0 && settings->max_rows == INT64_MAX &&
                        source_range_cache(settings->config->source) == NULL;
     return may_be_long ? MAX(chunk_size, LONG_TASK) : chunk_size;
@@ -328,6 +329,8 @@ static rowmill_status step_through_task(read_pass *pass, parse_task *task, parse
     is_valid = is_valid && !(is_guess && has_outdated_values(pass, segment));
     if (is_valid)
         status = accept_segment(pass, task, segment, error);
+    if (is_valid && !is_guess && task->segments == NULL && pass->schema.current->plan->tables)
+        worker_pool_retry(&pass->workers, pass->schema.version);
     if (is_valid && status == ROWMILL_OK)
         *next = segment;
     else

@@ -581,10 +581,14 @@ int64_t segment_parser_split(segment_parser *parser, input_file *file, int64_t o
 
 bool segment_parser_seek_record(segment_parser *parser, input_file *file, cursor *from)
 {
-    /* An empty range ends where its first record would start. */
+    /* An empty range ends where its first record would start. With related tables that is the root,
+     * whose state is unlike any other, so the range goes past the start of the document. */
+    position until = from->at;
+    if (until.offset == 0 && parser->settings.config->reads_tables)
+        until.offset = MIN(SPLIT_BYTES, parser->settings.chunk_size);
     parser->guessed_levels = UINT32_MAX;
     parsed_segment *segment = segment_parser_parse(parser, &(parse_range){.from = from,
-                                                                          .until = from->at,
+                                                                          .until = until,
                                                                           .file = file,
                                                                           .max_bytes = INT64_MAX,
                                                                           .max_rows = INT64_MAX,

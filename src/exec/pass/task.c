@@ -63,6 +63,18 @@ void task_run(parse_task *task, segment_parser *parser)
     buffer_free(&start.state);
 }
 
+bool task_is_outdated(const parse_task *task, const parse_task *failed, const cursor *verified,
+                      unsigned schema_version)
+{
+    const parsed_segment *first = task->segments;
+    if (first != NULL && first->status.has_dropped_values && first->schema_version < schema_version)
+        return true;
+    rowmill_text assumed = buffer_text(&task->assumed.state);
+    return task->start.offset > 0 && task->start.file == verified->at.file &&
+           text_equals(assumed, buffer_text(&failed->assumed.state)) &&
+           !text_equals(assumed, buffer_text(&verified->state));
+}
+
 void task_free(parse_task *task)
 {
     segment_free(task->segments);

@@ -22,6 +22,12 @@ typedef struct {
 /* Fills task->segments, on the calling thread. */
 void task_run(parse_task *task, segment_parser *parser);
 
+/* Whether a finished task would do better if it ran now. It would if it has assumed the same state
+ * as `failed`, and `verified` has another, or if it has lost values for want of the current schema.
+ */
+bool task_is_outdated(const parse_task *task, const parse_task *failed, const cursor *verified,
+                      unsigned schema_version);
+
 /* Frees what the task owns. */
 void task_free(parse_task *task);
 

@@ -6,6 +6,9 @@
 #include "base/lock.h"
 #include "exec/input/thread.h"
 
+/* Where guesses never hold, retrying them would only make the ordering thread wait. */
+enum { MAX_RETRIES = 3 };
+
 static queued_task *queue_at(const worker_pool *workers, size_t counter)
 {
     return &workers->queue[counter % workers->capacity];
@@ -16,12 +19,23 @@ static bool is_stopping(void *context)
     return ((worker_pool *)context)->is_stopping;
 }
 
-/* Takes the next waiting task, and gives it the most recent state that it can assume. */
+static queued_task *take_retry(worker_pool *workers)
+{
+    size_t counter = workers->popped;
+    while (!queue_at(workers, counter)->awaits_retry)
+        counter++;
+    queue_at(workers, counter)->awaits_retry = false;
+    workers->retries_waiting--;
+    return queue_at(workers, counter);
+}
+
+/* Takes the oldest waiting task, and gives it the most recent state that it can assume. */
 static queued_task *start_task(worker_pool *workers)
 {
     ASSERT_LOCKED(&workers->lock);
-    assert(workers->popped <= workers->started && workers->started < workers->pushed);
-    queued_task *next = queue_at(workers, workers->started++);
+    queued_task *next =
+        workers->retries_waiting > 0 ? take_retry(workers) : queue_at(workers, workers->started++);
+    assert(workers->popped < workers->started && workers->started <= workers->pushed);
     const cursor *latest = &workers->latest_verified;
     if (latest->is_at_record && latest->at.file == next->task.start.file &&
         !cursor_copy(&next->task.assumed, latest))
@@ -32,7 +46,7 @@ static queued_task *start_task(worker_pool *workers)
 static bool can_start_task(const worker_pool *workers)
 {
     bool counts_ordering_thread = workers->after_task.run != NULL && !workers->is_awaited;
-    return workers->started < workers->pushed &&
+    return (workers->started < workers->pushed || workers->retries_waiting > 0) &&
            workers->busy_count + counts_ordering_thread < workers->size;
 }
 
@@ -150,6 +164,29 @@ void worker_pool_publish(worker_pool *workers, const cursor *verified)
     pthread_mutex_lock(&workers->lock);
     if (!cursor_copy(&workers->latest_verified, verified))
         workers->latest_verified.is_at_record = false;
+    pthread_mutex_unlock(&workers->lock);
+}
+
+void worker_pool_retry(worker_pool *workers, unsigned schema_version)
+{
+    if (workers->threads.count == 0)
+        return;
+    const parse_task *failed = worker_pool_front(workers);
+    pthread_mutex_lock(&workers->lock);
+    for (size_t counter = workers->popped + 1; counter < workers->started; counter++) {
+        queued_task *later = queue_at(workers, counter);
+        if (!later->is_done || later->retry_count == MAX_RETRIES ||
+            !task_is_outdated(&later->task, failed, &workers->latest_verified, schema_version))
+            continue;
+        segment_free(later->task.segments);
+        later->task.segments = NULL;
+        later->is_done = false;
+        later->awaits_retry = true;
+        later->retry_count++;
+        workers->retries_waiting++;
+    }
+    if (workers->retries_waiting > 0)
+        pthread_cond_broadcast(&workers->has_task);
     pthread_mutex_unlock(&workers->lock);
 }
 

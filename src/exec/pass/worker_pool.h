@@ -6,8 +6,8 @@
  *         | running or done  |    waiting     |    free
  *
  * A task belongs to the ordering thread until it is pushed, then to the worker that starts it until
- * it is done, and then to the ordering thread again. Only the ordering thread calls the functions
- * here.
+ * it is done, and then to the ordering thread again. That may send it back to be run once more.
+ * Only the ordering thread calls the functions here.
  *
  * In a pool with a hook, the ordering thread has real work of its own. It then counts as one of the
  * pool's size, and a worker rests whenever it is not waiting. */
@@ -27,6 +27,8 @@ typedef struct {
 typedef struct {
     parse_task task;
     bool is_done; /* Set by the worker, under the pool's lock. */
+    bool awaits_retry;
+    int retry_count;
 } queued_task;
 
 typedef struct {
@@ -45,6 +47,7 @@ typedef struct {
     size_t popped;
     size_t started;
     size_t pushed;
+    size_t retries_waiting;  /* How many of the started tasks have `awaits_retry`. */
     int numbered_count;      /* The workers that have taken their number. */
     int busy_count;          /* The workers that are running a task. */
     bool is_awaited;         /* The ordering thread is waiting for the oldest task. */
@@ -81,5 +84,9 @@ void worker_pool_pop(worker_pool *workers);
 
 /* Gives the tasks that start from now on a verified state to assume. */
 void worker_pool_publish(worker_pool *workers, const cursor *verified);
+
+/* Call this when the oldest task has failed, and its range has been parsed and published. The later
+ * tasks that have failed for the same reason are run again. */
+void worker_pool_retry(worker_pool *workers, unsigned schema_version);
 
 #endif

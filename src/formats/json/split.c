@@ -4,6 +4,7 @@
  *     none, concatenated     an opening bracket right after a closing one
  *     array or object        the next row prefix, such as {"id", if it is distinct
  *     array, otherwise       the first item of a list that is too long to be inside a row
+ *     object, otherwise      with related tables, the first member of such a list
  *
  * Unlike a chunk, the bytes have no padding, and they may start inside a string. The engine
  * verifies the guess, so a wrong one costs only time. */
@@ -61,13 +62,15 @@ static size_t split_at_row_prefix(const json_format *format, rowmill_text bytes)
     return bytes.size;
 }
 
-/* Follows a list of items from `first`, and returns where it ends or is malformed. Returns NULL if
- * it goes on for MIN_ROW_LIST_BYTES or to the end of the bytes. */
-static const char *end_of_items(json_scanner *scanner, const char *first)
+/* Follows a list of items or members from `first`, and returns where it ends or is malformed.
+ * Returns NULL if it goes on for MIN_ROW_LIST_BYTES or to the end of the bytes. */
+static const char *end_of_items(json_scanner *scanner, const char *first, char closer)
 {
     for (const char *at = first; at - first < MIN_ROW_LIST_BYTES; at = json_skip_space(at + 1)) {
-        at = json_skip_value(scanner, at, 0);
-        if (at == NULL)
+        json_scalar key;
+        if (closer == '}')
+            at = json_scan_key(scanner, at, &key);
+        if (at == NULL || (at = json_skip_value(scanner, at, 0)) == NULL)
             return scanner->fault.kind == JSON_INCOMPLETE ? NULL : scanner->fault.at;
         at = json_skip_space(at);
         if (*at != ',')
@@ -79,8 +82,9 @@ static const char *end_of_items(json_scanner *scanner, const char *first)
 /* Returns the offset of the first item of a long list. A short list was probably inside a row. But
  * if no long list follows, the last short one may be the end of the rows, so it is the fallback. */
 static size_t find_long_list(const json_format *format, json_scanner *scanner, const char *start,
-                             size_t otherwise)
+                             char closer)
 {
+    size_t otherwise = (size_t)(scanner->end - start);
     const char *at = start;
     while ((at = memchr(at, ',', (size_t)(scanner->end - at))) != NULL) {
         const char *item = json_skip_space(at + 1);
@@ -88,17 +92,17 @@ static size_t find_long_list(const json_format *format, json_scanner *scanner, c
         if (item == scanner->end || (format->row_prefix_size > 0 && !format->tables.is_on &&
                                      *item != format->row_prefix[0]))
             continue;
-        at = end_of_items(scanner, item);
+        at = end_of_items(scanner, item, closer);
         if (at == NULL)
             return (size_t)(item - start);
-        if (*at == ']')
+        if (*at == closer)
             otherwise = (size_t)(item - start);
     }
     return otherwise;
 }
 
 /* The scanner needs zero padding, so this works on a copy. */
-static size_t split_by_structure(const json_format *format, rowmill_text bytes)
+static size_t split_by_structure(const json_format *format, rowmill_text bytes, char closer)
 {
     char *padded = calloc(bytes.size + ROWMILL_PADDING, 1);
     if (padded == NULL)
@@ -107,7 +111,7 @@ static size_t split_by_structure(const json_format *format, rowmill_text bytes)
     json_scanner scanner = {.end = padded + bytes.size,
                             .max_depth = format->max_depth,
                             .accepts_half_pairs = format->accepts_half_pairs};
-    size_t found = find_long_list(format, &scanner, padded, bytes.size);
+    size_t found = find_long_list(format, &scanner, padded, closer);
     buffer_free(&scanner.closers);
     free(padded);
     return found;
@@ -127,5 +131,5 @@ size_t json_split(const void *any_format, rowmill_text bytes, rowmill_text state
         if (found < bytes.size || !has_tables)
             return found;
     }
-    return closer == ']' ? split_by_structure(format, bytes) : bytes.size;
+    return closer == ']' || has_tables ? split_by_structure(format, bytes, closer) : bytes.size;
 }

@@ -52,7 +52,7 @@ int64_t *array_new_integers(int64_t length, slab_allocator *allocator, struct Ar
     if (!array_new_struct(length, 0, array))
         return NULL;
     block *values = &((array_memory *)array->private_data)->blocks[VALUES];
-    if (!block_grow(values, allocator, (size_t)(length + 1) * sizeof(int64_t), 0)) {
+    if (!block_grow(values, allocator, (size_t)(length + INTEGER_SLACK) * sizeof(int64_t), 0)) {
         release_array(array);
         return NULL;
     }

@@ -23,8 +23,10 @@ void array_copy_extend(array_copy *copy, const struct ArrowArray *source, int64_
 ROWMILL_MUST_CHECK rowmill_status array_copy_finish(array_copy *copy, struct ArrowArray *array,
                                                     rowmill_error *error);
 
-/* Makes an array of int64 without nulls, and returns its values for the caller to fill. Returns
- * NULL if memory runs out. */
+enum { INTEGER_SLACK = 8 };
+
+/* Makes an array of int64 without nulls, and returns its values for the caller to fill.
+ * INTEGER_SLACK more are writable. Returns NULL if memory runs out. */
 int64_t *array_new_integers(int64_t length, slab_allocator *allocator, struct ArrowArray *array);
 
 /* Makes a struct array without nulls. Its children are released ones, for the caller to replace.

@@ -468,14 +468,36 @@ static bool has_split_table(const table_schema *schema)
     return false;
 }
 
+/* If the rows only wrap those of the tables, a table that has become a column is in none. */
+static const output_field *find_lost_table(const table_layout *layout)
+{
+    const output_field *row = &layout->nested.row;
+    for (size_t i = 0; layout->tables.items[0]->is_hidden && i < row->member_count; i++) {
+        const output_field *field = &row->members[i];
+        if (field->column_index != NO_COLUMN &&
+            layout->schema->columns.items[field->column_index]->key.role == ROLE_ELEMENT &&
+            (field->form != OUTPUT_LIST || plan_keeps_nested(layout->schema->plan, field->path)))
+            return field;
+    }
+    return NULL;
+}
+
 rowmill_status table_layout_check_names(const table_layout *layout, rowmill_error *error)
 {
     const bool has_rows = layout->schema->row->child_count > 0;
     const table_plan *plan = layout->schema->plan;
-    if (plan->splits_rows && has_rows && !has_split_table(layout->schema))
+    const output_field *lost = find_lost_table(layout);
+    if (lost != NULL)
         return rowmill_error_set(error, ROWMILL_PLAN_ERROR,
-                                 "split_by: no row has a value in that column (rowmill inspect "
-                                 "shows the rows and their columns, and rows chooses others)");
+                                 "\"%.*s\" is a table without a parent, so keep_nested and types "
+                                 "cannot make it a column (name a column of it as table.column)",
+                                 TEXT_ARGS(lost->name));
+    if (plan->splits_rows && has_rows && !has_split_table(layout->schema))
+        return rowmill_error_set(
+            error, ROWMILL_PLAN_ERROR,
+            "split_by: no row has a value in that column (give a nested one its path, "
+            "as in resource.resourceType; rowmill inspect shows the rows and "
+            "their columns, and rows chooses others)");
     for (size_t i = 0; has_rows && i < plan->carry.count; i++)
         if (!is_carried_anywhere(layout, plan->carry.items[i]))
             return refuse_name("carry", plan->carry.items[i], error);

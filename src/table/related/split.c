@@ -38,20 +38,30 @@ static int64_t first_index(const table_part *part)
                                       : 0;
 }
 
+/* Writes whole blocks, and so may go past `count`. Most parents have no more children than a block,
+ * so their number decides no branch. */
+HOT_INLINE void write_run(int64_t *keys, int64_t count, int64_t key, int64_t step)
+{
+    int64_t done = 0;
+    do {
+        for (int64_t i = 0; i < INTEGER_SLACK; i++)
+            keys[done + i] = key + (done + i) * step;
+    } while ((done += INTEGER_SLACK) < count);
+}
+
 static void fill_keys(const table_part *part, column_origin origin, int64_t *keys)
 {
     if (origin == FROM_ID) {
-        for (int64_t row = 0, first = part->progress->first_id; row < part->length; row++)
-            keys[row] = first + row;
+        write_run(keys, part->length, part->progress->first_id, 1);
         return;
     }
-    int64_t step = origin == FROM_INDEX;
-    for (int64_t parent = 0, row = 0; row < part->length; parent++) {
-        int64_t key = origin == FROM_PARENT_ID ? part->parent->first_id + parent
-                      : parent == 0            ? first_index(part)
-                                               : 0;
-        for (int64_t end = first_child(part, parent + 1); row < end; row++, key += step)
-            keys[row] = key;
+    const int64_t length = part->length;
+    for (int64_t parent = 0, row = 0, end; row < length; parent++, row = end) {
+        end = first_child(part, parent + 1);
+        if (origin == FROM_PARENT_ID)
+            write_run(keys + row, end - row, part->parent->first_id + parent, 0);
+        else
+            write_run(keys + row, end - row, parent == 0 ? first_index(part) : 0, 1);
     }
 }
 

@@ -65,15 +65,63 @@ static __attribute__((noinline)) const char *take_value_with_stops(xml_reader *r
     return end != NULL ? end : take_any_value(reader, field, at, quote, puts_empty);
 }
 
-HOT_INLINE const char *take_value(xml_reader *reader, column *field, const char *at,
-                                  bool in_attribute, char quote, bool puts_empty)
+HOT_INLINE const char *take_text(xml_reader *reader, column *field, put_route route, const char *at,
+                                 bool in_attribute, char quote, bool puts_empty)
 {
     const char *end = xml_find_stop(at, reader->tokenizer.end, in_attribute, quote);
     if (UNLIKELY(!ends_value(end, in_attribute, quote)))
         return take_value_with_stops(reader, field, at, quote, puts_empty);
     if (LIKELY(puts_empty) || end != at)
-        builder_put_text(reader->builder, field, text_between(at, end), TEXT_PLAIN);
+        builder_put_text_by(reader->builder, field, route, text_between(at, end), TEXT_PLAIN);
     return end;
+}
+
+/* No fast parser accepts a byte that needs decoding, so only the value's end has to be found. */
+HOT_INLINE const char *take_typed_value(column *field, put_route route, const char *at,
+                                        bool in_attribute, char quote)
+{
+    uint32_t ends = simd32_equal(simd32_load(at), (char)(in_attribute ? quote : '<'));
+    if (UNLIKELY(ends == 0))
+        return NULL;
+    const char *end = at + lowest_bit(ends);
+    return LIKELY((in_attribute || end[1] == '/') &&
+                  column_put_fast(field, route, text_between(at, end), TEXT_PLAIN))
+               ? end
+               : NULL;
+}
+
+/* Each case passes its route as a constant, so that the inlined code is specialized for it. */
+HOT_INLINE const char *take_value(xml_reader *reader, column *field, const char *at, bool in_attribute, char quote, bool puts_empty)
+{
+    const char *end = NULL;
+    switch ((put_route)field->route) {
+    case ROUTE_TEXT:
+        return take_text(reader, field, ROUTE_TEXT, at, in_attribute, quote, puts_empty);
+    case ROUTE_SKIP:
+        return take_text(reader, field, ROUTE_SKIP, at, in_attribute, quote, puts_empty);
+    case ROUTE_BUFFER:
+        return take_text(reader, field, ROUTE_BUFFER, at, in_attribute, quote, puts_empty);
+    case ROUTE_INT64:
+        end = take_typed_value(field, ROUTE_INT64, at, in_attribute, quote);
+        break;
+    case ROUTE_FLOAT64:
+        end = take_typed_value(field, ROUTE_FLOAT64, at, in_attribute, quote);
+        break;
+    case ROUTE_TIMESTAMP:
+        end = take_typed_value(field, ROUTE_TIMESTAMP, at, in_attribute, quote);
+        break;
+    case ROUTE_DATE:
+        end = take_typed_value(field, ROUTE_DATE, at, in_attribute, quote);
+        break;
+    case ROUTE_BOOL:
+        end = take_typed_value(field, ROUTE_BOOL, at, in_attribute, quote);
+        break;
+    default:
+        break;
+    }
+    return LIKELY(end != NULL)
+               ? end
+               : take_text(reader, field, ROUTE_GENERAL, at, in_attribute, quote, puts_empty);
 }
 
 /* Fills the open row, whose first gap has matched `edge`. Returns the row's end, or NULL for a
