@@ -1,31 +1,54 @@
 /* The stream of named batches. It hands on the rows of one round, table by table, and then makes
- * the next round: from a table_stream, or from nested batches that have all been read already. */
+ * the next round from a table_stream. A read into memory is a single round with all the rows. */
 #include <stdlib.h>
 
 #include "base/error.h"
 #include "exec/api/read_table.h"
+#include "exec/input/thread.h"
 #include "exec/scan/access.h"
 #include "exec/tables/table_schemas.h"
 #include "exec/tables/table_stream.h"
 #include "rowmill/tables.h"
 #include "table/related/copy_rows.h"
 
+/* Starting a thread to fill fewer keys than this would cost more than it saves. */
+enum { MIN_KEYS_PER_THREAD = 1 << 18 };
+
+typedef struct {
+    const related_table *table;
+    struct ArrowArray rows;
+    bool is_last;
+} table_batch;
+
 struct rowmill_tables {
     table_scan source;
     table_stream stream; /* A read into memory uses only its splitter and its late values. */
-    bool is_in_memory;
-    batch_list batches;
-    size_t next_batch;
-    size_t next_table; /* The first whose rows of this round have not been handed on. */
+    ARRAY_OF(table_batch) round;
+    size_t next_batch; /* The first of the round that has not been handed on. */
     bool has_failed;
 };
+
+/* Moves the splitter's latest rows into the round. */
+static rowmill_status collect_rows(rowmill_tables *tables, rowmill_error *error)
+{
+    const table_splitter *splitter = &tables->stream.splitter;
+    for (size_t i = 0; i < splitter->layout->tables.count; i++) {
+        const related_table *table = splitter->layout->tables.items[i];
+        struct ArrowArray *rows = &splitter->tables[i].rows;
+        if (table->is_hidden || rows->release == NULL)
+            continue;
+        if (!ARRAY_PUSH(&tables->round, (table_batch){table, *rows, tables->stream.has_ended}))
+            return error_out_of_memory(error);
+        rows->release = NULL;
+    }
+    return ROWMILL_OK;
+}
 
 static rowmill_status start_splitting(rowmill_tables *tables, rowmill_error *error)
 {
     table_splitter *splitter = &tables->stream.splitter;
-    slab_allocator *allocator = splitter->allocator;
     table_splitter_free(splitter);
-    *splitter = (table_splitter){.late = &tables->stream.late, .allocator = allocator};
+    *splitter = (table_splitter){.late = &tables->stream.late};
     table_layout *layout = NULL;
     rowmill_status status =
         table_layout_new(tables->source.scan->binding->full_schema, &layout, error);
@@ -33,37 +56,91 @@ static rowmill_status start_splitting(rowmill_tables *tables, rowmill_error *err
 }
 
 /* Splits the batches once without using them up, to find the carried values that come late. */
-static rowmill_status find_late_values(rowmill_tables *tables, rowmill_error *error)
+static rowmill_status find_late_values(rowmill_tables *tables, const batch_list *batches,
+                                       rowmill_error *error)
 {
     rowmill_status status = start_splitting(tables, error);
-    for (size_t i = 0; i < tables->batches.count && status == ROWMILL_OK; i++) {
-        batch *borrowed = batch_borrow(tables->batches.items[i].rows);
+    for (size_t i = 0; i < batches->count && status == ROWMILL_OK; i++) {
+        batch *borrowed = batch_borrow(batches->items[i].rows);
         status = borrowed != NULL ? table_splitter_add(&tables->stream.splitter, borrowed, error)
                                   : error_out_of_memory(error);
     }
     return status;
 }
 
-static rowmill_status read_into_memory(rowmill_tables *tables, rowmill_error *error)
+static rowmill_status split_batches(rowmill_tables *tables, batch_list *batches,
+                                    rowmill_error *error)
+{
+    table_splitter *splitter = &tables->stream.splitter;
+    rowmill_status status = ROWMILL_OK;
+    for (size_t i = 0; i <= batches->count && status == ROWMILL_OK; i++) {
+        tables->stream.has_ended = i == batches->count;
+        if (tables->stream.has_ended) {
+            status = table_splitter_finish(splitter, error);
+        } else {
+            status = table_splitter_add(splitter, batches->items[i].rows, error);
+            batches->items[i].rows = NULL;
+        }
+        tables->source.row_count += table_splitter_count_rows(splitter);
+        if (status == ROWMILL_OK)
+            status = collect_rows(tables, error);
+    }
+    return status;
+}
+
+typedef struct {
+    deferred_keys deferred;
+    size_t thread_count;
+} key_filling;
+
+static void fill_share(void *context, size_t share)
+{
+    const key_filling *filling = context;
+    deferred_keys_fill(&filling->deferred, share, filling->thread_count);
+}
+
+/* The keys can be as large as the values, so all threads fill them. */
+static rowmill_status split_with_keys(rowmill_tables *tables, batch_list *batches,
+                                      rowmill_error *error)
+{
+    table_splitter *splitter = &tables->stream.splitter;
+    key_filling filling = {0};
+    splitter->allocator = slab_allocator_new(0);
+    splitter->deferred = &filling.deferred;
+    rowmill_status status = split_batches(tables, batches, error);
+    filling.thread_count = (size_t)MIN(tables->source.scan->config.threads,
+                                       1 + filling.deferred.key_count / MIN_KEYS_PER_THREAD);
+    if (status == ROWMILL_OK)
+        run_tasks_on_threads((int)filling.thread_count, fill_share, &filling, filling.thread_count);
+    deferred_keys_free(&filling.deferred);
+    slab_allocator_free(splitter->allocator);
+    splitter->allocator = NULL;
+    splitter->deferred = NULL;
+    return status;
+}
+
+static rowmill_status read_into_memory(rowmill_tables *tables, batch_list *batches,
+                                       rowmill_error *error)
 {
     rowmill_scan *scan = tables->source.scan;
     rowmill_status status = scan_lock(scan, error);
     if (status != ROWMILL_OK)
         return status;
-    status = scan_read_batches(scan, &tables->batches, error);
+    status = scan_read_batches(scan, batches, error);
     scan_unlock(scan);
+    if (status == ROWMILL_OK && scan->binding->plan->carry.count > 0 && batches->count > 1)
+        status = find_late_values(tables, batches, error);
     if (status != ROWMILL_OK)
         return status;
-    if (scan->binding->plan->carry.count > 0 && tables->batches.count > 1) {
-        status = find_late_values(tables, error);
-        if (status != ROWMILL_OK)
-            return status;
-    }
     status = start_splitting(tables, error);
     if (status != ROWMILL_OK)
         return status;
-    tables->stream.splitter.allocator = slab_allocator_new(0);
-    return table_layout_check_names(tables->stream.splitter.layout, error);
+    status = table_layout_check_names(tables->stream.splitter.layout, error);
+    if (status != ROWMILL_OK)
+        return status;
+    status = split_with_keys(tables, batches, error);
+    return status == ROWMILL_OK ? tables_save_schema(scan, tables->stream.splitter.layout, error)
+                                : status;
 }
 
 static rowmill_status open_tables(rowmill_scan *scan, bool is_in_memory, rowmill_tables **opened,
@@ -76,10 +153,11 @@ static rowmill_status open_tables(rowmill_scan *scan, bool is_in_memory, rowmill
     if (tables == NULL)
         return error_out_of_memory(error);
     tables->stream.tables = &tables->source;
-    tables->is_in_memory = is_in_memory;
+    batch_list batches = {0};
     rowmill_status status = table_scan_open(&tables->source, scan, error);
     if (status == ROWMILL_OK && is_in_memory)
-        status = read_into_memory(tables, error);
+        status = read_into_memory(tables, &batches, error);
+    batch_list_free(&batches);
     status = table_scan_report(&tables->source, status, error);
     if (status == ROWMILL_OK)
         *opened = tables;
@@ -100,57 +178,35 @@ rowmill_status rowmill_scan_stream_tables(rowmill_scan *scan, rowmill_tables **t
     return open_tables(scan, false, tables, error);
 }
 
-static rowmill_status split_next_batch(rowmill_tables *tables, rowmill_error *error)
+static rowmill_status make_round(rowmill_tables *tables, rowmill_error *error)
 {
-    table_splitter *splitter = &tables->stream.splitter;
-    rowmill_status status;
-    tables->stream.has_ended = tables->next_batch == tables->batches.count;
-    if (tables->stream.has_ended) {
-        status = table_splitter_finish(splitter, error);
-    } else {
-        placed_batch *next = &tables->batches.items[tables->next_batch++];
-        status = table_splitter_add(splitter, next->rows, error);
-        next->rows = NULL;
-    }
-    tables->source.row_count += table_splitter_count_rows(splitter);
-    return status;
-}
-
-/* Returns the next table that has a batch in this round, or NULL. */
-static const related_table *find_next_table(rowmill_tables *tables)
-{
-    const table_splitter *splitter = &tables->stream.splitter;
-    while (splitter->layout != NULL && tables->next_table < splitter->layout->tables.count) {
-        const related_table *table = splitter->layout->tables.items[tables->next_table++];
-        if (!table->is_hidden && splitter->tables[table->index].rows.release != NULL)
-            return table;
-    }
-    return NULL;
+    tables->next_batch = tables->round.count = 0;
+    rowmill_status status = table_stream_next(&tables->stream, error);
+    if (status == ROWMILL_OK && tables->stream.has_ended)
+        status = tables_save_schema(tables->source.scan, tables->stream.splitter.layout, error);
+    if (status == ROWMILL_OK)
+        status = collect_rows(tables, error);
+    return table_scan_report(&tables->source, status, error);
 }
 
 static rowmill_status take_batch(rowmill_tables *tables, rowmill_named_batch *named,
                                  rowmill_error *error)
 {
-    const related_table *table;
-    while ((table = find_next_table(tables)) == NULL) {
+    while (tables->next_batch == tables->round.count) {
         if (tables->stream.has_ended)
             return ROWMILL_OK;
-        tables->next_table = 0;
-        rowmill_status status = tables->is_in_memory ? split_next_batch(tables, error)
-                                                     : table_stream_next(&tables->stream, error);
-        if (status == ROWMILL_OK && tables->stream.has_ended)
-            status = tables_save_schema(tables->source.scan, tables->stream.splitter.layout, error);
-        status = table_scan_report(&tables->source, status, error);
+        rowmill_status status = make_round(tables, error);
         if (status != ROWMILL_OK)
             return status;
     }
-    if (!table_export_schema(table, &named->schema))
+    table_batch *next = &tables->round.items[tables->next_batch++];
+    if (!table_export_schema(next->table, &named->schema))
         return error_out_of_memory(error);
-    const related_table *parent = table_shown_parent(table);
-    named->name = table->name.data;
+    const related_table *parent = table_shown_parent(next->table);
+    named->name = next->table->name.data;
     named->parent = parent != NULL ? parent->name.data : NULL;
-    named->is_last = tables->stream.has_ended;
-    array_move(&named->array, &tables->stream.splitter.tables[table->index].rows);
+    named->is_last = next->is_last;
+    array_move(&named->array, &next->rows);
     return ROWMILL_OK;
 }
 
@@ -173,10 +229,10 @@ void rowmill_tables_free(rowmill_tables *tables)
     if (tables == NULL || (tables->source.owner != NULL &&
                            scan_check_process(tables->source.owner, NULL) != ROWMILL_OK))
         return;
-    slab_allocator *allocator = tables->is_in_memory ? tables->stream.splitter.allocator : NULL;
+    for (size_t i = 0; i < tables->round.count; i++)
+        array_drop(&tables->round.items[i].rows);
+    free(tables->round.items);
     table_stream_free(&tables->stream);
-    slab_allocator_free(allocator);
-    batch_list_free(&tables->batches);
     table_scan_close(&tables->source);
     free(tables);
 }

@@ -10,7 +10,7 @@
 #include "table/related/table_count.h"
 
 #define LONG_TASK (16 * MIB)
-enum { MAX_QUEUED_TASKS = 32 };
+enum { MAX_QUEUED_TASKS = 32, TABLE_TASKS_PER_THREAD = 12 };
 
 /* Files that the ordering thread has opened call this on every thread that waits for them. */
 static bool is_cancelled(void *context)
@@ -22,14 +22,18 @@ static bool is_cancelled(void *context)
 }
 
 /* Verifying a batch and handing it over is serial work, so a whole table gets few, long tasks.
- * Workers that read by ranges must stay within the part of the input that is cached. Each part of a
- * document brings other tables and another state, at the cost of a task, so theirs stay short. */
+ * Workers that read by ranges must stay within the part of the input that is cached. */
 static int64_t choose_longest_task(const pass_settings *settings, int64_t chunk_size)
 {
-    bool may_be_long = settings->purpose == PASS_GATHERS_ROWS && !settings->schema->plan->tables &&
-                       settings->config->chunk_size == 0 && settings->max_rows == INT64_MAX &&
-                       source_range_cache(settings->config->source) == NULL;
-    return may_be_long ? MAX(chunk_size, LONG_TASK) : chunk_size;
+    const scan_config *config = settings->config;
+    if (settings->purpose != PASS_GATHERS_ROWS || config->chunk_size > 0 ||
+        settings->max_rows < INT64_MAX || source_range_cache(config->source) != NULL)
+        return chunk_size;
+    /* Each part of a document brings other tables and another state, which costs each thread a
+     * task. */
+    int64_t share =
+        source_stored_size(config->source, 0) / (TABLE_TASKS_PER_THREAD * MAX(config->threads, 2));
+    return MAX(chunk_size, settings->schema->plan->tables ? MIN(share, LONG_TASK) : LONG_TASK);
 }
 
 /* Most batches are about as large as their input. Those of a stream may fill half of `memory`. */

@@ -38,31 +38,29 @@ static int64_t first_index(const table_part *part)
                                       : 0;
 }
 
-/* Writes whole blocks, and so may go past `count`. Most parents have no more children than a block,
- * so their number decides no branch. */
-HOT_INLINE void write_run(int64_t *keys, int64_t count, int64_t key, int64_t step)
+static rowmill_status make_keys(const table_part *part, size_t index, rowmill_error *error)
 {
-    int64_t done = 0;
-    do {
-        for (int64_t i = 0; i < INTEGER_SLACK; i++)
-            keys[done + i] = key + (done + i) * step;
-    } while ((done += INTEGER_SLACK) < count);
-}
-
-static void fill_keys(const table_part *part, column_origin origin, int64_t *keys)
-{
-    if (origin == FROM_ID) {
-        write_run(keys, part->length, part->progress->first_id, 1);
-        return;
-    }
-    const int64_t length = part->length;
-    for (int64_t parent = 0, row = 0, end; row < length; parent++, row = end) {
-        end = first_child(part, parent + 1);
-        if (origin == FROM_PARENT_ID)
-            write_run(keys + row, end - row, part->parent->first_id + parent, 0);
-        else
-            write_run(keys + row, end - row, parent == 0 ? first_index(part) : 0, 1);
-    }
+    const table_column *source = &part->table->columns[index];
+    key_task task = {.keys = array_new_integers(part->length, part->splitter->allocator,
+                                                part->progress->rows.children[index]),
+                     .length = part->length,
+                     .first = source->origin == FROM_ID          ? part->progress->first_id
+                              : source->origin == FROM_PARENT_ID ? part->parent->first_id
+                                                                 : first_index(part),
+                     .origin = source->origin,
+                     .has_large_offsets = part->list != NULL && part->table->list->large,
+                     .list = part->list};
+    if (task.keys == NULL)
+        return error_out_of_memory(error);
+    deferred_keys *deferred = part->splitter->deferred;
+    /* The splitter itself reads the keys that it carries down or holds back. */
+    if (deferred == NULL || source->is_carried || part->progress->is_open)
+        key_task_run(&task);
+    else if (ARRAY_PUSH(&deferred->tasks, task))
+        deferred->key_count += task.length;
+    else
+        return error_out_of_memory(error);
+    return ROWMILL_OK;
 }
 
 static rowmill_status carry_down(const table_part *part, size_t index, rowmill_error *error)
@@ -142,18 +140,12 @@ static rowmill_status make_column(const table_part *part, struct ArrowArray *nes
                                   rowmill_error *error)
 {
     const table_column *source = &part->table->columns[index];
-    struct ArrowArray *made = part->progress->rows.children[index];
     if (source->origin == FROM_PARENT)
         return carry_down(part, index, error);
-    if (source->origin == FROM_BATCH) {
-        array_move(made, array_at(nested, source->place));
-        return complete_column(part, index, error);
-    }
-    int64_t *keys = array_new_integers(part->length, part->splitter->allocator, made);
-    if (keys == NULL)
-        return error_out_of_memory(error);
-    fill_keys(part, source->origin, keys);
-    return ROWMILL_OK;
+    if (source->origin != FROM_BATCH)
+        return make_keys(part, index, error);
+    array_move(part->progress->rows.children[index], array_at(nested, source->place));
+    return complete_column(part, index, error);
 }
 
 static int64_t count_siblings(const table_part *part)
@@ -236,7 +228,10 @@ rowmill_status table_splitter_add(table_splitter *splitter, batch *nested, rowmi
     rowmill_status status = ROWMILL_OK;
     for (size_t i = 0; i < layout->tables.count && status == ROWMILL_OK; i++)
         status = make_rows(splitter, layout->tables.items[i], &array, error);
-    array.release(&array);
+    if (splitter->deferred == NULL || !ARRAY_PUSH(&splitter->deferred->nested, array)) {
+        array.release(&array);
+        status = splitter->deferred == NULL ? status : error_out_of_memory(error);
+    }
     for (size_t i = 0; i < layout->tables.count && status == ROWMILL_OK; i++)
         status = hold_open_row(layout->tables.items[i], &splitter->tables[i], error);
     return status;

@@ -13,6 +13,7 @@
 #define TABLE_RELATED_SPLIT_H
 
 #include "table/batch/batch.h"
+#include "table/related/keys.h"
 #include "table/related/late_values.h"
 #include "table/related/layout.h"
 
@@ -30,10 +31,11 @@ typedef struct {
     bool is_open;
 } table_progress;
 
-/* Set the first two members, and zero the rest. */
+/* Set the first three members, and zero the rest. */
 typedef struct {
     late_values *late;
     slab_allocator *allocator; /* For the keys. It may be NULL. */
+    deferred_keys *deferred;   /* Unless it is NULL, most keys are left for the caller to fill. */
 
     table_layout *layout;
     table_progress *tables; /* One for each table of the layout. */
