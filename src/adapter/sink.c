@@ -61,7 +61,7 @@ static bool begin_row_unless(rowmill_sink *sink, const char *start, bool must_st
     sink->row_start = start;
     builder_begin_row(builder);
     /* The record goes into a row that has its carried values already. */
-    if (state->skeleton.entered.count > 0)
+    if (skeleton_holds_row(&state->skeleton))
         return true;
     carried_put(&state->carried, builder);
     if (sink->file_field != NULL)

@@ -91,10 +91,30 @@ static void forget_first_value(rowmill_builder *builder, column *field)
         column_store_null(builder, field);
 }
 
+void skeleton_share_row(rowmill_sink *sink, bool shares)
+{
+    rowmill_builder *builder = sink->builder;
+    skeleton_state *skeleton = skeleton_of(sink);
+    /* A filter takes or leaves whole rows. */
+    if (skeleton->shares_row == shares || skeleton->entered.count > 0 ||
+        builder_plan(builder)->filter != NULL)
+        return;
+    skeleton->shares_row = shares;
+    if (!shares) {
+        builder_release_row(builder, true);
+        return;
+    }
+    builder_begin_row(builder);
+    builder_hold_row(builder);
+    if (sink->file_field != NULL)
+        carried_put_text(builder, sink->file_field, sink->file_name, TEXT_STRING);
+    builder_apply_pending(builder);
+}
+
 column *skeleton_expect(rowmill_sink *sink, const skeleton_step *step)
 {
     column *field = find_column(sink, step);
-    if (skeleton_depth(sink) == 0)
+    if (!skeleton_holds_row(skeleton_of(sink)))
         return field;
     if (field->key.role == ROLE_MEMBER && column_is_written(field))
         forget_first_value(sink->builder, field);
@@ -206,6 +226,7 @@ static void close_innermost(rowmill_sink *sink, bool stays_open)
     builder_apply_pending(builder);
     if (depth == 0) {
         builder->row->is_open = stays_open;
+        skeleton->shares_row = false;
         builder_release_row(builder, true);
     }
 }
@@ -228,14 +249,24 @@ rowmill_status skeleton_put_text(rowmill_sink *sink, rowmill_text text, const ch
     return sink_end_row(sink, end);
 }
 
+void skeleton_end_file(rowmill_sink *sink)
+{
+    while (skeleton_depth(sink) > 0)
+        skeleton_leave(sink);
+    skeleton_share_row(sink, false);
+}
+
 void skeleton_suspend(rowmill_sink *sink, bool has_failed)
 {
-    if (has_failed && skeleton_depth(sink) > 0) {
-        skeleton_of(sink)->entered.count = skeleton_of(sink)->steps.size = 0;
+    skeleton_state *skeleton = skeleton_of(sink);
+    if (has_failed && skeleton_holds_row(skeleton)) {
+        skeleton->entered.count = skeleton->steps.size = 0;
+        skeleton->shares_row = false;
         builder_release_row(sink->builder, false);
     }
     while (skeleton_depth(sink) > 0)
         close_innermost(sink, true);
+    skeleton_share_row(sink, false);
 }
 
 /* Attributes and carried values come only with the start of an element. */

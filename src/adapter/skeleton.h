@@ -61,6 +61,7 @@ typedef struct {
     ARRAY_OF(entered_element) entered; /* Outermost first. */
     byte_buffer steps;                 /* How each was reached. */
     bool is_record_final; /* The open record cannot be undone, so `on_error` cannot skip it. */
+    bool shares_row;      /* See skeleton_share_row. */
 } skeleton_state;
 
 /* Returns how many elements are entered. */
@@ -77,6 +78,17 @@ static inline size_t skeleton_record_limit(const rowmill_sink *sink)
 
 /* Whether a record may begin at `start`. If not, the parse must stop there. */
 ROWMILL_MUST_CHECK bool skeleton_admits(rowmill_sink *sink, const char *start);
+
+/* Where the builder's rows only wrap those of the tables, each would take an entry in every table's
+ * list. This lets the next records share one, or ends that. Call it between records, and only if
+ * none has carried values. It has no effect inside an entered element. */
+void skeleton_share_row(rowmill_sink *sink, bool shares);
+
+/* Whether the next record goes into a row that is open already. */
+static inline bool skeleton_holds_row(const skeleton_state *skeleton)
+{
+    return skeleton->entered.count > 0 || skeleton->shares_row;
+}
 
 /* Announces the next record, and returns its column. */
 column *skeleton_expect(rowmill_sink *sink, const skeleton_step *step);
@@ -111,6 +123,9 @@ ROWMILL_MUST_CHECK bool skeleton_save(const rowmill_sink *sink, byte_buffer *sav
 
 /* Enters the elements again. */
 void skeleton_load(rowmill_sink *sink, rowmill_text saved);
+
+/* Closes the row at the end of a file. One that was cut short may leave elements open. */
+void skeleton_end_file(rowmill_sink *sink);
 
 /* Closes the row at the end of a segment, or discards it if the segment has failed. */
 void skeleton_suspend(rowmill_sink *sink, bool has_failed);

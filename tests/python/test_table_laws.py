@@ -1,8 +1,10 @@
 """Laws of related tables: they hold each value once, every key joins, the document can be rebuilt
 from them, and neither tuning nor the way of reading changes them."""
 
+import itertools
 import json
 import random
+import re
 import warnings
 import xml.etree.ElementTree as ET
 from collections import Counter, defaultdict
@@ -179,18 +181,18 @@ def without_empty_structs(rows):
     ]
 
 
-def check_all_ways(sources, folder, seed, **options):
+def check_all_ways(sources, folder, seed, tunings=TUNINGS, **options):
     scan = rowmill.scan(sources, **options)
     tables = scan.to_tables()
     assert scan.report.left_out == {}
     assert scan.report.rows_kept == sum(map(len, tables.values()))
     check_keys(tables)
-    for tuning in TUNINGS:
+    for tuning in tunings:
         tuned = rowmill.read_tables(sources, **options, **tuning)
         assert list(tuned) == list(tables)
         for name, table in tables.items():
             assert tuned[name].equals(table, check_metadata=True), (name, tuning)
-    rowmill.scan(sources, **options, **TUNINGS[seed % len(TUNINGS)]).write(folder, tables=True)
+    rowmill.scan(sources, **options, **tunings[seed % len(tunings)]).write(folder, tables=True)
     assert {path.stem for path in folder.iterdir()} == set(tables)
     for name, table in tables.items():
         written = pq.ParquetFile(folder / f"{name}.parquet").read()
@@ -237,10 +239,101 @@ def test_carried_columns_are_those_of_a_join(seed, tmp_path):
             assert table[f"{parent}__{column}"].equals(joined), name
 
 
+# These documents follow no schema. Their names clash with each other and with rowmill's own, and
+# the kinds of their values conflict. Each value is unique, so it can be found in any text.
+NAMES = ["a", "b", "c", "a__b", "value", "_id", "rows"]
+
+
+def any_json_value(rng, values, depth):
+    choice = rng.random()
+    if depth == 0 or choice < 0.3:
+        return next(values) if rng.random() < 0.85 else None
+    if choice < 0.6:
+        makers = rng.choices([any_json_value, any_json_object], [1, 6], k=rng.randint(0, 3))
+        return [make(rng, values, depth - 1) for make in makers]
+    return any_json_object(rng, values, depth - 1, NAMES if choice < 0.9 else range(1000, 1050))
+
+
+def any_json_object(rng, values, depth, keys=NAMES):
+    return {key: any_json_value(rng, values, depth) for key in rng.sample(keys, rng.randint(0, 3))}
+
+
+def any_json(rng, values):
+    return json.dumps(any_json_object(rng, values, 4))
+
+
+def any_json_lines(rng, values):
+    rows = [any_json_object(rng, values, 2) for _ in range(rng.randint(2, 9))]
+    return "".join(json.dumps({"kind": rng.choice("xyz")} | row) + "\n" for row in rows)
+
+
+def any_xml(rng, values, depth=4, tag="r"):
+    names = rng.sample(NAMES, rng.choice([0, 0, 1, 2]))
+    attributes = "".join(f' {name}="{next(values)}"' for name in names)
+    if depth == 0 or rng.random() < 0.25:
+        content = next(values) if rng.random() < 0.7 else ""
+    else:
+        tags = rng.choices(NAMES[: rng.choice([2, 7])], k=rng.randint(1, 4))
+        content = "".join(any_xml(rng, values, depth - 1, tag) for tag in tags)
+    return f"<{tag}{attributes}>{content}</{tag}>"
+
+
+def any_report(rng, values, tag="CrystalReport"):
+    def areas(area, most):
+        return "".join(
+            f"<{area}><Section>{objects()}</Section></{area}>" for _ in range(rng.randint(0, most))
+        )
+
+    def objects():
+        has_subreport = tag == "CrystalReport" and rng.random() < 0.2
+        return "".join(
+            f'<Field Name="{name}" FieldName="{{t.{name}}}"><Value>{next(values)}</Value></Field>'
+            for name in rng.sample("pqrs", rng.randint(0, 3))
+        ) + (any_report(rng, values, "Subreport") if has_subreport else "")
+
+    def groups(depth):
+        if depth == 0:
+            return areas("Details", 3)
+        return "".join(
+            f"<Group>{areas('GroupHeader', 1)}{groups(depth - 1)}{areas('GroupFooter', 1)}</Group>"
+            for _ in range(rng.randint(1, 3))
+        )
+
+    parts = areas("ReportHeader", 1), areas("PageHeader", 2), groups(rng.randint(0, 2))
+    name = f' Name="{rng.choice("ST")}"' * (tag == "Subreport")
+    return f"<{tag}{name}>{''.join(parts)}{areas('ReportFooter', 1)}</{tag}>"
+
+
+@pytest.mark.filterwarnings("ignore::rowmill.RowmillWarning")
+@pytest.mark.parametrize(
+    ("make", "options"),
+    [
+        (any_json, {}),
+        (any_json_lines, {}),
+        (any_json_lines, {"split_by": "kind", "file_column": "file"}),
+        (any_xml, {}),
+        (any_report, {}),
+    ],
+)
+@pytest.mark.parametrize("seed", SEEDS[:6] + SEEDS[12:100])
+def test_documents_without_a_schema_keep_each_value_once(make, options, seed, tmp_path):
+    rng = random.Random(seed)
+    values = (f"v{number}v" for number in itertools.count())
+    sources = [make(rng, values).encode() for _ in range(rng.choice([1, 1, 2]))]
+    tables = check_all_ways(sources, tmp_path / "out", seed, TUNINGS[:2], **options)
+    found = re.findall(r"v\d+v", str([table.to_pydict() for table in tables.values()]))
+    assert sorted(found) == sorted(re.findall(r"v\d+v", str(sources)))
+
+
 def xml_values(path):
     for element in ET.parse(path).iter():
         yield from (v for k, v in element.attrib.items() if not k.endswith("-instance}nil"))
         yield from (element.text, element.tail)
+
+
+def report_values(path):
+    elements = ET.parse(path).iter()
+    return (one.text for one in elements if one.tag.rpartition("}")[2] in ("Value", "TextValue"))
 
 
 def json_values(value):
@@ -263,13 +356,17 @@ def count_values(values):
         *("xml/ecb_rates_90d.xml", "xml/gpx_hawaii_places.gpx", "xml/marcxml_sru_zdb.xml"),
         *("xml/mediawiki_en.xml", "xml/rss_no_items.xml", "xml/stackexchange_tags.xml"),
         *("json/apache_builds.json", "json/citm_catalog.json", "json/earthquakes.geojson"),
-        *("json/nbg_rates_wrapped.json", "json/penguins.json"),
+        *("json/nbg_rates_wrapped.json", "json/penguins.json", "json/switzerland.geojson"),
+        *("crystal/boulder_2008_p008.xml", "crystal/boulder_cumulative_no_namespace.xml"),
+        *("crystal/cranach_graphics_20190329.xml", "crystal/cranach_restoration_20201209.xml"),
     ],
 )
 def test_real_files_keep_each_value_once(corpus, name):
     path = corpus / name
     if name.startswith("xml"):
         expected = xml_values(path)
+    elif name.startswith("crystal"):
+        expected = report_values(path)
     else:
         expected = json_values(json.loads(path.read_bytes(), parse_int=str, parse_float=str))
     tables = rowmill.read_tables(path, infer="none", strict=True)

@@ -132,6 +132,26 @@ def test_split_by_follows_a_path_and_keeps_rows_without_a_value():
     }
 
 
+@pytest.mark.parametrize(
+    ("start", "row", "end", "options"),
+    [
+        (b"", b'{"t": "t%d", "v": %d}\n', b"", {}),
+        (b"t,v\n", b"t%d,%d\n", b"", {}),
+        (b"<r>", b'<e t="t%d" v="%d"/>', b"</r>", {"rows": "e"}),
+    ],
+)
+def test_a_row_takes_no_memory_in_the_other_tables(tmp_path, start, row, end, options):
+    paths = [tmp_path / "a", tmp_path / "b"]
+    for path in paths:
+        path.write_bytes(start + b"".join(row % (i % 500, i) for i in range(20_000)) + end)
+    tables = rowmill.read_tables(paths, split_by="t", file_column="file", threads=1, **options)
+    assert len(tables) == 500
+    assert tables["t7"]["v"].to_pylist() == [*range(7, 20_000, 500)] * 2
+    assert tables["t7"]["file"].to_pylist() == [str(path) for path in paths for _ in range(40)]
+    # A batch ends when it has used up its share of memory.
+    assert tables["t7"]["v"].num_chunks <= 2
+
+
 def test_options_name_columns_by_their_table():
     tables = read(
         OSM,
@@ -160,6 +180,7 @@ def test_options_name_columns_by_their_table():
         ({"split_by": "nothing"}, "no row has a value"),
         ({"types": {"id": "string"}}, "several tables"),
         ({"filter": "version > 0"}, "give rows"),
+        ({"rows": "node|way", "keep_nested": "node"}, "a table without a parent"),
     ],
 )
 def test_options_that_mean_nothing_are_refused(options, message):

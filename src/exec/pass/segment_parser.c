@@ -242,9 +242,7 @@ static void leave_file(segment_parser *parser, parsed_segment *segment, bool has
                      "%s has grown since it was opened, so it was read up to the last whole record "
                      "that it had then (scan it anew for the rest)",
                      parser->file->name);
-    /* A file that was cut short may leave elements open. */
-    while (skeleton_depth(parser->sink) > 0)
-        skeleton_leave(parser->sink);
+    skeleton_end_file(parser->sink);
     segment->end = (cursor){.at = {parser->file->index + 1, 0},
                             .state = {segment->end.state.data, 0, segment->end.state.capacity}};
 }

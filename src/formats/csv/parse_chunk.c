@@ -1,5 +1,6 @@
 #include "formats/csv/parse_chunk.h"
 
+#include "adapter/skeleton.h"
 #include "formats/csv/detection/summary_rows.h"
 #include "formats/csv/fast_path_kernel.h"
 
@@ -19,6 +20,7 @@ rowmill_status csv_parse_chunk(void *any_parser, const rowmill_chunk *chunk, row
             : footer;
     parser->ends_file = chunk->ends_file;
     parser->has_stopped = false;
+    skeleton_share_row(sink, parser->format->tables.wraps_rows);
 
     rowmill_status (*step)(csv_parser *) = parser->format->tables.wraps_rows
                                                ? csv_parse_record

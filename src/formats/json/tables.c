@@ -113,6 +113,7 @@ bool json_place_element(const json_format *format, json_outline *outline, rowmil
     *placement = (json_placement){choose_step(&job, state, has_key), .has_key = has_key};
     if (job.ahead.is_undecided)
         return false;
+    skeleton_share_row(sink, format->tables.wraps_rows && format->context == NULL && !has_key);
     column *field = placement->field = skeleton_expect(sink, &placement->step);
     bool may_be_large = (size_t)(outline->scanner->end - element->start) > limit;
     placement->is_alone =

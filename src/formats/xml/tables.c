@@ -143,6 +143,7 @@ static bool take_element(xml_parser *parser, row_state state)
     skeleton_step step;
     if (choose_step(parser, state, &step) != XML_START)
         return false;
+    skeleton_share_row(reader->sink, format->tables.wraps_rows && format->context == NULL);
     column *field = skeleton_expect(reader->sink, &step);
     const bool holds_rows = row_tables_enter(&format->tables, skeleton_depth(reader->sink), state);
     const bool needs_look = (holds_rows || (size_t)(tokenizer->end - tokenizer->tag) >

@@ -91,7 +91,8 @@ HOT_INLINE const char *take_typed_value(column *field, put_route route, const ch
 }
 
 /* Each case passes its route as a constant, so that the inlined code is specialized for it. */
-HOT_INLINE const char *take_value(xml_reader *reader, column *field, const char *at, bool in_attribute, char quote, bool puts_empty)
+HOT_INLINE const char *take_value(xml_reader *reader, column *field, const char *at,
+                                  bool in_attribute, char quote, bool puts_empty)
 {
     const char *end = NULL;
     switch ((put_route)field->route) {
