@@ -207,9 +207,10 @@ static void decode_some(read_ahead *ahead)
     ahead->has_ended = got == 0 && status != INPUT_PAUSED;
     if (status == INPUT_PAUSED)
         ahead->pause = end.offset;
-    /* Readers are woken only once a whole read can be served, because one that wakes earlier takes
-     * the core that this thread needs. */
-    if (!ahead->has_thread || got == 0 || end.offset >= ahead->awaited) {
+    /* Readers are woken only once a whole read can be served with some to spare, because one that
+     * wakes often takes the core that this thread needs. */
+    int64_t spare = ahead->settings.read_ahead / 8;
+    if (!ahead->has_thread || got == 0 || end.offset >= ahead->awaited + spare) {
         ahead->awaited = 0;
         pthread_cond_broadcast(&ahead->has_advanced);
     }

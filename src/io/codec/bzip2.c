@@ -249,6 +249,7 @@ const unit_codec BZIP2_CODEC = {.decoder_size = sizeof(bzip2_decoder),
                                 .step = decode_block,
                                 .close = end_block,
                                 .guess_start = guess_block,
-                                .seeks_every_unit = true};
+                                .seeks_every_unit = true,
+                                .min_threads = 2};
 
 #endif

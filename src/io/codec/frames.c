@@ -322,4 +322,5 @@ const unit_codec FRAMES_CODEC = {.decoder_size = sizeof(frame_decoder),
                                  .begin = begin_frame,
                                  .step = decode_frame,
                                  .close = close_frames,
-                                 .guess_start = guess_frame};
+                                 .guess_start = guess_frame,
+                                 .min_threads = 3};

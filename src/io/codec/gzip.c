@@ -75,4 +75,5 @@ const unit_codec GZIP_CODEC = {.decoder_size = sizeof(gzip_decoder),
                                .begin = begin_member,
                                .step = inflate_some,
                                .close = close_gzip,
-                               .guess_start = guess_member};
+                               .guess_start = guess_member,
+                               .min_threads = 2};

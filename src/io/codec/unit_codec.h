@@ -40,6 +40,9 @@ typedef struct {
     size_t (*guess_start)(const unit_decoder *self, rowmill_text bytes);
     /* `seek` must see every unit, so they cannot be decoded in groups. */
     bool seeks_every_unit;
+    /* With fewer threads than this, one decoder keeps up with the parsers, and workers would only
+     * add the cost of copying their output. */
+    int min_threads;
 } unit_codec;
 
 #endif

@@ -117,7 +117,7 @@ rowmill_status unit_stream_push(byte_stream **top, const unit_codec *codec, cont
     if (self->decoder == NULL)
         return error_out_of_memory(error);
     *self->decoder = (unit_decoder){kind, hooks->max_window_bytes, .input = self->base.inner};
-    if (hooks->threads < 2)
+    if (hooks->threads < codec->min_threads)
         return ROWMILL_OK;
     self->cutter = piece_cutter_new(codec, self->decoder, hooks);
     return self->cutter != NULL ? ROWMILL_OK : error_out_of_memory(error);
