@@ -114,10 +114,10 @@ def write_page(part: Part, results: list[Result], findings: list[Finding], has_c
 
 def publish(part: Part, results: list[Result]) -> None:
     """Rewrites one part of docs/performance.md, and draws its chart."""
-    from bench.chart import draw
-
     findings = [KINDS[kind](**fields) for one in results for kind, fields in one["findings"]]
     charted = [one for one in findings if isinstance(one, Ratio) and one.is_charted]
     if charted:
+        from bench.chart import draw
+
         draw(charted, part.chart_title, PAGE.with_name(part.chart_name))
     write_page(part, results, findings, has_chart=bool(charted))
