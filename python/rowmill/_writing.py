@@ -97,7 +97,7 @@ def _locate(reading: Reading, name: str, filesystem: object) -> str | StoredOutp
 
 def _write_one(reading: Reading, place: str | StoredOutput, settings: Mapping[str, Any]) -> None:
     if isinstance(place, str):
-        _output.write(reading, place, settings)
+        _write_locally(reading, place, place, settings)
         return
     from rowmill._remote.upload import staging
 
@@ -111,7 +111,20 @@ def _write_one(reading: Reading, place: str | StoredOutput, settings: Mapping[st
 
         try:
             with reading.changing_warnings(respell):
-                _output.write(reading, local, settings)
+                _write_locally(reading, local, place, settings)
         except Error as error:
             error.args = (respell(str(error)), *error.args[1:])
             raise
+
+
+def _write_locally(
+    reading: Reading, path: str, place: str | StoredOutput, settings: Mapping[str, Any]
+) -> None:
+    """`path` is `place`, or stands in for it."""
+    if settings.get("if_exists") != "append":
+        _output.write(reading, path, settings)
+        return
+    from rowmill._output.earlier_files import comparing_appended
+
+    with comparing_appended(reading, path, place):
+        _output.write(reading, path, settings)

@@ -107,3 +107,19 @@ def test_an_input_in_the_store_is_not_replaced(filesystem, store):
 def test_a_web_server_is_refused_without_its_secret():
     with pytest.raises(rowmill.PlanError, match=r"^http://127.0.0.1:1/a.csv: a web server"):
         rowmill.scan(CSV).write("http://me:secret@127.0.0.1:1/a.csv?token=secret")
+
+
+@pytest.mark.parametrize("is_stored", [False, True])
+def test_appending_other_columns_is_warned_of(is_stored, filesystem, store):
+    def append(source, **options):
+        place = {"filesystem": filesystem} if is_stored else {}
+        rowmill.scan(source, **options).write(store, partition_by="k", if_exists="append", **place)
+
+    append(CSV)
+    append(CSV, strict=True)
+    before = contents(store)
+    with pytest.raises(rowmill.Error, match="other columns or types"):
+        append(b"k,n,m\nd,1,2\n", strict=True)
+    assert contents(store) == before
+    with pytest.warns(rowmill.RowmillWarning, match="store/k=a/part-0.parquet"):
+        append(b"k,n\na,1.5\n")

@@ -172,7 +172,7 @@ def test_no_value_is_changed(database, declared, value, parse, expected):
 
 
 def test_a_type_that_is_lacking_is_warned_of(database):
-    with pytest.warns(rowmill.RowmillWarning, match=r'"at" \(timestamp.*\) is stored as text'):
+    with pytest.warns(rowmill.RowmillWarning, match=r'\.at" \(timestamp.*\) is stored as text'):
         database.load(b"at,kind\n2024-01-01T00:00:00.123456789Z,x\n", dictionary=["kind"])
     assert database.query("SELECT kind FROM t") == [("x",)]
 

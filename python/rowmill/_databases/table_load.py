@@ -101,7 +101,7 @@ class Loader:
         is_json = pa.types.is_nested(own)
         form = "JSON" if is_json else "bytes" if stored == pa.binary() else "text"
         kind = type_name(own).partition("<")[0]
-        self._retyped.append(f'"{field.name}" ({kind}) is stored as {form}')
+        self._retyped.append(f'"{table}.{field.name}" ({kind}) is stored as {form}')
         return pa.field(name, stored or pa.string(), metadata={"json": ""} if is_json else None)
 
     def _convert(self, table: str, rows: pa.Table, stored: pa.Schema) -> pa.Table:

@@ -15,6 +15,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from rowmill._errors import PlanError, WidenedError
 from rowmill._output import STEM
+from rowmill._output.earlier_files import compare_skipped, name_of
 from rowmill._reading import Reading
 from rowmill._sources import stem_of
 
@@ -65,7 +66,7 @@ def write_each(
                 figures = {name: total + own[name] for name, total in figures.items()}
                 left_out.update(each.left_out())
             if due and skipped:
-                _compare_schemas(reading, due[0].output, skipped)
+                compare_skipped(reading, due[0].output, (job.output for job in skipped))
     finally:
         reading.set_totals(figures | {"inputs_skipped": len(skipped)}, dict(left_out))
 
@@ -110,7 +111,7 @@ def _plan(
         job = Job(number, name, file, modified, template.replace(STEM, stem))
         if jobs.setdefault(stem, job) is not job:
             raise PlanError(
-                f"{jobs[stem].name} and {name} would both be written to {_name_of(job.output)} "
+                f"{jobs[stem].name} and {name} would both be written to {name_of(job.output)} "
                 "(convert them apart, or to one output)"
             )
     _refuse_inputs(reading, template, list(jobs.values()))
@@ -128,17 +129,13 @@ def _refuse_inputs(reading: Reading, template: str | StoredOutput, jobs: list[Jo
     read = {(file.st_dev, file.st_ino) for one in reading.files_read() for file in one.files()}
     named = [reading.options.get(name) for name in ("rejects", "save_schema")]
     written = {os.path.realpath(path) for path in named if path is not None}
-    for output in (_name_of(job.output) for job in jobs):
+    for output in (name_of(job.output) for job in jobs):
         if os.path.realpath(output) in written:
             raise PlanError(f"the output {output} is also the rejects or save_schema file")
         with contextlib.suppress(OSError):
             existing = os.stat(output)
             if (existing.st_dev, existing.st_ino) in read:
                 raise PlanError(f"the output {output} is also an input: choose another folder")
-
-
-def _name_of(output: str | StoredOutput) -> str:
-    return output if isinstance(output, str) else output.name
 
 
 def _modified(file: str | StoredFile | StoredOutput) -> float | None:
@@ -188,29 +185,3 @@ def _read_through(reading: Reading) -> int:
             collections.deque(stream.capsules(), maxlen=0)
             return passes
         passes += 1
-
-
-def _compare_schemas(reading: Reading, written: str | StoredOutput, skipped: list[Job]) -> None:
-    if not _name_of(written).lower().endswith((".parquet", ".pq")):
-        return
-    schema = _parquet_schema(written)
-    other = next((job.output for job in skipped if _parquet_schema(job.output) != schema), None)
-    if other is not None:
-        reading.warn(
-            f"{_name_of(other)} was skipped, but has other columns or types than "
-            f"{_name_of(written)} (without skip_existing, all get one schema)"
-        )
-
-
-def _parquet_schema(output: str | StoredOutput) -> object:
-    import pyarrow as pa
-    import pyarrow.parquet as pq
-
-    def read(path: str, filesystem: object) -> object:
-        with contextlib.suppress(pa.ArrowInvalid):
-            return pq.read_schema(path, filesystem=filesystem)
-        return None
-
-    if isinstance(output, str):
-        return read(os.path.abspath(output), None)
-    return output.ask(lambda: read(output.path, output.store.filesystem))

@@ -38,6 +38,9 @@ class StoredOutput(NamedTuple):
     def replace(self, old: str, new: str) -> "StoredOutput":
         return self._replace(path=self.path.replace(old, new), name=self.name.replace(old, new))
 
+    def child(self, path: str) -> "StoredOutput":
+        return self._replace(path=f"{self.path}/{path}", name=f"{self.name.rstrip('/')}/{path}")
+
     def modified(self) -> float | None:
         return self.ask(lambda: self.store.modified(self.path))
 
