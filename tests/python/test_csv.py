@@ -188,6 +188,7 @@ def test_a_filter_gives_the_rows_of_filtering_afterwards():
         ("", "first"),
     ],
 )
+@pytest.mark.filterwarnings("ignore:.*stays text:rowmill.RowmillWarning")
 def test_runs_of_rows_give_what_single_rows_give(usual, late):
     lines = [f"{n % 7 or ''},{usual if n % 5 else ''},{'t' * (n % 90)}\r\n" for n in range(25_000)]
     lines[-100] = f"1,{late},t\r\n"
