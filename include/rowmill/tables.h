@@ -63,6 +63,18 @@ ROWMILL_API ROWMILL_MUST_CHECK rowmill_status rowmill_tables_next(rowmill_tables
 /* Stops the stream's threads. Accepts NULL. */
 ROWMILL_API void rowmill_tables_free(rowmill_tables *tables);
 
+/* These are rowmill_scan_partition and rowmill_scan_survey for related tables. No cut lies within a
+ * row of a table, so a document is cut only if `rows` is given. Each piece needs the merged survey.
+ *
+ * A piece numbers each table's rows from 1. To make the keys those of the whole input, count the
+ * rows of each piece, and then set its mapping `rows_before` from each table's name to the number
+ * of its rows in the pieces before. */
+ROWMILL_API ROWMILL_MUST_CHECK rowmill_status rowmill_scan_partition_tables(
+    rowmill_scan *scan, int64_t count, bool exact, rowmill_options **pieces, rowmill_error *error);
+ROWMILL_API ROWMILL_MUST_CHECK rowmill_status rowmill_scan_survey_tables(rowmill_scan *scan,
+                                                                         rowmill_options **survey,
+                                                                         rowmill_error *error);
+
 #ifdef __cplusplus
 }
 #endif

@@ -8,6 +8,7 @@
 #include "exec/api/select_input.h"
 #include "exec/scan/held_rejects.h"
 #include "options.h"
+#include "rowmill/tables.h"
 #include "stream.h"
 #include "tables.h"
 #include "write.h"
@@ -207,22 +208,27 @@ static PyObject *scan_inspect(scan_object *self, PyObject *Py_UNUSED(none))
 static PyObject *scan_partition(scan_object *self, PyObject *args)
 {
     long long count;
-    int exact;
-    if (!PyArg_ParseTuple(args, "Lp", &count, &exact))
+    int exact, tables;
+    if (!PyArg_ParseTuple(args, "Lpp", &count, &exact, &tables))
         return NULL;
     rowmill_error error;
     rowmill_status status;
     rowmill_options *pieces;
-    WITHOUT_GIL(status = rowmill_scan_partition(self->scan, count, exact, &pieces, &error));
+    WITHOUT_GIL(status = (tables ? rowmill_scan_partition_tables : rowmill_scan_partition)(
+                    self->scan, count, exact, &pieces, &error));
     return status == ROWMILL_OK ? options_to_python(pieces) : raise_cause(self->raised, &error);
 }
 
-static PyObject *scan_survey(scan_object *self, PyObject *Py_UNUSED(none))
+static PyObject *scan_survey(scan_object *self, PyObject *args)
 {
+    int tables;
+    if (!PyArg_ParseTuple(args, "p", &tables))
+        return NULL;
     rowmill_error error;
     rowmill_status status;
     rowmill_options *survey;
-    WITHOUT_GIL(status = rowmill_scan_survey(self->scan, &survey, &error));
+    WITHOUT_GIL(status = (tables ? rowmill_scan_survey_tables
+                                 : rowmill_scan_survey)(self->scan, &survey, &error));
     return status == ROWMILL_OK ? options_to_python(survey) : raise_cause(self->raised, &error);
 }
 
@@ -268,7 +274,7 @@ static PyMethodDef METHODS[] = {
     {"release_rejects", (PyCFunction)release_rejects, METH_O, NULL},
     {"inspect", (PyCFunction)scan_inspect, METH_NOARGS, NULL},
     {"partition", (PyCFunction)scan_partition, METH_VARARGS, NULL},
-    {"survey", (PyCFunction)scan_survey, METH_NOARGS, NULL},
+    {"survey", (PyCFunction)scan_survey, METH_VARARGS, NULL},
     {"input_names", (PyCFunction)scan_input_names, METH_NOARGS, NULL},
     {"select_input", (PyCFunction)scan_select, METH_O, NULL},
     {0},

@@ -163,10 +163,10 @@ class Reading:
         self._scan.select_input(number)
         self._warnings = WarningRelay(self._scan.warning, self.is_strict)
 
-    def survey(self) -> tuple[str, list[str]]:
+    def survey(self, *, tables: bool = False) -> tuple[str, list[str]]:
         """Return the survey of all rows (see _partitions), and any warnings not yet issued."""
         with self.running() as scan:
-            return scan.survey()["survey"][0][1], self.take_warnings()
+            return scan.survey(tables)["survey"][0][1], self.take_warnings()
 
     def take_warnings(self) -> list[str]:
         """Return the warnings that have not been issued yet, which then never will be."""

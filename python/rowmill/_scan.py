@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, Literal, TypeAlias, Unpack
 from rowmill._arrow import import_schema, import_table
 from rowmill._options import SCAN_OPTIONS, Options, Path, Source, takes
 from rowmill._output.annotations import OutputFormat, Writable
-from rowmill._partitions import Outcome, Piece, make_portable, plan_pieces, survey_piece
+from rowmill._partitions import Job, Outcome, Piece, divide, make_portable
 from rowmill._reading import Reading
 from rowmill._report import Report
 from rowmill._sources import Input, list_inputs
@@ -117,7 +117,7 @@ class Scan:
             return scan.count()
 
     def partitions(
-        self, n: int, *, exact: bool = False, map: Mapper | None = None
+        self, n: int, *, exact: bool = False, map: Mapper | None = None, tables: bool = False
     ) -> "list[Partition]":
         """Cut the input into at most `n` picklable scans, whose rows together are those of `read`.
 
@@ -127,14 +127,16 @@ class Scan:
             piece before it raise ParseError.
         map: A function like the built-in `map`, such as that of a process pool. It is used to read
             the pieces in parallel while the schema is found.
+        tables: Make pieces for `to_tables` and `write(tables=True)`, whose keys are those of the
+            whole input. This reads the input once more, to count their rows.
         """
 
-        def survey_all(pieces: list[Piece]) -> Iterable[Outcome]:
+        def run_all(job: Job, pieces: list[Piece]) -> Iterable[Outcome]:
             assert map is not None
-            return map(_survey, [Partition(*piece) for piece in pieces])
+            return map(functools.partial(_run_job, job), [Partition(*piece) for piece in pieces])
 
-        pieces = plan_pieces(self._reading, n, exact, None if map is None else survey_all)
-        return [Partition(*piece) for piece in pieces]
+        division = divide(self._reading, n, exact, bool(tables), None if map is None else run_all)
+        return [Partition(*piece) for piece in division.pieces]
 
     def write(
         self,
@@ -250,8 +252,8 @@ class Partition(Scan):
         return Partition(*self._piece.with_options(**changes))
 
 
-def _survey(partition: Partition) -> Outcome:
-    return survey_piece(partition._piece)
+def _run_job(job: Job, partition: Partition) -> Outcome:
+    return job(partition._piece)
 
 
 def _brief(value: Any) -> str:

@@ -1,6 +1,7 @@
-"""Related tables: reading them into memory, and counting their rows for `inspect`."""
+"""Related tables: reading them into memory, streaming one, and counting their rows."""
 
 import dataclasses
+from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from rowmill._arrow import import_batch
@@ -28,6 +29,33 @@ def read_all(reading: Reading) -> "dict[str, pa.Table]":
     with reading.running() as scan:
         scan.tables(False, take)
     return tables
+
+
+def stream_table(reading: Reading, wanted: str) -> "Iterator[pa.RecordBatch]":
+    """The batches wait in a temporary file, since a late value can make tables start again."""
+    import tempfile
+
+    import pyarrow as pa
+
+    count = 0
+
+    def take(name: str | None, _: object, __: bool, schema: object, array: object) -> None:
+        nonlocal count
+        if name is None:
+            spool.seek(0)
+            count = 0
+        elif name == wanted:
+            batch = import_batch(schema, array)
+            with pa.ipc.new_stream(spool, batch.schema) as writer:
+                writer.write_batch(batch)
+            count += 1
+
+    with tempfile.TemporaryFile() as spool:
+        with reading.running() as scan:
+            scan.tables(True, take)
+        spool.seek(0)
+        for _ in range(count):
+            yield from pa.ipc.open_stream(spool)
 
 
 @dataclasses.dataclass(frozen=True)

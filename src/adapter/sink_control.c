@@ -84,6 +84,12 @@ rowmill_text saved_parser_state(rowmill_text saved)
     return take_part(&saved);
 }
 
+bool saved_state_has_entered(rowmill_text saved)
+{
+    take_part(&saved);
+    return take_part(&saved).size > 0;
+}
+
 bool saved_state_carries(rowmill_text saved)
 {
     take_part(&saved);

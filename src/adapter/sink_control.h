@@ -24,6 +24,9 @@ ROWMILL_MUST_CHECK bool sink_save(const rowmill_sink *sink, byte_buffer *saved);
 /* Returns the parser's part of a saved state. */
 rowmill_text saved_parser_state(rowmill_text saved);
 
+/* Whether a saved state lies within an element that is read in parts (adapter/skeleton.h). */
+bool saved_state_has_entered(rowmill_text saved);
+
 /* Whether a saved state has any carried values. */
 bool saved_state_carries(rowmill_text saved);
 

@@ -55,6 +55,7 @@ static const option_spec OPTIONS[] = {
 
     {"partition", OPTION_TEXT, SCOPE_PARTITION},
     {"survey", OPTION_LIST, SCOPE_PARTITION},
+    {"rows_before", OPTION_MAPPING, SCOPE_PARTITION},
     {"name_prefix", OPTION_TEXT, SCOPE_PARTITION},
     {"xsd_fields", OPTION_LIST, SCOPE_PARTITION},
     {"xsd_repeats", OPTION_LIST, SCOPE_PARTITION},

@@ -273,16 +273,27 @@ static bool read_count(const char *text, int64_t *count)
     return true;
 }
 
-rowmill_status rowmill_options_get_count(const rowmill_options *options, const char *name,
-                                         int64_t *value, rowmill_error *error)
+static rowmill_status take_count(const char *name, const char *text, int64_t *value,
+                                 rowmill_error *error)
 {
-    const char *text = rowmill_options_get(options, name);
     if (text == NULL || read_count(text, value))
         return ROWMILL_OK;
     return rowmill_error_set(error, ROWMILL_PLAN_ERROR,
                              "%s: \"%.200s\" is not a count (give a whole number from 0 to 2^63-1, "
                              "or a size such as 256MiB)",
                              name, text);
+}
+
+rowmill_status rowmill_options_get_count(const rowmill_options *options, const char *name,
+                                         int64_t *value, rowmill_error *error)
+{
+    return take_count(name, rowmill_options_get(options, name), value, error);
+}
+
+rowmill_status options_get_entry_count(const rowmill_options *options, const char *name,
+                                       const char *key, int64_t *value, rowmill_error *error)
+{
+    return take_count(name, options_get_entry(options, name, key), value, error);
 }
 
 rowmill_status options_get_choice(const rowmill_options *options, const char *name,

@@ -23,6 +23,11 @@ ROWMILL_MUST_CHECK rowmill_status options_get_choice(const rowmill_options *opti
 /* Returns the value of a mapping's key, or NULL. */
 const char *options_get_entry(const rowmill_options *options, const char *name, const char *key);
 
+/* This is rowmill_options_get_count for one entry of a mapping. */
+ROWMILL_MUST_CHECK rowmill_status options_get_entry_count(const rowmill_options *options,
+                                                          const char *name, const char *key,
+                                                          int64_t *value, rowmill_error *error);
+
 /* The types that the adapter has declared travel with the options, but apart from the user's. They
  * are the `types` of `declared`, which is copied and may be NULL. Returns false if memory runs out.
  */

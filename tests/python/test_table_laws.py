@@ -3,6 +3,7 @@ from them, and neither tuning nor the way of reading changes them."""
 
 import itertools
 import json
+import pickle
 import random
 import re
 import warnings
@@ -14,6 +15,7 @@ import pyarrow.parquet as pq
 import pytest
 
 import rowmill
+from rowmill._tables import stream_table
 
 KEYS = {"_id", "_parent_id", "_index"}
 # A small max_record_size makes most elements large enough to be read in parts.
@@ -323,6 +325,55 @@ def test_documents_without_a_schema_keep_each_value_once(make, options, seed, tm
     tables = check_all_ways(sources, tmp_path / "out", seed, TUNINGS[:2], **options)
     found = re.findall(r"v\d+v", str([table.to_pydict() for table in tables.values()]))
     assert sorted(found) == sorted(re.findall(r"v\d+v", str(sources)))
+
+
+def check_partitions(sources, count, **options):
+    """Return how many pieces there were."""
+    exact, map_function = options.pop("exact", False), options.pop("map", None)
+    tables = rowmill.read_tables(sources, **options)
+    scan = rowmill.scan(sources, **options)
+    pieces = scan.partitions(count, tables=True, exact=exact, map=map_function)
+    parts = [pickle.loads(pickle.dumps(piece)).to_tables() for piece in pieces]
+    assert all(list(part) == list(tables) for part in parts)
+    for name, table in tables.items():
+        joined = pa.concat_tables(part[name] for part in parts)
+        assert joined.equals(table, check_metadata=True), name
+    streamed = [batch for piece in pieces for batch in stream_table(piece._reading, name)]
+    assert pa.Table.from_batches(streamed) == table
+    return len(pieces)
+
+
+@pytest.mark.parametrize("seed", SEEDS[:3] + SEEDS[12:30])
+def test_partitions_give_the_tables_and_keys_of_the_whole(seed):
+    rng = random.Random(seed)
+    shape = random_root(rng)
+    how = {"map": rng.choice([None, map]), "exact": rng.random() < 0.5}
+    lines = "".join(json.dumps(json_object(rng, shape, 1)[0]) + "\n" for _ in range(30)).encode()
+    assert check_partitions(lines, 4, **how) > 1
+    elements = [ET.tostring(xml_element(rng, shape, 1)) for _ in range(30)]
+    document = b"<all>%s</all>" % b"".join(elements)
+    assert check_partitions(document, 4, rows=shape.name, carry=f"{shape.name}.at", **how) > 1
+    assert check_partitions([document, b"<all>%s</all>" % elements[0]] * 2, 4, **how) > 1
+    # Most rows are now read in parts.
+    how |= {"exact": True, "max_record_size": 120, "chunk_size": 64}
+    check_partitions(lines, 4, **how)
+    check_partitions(document, 4, rows=shape.name, **how)
+
+
+def test_a_partition_is_read_as_it_was_planned(tmp_path):
+    source = b"".join(b'{"k": "%c", "n": [1, 2]}\n' % b"ab"[n // 70] for n in range(90))
+    assert check_partitions(source, 3, split_by="k", map=map) == 3
+    saved = tmp_path / "schema.json"
+    rowmill.read_tables(source, split_by="k", save_schema=saved)
+    assert check_partitions(source, 3, split_by="k", schema=saved, map=map) == 3
+    scan = rowmill.scan(source)
+    last = scan.partitions(3, tables=True)[-1]
+    last.write(tmp_path / "out", tables=True)
+    assert pq.read_table(tmp_path / "out/rows__n.parquet")["_id"][-1].as_py() == 180
+    with pytest.raises(rowmill.PlanError, match="as one table"):
+        last.to_arrow()
+    with pytest.raises(rowmill.PlanError, match="as related tables"):
+        scan.partitions(3)[-1].to_tables()
 
 
 def xml_values(path):

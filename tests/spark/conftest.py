@@ -1,11 +1,14 @@
 import os
 import sys
+from pathlib import Path
 from unittest import mock
 
 import pytest
 from pyspark.sql import SparkSession
 
 import rowmill.spark
+
+sys.path.append(str(Path(__file__).parents[1] / "python"))
 
 LOOPBACK = "127.0.0.1"
 

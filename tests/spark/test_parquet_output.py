@@ -1,14 +1,11 @@
 """Spark reads the Parquet that rowmill writes."""
 
 import random
-import sys
-from pathlib import Path
 
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
-sys.path.append(str(Path(__file__).parents[1] / "python"))
 from random_tables import is_list, random_table, write_batches
 
 NEW_ENCODINGS = {

@@ -1,14 +1,18 @@
 """The data source, on a cluster of separate processes."""
 
 import json
+import pickle
+from unittest import mock
 
 import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 from pyspark.errors import PySparkException
 from pyspark.sql.types import LongType, StructField, StructType
 
 import rowmill
 from rowmill.spark import RowmillDataSource
+from web_server import serving
 
 ROWS = range(600)
 XML = "".join(f'<row id="{i}"><t>a &amp; {i}</t><t>b</t><p x="{i}.5"/></row>\n' for i in ROWS)
@@ -107,6 +111,42 @@ def test_a_wrong_guess_fails_and_exact_planning_cures_it(spark, tmp_path):
     with pytest.raises(PySparkException, match="exact=True"):
         load(spark, path, rows="row")
     assert load(spark, path, rows="row", exact=True).count() == 2
+
+
+def test_a_filter_does_not_reach_other_uses_of_the_frame(spark, tmp_path):
+    spark.conf.set("spark.sql.python.filterPushdown.enabled", "true")
+    frame = load(spark, write(tmp_path, "in.csv", "n\n1\n2\n3\n"), partitions=1)
+    assert [row.n for row in frame.where("n = 2").union(frame).collect()] == [2, 1, 2, 3]
+
+
+def test_related_tables_come_from_a_url_with_the_keys_of_the_whole(spark, tmp_path):
+    with serving() as server:
+        url = server.put("in.xml", INPUTS["in.xml"].encode())
+        expected = rowmill.read_tables(url, rows="row", types={"row.id": "string"})
+        frames = rowmill.spark.read_tables(
+            url, rows="row", types={"row.id": "string"}, partitions=3
+        )
+        assert list(frames) == list(expected) == ["row", "row__t"]
+        assert frames["row"].toArrow().equals(expected["row"])
+        frames["row__t"].write.parquet(str(tmp_path / "t"))
+    parts = sorted((tmp_path / "t").glob("*.parquet"))
+    assert len(parts) == 3
+    assert pa.concat_tables(map(pq.read_table, parts)).equals(expected["row__t"])
+
+
+def test_each_task_fetches_its_own_range_of_a_url():
+    data = b"n,text\n" + b"1,%s\n" % (b"x" * 997) * 24_000
+    with serving() as server, mock.patch("os.cpu_count", return_value=3):
+        source = RowmillDataSource({"path": server.put("in.csv", data)})
+        reader = source.reader(source.schema())
+        pieces = pickle.loads(pickle.dumps(reader.partitions()))
+        assert len(pieces) == 3
+        rows = 0
+        for piece in pieces:
+            server.sent.clear()
+            rows += sum(map(len, reader.read(piece)))
+            assert sum(server.sent) < 0.6 * len(data)
+    assert rows == 24_000
 
 
 def test_the_class_plans_without_a_session(tmp_path):

@@ -174,7 +174,7 @@ def _survey(reading: Reading) -> int:
     if is_settled:
         return passes
     with reading.running() as scan:
-        scan.survey()
+        scan.survey(False)
     return passes + reading.figures()["passes"]
 
 

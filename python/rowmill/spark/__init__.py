@@ -18,9 +18,10 @@ from pyspark.sql.utils import is_remote
 
 from rowmill.spark._driver import Driver, serve
 from rowmill.spark._planning import Plan, make_plan
+from rowmill.spark._tables import read_tables
 from rowmill.spark._types import to_arrow_schema
 
-__all__ = ["RowmillDataSource", "register"]
+__all__ = ["RowmillDataSource", "read_tables", "register"]
 
 
 class RowmillDataSource(DataSource):
@@ -48,6 +49,9 @@ class RowmillDataSource(DataSource):
 
 
 class _Reader(DataSourceReader):
+    """It must not have `pushFilters`. Spark keeps one reader for each `load`, and so would apply
+    one query's filters to other uses of the same DataFrame."""
+
     def __init__(self, plan: Plan) -> None:
         self._plan = plan
 

@@ -33,9 +33,9 @@ _SIGNED = {
 }
 
 
-def to_spark_schema(schema: pa.Schema, warn: _Warn) -> spark.StructType:
+def to_spark_schema(schema: pa.Schema, warn: _Warn, prefix: str = "") -> spark.StructType:
     """A type that Spark lacks becomes one that holds every value of it, with a warning."""
-    return _spark_struct(schema, "", warn)
+    return _spark_struct(schema, prefix, warn)
 
 
 def _spark_struct(fields: pa.Schema | pa.StructType, prefix: str, warn: _Warn) -> spark.StructType:

@@ -11,6 +11,7 @@
 #include "exec/scan/partition_token.h"
 #include "exec/scan/prepare.h"
 #include "plan/options.h"
+#include "plan/table_names.h"
 
 typedef struct {
     cursor place;
@@ -87,8 +88,8 @@ static rowmill_status find_cut(rowmill_scan *scan, segment_parser *parser, posit
     if (status != ROWMILL_OK)
         return status;
     cursor place = {.at = {wanted.file, 0}};
-    if (wanted.offset == 0 || decoded_input_size(file->bytes) < 0 ||
-        !segment_parser_seek_record(parser, file, &place)) {
+    if (wanted.offset == 0 || plan_reads_documents(scan->binding->plan) ||
+        decoded_input_size(file->bytes) < 0 || !segment_parser_seek_record(parser, file, &place)) {
         int64_t middle = source_stored_size(config->source, wanted.file) / 2;
         move_before_file(&place, wanted.file + (wanted.offset > middle));
     } else if (is_exact || !can_guess(config, &place)) {
@@ -122,6 +123,19 @@ static rowmill_status find_cuts(rowmill_scan *scan, segment_parser *parser, int6
         }
     }
     return add_cut(cuts, &scan->until, false) ? ROWMILL_OK : error_out_of_memory(error);
+}
+
+/* A row of a related table that is read in parts must stay in one partition, to get one key. */
+static void drop_cuts_within_rows(cut_list *cuts)
+{
+    size_t kept = 0;
+    for (size_t i = 0; i < cuts->count; i++) {
+        if (saved_state_has_entered(buffer_text(&cuts->items[i].place.state)))
+            buffer_free(&cuts->items[i].place.state);
+        else
+            cuts->items[kept++] = cuts->items[i];
+    }
+    cuts->count = kept;
 }
 
 static rowmill_status check_divisible(const rowmill_scan *scan, int64_t count, rowmill_error *error)
@@ -161,6 +175,7 @@ static rowmill_status make_partitions(rowmill_scan *scan, int64_t count, bool is
     status = shared_schema_init(&schema, &building, scan->binding->head_schema, false, error);
     if (status == ROWMILL_OK)
         status = find_cuts(scan, &parser, count, is_exact, &cuts, error);
+    drop_cuts_within_rows(&cuts);
     for (size_t i = 0; i + 1 < cuts.count && status == ROWMILL_OK; i++)
         if (!partition_token_add(scan, partitions, &cuts.items[i].place, &cuts.items[i + 1].place,
                                  cuts.items[i].is_guess))

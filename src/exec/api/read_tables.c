@@ -48,7 +48,8 @@ static rowmill_status start_splitting(rowmill_tables *tables, rowmill_error *err
 {
     table_splitter *splitter = &tables->stream.splitter;
     table_splitter_free(splitter);
-    *splitter = (table_splitter){.late = &tables->stream.late};
+    *splitter = (table_splitter){.late = &tables->stream.late,
+                                 .options = tables->source.scan->config.options};
     table_layout *layout = NULL;
     rowmill_status status =
         table_layout_new(tables->source.scan->binding->full_schema, &layout, error);

@@ -10,12 +10,13 @@ typedef struct {
     char version[16];
     uint64_t files;
     int64_t bytes;
+    uint64_t reads_tables;
 } token_stamp;
 
 static token_stamp stamp_of(const rowmill_scan *scan)
 {
     return (token_stamp){ROWMILL_VERSION, source_count(scan->config.source),
-                         scan->progress.bytes_total};
+                         scan->progress.bytes_total, scan->config.reads_tables};
 }
 
 static bool add_token(const rowmill_scan *scan, rowmill_options *options, const char *name,
@@ -48,13 +49,15 @@ static rowmill_status open_token(const rowmill_scan *scan, const char *token, by
     return ROWMILL_OK;
 }
 
-static rowmill_status describe(rowmill_status status, const char *name, rowmill_error *error)
+static rowmill_status describe(const rowmill_scan *scan, rowmill_status status, const char *name,
+                               rowmill_error *error)
 {
     if (status != ROWMILL_PLAN_ERROR)
         return status == ROWMILL_OK ? status : error_out_of_memory(error);
-    return rowmill_error_set(
-        error, ROWMILL_PLAN_ERROR,
-        "%s: it was not made from these files by this version of rowmill (make it again)", name);
+    return rowmill_error_set(error, ROWMILL_PLAN_ERROR,
+                             "%s: it was not made from these files by this version of rowmill, to "
+                             "be read as %s (make it again)",
+                             name, scan->config.reads_tables ? "related tables" : "one table");
 }
 
 typedef struct {
@@ -105,7 +108,7 @@ rowmill_status partition_token_read(const rowmill_scan *scan, const char *token,
     for (size_t i = 0; i < COUNT_OF(places) && status == ROWMILL_OK; i++)
         status = read_cursor(scan, &body, places[i]);
     buffer_free(&decoded);
-    return describe(status, "partition", error);
+    return describe(scan, status, "partition", error);
 }
 
 bool survey_token_add(const rowmill_scan *scan, rowmill_options *options,
@@ -130,5 +133,5 @@ rowmill_status survey_token_read(const rowmill_scan *scan, const char *token,
     if (status == ROWMILL_OK)
         status = schema_deserialize(body, scan->config.max_depth, schema);
     buffer_free(&decoded);
-    return describe(status, "survey", error);
+    return describe(scan, status, "survey", error);
 }

@@ -18,7 +18,6 @@ static rowmill_status check_options(const rowmill_options *options, const char *
         bool needs_rows; /* It works if the tables start at rows. */
         const char *why;
     } REFUSED[] = {
-        {"partition", false, "their keys count from the start of the input"},
         {"rest", false, "give columns all that you need"},
         {"filter", true, "the one row of _document holds everything; give rows"},
         {"compute", true, "the one row of _document holds everything; give rows"},

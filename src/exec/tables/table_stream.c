@@ -29,8 +29,9 @@ static rowmill_status start_pass(table_stream *stream, rowmill_error *error)
         status = pass_new(&settings, &stream->pass, error);
     scan_unlock(scan);
     if (status == ROWMILL_OK)
-        stream->splitter =
-            (table_splitter){.late = &stream->late, .allocator = stream->pass->allocator};
+        stream->splitter = (table_splitter){.late = &stream->late,
+                                            .allocator = stream->pass->allocator,
+                                            .options = scan->config.options};
     return status;
 }
 

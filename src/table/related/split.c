@@ -7,6 +7,7 @@
 #include <stdlib.h>
 
 #include "base/error.h"
+#include "plan/options.h"
 #include "table/batch/arrow_export.h"
 #include "table/related/copy_rows.h"
 
@@ -38,14 +39,20 @@ static int64_t first_index(const table_part *part)
                                       : 0;
 }
 
+static int64_t first_key(const table_progress *progress)
+{
+    return progress->rows_before + progress->first_id;
+}
+
 static rowmill_status make_keys(const table_part *part, size_t index, rowmill_error *error)
 {
     const table_column *source = &part->table->columns[index];
+    assert(source->origin == FROM_ID || part->parent != NULL);
     key_task task = {.keys = array_new_integers(part->length, part->splitter->allocator,
                                                 part->progress->rows.children[index]),
                      .length = part->length,
-                     .first = source->origin == FROM_ID          ? part->progress->first_id
-                              : source->origin == FROM_PARENT_ID ? part->parent->first_id
+                     .first = source->origin == FROM_ID          ? first_key(part->progress)
+                              : source->origin == FROM_PARENT_ID ? first_key(part->parent)
                                                                  : first_index(part),
                      .origin = source->origin,
                      .has_large_offsets = part->list != NULL && part->table->list->large,
@@ -65,6 +72,7 @@ static rowmill_status make_keys(const table_part *part, size_t index, rowmill_er
 
 static rowmill_status carry_down(const table_part *part, size_t index, rowmill_error *error)
 {
+    assert(part->parent != NULL);
     const struct ArrowArray *values =
         part->parent->rows.children[part->table->columns[index].parent_column];
     array_copy *copy = array_copy_new(part->table->arrow.children[index]);
@@ -357,15 +365,27 @@ static rowmill_status move_tables(table_splitter *from, table_splitter *to, rowm
     return ROWMILL_OK;
 }
 
+static rowmill_status fill_progress(table_splitter *old, table_splitter *splitter,
+                                    rowmill_error *error)
+{
+    const table_layout *layout = splitter->layout;
+    splitter->tables = calloc(layout->tables.count, sizeof *splitter->tables);
+    if (splitter->tables == NULL)
+        return error_out_of_memory(error);
+    rowmill_status status = old->layout != NULL ? move_tables(old, splitter, error) : ROWMILL_OK;
+    for (size_t i = 0; i < layout->tables.count && status == ROWMILL_OK; i++)
+        status = options_get_entry_count(splitter->options, "rows_before",
+                                         layout->tables.items[i]->name.data,
+                                         &splitter->tables[i].rows_before, error);
+    return status;
+}
+
 rowmill_status table_splitter_set_layout(table_splitter *splitter, table_layout *layout,
                                          rowmill_error *error)
 {
     table_splitter old = *splitter;
     splitter->layout = layout;
-    splitter->tables = calloc(layout->tables.count, sizeof *splitter->tables);
-    rowmill_status status = splitter->tables == NULL ? error_out_of_memory(error)
-                            : old.layout != NULL     ? move_tables(&old, splitter, error)
-                                                     : ROWMILL_OK;
+    rowmill_status status = fill_progress(&old, splitter, error);
     table_splitter_free(&old);
     return status;
 }

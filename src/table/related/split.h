@@ -24,6 +24,7 @@ typedef struct {
     unsigned column_version;    /* It rises whenever a new layout changes the columns. */
     struct ArrowArray open_row; /* Released if there is none. A released column is null. */
     struct ArrowArray rows;     /* The latest that are finished, for the caller to move out. */
+    int64_t rows_before;        /* Those of earlier partitions. Only the keys count them. */
 
     /* These describe the batch that is being split. */
     int64_t first_id;
@@ -31,11 +32,12 @@ typedef struct {
     bool is_open;
 } table_progress;
 
-/* Set the first three members, and zero the rest. */
+/* Set the first four members, and zero the rest. */
 typedef struct {
     late_values *late;
     slab_allocator *allocator; /* For the keys. It may be NULL. */
     deferred_keys *deferred;   /* Unless it is NULL, most keys are left for the caller to fill. */
+    const rowmill_options *options; /* The scan's, for `rows_before`. */
 
     table_layout *layout;
     table_progress *tables; /* One for each table of the layout. */
