@@ -188,11 +188,11 @@ def test_a_filter_gives_the_rows_of_filtering_afterwards():
         ("", "first"),
     ],
 )
-@pytest.mark.filterwarnings("ignore:.*stays text:rowmill.RowmillWarning")
 def test_runs_of_rows_give_what_single_rows_give(usual, late):
     lines = [f"{n % 7 or ''},{usual if n % 5 else ''},{'t' * (n % 90)}\r\n" for n in range(25_000)]
     lines[-100] = f"1,{late},t\r\n"
     data = "".join(["n,v,t\r\n", *lines]).encode()
+    warnings.filterwarnings("ignore", ".*stays text", rowmill.RowmillWarning)
     # A row that on_error may skip is stored on its own.
     assert read_every_way(data).equals(rowmill.read(data, on_error="skip"))
 
