@@ -144,7 +144,9 @@ slab_allocator *slab_allocator_new(int64_t spare_bytes)
         return NULL;
     allocator->process = getpid();
     pthread_mutex_init(&allocator->lock, NULL);
-    allocator->slab_bytes = spare_bytes > 0 ? RECYCLED_SLAB_BYTES : LONG_LIVED_SLAB_BYTES;
+    allocator->slab_bytes = spare_bytes > 0
+                                ? MIN(round_up((size_t)spare_bytes, HUGE_PAGE), RECYCLED_SLAB_BYTES)
+                                : LONG_LIVED_SLAB_BYTES;
     allocator->spares_allowed =
         ((size_t)spare_bytes + allocator->slab_bytes - 1) / allocator->slab_bytes;
     allocator->references = 1;

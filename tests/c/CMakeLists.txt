@@ -26,3 +26,6 @@ foreach(wrapped malloc calloc realloc aligned_alloc write pwrite64 pread64 ftrun
   target_link_options(test_write_scan PRIVATE LINKER:--wrap=${wrapped})
 endforeach()
 target_link_options(test_write_scan PRIVATE LINKER:--wrap=segment_parser_parse)
+foreach(wrapped malloc calloc realloc aligned_alloc free mmap64 munmap)
+  target_link_options(test_costs PRIVATE LINKER:--wrap=${wrapped})
+endforeach()

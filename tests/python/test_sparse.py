@@ -114,3 +114,30 @@ def test_timestamps_of_a_sparse_column_are_cut(tmp_path):
     assert [value and value.microsecond for value in values] == [
         row * 1000 if row % 50 == 7 else None for row in range(500)
     ]
+
+
+def test_a_head_that_is_too_large_for_one_batch_still_sets_the_types():
+    rows = '<row a="1"/>' * 3000 + '<row a="2.5" late="x"/>'
+    data = f"<r><h>{'x' * 20_000}</h>{rows}</r>".encode()
+    table = rowmill.read(data, rows="row", context={"h": "../h"}, limit=1, dictionary="auto")
+    assert table.schema.field("a").type == "double"
+    assert table["late"].to_pylist() == [None]
+    assert table["h"].chunk(0).dictionary.to_pylist() == ["x" * 20_000]
+
+
+@pytest.mark.parametrize("threads", [1, 2])
+def test_endless_namespaces_share_the_column_of_their_prefix(threads):
+    rows = "".join(f'<row xmlns:n="u:{row}"><n:a>{row}</n:a></row>' for row in range(3000))
+    table = rowmill.read(f"<r>{rows}</r>".encode(), threads=threads, chunk_size=5000)
+    assert table.to_pydict() == {"n:a": list(range(3000))}
+
+
+def test_a_footer_too_large_for_memory_is_still_whole(tmp_path):
+    """Columns that arrive late must also be added to groups that have left memory."""
+    names = [f"c{column}" for column in range(700)]
+    rows = [dict.fromkeys(names, row) | {"s": {"x": "y" * 30_000}} for row in range(100)]
+    rows += [{"s": {"x": "z" * 30_000}}] * 200 + [{"late": 1, "s": {"y": 2}}, {"c7": 0.5}]
+    source = tmp_path / "in.jsonl"
+    source.write_text("".join(json.dumps(row) + "\n" for row in rows))
+    rowmill.scan(source).write(tmp_path / "out.parquet", row_group_size=4)
+    assert pq.read_table(tmp_path / "out.parquet").equals(rowmill.read(source))

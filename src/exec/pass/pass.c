@@ -78,7 +78,7 @@ static rowmill_status start_pass(read_pass *pass, rowmill_error *error)
     int64_t chunk_size = choose_chunk_size(config, settings->schema);
     int64_t longest_task = choose_longest_task(settings, chunk_size);
     pass->allocator =
-        slab_allocator_new(settings->purpose == PASS_GATHERS_ROWS ? 0 : config->memory / 8 + 1);
+        slab_allocator_new(settings->purpose == PASS_GATHERS_ROWS ? 0 : MAX(config->memory / 8, 1));
     if (pass->allocator == NULL ||
         (settings->from != NULL && !cursor_copy(&pass->verified, settings->from)))
         return error_out_of_memory(error);

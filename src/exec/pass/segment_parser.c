@@ -409,7 +409,8 @@ static void begin_segment(segment_parser *parser, parsed_segment *segment, const
     builder_expect_input(parser->sink->builder,
                          may_be_wide || parser->has_met_wide_batch || parser->settings.infers_head
                              ? 0
-                             : estimate_size(parser, range));
+                             : estimate_size(parser, range),
+                         range->max_rows);
 }
 
 static void collect_figures(segment_parser *parser, parsed_segment *segment)

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "base/error.h"
+#include "io/file/fd.h"
 
 /* A table of many columns has many small chunks, which are not worth a system call each. */
 #define MAX_PENDING_BYTES ((size_t)(64 * KIB))
@@ -48,6 +49,8 @@ void rowmill_output_free(rowmill_output *output)
         part_folder_free(output->folder);
         free(output->folder);
     }
+    if (output->stash_size > 0)
+        fd_close(output->stash);
     buffer_free(&output->pending);
     free(output->name);
     free(output);
@@ -207,11 +210,42 @@ static rowmill_status erase_for_parquet(void *context, int64_t offset, size_t si
     return atomic_file_erase(output->file, offset, size, error);
 }
 
+static rowmill_status stash_for_parquet(void *context, rowmill_text bytes, int64_t *place,
+                                        rowmill_error *error)
+{
+    rowmill_output *output = context;
+    if (output->stash_size == 0)
+        output->stash = fd_open_temporary();
+    *place = output->stash_size;
+    output->stash_size += (int64_t)bytes.size;
+    if (output->stash >= 0 && fd_write(output->stash, bytes))
+        return ROWMILL_OK;
+    return error_from_system(error, errno, "keep its footer in a temporary file (in TMPDIR)",
+                             output->name);
+}
+
+static rowmill_status fetch_for_parquet(void *context, int64_t place, char *out, size_t size,
+                                        rowmill_error *error)
+{
+    const rowmill_output *output = context;
+    int64_t count = fd_read_at(output->stash, place, out, size);
+    if (count == (int64_t)size)
+        return ROWMILL_OK;
+    return error_from_system(error, count < 0 ? errno : EIO,
+                             "read its footer from a temporary file", output->name);
+}
+
 parquet_output output_for_parquet(rowmill_output *output)
 {
-    if (!has_temporary_file(output))
-        return (parquet_output){.context = output, .write = write_for_parquet};
-    return (parquet_output){output, write_for_parquet, read_for_parquet, erase_for_parquet};
+    parquet_output calls = {.context = output,
+                            .write = write_for_parquet,
+                            .stash = stash_for_parquet,
+                            .fetch = fetch_for_parquet};
+    if (has_temporary_file(output)) {
+        calls.read = read_for_parquet;
+        calls.erase = erase_for_parquet;
+    }
+    return calls;
 }
 
 rowmill_status output_start_again(rowmill_output *output, rowmill_error *error)

@@ -17,6 +17,8 @@ struct rowmill_output {
 
     atomic_file *file;   /* NULL for a callback, and unless the output is open. */
     byte_buffer pending; /* Small writes wait here. */
+    int stash;           /* A temporary file for a large Parquet footer, if stash_size > 0. */
+    int64_t stash_size;
     cancel_check cancel; /* Is asked while the output waits for a reader. It may be zeroed. */
 
     /* These are for parts. */

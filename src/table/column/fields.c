@@ -280,6 +280,11 @@ static bool plan_wants(rowmill_builder *builder, const column *parent, const fie
            (resolved.wanted || resolved.unknown);
 }
 
+static bool is_past_space_limit(const rowmill_builder *builder, const field_key *key)
+{
+    return builder->state->space_count >= MAX_NUMBERED_SPACES && key->space.size > 0;
+}
+
 /* Elements in different namespaces share a column if they have the same prefix. An input may have
  * endless namespaces, so past a limit such a key gets no alias, and stands for that column itself.
  * Returns the column, or NULL. */
@@ -287,8 +292,7 @@ static column *find_column_of_prefix(rowmill_builder *builder, const column *par
                                      const field_key *key, unsigned qualifiers)
 {
     resolution resolved;
-    if (builder->state->space_count < MAX_NUMBERED_SPACES || key->space.size == 0 ||
-        builder_scratch(builder, 0) == NULL ||
+    if (!is_past_space_limit(builder, key) || builder_scratch(builder, 0) == NULL ||
         !resolve(builder, parent, key, qualifiers, &builder->scratch, &resolved))
         return NULL;
     column *target = resolved.wanted ? builder_find_member(builder, parent, resolved.name) : NULL;
@@ -320,7 +324,8 @@ static column *add_field(rowmill_builder *builder, column *parent, const field_k
     resolution resolved;
     /* Only a limited number of skipped fields get a column, or an input with endless distinct names
      * would fill the memory. */
-    bool has_slots_to_spare = state->skipped_count < state->settings.plan->max_columns;
+    bool has_slots_to_spare = state->skipped_count < state->settings.plan->max_columns &&
+                              !is_past_space_limit(builder, key);
     if (!(has_slots_to_spare || plan_wants(builder, parent, key, qualifiers)) ||
         !resolve(builder, parent, key, qualifiers, &state->names, &resolved))
         return NULL;

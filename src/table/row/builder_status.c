@@ -25,8 +25,13 @@ builder_status builder_take_status(rowmill_builder *builder)
     return status;
 }
 
-void builder_expect_input(rowmill_builder *builder, int64_t input_bytes)
+void builder_expect_input(rowmill_builder *builder, int64_t input_bytes, int64_t max_rows)
 {
+    /* The last row ends past the input, which matters if rows are large. */
+    double density = builder->row->entry_density;
+    if (input_bytes > 0 && density > 0)
+        input_bytes = (int64_t)MIN((double)input_bytes + MIN(1 / density, (double)input_bytes),
+                                   (double)max_rows / density);
     builder->state->expected_input_bytes = input_bytes;
 }
 

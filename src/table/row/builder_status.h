@@ -24,8 +24,8 @@ typedef struct {
 builder_status builder_take_status(rowmill_builder *builder);
 
 /* Says how much input the next batch comes from, so that its buffers get the right size at once.
- * With 0 they grow as rows come. */
-void builder_expect_input(rowmill_builder *builder, int64_t input_bytes);
+ * With 0 they grow as rows come. It will have at most `max_rows`. */
+void builder_expect_input(rowmill_builder *builder, int64_t input_bytes, int64_t max_rows);
 
 /* Whether the next batch may add any number of columns, whatever their nulls cost. */
 void builder_allow_many_new_columns(rowmill_builder *builder, bool is_allowed);

@@ -2,18 +2,18 @@
 
 #include <stdlib.h>
 
-#define SPARE_SLAB_BYTES (4 * MIB)
+#define MAX_SPARE_BYTES (4 * MIB)
 
 parquet_encoder *parquet_encoder_new(void)
 {
-    parquet_encoder *encoder = calloc(1, sizeof *encoder);
-    if (encoder == NULL)
-        return NULL;
-    encoder->slabs = slab_allocator_new(SPARE_SLAB_BYTES);
-    if (encoder->slabs != NULL)
-        return encoder;
-    free(encoder);
-    return NULL;
+    return calloc(1, sizeof(parquet_encoder));
+}
+
+slab_allocator *encoder_slabs(parquet_encoder *encoder, const parquet_options *options)
+{
+    if (encoder->slabs == NULL)
+        encoder->slabs = slab_allocator_new(MIN(options->row_group_bytes / 4 + 1, MAX_SPARE_BYTES));
+    return encoder->slabs;
 }
 
 void parquet_encoder_free(parquet_encoder *encoder)

@@ -8,12 +8,22 @@
 #include "write/parquet/arrow_schema.h"
 #include "write/parquet/schema_elements.h"
 
-/* Where the indexes of one chunk are. */
+enum { HAS_NULLS = 1, EXCEEDS_FLOAT64 = 2 };
+
 typedef struct {
+    const parquet_schema *schema;
+    const packed_groups *groups;
+    const parquet_output *output;
+    thrift_writer thrift;
+    int64_t offset; /* Of the bytes that `thrift` holds. */
+
+    /* Where the indexes of the next chunk are, while the metadata is written. */
     int64_t column_index;
     int64_t offset_index;
-    int64_t offset_index_size;
-} index_places;
+    byte_buffer measured; /* An offset index is written here again, for its size. */
+    uint8_t *traits;      /* For each column, the flags above of all its chunks. */
+    rowmill_error *error;
+} footer_writer;
 
 static int64_t uncompressed_size(const column_chunk *chunk)
 {
@@ -44,21 +54,37 @@ static void write_offset_index(thrift_writer *thrift, const column_chunk *chunk)
     thrift_end(thrift);
 }
 
-/* All column indexes come first and then all offset indexes, so that either kind is one read. */
-static void write_indexes(thrift_writer *thrift, parquet_group *const *groups, size_t group_count,
-                          size_t column_count, int64_t offset, index_places *places)
+static void write_column_indexes(footer_writer *footer, const parquet_group *group)
 {
-    byte_buffer *out = thrift->out;
-    for (size_t i = 0; i < group_count * column_count; i++) {
-        const column_chunk *chunk = &groups[i / column_count]->columns[i % column_count].chunk;
-        places[i].column_index = offset + (int64_t)out->size;
-        thrift_embed(thrift, THRIFT_ITEM, buffer_text(&chunk->column_index));
+    for (size_t i = 0; i < group->schema->columns.count; i++) {
+        const column_chunk *chunk = &group->columns[i].chunk;
+        thrift_embed(&footer->thrift, THRIFT_ITEM, buffer_text(&chunk->column_index));
+        footer->traits[i] |= (chunk->null_count > 0 ? HAS_NULLS : 0) |
+                             (chunk->exceeds_float64 ? EXCEEDS_FLOAT64 : 0);
     }
-    for (size_t i = 0; i < group_count * column_count; i++) {
-        places[i].offset_index = offset + (int64_t)out->size;
-        write_offset_index(thrift, &groups[i / column_count]->columns[i % column_count].chunk);
-        places[i].offset_index_size = offset + (int64_t)out->size - places[i].offset_index;
+}
+
+static void write_offset_indexes(footer_writer *footer, const parquet_group *group)
+{
+    for (size_t i = 0; i < group->schema->columns.count; i++)
+        write_offset_index(&footer->thrift, &group->columns[i].chunk);
+}
+
+static void write_index_places(footer_writer *footer, const column_chunk *chunk)
+{
+    thrift_writer *thrift = &footer->thrift;
+    thrift_writer measuring = {.out = &footer->measured};
+    footer->measured.size = 0;
+    write_offset_index(&measuring, chunk);
+    thrift->has_failed |= measuring.has_failed;
+    thrift_i64(thrift, 4, footer->offset_index);
+    thrift_i32(thrift, 5, (int64_t)footer->measured.size);
+    if (chunk->column_index.size > 0) {
+        thrift_i64(thrift, 6, footer->column_index);
+        thrift_i32(thrift, 7, (int64_t)chunk->column_index.size);
     }
+    footer->offset_index += (int64_t)footer->measured.size;
+    footer->column_index += (int64_t)chunk->column_index.size;
 }
 
 static void write_encodings(thrift_writer *thrift, int id, const column_chunk *chunk)
@@ -117,9 +143,9 @@ static void write_column_metadata(thrift_writer *thrift, const parquet_field *co
     }
 }
 
-static void write_row_group(thrift_writer *thrift, const parquet_group *group,
-                            const index_places *places)
+static void write_row_group(footer_writer *footer, const parquet_group *group)
 {
+    thrift_writer *thrift = &footer->thrift;
     const parquet_schema *schema = group->schema;
     int64_t total_size = 0;
     thrift_begin(thrift, THRIFT_ITEM);
@@ -133,12 +159,7 @@ static void write_row_group(thrift_writer *thrift, const parquet_group *group,
         write_column_metadata(thrift, schema->columns.items[i], schema->options.compression.codec,
                               chunk);
         thrift_end(thrift);
-        thrift_i64(thrift, 4, places[i].offset_index);
-        thrift_i32(thrift, 5, places[i].offset_index_size);
-        if (chunk->column_index.size > 0) {
-            thrift_i64(thrift, 6, places[i].column_index);
-            thrift_i32(thrift, 7, (int64_t)chunk->column_index.size);
-        }
+        write_index_places(footer, chunk);
         thrift_end(thrift);
     }
     thrift_i64(thrift, 2, total_size);
@@ -159,17 +180,10 @@ static bool append_json_string(byte_buffer *out, rowmill_text text)
     return ok && buffer_append(out, "\"", 1);
 }
 
-static bool pandas_would_lose_digits(const parquet_field *column, parquet_group *const *groups,
-                                     size_t group_count)
+static bool pandas_would_lose_digits(const parquet_field *column, const uint8_t *traits)
 {
-    bool has_nulls = false;
-    bool exceeds_float64 = false;
-    for (size_t i = 0; i < group_count; i++) {
-        const column_chunk *chunk = &groups[i]->columns[column->first_column].chunk;
-        has_nulls |= chunk->null_count > 0;
-        exceeds_float64 |= chunk->exceeds_float64;
-    }
-    return has_nulls && exceeds_float64 && column->parent->parent == NULL;
+    return traits[column->first_column] == (HAS_NULLS | EXCEEDS_FLOAT64) &&
+           column->parent->parent == NULL;
 }
 
 static bool append_pandas_types(const parquet_field *column, byte_buffer *out)
@@ -207,13 +221,12 @@ static bool append_pandas_column(const parquet_field *column, byte_buffer *out)
 /* pandas reads integers with nulls as floats, unless its metadata names a nullable type. This names
  * one only where a float would change a value, and appends nothing if there is no such column. Once
  * there is any metadata, fastparquet fails unless it has the dates and timestamps too. */
-static bool describe_for_pandas(const parquet_schema *schema, parquet_group *const *groups,
-                                size_t group_count, byte_buffer *out)
+static bool describe_for_pandas(const parquet_schema *schema, const uint8_t *traits,
+                                byte_buffer *out)
 {
     for (size_t i = 0; i < schema->columns.count; i++) {
         const parquet_field *column = schema->columns.items[i];
-        if (pandas_would_lose_digits(column, groups, group_count) &&
-            !append_pandas_column(column, out))
+        if (pandas_would_lose_digits(column, traits) && !append_pandas_column(column, out))
             return false;
     }
     if (out->size == 0)
@@ -237,13 +250,13 @@ static void write_key_value(thrift_writer *thrift, rowmill_text key, rowmill_tex
 }
 
 static void write_key_values(thrift_writer *thrift, int id, const parquet_schema *schema,
-                             parquet_group *const *groups, size_t group_count)
+                             const uint8_t *traits)
 {
     byte_buffer pandas = {0};
     byte_buffer arrow = {0};
     key_value entries[2];
     size_t count = 0;
-    thrift->has_failed |= !describe_for_pandas(schema, groups, group_count, &pandas);
+    thrift->has_failed |= !describe_for_pandas(schema, traits, &pandas);
     if (pandas.size > 0)
         entries[count++] = (key_value){TEXT("pandas"), buffer_text(&pandas)};
     if (schema->options.parent != NULL)
@@ -257,21 +270,51 @@ static void write_key_values(thrift_writer *thrift, int id, const parquet_schema
     buffer_free(&arrow);
 }
 
-static void write_file_metadata(thrift_writer *thrift, const parquet_schema *schema,
-                                parquet_group *const *groups, size_t group_count,
-                                const index_places *places)
+static rowmill_status flush(footer_writer *footer)
 {
+    if (footer->thrift.has_failed)
+        return error_out_of_memory(footer->error);
+    const parquet_output *output = footer->output;
+    rowmill_text bytes = buffer_text(footer->thrift.out);
+    footer->thrift.out->size = 0;
+    footer->offset += (int64_t)bytes.size;
+    return output->write != NULL ? output->write(output->context, bytes, footer->error)
+                                 : ROWMILL_OK;
+}
+
+static rowmill_status write_each_group(footer_writer *footer,
+                                       void (*write)(footer_writer *, const parquet_group *))
+{
+    rowmill_status status = ROWMILL_OK;
+    for (size_t i = 0; i < footer->groups->groups.count && status == ROWMILL_OK; i++) {
+        parquet_group *group = NULL;
+        status = packed_groups_get(footer->groups, i, footer->output, &group, footer->error);
+        if (status == ROWMILL_OK) {
+            write(footer, group);
+            status = flush(footer);
+        }
+        parquet_group_free(group);
+    }
+    return status;
+}
+
+static rowmill_status write_file_metadata(footer_writer *footer)
+{
+    thrift_writer *thrift = &footer->thrift;
+    const parquet_schema *schema = footer->schema;
+    size_t group_count = footer->groups->groups.count;
     int64_t row_count = 0;
     for (size_t i = 0; i < group_count; i++)
-        row_count += groups[i]->row_count;
+        row_count += footer->groups->groups.items[i].row_count;
     thrift_begin(thrift, THRIFT_ITEM);
     thrift_i32(thrift, 1, schema->options.version);
     schema_elements_write(thrift, 2, schema);
     thrift_i64(thrift, 3, row_count);
     thrift_list(thrift, 4, THRIFT_STRUCT, group_count);
-    for (size_t i = 0; i < group_count; i++)
-        write_row_group(thrift, groups[i], places + i * schema->columns.count);
-    write_key_values(thrift, 5, schema, groups, group_count);
+    rowmill_status status = write_each_group(footer, write_row_group);
+    if (status != ROWMILL_OK)
+        return status;
+    write_key_values(thrift, 5, schema, footer->traits);
     thrift_binary(thrift, 6, TEXT("rowmill version " ROWMILL_VERSION));
     /* Each column's bounds are in the order of its type. */
     thrift_list(thrift, 7, THRIFT_STRUCT, schema->columns.count);
@@ -281,26 +324,50 @@ static void write_file_metadata(thrift_writer *thrift, const parquet_schema *sch
         thrift_end(thrift);
     }
     thrift_end(thrift);
+    return flush(footer);
 }
 
-rowmill_status footer_write(const parquet_schema *schema, parquet_group *const *groups,
-                            size_t group_count, int64_t offset, byte_buffer *out,
-                            rowmill_error *error)
+/* All column indexes come first and then all offset indexes, so that either kind is one read. */
+static rowmill_status write_parts(footer_writer *footer)
 {
-    index_places *places = calloc(group_count * schema->columns.count + 1, sizeof *places);
-    if (places == NULL)
-        return error_out_of_memory(error);
-    thrift_writer thrift = {.out = out};
-    write_indexes(&thrift, groups, group_count, schema->columns.count, offset, places);
-    size_t start = out->size;
-    write_file_metadata(&thrift, schema, groups, group_count, places);
-    free(places);
-    size_t size = out->size - start;
-    if (size > INT32_MAX)
-        return rowmill_error_set(error, ROWMILL_LIMIT_ERROR,
+    footer->column_index = footer->offset;
+    rowmill_status status = write_each_group(footer, write_column_indexes);
+    if (status != ROWMILL_OK)
+        return status;
+    footer->offset_index = footer->offset;
+    status = write_each_group(footer, write_offset_indexes);
+    if (status != ROWMILL_OK)
+        return status;
+    int64_t start = footer->offset;
+    status = write_file_metadata(footer);
+    if (status != ROWMILL_OK)
+        return status;
+    if (footer->offset - start > INT32_MAX)
+        return rowmill_error_set(footer->error, ROWMILL_LIMIT_ERROR,
                                  "the Parquet footer is over 2 GiB (try a larger row_group_size)");
-    if (thrift.has_failed || !buffer_append(out, &(uint32_t){(uint32_t)size}, sizeof(uint32_t)) ||
-        !buffer_append(out, PARQUET_MAGIC, strlen(PARQUET_MAGIC)))
-        return error_out_of_memory(error);
-    return ROWMILL_OK;
+    uint32_t size = (uint32_t)(footer->offset - start);
+    byte_buffer *out = footer->thrift.out;
+    footer->thrift.has_failed = !buffer_append(out, &size, sizeof size) ||
+                                !buffer_append(out, PARQUET_MAGIC, strlen(PARQUET_MAGIC));
+    return flush(footer);
+}
+
+rowmill_status footer_write(const parquet_schema *schema, const packed_groups *groups,
+                            const parquet_output *output, int64_t *offset, rowmill_error *error)
+{
+    byte_buffer out = {0};
+    footer_writer footer = {.schema = schema,
+                            .groups = groups,
+                            .output = output,
+                            .thrift = {.out = &out},
+                            .offset = *offset,
+                            .traits = calloc(schema->columns.count + 1, 1),
+                            .error = error};
+    rowmill_status status =
+        footer.traits != NULL ? write_parts(&footer) : error_out_of_memory(error);
+    *offset = footer.offset;
+    free(footer.traits);
+    buffer_free(&footer.measured);
+    buffer_free(&out);
+    return status;
 }

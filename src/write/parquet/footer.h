@@ -6,10 +6,11 @@
 
 #define PARQUET_MAGIC "PAR1"
 
-/* Fills the empty `out` with the bytes that belong at `offset`. */
+/* Writes it a group at a time, or only measures it if output->write is NULL. It starts at
+ * `*offset`, which is moved to its end. Every group must have this schema. */
 ROWMILL_MUST_CHECK rowmill_status footer_write(const parquet_schema *schema,
-                                               parquet_group *const *groups, size_t group_count,
-                                               int64_t offset, byte_buffer *out,
+                                               const packed_groups *groups,
+                                               const parquet_output *output, int64_t *offset,
                                                rowmill_error *error);
 
 #endif

@@ -48,6 +48,9 @@ typedef struct {
     int version;             /* 1, or 2 to allow the delta and byte-stream-split encodings. */
     int64_t row_group_rows;  /* Exact, for all groups but the last. If 0, the bytes decide. */
     int64_t row_group_bytes; /* Of plain values. See parquet_row_group_bytes. */
+    /* A group of many columns grows past that, to keep the footer a small share of the file, as
+     * long as it holds less memory than this. */
+    int64_t wide_group_memory;
     /* The columns that get bloom filters, by dotted name. A struct or list stands for all in it. */
     const char *const *bloom_filters;
     size_t bloom_filter_count;
@@ -56,8 +59,9 @@ typedef struct {
     kernel_id kernel;
 } parquet_options;
 
-/* The default size of a row group, for the option `memory`. */
+/* The default sizes of a row group, for the option `memory`. */
 int64_t parquet_row_group_bytes(int64_t memory);
+int64_t parquet_wide_group_memory(int64_t memory);
 
 /* The columns and the options. It never changes, so threads share it. */
 typedef struct parquet_schema parquet_schema;
@@ -113,6 +117,12 @@ typedef struct {
     rowmill_status (*read)(void *context, int64_t offset, char *out, size_t size,
                            rowmill_error *error);
     rowmill_status (*erase)(void *context, int64_t offset, size_t size, rowmill_error *error);
+    /* These keep bytes outside the file until the footer needs them, once they are many. `stash`
+     * tells where it has put them. If both are NULL, all stay in memory. */
+    rowmill_status (*stash)(void *context, rowmill_text bytes, int64_t *place,
+                            rowmill_error *error);
+    rowmill_status (*fetch)(void *context, int64_t place, char *out, size_t size,
+                            rowmill_error *error);
 } parquet_output;
 
 /* One thread at a time may use a writer. NULL if memory runs out. */

@@ -14,6 +14,11 @@ int64_t parquet_row_group_bytes(int64_t memory)
     return MIN(MAX(memory / 8, 4 * MIB), 32 * MIB);
 }
 
+int64_t parquet_wide_group_memory(int64_t memory)
+{
+    return MAX(memory / 4, 8 * MIB);
+}
+
 bool field_append_name(const parquet_field *field, byte_buffer *out)
 {
     const parquet_field *parent = field->parent;

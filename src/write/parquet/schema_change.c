@@ -1,6 +1,8 @@
-/* Moving the rows so far to a wider schema. Each new column is first given a source among the old
- * ones. Then every group is rebuilt from those sources: the open group from its fragments, and a
- * written one from fragments that are read back. */
+/* Each new column is first given a source among the old ones. Then a group is rebuilt from those
+ * sources: the open group from its fragments, and a written one from fragments that are read back.
+ */
+#include "write/parquet/schema_change.h"
+
 #include <assert.h>
 #include <stdlib.h>
 
@@ -9,7 +11,9 @@
 #include "write/parquet/encoding/decode.h"
 #include "write/parquet/read_back.h"
 #include "write/parquet/widen.h"
-#include "write/parquet/writer.h"
+
+/* Older schemas stay in memory while groups have them, up to this many columns in all. */
+enum { MAX_OLD_COLUMNS = 1 << 15 };
 
 typedef enum {
     SOURCE_KEPT,
@@ -29,17 +33,24 @@ typedef struct {
 typedef struct {
     parquet_writer *writer;
     parquet_encoder *encoder;
+    const parquet_schema *old_schema;
     parquet_schema *schema;
-    column_source *sources; /* One for each new column. */
+    const parquet_group *written; /* The one group that it is for, or NULL if it is for all rows. */
+    column_source *sources;       /* One for each new column. */
     level_runs runs;
+    /* New members of one struct often have the same levels. These are those of the latest. */
+    const parquet_field *null_column;
+    fragment_list null_fragments;
     rowmill_error *error;
 } schema_change;
 
-static bool has_values(const parquet_writer *writer, size_t index)
+static bool has_values(const schema_change *change, size_t index)
 {
-    for (size_t i = 0; i < writer->written_groups.count; i++)
-        if (writer->written_groups.items[i]->columns[index].chunk.value_count > 0)
-            return true;
+    const parquet_writer *writer = change->writer;
+    if (change->written != NULL)
+        return change->written->columns[index].chunk.value_count > 0;
+    if (writer->history[index].has_values)
+        return true;
     if (writer->open_group == NULL)
         return false;
     const fragment_list *fragments = &writer->open_group->columns[index].fragments;
@@ -65,7 +76,7 @@ static void plan_new_field(const schema_change *change, const parquet_field *old
     if (old_parent->parent != NULL)
         source =
             (column_source){SOURCE_NULL_MEMBERS,
-                            change->writer->schema->columns.items[old_parent->first_column], field};
+                            change->old_schema->columns.items[old_parent->first_column], field};
     plan_nulls(change, field, source);
 }
 
@@ -89,7 +100,7 @@ static rowmill_status plan_column(const schema_change *change, const parquet_fie
     bool is_column = field->kind == FIELD_COLUMN;
     if (is_column && columns_are_stored_alike(old, field))
         change->sources[field->first_column] = (column_source){SOURCE_KEPT, old, NULL};
-    else if (!has_values(change->writer, old->first_column))
+    else if (!has_values(change, old->first_column))
         plan_new_field(change, old->parent, field);
     else if (is_column && column_can_widen(old, field))
         change->sources[field->first_column] = (column_source){SOURCE_WIDENED, old, NULL};
@@ -105,16 +116,13 @@ static rowmill_status plan_field(const schema_change *change, const parquet_fiel
         return plan_column(change, old, field);
     if (old->kind != field->kind || old->is_map != field->is_map)
         return field_error(field, ROWMILL_WIDENED, "its shape has changed", change->error);
-    for (size_t i = 0, next = 0; i < old->child_count; i++)
-        if (find_child(field, old->children[i].name, &next) == NULL)
-            return field_error(&old->children[i], ROWMILL_WIDENED, "it is gone", change->error);
-    for (size_t i = 0, next = 0; i < field->child_count; i++) {
-        const parquet_field *child = &field->children[i];
-        const parquet_field *old_child = find_child(old, child->name, &next);
-        if (old_child == NULL) {
-            plan_new_field(change, old, child);
-            continue;
-        }
+    for (size_t i = 0; i < field->child_count; i++)
+        plan_new_field(change, old, &field->children[i]);
+    for (size_t i = 0, next = 0; i < old->child_count; i++) {
+        const parquet_field *old_child = &old->children[i];
+        const parquet_field *child = find_child(field, old_child->name, &next);
+        if (child == NULL)
+            return field_error(old_child, ROWMILL_WIDENED, "it is gone", change->error);
         rowmill_status status = plan_field(change, old_child, child);
         if (status != ROWMILL_OK)
             return status;
@@ -125,7 +133,7 @@ static rowmill_status plan_field(const schema_change *change, const parquet_fiel
 static rowmill_status check_output(const schema_change *change)
 {
     const parquet_writer *writer = change->writer;
-    if (writer->output.read != NULL || writer->written_groups.count == 0)
+    if (writer->output.read != NULL || writer->written.groups.count == 0)
         return ROWMILL_OK;
     for (size_t i = 0; i < change->schema->columns.count; i++)
         if (change->sources[i].kind == SOURCE_WIDENED ||
@@ -214,18 +222,53 @@ static rowmill_status make_fragments(schema_change *change, const parquet_group 
     return status;
 }
 
+static bool have_same_nulls(const schema_change *change, const parquet_field *a,
+                            const parquet_field *b)
+{
+    return a->definition == b->definition && a->repetition == b->repetition &&
+           change->sources[a->first_column].new_field->parent ==
+               change->sources[b->first_column].new_field->parent;
+}
+
+static rowmill_status copy_null_members(schema_change *change, const parquet_group *old_group,
+                                        size_t index, fragment_list *out)
+{
+    const parquet_field *column = change->schema->columns.items[index];
+    fragment_list *nulls = &change->null_fragments;
+    rowmill_status status = ROWMILL_OK;
+    if (change->null_column == NULL || !have_same_nulls(change, change->null_column, column)) {
+        fragment_list_free(nulls);
+        change->null_column = column;
+        status = make_fragments(change, old_group, index, nulls);
+    }
+    for (size_t i = 0; i < nulls->count && status == ROWMILL_OK; i++) {
+        if (!fragment_join_levels(change->encoder, &nulls->items[i], 1))
+            return error_out_of_memory(change->error);
+        status = fragment_add(change->encoder, &change->schema->options, column,
+                              nulls->items[i]->row_count, nulls->items[i]->statistics.null_count,
+                              (value_list){.type = column->physical}, out, change->error);
+    }
+    return status;
+}
+
 static rowmill_status fill_group(schema_change *change, parquet_group *old, parquet_group *group)
 {
     size_t count = change->schema->columns.count;
     bool is_written = old != change->writer->open_group;
     group->row_count = old->row_count;
     group->size = old->size;
+    group->memory = old->memory;
     for (size_t i = 0; i < count; i++) {
         if (change->sources[i].kind == SOURCE_KEPT)
             continue;
-        rowmill_status status = make_fragments(change, old, i, &group->columns[i].fragments);
+        fragment_list *fragments = &group->columns[i].fragments;
+        rowmill_status status = change->sources[i].kind == SOURCE_NULL_MEMBERS
+                                    ? copy_null_members(change, old, i, fragments)
+                                    : make_fragments(change, old, i, fragments);
         if (status != ROWMILL_OK)
             return status;
+        for (size_t j = 0; !is_written && j < fragments->count; j++)
+            group->memory += (int64_t)fragments->items[j]->memory.capacity;
         if (is_written && !group_encode_column(change->encoder, group, i))
             return error_out_of_memory(change->error);
     }
@@ -238,7 +281,9 @@ static rowmill_status fill_group(schema_change *change, parquet_group *old, parq
         group->columns[i] = *kept;
         *kept = (group_column){0};
     }
-    return is_written ? writer_write_chunks(change->writer, group, change->error) : ROWMILL_OK;
+    parquet_writer *writer = change->writer;
+    return is_written ? group_write_chunks(group, &writer->output, &writer->offset, change->error)
+                      : ROWMILL_OK;
 }
 
 /* The chunks that are left in an old group have been replaced. */
@@ -272,38 +317,99 @@ static rowmill_status replace_group(schema_change *change, parquet_group **place
     return status;
 }
 
-static rowmill_status apply(schema_change *change)
+static rowmill_status plan(schema_change *change)
 {
-    parquet_writer *writer = change->writer;
-    rowmill_status status = plan_field(change, &writer->schema->root, &change->schema->root);
-    if (status != ROWMILL_OK)
-        return status;
-    status = check_output(change);
-    for (size_t i = 0; i < writer->written_groups.count && status == ROWMILL_OK; i++)
-        status = replace_group(change, &writer->written_groups.items[i]);
-    if (status != ROWMILL_OK || writer->open_group == NULL)
-        return status;
-    return replace_group(change, &writer->open_group);
+    change->sources = calloc(change->schema->columns.count + 1, sizeof(column_source));
+    if (change->sources == NULL)
+        return error_out_of_memory(change->error);
+    return plan_field(change, &change->old_schema->root, &change->schema->root);
 }
 
-rowmill_status parquet_writer_change_schema(parquet_writer *writer, parquet_encoder *encoder,
-                                            parquet_schema *schema, rowmill_error *error)
+static void change_free(schema_change *change)
 {
-    rowmill_status status = parquet_writer_flush(writer, encoder, error);
-    if (status != ROWMILL_OK)
-        return status;
+    free(change->sources);
+    free(change->runs.items);
+    fragment_list_free(&change->null_fragments);
+}
+
+static rowmill_status update_group(parquet_writer *writer, parquet_encoder *encoder, size_t index,
+                                   rowmill_error *error)
+{
+    parquet_group *group = NULL;
+    rowmill_status status =
+        packed_groups_get(&writer->written, index, &writer->output, &group, error);
     schema_change change = {.writer = writer,
                             .encoder = encoder,
-                            .schema = schema,
-                            .sources = calloc(schema->columns.count + 1, sizeof(column_source)),
+                            .old_schema = writer->written.groups.items[index].schema,
+                            .schema = writer->schema,
+                            .written = group,
                             .error = error};
-    if (change.sources == NULL)
-        return error_out_of_memory(error);
-    status = apply(&change);
-    free(change.sources);
-    free(change.runs.items);
+    if (status == ROWMILL_OK)
+        status = plan(&change);
+    if (status == ROWMILL_OK)
+        status = replace_group(&change, &group);
+    if (status == ROWMILL_OK)
+        status = packed_groups_put(&writer->written, index, group, &writer->output, error);
+    change_free(&change);
+    parquet_group_free(group);
+    return status;
+}
+
+rowmill_status writer_update_groups(parquet_writer *writer, parquet_encoder *encoder,
+                                    rowmill_error *error)
+{
+    rowmill_status status = ROWMILL_OK;
+    for (size_t i = 0; i < writer->written.groups.count && status == ROWMILL_OK; i++)
+        if (writer->written.groups.items[i].schema != writer->schema)
+            status = update_group(writer, encoder, i, error);
+    writer->old_column_count = 0;
+    return status;
+}
+
+/* Gives the writer the new schema. Sets `widens` if some column's values must be converted. */
+static rowmill_status move_writer(const schema_change *change, bool *widens)
+{
+    parquet_writer *writer = change->writer;
+    column_history *history = calloc(change->schema->columns.count + 1, sizeof *history);
+    if (history == NULL)
+        return error_out_of_memory(change->error);
+    for (size_t i = 0; i < change->schema->columns.count; i++) {
+        const column_source *source = &change->sources[i];
+        if (source->kind == SOURCE_KEPT || source->kind == SOURCE_WIDENED)
+            history[i] = writer->history[source->old_column->first_column];
+        *widens |= source->kind == SOURCE_WIDENED;
+    }
+    free(writer->history);
+    writer->history = history;
+    size_t written_count = writer->written.groups.count;
+    if (written_count > 0 &&
+        writer->written.groups.items[written_count - 1].schema == writer->schema)
+        writer->old_column_count += writer->schema->columns.count;
     parquet_schema *old = writer->schema;
-    writer->schema = parquet_schema_retain(schema);
+    writer->schema = parquet_schema_retain(change->schema);
     parquet_schema_release(old);
+    return ROWMILL_OK;
+}
+
+rowmill_status writer_change_schema(parquet_writer *writer, parquet_encoder *encoder,
+                                    parquet_schema *schema, rowmill_error *error)
+{
+    schema_change change = {.writer = writer,
+                            .encoder = encoder,
+                            .old_schema = writer->schema,
+                            .schema = schema,
+                            .error = error};
+    bool widens = false;
+    rowmill_status status = plan(&change);
+    if (status == ROWMILL_OK)
+        status = check_output(&change);
+    if (status == ROWMILL_OK && writer->open_group != NULL)
+        status = replace_group(&change, &writer->open_group);
+    if (status == ROWMILL_OK)
+        status = move_writer(&change, &widens);
+    change_free(&change);
+    /* A value may not survive its conversion, and the caller must learn that now. */
+    if (status == ROWMILL_OK && (widens || writer->old_column_count > MAX_OLD_COLUMNS))
+        return writer_update_groups(writer, encoder, error);
     return status;
 }

@@ -5,12 +5,19 @@
 
 #include "base/error.h"
 #include "write/parquet/footer.h"
+#include "write/parquet/schema_change.h"
 
 parquet_writer *parquet_writer_new(parquet_schema *schema, parquet_output output)
 {
     parquet_writer *writer = calloc(1, sizeof *writer);
-    if (writer != NULL)
-        *writer = (parquet_writer){.schema = parquet_schema_retain(schema), .output = output};
+    column_history *history = calloc(schema->columns.count + 1, sizeof *history);
+    if (writer == NULL || history == NULL) {
+        free(writer);
+        free(history);
+        return NULL;
+    }
+    *writer = (parquet_writer){
+        .schema = parquet_schema_retain(schema), .output = output, .history = history};
     return writer;
 }
 
@@ -40,20 +47,24 @@ bool parquet_writer_has_full_group(const parquet_writer *writer)
  * with and without a dictionary. So in version 1, which is meant for every reader, the first chunk
  * with values decides for the whole column. Only a full dictionary then mixes them, as it does in
  * pyarrow's files. */
+static void note_history(parquet_writer *writer, const parquet_group *group)
+{
+    for (size_t i = 0; i < group->schema->columns.count; i++) {
+        const column_chunk *chunk = &group->columns[i].chunk;
+        if (chunk->value_count == 0)
+            continue;
+        writer->history[i].has_values = true;
+        if (group->schema->options.version == 1 &&
+            group->schema->columns.items[i]->physical == PHYSICAL_BYTE_ARRAY)
+            writer->history[i].use =
+                chunk_has_dictionary(chunk) ? DICTIONARY_ALWAYS : DICTIONARY_NEVER;
+    }
+}
+
 static void follow_earlier_dictionaries(const parquet_writer *writer, parquet_group *group)
 {
-    size_t written_count = writer->written_groups.count;
-    if (written_count == 0 || group->schema->options.version > 1)
-        return;
-    for (size_t i = 0; i < group->schema->columns.count; i++) {
-        const group_column *before = &writer->written_groups.items[written_count - 1]->columns[i];
-        if (group->schema->columns.items[i]->physical != PHYSICAL_BYTE_ARRAY)
-            continue;
-        group->columns[i].use = before->use;
-        if (before->chunk.value_count > 0)
-            group->columns[i].use =
-                chunk_has_dictionary(&before->chunk) ? DICTIONARY_ALWAYS : DICTIONARY_NEVER;
-    }
+    for (size_t i = 0; i < group->schema->columns.count; i++)
+        group->columns[i].use = writer->history[i].use;
 }
 
 parquet_group *parquet_writer_take_group(parquet_writer *writer)
@@ -74,9 +85,8 @@ void parquet_writer_free(parquet_writer *writer)
     parquet_writer_close_group(writer);
     for (parquet_group *group; (group = writer->first_full) != NULL; parquet_group_free(group))
         writer->first_full = group->next;
-    for (size_t i = 0; i < writer->written_groups.count; i++)
-        parquet_group_free(writer->written_groups.items[i]);
-    free(writer->written_groups.items);
+    packed_groups_free(&writer->written);
+    free(writer->history);
     parquet_schema_release(writer->schema);
     free(writer);
 }
@@ -88,9 +98,7 @@ static rowmill_status add_slice(parquet_writer *writer, batch_slice *slice, rowm
     parquet_group *group = writer->open_group;
     if (group == NULL || !group_add_slice(group, slice))
         return error_out_of_memory(error);
-    const parquet_options *options = &writer->schema->options;
-    if (options->row_group_rows > 0 ? group->row_count == options->row_group_rows
-                                    : group->size >= options->row_group_bytes)
+    if (group_is_full(group))
         parquet_writer_close_group(writer);
     return ROWMILL_OK;
 }
@@ -148,41 +156,19 @@ static rowmill_status start_file(parquet_writer *writer, rowmill_error *error)
     return writer->offset == 0 ? write_bytes(writer, TEXT(PARQUET_MAGIC), error) : ROWMILL_OK;
 }
 
-rowmill_status writer_write_chunks(parquet_writer *writer, parquet_group *group,
-                                   rowmill_error *error)
-{
-    size_t count = group->schema->columns.count;
-    rowmill_status status = start_file(writer, error);
-    for (size_t i = 0; i < count && status == ROWMILL_OK; i++) {
-        column_chunk *chunk = &group->columns[i].chunk;
-        assert(chunk->size > 0);
-        if (chunk->bytes.data == NULL)
-            continue;
-        chunk->offset = writer->offset;
-        status = write_bytes(writer, (rowmill_text){chunk->bytes.data, chunk->size}, error);
-        block_free(&chunk->bytes);
-    }
-    for (size_t i = 0; i < count && status == ROWMILL_OK; i++) {
-        column_chunk *chunk = &group->columns[i].chunk;
-        if (chunk->filter.bytes.size == 0)
-            continue;
-        chunk->filter_offset = writer->offset;
-        chunk->filter_size = chunk->filter.bytes.size;
-        status = write_bytes(writer, buffer_text(&chunk->filter.bytes), error);
-        buffer_free(&chunk->filter.bytes);
-    }
-    return status;
-}
-
 rowmill_status parquet_writer_write_group(parquet_writer *writer, parquet_group *group,
                                           rowmill_error *error)
 {
     writer->taken_count--;
-    if (!ARRAY_PUSH(&writer->written_groups, group)) {
-        parquet_group_free(group);
-        return error_out_of_memory(error);
-    }
-    return writer_write_chunks(writer, group, error);
+    note_history(writer, group);
+    rowmill_status status = start_file(writer, error);
+    if (status == ROWMILL_OK)
+        status = group_write_chunks(group, &writer->output, &writer->offset, error);
+    if (status == ROWMILL_OK)
+        status = packed_groups_put(&writer->written, writer->written.groups.count, group,
+                                   &writer->output, error);
+    parquet_group_free(group);
+    return status;
 }
 
 rowmill_status parquet_writer_flush(parquet_writer *writer, parquet_encoder *encoder,
@@ -207,12 +193,10 @@ rowmill_status parquet_writer_flush(parquet_writer *writer, parquet_encoder *enc
 static rowmill_status measure_file(const parquet_writer *writer, int64_t data_size, int64_t *size,
                                    rowmill_error *error)
 {
-    byte_buffer footer = {0};
-    rowmill_status status = footer_write(writer->schema, writer->written_groups.items,
-                                         writer->written_groups.count, data_size, &footer, error);
-    *size = data_size + (int64_t)footer.size;
-    buffer_free(&footer);
-    return status;
+    parquet_output measuring = writer->output;
+    measuring.write = NULL;
+    *size = data_size;
+    return footer_write(writer->schema, &writer->written, &measuring, size, error);
 }
 
 static int64_t next_offset(const parquet_writer *writer)
@@ -224,6 +208,7 @@ rowmill_status parquet_writer_measure(const parquet_writer *writer, int64_t *siz
                                       rowmill_error *error)
 {
     assert(writer->open_group == NULL && writer->first_full == NULL && writer->taken_count == 0);
+    assert(writer->old_column_count == 0);
     return measure_file(writer, next_offset(writer), size, error);
 }
 
@@ -242,10 +227,12 @@ static rowmill_status measure_with_group(parquet_writer *writer, parquet_group *
         chunk->filter_size = chunk->filter.bytes.size;
         offset += (int64_t)chunk->filter_size;
     }
-    if (!ARRAY_PUSH(&writer->written_groups, group))
-        return error_out_of_memory(error);
-    rowmill_status status = measure_file(writer, offset, size, error);
-    writer->written_groups.count--;
+    rowmill_status status = packed_groups_put(&writer->written, writer->written.groups.count, group,
+                                              &writer->output, error);
+    if (status != ROWMILL_OK)
+        return status;
+    status = measure_file(writer, offset, size, error);
+    packed_groups_pop(&writer->written);
     return status;
 }
 
@@ -285,6 +272,13 @@ rowmill_status parquet_writer_try_group(parquet_writer *writer, parquet_encoder 
     return parquet_writer_write_group(writer, group, error);
 }
 
+rowmill_status parquet_writer_change_schema(parquet_writer *writer, parquet_encoder *encoder,
+                                            parquet_schema *schema, rowmill_error *error)
+{
+    rowmill_status status = parquet_writer_flush(writer, encoder, error);
+    return status == ROWMILL_OK ? writer_change_schema(writer, encoder, schema, error) : status;
+}
+
 /* Java's reader, and so Spark, gives a row group to the task whose part of the file holds the
  * group's middle, which it takes to be half the group's size after its first column. If a late
  * change has moved that column to the end, such a middle could lie beyond the file, and the rows
@@ -293,11 +287,8 @@ static rowmill_status pad_past_group_middles(parquet_writer *writer, rowmill_err
 {
     static const char ZEROS[4096] = {0};
     int64_t end = 0;
-    for (size_t i = 0; i < writer->written_groups.count; i++) {
-        const parquet_group *group = writer->written_groups.items[i];
-        int64_t middle = group->columns[0].chunk.offset + group_compressed_size(group) / 2;
-        end = MAX(end, middle);
-    }
+    for (size_t i = 0; i < writer->written.groups.count; i++)
+        end = MAX(end, writer->written.groups.items[i].middle);
     rowmill_status status = start_file(writer, error);
     while (writer->offset < end && status == ROWMILL_OK) {
         size_t size = MIN((size_t)(end - writer->offset), sizeof ZEROS);
@@ -316,14 +307,11 @@ rowmill_status parquet_writer_finish(parquet_writer *writer, parquet_encoder *en
     status = parquet_writer_flush(writer, encoder, error);
     if (status != ROWMILL_OK)
         return status;
+    status = writer_update_groups(writer, encoder, error);
+    if (status != ROWMILL_OK)
+        return status;
     status = pad_past_group_middles(writer, error);
     if (status != ROWMILL_OK)
         return status;
-    byte_buffer footer = {0};
-    status = footer_write(writer->schema, writer->written_groups.items,
-                          writer->written_groups.count, writer->offset, &footer, error);
-    if (status == ROWMILL_OK)
-        status = write_bytes(writer, buffer_text(&footer), error);
-    buffer_free(&footer);
-    return status;
+    return footer_write(writer->schema, &writer->written, &writer->output, &writer->offset, error);
 }

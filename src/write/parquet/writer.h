@@ -4,6 +4,12 @@
 
 #include "write/parquet/group.h"
 
+/* What the written chunks of a column mean for those to come. */
+typedef struct {
+    bool has_values;
+    dictionary_use use;
+} column_history;
+
 struct parquet_writer {
     parquet_schema *schema;
     parquet_output output;
@@ -11,11 +17,9 @@ struct parquet_writer {
     parquet_group *open_group;
     parquet_group *first_full, *last_full;
     size_t taken_count; /* The number of groups taken and not yet written. */
-    ARRAY_OF(parquet_group *) written_groups;
+    packed_groups written;
+    column_history *history; /* One for each column. */
+    size_t old_column_count; /* Of all the older schemas that written groups still have. */
 };
-
-/* Writes those chunks and bloom filters of the group that are not in the file yet. */
-ROWMILL_MUST_CHECK rowmill_status writer_write_chunks(parquet_writer *writer, parquet_group *group,
-                                                      rowmill_error *error);
 
 #endif

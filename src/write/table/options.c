@@ -167,6 +167,7 @@ static rowmill_status read_parquet_options(const rowmill_options *options, write
         return status;
     parquet->version = version_index + 1;
     parquet->row_group_bytes = parquet_row_group_bytes(result->memory);
+    parquet->wide_group_memory = parquet_wide_group_memory(result->memory);
     if (rowmill_options_get(options, "row_group_size") != NULL &&
         (read_integer(options, "row_group_size", &parquet->row_group_rows, NULL) != ROWMILL_OK ||
          parquet->row_group_rows < 1))

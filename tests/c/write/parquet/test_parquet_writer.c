@@ -191,7 +191,8 @@ static memory_file expected, found;
 
 static parquet_output output_to(memory_file *file)
 {
-    return (parquet_output){file, write_memory, read_memory, erase_memory};
+    return (parquet_output){
+        .context = file, .write = write_memory, .read = read_memory, .erase = erase_memory};
 }
 
 static void assert_same_files(void)
