@@ -7,6 +7,7 @@ import pyarrow.parquet as pq
 import pytest
 
 import rowmill
+from support import run_command
 
 LEAVES = [
     lambda rng: rng.randrange(-5, 10**6),
@@ -141,3 +142,12 @@ def test_a_footer_too_large_for_memory_is_still_whole(tmp_path):
     source.write_text("".join(json.dumps(row) + "\n" for row in rows))
     rowmill.scan(source).write(tmp_path / "out.parquet", row_group_size=4)
     assert pq.read_table(tmp_path / "out.parquet").equals(rowmill.read(source))
+
+
+def test_head_shows_the_start_of_lists_that_are_too_large_to_keep(tmp_path):
+    rows = [{"s": {"l": [[row] * 300] * 300}} for row in range(3)] + [{"s": {"l": None}}, {}]
+    source = tmp_path / "in.jsonl"
+    source.write_text("".join(json.dumps(row) + "\n" for row in rows))
+    lines = run_command("head", source).stdout.decode().splitlines()[3:]
+    cells = [("{l: [[" + f"{row}, " * 20)[:47] + "…" for row in range(3)]
+    assert lines == [*cells, "{l: null}", "null"]

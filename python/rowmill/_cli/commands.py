@@ -79,11 +79,9 @@ def _convert(request: Request) -> None:
 
 
 def _head(request: Request) -> None:
-    from rowmill._cli.display import table_lines
+    from rowmill._cli.head import show_head
 
-    options = request.options
-    options["limit"] = request.flags.get("n", options.get("limit", 10))
-    console.show(table_lines(rowmill.read(request.sources(), **options), console.screen_width()))
+    show_head(request)
 
 
 def _schema(request: Request) -> None:

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     import pyarrow as pa
 
 _CELL_WIDTH = 48
-_LARGE_TABLE_BYTES = 1 << 20
+_LARGE_BATCH_BYTES = 1 << 20
 
 
 def _width(text: str) -> int:
@@ -85,27 +85,27 @@ def _shorten(array: "pa.Array", count: int) -> "pa.Array":
 
     if pa.types.is_struct(array.type):
         members = [_shorten(array.field(i), count) for i in range(array.type.num_fields)]
-        return pa.StructArray.from_arrays(members, array.type.names, mask=array.is_null())
+        return pa.StructArray.from_arrays(members, type=array.type, mask=array.is_null())
     if not pa.types.is_list(array.type):
         return array
     short = pc.list_slice(array, 0, count)
-    return pa.ListArray.from_arrays(
-        short.offsets, _shorten(short.values, count), mask=array.is_null()
-    )
+    items = _shorten(short.values, count)
+    return pa.ListArray.from_arrays(short.offsets, items, array.type, mask=array.is_null())
 
 
-def _spell_rows(table: "pa.Table", width: int) -> list[list[str]]:
+def visible_part(batch: "pa.RecordBatch", screen_width: int | None) -> "pa.RecordBatch":
+    """Drop from a large batch the items of lists that no cell has room for."""
+    if batch.nbytes < _LARGE_BATCH_BYTES:
+        return batch
+    # An item takes at least three characters.
+    count = max(screen_width or 0, _CELL_WIDTH) // 3 + 1
+    columns = [_shorten(array, count) for array in batch.columns]
+    return batch.from_arrays(columns, schema=batch.schema)
+
+
+def _spell_rows(table: "pa.Table", screen_width: int | None) -> list[list[str]]:
     """Spell each cell by way of JSON Lines, because Python's own values would lose nanoseconds."""
-    batches = table.to_batches()
-    if table.nbytes > _LARGE_TABLE_BYTES:
-        # An item takes at least three characters, so no more than these can show.
-        count = width // 3 + 1
-        batches = [
-            batch.from_arrays(
-                [_shorten(array, count) for array in batch.columns], batch.schema.names
-            )
-            for batch in batches
-        ]
+    batches = (visible_part(batch, screen_width) for batch in table.to_batches())
     lines = to_json_lines(batches).splitlines()
     rows = (json.loads(line, parse_int=_Number, parse_float=_Number) for line in lines)
     return [[_spell(value) for value in row.values()] for row in rows]
@@ -115,7 +115,7 @@ def table_lines(table: "pa.Table", screen_width: int | None) -> list[str]:
     """A grid or, if that is wider than the screen, one block of lines for each row."""
     if not table.num_columns:
         return []
-    rows = _spell_rows(table, max(screen_width or 0, _CELL_WIDTH))
+    rows = _spell_rows(table, screen_width)
     names = [printable(name) for name in table.column_names]
     types = [type_name(data_type) for data_type in table.schema.types]
     numbers = (i for i, name in enumerate(types) if name.startswith(("int", "uint", "flo", "dec")))

@@ -283,8 +283,8 @@ static bool move_pages(const chunk_job *job, size_t next)
     if (capacity > chunk->bytes.capacity) {
         for (size_t i = next; i < job->fragment_count; i++)
             capacity += job->fragments[i]->memory.capacity;
-        if (!block_grow(&chunk->bytes, encoder_slabs(job->encoder, job->options), capacity,
-                        chunk->size))
+        slab_allocator *slabs = encoder_slabs(job->encoder, job->options);
+        if (slabs == NULL || !block_grow(&chunk->bytes, slabs, capacity, chunk->size))
             return false;
     }
     memcpy(chunk->bytes.data + chunk->size, pages->data, pages->size);

@@ -24,8 +24,7 @@ struct parquet_encoder {
     slab_allocator *slabs; /* For fragments and chunks, which may outlive the encoder. */
 };
 
-/* Returns `slabs`, which it sizes by the options at first. If memory runs out, it returns NULL,
- * which stands for the C library's allocator. */
+/* Returns `slabs`, which it sizes by the options at first. NULL if memory runs out. */
 slab_allocator *encoder_slabs(parquet_encoder *encoder, const parquet_options *options);
 
 #endif

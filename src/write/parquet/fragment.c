@@ -93,7 +93,8 @@ static column_fragment *store(parquet_encoder *encoder, const parquet_options *o
                   encoder->levels[DEFINITION_LEVELS].size + draft->statistics.min.size +
                   draft->statistics.max.size + TEXT_PADDING;
     block memory = {0};
-    if (!block_grow(&memory, encoder_slabs(encoder, options), size, 0))
+    slab_allocator *slabs = encoder_slabs(encoder, options);
+    if (slabs == NULL || !block_grow(&memory, slabs, size, 0))
         return NULL;
     column_fragment *fragment = (column_fragment *)(void *)memory.data;
     *fragment = *draft;
