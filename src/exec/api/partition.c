@@ -89,7 +89,8 @@ static rowmill_status find_cut(rowmill_scan *scan, segment_parser *parser, posit
         return status;
     cursor place = {.at = {wanted.file, 0}};
     if (wanted.offset == 0 || plan_reads_documents(scan->binding->plan) ||
-        decoded_input_size(file->bytes) < 0 || !segment_parser_seek_record(parser, file, &place)) {
+        decoded_input_size(file->bytes) < 0 ||
+        !segment_parser_seek_record_at(parser, file, place.at, &place)) {
         int64_t middle = source_stored_size(config->source, wanted.file) / 2;
         move_before_file(&place, wanted.file + (wanted.offset > middle));
     } else if (is_exact || !can_guess(config, &place)) {

@@ -578,13 +578,9 @@ int64_t segment_parser_split(segment_parser *parser, input_file *file, int64_t o
     return -1;
 }
 
-bool segment_parser_seek_record(segment_parser *parser, input_file *file, cursor *from)
+bool segment_parser_seek_record_at(segment_parser *parser, input_file *file, position until,
+                                   cursor *from)
 {
-    /* An empty range ends where its first record would start. With related tables that is the root,
-     * whose state is unlike any other, so the range goes past the start of the document. */
-    position until = from->at;
-    if (until.offset == 0 && parser->settings.config->reads_tables)
-        until.offset = MIN(SPLIT_BYTES, parser->settings.chunk_size);
     parser->guessed_levels = UINT32_MAX;
     parsed_segment *segment = segment_parser_parse(parser, &(parse_range){.from = from,
                                                                           .until = until,
@@ -597,4 +593,14 @@ bool segment_parser_seek_record(segment_parser *parser, input_file *file, cursor
                         cursor_copy(from, &segment->end);
     segment_free(segment);
     return is_at_record;
+}
+
+bool segment_parser_seek_record(segment_parser *parser, input_file *file, cursor *from)
+{
+    /* An empty range ends where its first record would start. With related tables that is the root,
+     * whose state is unlike any other, so the range goes past the start of the document. */
+    position until = from->at;
+    if (until.offset == 0 && parser->settings.config->reads_tables)
+        until.offset = MIN(SPLIT_BYTES, parser->settings.chunk_size);
+    return segment_parser_seek_record_at(parser, file, until, from);
 }

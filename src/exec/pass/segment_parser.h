@@ -87,6 +87,10 @@ int64_t segment_parser_split(segment_parser *parser, input_file *file, int64_t o
  * Returns false if the bytes make no sense, or hold no record. */
 bool segment_parser_seek_record(segment_parser *parser, input_file *file, cursor *from);
 
+/* Does the same, for exactly the first record at or after `until`. */
+bool segment_parser_seek_record_at(segment_parser *parser, input_file *file, position until,
+                                   cursor *from);
+
 /* Accepts a zeroed parser. */
 void segment_parser_free(segment_parser *parser);
 
