@@ -36,6 +36,7 @@ SUITES = {
         "read": "reading",
         "unusual": "unusual",
         "compressed": "compressed",
+        "selective": "selective",
         "aligned": "aligned",
         "tables": "tables",
         "excel": "excel",

@@ -37,11 +37,13 @@ def difference(ours: pa.Table, theirs: pa.Table, schema: pa.Schema) -> str | Non
     return None
 
 
-def crxml_difference(job: Job) -> str | None:
+def crxml_difference(job: Job, reader: str = "crxml", **options: str) -> str | None:
     """crxml builds text columns, named after the report's objects."""
-    ours = rowmill_read(job, field_names="object", infer="none")()
-    fields = pa.schema((f"Field{number}", pa.string()) for number in range(1, 11))
-    return difference(ours, as_table(READERS["crxml"](job)()), fields)
+    ours = rowmill_read(job, field_names="object", infer="none", **options)()
+    names = (f"Field{number}" for number in range(1, 11))
+    # It has no column for a field that only rejected rows have.
+    fields = pa.schema((name, pa.string()) for name in names if ours[name].null_count < len(ours))
+    return difference(ours, as_table(READERS[reader](job)()), fields)
 
 
 def compare_readers(job: Job, peers: list[str]) -> dict[str, str | None]:

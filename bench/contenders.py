@@ -4,6 +4,7 @@
   LIBRARY-schema    every type declared
   polars-tuned      the same, streaming, with timestamps parsed afterwards by a format
   LIBRARY-regex     lines of a log, cut up by a regular expression and then given their types
+  LIBRARY-selective every column, of the 1% of rows that pass a filter
   xml2arrow-bytes   from the file's bytes rather than its path
 
 A contender does its imports and set-up, and returns the part that is timed.
@@ -20,7 +21,15 @@ from pathlib import Path
 from typing import Any
 
 from bench.rows import TRIPS_WIDTHS, long_name
-from bench.schemas import FILTERS, SCHEMAS, Schema, arrow_schema, translate
+from bench.schemas import (
+    CRXML_FILTER,
+    FILTERS,
+    SCHEMAS,
+    SELECTIVE_FILTERS,
+    Schema,
+    arrow_schema,
+    translate,
+)
 
 Timed = Callable[[], Any]  # Returns a table whose len() is its rows, unless it writes a file.
 
@@ -340,13 +349,13 @@ def xml2arrow_read(job: Job, from_bytes: bool) -> Timed:
     return lambda: parser.parse(job.path.read_bytes() if from_bytes else job.source)["rows"]
 
 
-def crxml_read(job: Job) -> Timed:
+def crxml_read(job: Job, **options: Any) -> Timed:
     import pyarrow  # noqa: F401
     from crxml import CrystalXMLSource
 
     # A source caches its table, so each run makes its own.
-    engine = "parallel" if job.threads > 1 else "columnar"
-    return lambda: CrystalXMLSource(job.source, row_tag="Details", engine=engine).to_arrow()
+    options["engine"] = "parallel" if job.threads > 1 else "columnar"
+    return lambda: CrystalXMLSource(job.source, row_tag="Details", **options).to_arrow()
 
 
 def fastexcel_read(job: Job) -> Timed:
@@ -370,5 +379,7 @@ READERS: dict[str, Callable[[Job], Timed]] = {
     "xml2arrow": partial(xml2arrow_read, from_bytes=False),
     "xml2arrow-bytes": partial(xml2arrow_read, from_bytes=True),
     "crxml": crxml_read,
+    "crxml-selective": partial(crxml_read, filter=CRXML_FILTER),
+    "rowmill-selective": lambda job: rowmill_read(job, filter=SELECTIVE_FILTERS[job.workload]),
     "fastexcel": fastexcel_read,
 }

@@ -4,8 +4,8 @@ Before any timing, each peer's values must equal rowmill's on a 10 MB sample. Ea
 peer then runs once, and the fastest must also agree on the whole input. Where there is a target,
 that fastest peer then alternates with rowmill. A setting that runs only once has a noisier figure.
 
-`make bench` installs every peer but crxml, which is measured if it is installed in .venv. It is the
-only XML peer with threads, so the others show their speed on one thread beside rowmill's on two.
+crxml is measured only on Python 3.13, for which it has a wheel. It is the only XML peer with
+threads, so the others show their speed on one thread beside rowmill's on two.
 """
 
 from collections.abc import Collection, Generator, Iterator

@@ -41,6 +41,7 @@ READING = Part(
 # The suites that have a part to themselves.
 OWN_PARTS = {
     "convert": CONVERTING,
+    "selective": Part("selective", "", "", ["crxml"], summary.whole_tables),
     "aligned": Part("aligned", "", "", ["pandas"], summary.whole_tables),
     "compressed": Part("compressed", "", "", [], summary.whole_tables),
     "tables": Part("tables", "", "", ["pyarrow", "flatterer", "dlt"], summary.whole_tables),

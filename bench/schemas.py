@@ -79,6 +79,15 @@ FILTERS = {
     "events": ("type", "purchase", ["id", "ts", "amount"]),
 }
 
+# Each keeps about 1% of the rows. crxml can only test for equality, and calls this column Field6.
+SELECTIVE_FILTERS = {
+    "crystal": "t.quantity = 8",
+    "orders": "customer_id <= 5000",
+    "posts": "Score = 7",
+    "events": "type = 'purchase'",
+}
+CRXML_FILTER = {"field": "Field6", "op": "==", "value": "8"}
+
 
 def translate(schema: Schema, types: dict[str, Any], struct: Callable, list_of: Callable) -> Schema:
     """Spells a schema in one library's types."""

@@ -113,14 +113,16 @@ class Session:
         execute(Entrant([self.programs / "touch"], entrant.threads))
         return execute(entrant)
 
-    def race(self, entrants: Mapping[Key, Entrant]) -> dict[Key, list[Run]]:
+    def race(
+        self, entrants: Mapping[Key, Entrant], rows_are_equal: bool = True
+    ) -> dict[Key, list[Run]]:
         """Runs the entrants in turn, `repeats` times, so that the runs of one round make pairs."""
         runs: dict[Key, list[Run]] = {key: [] for key in entrants}
         for _ in range(self.repeats):
             for key, entrant in entrants.items():
                 runs[key].append(self.time(entrant))
         counts = {run["rows"] for some in runs.values() for run in some if "rows" in run}
-        if len(counts) > 1:
+        if rows_are_equal and len(counts) > 1:
             raise Failure(f"the runs gave different numbers of rows: {sorted(counts)}")
         return runs
 

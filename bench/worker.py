@@ -10,6 +10,7 @@ from pathlib import Path
 
 from bench.contenders import READERS, Job, Timed, rowmill_read
 from bench.converters import CONVERTERS, duckdb_scan
+from bench.schemas import CRXML_FILTER
 from bench.table_contenders import RELATED_CONVERTERS, RELATED_READERS
 
 
@@ -68,6 +69,13 @@ def compare_sources(job: Job, other: str) -> object:
     return {"are_equal": ours.equals(rowmill_read(replace(job, path=Path(other)))())}
 
 
+def compare_selective(job: Job) -> object:
+    from bench.agreement import crxml_difference
+
+    condition = "{field} = '{value}'".format_map(CRXML_FILTER)
+    return {"fault": crxml_difference(job, "crxml-selective", filter=condition)}
+
+
 def compare_workbook(job: Job) -> object:
     import pyarrow as pa
 
@@ -80,8 +88,9 @@ def main(action: str, case: str, path: str, threads: str, *arguments: str) -> No
     # Otherwise importing numpy would leave a thread spinning for the first 0.1 s of the timed run.
     os.environ["OPENBLAS_NUM_THREADS"] = "1"
     warnings.simplefilter("ignore")
-    actions = (read, convert, scan, compare, compare_files, compare_sources, compare_workbook)
-    act = {one.__name__: one for one in (*actions, read_related, convert_related)}[action]
+    comparisons = (compare, compare_files, compare_sources, compare_selective, compare_workbook)
+    timings = (read, convert, scan, read_related, convert_related)
+    act = {one.__name__: one for one in (*timings, *comparisons)}[action]
     print(json.dumps(act(Job(case, Path(path), int(threads)), *arguments)))
 
 

@@ -125,6 +125,16 @@ void carried_put(const carried_values *carried, rowmill_builder *builder)
     }
 }
 
+bool carried_skim(const carried_values *carried, rowmill_builder *builder)
+{
+    for (size_t i = 0; i < carried->count; i++) {
+        const carried_value *value = &carried->entries.items[i];
+        if (!builder_skim_text(builder, value->field, text_of_value(value), (text_kind)value->kind))
+            return false;
+    }
+    return true;
+}
+
 bool carried_save(const carried_values *carried, byte_buffer *saved)
 {
     for (size_t i = 0; i < carried->count; i++) {

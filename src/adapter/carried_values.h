@@ -55,6 +55,9 @@ bool carried_differs_below(const carried_values *carried, uint32_t level, rowmil
  * and wins. */
 void carried_put(const carried_values *carried, rowmill_builder *builder);
 
+/* Does the same for a row that is being skimmed, and returns as builder_skim_text does. */
+bool carried_skim(const carried_values *carried, rowmill_builder *builder);
+
 /* carried_save appends the set to `saved`, and carried_load replaces the set by a saved one. */
 ROWMILL_MUST_CHECK bool carried_save(const carried_values *carried, byte_buffer *saved);
 ROWMILL_MUST_CHECK bool carried_load(carried_values *carried, rowmill_builder *builder,

@@ -116,4 +116,33 @@ HOT_INLINE bool gap_apply(const gap_edge *edge, rowmill_sink *sink, const char *
     return true;
 }
 
+/* Gives a skimmed row an effect that neither begins nor ends it, and returns as builder_skim_event
+ * does. */
+HOT_INLINE bool gap_skim_one(const gap_effect *effect, rowmill_builder *builder, const char *gap)
+{
+    column *field = effect->field;
+    row_event event = {.field = field};
+    switch ((effect_type)effect->type) {
+    case EFFECT_OPEN_STRUCT:
+        event.type = EVENT_OPEN_STRUCT;
+        return (!column_is_watched(field) && field->form == FORM_STRUCT) ||
+               builder_skim_event(builder, &event);
+    case EFFECT_OPEN_LIST:
+        event.type = EVENT_OPEN_LIST;
+        return builder_skim_event(builder, &event);
+    case EFFECT_PUT_EMPTY:
+        return builder_skim_text(builder, field, (rowmill_text){gap, 0}, TEXT_PLAIN);
+    case EFFECT_PUT_NULL:
+        event.type = EVENT_NULL;
+        return !column_is_watched(field) || builder_skim_event(builder, &event);
+    case EFFECT_CLOSE_STRUCT:
+    case EFFECT_CLOSE_LIST:
+        return true;
+    case EFFECT_END_ROW:
+    case EFFECT_BEGIN_ROW:
+        break;
+    }
+    __builtin_unreachable();
+}
+
 #endif

@@ -74,6 +74,14 @@ bool sink_begin_row_slow(rowmill_sink *sink, const char *start)
     return begin_row_unless(sink, start, start >= sink->stop);
 }
 
+bool sink_skim_carried(rowmill_sink *sink)
+{
+    rowmill_builder *builder = sink->builder;
+    return !sink_has_all_rows(sink) && carried_skim(&sink->state->carried, builder) &&
+           (sink->file_field == NULL ||
+            builder_skim_text(builder, sink->file_field, sink->file_name, TEXT_STRING));
+}
+
 bool sink_begin_further_row(rowmill_sink *sink, const char *start)
 {
     return begin_row_unless(sink, start, false);

@@ -77,6 +77,23 @@ HOT_INLINE ROWMILL_MUST_CHECK rowmill_status sink_end_row(rowmill_sink *sink, co
     return ROWMILL_OK;
 }
 
+/* The slow path of sink_begin_skim. */
+bool sink_skim_carried(rowmill_sink *sink);
+
+/* These two are builder_begin_skim and builder_end_skim for the record from `start` to `end`. They
+ * add the carried values, and return false for a record that the sink must refuse or report. */
+HOT_INLINE bool sink_begin_skim(rowmill_sink *sink, const char *start)
+{
+    return start < sink->stop && start <= sink->valid_end && builder_begin_skim(sink->builder) &&
+           (!sink->needs_slow_begin || sink_skim_carried(sink));
+}
+
+HOT_INLINE bool sink_end_skim(rowmill_sink *sink, const char *start, const char *end)
+{
+    return end <= sink->valid_end && (size_t)(end - start) <= sink->max_record_size &&
+           builder_end_skim(sink->builder);
+}
+
 /* Counts bytes that the adapter puts although they are not in its chunk, such as the shared strings
  * of a workbook, against `max_expanded_size`. If it returns false, call sink_fail_to_expand. */
 HOT_INLINE ROWMILL_MUST_CHECK bool sink_expand(rowmill_sink *sink, int64_t size)

@@ -11,6 +11,8 @@
 #include <assert.h>
 
 #include "adapter/predict_match.h"
+#include "adapter/stop_map.h"
+#include "formats/json/put_value.h"
 
 /* Returns the mask of quotes, backslashes and control characters. */
 HOT_INLINE uint64_t string_stops(simd64 bytes)
@@ -81,28 +83,35 @@ HOT_INLINE const char *put_string(rowmill_builder *builder, column *field, put_r
     return end + 1;
 }
 
-/* Handles numbers of up to 32 bytes that have no exponent. */
-HOT_INLINE const char *put_number(rowmill_builder *builder, column *field, put_route route,
-                                  const char *at)
+/* Returns the end of a number that has no exponent, or NULL. `others` has a bit for each byte from
+ * `at` on that is not a digit. A longer number is declined by setting all the higher bits. */
+HOT_INLINE const char *find_number_end(const char *at, uint64_t others, bool may_have_point)
 {
-    simd32 bytes = simd32_load(at);
-    uint64_t others = ~(uint64_t)(simd32_below(bytes, '9' + 1) & ~simd32_below(bytes, '0'));
     unsigned sign = *at == '-';
-    /* `others` has a bit for each byte that is not a digit. This clears the bit of a minus sign. */
+    /* This clears the bit of a minus sign. */
     others -= sign;
     unsigned size = lowest_bit(others);
     if (UNLIKELY(size == sign || (at[sign] == '0' && size > sign + 1)))
         return NULL;
-    if (route != ROUTE_INT64 && at[size] == '.') {
+    if (may_have_point && at[size] == '.') {
         unsigned point = size;
         size = lowest_bit(others & (others - 1));
         if (UNLIKELY(size == point + 1))
             return NULL;
     }
-    if (UNLIKELY(!json_ends_word(at[size])))
-        return NULL;
-    builder_put_text_by(builder, field, route, (rowmill_text){at, size}, TEXT_NUMBER);
-    return at + size;
+    return LIKELY(json_ends_word(at[size])) ? at + size : NULL;
+}
+
+/* Handles numbers of up to 32 bytes. */
+HOT_INLINE const char *put_number(rowmill_builder *builder, column *field, put_route route,
+                                  const char *at)
+{
+    simd32 bytes = simd32_load(at);
+    uint64_t others = ~(uint64_t)(simd32_below(bytes, '9' + 1) & ~simd32_below(bytes, '0'));
+    const char *end = find_number_end(at, others, route != ROUTE_INT64);
+    if (LIKELY(end != NULL))
+        builder_put_text_by(builder, field, route, text_between(at, end), TEXT_NUMBER);
+    return end;
 }
 
 HOT_INLINE const char *put_bool(rowmill_builder *builder, column *field, put_route route,
@@ -192,6 +201,124 @@ dispatch:
     return LIKELY(end != NULL) ? end : put_null(builder, field, at);
 }
 
+/* Skimming. While the filter rejects most rows, each is first followed to its end without being
+ * opened. Its gaps and scalars are checked as usual, but only the filter sees a value. */
+
+enum { STRING_STOPS, NUMBER_STOPS, STOP_KINDS };
+
+HOT_INLINE uint64_t classify_stops(simd64 bytes, size_t kind)
+{
+    return kind == STRING_STOPS ? string_stops(bytes)
+                                : simd64_below(bytes, '0') | ~simd64_below(bytes, '9' + 1);
+}
+
+static __attribute__((noinline)) void move_map(stop_map *map, const char *at)
+{
+    stop_map_move(map, at, STOP_KINDS, classify_stops);
+}
+
+static __attribute__((noinline)) const char *skim_any_scalar(json_record_parser *parser,
+                                                             column *field, const char *at)
+{
+    rowmill_builder *builder = parser->sink->builder;
+    json_scalar token;
+    const char *end = json_scan_scalar(parser->scanner, at, &token);
+    if (end == NULL || !column_is_watched(field))
+        return end;
+    bool goes_on = token.text.data == NULL
+                       ? builder_skim_event(builder, &(row_event){field, .type = EVENT_NULL})
+                       : json_decode_for_row(builder, &token) &&
+                             builder_skim_text(builder, field, token.text, token.kind);
+    return goes_on ? end : NULL;
+}
+
+/* Returns the end of the scalar, or NULL if the row must be read in full. */
+HOT_INLINE const char *skim_scalar(json_record_parser *parser, rowmill_builder *builder,
+                                   stop_map *map, column *field, const char *at)
+{
+    const char *end;
+    if (*at == '"') {
+        end = stop_map_find(map, STRING_STOPS, at + 1, move_map);
+        if (LIKELY(*end == '"'))
+            return builder_skim_text(builder, field, text_between(at + 1, end), TEXT_STRING)
+                       ? end + 1
+                       : NULL;
+        end = column_is_watched(field) ? NULL : skip_string(end);
+    } else if (*at <= '9') {
+        uint64_t others = stop_map_look(map, NUMBER_STOPS, at, move_map);
+        end = find_number_end(at, others | UINT64_MAX << STOP_MAP_REACH, true);
+        if (LIKELY(end != NULL))
+            return builder_skim_text(builder, field, text_between(at, end), TEXT_NUMBER) ? end
+                                                                                         : NULL;
+    } else {
+        end = column_is_watched(field) ? NULL : put_bool(builder, field, ROUTE_SKIP, at);
+    }
+    return end != NULL ? end : skim_any_scalar(parser, field, at);
+}
+
+/* The place of an effect. It names the edge by its state, because matching may move edges. */
+typedef struct {
+    gap_state *state;
+    const char *gap;
+    size_t index;
+} effect_place;
+
+/* Skims rows from the one that begins at `first`, and returns the beginning of the first row that
+ * must be read in full. */
+static effect_place skim_rows(json_record_parser *parser, const gap_edge *edge, effect_place first)
+{
+    rowmill_sink *sink = parser->sink;
+    rowmill_builder *builder = sink->builder;
+    gap_state *state = first.state;
+    const char *at = first.gap;
+    const char *start = NULL;
+    size_t index = first.index;
+    stop_map map;
+    stop_map_init(&map, parser->scanner->end);
+    for (;; index = 0) {
+        for (; index < edge->effect_count; index++) {
+            const gap_effect *effect = &edge->effects[index];
+            if (effect->type == EFFECT_BEGIN_ROW) {
+                first = (effect_place){state, at, index};
+                start = at + effect->offset;
+                if (!builder->row_filter.prefilters || !sink_begin_skim(sink, start))
+                    return first;
+            } else if (effect->type == EFFECT_END_ROW) {
+                assert(index + 1 < edge->effect_count && effect[1].type == EFFECT_BEGIN_ROW);
+                if (!json_starts_scalar(at[edge->size]) ||
+                    !sink_end_skim(sink, start, at + effect->offset))
+                    return first;
+            } else if (!gap_skim_one(effect, builder, at)) {
+                return first;
+            }
+        }
+        at = skim_scalar(parser, builder, &map, edge->field, at + edge->size);
+        state = edge->next;
+        if (UNLIKELY(at == NULL || (edge = gap_match(state, at)) == NULL))
+            return first;
+    }
+}
+
+/* This is gap_apply for the edge of `place`, but it skims wherever a row begins. It moves `place`
+ * to the gap in which it ends, and returns that gap's edge, or NULL for a halt. */
+static __attribute__((noinline)) const gap_edge *apply_and_skim(json_record_parser *parser,
+                                                                const gap_edge *edge,
+                                                                effect_place *place, gap_halt *halt)
+{
+    rowmill_sink *sink = parser->sink;
+    for (; place->index < edge->effect_count; place->index++) {
+        if (edge->effects[place->index].type == EFFECT_BEGIN_ROW &&
+            sink->builder->shape_epoch == parser->predictor.shape_epoch) {
+            *place = skim_rows(parser, edge, *place);
+            edge = gap_match(place->state, place->gap);
+        }
+        *halt = (gap_halt){&edge->effects[place->index], ROWMILL_OK};
+        if (!gap_apply_one(halt->effect, sink, place->gap, &halt->status))
+            return NULL;
+    }
+    return edge;
+}
+
 /* Points the cursor at `at`, and at the node that `state` belongs to. */
 static json_step return_to_slow_path(json_cursor *cursor, json_step step, const gap_state *state,
                                      const char *at)
@@ -231,8 +358,14 @@ json_step KERNEL(json_parse_fast_path)(json_record_parser *parser, gap_state *st
             if (UNLIKELY(!json_starts_scalar(*value) ||
                          builder->shape_epoch != parser->predictor.shape_epoch))
                 break;
-            if (UNLIKELY(!gap_apply(edge, sink, at, &halt)))
+            if (UNLIKELY(builder->row_filter.prefilters)) {
+                effect_place place = {state, at, 0};
+                if ((edge = apply_and_skim(parser, edge, &place, &halt)) == NULL)
+                    return halt_in_gap(cursor, place.gap, halt);
+                value = place.gap + edge->size;
+            } else if (UNLIKELY(!gap_apply(edge, sink, at, &halt))) {
                 return halt_in_gap(cursor, at, halt);
+            }
         }
         const char *end = put_scalar(builder, edge->field, value);
         if (UNLIKELY(end == NULL)) {

@@ -43,6 +43,10 @@ enum { EVENTS_PER_SWITCHED_COLUMN = 2 };
  * is kept. It is used while less than this share of the rows pass. */
 enum { PREFILTER_PERCENT = 50 };
 
+/* A skim that does not reject its row is wasted. Once such skims outnumber the others by this many,
+ * as they do if rows cannot be predicted, some rows are not skimmed. */
+enum { MAX_WASTED_SKIMS = 32, ROWS_WITHOUT_SKIMS = 1024 };
+
 struct row_filter_state {
     filter_evaluator *run;  /* It is NULL if the plan has no filter. */
     filter_cell *cells;     /* The open row's value for each column that the filter reads. */
@@ -62,6 +66,9 @@ struct row_filter_state {
     int64_t rows;
     int64_t rows_passed;
     int64_t events_since_switch;
+
+    int wasted_skims;
+    int rows_without_skims;
 };
 
 /* A row that is never opened has no computed values for the filter to read. */
@@ -117,6 +124,14 @@ static void clear_cells(struct row_filter_state *state)
     }
 }
 
+static void forget_row(struct row_filter_state *state)
+{
+    clear_cells(state);
+    state->cells_pending = state->cell_count;
+    state->latest = VERDICT_UNDECIDED;
+    state->unexpected.count = 0;
+}
+
 static void consider_pushing_inline(rowmill_builder *builder)
 {
     struct row_filter_state *state = builder->row_filter.state;
@@ -142,11 +157,8 @@ void row_filter_begin_row(rowmill_builder *builder)
     row_filter *self = &builder->row_filter;
     struct row_filter_state *state = self->state;
     const builder_settings *settings = &builder->state->settings;
-    clear_cells(state);
-    state->cells_pending = state->cell_count;
-    state->latest = VERDICT_UNDECIDED;
+    forget_row(state);
     state->has_passed = false;
-    state->unexpected.count = 0;
     self->events.count = 0;
     self->is_buffering = false;
     if (settings->strategy == FILTER_ADAPTIVELY ? !state->pushes
@@ -451,17 +463,23 @@ HOT_INLINE verdict judge_flat_row(rowmill_builder *builder, const row_event *eve
                                     : filter_decide(state->run, state->cells, true);
 }
 
-bool builder_prefilter(rowmill_builder *builder, const row_event *events, size_t count)
+/* Counts a row that has failed the latest decision without being opened. Returns false instead if
+ * the filter itself has failed, which only an open row can report. */
+static bool reject_unopened_row(rowmill_builder *builder)
 {
-    struct row_filter_state *state = builder->row_filter.state;
-    if (judge_flat_row(builder, events, count) != VERDICT_FAIL ||
-        filter_failure(state->run, NULL) != ROWMILL_OK)
+    const filter_evaluator *run = builder->row_filter.state->run;
+    if (filter_failure(run, NULL) != ROWMILL_OK)
         return false;
-    builder->state->counts.values_uncompared += filter_unreadable(state->run);
+    builder->state->counts.values_uncompared += filter_unreadable(run);
     builder->state->counts.rows_filtered++;
     builder->state->rows_removed++;
     adapt_strategy(builder, false);
     return true;
+}
+
+bool builder_prefilter(rowmill_builder *builder, const row_event *events, size_t count)
+{
+    return judge_flat_row(builder, events, count) == VERDICT_FAIL && reject_unopened_row(builder);
 }
 
 bool builder_accepts_row(rowmill_builder *builder, const row_event *events, size_t count)
@@ -475,4 +493,54 @@ void row_filter_count_run(row_filter *self, size_t count)
 {
     self->state->rows += (int64_t)count;
     self->state->rows_passed += (int64_t)count;
+}
+
+bool builder_begin_skim(rowmill_builder *builder)
+{
+    assert(builder->row_filter.prefilters);
+    struct row_filter_state *state = builder->row_filter.state;
+    if (UNLIKELY(state->rows_without_skims > 0)) {
+        state->rows_without_skims--;
+        return false;
+    }
+    if (UNLIKELY(++state->wasted_skims > MAX_WASTED_SKIMS)) {
+        state->wasted_skims = 0;
+        state->rows_without_skims = ROWS_WITHOUT_SKIMS;
+    }
+    forget_row(state);
+    return !builder->needs_slow_path;
+}
+
+/* Whether an open row would take the event without first changing the column's form. */
+static bool has_form_for(const column *field, event_type type)
+{
+    if (type == EVENT_OPEN_LIST)
+        return field->form == FORM_LIST && !field->is_map;
+    if (type == EVENT_OPEN_STRUCT)
+        return field->form == FORM_STRUCT;
+    return type == EVENT_NULL || field->form != FORM_STRUCT || !field->resolved.is_filtered;
+}
+
+bool builder_skim_event(rowmill_builder *builder, const row_event *event)
+{
+    struct row_filter_state *state = builder->row_filter.state;
+    column *field = event->field->form == FORM_ALIAS ? event->field->target : event->field;
+    if (UNLIKELY(field->hidden || !has_form_for(field, (event_type)event->type)))
+        return false;
+    if (field->resolved.is_filtered && read_event(builder, field, event))
+        state->latest = filter_decide(state->run, state->cells, state->cells_pending == 0);
+    return state->latest != VERDICT_PASS;
+}
+
+bool builder_end_skim(rowmill_builder *builder)
+{
+    struct row_filter_state *state = builder->row_filter.state;
+    if (builder->needs_slow_path || state->unexpected.count > 0)
+        return false;
+    if (state->cells_pending > 0 || state->latest == VERDICT_UNDECIDED)
+        state->latest = filter_decide(state->run, state->cells, true);
+    if (state->latest != VERDICT_FAIL || !reject_unopened_row(builder))
+        return false;
+    state->wasted_skims = MAX(state->wasted_skims - 2, 0);
+    return true;
 }

@@ -32,6 +32,30 @@ bool builder_accepts_row(rowmill_builder *builder, const row_event *events, size
 /* Counts rows that builder_accepts_row has accepted, and that have been stored. */
 void row_filter_count_run(row_filter *self, size_t count);
 
+/* Skimming is builder_prefilter for a row of any shape, whose events the adapter finds one by one.
+ * It is allowed at the same times. If any of these calls returns false, put the row as usual, from
+ * its start. Otherwise the row is rejected and has been counted.
+ *
+ * Pass every event, except those that close a struct or list, and values for which
+ * column_is_watched is false. A field that occurs twice thus gets the verdict that it would in an
+ * open row. */
+bool builder_begin_skim(rowmill_builder *builder);
+bool builder_skim_event(rowmill_builder *builder, const row_event *event);
+bool builder_end_skim(rowmill_builder *builder);
+
+/* Whether a value of this field can matter even in a row that is rejected. */
+HOT_INLINE bool column_is_watched(const column *field)
+{
+    return field->route == ROUTE_GENERAL;
+}
+
+HOT_INLINE bool builder_skim_text(rowmill_builder *builder, column *field, rowmill_text text,
+                                  text_kind kind)
+{
+    return !column_is_watched(field) ||
+           builder_skim_event(builder, &(row_event){field, text, EVENT_TEXT, (uint8_t)kind});
+}
+
 /* Whether the filter rejects the open row whatever follows, provided that no field is put twice.
  * An adapter that can promise this may skip to the end of the row, but must still end it. */
 HOT_INLINE bool builder_rejects_row(const rowmill_builder *builder)

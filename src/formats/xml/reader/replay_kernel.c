@@ -5,10 +5,14 @@
  * Anything unexpected is a miss, which aborts the row. The fast path reports no syntax errors: the
  * slow path finds them when it reads the row again.
  *
+ * While the filter rejects most rows, each is first skimmed: its gaps and values are checked in the
+ * same way, but no row is opened and only the filter sees a value.
+ *
  * Each take_ function reads the value at `at`, and returns its end, or NULL for a miss. */
 #include "formats/xml/reader/replay_kernel.h"
 
 #include "adapter/predict_match.h"
+#include "adapter/stop_map.h"
 #include "formats/xml/tokenizer/characters.h"
 #include "formats/xml/tokenizer/decode.h"
 #include "formats/xml/tokenizer/text_simd.h"
@@ -39,7 +43,7 @@ HOT_INLINE const char *take_escaped_value(column *field, const char *at, const c
                                           bool in_attribute, char quote)
 {
     if (!column_is_wanted(field)) {
-        const char *end = xml_unescape(at, limit, in_attribute, quote, NULL);
+        const char *end = xml_skip_escapes(at, limit, in_attribute, quote);
         return ends_value(end, in_attribute, quote) ? end : NULL;
     }
     xml_output out = {0};
@@ -125,32 +129,129 @@ HOT_INLINE const char *take_value(xml_reader *reader, column *field, const char 
                : take_text(reader, field, ROUTE_GENERAL, at, in_attribute, quote, puts_empty);
 }
 
-/* Fills the open row, whose first gap has matched `edge`. Returns the row's end, or NULL for a
- * miss. */
-HOT_INLINE const char *replay_row(xml_reader *reader, const gap_edge *edge, const char *at)
+/* Attributes have too many stops for a map of them to pay. */
+enum { CONTENT_STOPS, STOP_KINDS };
+
+HOT_INLINE uint64_t classify_stops(simd64 bytes, size_t kind)
+{
+    (void)kind;
+    return XML_STOPS(64, bytes, false, IN_CONTENT);
+}
+
+static __attribute__((noinline)) void move_map(stop_map *map, const char *at)
+{
+    stop_map_move(map, at, STOP_KINDS, classify_stops);
+}
+
+static __attribute__((noinline)) const char *skim_value_with_stops(xml_reader *reader,
+                                                                   column *field, const char *at,
+                                                                   char quote, bool puts_empty)
+{
+    if (!column_is_watched(field))
+        return take_value_with_stops(reader, &reader->learner.discard_column, at, quote, false);
+    xml_text text;
+    const char *end = KERNEL(xml_read_any_text)(&reader->tokenizer, at, quote, &text);
+    if (end == NULL || !ends_value(end, quote != IN_CONTENT, quote))
+        return NULL;
+    bool is_put = puts_empty || text.value.size > 0;
+    return !is_put || builder_skim_text(reader->builder, field, text.value, TEXT_PLAIN) ? end
+                                                                                        : NULL;
+}
+
+/* This is take_value for a skimmed row. */
+HOT_INLINE const char *skim_value(xml_reader *reader, stop_map *map, column *field, const char *at,
+                                  bool in_attribute, char quote, bool puts_empty)
+{
+    const char *end = in_attribute ? xml_find_stop(at, reader->tokenizer.end, true, quote)
+                                   : stop_map_find(map, CONTENT_STOPS, at, move_map);
+    if (UNLIKELY(!ends_value(end, in_attribute, quote)))
+        return skim_value_with_stops(reader, field, at, quote, puts_empty);
+    if (LIKELY(!column_is_watched(field)) || (!puts_empty && end == at))
+        return end;
+    return builder_skim_text(reader->builder, field, text_between(at, end), TEXT_PLAIN) ? end
+                                                                                        : NULL;
+}
+
+/* The next three functions skim a row if they have a `map`, and otherwise fill the open row. */
+
+HOT_INLINE const char *replay_value(xml_reader *reader, stop_map *map, column *field,
+                                    const char *at, bool in_attribute, char quote, bool puts_empty)
+{
+    return map != NULL ? skim_value(reader, map, field, at, in_attribute, quote, puts_empty)
+                       : take_value(reader, field, at, in_attribute, quote, puts_empty);
+}
+
+HOT_INLINE bool replay_effects(xml_reader *reader, const stop_map *map, const gap_edge *edge,
+                               const char *gap)
+{
+    gap_halt halt;
+    if (map == NULL)
+        return gap_apply(edge, reader->sink, gap, &halt);
+    for (size_t i = 0; i < edge->effect_count; i++)
+        if (!gap_skim_one(&edge->effects[i], reader->builder, gap))
+            return false;
+    return true;
+}
+
+/* Reads the row whose first gap has matched `edge`. Returns its end, or NULL for a miss. */
+HOT_INLINE const char *replay_row(xml_reader *reader, stop_map *map, const gap_edge *edge,
+                                  const char *at)
 {
     uint64_t attributes = 0; /* A bit for each attribute number seen in the latest tag. */
     do {
-        gap_halt halt;
-        if (edge->effect_count > 0 && UNLIKELY(!gap_apply(edge, reader->sink, at, &halt)))
+        if (edge->effect_count > 0 && UNLIKELY(!replay_effects(reader, map, edge, at)))
             return NULL;
         at += edge->size;
         unsigned value_class = edge->value_class;
         column *field = edge->field;
         if (value_class <= CLASS_TEXT_UNLESS_EMPTY) {
-            at = take_value(reader, field, at, false, IN_CONTENT, value_class == CLASS_TEXT);
+            at = replay_value(reader, map, field, at, false, IN_CONTENT, value_class == CLASS_TEXT);
         } else if (value_class != CLASS_ROW_END) {
             uint64_t bit = (uint64_t)1 << (value_class & CLASS_ATTRIBUTE_NUMBER);
             attributes = (value_class & CLASS_FIRST_ATTRIBUTE) != 0 ? 0 : attributes;
             if (UNLIKELY((attributes & bit) != 0))
                 return NULL;
             attributes |= bit;
-            at = take_value(reader, field, at, true, at[-1], true);
+            at = replay_value(reader, map, field, at, true, at[-1], true);
         } else {
             return at;
         }
     } while (LIKELY(at != NULL && (edge = gap_match(edge->next, at)) != NULL));
     return NULL;
+}
+
+/* Returns the end of the row at `at` if the filter rejects it, or NULL if it must be read in full.
+ */
+HOT_INLINE const char *skim_row(xml_reader *reader, stop_map *map, gap_state *first, const char *at)
+{
+    const gap_edge *edge = gap_match(first, at);
+    if (edge == NULL || !sink_begin_skim(reader->sink, at) ||
+        (reader->has_tag &&
+         !builder_skim_text(reader->builder, reader->tag_field, reader->tag, TEXT_PLAIN)))
+        return NULL;
+    const char *end = replay_row(reader, map, edge, at);
+    return end != NULL && sink_end_skim(reader->sink, at, end) ? end : NULL;
+}
+
+/* Moves `next` past the rows that the filter rejects, and returns their number. */
+static __attribute__((noinline)) size_t skim_rows(xml_reader *reader, gap_state *first,
+                                                  bool and_siblings, xml_checkpoint *next)
+{
+    xml_tokenizer *tokenizer = &reader->tokenizer;
+    stop_map map;
+    stop_map_init(&map, tokenizer->end);
+    size_t rows = 0;
+    do {
+        const char *end = skim_row(reader, &map, first, next->at);
+        xml_release_text(tokenizer);
+        if (end == NULL)
+            break;
+        rows++;
+        next->at = xml_skip_spaces(end);
+        next->growth = tokenizer->growth;
+    } while (and_siblings && reader->builder->row_filter.prefilters);
+    tokenizer->growth = next->growth;
+    return rows;
 }
 
 /* The first row's element stays on the tokenizer's stack throughout, because decoding text requires
@@ -164,6 +265,11 @@ size_t KERNEL(xml_replay_rows)(xml_reader *reader, gap_state *first, bool and_si
     size_t rows = 0;
     do {
         predictor_check_shape(&reader->learner.gap_predictor, reader->builder);
+        if (UNLIKELY(reader->builder->row_filter.prefilters)) {
+            rows += skim_rows(reader, first, and_siblings, &next);
+            if (rows > 0 && !and_siblings)
+                break;
+        }
         const gap_edge *edge = gap_match(first, next.at);
         if (UNLIKELY(edge == NULL))
             break;
@@ -172,7 +278,7 @@ size_t KERNEL(xml_replay_rows)(xml_reader *reader, gap_state *first, bool and_si
             break;
         }
         xml_put_tag(reader);
-        const char *end = replay_row(reader, edge, next.at);
+        const char *end = replay_row(reader, NULL, edge, next.at);
         if (UNLIKELY(end == NULL)) {
             sink_abort_row(sink);
             reader->missed_row = next.at;

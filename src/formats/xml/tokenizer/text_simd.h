@@ -68,20 +68,18 @@ typedef struct {
     size_t room;
 } xml_output;
 
-/* Copies text to `out`, decoding the references in XML_ESCAPES. If `out` is NULL, it only skips the
- * text. Returns the first stop that is not such a reference, or `end`, or the position at which
- * less than 64 bytes of room were left. */
+/* Copies text to `out`, decoding the references in XML_ESCAPES. Returns the first stop that is not
+ * such a reference, or `end`, or the position at which less than 64 bytes of room were left. */
 HOT_INLINE const char *xml_unescape(const char *at, const char *end, bool in_attribute, char quote,
                                     xml_output *out)
 {
-    char *data = out != NULL ? out->data : NULL;
-    size_t room = out != NULL ? out->room : SIZE_MAX;
-    size_t size = out != NULL ? out->size : 0;
+    char *data = out->data;
+    size_t room = out->room;
+    size_t size = out->size;
     while (at < end && size + 64 <= room) {
         const char *base = at;
         simd64 bytes = simd64_load(base);
-        if (out != NULL)
-            simd64_store(data + size, bytes);
+        simd64_store(data + size, bytes);
         uint64_t stops = XML_STOPS(64, bytes, in_attribute, quote);
         for (; stops != 0; stops &= stops - 1) {
             const char *stop = base + lowest_bit(stops);
@@ -89,23 +87,49 @@ HOT_INLINE const char *xml_unescape(const char *at, const char *end, bool in_att
             const xml_escape *escape = &XML_ESCAPES[ESCAPE_SLOT(word)];
             size += (size_t)(stop - at);
             if ((word | escape->ignored) != escape->spelling) {
-                if (out != NULL)
-                    out->size = size;
+                out->size = size;
                 return stop;
             }
             at = stop + escape->size;
-            if (out != NULL) {
-                data[size++] = escape->byte;
-                simd64_store(data + size, simd64_load(at));
-            }
+            data[size++] = escape->byte;
+            simd64_store(data + size, simd64_load(at));
         }
         const char *next = MAX(at, base + 64);
         size += (size_t)(next - at);
         at = next;
     }
-    if (out != NULL)
-        out->size = size;
+    out->size = size;
     return MIN(at, end);
+}
+
+/* Returns the mask of the most common references that start in the first 59 bytes. */
+HOT_INLINE uint64_t xml_common_escapes(simd64 bytes)
+{
+#define IS(byte, offset) (simd64_equal(bytes, byte) >> (offset))
+    return IS('&', 0) & (((IS('l', 1) | IS('g', 1)) & IS('t', 2) & IS(';', 3)) |
+                         (IS('a', 1) & IS('m', 2) & IS('p', 3) & IS(';', 4)) |
+                         (IS('#', 1) & IS('x', 2) & IS('A', 3) & IS(';', 4)) |
+                         (IS('q', 1) & IS('u', 2) & IS('o', 3) & IS('t', 4) & IS(';', 5)));
+#undef IS
+}
+
+/* Returns the first stop that is not a reference in XML_ESCAPES, or `end`. A loop over the
+ * references would mispredict in every block, so the common ones are recognized all at once. */
+HOT_INLINE const char *xml_skip_escapes(const char *at, const char *end, bool in_attribute,
+                                        char quote)
+{
+    enum { STEP = 59 };
+    for (; at < end; at += STEP) {
+        simd64 bytes = simd64_load(at);
+        uint64_t stops = XML_STOPS(64, bytes, in_attribute, quote) & ~xml_common_escapes(bytes);
+        for (stops &= low_bits(STEP); stops != 0; stops &= stops - 1) {
+            uint64_t word = load_word(at + lowest_bit(stops));
+            const xml_escape *escape = &XML_ESCAPES[ESCAPE_SLOT(word)];
+            if ((word | escape->ignored) != escape->spelling)
+                return at + lowest_bit(stops);
+        }
+    }
+    return end;
 }
 
 #endif

@@ -34,7 +34,7 @@ static const char *unescape_run(xml_tokenizer *tokenizer, const char *at, char q
     byte_buffer *decoding = &tokenizer->decoding;
     if (tokenizer->only_checks) {
         decoding->size = 0;
-        return xml_unescape(at, tokenizer->end, in_attribute, quote, NULL);
+        return xml_skip_escapes(at, tokenizer->end, in_attribute, quote);
     }
     for (;;) {
         if (decoding->capacity - decoding->size < DECODING_STEP &&
