@@ -67,7 +67,7 @@ static void unknown_types_are_refused(void **state)
                                         "timestamp[us",
                                         "time[us,UTC]",
                                         "timestamp[us,CET]"};
-    static const char *const FORMATS[] = {"", "z", "ll", "d:9,2,256", "d:9,-2", "ts", "tsu", "tdm"};
+    static const char *const FORMATS[] = {"", "y", "ll", "d:9,2,256", "d:9,-2", "ts", "tsu", "tdm"};
     value_type type;
     for (size_t i = 0; i < COUNT_OF(NAMES); i++)
         assert_false(type_from_name(text_of(NAMES[i]), &type));

@@ -40,8 +40,8 @@ static void globs_match_in_byte_order(void **state)
     check_path_fails("none/**/*.csv", ENOENT);
     check_path_fails("a.xml", ENOENT);
     check_path_fails("", ENOENT);
-    check_path_fails("d", EISDIR);
-    check_path_fails("*", EISDIR);
+    check_matches("d", "d/[e]/f.csv d/c.csv d/g.txt d/loop/Z.csv d/loop/[b].csv d/loop/b.csv");
+    check_matches("d/*]", "d/[e]/f.csv");
 }
 
 int main(void)
