@@ -27,21 +27,21 @@ def read_nested(job: Job) -> Timed:
 def flatterer_convert(job: Job, out: Path) -> Timed:
     import flatterer
 
-    layout = {"ndjson": True} if job.is_json else {"path": [NESTED_ROWS[job.case]]}
-    options = {"csv": False, "parquet": True, "threads": job.threads}
-    return partial(flatterer.flatten, job.source, str(out), **options, **layout)
+    options = {"csv": False, "parquet": True, "arrays_new_table": True, "threads": job.threads}
+    return partial(flatterer.flatten, job.source, str(out), ndjson=True, **options)
 
 
 def dlt_normalize(job: Job, out: Path) -> Timed:
     """Only the normalize step is timed. Parsing the input and extracting it come before that."""
     os.environ["RUNTIME__DLTHUB_TELEMETRY"] = "false"
     import dlt
+    import pyarrow.parquet  # noqa: F401  (dlt would import it inside the timer.)
 
     destination = dlt.destinations.filesystem(str(out / "loaded"))
     pipeline = dlt.pipeline("bench", pipelines_dir=str(out), destination=destination)
     with job.path.open() as file:
-        orders = map(json.loads, file) if job.is_json else json.load(file)[NESTED_ROWS[job.case]]
-        pipeline.extract(list(orders), table_name="orders", loader_file_format="parquet")
+        orders = list(map(json.loads, file))
+    pipeline.extract(orders, table_name="orders", loader_file_format="parquet")
     return partial(pipeline.normalize, workers=job.threads)
 
 

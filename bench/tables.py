@@ -1,7 +1,7 @@
 """Times related tables: reading against one nested table, and converting against peers.
 
-The peers must give tables with the same numbers of rows as rowmill's. dlt is so slow that it gets
-a sample, and runs once.
+The peers must give tables with the same numbers of rows as rowmill's. They are slow, so converting
+gets a quarter of the usual size, and dlt gets a small sample and runs once.
 """
 
 import tempfile
@@ -13,11 +13,12 @@ from bench.findings import Finding, Line, bold_if
 from bench.session import COMMAND, Entrant, Failure, Run, Session, paired, speed, worker
 from bench.workloads import megabytes_of
 
-CASES = ["osm", "purchases", "export"]
+CASES = ["osm", "purchases", "export", "purchases-convert"]
 THREADS = (1, 2)
 NESTED_TARGET = 1.3
 EXPAT_TARGET = 8
 PEER_TARGETS = {"flatterer": 10, "dlt": 50}
+DLT_MEGABYTES = 4
 READ_TABLE = "Reading related tables"
 CONVERT_TABLE = "Converting to related tables"
 
@@ -87,7 +88,8 @@ def race_pair(
 
 
 def race_converting(session: Session, case: str) -> Iterator[Line]:
-    path, sample = session.unpooled_input(case), session.sample(case)
+    path = replace(session, megabytes=session.megabytes / 4).unpooled_input(case)
+    sample = session.input(case, min(DLT_MEGABYTES, session.megabytes))
     size = megabytes_of(path)
     for threads in THREADS:
         runs = race_pair(session, "flatterer", case, path, threads)
@@ -95,7 +97,7 @@ def race_converting(session: Session, case: str) -> Iterator[Line]:
         once = race_pair(replace(session, repeats=1), "dlt", case, sample, threads)
         dlt_speed = speed(megabytes_of(sample), once["dlt"])
         cells = {
-            "Work": case,
+            "Work": f"{case}, {size:.0f} MB",
             "Threads": str(threads),
             "`convert --tables`, MB/s": f"{figures['ours']:,.0f}",
             "flatterer, MB/s": f"{figures['theirs']:.1f}",
@@ -107,6 +109,5 @@ def race_converting(session: Session, case: str) -> Iterator[Line]:
 
 
 def run(session: Session, case: str) -> Iterator[Finding]:
-    yield from race_reading(session, case)
-    if case != "osm":
-        yield from race_converting(session, case)
+    workload = case.removesuffix("-convert")
+    return race_reading(session, case) if workload == case else race_converting(session, workload)
