@@ -92,6 +92,24 @@ HOT_INLINE bool round_digits(uint64_t digits, int64_t exponent, bool may_lose, d
     return outcome == FLOAT_PRINTS_BACK || (may_lose && outcome != FLOAT_UNDECIDED);
 }
 
+/* Does what read_mantissa does, without a loop, if each side of the mark fits in a word, as in a
+ * latitude. */
+HOT_INLINE bool read_two_words(rowmill_text text, uint8_t mark, uint64_t *digits, size_t *places)
+{
+    uint64_t front = load_digits(text.data);
+    size_t whole = lowest_bit(non_digits(front) | 1ULL << 63) / 8;
+    size_t count = text.size - whole - 1;
+    if (count - 1 >= 8 || whole == 0 || mark == 0 || (text.data[whole] ^ '0') != mark)
+        return false;
+    uint64_t fraction = first_digits(load_digits(text.data + whole + 1), count);
+    if (non_digits(fraction) != 0 || starts_with_needless_zero(front, whole))
+        return false;
+    *digits =
+        eight_digits(first_digits(front, whole)) * INTEGER_POWERS[count] + eight_digits(fraction);
+    *places = count;
+    return true;
+}
+
 bool parse_fast_long_float64(rowmill_text text, fast_bounds bounds, double *out)
 {
     static const double SIGNS[] = {1, -1};
@@ -100,8 +118,9 @@ bool parse_fast_long_float64(rowmill_text text, fast_bounds bounds, double *out)
     int64_t exponent = 0;
     uint64_t digits = 0;
     size_t places = 0;
-    if (rest.size - 1 >= MAX_FAST_SIZE || !take_exponent(&rest, &exponent) ||
-        !read_mantissa(rest, bounds.mark, &digits, &places))
+    if ((rest.size > 16 || !read_two_words(rest, bounds.mark, &digits, &places)) &&
+        (rest.size - 1 >= MAX_FAST_SIZE || !take_exponent(&rest, &exponent) ||
+         !read_mantissa(rest, bounds.mark, &digits, &places)))
         return false;
     int64_t scale = (int64_t)places - exponent;
     double magnitude = 0;
