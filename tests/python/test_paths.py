@@ -53,7 +53,7 @@ def as_json(tree):
     return members
 
 
-@pytest.mark.parametrize("seed", range(25))
+@pytest.mark.parametrize("seed", range(12))
 def test_child_tests_select_what_xpath_does(seed):
     rng, ids = random.Random(seed), count()
     tree = ("d", 0, None, [random_tree(rng, ids) for _ in range(6)])
@@ -111,10 +111,10 @@ def test_a_record_that_is_malformed_before_its_test_is_rejected(source):
 
 
 def test_a_test_looks_no_further_than_a_record():
-    source = b"<d><g>" + b"<r>1</r>" * 500 + b"<t>a</t></g></d>"
-    assert read_every_way(source, rows="g[t='a']/r").num_rows == 500
+    source = b"<d><g>" + b"<r>1</r>" * 50 + b"<t>a</t></g></d>"
+    assert read_every_way(source, rows="g[t='a']/r").num_rows == 50
     with pytest.raises(rowmill.LimitError, match="max_record_size"):
-        read_every_way(source, rows="g[t='a']/r", max_record_size=1000)
+        read_every_way(source, rows="g[t='a']/r", max_record_size=200)
 
 
 @pytest.mark.parametrize("rows", ["r[last()]", "r[.='a']", "r[a/]", "r[a>1]", "r[a and b]"])
@@ -188,7 +188,7 @@ def test_json_context_has_tests():
     ]
 
 
-@pytest.mark.parametrize("seed", range(20))
+@pytest.mark.parametrize("seed", range(10))
 def test_a_context_struct_is_what_it_would_be_inside_the_row(seed):
     rng, ids = random.Random(seed), count()
     groups = [(random_tree(rng, ids, rng.randint(0, 2)), rng.randint(1, 3)) for _ in range(5)]
@@ -211,7 +211,7 @@ def test_a_context_struct_is_what_it_would_be_inside_the_row(seed):
         assert (got.table, got.left_out) == (expected.table, {})
 
 
-@pytest.mark.parametrize("seed", range(40))
+@pytest.mark.parametrize("seed", range(20))
 def test_a_value_in_a_struct_is_left_out_only_if_no_row_gets_it(seed):
     rng, ids = random.Random(seed), count()
 

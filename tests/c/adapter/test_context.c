@@ -46,6 +46,17 @@ static void json_members_are_context(void **state)
                 "d:int64 c:int64\n1 1\nnull 2\n");
 }
 
+static void an_element_with_children_is_a_struct(void **state)
+{
+    (void)state;
+    const char *options = "rows=r[t]\ncontext[h]=../h[a='&']\ncontext[i]=../_index\nflatten=true";
+    const char *expected = "h.a:string i:int64 t:int64\n\"&\" 1 2\n";
+    check_table("<d><g/><g><h><a>&amp;</a></h><h><a/></h><r><t>2</t></r><r/></g></d>", options,
+                expected);
+    check_table("{\"g\":[{},{\"h\":[{\"a\":\"\\u0026\"},{}],\"r\":[{\"t\":2},{}]}]}", options,
+                expected);
+}
+
 static void values_that_cannot_be_taken_are_warned_of(void **state)
 {
     (void)state;
@@ -72,6 +83,7 @@ int main(void)
         cmocka_unit_test(the_nearest_text_before_the_row_is_taken),
         cmocka_unit_test(steps_may_have_tests),
         cmocka_unit_test(json_members_are_context),
+        cmocka_unit_test(an_element_with_children_is_a_struct),
         cmocka_unit_test(values_that_cannot_be_taken_are_warned_of),
         cmocka_unit_test(a_path_must_say_where_it_starts),
     };
