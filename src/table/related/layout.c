@@ -474,8 +474,10 @@ static const output_field *find_lost_table(const table_layout *layout)
     const output_field *row = &layout->nested.row;
     for (size_t i = 0; layout->tables.items[0]->is_hidden && i < row->member_count; i++) {
         const output_field *field = &row->members[i];
-        if (field->column_index != NO_COLUMN &&
-            layout->schema->columns.items[field->column_index]->key.role == ROLE_ELEMENT &&
+        if (field->column_index == NO_COLUMN)
+            continue;
+        const field_key *key = &layout->schema->columns.items[field->column_index]->key;
+        if (key->role == ROLE_ELEMENT && !field_is_carried(key) &&
             (field->form != OUTPUT_LIST || plan_keeps_nested(layout->schema->plan, field->path)))
             return field;
     }
