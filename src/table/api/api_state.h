@@ -28,7 +28,7 @@ struct api_state {
     const column *parent;
     rowmill_builder *builder;
 
-    /* Entry n is the field that was last put by name as the nth put of a row. */
+    /* Entry n is the field that the nth put by name has last gone to. */
     ARRAY_OF(column *) predicted;
     row_layout layout;
     map_slots map_slots;

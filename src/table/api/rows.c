@@ -110,7 +110,6 @@ static bool is_valid(const rowmill_value *value)
 
 static rowmill_status put(rowmill_builder *builder, column *field, const rowmill_value *value)
 {
-    builder->public_puts++;
     if (value->kind == ROWMILL_TEXT)
         put_text(builder, field, value->as.text);
     else if (value->kind == ROWMILL_NULL)
@@ -136,16 +135,14 @@ static __attribute__((noinline)) rowmill_status
 put_out_of_bounds(rowmill_builder *builder, column *field, const rowmill_value *value)
 {
     *field->written_word &= ~field->written_bit;
-    builder->public_puts--;
     return put(builder, field, value);
 }
 
-/* For a value that may_store allows. Counting it beforehand leaves so little to remember that no
+/* For a value that may_store allows. Marking it beforehand leaves so little to remember that no
  * register has to be saved. */
 HOT_INLINE rowmill_status store(rowmill_builder *builder, column *field, const rowmill_value *value)
 {
     *field->written_word |= field->written_bit;
-    builder->public_puts++;
     return LIKELY(column_store_value(field, field->scope->length, value))
                ? ROWMILL_OK
                : put_out_of_bounds(builder, field, value);
@@ -218,6 +215,7 @@ static __attribute__((noinline)) rowmill_status put_named_slowly(rowmill_builder
         field = find_field(builder, innermost(builder), name, role);
         remember_field(builder, field);
     }
+    builder->public_puts++;
     return may_store(builder, field, value) ? store(builder, field, value)
                                             : put(builder, field, value);
 }
@@ -226,8 +224,10 @@ HOT_INLINE rowmill_status put_named(rowmill_builder *builder, rowmill_text name,
                                     const rowmill_value *value, field_role role)
 {
     column *field = predicted_field(builder);
-    if (LIKELY(field != NULL && has_name(field, name, role)) && may_store(builder, field, value))
+    if (LIKELY(field != NULL && has_name(field, name, role)) && may_store(builder, field, value)) {
+        builder->public_puts++;
         return store(builder, field, value);
+    }
     return put_named_slowly(builder, name, value, role);
 }
 
@@ -305,7 +305,6 @@ static __attribute__((noinline)) rowmill_status put_rest_of_row(rowmill_builder 
     struct api_state *api = api_of(builder);
     for (size_t i = 0; i < stored; i++)
         *api->layout.fields[i]->written_word |= api->layout.fields[i]->written_bit;
-    builder->public_puts += stored;
     rowmill_status status = ROWMILL_OK;
     for (size_t i = stored; i < count && status == ROWMILL_OK; i++)
         status = put_at(builder, slots[i], &values[i]);
@@ -358,7 +357,6 @@ rowmill_status rowmill_builder_put_row(rowmill_builder *builder, const rowmill_s
     if (UNLIKELY(stored < count))
         return put_rest_of_row(builder, slots, values, count, stored);
     *first->written_word |= layout->bits;
-    builder->public_puts += count;
     return ROWMILL_OK;
 }
 

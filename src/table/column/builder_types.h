@@ -128,7 +128,7 @@ struct rowmill_builder {
     /* How many more records than rows the batch has. See table/row/held_row.h. */
     int64_t extra_records;
 
-    size_t public_puts; /* How many values the public functions have put in the open row. */
+    size_t public_puts; /* How many values have been put by name in the open row. */
     arena scratch;      /* The memory behind builder_scratch. */
     struct builder_state *state;
 };
