@@ -53,7 +53,9 @@ bool is_struct(const value_classes *classes, PyObject *object)
 {
     if (PyDict_CheckExact(object))
         return true;
-    if (!PyMapping_Check(object) || PyUnicode_Check(object))
+    /* These pass PyMapping_Check too, and asking the abstract class runs Python code. */
+    if (!PyMapping_Check(object) || PyUnicode_Check(object) || PyList_CheckExact(object) ||
+        PyTuple_CheckExact(object) || PyBytes_CheckExact(object))
         return false;
     int is_mapping = PyObject_IsInstance(object, classes->mapping);
     PyErr_Clear();
