@@ -46,6 +46,7 @@ OWN_PARTS = {
     "compressed": Part("compressed", "", "", [], summary.whole_tables),
     "tables": Part("tables", "", "", ["pyarrow", "flatterer", "dlt"], summary.whole_tables),
     "excel": Part("excel", "", "", ["fastexcel", "xlsxwriter"], summary.whole_tables),
+    "builder": Part("builder", "", "", ["pyarrow"], summary.builder_tables),
     "remote": Part("remote", "", "", ["urllib3"], summary.whole_tables),
     "databases": Part("databases", "", "", machine.DATABASE_PACKAGES, summary.whole_tables),
 }

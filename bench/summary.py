@@ -133,7 +133,13 @@ def reading_tables(findings: list[Finding]) -> Iterator[str]:
         "Time and ceiling are shown only where they are missed.": pivot(
             "Work", memory_cells(findings)
         ),
-        "### Instructions per field in the table builder": pivot(
+    }
+    return captioned_tables(captioned)
+
+
+def builder_tables(findings: list[Finding]) -> Iterator[str]:
+    captioned = {
+        "### Instructions per field": pivot(
             "Fields in a row", builder_cells(findings, builder.PUT_TABLE, "Row", "Put")
         ),
         "With a filter that keeps 1% of rows of 16 fields, by strategy:": pivot(
@@ -149,6 +155,10 @@ def reading_tables(findings: list[Finding]) -> Iterator[str]:
             ),
         ),
     }
+    return captioned_tables(captioned)
+
+
+def captioned_tables(captioned: dict[str, str]) -> Iterator[str]:
     return (f"{caption}\n\n{table}" for caption, table in captioned.items() if table)
 
 
