@@ -93,10 +93,11 @@ def run_case(session: Session, name: str, suite: ModuleType, case: str) -> bool:
     except Failure as failure:
         findings.append(Note(f"{case} failed in the {name} suite: {failure}"))
         succeeded = False
+    inputs = getattr(suite, "INPUTS", f"{session.megabytes:g} MB")
     setting = {
         "Hardware": machine.hardware(),
         "Versions": machine.versions(report.part_of(name).packages),
-        "Inputs": f"{session.megabytes:g} MB, with the median of {session.repeats} paired ratios",
+        "Inputs": f"{inputs}, with the median of {session.repeats} paired ratios",
     }
     report.save(results_file(session, name), case, setting, findings)
     print(f"\n## {name} {case} ({time.perf_counter() - start:.0f} s)\n")

@@ -18,6 +18,7 @@ from bench.findings import Finding, Line, bold_if
 from bench.session import ROOT, Entrant, Failure, Session, execute, paired
 
 CASES = ["puts", "filters", "extend"]
+INPUTS = "rows in memory"
 WAYS = {
     "adapter": "In a built-in adapter",
     "row": "Whole row",

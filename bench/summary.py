@@ -176,4 +176,6 @@ def remarks(findings: list[Finding]) -> list[str]:
         if isinstance(one, Ratio) and one.ratio < 1
     ]
     notes = [one.text for one in findings if isinstance(one, Note)]
+    if not any(isinstance(one, Ratio) for one in findings):
+        return notes
     return (losses or ["No peer is faster than rowmill in any case measured."]) + notes
