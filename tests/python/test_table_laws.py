@@ -49,7 +49,11 @@ def check_keys(tables):
             seen[parent_id] += 1
 
 
-def rebuild(tables, name):
+def last_part(child, _parent):
+    return child.rpartition("__")[2]
+
+
+def rebuild(tables, name, name_child=last_part):
     """The rows of a table, with their children. Nulls and empty lists are left out."""
     rows = defaultdict(lambda: defaultdict(list))
     for one, table in tables.items():
@@ -61,7 +65,7 @@ def rebuild(tables, name):
         return [
             {key: value for key, value in row.items() if key not in KEYS and value is not None}
             | {
-                child.rpartition("__")[2]: items
+                name_child(child, name): items
                 for child in children
                 if (items := nest(child, row["_id"]))
             }
@@ -166,7 +170,7 @@ def xml_row(element, repeated, path=(), prefix=""):
     for child in element:
         inner = (*path, child.tag)
         if inner in repeated:
-            row.setdefault(child.tag, []).append(xml_row(child, repeated, inner))
+            row.setdefault(prefix + child.tag, []).append(xml_row(child, repeated, inner))
         else:
             row |= xml_row(child, repeated, inner, f"{prefix}{child.tag}__")
     return row
@@ -224,7 +228,18 @@ def test_xml_can_be_rebuilt(seed, tmp_path):
     roots = [xml_element(rng, shape) for _ in range(rng.choice([1, 1, 3]))]
     repeated = set().union(*map(repeated_paths, roots))
     tables = check_all_ways([ET.tostring(root) for root in roots], tmp_path / "out", seed)
-    assert rebuild(tables, "_document") == [xml_row(root, repeated) for root in roots]
+    outermost = {
+        "__".join(path)
+        for path in repeated
+        if not any(path[:size] in repeated for size in range(len(path)))
+    }
+
+    def whole_name(child, parent):
+        if parent != "_document":
+            return child.removeprefix(f"{parent}__")
+        return min((name for name in outermost if f"__{name}".endswith(f"__{child}")), key=len)
+
+    assert rebuild(tables, "_document", whole_name) == [xml_row(root, repeated) for root in roots]
 
 
 @pytest.mark.parametrize("seed", SEEDS)
@@ -238,7 +253,10 @@ def test_carried_columns_are_those_of_a_join(seed, tmp_path):
         if (parent := parent_of(table)) is not None:
             column = plain[parent].column_names[-1]
             joined = plain[parent][column].take([i - 1 for i in table["_parent_id"].to_pylist()])
-            assert table[f"{parent}__{column}"].equals(joined), name
+            carried = f"{parent}__{column}"
+            # An element that nests in itself may have a column of that name already.
+            carried += "_2" * (carried in plain[name].column_names)
+            assert table[carried].equals(joined), name
 
 
 # These documents follow no schema. Their names clash with each other and with rowmill's own, and
