@@ -15,7 +15,10 @@ import pytest
 import rowmill
 from test_plugin_loading import compile_plugin
 
-pytestmark = pytest.mark.filterwarnings("error::rowmill.RowmillWarning")
+# Some inputs end in a value that turns a column of numbers into text, which rightly warns.
+pytestmark = pytest.mark.filterwarnings(
+    "error::rowmill.RowmillWarning", "ignore:.* is not a plain number:rowmill.RowmillWarning"
+)
 
 # Surveyed by one scan, and piece by piece.
 both_ways = pytest.mark.parametrize("mapper", [None, map], ids=["whole", "spread"])
