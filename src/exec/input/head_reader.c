@@ -28,10 +28,10 @@ static rowmill_status read_head(head_reader *reader, size_t size, rowmill_error 
         status = window_read(head, reader->bytes, reader->head_offset, head->read_end, size,
                              &reader->read_error);
     while (status == ROWMILL_OK && head->failure == INPUT_PAUSED && !reader->settings.is_raw &&
-           !shows_format(buffer_text(&head->bytes)));
+           !shows_format(head->bytes));
     if (head->failure == INPUT_PAUSED)
         head->failure = ROWMILL_OK;
-    reader->opening.head = buffer_text(&head->bytes);
+    reader->opening.head = head->bytes;
     reader->opening.head_is_whole = head->ends_file;
     /* If the data is damaged, the rows before the damage are delivered before it is reported. */
     if (status == ROWMILL_OK && head->failure != ROWMILL_PARSE_ERROR)
@@ -59,6 +59,19 @@ static rowmill_status move_head(rowmill_opening *opening, size_t dropped, rowmil
     opening->header_bytes -= MIN(opening->header_bytes, dropped);
     decoded_input_release(reader->bytes, reader->head_offset);
     return read_head(reader, MAX(2 * kept + 8, HEAD_BYTES), error);
+}
+
+/* The first head is read before any worker can start, into memory that the process has never
+ * touched. One huge page takes a quarter of the time of the small ones. Later files reuse memory
+ * that has been freed. Returns false if memory runs out. */
+static bool reserve_first_head(head_reader *reader)
+{
+    if (reader->index > 0 || source_stored_size(reader->config->source, 0) < HEAD_BYTES)
+        return true;
+    slab_allocator *allocator = slab_allocator_new(HEAD_BYTES);
+    bool ok = allocator != NULL && window_reserve(&reader->head, allocator, HEAD_BYTES);
+    slab_allocator_free(allocator);
+    return ok;
 }
 
 /* Opens the file afresh, as the reader's settings now say. */
@@ -218,6 +231,8 @@ rowmill_status head_reader_start(head_reader *reader, const rowmill_adapter **ad
     opening->move_head = move_head;
     opening->has_member = has_member;
     opening->enter_members = enter_members;
+    if (!reserve_first_head(reader))
+        return error_out_of_memory(error);
     rowmill_status status = *adapter != NULL ? ROWMILL_OK : find_adapter(reader, adapter, error);
     if (status != ROWMILL_OK)
         return status;
@@ -230,6 +245,6 @@ rowmill_status head_reader_start(head_reader *reader, const rowmill_adapter **ad
 
 void head_reader_free(head_reader *reader)
 {
-    buffer_free(&reader->head.bytes);
+    block_free(&reader->head.memory);
     zip_directory_free(&reader->directory);
 }

@@ -59,7 +59,7 @@ void segment_parser_free(segment_parser *parser)
         return;
     builder_free(drop_sink(parser));
     drop_file(parser);
-    buffer_free(&parser->window.bytes);
+    block_free(&parser->window.memory);
 }
 
 /* Gives `builder` the buffer sizes that `old` has found. Without them it is only slower. */
@@ -566,7 +566,7 @@ int64_t segment_parser_split(segment_parser *parser, input_file *file, int64_t o
         if (window_read(&parser->window, file->bytes, offset - 1, patient_until, SPLIT_BYTES,
                         NULL) != ROWMILL_OK)
             break;
-        rowmill_text bytes = buffer_text(&parser->window.bytes);
+        rowmill_text bytes = parser->window.bytes;
         size_t found = bytes.size < 2
                            ? bytes.size
                            : adapter->split(file->header->format, bytes, saved_parser_state(state));

@@ -133,6 +133,11 @@ rowmill_status scan_infer_head(rowmill_scan *scan, table_plan *plan, const table
     head.parser.settings.hint = hint_of(scan->bare_head_schema);
 
     rowmill_status status = shared_schema_init(&head.schema, &building, NULL, false, error);
+    /* No worker runs yet, so page faults would delay them all. A block of this size makes the
+     * allocator start a huge page at once, which the columns then share. */
+    if (status == ROWMILL_OK && source_stored_size(scan->config.source, 0) >= HEAD_BYTES &&
+        !window_reserve(&head.parser.window, building.memory, HEAD_BYTES / 2))
+        status = error_out_of_memory(error);
     while (status == ROWMILL_OK && !head.is_done)
         status = parse_head(&head, error);
     /* Resolving it again brings in the filter, and the dictionaries that the plan has gained. */
