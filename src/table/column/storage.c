@@ -234,7 +234,7 @@ HOT_INLINE void keep_sparse_entry(rowmill_builder *builder, column *scope)
         scope_grow(builder, scope);
 }
 
-void builder_fill_missing(rowmill_builder *builder, column *parent)
+static __attribute__((noinline)) void fill_any_missing(rowmill_builder *builder, column *parent)
 {
     if (UNLIKELY(builder_has_failed(builder)))
         return;
@@ -254,6 +254,29 @@ void builder_fill_missing(rowmill_builder *builder, column *parent)
             keep_sparse_entry(builder, members[word * 64 + lowest_bit(sparse)]->scope);
         parent->written[word] = word + 1 == words ? parent->spare_bits : 0;
     }
+}
+
+/* Most rows lack only a few plain members that have had nulls before. This loop takes those without
+ * a call, and so without saving registers. */
+void builder_fill_missing(rowmill_builder *builder, column *parent)
+{
+    if (LIKELY(parent->has_plain_mask && !builder_has_failed(builder))) {
+        int64_t index = parent->scope->length;
+        uint64_t missing = ~parent->written[0];
+        for (; missing != 0; missing &= missing - 1) {
+            column *member = parent->members.items[lowest_bit(missing)];
+            if (UNLIKELY(member->entries.validity.data == NULL || member->form == FORM_STRUCT))
+                break;
+            member->absences++;
+            buffers_store_null(&member->entries, index);
+        }
+        if (LIKELY(missing == 0)) {
+            parent->written[0] = parent->spare_bits;
+            return;
+        }
+        parent->written[0] = ~missing;
+    }
+    fill_any_missing(builder, parent);
 }
 
 void column_store_string(rowmill_builder *builder, column *field, rowmill_text text)
