@@ -27,6 +27,13 @@ HOT_INLINE uint64_t simd64_below(simd64 data, uint8_t limit)
     return _mm512_cmplt_epu8_mask(data, _mm512_set1_epi8((char)limit));
 }
 
+HOT_INLINE uint64_t simd64_among(simd64 data, const byte_set set, uint8_t limit)
+{
+    __m512i members = _mm512_broadcast_i32x4(_mm_loadu_si128((const void *)set));
+    uint64_t found = _mm512_cmpeq_epi8_mask(_mm512_shuffle_epi8(members, data), data);
+    return limit > 0 ? found | simd64_below(data, limit) : found;
+}
+
 HOT_INLINE uint64_t simd64_high(simd64 data)
 {
     return _mm512_movepi8_mask(data);
@@ -76,6 +83,22 @@ HOT_INLINE simd_lane simd_excess(simd_lane lane, uint8_t limit)
 HOT_INLINE bool simd_any(simd_lane lane)
 {
     return _mm512_test_epi8_mask((__m512i)lane, (__m512i)lane) != 0;
+}
+
+HOT_INLINE uint64_t simd_high(simd_lane lane)
+{
+    return simd64_high((simd64)lane);
+}
+
+HOT_INLINE uint64_t simd_lane_among(simd_lane lane, const byte_set set, uint8_t limit)
+{
+    return simd64_among((simd64)lane, set, limit);
+}
+
+/* Compressing straight into memory is very slow on Zen 4. */
+HOT_INLINE void simd_compress(char *out, simd_lane lane, uint64_t mask)
+{
+    simd64_store(out, _mm512_mask_compress_epi8((simd64)lane, mask, (simd64)lane));
 }
 
 #endif

@@ -28,6 +28,11 @@ HOT_INLINE uint64_t simd64_below(simd64 data, uint8_t limit)
     return simd32_below(data.low, limit) | (uint64_t)simd32_below(data.high, limit) << 32;
 }
 
+HOT_INLINE uint64_t simd64_among(simd64 data, const byte_set set, uint8_t limit)
+{
+    return simd32_among(data.low, set, limit) | (uint64_t)simd32_among(data.high, set, limit) << 32;
+}
+
 HOT_INLINE uint64_t simd64_high(simd64 data)
 {
     return simd32_high(data.low) | (uint64_t)simd32_high(data.high) << 32;

@@ -53,6 +53,17 @@ HOT_INLINE uint32_t simd32_differ(simd32 a, simd32 b)
     return ~mask_of_lanes(vceqq_u8(a.val[0], b.val[0]), vceqq_u8(a.val[1], b.val[1]));
 }
 
+HOT_INLINE uint8x16_t lane_among(uint8x16_t lane, const byte_set set, uint8_t limit)
+{
+    uint8x16_t members = vqtbl1q_u8(vld1q_u8(set), vandq_u8(lane, vdupq_n_u8(15)));
+    return vorrq_u8(vceqq_u8(members, lane), vcltq_u8(lane, vdupq_n_u8(limit)));
+}
+
+HOT_INLINE uint32_t simd32_among(simd32 data, const byte_set set, uint8_t limit)
+{
+    return mask_of_lanes(lane_among(data.val[0], set, limit), lane_among(data.val[1], set, limit));
+}
+
 #include "simd/halves.h"
 
 HOT_INLINE simd_lane simd_lookup(const uint8_t table[16], simd_lane indices)

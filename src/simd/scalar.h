@@ -57,6 +57,17 @@ HOT_INLINE uint32_t simd32_equal(simd32 data, char byte)
     return ~simd32_differ(data, (simd32){{word, word, word, word}});
 }
 
+HOT_INLINE uint32_t simd32_among(simd32 data, const byte_set set, uint8_t limit)
+{
+    uint32_t mask = limit > 0 ? simd32_below(data, limit) : 0;
+#pragma GCC unroll 16
+    for (unsigned i = 0; i < 16; i++) {
+        if (set[i] % 16 == i && set[i] >= limit)
+            mask |= simd32_equal(data, (char)set[i]);
+    }
+    return mask;
+}
+
 #include "simd/halves.h"
 
 #endif

@@ -6,7 +6,8 @@
  *   simd64_below(data, limit)      of those below `limit`, unsigned; `limit` is at most 128
  *   simd64_high(data)              of those from 128 up
  *   simd64_differ(a, b)            of those that differ between two blocks
- *   simd32_...                     the same six, for 32 bytes and 32-bit masks
+ *   simd64_among(data, set, limit) of those that are in a byte_set, or below `limit`
+ *   simd32_...                     the same seven, for 32 bytes and 32-bit masks
  *   simd_prefix_xor(mask)          bit i is the parity of bits 0 to i
  *   flag_lanes                     a register of signed words, on which C's operators work
  *   simd_flags(flags)              a bit for each word, which is all zeros or all ones
@@ -15,12 +16,25 @@
  *
  *   simd_lookup(table, indices)    table[index] for each byte, from a table of 16
  *   simd_excess(lane, limit)       how far each byte is above `limit`, or 0
- *   simd_any(lane)                 whether any byte is not 0 */
+ *   simd_any(lane)                 whether any byte is not 0
+ *
+ * AVX2 and AVX-512 define SIMD_COMPRESSES, and:
+ *
+ *   simd_high(lane)                the mask of the bytes from 128 up
+ *   simd_lane_among(lane, ...)     as simd64_among
+ *   simd_compress(out, lane, mask) stores the bytes in the mask side by side, and may touch a whole
+ *                                  lane */
 #ifndef SIMD_SIMD_H
 #define SIMD_SIMD_H
 
 #include "base/compiler.h"
 #include "simd/kernel.h"
+
+/* A set of ASCII bytes whose low four bits differ, which one table lookup can test. List its
+ * members with MEMBER. The zero byte is one too, unless the list has NOT_ZERO. */
+typedef uint8_t byte_set[16];
+#define MEMBER(byte) [(byte) % 16] = (byte)
+#define NOT_ZERO [0] = 1
 
 #if defined(KERNEL_IS_AVX512)
 #include "simd/avx512.h"
@@ -30,6 +44,15 @@
 #include "simd/neon.h"
 #else
 #include "simd/scalar.h"
+#endif
+
+#if defined(KERNEL_IS_AVX512) || defined(KERNEL_IS_AVX2) || defined(KERNEL_IS_NEON)
+HOT_INLINE simd_lane simd_lane_load(const char *bytes)
+{
+    simd_lane lane;
+    memcpy(&lane, bytes, sizeof lane);
+    return lane;
+}
 #endif
 
 HOT_INLINE unsigned count_bits(uint64_t mask)

@@ -7,6 +7,8 @@
 
 #include "base/compiler.h"
 
+#define SIMD_COMPRESSES
+
 typedef __m256i simd32;
 
 HOT_INLINE simd32 simd32_load(const char *bytes)
@@ -39,6 +41,18 @@ HOT_INLINE uint32_t simd32_below(simd32 data, uint8_t limit)
 HOT_INLINE uint32_t simd32_differ(simd32 a, simd32 b)
 {
     return ~simd32_high(_mm256_cmpeq_epi8(a, b));
+}
+
+/* The shuffle gives zero for a byte from 128 up, which so never matches. */
+HOT_INLINE uint32_t simd32_among(simd32 data, const byte_set set, uint8_t limit)
+{
+    __m256i members = _mm256_broadcastsi128_si256(_mm_loadu_si128((const void *)set));
+    __m256i found = _mm256_cmpeq_epi8(_mm256_shuffle_epi8(members, data), data);
+    if (limit > 0) {
+        __m256i excess = _mm256_subs_epu8(data, _mm256_set1_epi8((char)(limit - 1)));
+        found = _mm256_or_si256(found, _mm256_cmpeq_epi8(excess, _mm256_setzero_si256()));
+    }
+    return simd32_high(found);
 }
 
 /* A carry-less multiplication by all ones XORs each bit into all the bits above it. */

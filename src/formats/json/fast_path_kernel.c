@@ -17,7 +17,8 @@
 /* Returns the mask of quotes, backslashes and control characters. */
 HOT_INLINE uint64_t string_stops(simd64 bytes)
 {
-    return simd64_equal(bytes, '"') | simd64_equal(bytes, '\\') | simd64_below(bytes, ' ');
+    static const byte_set MARKS = {MEMBER('"'), MEMBER('\\')};
+    return simd64_among(bytes, MARKS, ' ');
 }
 
 HOT_INLINE const char *find_string_stop(const char *at)

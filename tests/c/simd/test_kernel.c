@@ -56,6 +56,24 @@ static void every_kernel_locates_invalid_utf8_in_mixed_text(void **state)
     }
 }
 
+static void every_kernel_locates_invalid_utf8_in_long_text_with_few_accents(void **state)
+{
+    (void)state;
+    uint64_t seed = 2;
+    for (int round = 0; round < 300; round++) {
+        size_t size = 8 + draw(&seed, 40000);
+        char *bytes = malloc(size);
+        assert_non_null(bytes);
+        memset(bytes, 'a', size);
+        for (size_t at = draw(&seed, 300); at + 4 <= size; at += 4 + draw(&seed, 300))
+            utf8_encode(round % 2 == 0 ? 0xE9 : 0x1F600, bytes + at);
+        for (int fault = 0; fault < round % 3; fault++)
+            bytes[draw(&seed, size)] = (char)(128 + draw(&seed, 128));
+        check_utf8(bytes, size);
+        free(bytes);
+    }
+}
+
 static void every_kernel_counts_each_kind_of_line_end_once(void **state)
 {
     (void)state;
@@ -104,6 +122,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_kernel_judges_every_pair_of_bytes_alike),
         cmocka_unit_test(every_kernel_locates_invalid_utf8_in_mixed_text),
+        cmocka_unit_test(every_kernel_locates_invalid_utf8_in_long_text_with_few_accents),
         cmocka_unit_test(every_kernel_counts_each_kind_of_line_end_once),
         cmocka_unit_test(the_environment_forces_a_kernel_that_the_processor_runs),
     };
