@@ -190,9 +190,16 @@ static rowmill_status account_for_faults(rowmill_sink *sink, const cell_fault *f
          * record. */
         rowmill_status status =
             sink_place_error(sink, sink_is_in_chunk(sink, fault->at) ? fault->at : record.data);
+        /* The rejects file promises no column for a record that is not UTF-8, so the reason
+         * names it. */
+        const char *reason = fault->reason;
+        if (record.data + record.size > sink->valid_end) {
+            reason = state->error->message;
+            state->error->column[0] = '\0';
+        }
         if (sink->skips_bad_records)
             status =
-                sink_log_reject(sink, fault->reason, i < MAX_RECORD_COPIES ? record : TEXT(""),
+                sink_log_reject(sink, reason, i < MAX_RECORD_COPIES ? record : TEXT(""),
                                 skips ? &state->log->rows_rejected : &state->log->values_nulled);
         if (status != ROWMILL_OK || skips)
             return status;
