@@ -3,7 +3,9 @@
 #include <assert.h>
 #include <stdlib.h>
 
+#include "base/escapes.h"
 #include "rowmill/adapter.h"
+#include "table/column/faults.h"
 
 /* In a saved set, each value is this header followed by its name and its text. */
 typedef struct {
@@ -111,10 +113,26 @@ bool carried_differs_below(const carried_values *carried, uint32_t level, rowmil
     return false;
 }
 
+rowmill_text carried_quote(rowmill_builder *builder, rowmill_text string)
+{
+    char *out = builder_scratch(builder, (string.size + 2) * MAX_ESCAPE_SIZE);
+    return out != NULL ? escapes_quote(string, out) : string;
+}
+
+static bool needs_quotes(const carried_value *value)
+{
+    return value->kind == TEXT_STRING && column_wants_source(value->field);
+}
+
 void carried_put(const carried_values *carried, rowmill_builder *builder)
 {
     for (size_t i = 0; i < carried->count; i++) {
         const carried_value *value = &carried->entries.items[i];
+        if (UNLIKELY(needs_quotes(value))) {
+            carried_put_text(builder, value->field, carried_quote(builder, text_of_value(value)),
+                             TEXT_SOURCE);
+            continue;
+        }
         if (LIKELY(value->kind != CARRIED_STRUCT)) {
             carried_put_text(builder, value->field, text_of_value(value), (text_kind)value->kind);
             continue;
@@ -129,7 +147,8 @@ bool carried_skim(const carried_values *carried, rowmill_builder *builder)
 {
     for (size_t i = 0; i < carried->count; i++) {
         const carried_value *value = &carried->entries.items[i];
-        if (!builder_skim_text(builder, value->field, text_of_value(value), (text_kind)value->kind))
+        if (needs_quotes(value) ||
+            !builder_skim_text(builder, value->field, text_of_value(value), (text_kind)value->kind))
             return false;
     }
     return true;

@@ -68,11 +68,19 @@ void carried_free(carried_values *carried);
  * aborted. */
 column *carried_find_field(rowmill_builder *builder, rowmill_text name, bool is_element);
 
+/* Returns a string as the JSON text that a column of source text holds. It lasts until the row
+ * ends. If memory runs out, the builder fails the row. */
+rowmill_text carried_quote(rowmill_builder *builder, rowmill_text string);
+
 /* Puts a carried value and remembers its text. The row may have a field of the same name, and the
  * builder warns about that only if the two texts differ. */
 HOT_INLINE void carried_put_text(rowmill_builder *builder, column *field, rowmill_text text,
                                  text_kind kind)
 {
+    if (kind == TEXT_STRING && UNLIKELY(column_has_conflict(column_follow_alias(field)))) {
+        text = carried_quote(builder, text);
+        kind = TEXT_SOURCE;
+    }
     if (!field->shared)
         field->writer_text = text;
     builder_put_text(builder, field, text, kind);

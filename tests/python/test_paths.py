@@ -2,6 +2,7 @@
 
 import json
 import random
+import warnings
 from itertools import count
 
 import pytest
@@ -248,3 +249,29 @@ def test_an_index_counts_a_limited_number_of_names():
     source = "<d>" + "".join(f"<g{n}><r n='1'/></g{n}>" for n in range(1001)) + "</d>"
     with pytest.raises(rowmill.LimitError, match="1000 different names"):
         rowmill.read(source.encode(), rows="/d/*/r", context={"i": "../_index"})
+
+
+@pytest.mark.parametrize("options", [{}, {"lists": ["n"]}, {"types": {"n": "list<string>"}}])
+def test_a_repeated_element_replaces_the_context_value_of_its_name(options):
+    source = b"<r><n>outer</n>" + b"<e><n>a</n></e><e/><e><n>b</n><n>c</n></e>" * 40 + b"</r>"
+    with pytest.warns(rowmill.RowmillWarning, match="two fields with this name"):
+        table = read_every_way(source, rows="e", context={"n": "../n"}, **options)
+    assert table["n"].to_pylist() == [["a"], ["outer"], ["b", "c"]] * 40
+
+
+def test_a_replaced_context_value_need_not_fit_the_list():
+    source = b"<r><n>outer</n><e><n>1</n><n>2</n></e></r>"
+    with pytest.warns(rowmill.RowmillWarning, match="two fields with this name"):
+        table = rowmill.read(source, rows="e", context={"n": "../n"}, types={"n": "list<int64>"})
+    assert table["n"].to_pylist() == [[1, 2]]
+
+
+@pytest.mark.parametrize("options", [{}, {"types": {"k": "raw"}}, {"filter": "k <> '1'"}])
+def test_context_values_of_mixed_kinds_are_the_text_that_they_are_inside_a_row(options):
+    keys = ["1", 1, 'a"b\\\n\x01é', True, "true", {"z": "q"}, "", None] * 40
+    outside = json.dumps({"g": [{"k": k, "e": [{"x": 1}]} for k in keys]}, ensure_ascii=False)
+    inside = json.dumps([{"k": k, "x": 1} for k in keys], ensure_ascii=False)
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", ".*strings keep their quotes")
+        table = read_every_way(outside.encode(), rows="/g/e", context={"k": "../k"}, **options)
+        assert table == rowmill.read(inside.encode(), **options)

@@ -105,6 +105,19 @@ COLD static bool reopen_entry(rowmill_builder *builder, column *field, const row
     return false;
 }
 
+/* A row's own field replaces a carried value of the same name. If the field may repeat, that value
+ * is already the only item of the row's list. */
+static void replace_carried_item(rowmill_builder *builder, column *item, const row_event *event)
+{
+    column *list = item->parent;
+    if (!list->repeats || !column_is_written(list) || !field_is_carried(&item->writer->key) ||
+        field_is_carried(&event->field->key))
+        return;
+    warn_of_two_writers(builder, item, event);
+    builder_withdraw_faults(builder, list);
+    column_rewind(list);
+}
+
 /* Sets the field's bit in the written mask, and marks its open entry as not null. */
 HOT_INLINE void mark_written(column *field)
 {
@@ -121,6 +134,7 @@ HOT_INLINE bool open_entry(rowmill_builder *builder, column *field, const row_ev
     if (column_is_written(field) && !reopen_entry(builder, field, event))
         return false;
     if (UNLIKELY(field->shared)) {
+        replace_carried_item(builder, field, event);
         field->writer = event->field;
         field->writer_text = event->type == EVENT_TEXT ? event->text : TEXT("");
     }
