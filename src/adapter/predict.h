@@ -34,13 +34,16 @@ typedef enum {
     EFFECT_PUT_EMPTY, /* Puts an empty text of kind TEXT_PLAIN. */
     EFFECT_PUT_NULL,
     EFFECT_END_ROW,
-    EFFECT_BEGIN_ROW
+    EFFECT_BEGIN_ROW,
+    EFFECT_OWN /* The format applies it itself, so gap_apply halts there. */
 } effect_type;
 
 typedef struct {
     column *field;
     uint16_t offset; /* Where in the gap the effect happens. */
     uint8_t type;    /* effect_type */
+    uint8_t action;  /* The format may use these two as it likes, for EFFECT_OWN. */
+    uint8_t detail;
 } gap_effect;
 
 typedef struct gap_state gap_state;
@@ -144,18 +147,23 @@ HOT_INLINE void predictor_abandon_gap(gap_predictor *predictor)
     predictor->from = NULL;
 }
 
-/* Adds an effect to the gap being recorded. For an effect that begins or ends a row, `at` must be
- * that exact position. For the others it may be anywhere in the gap. */
-HOT_INLINE void predictor_record_effect(gap_predictor *predictor, effect_type type, column *field,
-                                        const char *at)
+/* Adds an effect to the gap being recorded, and sets its offset. For an effect that begins or ends
+ * a row, `at` must be that exact position. For the others it may be anywhere in the gap. */
+HOT_INLINE void predictor_add_effect(gap_predictor *predictor, gap_effect effect, const char *at)
 {
     if (predictor->from == NULL)
         return;
+    effect.offset = (uint16_t)(at - predictor->gap_start);
     if (predictor->effect_count == GAP_MAX_EFFECTS)
         predictor->from = NULL;
     else
-        predictor->effects[predictor->effect_count++] =
-            (gap_effect){field, (uint16_t)(at - predictor->gap_start), (uint8_t)type};
+        predictor->effects[predictor->effect_count++] = effect;
+}
+
+HOT_INLINE void predictor_record_effect(gap_predictor *predictor, effect_type type, column *field,
+                                        const char *at)
+{
+    predictor_add_effect(predictor, (gap_effect){field, .type = (uint8_t)type}, at);
 }
 
 /* Reports that a value starts at `end`. If a gap is being recorded and `next` is not NULL, the gap

@@ -67,6 +67,7 @@ HOT_INLINE const gap_edge *gap_match(gap_state *state, const char *at)
 typedef struct {
     /* EFFECT_BEGIN_ROW: the sink refused the row, so `parse` stops at effect->offset in the gap.
      * EFFECT_END_ROW: it failed with `status`.
+     * EFFECT_OWN: it is for the format to apply.
      * EFFECT_OPEN_...: the column now wants source text. Abort the row and parse it again. */
     const gap_effect *effect;
     rowmill_status status;
@@ -98,6 +99,8 @@ HOT_INLINE bool gap_apply_one(const gap_effect *effect, rowmill_sink *sink, cons
         return *status == ROWMILL_OK;
     case EFFECT_BEGIN_ROW:
         return sink_begin_row(sink, gap + effect->offset);
+    case EFFECT_OWN:
+        return false;
     }
     __builtin_unreachable();
 }
@@ -138,6 +141,8 @@ HOT_INLINE bool gap_skim_one(const gap_effect *effect, rowmill_builder *builder,
     case EFFECT_CLOSE_STRUCT:
     case EFFECT_CLOSE_LIST:
         return true;
+    case EFFECT_OWN:
+        return false;
     case EFFECT_END_ROW:
     case EFFECT_BEGIN_ROW:
         break;

@@ -30,6 +30,7 @@ static void narrow_from_unit(other_parser *parser, time_unit unit)
                     days_since_1970(LAST_NANOSECOND_YEAR + 1, 1, 1) * from * SECONDS_PER_DAY);
     parser->divisor = parser->type.id == TYPE_DATE ? from * SECONDS_PER_DAY : MAX(from / to, 1);
     parser->multiplier = MAX(to / from, 1);
+    parser->narrowing = NARROW_TIME;
 }
 
 /* Returns the thousands separator, if the column's spelling is settled and another value that has
@@ -158,10 +159,11 @@ static void choose_for_times(other_parser *parser, const evidence *seen, const s
 
 /* Narrowing. */
 
-HOT_INLINE bool narrow_integer(const other_parser *parser, size_t width, int64_t wide, char *out)
+HOT_INLINE bool narrow_integer(const other_parser *parser, bool is_scaled, size_t width,
+                               int64_t wide, char *out)
 {
     bool fits = wide >= parser->least && wide <= parser->most;
-    if (parser->divisor > 1) {
+    if (is_scaled && parser->divisor > 1) {
         /* Dividing by a constant is several times as fast. */
         const int64_t day = (int64_t)SECONDS_PER_DAY * 1000000;
         int64_t divisor = parser->divisor;
@@ -172,7 +174,7 @@ HOT_INLINE bool narrow_integer(const other_parser *parser, size_t width, int64_t
         fits &= quotient * divisor == wide;
         wide = quotient;
     }
-    uint64_t narrow = (uint64_t)wide * (uint64_t)parser->multiplier;
+    uint64_t narrow = (uint64_t)wide * (is_scaled ? (uint64_t)parser->multiplier : 1);
     memcpy(out, &narrow, MIN(width, sizeof narrow));
     return fits;
 }
@@ -206,7 +208,8 @@ HOT_INLINE uint64_t narrow_each(const other_parser *restrict parser, narrowing_k
 {
     uint64_t misfits = 0;
     for (size_t i = 0; i < count; i++, out += width) {
-        bool fits = how == NARROW_INTEGER   ? narrow_integer(parser, width, (int64_t)wide[i], out)
+        bool fits = how == NARROW_INTEGER || how == NARROW_TIME
+                        ? narrow_integer(parser, how == NARROW_TIME, width, (int64_t)wide[i], out)
                     : how == NARROW_FLOAT32 ? narrow_float32(wide[i], out)
                                             : narrow_decimal(parser, wide[i], out);
         if (UNLIKELY(!fits))
@@ -225,6 +228,10 @@ HOT_INLINE uint64_t narrow(const other_parser *parser, const uint64_t *wide, siz
     }
     if (parser->narrowing == NARROW_FLOAT32)
         return narrow_each(parser, NARROW_FLOAT32, sizeof(float), wide, count, out);
+    if (parser->narrowing == NARROW_TIME)
+        return parser->width == sizeof(int32_t)
+                   ? narrow_each(parser, NARROW_TIME, sizeof(int32_t), wide, count, out)
+                   : narrow_each(parser, NARROW_TIME, sizeof(int64_t), wide, count, out);
     switch (parser->width) {
     case 1:
         return narrow_each(parser, NARROW_INTEGER, 1, wide, count, out);

@@ -12,7 +12,13 @@
 #include "value/date_layout.h"
 #include "value/parse_fast.h"
 
-typedef enum { NARROW_NOTHING, NARROW_INTEGER, NARROW_FLOAT32, NARROW_DECIMAL } narrowing_kind;
+typedef enum {
+    NARROW_NOTHING,
+    NARROW_INTEGER,
+    NARROW_TIME,
+    NARROW_FLOAT32,
+    NARROW_DECIMAL
+} narrowing_kind;
 
 typedef struct other_parser other_parser;
 

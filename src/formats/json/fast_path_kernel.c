@@ -333,13 +333,24 @@ static json_step return_to_slow_path(json_cursor *cursor, json_step step, const 
 }
 
 /* Translates an effect that could not be applied into the step that the caller must take. */
-COLD static json_step halt_in_gap(json_cursor *cursor, const char *gap, gap_halt halt)
+static __attribute__((noinline)) json_step halt_in_gap(json_cursor *cursor, const gap_edge *edge,
+                                                       const char *gap, gap_halt halt)
 {
+    if (halt.effect->type == EFFECT_OWN)
+        return return_to_slow_path(cursor,
+                                   edge->value_class == AFTER_ROW ? STEP_AFTER_VALUE : STEP_VALUE,
+                                   edge->next, gap + edge->size);
     cursor->at = gap + halt.effect->offset;
     cursor->status = halt.status;
     if (halt.effect->type == EFFECT_END_ROW)
         return STEP_FAILED;
     return halt.effect->type == EFFECT_BEGIN_ROW ? STEP_STOP : STEP_RETRY_ROW;
+}
+
+HOT_INLINE bool ends_without_scalar(const gap_edge *edge, char next)
+{
+    return edge->value_class == AFTER_ROW ||
+           (edge->value_class == BEFORE_ANY_VALUE && json_opens(next));
 }
 
 json_step KERNEL(json_parse_fast_path)(json_record_parser *parser, gap_state *state,
@@ -356,16 +367,16 @@ json_step KERNEL(json_parse_fast_path)(json_record_parser *parser, gap_state *st
         const char *value = at + edge->size;
         if (edge->effect_count > 0) {
             gap_halt halt;
-            if (UNLIKELY(!json_starts_scalar(*value) ||
+            if (UNLIKELY(!(json_starts_scalar(*value) || ends_without_scalar(edge, *value)) ||
                          builder->shape_epoch != parser->predictor.shape_epoch))
                 break;
             if (UNLIKELY(builder->row_filter.prefilters)) {
                 effect_place place = {state, at, 0};
                 if ((edge = apply_and_skim(parser, edge, &place, &halt)) == NULL)
-                    return halt_in_gap(cursor, place.gap, halt);
+                    return halt_in_gap(cursor, gap_match(place.state, place.gap), place.gap, halt);
                 value = place.gap + edge->size;
             } else if (UNLIKELY(!gap_apply(edge, sink, at, &halt))) {
-                return halt_in_gap(cursor, at, halt);
+                return halt_in_gap(cursor, edge, at, halt);
             }
         }
         const char *end = put_scalar(builder, edge->field, value);

@@ -28,6 +28,8 @@ typedef struct {
     byte_buffer scratch;         /* Holds a decoded context value. */
     json_scanner struct_scanner; /* Reads a struct of `context` into each row. */
     const rowmill_chunk *chunk;
+    column *tag_field;
+    uint32_t tag_epoch; /* The builder's epoch when `tag_field` was looked up. */
 
     /* Inside a split table, this is the number of open containers at its members, and otherwise 0.
      * Its parts are not left out, because the rows have them. */
@@ -158,10 +160,13 @@ static void put_tag(json_parser *parser, rowmill_text column_name, rowmill_text 
 {
     rowmill_builder *builder = parser->sink->builder;
     field_key key = {column_name, ROLE_CARRIED, TEXT(""), TEXT("")};
-    column *field = builder_find_field(builder, builder->row, &key);
+    if (parser->tag_field == NULL || parser->tag_epoch != builder->shape_epoch) {
+        parser->tag_field = builder_find_field(builder, builder->row, &key);
+        parser->tag_epoch = builder->shape_epoch;
+    }
     char *copy = builder_scratch(builder, name.size + 1);
     if (copy != NULL)
-        carried_put_text(builder, field,
+        carried_put_text(builder, parser->tag_field,
                          (rowmill_text){memcpy(copy, name.data, name.size), name.size},
                          TEXT_STRING);
 }
@@ -175,6 +180,7 @@ static void set_up_prediction(json_parser *parser, const json_element *element, 
     bool predicts_across_rows = (element->is_item || element->is_root) && !is_alone &&
                                 !row_path_has_tests(rows) && !row_path_has_many_names(rows);
     size_t earlier_surroundings = record_parser->surroundings;
+    record_parser->gaps_span_rows = predicts_across_rows;
     record_parser->outer_depth = parser->outline.frames.count;
     record_parser->surroundings = 1 + 2 * record_parser->outer_depth + predicts_across_rows;
     bool needs_check = parser->sink->skips_bad_records && *element->value != '{';

@@ -67,22 +67,30 @@ static column *find_field(const json_record_parser *parser, const json_node *obj
                               &(field_key){name, ROLE_MEMBER, TEXT(""), TEXT("")});
 }
 
-COLD static json_node *add_member(json_record_parser *parser, json_node *object, rowmill_text name)
+/* Returns the member, or NULL if memory runs out. */
+COLD static json_node *remember_member(json_record_parser *parser, json_node *object,
+                                       rowmill_text name, column *field)
 {
-    bool keeps_unwanted =
-        parser->members.count < MAX_MEMBERS_FOR_UNWANTED && name.size <= MAX_UNWANTED_KEY_SIZE;
-    column *field = find_field(parser, object, name);
-    if (!keeps_unwanted && !column_is_wanted(field)) {
-        parser->untracked = (json_node){object, .field = field, .depth = object->depth + 1};
-        return &parser->untracked;
-    }
     json_node *member = new_node(parser, object, field, false);
     name = arena_copy(&parser->memory, name);
     if (member == NULL || name.data == NULL || !ARRAY_PUSH(&parser->members, member) ||
         !name_table_set(&parser->member_names, (uintptr_t)object, name,
                         (uint32_t)parser->members.count - 1))
         return NULL;
+    if (field == NULL)
+        member->pivoted_name = name;
     return member;
+}
+
+COLD static json_node *add_member(json_record_parser *parser, json_node *object, rowmill_text name)
+{
+    bool keeps_unwanted =
+        parser->members.count < MAX_MEMBERS_FOR_UNWANTED && name.size <= MAX_UNWANTED_KEY_SIZE;
+    column *field = find_field(parser, object, name);
+    if (keeps_unwanted || column_is_wanted(field))
+        return remember_member(parser, object, name, field);
+    parser->untracked = (json_node){object, .field = field, .depth = object->depth + 1};
+    return &parser->untracked;
 }
 
 /* The gap before a map's value holds its key, so it cannot be predicted. All values share one
@@ -105,16 +113,14 @@ HOT_INLINE bool is_pivoted(const json_record_parser *parser, rowmill_text name)
            json_find_pivot(parser->shape, name) != NULL;
 }
 
-/* Puts the value of cursor->node, which has no column of its own. Its fields depend on its values,
- * so the gaps around it are not recorded. */
-static json_step put_pivoted(json_record_parser *parser, json_cursor *cursor, rowmill_text name)
+/* Puts the value of cursor->node, which has no column of its own. */
+static json_step put_pivoted(json_record_parser *parser, json_cursor *cursor)
 {
     const json_node *node = cursor->node;
-    predictor_abandon_gap(&parser->predictor);
     if (json_skip_value(parser->scanner, cursor->at, parser->outer_depth + node->depth) == NULL)
         return STEP_FAULT;
     const json_putter putter = {parser->sink->builder, parser->scanner, parser->shape};
-    cursor->at = json_put_member(&putter, node->parent->field, name, cursor->at);
+    cursor->at = json_put_member(&putter, node->parent->field, node->pivoted_name, cursor->at);
     return STEP_AFTER_VALUE;
 }
 
@@ -128,9 +134,10 @@ COLD static json_node *add_cell(json_record_parser *parser, uint32_t position)
     json_node *cell = new_node(parser, &parser->object, NULL, true);
     if (cell != NULL) {
         cell->cell_number = position + 1;
-        cell->field = names->all.count > 0 && is_pivoted(parser, name)
-                          ? NULL
-                          : find_field(parser, &parser->object, name);
+        if (names->all.count > 0 && is_pivoted(parser, name))
+            cell->pivoted_name = name;
+        else
+            cell->field = find_field(parser, &parser->object, name);
     }
     return cell;
 }
@@ -148,9 +155,7 @@ static json_step begin_cell(json_record_parser *parser, json_cursor *cursor)
         (previous->next_cell = add_cell(parser, previous->cell_number)) == NULL)
         return out_of_memory(parser, cursor);
     cursor->node = previous->next_cell;
-    return cursor->node->field != NULL
-               ? STEP_VALUE
-               : put_pivoted(parser, cursor, parser->shape->names.all.items[previous->cell_number]);
+    return STEP_VALUE;
 }
 
 /* Reads a key of `object`, and moves the cursor to that member's value and node. */
@@ -165,9 +170,10 @@ HOT_INLINE json_step begin_member(json_record_parser *parser, json_cursor *curso
         return out_of_memory(parser, cursor);
     cursor->at = value;
     if (is_pivoted(parser, key.text)) {
-        parser->untracked = (json_node){object, .depth = object->depth + 1};
-        cursor->node = &parser->untracked;
-        return put_pivoted(parser, cursor, key.text);
+        uint32_t index = name_table_find(&parser->member_names, (uintptr_t)object, key.text);
+        cursor->node = index != NAME_NOT_FOUND ? parser->members.items[index]
+                                               : remember_member(parser, object, key.text, NULL);
+        return cursor->node != NULL ? STEP_VALUE : out_of_memory(parser, cursor);
     }
     if (UNLIKELY(column_is_map(object->field)))
         return begin_entry(parser, cursor, object, key.text);
@@ -208,7 +214,7 @@ static json_step close_container(json_record_parser *parser, json_cursor *cursor
     return STEP_AFTER_VALUE;
 }
 
-/* Puts a whole value of any shape as its JSON text. The gaps around it are not recorded. */
+/* Puts a whole value of any shape as its JSON text. The gap before it is not recorded. */
 static json_step put_source(json_record_parser *parser, json_cursor *cursor)
 {
     const json_node *node = cursor->node;
@@ -323,8 +329,47 @@ HOT_INLINE gap_state *state_after(json_record_parser *parser, json_node *node)
     return node->after;
 }
 
-/* Puts a scalar, which ends the gap being recorded. Then it follows the next gap on the fast path
- * if any is known, and otherwise starts to record it. */
+/* Follows the gap at the cursor on the fast path if any is known, and otherwise starts to record
+ * it. `state` may be NULL. */
+HOT_INLINE json_step follow_gap(json_record_parser *parser, json_cursor *cursor, gap_state *state)
+{
+    if (state == NULL)
+        return STEP_AFTER_VALUE;
+    if (state->first.size == 0) {
+        predictor_begin_gap(&parser->predictor, state, cursor->at);
+        return STEP_AFTER_VALUE;
+    }
+    predictor_check_shape(&parser->predictor, parser->sink->builder);
+    json_step step = KERNEL_PICK(json_parse_fast_path, parser->sink->kernel)(parser, state, cursor);
+    return is_inside_row(step) && !check_row_once(parser) ? STEP_FAULT : step;
+}
+
+/* Ends the gap being recorded with a return to the slow path, at the cursor's node. Returns the
+ * state after that node. */
+static gap_state *end_gap_here(json_record_parser *parser, const json_cursor *cursor,
+                               json_gap_class gap_class)
+{
+    gap_state *state = state_after(parser, cursor->node);
+    predictor_record_effect(&parser->predictor, EFFECT_OWN, NULL, cursor->at);
+    predictor_end_gap(&parser->predictor, cursor->at, NULL, (uint8_t)gap_class, state);
+    return state;
+}
+
+/* Puts a value that is raw or pivoted. Its inside cannot be predicted, but the gaps around it can.
+ */
+static json_step put_whole_value(json_record_parser *parser, json_cursor *cursor)
+{
+    /* For these nodes, it is the value's first byte that tells which node it belongs to. */
+    const json_node *node = cursor->node;
+    if (node->parent == NULL || node == node->parent->lone ||
+        !(json_starts_scalar(*cursor->at) || json_opens(*cursor->at)))
+        predictor_abandon_gap(&parser->predictor);
+    gap_state *state = end_gap_here(parser, cursor, BEFORE_ANY_VALUE);
+    json_step step = node->field != NULL ? put_source(parser, cursor) : put_pivoted(parser, cursor);
+    return step == STEP_AFTER_VALUE ? follow_gap(parser, cursor, state) : step;
+}
+
+/* Puts a scalar, which ends the gap being recorded. */
 HOT_INLINE json_step put_scalar(json_record_parser *parser, json_cursor *cursor)
 {
     rowmill_builder *builder = parser->sink->builder;
@@ -338,23 +383,17 @@ HOT_INLINE json_step put_scalar(json_record_parser *parser, json_cursor *cursor)
         predictor_end_gap(&parser->predictor, cursor->at, field, 0, state);
     json_put_scalar(builder, field, &token);
     cursor->at = end;
-    if (state == NULL)
-        return STEP_AFTER_VALUE;
-    if (state->first.size == 0) {
-        predictor_begin_gap(&parser->predictor, state, end);
-        return STEP_AFTER_VALUE;
-    }
-    predictor_check_shape(&parser->predictor, builder);
-    json_step step = KERNEL_PICK(json_parse_fast_path, parser->sink->kernel)(parser, state, cursor);
-    return is_inside_row(step) && !check_row_once(parser) ? STEP_FAULT : step;
+    return follow_gap(parser, cursor, state);
 }
 
 HOT_INLINE json_step take_value(json_record_parser *parser, json_cursor *cursor)
 {
     const json_node *node = cursor->node;
     const char *at = cursor->at;
-    if (UNLIKELY(node == &parser->untracked || column_wants_source(node->field)))
+    if (UNLIKELY(node == &parser->untracked))
         return put_source(parser, cursor);
+    if (UNLIKELY(node->field == NULL || column_wants_source(node->field)))
+        return put_whole_value(parser, cursor);
     if (!json_opens(*at))
         return put_scalar(parser, cursor);
     if (parser->outer_depth + node->depth >= parser->scanner->max_depth) {
@@ -368,7 +407,10 @@ HOT_INLINE json_step leave_value(json_record_parser *parser, json_cursor *cursor
 {
     json_node *node = cursor->node;
     if (node->parent == NULL) {
-        predictor_record_effect(&parser->predictor, EFFECT_END_ROW, NULL, cursor->at);
+        if (parser->gaps_span_rows)
+            predictor_record_effect(&parser->predictor, EFFECT_END_ROW, NULL, cursor->at);
+        else if (predictor_is_recording(&parser->predictor) && node == &parser->object)
+            end_gap_here(parser, cursor, AFTER_ROW);
         cursor->status = sink_end_row(parser->sink, cursor->at);
         return cursor->status == ROWMILL_OK ? STEP_ROW_ENDED : STEP_FAILED;
     }
@@ -427,6 +469,13 @@ HOT_INLINE json_step open_row(json_record_parser *parser, json_cursor *cursor)
         return out_of_memory(parser, cursor);
     if (cursor->node == &parser->value)
         parser->value.field = find_field(parser, &parser->object, TEXT("value"));
+    if (parser->gaps_span_rows || cursor->node != &parser->object)
+        return STEP_VALUE;
+    cursor->node = &parser->opening;
+    json_step step = follow_gap(parser, cursor, state_after(parser, cursor->node));
+    if (step != STEP_AFTER_VALUE || cursor->node != &parser->opening)
+        return step;
+    cursor->node = &parser->object;
     return STEP_VALUE;
 }
 
@@ -434,11 +483,11 @@ json_step json_parse_rows(json_record_parser *parser, json_cursor *cursor)
 {
     assert(parser->sink->row_start != NULL);
     json_step step = open_row(parser, cursor);
-    do {
+    while (is_inside_row(step)) {
         if (step == STEP_VALUE)
             step = take_value(parser, cursor);
         if (step == STEP_AFTER_VALUE)
             step = leave_value(parser, cursor);
-    } while (is_inside_row(step));
+    }
     return step;
 }

@@ -17,7 +17,8 @@ struct json_node {
     json_node *entry;     /* The node of its values, once it has held a map. */
     json_node *lone;      /* The node of an object that stands in the place of its array. */
     json_node *next_cell; /* The node of the next column, if this is a cell. */
-    column *field;
+    column *field;        /* It is NULL for a member that is pivoted. */
+    rowmill_text pivoted_name;
     gap_state *after; /* Caches the predictor's state after this value, for these `surroundings`. */
     size_t surroundings;
     size_t depth;         /* How many containers enclose it within the row. */
@@ -25,6 +26,10 @@ struct json_node {
     uint32_t cell_number; /* From 1, if this is an item of a row with ORIENT_VALUES. */
     bool is_item;
 };
+
+/* The values of an edge's value_class, which says what follows the gap. Unless that is a scalar,
+ * the edge ends with EFFECT_OWN, and the slow path takes over at the node of the next state. */
+typedef enum { BEFORE_SCALAR, BEFORE_ANY_VALUE, AFTER_ROW } json_gap_class;
 
 /* The key of a gap_state. */
 typedef struct {
@@ -47,10 +52,12 @@ typedef struct {
     size_t outer_depth;
     size_t surroundings;
     column *record; /* With related tables, the column of a record that is not a row, or NULL. */
+    bool gaps_span_rows;
     const char *checked_row; /* The start of the latest row that json_check_record has seen. */
 
     json_node object;        /* The root node of a row that is an object, or has cells. */
     json_node value;         /* The root node of any other row, which goes to the column "value". */
+    json_node opening;       /* It stands for the place before a row, if gaps do not span rows. */
     json_node untracked;     /* A reusable node for unwanted members that are not remembered. */
     name_table member_names; /* Maps a parent node and a key to an index in `members`. */
     ARRAY_OF(json_node *) members;

@@ -131,8 +131,10 @@ static void free_parser(void *opaque_parser)
 
 static xml_parser *new_one_parser(const xml_format *format, rowmill_sink *sink)
 {
-    static const xml_row_handler HANDLER = {
-        .read_row = xml_put_row, .may_be_row = may_be_row, .leave_out_text = xml_leave_out_text};
+    static const xml_row_handler HANDLER = {.read_row = xml_put_row,
+                                            .may_be_row = may_be_row,
+                                            .leave_out_text = xml_leave_out_text,
+                                            .put_pair = xml_put_known_pair};
     xml_parser *parser = calloc(1, sizeof *parser);
     if (parser == NULL)
         return NULL;

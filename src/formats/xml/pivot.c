@@ -3,7 +3,10 @@
  * that other content, with the value as its text. An element without a key is put like any other.
  *
  * This file and put_elements.c call each other, because pivoted and ordinary elements can contain
- * each other. A field's name here depends on a value, so these rows never take the fast path. */
+ * each other.
+ *
+ * The fast path reads a plain pair whatever its key is, and looks up the field each time. For an
+ * element with other content the key is part of a gap, so each key is learnt by itself. */
 #include "formats/xml/pivot.h"
 
 #include "base/error.h"
@@ -65,8 +68,9 @@ const xml_pivot *xml_find_pivot(const xml_format *format, rowmill_text name)
 
 /* The key or the value of one element. */
 typedef struct {
-    rowmill_text text; /* `data` is NULL if the part is absent or nil. */
-    const char *where; /* Points to the attribute's name or the child's tag, or is NULL. */
+    rowmill_text text;   /* `data` is NULL if the part is absent or nil. */
+    const char *where;   /* Points to the attribute's name or the child's tag, or is NULL. */
+    rowmill_text source; /* The text as written. `data` is NULL if there is none. */
 } found_part;
 
 /* What the first pass finds in a pivoted element. */
@@ -76,7 +80,9 @@ typedef struct {
     found_part value;
     bool has_other_content; /* It has attributes or children besides the key and the value. */
     bool has_children;
-    bool has_text; /* It has text of its own that is not just whitespace. */
+    bool starts_with_key; /* The key is its first attribute. */
+    bool has_nil;         /* It or one of its parts is nil. */
+    bool has_text;        /* It has text of its own that is not just whitespace. */
 } pivoted_element;
 
 static bool is_part(const pivoted_element *element, const char *where)
@@ -89,7 +95,8 @@ static void find_in_attributes(const xml_tokenizer *tokenizer, pivot_part part, 
     const xml_attribute *attribute =
         part.kind == PIVOT_ATTRIBUTE ? xml_find_attribute(tokenizer, part.name) : NULL;
     if (attribute != NULL)
-        *found = (found_part){attribute->text.value, attribute->name.written.data};
+        *found = (found_part){attribute->text.value, attribute->name.written.data,
+                              attribute->text.source};
 }
 
 static bool has_other_attributes(const xml_tokenizer *tokenizer, const pivoted_element *element)
@@ -126,7 +133,8 @@ static xml_token find_part_in_child(xml_reader *reader, pivoted_element *element
     bool is_nil = xml_is_nil(tokenizer);
     xml_token token = xml_next(tokenizer);
     if (token == XML_END) {
-        *part = (found_part){tokenizer->text.value, tag};
+        *part = (found_part){tokenizer->text.value, tag, tokenizer->text.source};
+        element->has_nil |= is_nil;
         if (is_nil && xml_is_blank(part->text))
             part->text = (rowmill_text){NULL, 0};
     }
@@ -151,9 +159,9 @@ static xml_token find_own_text(xml_reader *reader, xml_checkpoint start, pivoted
             return token;
     }
     if (element->pivot->key.kind == PIVOT_TEXT)
-        element->key.text = text.value;
+        element->key = (found_part){text.value, NULL, text.source};
     if (element->pivot->value.kind == PIVOT_TEXT && (element->has_text || !is_nil))
-        element->value.text = text.value;
+        element->value = (found_part){text.value, NULL, text.source};
     return XML_END;
 }
 
@@ -163,9 +171,12 @@ static xml_token find_parts(xml_reader *reader, pivoted_element *element)
     xml_tokenizer *tokenizer = &reader->tokenizer;
     const xml_pivot *pivot = element->pivot;
     xml_checkpoint start = xml_before_tag(tokenizer);
-    bool is_nil = xml_is_nil(tokenizer);
+    bool is_nil = element->has_nil = xml_is_nil(tokenizer);
     find_in_attributes(tokenizer, pivot->key, &element->key);
     find_in_attributes(tokenizer, pivot->value, &element->value);
+    element->starts_with_key =
+        element->key.where != NULL &&
+        element->key.where == tokenizer->attributes.items[0].name.written.data;
     element->has_other_content = has_other_attributes(tokenizer, element);
     xml_token token;
     while ((token = xml_next(tokenizer)) == XML_START) {
@@ -187,6 +198,72 @@ static xml_token find_parts(xml_reader *reader, pivoted_element *element)
     return XML_END;
 }
 
+/* Whether the same markup would give the same parts, whatever its values are. */
+static bool has_predictable_parts(const pivoted_element *element)
+{
+    const xml_pivot *pivot = element->pivot;
+    bool uses_text = pivot->key.kind == PIVOT_TEXT || pivot->value.kind == PIVOT_TEXT;
+    if (element->has_nil || element->key.text.size == 0 ||
+        element->key.source.data == element->value.source.data ||
+        (element->has_text && (element->has_children || !uses_text)))
+        return false;
+    return !element->has_other_content ||
+           (element->starts_with_key && element->value.where == NULL);
+}
+
+static void trace_part(xml_reader *reader, const found_part *part, xml_action action)
+{
+    /* The next state must tell how many of the parts have been read. */
+    reader->learner.history++;
+    if (part->source.data == NULL)
+        action = part->text.data == NULL ? ACTION_SET_NULL_VALUE : ACTION_SET_EMPTY_VALUE;
+    xml_note_action(reader, action, NULL, 0);
+    xml_use_value(reader, NULL, &(xml_text){.source = part->source}, USE_SKIP);
+}
+
+static void trace_pair(xml_parser *parser, column *parent, const pivoted_element *element)
+{
+    xml_reader *reader = &parser->reader;
+    const found_part *key = &element->key;
+    const found_part *value = &element->value;
+    const char *value_start = value->source.data != NULL ? value->source.data : value->where;
+    bool value_is_first = value_start != NULL && value_start < key->source.data;
+    if (value_is_first)
+        trace_part(reader, value, ACTION_READ_VALUE);
+    trace_part(reader, key, ACTION_READ_KEY);
+    if (!value_is_first)
+        trace_part(reader, value, ACTION_READ_VALUE);
+    xml_note_action(reader, ACTION_PUT_PAIR, parent,
+                    (size_t)(element->pivot - parser->format->pivots.items));
+}
+
+static field_key key_of_pair(const xml_pivot *pivot, rowmill_text name)
+{
+    return (field_key){name, ROLE_ELEMENT, PIVOT_SPACE, pivot->element};
+}
+
+HOT_INLINE void put_value(rowmill_builder *builder, column *field, rowmill_text value)
+{
+    if (value.data != NULL)
+        builder_put_text(builder, field, value, TEXT_PLAIN);
+    else
+        builder_put_null(builder, field);
+}
+
+bool xml_put_known_pair(xml_reader *reader, column *parent, size_t pivot_index)
+{
+    const xml_format *format = ((const xml_parser *)reader)->format;
+    const field_key key = key_of_pair(&format->pivots.items[pivot_index], reader->pair.key);
+    if (key.name.size == 0)
+        return false;
+    column *field = column_is_map(parent) ? builder_put_key(reader->builder, parent, key.name)
+                                          : builder_find_known_pivot(reader->builder, parent, &key);
+    if (field == NULL || column_wants_source(field))
+        return false;
+    put_value(reader->builder, field, reader->pair.value);
+    return true;
+}
+
 /* The second pass fills and closes the open struct. The element's start tag must be the latest
  * token. */
 static xml_token put_other_content(xml_parser *parser, column *field,
@@ -199,8 +276,9 @@ static xml_token put_other_content(xml_parser *parser, column *field,
             xml_put_attributes(parser, field, &tokenizer->attributes.items[i], 1);
     }
     if (element->value.text.size > 0)
-        builder_put_text(reader->builder, xml_find_text_field(reader, field), element->value.text,
-                         TEXT_PLAIN);
+        xml_use_value(reader, xml_find_text_field(reader, field),
+                      &(xml_text){element->value.text, element->value.source},
+                      USE_PUT_UNLESS_EMPTY);
     const outer_siblings outer = xml_begin_siblings(parser);
     xml_token token;
     while ((token = xml_next(tokenizer)) == XML_START) {
@@ -211,42 +289,56 @@ static xml_token put_other_content(xml_parser *parser, column *field,
     }
     xml_end_siblings(parser, outer, token == XML_END);
     if (token == XML_END)
-        builder_close_struct(reader->builder, field);
+        xml_close_struct(reader, field);
     return token;
+}
+
+/* Puts the element at `start`, whose parts have been found. */
+static xml_token put_found(xml_parser *parser, column *parent, const pivoted_element *element,
+                           xml_checkpoint start)
+{
+    xml_reader *reader = &parser->reader;
+    column *field = NULL;
+    if (element->key.text.size > 0) {
+        const field_key key = key_of_pair(element->pivot, element->key.text);
+        field = column_is_map(parent) ? builder_put_key(reader->builder, parent, key.name)
+                                      : builder_find_field(reader->builder, parent, &key);
+        column_note_pivot(reader->builder, field, element->pivot->element);
+        if (!element->has_other_content && !column_wants_source(field)) {
+            put_value(reader->builder, field, element->value.text);
+            if (reader->learner.is_tracing)
+                trace_pair(parser, parent, element);
+            return XML_END;
+        }
+        if (column_is_map(parent) || !column_is_wanted(field))
+            xml_do_not_learn(reader);
+        if (!column_is_wanted(field))
+            return XML_END;
+        if (column_wants_source(field) || !xml_open_struct(reader, field))
+            return xml_put_source(reader, field, start);
+    }
+    xml_token token = xml_reopen(reader, start);
+    if (token != XML_START)
+        return token;
+    return field != NULL ? put_other_content(parser, field, element)
+                         : xml_put_unpivoted(parser, parent);
 }
 
 xml_token xml_put_pivoted(xml_parser *parser, column *parent, const xml_pivot *pivot)
 {
     xml_reader *reader = &parser->reader;
-    xml_tokenizer *tokenizer = &reader->tokenizer;
-    xml_checkpoint start = xml_before_tag(tokenizer);
+    xml_checkpoint start = xml_before_tag(&reader->tokenizer);
     pivoted_element element = {.pivot = pivot};
-    xml_do_not_learn(reader);
+    bool was_tracing = xml_pause_trace(reader);
     xml_token token = find_parts(reader, &element);
     if (token != XML_END)
         return token;
-
-    column *field = NULL;
-    if (element.key.text.size > 0) {
-        const field_key key = {element.key.text, ROLE_ELEMENT, PIVOT_SPACE, pivot->element};
-        field = column_is_map(parent) ? xml_put_key(reader, parent, key.name)
-                                      : builder_find_field(reader->builder, parent, &key);
-        column_note_pivot(reader->builder, field, pivot->element);
-        if (!column_is_wanted(field))
-            return XML_END;
-        if (column_wants_source(field) ||
-            (element.has_other_content && !builder_open_struct(reader->builder, field)))
-            return xml_put_source(reader, field, start);
-        if (!element.has_other_content) {
-            if (element.value.text.data != NULL)
-                builder_put_text(reader->builder, field, element.value.text, TEXT_PLAIN);
-            else
-                builder_put_null(reader->builder, field);
-            return XML_END;
-        }
-    }
-    if ((token = xml_reopen(reader, start)) != XML_START)
-        return token;
-    return field != NULL ? put_other_content(parser, field, &element)
-                         : xml_put_unpivoted(parser, parent);
+    if (!was_tracing || !has_predictable_parts(&element))
+        return put_found(parser, parent, &element, start);
+    reader->learner.is_tracing = true;
+    uint64_t history = reader->learner.history;
+    reader->learner.history += xml_hash_latest_sibling(parser);
+    token = put_found(parser, parent, &element, start);
+    reader->learner.history = history;
+    return token;
 }

@@ -18,4 +18,7 @@ const xml_pivot *xml_find_pivot(const xml_format *format, rowmill_text name);
  * xml_element_reader does. */
 xml_token xml_put_pivoted(xml_parser *parser, column *parent, const xml_pivot *pivot);
 
+/* The handler's `put_pair`. */
+bool xml_put_known_pair(xml_reader *reader, column *parent, size_t pivot_index);
+
 #endif

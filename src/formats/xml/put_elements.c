@@ -151,15 +151,9 @@ static xml_token put_children(xml_parser *parser, column *parent, bool *has_text
 
 xml_token xml_put_source(xml_reader *reader, column *field, xml_checkpoint start)
 {
-    xml_tokenizer *tokenizer = &reader->tokenizer;
     xml_do_not_learn(reader);
     xml_token token = xml_reopen(reader, start);
-    if (token == XML_START)
-        token = xml_skip_element(reader);
-    if (token == XML_END)
-        builder_put_text(reader->builder, field, text_between(start.at, tokenizer->at),
-                         TEXT_SOURCE);
-    return token;
+    return token == XML_START ? xml_put_whole_source(reader, field) : token;
 }
 
 /* An element that is being read into its field. */
@@ -196,15 +190,11 @@ static xml_token put_mixed_content(xml_reader *reader, const open_element *eleme
         return token;
     if (!column_is_mixed(element->field))
         builder_mark_mixed(reader->builder, element->field);
-    /* The scan warns of every column that has lost its tags, unless its type asked for text. */
-    const column *stored = column_follow_alias(element->field);
-    const bool asks_for_text =
-        stored->declared != NULL ? stored->declared->form == DECLARED_PLAIN : !stored->mixed;
-    if (lost_attributes && asks_for_text)
+    if (lost_attributes && xml_asks_for_text(element->field))
         rowmill_sink_warn(reader->sink,
                           "column \"%.*s\": the attributes of the tags inside it are left out "
                           "(give it the type raw to keep them)",
-                          TEXT_ARGS(stored->resolved.path));
+                          TEXT_ARGS(column_follow_alias(element->field)->resolved.path));
     put_text(reader, element, &text);
     return XML_END;
 }
@@ -246,12 +236,44 @@ static xml_token put_content(xml_parser *parser, open_element *element, xml_chec
     return XML_END;
 }
 
+/* Reads from after the attributes to the end of the element at `start`. */
+HOT_INLINE xml_token put_inside(xml_parser *parser, open_element *element, xml_checkpoint start)
+{
+    xml_tokenizer *tokenizer = &parser->reader.tokenizer;
+    xml_token token = xml_next(tokenizer);
+    if (token == XML_END)
+        put_text(&parser->reader, element, &tokenizer->text);
+    return token == XML_START ? put_content(parser, element, start) : token;
+}
+
+/* Does the same for a column of mixed content. Its tags differ from row to row, so the trace gets
+ * them as one value. */
+static xml_token trace_mixed_content(xml_parser *parser, open_element *element,
+                                     xml_checkpoint start)
+{
+    xml_reader *reader = &parser->reader;
+    const char *content = reader->tokenizer.at;
+    bool was_tracing = xml_pause_trace(reader);
+    xml_token token = put_inside(parser, element, start);
+    if (token != XML_END)
+        return token;
+    reader->learner.is_tracing = was_tracing && !element->is_nil;
+    column *field = element->field;
+    xml_note_marked_put(reader, ACTION_PUT_MIXED,
+                        element->is_struct ? xml_find_text_field(reader, field) : field, content);
+    return token;
+}
+
 static xml_token put_element(xml_parser *parser, column *field)
 {
     xml_reader *reader = &parser->reader;
     xml_tokenizer *tokenizer = &reader->tokenizer;
     xml_checkpoint start = xml_before_tag(tokenizer);
     open_element element = {field, false, false};
+    bool traces_mixed = UNLIKELY(reader->learner.is_tracing) && column_is_mixed(field);
+    /* An empty element is marked too, because its first gap is also that of one with content. */
+    if (traces_mixed)
+        xml_note_mark(reader);
     if (tokenizer->attributes.count > 0) {
         element.is_nil = xml_is_nil(tokenizer);
         element.is_struct =
@@ -260,11 +282,9 @@ static xml_token put_element(xml_parser *parser, column *field)
             return xml_put_source(reader, field, start);
         put_attributes(parser, field);
     }
-    xml_token token = xml_next(tokenizer);
-    if (token == XML_END)
-        put_text(reader, &element, &tokenizer->text);
-    else if (token == XML_START)
-        token = put_content(parser, &element, start);
+    xml_token token = traces_mixed && !tokenizer->is_empty
+                          ? trace_mixed_content(parser, &element, start)
+                          : put_inside(parser, &element, start);
     if (token == XML_END && element.is_struct)
         xml_close_struct(reader, field);
     return token;
@@ -276,7 +296,7 @@ xml_token xml_put_into(xml_parser *parser, column *field)
     if (!column_is_wanted(field))
         return xml_skip_element(reader);
     if (UNLIKELY(column_wants_source(field)))
-        return xml_put_source(reader, field, xml_before_tag(&reader->tokenizer));
+        return xml_put_whole_source(reader, field);
     return put_element(parser, field);
 }
 

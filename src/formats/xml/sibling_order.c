@@ -46,6 +46,13 @@ void xml_add_sibling(xml_parser *parser, const column *field)
         builder_fail_out_of_memory(reader->builder);
 }
 
+uint64_t xml_hash_latest_sibling(const xml_parser *parser)
+{
+    const size_t count = parser->runs.count;
+    /* The factor keeps it apart from the hash that xml_add_sibling adds. */
+    return count > parser->first_run ? 2 * xml_hash_field(parser->runs.items[count - 1].field) : 0;
+}
+
 /* `runs` begins and ends with a scattered run. */
 static bool take_strict_turns(const sibling_run *runs, size_t count)
 {

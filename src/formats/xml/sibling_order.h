@@ -26,4 +26,8 @@ void xml_end_siblings(xml_parser *parser, outer_siblings outer, bool checks_orde
 /* Call this for each child, before any of it is put. */
 void xml_add_sibling(xml_parser *parser, const column *field);
 
+/* Returns a hash of the column of the latest sibling. An element that is no sibling itself must add
+ * it to the learner's history, because the next sibling is compared with that column. */
+uint64_t xml_hash_latest_sibling(const xml_parser *parser);
+
 #endif

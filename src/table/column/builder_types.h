@@ -119,6 +119,7 @@ struct rowmill_builder {
     /* The open row must end on the slow path, for example because it has a fault or must be
      * filtered, or because the builder is full. */
     bool needs_slow_path;
+    bool awaits_verdict;  /* So must a row that the filter has not yet let go: see row_filter.c. */
     bool may_have_faults; /* If this is clear, the open row has no faults. */
 
     /* This rises whenever column_is_wanted, column_wants_source or column_is_mixed changes for any

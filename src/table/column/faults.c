@@ -39,6 +39,12 @@ rowmill_status builder_take_failure(rowmill_builder *builder, rowmill_error *err
     return status;
 }
 
+void builder_forget_plan_error(rowmill_builder *builder)
+{
+    if (builder->state->failure.status == ROWMILL_PLAN_ERROR)
+        builder_take_failure(builder, NULL);
+}
+
 char *builder_scratch(rowmill_builder *builder, size_t size)
 {
     /* The first use in a row frees what earlier rows used, so other rows pay nothing. */

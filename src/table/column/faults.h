@@ -27,6 +27,10 @@ COLD void builder_fail_out_of_memory(rowmill_builder *builder);
  * again, unless memory ran out halfway through a change. */
 rowmill_status builder_take_failure(rowmill_builder *builder, rowmill_error *error);
 
+/* Forgets that a discarded row could not be read as the options ask. Call it before that row is
+ * read again, since it may turn out to be malformed, and then to be skipped. */
+void builder_forget_plan_error(rowmill_builder *builder);
+
 /* Returns memory that lasts until the row ends, for decoded text and the messages of faults.
  * If memory runs out, it fails the row and returns NULL. */
 char *builder_scratch(rowmill_builder *builder, size_t size);

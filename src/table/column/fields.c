@@ -420,11 +420,23 @@ bool builder_wants_name(rowmill_builder *builder, const column *parent, rowmill_
     return plan_wants(builder, parent, &key, 0);
 }
 
+static bool gains_second_pivot(const column *field, rowmill_text element)
+{
+    return !text_equals(field->key.prefix, element) && field_is_pivoted(&field->key) &&
+           !field->has_several_pivots;
+}
+
 void column_note_pivot(rowmill_builder *builder, column *field, rowmill_text element)
 {
-    if (field_is_pivoted(&field->key) && !field->has_several_pivots &&
-        !text_equals(field->key.prefix, element))
+    if (gains_second_pivot(field, element))
         field->has_several_pivots = builder->state->changes.any = true;
+}
+
+column *builder_find_known_pivot(const rowmill_builder *builder, const column *parent,
+                                 const field_key *key)
+{
+    column *field = name_index_find(builder, parent, key);
+    return field != NULL && !gains_second_pivot(field, key->prefix) ? field : NULL;
 }
 
 column *builder_find_text_field(rowmill_builder *builder, column *element)

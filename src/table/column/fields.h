@@ -50,6 +50,11 @@ column *builder_find_qualified_field(rowmill_builder *builder, column *parent, c
  * first such element. */
 void column_note_pivot(rowmill_builder *builder, column *field, rowmill_text element);
 
+/* Returns the field of a pivoted key if that needs neither creating nor noting, and otherwise NULL.
+ */
+column *builder_find_known_pivot(const rowmill_builder *builder, const column *parent,
+                                 const field_key *key);
+
 /* Finds or creates the ROLE_TEXT field of an element. Do not put empty text there, unless the
  * element has mixed content. */
 column *builder_find_text_field(rowmill_builder *builder, column *element);

@@ -121,8 +121,11 @@ static void choose_inline_route(column *field)
 
 static void apply_row_filter(const row_filter *held, column *field)
 {
+    /* Of a struct around its columns, the filter needs to see only a second put, which no fast path
+     * takes. */
+    bool only_encloses = field->inline_route == ROUTE_STRUCT && field->resolved.filter_input < 0;
     field->is_held_back = held->is_on && field->inline_route != ROUTE_SKIP &&
-                          (field->needs_filter || !held->pushes_inline);
+                          ((field->needs_filter && !only_encloses) || !held->pushes_inline);
     field->route = !field->is_held_back  ? field->inline_route
                    : field->needs_filter ? ROUTE_GENERAL
                                          : ROUTE_BUFFER;

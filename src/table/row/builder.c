@@ -115,7 +115,7 @@ void builder_set_filter_strategy(rowmill_builder *builder, filter_strategy strat
 static void close_row(rowmill_builder *builder)
 {
     builder->state->faults.count = 0;
-    builder->may_have_faults = false;
+    builder->may_have_faults = builder->awaits_verdict = false;
     builder->state->fields_ignored_in_row = 0;
     builder->row_filter.is_buffering = false;
     builder->row_filter.early_verdict = VERDICT_UNDECIDED;

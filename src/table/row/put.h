@@ -148,7 +148,7 @@ HOT_INLINE void builder_begin_row(rowmill_builder *builder)
  * builder_filter_row. */
 HOT_INLINE bool builder_commit_row_fast(rowmill_builder *builder)
 {
-    if (UNLIKELY(builder->needs_slow_path))
+    if (UNLIKELY(builder->needs_slow_path || builder->awaits_verdict))
         return false;
     builder_complete(builder, builder->row);
     /* Storing a null can run out of memory. */

@@ -17,10 +17,8 @@ void builder_prepare_row(rowmill_builder *builder)
     if (builder->row->length >= builder->row->capacity)
         scope_grow(builder, builder->row);
     builder->needs_slow_path |= builder->state->settings.discards_rows;
-    if (builder->row_filter.watches_rows) {
+    if (builder->row_filter.watches_rows)
         row_filter_begin_row(builder);
-        builder->needs_slow_path = true;
-    }
 }
 
 void builder_check_text(rowmill_builder *builder, bool is_on)
@@ -77,10 +75,11 @@ void builder_put_text_slow(rowmill_builder *builder, column *field, rowmill_text
                            text_kind kind)
 {
     /* Under some options every value of a column comes here, so those are tried first. */
-    if (field->is_held_back && field->needs_filter)
-        submit(builder, (row_event){field, text, EVENT_TEXT, (uint8_t)kind});
-    else if (!field->takes_others || field->is_held_back || field->route == ROUTE_ITEM ||
-             !builder_put_other(builder, field, text, kind))
+    if (field->is_held_back && builder->row_filter.pushes_inline &&
+        row_filter_push_text(builder, field, text, kind))
+        return;
+    if (!field->takes_others || field->is_held_back || field->route == ROUTE_ITEM ||
+        !builder_put_other(builder, field, text, kind))
         put_declined_text(builder, field, text, kind);
 }
 

@@ -167,7 +167,9 @@ void row_filter_begin_row(rowmill_builder *builder)
     else if (!self->pushes_inline && settings->reads_input)
         consider_pushing_inline(builder);
     self->events_applied = 0;
-    self->has_pushed = self->pushes_inline;
+    self->early_verdict = VERDICT_UNDECIDED;
+    self->has_pushed = builder->awaits_verdict = self->pushes_inline;
+    builder->needs_slow_path |= !self->pushes_inline;
 }
 
 /* Applies the buffered events, and stops buffering. */
@@ -198,13 +200,14 @@ static void spell_cell(rowmill_builder *builder, filter_cell *cell, const column
 }
 
 /* Gives the filter the event's value. */
-static void fill_cell(rowmill_builder *builder, filter_cell *cell, const column *field,
-                      const row_event *event)
+HOT_INLINE void fill_cell(rowmill_builder *builder, filter_cell *cell, const column *field,
+                          const row_event *event)
 {
     cell->state = CELL_VALUE;
     /* A number in JSON text has a decimal point, whatever the options say. */
     cell->kind = event->kind == TEXT_SOURCE && field->declared == NULL ? TEXT_NUMBER : event->kind;
-    if (event->type == EVENT_TEXT && !builder_means_null(builder, field, event)) {
+    if (event->type == EVENT_TEXT &&
+        (field->resolved.nulls == NULL || !builder_means_null(builder, field, event))) {
         cell->value.kind = ROWMILL_TEXT;
         cell->value.as.text = event->text;
         if (UNLIKELY(builder->row_filter.has_file_spellings))
@@ -343,6 +346,7 @@ static void evaluate_field(rowmill_builder *builder, column *field, const row_ev
 {
     row_filter *self = &builder->row_filter;
     struct row_filter_state *state = self->state;
+    builder->needs_slow_path = true;
     if (!read_event(builder, field, event) || builder_has_failed(builder))
         return;
     decide(builder, state->cells_pending == 0);
@@ -384,6 +388,37 @@ void row_filter_accept(rowmill_builder *builder, const row_event *event)
     }
     if (!ARRAY_PUSH(&self->events, *event))
         builder_fail_out_of_memory(builder);
+}
+
+bool row_filter_push_text(rowmill_builder *builder, column *field, rowmill_text text,
+                          text_kind kind)
+{
+    row_filter *self = &builder->row_filter;
+    struct row_filter_state *state = self->state;
+    int index = field->resolved.filter_input;
+    if (!self->filters || index < 0 || !field->resolved.kept || field->key.role == ROLE_TEXT ||
+        kind == TEXT_SOURCE || self->has_file_spellings ||
+        state->cells[index].state != CELL_PENDING ||
+        !column_put_fast(field, (put_route)field->unfiltered_route, text, kind))
+        return false;
+    filter_cell *cell = &state->cells[index];
+    cell->state = CELL_VALUE;
+    cell->kind = (uint8_t)kind;
+    cell->value.kind = ROWMILL_TEXT;
+    cell->value.as.text = text;
+    state->sources[index] = field;
+    if (--state->cells_pending > 0)
+        return true;
+    decide(builder, true);
+    if (state->latest != VERDICT_PASS)
+        return true;
+    state->has_passed = !state->may_abort_rows;
+    /* Unless the filter sees another event, the row can now end as if there were no filter. */
+    builder->awaits_verdict =
+        filter_unreadable(state->run) > 0 || builder->state->computing != NULL;
+    if (!builder->awaits_verdict && !builder->needs_slow_path)
+        row_filter_count_run(self, 1);
+    return true;
 }
 
 /* Counts a finished row. After every ROWS_PER_CHOICE rows, it chooses how to treat the next
@@ -446,7 +481,8 @@ bool row_filter_end_row(rowmill_builder *builder)
 }
 
 /* Returns the verdict on a flat row that is not open, or VERDICT_UNDECIDED if it must be opened. */
-HOT_INLINE verdict judge_flat_row(rowmill_builder *builder, const row_event *events, size_t count)
+HOT_INLINE verdict judge_flat_row(rowmill_builder *builder, const row_event *events, size_t count,
+                                  bool is_for_run)
 {
     assert(builder->row_filter.filters);
     struct row_filter_state *state = builder->row_filter.state;
@@ -455,7 +491,9 @@ HOT_INLINE verdict judge_flat_row(rowmill_builder *builder, const row_event *eve
     clear_cells(state);
     for (size_t i = 0; i < count; i++) {
         const column *field = events[i].field;
-        if (!column_expects(field, &events[i]))
+        /* A run ends before a value that its column's route does not take. */
+        bool will_be_checked = is_for_run && field->resolved.kept && !field->takes_others;
+        if (!will_be_checked && !column_expects(field, &events[i]))
             return VERDICT_UNDECIDED;
         fill_cell(builder, &state->cells[field->resolved.filter_input], field, &events[i]);
     }
@@ -479,12 +517,13 @@ static bool reject_unopened_row(rowmill_builder *builder)
 
 bool builder_prefilter(rowmill_builder *builder, const row_event *events, size_t count)
 {
-    return judge_flat_row(builder, events, count) == VERDICT_FAIL && reject_unopened_row(builder);
+    return judge_flat_row(builder, events, count, false) == VERDICT_FAIL &&
+           reject_unopened_row(builder);
 }
 
 bool builder_accepts_row(rowmill_builder *builder, const row_event *events, size_t count)
 {
-    return judge_flat_row(builder, events, count) == VERDICT_PASS &&
+    return judge_flat_row(builder, events, count, true) == VERDICT_PASS &&
            filter_unreadable(builder->row_filter.state->run) == 0 &&
            builder->state->computing == NULL;
 }

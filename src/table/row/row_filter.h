@@ -14,6 +14,11 @@ void row_filter_begin_row(rowmill_builder *builder);
 /* Takes the next event of the open row, and either applies it or buffers it. */
 void row_filter_accept(rowmill_builder *builder, const row_event *event);
 
+/* A shortcut for row_filter_accept while `pushes_inline` is set. It takes the first put to a column
+ * of the filter, if the text fits the column. Otherwise it returns false. */
+bool row_filter_push_text(rowmill_builder *builder, column *field, rowmill_text text,
+                          text_kind kind);
+
 /* Returns the cells of the finished row, or NULL if they already show that the row is rejected. */
 const filter_cell *row_filter_cells(const row_filter *self);
 

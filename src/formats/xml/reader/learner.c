@@ -141,8 +141,9 @@ static void end_gap(trace_cursor *cursor, const char *end, column *field, unsign
     xml_learner *learner = cursor->learner;
     predictor_begin_gap(&learner->gap_predictor, cursor->state, cursor->gap);
     for (const xml_step *step = cursor->effects; step != cursor->value; step++)
-        predictor_record_effect(&learner->gap_predictor, (effect_type)step->type, step->field,
-                                cursor->gap);
+        predictor_add_effect(&learner->gap_predictor,
+                             (gap_effect){step->field, 0, step->type, step->action, step->detail},
+                             step->place != NULL ? step->place : cursor->gap);
     predictor_end_gap(&learner->gap_predictor, end, field, (uint8_t)value_class, next);
 }
 
@@ -231,6 +232,21 @@ static bool has_only_values_from(const xml_tokenizer *tokenizer, size_t first, c
     return true;
 }
 
+/* Reads to the end of the innermost element, whose content is one value. */
+static bool learn_content(trace_cursor *cursor)
+{
+    xml_tokenizer *tokenizer = cursor->tokenizer;
+    for (size_t depth = tokenizer->open.count; tokenizer->open.count >= depth;) {
+        xml_token token = xml_next(tokenizer);
+        if (token != XML_START && token != XML_END)
+            return false;
+    }
+    if (!learn_value(cursor, CLASS_TEXT))
+        return false;
+    cursor->learner->paths.count--;
+    return true;
+}
+
 static bool learn_start_tag(trace_cursor *cursor)
 {
     const xml_tokenizer *tokenizer = cursor->tokenizer;
@@ -261,7 +277,9 @@ static bool learn_start_tag(trace_cursor *cursor)
                          CLASS_ATTRIBUTE | (i == first ? CLASS_FIRST_ATTRIBUTE : 0) | number))
             return false;
     }
-    return true;
+    bool has_content = cursor->value != cursor->end && cursor->value->is_content &&
+                       cursor->value->source.data == tokenizer->at;
+    return !has_content || learn_content(cursor);
 }
 
 static bool learn_end_tag(trace_cursor *cursor)

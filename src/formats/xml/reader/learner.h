@@ -20,12 +20,30 @@ typedef enum {
     USE_SKIP /* The value is checked, but not stored. */
 } value_use;
 
+/* What an EFFECT_OWN does: see own_effects_kernel.c. */
+typedef enum {
+    ACTION_MARK, /* An element starts at the effect's offset. */
+    /* These two put the marked element. The detail is its depth below the row. */
+    ACTION_PUT_SOURCE,
+    ACTION_PUT_MIXED,
+    /* These four fill the reader's `pair`. */
+    ACTION_READ_KEY,
+    ACTION_READ_VALUE,
+    ACTION_SET_EMPTY_VALUE,
+    ACTION_SET_NULL_VALUE,
+    ACTION_PUT_PAIR /* The field is the parent, and the detail is the index of the pivot. */
+} xml_action;
+
 /* One step of a trace. It is either the use of a value, or an effect such as opening a struct. */
 typedef struct {
     column *field;
     rowmill_text source; /* The value as written. `data` is NULL for an effect. */
     uint8_t type;        /* A value_use for a value, and an effect_type for an effect. */
     uint64_t history;    /* The learner's `history` at this step. */
+    bool is_content;     /* The value is all the content of its element, with any tags in that. */
+    uint8_t action;      /* For EFFECT_OWN, an xml_action and its detail. */
+    uint8_t detail;
+    const char *place; /* Where an effect happens, if that matters. */
 } xml_step;
 
 /* The values of an edge's value_class, which says what follows the gap. */

@@ -240,6 +240,7 @@ static void read_row_slow(xml_reader *reader, gap_state *first)
 
     predictor_check_shape(&learner->gap_predictor, reader->builder);
     learner->steps.count = 0;
+    reader->row_depth = start.depth + 1;
     xml_token token = check_row(reader, start);
     learner->is_tracing = first != NULL;
     if (token == XML_START)

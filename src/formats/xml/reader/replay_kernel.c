@@ -13,6 +13,7 @@
 
 #include "adapter/predict_match.h"
 #include "adapter/stop_map.h"
+#include "formats/xml/reader/own_effects_kernel.h"
 #include "formats/xml/tokenizer/characters.h"
 #include "formats/xml/tokenizer/decode.h"
 #include "formats/xml/tokenizer/text_simd.h"
@@ -181,16 +182,19 @@ HOT_INLINE const char *replay_value(xml_reader *reader, stop_map *map, column *f
                        : take_value(reader, field, at, in_attribute, quote, puts_empty);
 }
 
-HOT_INLINE bool replay_effects(xml_reader *reader, const stop_map *map, const gap_edge *edge,
-                               const char *gap)
+/* It returns as xml_apply_own_effects does. */
+HOT_INLINE const char *replay_effects(xml_reader *reader, const stop_map *map, const gap_edge *edge,
+                                      const char *gap)
 {
     gap_halt halt;
-    if (map == NULL)
-        return gap_apply(edge, reader->sink, gap, &halt);
-    for (size_t i = 0; i < edge->effect_count; i++)
+    if (map == NULL && UNLIKELY(!gap_apply(edge, reader->sink, gap, &halt)))
+        return halt.effect->type == EFFECT_OWN
+                   ? KERNEL(xml_apply_own_effects)(reader, edge, halt.effect, gap)
+                   : NULL;
+    for (size_t i = 0; map != NULL && i < edge->effect_count; i++)
         if (!gap_skim_one(&edge->effects[i], reader->builder, gap))
-            return false;
-    return true;
+            return NULL;
+    return gap + edge->size;
 }
 
 /* Reads the row whose first gap has matched `edge`. Returns its end, or NULL for a miss. */
@@ -199,9 +203,11 @@ HOT_INLINE const char *replay_row(xml_reader *reader, stop_map *map, const gap_e
 {
     uint64_t attributes = 0; /* A bit for each attribute number seen in the latest tag. */
     do {
-        if (edge->effect_count > 0 && UNLIKELY(!replay_effects(reader, map, edge, at)))
+        const char *gap_end = at + edge->size;
+        if (edge->effect_count == 0)
+            at = gap_end;
+        else if (UNLIKELY((at = replay_effects(reader, map, edge, at)) == NULL))
             return NULL;
-        at += edge->size;
         unsigned value_class = edge->value_class;
         column *field = edge->field;
         if (value_class <= CLASS_TEXT_UNLESS_EMPTY) {
@@ -212,7 +218,7 @@ HOT_INLINE const char *replay_row(xml_reader *reader, stop_map *map, const gap_e
             if (UNLIKELY((attributes & bit) != 0))
                 return NULL;
             attributes |= bit;
-            at = replay_value(reader, map, field, at, true, at[-1], true);
+            at = replay_value(reader, map, field, at, true, gap_end[-1], true);
         } else {
             return at;
         }
@@ -292,6 +298,8 @@ size_t KERNEL(xml_replay_rows)(xml_reader *reader, gap_state *first, bool and_si
             break;
         xml_release_text(tokenizer);
     } while (and_siblings);
+    /* The slow path finds such an error again, unless the row is malformed. */
+    builder_forget_plan_error(reader->builder);
     xml_rewind(tokenizer, next);
     return rows;
 }

@@ -1,4 +1,4 @@
-/* Reads whole elements for the slow path, either to skip them or to join their text. */
+/* Reads whole elements for the slow path, to skip them, keep their source or join their text. */
 #include "formats/xml/reader/traced_put.h"
 
 #include <assert.h>
@@ -6,6 +6,7 @@
 #include "formats/xml/tokenizer/characters.h"
 #include "formats/xml/tokenizer/decode.h"
 #include "formats/xml/tokenizer/fault.h"
+#include "formats/xml/tokenizer/namespaces.h"
 #include "formats/xml/tokenizer/tokenizer.h"
 
 /* Skipped values go into the trace too. Otherwise they would become part of a gap, and only rows
@@ -36,6 +37,46 @@ xml_token xml_skip_element(xml_reader *reader)
             xml_do_not_learn(reader);
     }
     tokenizer->only_checks = false;
+    return token;
+}
+
+void xml_note_mark(xml_reader *reader)
+{
+    const xml_tokenizer *tokenizer = &reader->tokenizer;
+    /* The fast path would tokenize the element without the prefixes that are declared around it. */
+    if (reader->learner.is_tracing &&
+        xml_declares_prefixes(tokenizer, reader->row_depth - 1,
+                              xml_innermost(tokenizer)->outer_bindings))
+        xml_do_not_learn(reader);
+    if (reader->learner.is_tracing)
+        xml_learner_note(
+            &reader->learner,
+            (xml_step){.type = EFFECT_OWN, .action = ACTION_MARK, .place = tokenizer->tag});
+}
+
+void xml_note_marked_put(xml_reader *reader, xml_action action, column *field, const char *content)
+{
+    const xml_tokenizer *tokenizer = &reader->tokenizer;
+    xml_note_action(reader, action, field, tokenizer->open.count + 1 - reader->row_depth);
+    if (reader->learner.is_tracing && tokenizer->at != content)
+        xml_learner_note(&reader->learner, (xml_step){field, text_between(content, tokenizer->tag),
+                                                      .type = USE_SKIP, .is_content = true});
+}
+
+xml_token xml_put_whole_source(xml_reader *reader, column *field)
+{
+    const xml_tokenizer *tokenizer = &reader->tokenizer;
+    const char *start = tokenizer->tag;
+    const char *content = tokenizer->at;
+    xml_note_mark(reader);
+    skip_attributes(reader);
+    bool was_tracing = xml_pause_trace(reader);
+    xml_token token = xml_skip_element(reader);
+    if (token != XML_END)
+        return token;
+    builder_put_text(reader->builder, field, text_between(start, tokenizer->at), TEXT_SOURCE);
+    reader->learner.is_tracing = was_tracing;
+    xml_note_marked_put(reader, ACTION_PUT_SOURCE, field, content);
     return token;
 }
 

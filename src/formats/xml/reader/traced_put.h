@@ -8,6 +8,7 @@
  * - Its decisions depend only on the names of elements and attributes, on those attributes of
  *   the open elements that are part of a gap, on the column that it used last, and on what it
  *   has hashed into the learner's `history`.
+ * - It may instead leave the content of an element to an xml_action.
  * - Whenever it does anything else, such as warning or calling the builder directly, it calls
  *   xml_do_not_learn. */
 #ifndef FORMATS_XML_READER_TRACED_PUT_H
@@ -28,6 +29,24 @@ HOT_INLINE void xml_note_effect(xml_reader *reader, effect_type type, column *fi
 {
     if (UNLIKELY(reader->learner.is_tracing))
         xml_learner_note(&reader->learner, (xml_step){field, {NULL, 0}, .type = (uint8_t)type});
+}
+
+HOT_INLINE void xml_note_action(xml_reader *reader, xml_action action, column *field, size_t detail)
+{
+    if (detail > UINT8_MAX)
+        xml_do_not_learn(reader);
+    if (UNLIKELY(reader->learner.is_tracing))
+        xml_learner_note(&reader->learner,
+                         (xml_step){field, .type = EFFECT_OWN, .action = (uint8_t)action,
+                                    .detail = (uint8_t)detail});
+}
+
+/* Stops adding to the trace. Set learner.is_tracing to the result to go on with it. */
+HOT_INLINE bool xml_pause_trace(xml_reader *reader)
+{
+    bool was_tracing = reader->learner.is_tracing;
+    reader->learner.is_tracing = false;
+    return was_tracing;
 }
 
 /* Puts or skips the value of an attribute or the text of a leaf. With USE_SKIP, `field` may be
@@ -63,6 +82,24 @@ HOT_INLINE void xml_close_struct(xml_reader *reader, column *field)
 {
     xml_note_effect(reader, EFFECT_CLOSE_STRUCT, field);
     builder_close_struct(reader->builder, field);
+}
+
+/* Notes ACTION_MARK for the element whose start tag is the latest token, before its attributes. */
+void xml_note_mark(xml_reader *reader);
+
+/* Notes an action that puts the marked element, which the latest token has closed. Its content
+ * starts at `content`. */
+void xml_note_marked_put(xml_reader *reader, xml_action action, column *field, const char *content);
+
+/* Puts the element whose start tag is the latest token into `field`, exactly as it is written. */
+xml_token xml_put_whole_source(xml_reader *reader, column *field);
+
+/* Whether the element's type is plain text. The scan warns of every other column that has lost its
+ * tags. */
+HOT_INLINE bool xml_asks_for_text(const column *element)
+{
+    const column *stored = column_follow_alias(element);
+    return stored->declared != NULL ? stored->declared->form == DECLARED_PLAIN : !stored->mixed;
 }
 
 /* An xml_element_reader that checks the element and puts nothing. */

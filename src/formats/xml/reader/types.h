@@ -25,6 +25,10 @@ typedef struct {
      * is directly inside the open element at `depth`. */
     void (*leave_out_text)(xml_reader *reader, size_t depth);
 
+    /* Puts the reader's `pair` into `parent`, for ACTION_PUT_PAIR. Returns false if `read_row`
+     * must do that. */
+    bool (*put_pair)(xml_reader *reader, column *parent, size_t pivot_index);
+
     /* If set, a row that has the same field twice must go to `read_row`, and never take the fast
      * path. `read_row` must then call xml_do_not_learn for such a row. */
     bool checks_repeated_fields;
@@ -43,6 +47,15 @@ struct xml_reader {
     rowmill_status status;
     bool has_stopped;       /* The parse of this chunk is over, with or without an error. */
     const char *missed_row; /* The start of the last row that the fast path could not read. */
+
+    size_t row_depth; /* The depth of the row that the slow path is reading. */
+
+    /* What the fast path keeps between the effects of one element. */
+    xml_checkpoint marked;
+    struct {
+        rowmill_text key;
+        rowmill_text value; /* `data` is NULL for a null. */
+    } pair;
 
     /* The adapter sets the next three fields. */
     bool rows_nest; /* A row may contain an element with the row's own name. */

@@ -16,6 +16,16 @@ ROWMILL_MUST_CHECK bool xml_bind(xml_tokenizer *tokenizer, rowmill_text prefix, 
 /* Removes all but the first `kept` bindings, and restores those that they shadowed. */
 void xml_unbind(xml_tokenizer *tokenizer, size_t kept);
 
+/* Whether the open elements after the first `depth` declare a prefix, in the bindings before `end`.
+ */
+HOT_INLINE bool xml_declares_prefixes(const xml_tokenizer *tokenizer, size_t depth, size_t end)
+{
+    for (size_t i = tokenizer->open.items[depth].outer_bindings; i < end; i++)
+        if (tokenizer->bindings.items[i].prefix.size > 0)
+            return true;
+    return false;
+}
+
 /* Opens an element. Returns false if memory runs out. */
 HOT_INLINE bool xml_push(xml_tokenizer *tokenizer, rowmill_text name)
 {
