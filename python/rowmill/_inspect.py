@@ -69,13 +69,14 @@ class Inspection:
             name: getattr(self, name) for name in ("format", "compression", "encoding", "rows")
         }
         found = [(n, printable(v)) for n, v in (facts | self.dialect).items() if v is not None]
+        is_incurable = self.faults and not self.cures
         sections = {
             "Candidates for rows": self._candidate_lines(),
             "Schema": schema_lines(self.schema),
             "First rows": table_lines(self.first_rows, width and width - 2),
             "First misfits": self._misfit_lines(),
             "Faults": [printable(spell_as_flags(fault)) for fault in self.faults],
-            "To try" if self.faults else "To convert": [self.command],
+            "To try" if self.faults else "To convert": [] if is_incurable else [self.command],
         }
         if self.tables:
             sections = {"Tables": self._table_lines(), "To convert": [self.command]}

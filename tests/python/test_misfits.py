@@ -195,7 +195,7 @@ def test_inspect_never_fails_on_content(seed):
                 [b'"', b"\xff", b"\0", b"<"]
             )
         found = warned(rowmill.inspect, bytes(content))[0]
-        assert found.command in found.describe()
+        assert (found.command in found.describe()) == bool(found.cures or not found.faults)
         try:
             warned(rowmill.read, bytes(content))
         except rowmill.Error:
