@@ -4,7 +4,7 @@
  *     none, concatenated     an opening bracket right after a closing one
  *     array or object        the next row prefix, such as {"id", if it is distinct
  *     array, otherwise       the first item of a list that is too long to be inside a row
- *     object, otherwise      with related tables, the first member of such a list
+ *     object, otherwise      the first member of such a list, if members may be rows
  *
  * Unlike a chunk, the bytes have no padding, and they may start inside a string. The engine
  * verifies the guess, so a wrong one costs only time. */
@@ -131,5 +131,8 @@ size_t json_split(const void *any_format, rowmill_text bytes, rowmill_text state
         if (found < bytes.size || !has_tables)
             return found;
     }
-    return closer == ']' || has_tables ? split_by_structure(format, bytes, closer) : bytes.size;
+    bool has_member_rows = format->row_prefix_size > 0 && format->row_prefix[0] == '"';
+    return closer == ']' || has_tables || has_member_rows
+               ? split_by_structure(format, bytes, closer)
+               : bytes.size;
 }
