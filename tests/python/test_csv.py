@@ -193,8 +193,8 @@ def test_runs_of_rows_give_what_single_rows_give(usual, late):
     lines[-100] = f"1,{late},t\r\n"
     data = "".join(["n,v,t\r\n", *lines]).encode()
     warnings.filterwarnings("ignore", ".*stays text", rowmill.RowmillWarning)
-    # A row that on_error may skip is stored on its own.
-    assert read_every_way(data).equals(rowmill.read(data, on_error="skip"))
+    # A row that counts towards a limit is stored on its own.
+    assert read_every_way(data).equals(rowmill.read(data, limit=len(lines)))
 
 
 def test_sparse_columns_keep_their_nulls():

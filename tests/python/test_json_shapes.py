@@ -3,6 +3,7 @@
 import json
 import math
 import random
+import warnings
 
 import pyarrow as pa
 import pytest
@@ -188,6 +189,7 @@ def test_the_command_takes_orient_and_pivot():
 
 
 def test_numbers_that_are_not_finite_are_floats():
+    warnings.filterwarnings("ignore", ".*stays text", rowmill.RowmillWarning)
     values = [1, math.nan, 2.5, math.inf, -math.inf, None]
     source = lines({"x": value, "only": math.nan, "l": [value], "s": "NaN"} for value in values)
     table = read_every_way(source)

@@ -134,6 +134,17 @@ def test_a_later_value_overrules_the_siblings(tmp_path):
     assert pq.read_table(tmp_path / "out.parquet")["v"][0].as_py() == datetime.date(2024, 3, 4)
 
 
+def test_columns_with_one_cure_share_a_warning():
+    missing = {f"m{number}": ["1", "NA", "3"] for number in range(8)}
+    days = dict.fromkeys("de", ["03/04/2024"] * 3)
+    source = csv_of(**missing, **days, comma=["3", "-8,78", "4"])
+    first, second, third = warned(read_every_way, source)[1]
+    assert first.startswith('column "m0" stays text')
+    assert first.endswith('; likewise "m1", "m2", "m3", "m4", "m5" and 2 more; first at <bytes>:3')
+    assert second.startswith('column "d" stays text') and second.endswith('; likewise "e"')
+    assert "decimal_comma" in third and "likewise" not in third
+
+
 def test_the_command_takes_common_type_names_and_hints_at_flags():
     flags = ["--types", "a=int", "--null-values", "-999,NA"]
     result = run_command("convert", "-", "-", *flags, stdin=b"a\n-999\nx\n")

@@ -7,6 +7,7 @@ import multiprocessing
 import pickle
 import subprocess
 import sys
+import warnings
 from concurrent.futures import ProcessPoolExecutor
 
 import pyarrow as pa
@@ -84,6 +85,7 @@ def together(pieces):
 @pytest.mark.parametrize("exact", [False, True])
 @pytest.mark.parametrize("case", CASES)
 def test_pieces_together_equal_read(tmp_path, case, exact, mapper):
+    warnings.filterwarnings("ignore", ".*stays text", rowmill.RowmillWarning)
     text, options = CASES[case]
     path = write(tmp_path, text)
     expected = rowmill.read(path, **options)
@@ -97,6 +99,7 @@ def test_pieces_together_equal_read(tmp_path, case, exact, mapper):
 @pytest.mark.parametrize("chunk_size", [1, 50, 4096])
 @pytest.mark.parametrize("case", ["xml", "csv", "json array", "crystal"])
 def test_threads_stop_at_the_end_of_their_piece(case, chunk_size):
+    warnings.filterwarnings("ignore", ".*stays text", rowmill.RowmillWarning)
     source = CASES[case][0].encode()
     pieces = rowmill.scan(source, threads=3, chunk_size=chunk_size).partitions(7)
     assert together(pieces) == rowmill.read(source)
@@ -169,6 +172,7 @@ def test_a_pool_surveys_and_reads_and_its_warnings_arrive(tmp_path):
 
 
 def test_relative_globs_are_read_from_any_folder_under_their_own_names(tmp_path, monkeypatch):
+    warnings.filterwarnings("ignore", ".*stays text", rowmill.RowmillWarning)
     folder = tmp_path / "odd [name]"
     folder.mkdir()
     monkeypatch.chdir(folder)

@@ -1,11 +1,18 @@
 #include "exec/scan/column_warnings.h"
 
+#include <stdio.h>
+#include <stdlib.h>
+
 #include "formats/json/id_keys.h"
 #include "table/column/widen.h"
 #include "value/strptime.h"
 
+enum { MAX_OTHERS_NAMED = 5 };
+
 typedef struct {
     warning_list *warnings;
+    const table_schema *schema;
+    ARRAY_OF(const char *) causes; /* Those that warn_once has warned of. */
     const scan_config *config;
     size_t numbers_as_times; /* How many columns of numbers are plausible as times. */
 } column_check;
@@ -16,6 +23,47 @@ ROWMILL_PRINTF(2, 3) static bool warn(const column_check *check, const char *pat
     va_start(arguments, pattern);
     bool ok = warnings_add_list(check->warnings, pattern, arguments);
     va_end(arguments);
+    return ok;
+}
+
+/* Returns the constant text that stands for what is wrong with the column, or NULL. */
+typedef const char *cause_finder(const schema_column *field);
+
+static bool list_other_columns(const table_schema *schema, const schema_column *field,
+                               cause_finder *find_cause, byte_buffer *list)
+{
+    size_t count = 0;
+    for (size_t i = 1; i < schema->columns.count; i++) {
+        const schema_column *other = schema->columns.items[i];
+        if (other != field && find_cause(other) == find_cause(field) &&
+            ++count <= MAX_OTHERS_NAMED &&
+            !buffer_print(list, "%s\"%.*s\"", count == 1 ? "; likewise " : ", ",
+                          TEXT_ARGS(other->resolved.path)))
+            return false;
+    }
+    return count <= MAX_OTHERS_NAMED ||
+           buffer_print(list, " and %zu more", count - MAX_OTHERS_NAMED);
+}
+
+/* Warns of the first column that has a cause, and lists the others in the same warning. */
+ROWMILL_PRINTF(4, 5)
+static bool warn_once(column_check *check, const schema_column *field, cause_finder *find_cause,
+                      const char *pattern, ...)
+{
+    const char *cause = find_cause(field);
+    for (size_t i = 0; i < check->causes.count; i++)
+        if (check->causes.items[i] == cause)
+            return true;
+    char message[sizeof(rowmill_error){0}.message];
+    va_list arguments;
+    va_start(arguments, pattern);
+    (void)vsnprintf(message, sizeof message, pattern, arguments);
+    va_end(arguments);
+    byte_buffer others = {0};
+    bool ok = list_other_columns(check->schema, field, find_cause, &others) &&
+              ARRAY_PUSH(&check->causes, cause) &&
+              warn(check, "%s%s", message, others.size > 0 ? others.data : "");
+    buffer_free(&others);
     return ok;
 }
 
@@ -165,28 +213,39 @@ static const char *name_expected(const misfit *first)
     }
 }
 
-static bool check_misfit(const column_check *check, const schema_column *field)
+static const char *find_misfit_advice(const schema_column *field)
+{
+    return column_misfit_cure(field) != NULL ? CURES[field->first_misfit.cure].advice : NULL;
+}
+
+static bool check_misfit(column_check *check, const schema_column *field)
 {
     if (column_misfit_cure(field) == NULL)
         return true;
     const misfit *first = &field->first_misfit;
     const rowmill_source *source = check->config->source;
     size_t index = check->warnings->count;
-    return warn(check, "column \"%.*s\" %s: \"%s\" %s (%s)", TEXT_ARGS(field->resolved.path),
-                field->type.id == TYPE_STRING ? "stays text" : "is not read as times", first->text,
-                name_expected(first), CURES[first->cure].advice) &&
+    return warn_once(check, field, find_misfit_advice, "column \"%.*s\" %s: \"%s\" %s (%s)",
+                     TEXT_ARGS(field->resolved.path),
+                     field->type.id == TYPE_STRING ? "stays text" : "is not read as times",
+                     first->text, name_expected(first), CURES[first->cure].advice) &&
            (first->line <= 0 ||
             warnings_place(check->warnings, index,
                            source_name(source, MIN(first->file, source_count(source) - 1)),
                            first->line));
 }
 
-static bool check_values(const column_check *check, const schema_column *field)
+static const char *find_ambiguity(const schema_column *field)
 {
-    const char *ambiguity = evidence_ambiguity(&field->seen);
+    return has_shown_values(field) ? evidence_ambiguity(&field->seen) : NULL;
+}
+
+static bool check_values(column_check *check, const schema_column *field)
+{
+    const char *ambiguity = find_ambiguity(field);
     if (ambiguity != NULL)
-        return warn(check, "column \"%.*s\" stays text: %s", TEXT_ARGS(field->resolved.path),
-                    ambiguity);
+        return warn_once(check, field, find_ambiguity, "column \"%.*s\" stays text: %s",
+                         TEXT_ARGS(field->resolved.path), ambiguity);
     if (evidence_has_lone_grouping(&field->seen))
         return warn(check,
                     "column \"%.*s\" is read with thousands separators on the strength of one "
@@ -258,19 +317,20 @@ static bool check_shape(const column_check *check, const schema_column *field)
 bool add_column_warnings(warning_list *warnings, const table_schema *schema,
                          const scan_config *config)
 {
-    column_check check = {warnings, config, 0};
+    column_check check = {warnings, schema, .config = config};
     for (size_t i = 1; i < schema->columns.count; i++) {
         const schema_column *field = schema->columns.items[i];
         check.numbers_as_times +=
             has_shown_values(field) && judge_number_as_time(&check, field) == PLAUSIBLE_TIME;
     }
-    for (size_t i = 1; i < schema->columns.count; i++) {
+    bool ok = true;
+    for (size_t i = 1; ok && i < schema->columns.count; i++) {
         const schema_column *field = schema->columns.items[i];
-        if (!check_loan(&check, field) || !check_quotes(&check, field) ||
-            !check_misfit(&check, field) || !check_keys(&check, field) ||
-            !check_shape(&check, field) ||
-            (has_shown_values(field) && !check_values(&check, field)))
-            return false;
+        ok = check_loan(&check, field) && check_quotes(&check, field) &&
+             check_misfit(&check, field) && check_keys(&check, field) &&
+             check_shape(&check, field) &&
+             (!has_shown_values(field) || check_values(&check, field));
     }
-    return true;
+    free((void *)check.causes.items);
+    return ok;
 }
