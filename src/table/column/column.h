@@ -119,6 +119,10 @@ struct column {
     uint8_t kinds; /* The text_kind and KIND_ bits of everything that has been put. */
     uint8_t form;  /* A column_form. */
     fast_bounds bounds;
+
+    /* Whether storing a typed value or a null is all that a put of it has to do, provided that it
+     * adds nothing to `kinds` and `seen`. */
+    bool stores_directly;
     column *scope;
     uint64_t *written_word; /* These two locate the column's bit in its parent's written mask. */
     uint64_t written_bit;
@@ -132,10 +136,7 @@ struct column {
     bool takes_others;        /* What the route declines may be tried by table/row/put_other.h. */
     bool checks_nulls; /* Its `direct_route` could take one of the `null_values` for a value. */
 
-    /* Whether storing a typed value or a null is all that a put of it has to do, provided that it
-     * adds nothing to `kinds` and `seen`. `takes` describes some values for which that holds. */
-    bool stores_directly;
-    value_bounds takes;
+    value_bounds takes; /* Describes some values for which `stores_directly` holds. */
 
     /* A scope counts its rows or items here, and how many its columns have room for. */
     int64_t length;

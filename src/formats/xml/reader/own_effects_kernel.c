@@ -14,7 +14,7 @@
 HOT_INLINE const char *read_part(xml_tokenizer *tokenizer, const char *at, bool in_attribute,
                                  rowmill_text *part)
 {
-    char quote = in_attribute ? at[-1] : IN_CONTENT;
+    char quote = (char)(in_attribute ? at[-1] : IN_CONTENT);
     const char *end = xml_find_stop(at, tokenizer->end, in_attribute, quote);
     xml_text text = {.value = text_between(at, end)};
     if (UNLIKELY(in_attribute ? *end != quote : memcmp(end, "</", 2) != 0))
