@@ -20,12 +20,12 @@ from bench.session import Entrant, Failure, Run, Session, execute, paired, speed
 from bench.workloads import megabytes_of
 
 THREADS = (1, 2)
-SCALING_TARGET = 1.6
-SERIAL_SHARE_TARGET = 0.03
+SCALING_TARGET = 1.8
+SERIAL_SHARE_TARGET = 0.015
 SCALING_TABLE = "Two threads against one"
 SCALING_MET = f"At least {SCALING_TARGET}"
-SERIAL_SHARE_MET = f"Under {SERIAL_SHARE_TARGET:.0%}"
-KERNEL_TABLE = "AVX2 beside AVX-512, on one thread"
+SERIAL_SHARE_MET = f"Under {SERIAL_SHARE_TARGET:.1%}"
+KERNEL_TABLE = "Reading with AVX2 instead of AVX-512"
 
 DECLARED = ("pyarrow-schema", "polars-schema", "polars-tuned", "duckdb-schema")
 EVERY_SETTING = ("pyarrow", "polars", "duckdb", *DECLARED)
@@ -44,14 +44,14 @@ class Contest:
 
 
 CONTESTS = {
-    "crystal": Contest(("crxml",), 2.5, expat_target=18, compares_kernels=True),
-    "posts": Contest(XML2ARROW, 4, (1,), expat_target=10, compares_kernels=True),
-    "orders": Contest(XML2ARROW, 4, (1,), expat_target=13, compares_kernels=True),
+    "crystal": Contest(("crxml",), 2.5, expat_target=25, compares_kernels=True),
+    "posts": Contest(XML2ARROW, 4, (1,), expat_target=18, compares_kernels=True),
+    "orders": Contest(XML2ARROW, 4, (1,), expat_target=15, compares_kernels=True),
     "respelled": Contest(XML2ARROW, None, (1,), expat_target=11),
     "shuffled": Contest(XML2ARROW, None, (1,), expat_target=3),
     "trips": Contest(EVERY_SETTING, 2.5, compares_kernels=True),
     "reviews": Contest(EVERY_SETTING, 2.5, compares_kernels=True),
-    "events": Contest(EVERY_SETTING, 3.5, compares_kernels=True),
+    "events": Contest(EVERY_SETTING, 4.5, compares_kernels=True),
     "access": Contest(("polars-regex", "duckdb-regex"), 3),
     "trips-filter": Contest(FILTERING, 2.5),
     "events-filter": Contest(FILTERING, 2.5),
@@ -84,7 +84,12 @@ def hold(session: Session, case: str, contest: Contest, table: str) -> Iterator[
     for threads, name, their_runs, target in rivals:
         figures = paired(megabytes, runs["rowmill", threads], their_runs)
         yield Ratio(table, case, threads, name, **figures, target=target, is_charted=True)
-    yield from compare_with_itself(case, megabytes, runs)
+    yield compare_threads(case, megabytes, runs["rowmill", 1], runs["rowmill", 2])
+    if ("avx2", 1) in runs:
+        # The main target holds for AVX2 too. That of XML is the last, against bare expat.
+        *_, (_, name, their_runs, target) = (rival for rival in rivals if rival[0] == 1)
+        figures = paired(megabytes, runs["avx2", 1], their_runs)
+        yield Ratio(KERNEL_TABLE, case, 1, name, **figures, target=target)
 
     once = {
         (peer, threads): speed(megabytes, [only])
@@ -165,16 +170,15 @@ def line_up(
     return entrants
 
 
-def compare_with_itself(
-    case: str, megabytes: float, runs: dict[tuple[str, int], list[Run]]
-) -> Iterator[Line]:
-    one, two = runs["rowmill", 1], runs["rowmill", 2]
+def compare_threads(case: str, megabytes: float, one: list[Run], two: list[Run]) -> Line:
+    """The serial share is the CPU time of the calling thread in a read on two threads, by its own
+    clock, over the whole time of a read on one. That thread opens the input, chooses the rows,
+    infers the head, verifies the segments and hands over the table. Some of that goes on beside the
+    workers, but more cores would not shorten it."""
     figures = paired(megabytes, two, one)
-    # The calling thread samples the input, joins the chunks and hands over the table. Most of its
-    # time goes to the start of a read: listing the files, choosing the rows, inferring the schema
-    # and the first page faults.
-    share = median(b["thread_seconds"] / a["seconds"] for a, b in zip(one, two, strict=True))
-    yield Line(
+    serial = median(run["thread_seconds"] for run in two)
+    whole = median(run["seconds"] for run in one)
+    return Line(
         SCALING_TABLE,
         {
             "Work": case,
@@ -182,19 +186,7 @@ def compare_with_itself(
             "2 threads, MB/s": f"{figures['ours']:,.0f}",
             "Ratio": f"{figures['ratio']:.2f}",
             SCALING_MET: verdict(figures["ratio"] >= SCALING_TARGET),
-            "Serial, ms": f"{1000 * median(run['thread_seconds'] for run in two):.1f}",
-            "Serial share": f"{share:.1%}",
-            SERIAL_SHARE_MET: verdict(share < SERIAL_SHARE_TARGET),
+            "Serial share": f"{serial / whole:.1%} ({1000 * serial:.1f} of {1000 * whole:.0f} ms)",
+            SERIAL_SHARE_MET: verdict(serial / whole < SERIAL_SHARE_TARGET),
         },
     )
-    if ("avx2", 1) in runs:
-        figures = paired(megabytes, runs["avx2", 1], one)
-        yield Line(
-            KERNEL_TABLE,
-            {
-                "Work": case,
-                "AVX2, MB/s": f"{figures['ours']:,.0f}",
-                "AVX-512, MB/s": f"{figures['theirs']:,.0f}",
-                "Ratio": f"{figures['ratio']:.2f}",
-            },
-        )

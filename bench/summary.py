@@ -49,12 +49,13 @@ def reading_cells(findings: list[Finding], ratios: list[Ratio]) -> Iterator[Cell
             yield row["Work"], column, row[column]
     for ratio in ratios:
         yield ratio.work, f"Ratio on {describe_threads(ratio.threads)}", describe_ratio(ratio)
+    for one in findings:
+        if isinstance(one, Ratio) and one.table == reading.KERNEL_TABLE:
+            yield one.work, "With AVX2, on 1 thread", describe_ratio(one)
     for row in scaling:
         yield row["Work"], "Scaling", bold_if(row[reading.SCALING_MET] == MISSED, row["Ratio"])
         is_missed = row[reading.SERIAL_SHARE_MET] == MISSED
         yield row["Work"], "Serial share", bold_if(is_missed, row["Serial share"])
-    for row in rows_of(findings, reading.KERNEL_TABLE):
-        yield row["Work"], "AVX2", row["Ratio"]
 
 
 def other_speed_cells(ratios: list[Ratio]) -> Iterator[Cell]:
@@ -110,7 +111,8 @@ def converting_tables(findings: list[Finding]) -> Iterator[str]:
 
 def reading_tables(findings: list[Finding]) -> Iterator[str]:
     """Yields each table that has any figures, under its caption."""
-    ratios = [one for one in findings if isinstance(one, Ratio) and one.table != RUN_ONCE]
+    apart = (RUN_ONCE, reading.KERNEL_TABLE)
+    ratios = [one for one in findings if isinstance(one, Ratio) and one.table not in apart]
     ceilings = " and ".join(
         f"{ceiling / memory.MIB:.0f} MiB for the {program}"
         for program, ceiling in memory.CEILINGS.items()
@@ -119,10 +121,9 @@ def reading_tables(findings: list[Finding]) -> Iterator[str]:
         "### Reading into a table\n\n"
         "Scaling is the speed on two threads over that on one "
         f"(target: {reading.SCALING_TARGET}). The target for the serial share is under "
-        f"{reading.SERIAL_SHARE_TARGET:.0%}.\n"
-        "AVX2 is the speed with AVX2 over that with AVX-512, on one thread.": pivot(
-            "Work", reading_cells(findings, [one for one in ratios if one.is_charted])
-        ),
+        f"{reading.SERIAL_SHARE_TARGET:.1%}.\n"
+        "It is the calling thread's CPU time in a read on two threads, over the time of a read on "
+        "one.": pivot("Work", reading_cells(findings, [one for one in ratios if one.is_charted])),
         "### Spark, on two threads": pivot(
             "Work", other_speed_cells([one for one in ratios if not one.is_charted])
         ),
