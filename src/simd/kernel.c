@@ -12,11 +12,13 @@ const char *kernel_name(kernel_id kernel)
 #if defined(__x86_64__)
 #include <cpuid.h>
 
-/* Not every compiler's __builtin_cpu_supports knows LZCNT. */
+/* Not every compiler's __builtin_cpu_supports knows LZCNT. Every x86-64 processor has this leaf,
+ * and asking whether it does would double a cost that is high in a virtual machine. */
 static bool has_lzcnt(void)
 {
     unsigned eax, ebx, ecx, edx;
-    return __get_cpuid(0x80000001, &eax, &ebx, &ecx, &edx) && (ecx & bit_LZCNT) != 0;
+    __cpuid(0x80000001, eax, ebx, ecx, edx);
+    return (ecx & bit_LZCNT) != 0;
 }
 
 /* The features checked here are those that cmake/library.cmake builds each kernel with. */
