@@ -1,6 +1,7 @@
 """The head command."""
 
 import contextlib
+from functools import partial
 
 import pyarrow as pa
 
@@ -30,5 +31,6 @@ def _stream_visible_part(request: Request, width: int | None) -> pa.Table:
     with reading.holding_rejects():
         while True:
             with contextlib.suppress(WidenedError), reading.streaming(widens=True) as stream:
-                batches = [visible_part(batch, width) for batch in stream.batches()]
+                # Unlike a loop, map lets go of a batch before the next is parsed.
+                batches = list(map(partial(visible_part, screen_width=width), stream.batches()))
                 return pa.Table.from_batches(batches, stream.schema())

@@ -43,19 +43,34 @@ static int64_t choose_batch_bytes(const pass_settings *settings, int64_t longest
     return MIN(MAX(growth * longest_task, MIB), 512 * MIB);
 }
 
+/* Each worker has its own builder and batches, which take memory for every column whatever the
+ * size of a task. Some workers fit in what the process needs anyway. */
+static int count_affordable_threads(const pass_settings *settings)
+{
+    const int64_t bytes_per_column = 5 * KIB;
+    const int64_t unbudgeted_bytes = 32 * MIB;
+    const scan_config *config = settings->config;
+    if (settings->purpose == PASS_GATHERS_ROWS)
+        return config->threads;
+    int64_t worker_bytes = (int64_t)settings->schema->columns.count * bytes_per_column;
+    int64_t count = (MIN(config->memory, INT64_MAX / 2) + unbudgeted_bytes) / worker_bytes;
+    return (int)MIN(config->threads, MAX(count, 1));
+}
+
 static bool start_workers(read_pass *pass, int64_t chunk_size)
 {
     const scan_config *config = pass->settings.config;
     int64_t first_size = source_stored_size(config->source, 0);
     bool is_tiny =
         source_count(config->source) == 1 && first_size >= 0 && first_size <= chunk_size / 16;
-    if (config->threads == 1 || is_tiny)
+    int threads = count_affordable_threads(&pass->settings);
+    if (threads == 1 || is_tiny)
         return worker_pool_init(&pass->workers, &pass->parser.settings, (task_hook){0}, 0, 1);
     /* A task holds about a chunk of decoded input, and as much again in columns. The queue gets a
      * quarter of `memory`. The rest is for read-ahead, spare slabs and the consumer. */
     int64_t affordable =
         MIN(config->memory / (8 * chunk_size), MAX(MAX_QUEUED_TASKS, 4 * config->threads));
-    int size = (int)MIN(config->threads, MAX(affordable, 2));
+    int size = (int)MIN(threads, MAX(affordable, 2));
     if (pass->settings.after_task.run != NULL)
         size = MIN(size, pass->settings.after_task.max_workers);
     return worker_pool_init(&pass->workers, &pass->parser.settings, pass->settings.after_task, size,

@@ -10,7 +10,7 @@
 #define MIN_NOTED_BYTES (64 * KIB)
 
 /* A batch has some cost for each column, so it takes this many rows if they fit in these bytes. */
-enum { MIN_ROWS = 16, MAX_BYTES_FOR_MIN_ROWS = 16 << 20 };
+enum { MIN_ROWS = 16, MAX_BYTES_FOR_MIN_ROWS = 8 << 20 };
 
 static void note_column(column *field, int64_t written, float input_bytes)
 {
