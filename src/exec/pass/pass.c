@@ -91,6 +91,9 @@ static rowmill_status start_pass(read_pass *pass, rowmill_error *error)
     const pass_settings *settings = &pass->settings;
     const scan_config *config = settings->config;
     int64_t chunk_size = choose_chunk_size(config, settings->schema);
+    /* Without a queue to fill, a wide table gets batches that repay their cost for each column. */
+    if (config->chunk_size == 0 && config->threads > 1 && count_affordable_threads(settings) == 1)
+        chunk_size = MAX(chunk_size, MIN(config->memory / 12, 2 * MIB));
     int64_t longest_task = choose_longest_task(settings, chunk_size);
     pass->allocator =
         slab_allocator_new(settings->purpose == PASS_GATHERS_ROWS ? 0 : MAX(config->memory / 8, 1));

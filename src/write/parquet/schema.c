@@ -16,7 +16,7 @@ int64_t parquet_row_group_bytes(int64_t memory)
 
 int64_t parquet_wide_group_memory(int64_t memory)
 {
-    return MAX(memory / 4, 12 * MIB);
+    return MAX(memory / 4, 10 * MIB);
 }
 
 bool field_append_name(const parquet_field *field, byte_buffer *out)
