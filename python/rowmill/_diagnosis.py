@@ -26,8 +26,12 @@ _FAULT_CURES: list[tuple[str, dict[str, Any]]] = [
     (r"\bquote_char\b", {"quote_char": ""}),
     (r"has 1 field.*\bskip_footer\b", {"skip_footer": 1}),
     (r"set pad_rows\b", {"pad_rows": True}),
+    (r"the delimiter needs quotes", {"delimiter": ", "}),
+    (r"the table has 1 column", {"skip_rows": 1}),
+    (r"the table has 1 column", {"delimiter": ";"}),
     (r"\bmultiline\b", {"multiline": True}),
     (r"", {"on_error": "skip"}),
+    (r"is a title, set skip_rows\b", {"skip_rows": 1}),
 ]
 
 _MISFIT_CURES = {"clean": True, "decimal_comma": True, "skip_after_header": 1}
@@ -101,15 +105,21 @@ def _try(inputs: list[Input], options: Mapping[str, Any]) -> Attempt | None:
 
 
 def _cures_for(fault: Error, options: Mapping[str, Any]) -> Iterator[dict[str, Any]]:
-    unquoted = re.sub(r'"[^"]*"', "", str(fault).removeprefix(fault.path or ""))
+    unquoted = re.sub(r'(?<!\\)"[^"]*"', "", str(fault).removeprefix(fault.path or ""))
     for pattern, cure in _FAULT_CURES:
         if re.search(pattern, unquoted) and all(options.get(name) is None for name in cure):
             yield cure
 
 
 def _gets_past(tried: Attempt, fault: Error, cure: Mapping[str, Any]) -> bool:
-    """A footer is skipped only if that is all it takes, since the last row may be data."""
-    if tried.fault is None or "skip_footer" in cure:
+    """A footer is skipped only if that is all it takes, since the last row may be data. The same
+    goes for another delimiter, which must not merge the columns either. A title needs a header
+    below it."""
+    if "skip_rows" in cure and tried.by_key("has_header") == {"": "false"}:
+        return False
+    if "delimiter" in cure and tried.first_rows and "has 1 column" not in str(fault):
+        return tried.fault is None and f"has {tried.first_rows.num_columns} columns" in str(fault)
+    if tried.fault is None or cure.keys() & {"skip_footer", "delimiter"}:
         return tried.fault is None and bool(tried.first_rows)
     is_of_encoding = "encoding" in str(tried.fault)
     if "encoding" in cure:

@@ -178,7 +178,7 @@ class Options(PlanOptions, total=False):
     pattern: Annotated[
         str | None,
         "regex: named groups are the columns; or common, combined, vhost_combined, nginx, "
-        "apache_error, syslog, log4j, python, glog, logcat or timestamped (detected).",
+        "apache_error, syslog, log4j, python, glog, logcat, dmesg or timestamped (detected).",
     ]
     multiline: Annotated[bool | None, "regex: lines that do not match continue the record before."]
     year: Annotated[int | None, "regex: the year of the first date that lacks one."]

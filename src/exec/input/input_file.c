@@ -1,6 +1,7 @@
 #include "exec/input/input_file.h"
 
 #include <assert.h>
+#include <stdio.h>
 #include <stdlib.h>
 
 #include "adapter/open_context.h"
@@ -19,6 +20,9 @@ enum { SAMPLED_FILES = 64, SAMPLED_BYTES = 4 * (HEAD_BYTES + 1) };
 
 enum { ASSUMED_PIPE_BYTES = 256 * MIB };
 
+/* An error waits for at most this many bytes to be decompressed in search of damage. */
+enum { MAX_VERIFIED_BYTES = 64 * MIB, VERIFIED_BLOCK_BYTES = 256 * KIB };
+
 rowmill_status input_locate_error(const input_file *file, rowmill_error *error)
 {
     if (error->status == ROWMILL_OUT_OF_MEMORY || error->status == ROWMILL_CANCELLED ||
@@ -31,6 +35,56 @@ rowmill_status input_locate_error(const input_file *file, rowmill_error *error)
     }
     error_name_file(error, file->name, error->line);
     return error->status;
+}
+
+/* Decompresses the file again, from its start. Sets `is_whole` if that reaches its end. */
+static rowmill_status verify_checksums(const input_file *file, bool *is_whole, rowmill_error *error)
+{
+    const scan_config *config = file->config;
+    decoded_input_settings settings = {.is_raw = true,
+                                       .kernel = config->kernel,
+                                       .thread_memory = config->memory / 4,
+                                       .max_window_size = config->max_window_size};
+    char *scratch = malloc(VERIFIED_BLOCK_BYTES);
+    if (scratch == NULL)
+        return error_out_of_memory(error);
+    decoded_input *bytes = NULL;
+    rowmill_status status =
+        decoded_input_open(config->source, file->index, &settings, &bytes, error);
+    for (int64_t at = 0; status == ROWMILL_OK && !*is_whole && at < MAX_VERIFIED_BYTES;
+         at += VERIFIED_BLOCK_BYTES) {
+        size_t got = 0;
+        decoded_input_release(bytes, at);
+        status =
+            decoded_input_read(bytes, at, INT64_MAX, scratch, VERIFIED_BLOCK_BYTES, &got, error);
+        *is_whole = status == ROWMILL_OK && got < VERIFIED_BLOCK_BYTES;
+    }
+    decoded_input_close(bytes);
+    free(scratch);
+    return status;
+}
+
+void input_mention_damage(const input_file *file, rowmill_error *error)
+{
+    bool is_of_content =
+        error->status == ROWMILL_PARSE_ERROR || error->status == ROWMILL_SCHEMA_ERROR;
+    if (!is_of_content || file->bytes == NULL || decoded_input_compression(file->bytes) == NULL ||
+        error->offset < 0)
+        return;
+    int64_t stored_size = source_stored_size(file->config->source, file->index);
+    rowmill_error damage = {0};
+    bool is_whole = false;
+    if (stored_size >= 0 && stored_size <= MAX_VERIFIED_BYTES)
+        (void)verify_checksums(file, &is_whole, &damage);
+    size_t size = strlen(error->message);
+    char *end = error->message + size;
+    if (damage.status == ROWMILL_PARSE_ERROR && strstr(error->message, damage.message) == NULL)
+        (void)snprintf(end, sizeof error->message - size, "; the cause may be that %.500s",
+                       damage.message);
+    else if (damage.status != ROWMILL_PARSE_ERROR && !is_whole)
+        (void)snprintf(end, sizeof error->message - size,
+                       "; the checksum was not reached, so the %s data may also be damaged",
+                       decoded_input_compression(file->bytes));
 }
 
 /* Replaces the adapter's result by a deeper cause, if there is one: a failed read, or bytes in the
@@ -204,6 +258,8 @@ static rowmill_status read_header(input_file *file, const decoded_input_settings
                             .declared = opening->declared};
     file->bytes = reader.bytes;
     head_reader_free(&reader);
+    if (status != ROWMILL_OK && (*adapter == NULL || format_reads(*adapter) != READS_CONTAINER))
+        input_mention_damage(file, error);
     return status == ROWMILL_OK ? status : input_locate_error(file, error);
 }
 

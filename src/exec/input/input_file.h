@@ -45,4 +45,9 @@ void input_release(input_file *file);
 /* Adds the file's name, and the line of error->offset, to an error that has no place yet. */
 rowmill_status input_locate_error(const input_file *file, rowmill_error *error);
 
+/* Damaged compressed data decodes to garbled rows long before its checksum fails. This looks for
+ * such damage, and adds it to an error in the file's content. It is slow, so call it only for an
+ * error that ends the read. The file must not be read as a container. */
+void input_mention_damage(const input_file *file, rowmill_error *error);
+
 #endif

@@ -6,6 +6,7 @@
 
 #include "adapter/sink_errors.h"
 #include "base/error.h"
+#include "exec/input/format_registry.h"
 #include "table/batch/cast.h"
 #include "table/related/table_count.h"
 
@@ -281,6 +282,9 @@ static rowmill_status accept_segment(read_pass *pass, const parse_task *task,
     assert(cursor_equals(&segment->start, &pass->verified));
     if (task->file != NULL)
         segment_locate_errors(segment, task->file);
+    if (task->file != NULL && segment->error != NULL &&
+        format_reads(pass->settings.config->adapter) != READS_CONTAINER)
+        input_mention_damage(task->file, segment->error);
     for (size_t i = 0; i < FIGURE_COUNT; i++)
         pass->figures[i] += segment->figures[i];
     if (pass->first_file_with_text == NULL)

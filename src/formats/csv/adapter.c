@@ -6,6 +6,7 @@
  *                     which is the slow path
  *     grammar/        the options, and the reading of one record, which all of the above use
  */
+#include "formats/csv/detection/cell.h"
 #include "formats/csv/detection/delimiters.h"
 #include "formats/csv/open.h"
 #include "formats/csv/parse_chunk.h"
@@ -14,19 +15,50 @@
 #include "formats/formats.h"
 
 /* Any text can be read as CSV, so plain text gets the lowest score. A header such as <id>,<name>
- * looks like XML; its score beats the XML adapter's only together with a CSV file extension. */
-enum { SCORE_OF_TEXT = 1, SCORE_OF_TAGGED_HEADER = 15 };
+ * looks like XML; its score beats the XML adapter's only together with a CSV file extension, or if
+ * no element ends. A cell such as {6F96-19FF} beats JSON whose first key lacks its quotes. */
+enum {
+    SCORE_OF_TEXT = 1,
+    SCORE_OF_TAGGED_HEADER = 15,
+    SCORE_OF_BRACED_CELL = 25,
+    SCORE_OF_UNCLOSED_TAGS = 61
+};
+
+/* Returns the byte that follows a plain label in brackets at the start of `head`, or else 0. */
+static char byte_after_label(rowmill_text head, char closer)
+{
+    size_t at = 1;
+    while (at < head.size && !csv_is_any_of(head.data[at], "[]{}<>\"',=\r\n"))
+        at++;
+    if (at == 1 || at + 1 >= head.size || head.data[at] != closer)
+        return '\0';
+    return head.data[at + 1];
+}
+
+static bool lacks(rowmill_text head, rowmill_text part)
+{
+    return rowmill_text_find(head, part) == head.size;
+}
 
 static int recognize(rowmill_text head)
 {
     head = text_trim((rowmill_text){head.data, MIN(head.size, 4096)});
     if (head.size == 0)
         return SCORE_OF_TEXT;
-    if (memchr(head.data, '\0', head.size) != NULL || head.data[0] == '[' || head.data[0] == '{')
+    if (memchr(head.data, '\0', head.size) != NULL)
         return 0;
+    if (head.data[0] == '[')
+        return csv_is_any_of(byte_after_label(head, ']'), CSV_USUAL_DELIMITERS) ? SCORE_OF_TEXT : 0;
+    if (head.data[0] == '{')
+        return csv_is_any_of(byte_after_label(head, '}'), CSV_USUAL_DELIMITERS)
+                   ? SCORE_OF_BRACED_CELL
+                   : 0;
     if (head.data[0] != '<')
         return SCORE_OF_TEXT;
     bool is_cell = head.size > 1 && head.data[1] != '?' && head.data[1] != '!';
+    if (is_cell && csv_is_any_of(byte_after_label(head, '>'), ",;|") && lacks(head, TEXT("</")) &&
+        lacks(head, TEXT("/>")))
+        return SCORE_OF_UNCLOSED_TAGS;
     const char *end = csv_find_line_end(head.data, head.data + head.size);
     for (const char *at = head.data; is_cell && at < end; at++)
         if (strchr(CSV_USUAL_DELIMITERS, *at) != NULL)

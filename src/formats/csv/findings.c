@@ -98,7 +98,14 @@ static void report_dialect(rowmill_opening *opening, const csv_settings *setting
                              "the space after each delimiter is left out of the values (to keep "
                              "it, set delimiter to \"%c\")",
                              dialect->delimiter);
-    if (found->rival.delimiter != 0)
+    if (found->has_unsplit_first_line)
+        rowmill_opening_warn(
+            opening, "read as one column, because the first line does not split at spaces as the "
+                     "others do; it may be a title, or have no-break spaces (to split those, set "
+                     "delimiter to "
+                     "\"whitespace\", skip_rows to 1, has_header to false, and names; to "
+                     "keep them, set delimiter to \",\")");
+    else if (found->rival.delimiter != 0)
         warn_of_rival(opening, found);
     if (found->may_be_one_column)
         rowmill_opening_warn(opening,

@@ -122,13 +122,16 @@ static bool is_upper(char byte)
 }
 
 /* Compiling every layout takes milliseconds. This spares most files that are not logs the cost:
- * near the start of a record, outside quotes, is a time of day or a level that ends a word. */
+ * near the start of a record, outside quotes, is a time of day or a level that ends a word, or the
+ * kernel's uptime before a word. */
 static bool may_start_record(rowmill_text line)
 {
     enum { SEARCHED_BYTES = 120 };
     const char *end = line.data + MIN(line.size, SEARCHED_BYTES);
     for (const char *at = colors_skip(line.data); at < end && strchr("\"\t;=,", *at) == NULL;) {
         const char *start = at;
+        if (follows_model(at, "000000] ") && (is_upper(at[8]) || (at[8] >= 'a' && at[8] <= 'z')))
+            return true;
         bool is_clock = follows_model(at, "00:00:00");
         while (is_clock ? *at != '\0' && strchr("0123456789:.,+-Z", *at) != NULL : is_upper(*at))
             at++;

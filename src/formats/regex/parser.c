@@ -98,7 +98,9 @@ static COLD rowmill_status reject_line(const regex_format *format, rowmill_sink 
         return rowmill_sink_fail(sink, ROWMILL_OUT_OF_MEMORY, line.data, "out of memory");
     if (result == REGEX_GAVE_UP)
         return rowmill_sink_fail(sink, ROWMILL_LIMIT_ERROR, line.data, "pattern: " REGEX_ADVICE);
-    const char *cures = format->is_multiline ? "on_error" : "multiline or on_error";
+    /* A request has one line, so multiline would only hide a bad one in the record before. */
+    bool is_access = format->layout != NULL && (format->layout->flags & LOG_IS_ACCESS);
+    const char *cures = format->is_multiline || is_access ? "on_error" : "multiline or on_error";
     if (format->layout != NULL)
         return rowmill_sink_reject(sink, line.data, line.data, end,
                                    "the line is not in the %s log format (try pattern, %s)",

@@ -25,8 +25,10 @@
  * an ident of "-", and if none of them is "-". */
 #define IDENT FIELD(ident, "(?![0-9]++\\.[0-9]++\\.[0-9]|[0-9A-Fa-f]*+:)" WORD)
 #define USER FIELD(user, "(?<= - )(?!- )" WORD "(?: (?!\\[|- )" WORD ")*+|" WORD)
+/* Old servers do not escape a quote in the request. One after a space would open another field. */
+#define WITH_BARE_QUOTES "(?:(?! \").)+?(?=\" [0-9]{3} )"
 #define REQUEST FIELD(request, FIELD(method, "[A-Z]++") " " \
-    FIELD(path, "[^ \"\\\\]*+(?:\\\\.[^ \"\\\\]*+)*+") "(?: " FIELD(protocol, "HTTP/[0-9.]++") ")?|" IN_QUOTES)
+    FIELD(path, "[^ \"\\\\]*+(?:\\\\.[^ \"\\\\]*+)*+") "(?: " FIELD(protocol, "HTTP/[0-9.]++") ")?|" IN_QUOTES "|" WITH_BARE_QUOTES)
 #define COMMON FIELD(host, WORD) " " IDENT " " USER " \\[" FIELD(time, "[^\\]]++") "\\] \"" REQUEST "\" " \
     FIELD(status, "[0-9]{3}|-") " " FIELD(size, NUMBER "|-")
 #define COMBINED COMMON QUOTED(referer) QUOTED(user_agent)
@@ -36,7 +38,7 @@
 
 #define CLOCK "\\d\\d:\\d\\d:\\d\\d(?:[.,]" NUMBER ")?+"
 #define MONTH "(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)"
-#define ISO_TIME "\\d{4}[-/]\\d\\d[-/]\\d\\d[T ]" CLOCK "(?:Z| ?[+-]\\d\\d:?\\d\\d\\b| UTC| GMT)?+"
+#define ISO_TIME "\\d{4}[-/]\\d\\d[-/]\\d\\d[T ]" CLOCK "(?:Z| ?[+-]\\d\\d:?\\d\\d\\b|[+-]\\d\\d(?= )| UTC| GMT)?+"
 #define DATED_TIME ISO_TIME "|\\d\\d[ /-]" MONTH "[ /-]\\d{4} " CLOCK
 #define ANY_TIME FIELD(time, DATED_TIME "|\\d\\d[./-]\\d\\d[./-]\\d{4} " CLOCK "(?: [AP]M)?+|" CLOCK)
 #define BSD_TIME FIELD(time, MONTH " [ 0-9]?\\d " CLOCK)
@@ -140,6 +142,7 @@ static const log_layout LAYOUTS[] = {
         FIELD(file, "[^ :]++") ":" FIELD(line, NUMBER) "\\]" SPACE}, "%m%d %T"},
     {"logcat ", LOG_HAS_NOTES, {FIELD(time, "\\d\\d-\\d\\d " CLOCK) " ++" PID FIELD(tid, NUMBER) " " FIELD(level, "[VDIWEFA]") " "
         FIELD(tag, ".{0,100}?") " *+:" SPACE}, "%m-%d %T"},
+    {"dmesg ", TRACES, {"\\[ *+" FIELD(uptime, NUMBER "\\.[0-9]{6}") "\\]" SPACE}, NULL},
 
     {"timestamped ", TRACES | LOG_IS_VAGUE, {"\\[?" FIELD(time, DATED_TIME) "[\\],:]?" SPACES, "(?:- )?(?=.{0,80}?[A-Za-z]{2})"}, NULL},
     {"timestamped ", TRACES | LOG_IS_VAGUE, {"\\[" FIELD(time, "\\d\\d\\.\\d\\d " CLOCK) "\\]" SPACES}, "%m.%d %T"},

@@ -53,8 +53,9 @@ ROWMILL_MUST_CHECK rowmill_status log_layout_compile(const log_layout *layout, u
                                                      regex **compiled, rowmill_error *error);
 
 /* The names of all presets, for messages. */
-#define PRESET_NAMES                                                                              \
-    "common, combined, vhost_combined, nginx, apache_error, syslog, log4j, python, glog, logcat " \
+#define PRESET_NAMES                                                                               \
+    "common, combined, vhost_combined, nginx, apache_error, syslog, log4j, python, glog, logcat, " \
+    "dmesg "                                                                                       \
     "or timestamped"
 
 #endif

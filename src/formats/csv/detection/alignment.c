@@ -138,13 +138,20 @@ static bool count_lines(const csv_head *head, position_list *positions, bool *ha
 {
     rowmill_text rest = without_footer(head, skip_titles(head)), line;
     int64_t skipped = 0;
+    const char *below_header = NULL;
     for (bool is_first = true; next_line(head, &rest, &line);) {
-        if (skipped-- > 0 || text_trim(line).size == 0 || csv_is_rule(line))
+        /* A rule with gaps shows how far each name's column reaches. */
+        rowmill_text trimmed = text_trim(line);
+        if (line.data == below_header && csv_is_rule(line) &&
+            memchr(trimmed.data, ' ', trimmed.size) != NULL && !count_line(positions, line, true))
+            return false;
+        if (skipped-- > 0 || trimmed.size == 0 || csv_is_rule(line))
             continue;
         if (is_first) {
             *has_header = head->settings->has_header &&
                           (!head->settings->detects_header || !has_values(line));
             skipped = head->settings->skip_after_header;
+            below_header = *has_header ? rest.data : NULL;
         }
         if (!count_line(positions, line, is_first && *has_header))
             return false;

@@ -8,6 +8,7 @@
 #include "formats/csv/detection/delimiters.h"
 #include "formats/csv/detection/notes.h"
 #include "formats/csv/detection/quote_style.h"
+#include "rowmill/adapter.h"
 
 /* The bytes from which a candidate's quote style is found. The winner's is found from the head. */
 enum { QUOTE_SAMPLE_BYTES = 16 * KIB };
@@ -24,6 +25,7 @@ typedef struct {
     candidate second;
     /* A dialect that makes no table, but fits below the first line or is suggested by wide gaps. */
     csv_dialect near_miss;
+    bool has_unsplit_first_line;
 } contest;
 
 /* Whether a space follows every delimiter. The header must have the spaces too, because spaces that
@@ -110,6 +112,25 @@ static bool fits_head(const csv_layout *layout, const csv_head *head, size_t wid
     return true;
 }
 
+/* Whether spaces split the lines below the first into a table, but the first into another number of
+ * names. Telephone numbers also split evenly, so the table needs decimals, or a first line that
+ * only looks split because it has no-break spaces. */
+static bool only_first_line_misfits(const csv_sample *sample)
+{
+    if (sample->count < 3 || sample->rows[1].record.width < 2 ||
+        sample->rows[0].record.width == sample->rows[1].record.width ||
+        csv_count_same_width(sample, 1) < sample->count - 1)
+        return false;
+    rowmill_text first = csv_record_text(&sample->rows[0].record);
+    csv_kinds columns = csv_column_kinds(sample, 1);
+    if (rowmill_text_find(first, TEXT("\xC2\xA0")) < first.size)
+        return columns.values != 0;
+    uint64_t decimals = 0;
+    for (size_t i = 1; i < sample->count; i++)
+        decimals |= sample->rows[i].kinds.decimals;
+    return decimals != 0 && __builtin_popcountll(columns.numbers) > 1;
+}
+
 /* Splitting at spaces survives a value that is too long for its column, so it is preferred. Fixed
  * widths are needed if values hold spaces or are missing. */
 static bool try_aligned(contest *state, arena *memory)
@@ -124,6 +145,7 @@ static bool try_aligned(contest *state, arena *memory)
     bool words_fit = words.consistency.score > 0 && trial->first == 0 && !trial->lacks_first_name &&
                      fits_head(trial, head, words.consistency.width);
     bool has_quotes = trial->sample.count > 0 && trial->sample.rows[trial->first].starts_quoted;
+    state->has_unsplit_first_line = only_first_line_misfits(&trial->sample);
 
     size_t wide_gaps = 0;
     for (size_t i = 0; i < trial->sample.count; i++)
@@ -187,6 +209,7 @@ static csv_dialect decide(const contest *state, csv_detection *found)
         found->rival = has_table ? best->dialect : state->near_miss;
         if (found->rival.delimiter == usual.delimiter)
             found->rival.delimiter = 0;
+        found->has_unsplit_first_line = !has_table && state->has_unsplit_first_line;
         return usual;
     }
     found->may_be_one_column = best->consistency.is_doubtful;

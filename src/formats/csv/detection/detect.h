@@ -15,6 +15,7 @@ typedef struct {
     csv_dialect rival; /* It fits as well. Its delimiter is 0 if there is none. */
     bool has_header_in_comment;
     bool may_be_one_column;
+    bool has_unsplit_first_line; /* There is one column, but spaces would split the other lines. */
     bool may_have_plain_quotes;
 } csv_detection;
 

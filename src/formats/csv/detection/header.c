@@ -126,7 +126,7 @@ static bool words_recur(const csv_sample *sample, size_t row)
     return recurring != 0 && 3 * __builtin_popcountll(recurring) >= __builtin_popcountll(words);
 }
 
-/* Judges a row that has no values, and no word above a column of them. */
+/* Judges a row that has no values but years, and no word above a column of them. */
 static csv_header_verdict judge_words(const csv_sample *sample, size_t row)
 {
     const csv_sample_row *first = &sample->rows[row];
@@ -154,7 +154,7 @@ csv_header_verdict csv_judge_header(const csv_sample *sample, size_t row)
     if (names != 0 || has_several(dates_above_numbers))
         return CSV_HEADER_EVIDENT;
     if (values == 0)
-        return labels == 0 ? judge_words(sample, row) : CSV_HEADER_ASSUMED;
+        return labels == 0 || top.words != 0 ? judge_words(sample, row) : CSV_HEADER_ASSUMED;
     if (row + 1 == sample->count)
         return top.words == 0 ? CSV_HEADER_ABSENT : CSV_HEADER_DOUBTFUL;
     return alike != 0 && !may_be_labels(sample, row, values, below) ? CSV_HEADER_ABSENT

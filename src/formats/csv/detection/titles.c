@@ -130,6 +130,13 @@ static csv_titles spare_tables(const csv_sample *sample, csv_titles titles)
     return titles;
 }
 
+/* Whether a row has several years above other numbers, as in Region,2020,2021. */
+static bool has_years_as_names(const csv_sample *sample, size_t row)
+{
+    csv_kinds below = csv_column_kinds(sample, row + 1);
+    return __builtin_popcountll(sample->rows[row].kinds.years & below.numbers & ~below.years) > 1;
+}
+
 static csv_titles find_titles(const csv_sample *sample)
 {
     table_size table = measure_table(sample);
@@ -163,7 +170,8 @@ static csv_titles find_titles(const csv_sample *sample)
     bool has_sign = is_set_apart || is_remark || (is_phrase && header->filled > 2);
     bool looks_like_header =
         has_names && (sample->dialect.separation == CSV_DELIMITED && are_sparse
-                          ? has_sign || csv_heads_value_column(sample, first)
+                          ? has_sign || csv_heads_value_column(sample, first) ||
+                                has_years_as_names(sample, first)
                           : is_set_apart || csv_judge_header(sample, first) == CSV_HEADER_EVIDENT);
     /* A full-width row with a few filled cells, right above the table, may be a header with some
      * empty names, so it is never skipped. */
