@@ -15,6 +15,7 @@ from rowmill._sources import Input
 _PIECE_BYTES = 64 << 10
 _FOR_FILES = {name for name, _, scope in _native.list_options() if scope == "format"}
 _FOR_FILES |= {"format", "encoding", "member", "filesystem", "xsd", "all_columns"}
+_FOR_FILES -= {"split_by"}
 
 
 @takes({name: option for name, option in SCAN_OPTIONS.items() if name not in _FOR_FILES})

@@ -224,8 +224,11 @@ static bool bind_in_tables(const path_catalog *catalog, name_reference *referenc
     *found = find_in_tables(catalog, reference->spelled, &is_ambiguous);
     if (is_ambiguous && unmatched->status == ROWMILL_OK) {
         rowmill_error_set(unmatched, ROWMILL_PLAN_ERROR,
-                          "%s names it, but several tables have it (write table.column)",
-                          USE_NAMES[reference->use]);
+                          "%s names it, but several tables have it (%s)", USE_NAMES[reference->use],
+                          reference->use == USE_FILTER
+                              ? "an expression can read only rows that make one table: apply it to "
+                                "the tables afterwards"
+                              : "write table.column");
         error_name_column(unmatched, reference->spelled);
     }
     rowmill_text table = table_of_column(reference->spelled, TEXT(VALUE_COLUMN));

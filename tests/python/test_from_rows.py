@@ -133,3 +133,11 @@ def test_wrong_rows_and_options_are_refused():
     with pytest.raises(TypeError, match="delimiter"):
         rowmill.from_rows([], delimiter=";")
     assert rowmill.from_rows(iter([])).to_arrow().num_rows == 0
+
+
+def test_a_zero_byte_does_not_end_the_name_of_a_column():
+    rows = [{"a\0b": 1, "a\0c": 2}]
+    builder = rowmill.TableBuilder()
+    builder.extend(rows)
+    for table in (rowmill.from_rows(rows).to_arrow(), builder.finish()):
+        assert table.to_pylist() == [{"a\\u0000b": 1, "a\\u0000c": 2}]

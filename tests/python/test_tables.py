@@ -7,6 +7,7 @@ import os
 import subprocess
 import sys
 
+import openpyxl
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
@@ -112,6 +113,9 @@ def test_rows_chooses_the_tables():
     [
         (b'{"v": 1, "t": "a"}\n{"t": "b", "v": "x"}\n{"t": "a", "v": 2}\n', {}),
         (b"t,v\na,1\nb,x\na,2\n", {}),
+        (b't=a v=1\nv=x t="\\u0062"\nt=a v=2\n', {}),
+        (b"a 1\nb x\na 2\n", {"pattern": r"(?P<t>\w) (?P<v>\w)"}),
+        (b"#Version: 1.0\n#Fields: t v\na 1\n#Fields: v t\nx b\n2 a\n", {}),
         (b'<r><e t="a" v="1"/><e t="b" v="x"/><e t="a" v="2"/></r>', {"rows": "e"}),
         (b"<r><e><v>1</v><t>a</t></e><e><v>x</v><t>b</t></e><e><v>2</v><t>a</t></e></r>", {}),
         (b'{"e": [{"t": "a", "v": 1}, {"t": "b", "v": "x"}, {"t": "a", "v": 2}]}', {}),
@@ -121,6 +125,48 @@ def test_split_by_gives_each_value_its_own_schema(source, options):
     tables = read(source, split_by="t", **options)
     tables.pop("_document", None)
     assert tables == {"a": [{"t": "a", "v": 1}, {"t": "a", "v": 2}], "b": [{"t": "b", "v": "x"}]}
+
+
+def test_split_by_divides_a_detected_log():
+    line = b'10.0.0.1 - %s [01/Mar/2024:10:00:00 +0000] "GET / HTTP/1.1" 200 %d\n'
+    source = b"".join(line % (user, i) for i, user in enumerate([b"ann", b"-", b"bo", b"ann"]))
+    rows = rowmill.read(source).to_pylist()
+    expected = {"ann": [rows[0], rows[3]], "rows": [rows[1]], "bo": [rows[2]]}
+    assert read(source, split_by="user") == expected
+
+
+@pytest.mark.parametrize("name", ["t", "Sheet.t"])
+def test_split_by_divides_the_sheets_that_have_its_column(name):
+    book = openpyxl.Workbook()
+    for row in [("v", "t"), (1, "a"), ("x", 7), (2.5, None), (2, "a")]:
+        book.active.append(row)
+    other = book.create_sheet("Other")
+    other.append(["n"])
+    other.append([5])
+    book.save(saved := io.BytesIO())
+    assert read(saved.getvalue(), split_by=name) == {
+        "a": [{"v": 1, "t": "a"}, {"v": 2, "t": "a"}],
+        "7": [{"v": "x", "t": 7}],
+        "Sheet": [{"v": 2.5, "t": None}],
+        "Other": [{"n": 5}],
+    }
+
+
+@pytest.mark.parametrize("give", [list, iter])
+def test_split_by_divides_rows_from_python(give):
+    rows = [{"v": [1, 2], "e": {"t": 'a"'}}, {"e": {"t": 7}, "v": "x"}, {"e": None, "v": 0.5}]
+    tables = rowmill.from_rows(give(rows), split_by="e.t").to_tables()
+    assert list(tables) == ['a"', 'a"__v', "7", "rows"]
+    assert tables['a"__v']["value"].to_pylist() == [1, 2]
+    assert tables["7"].to_pylist() == [{"_id": 1, "e__t": 7, "v": "x"}]
+    assert tables["rows"]["v"].to_pylist() == [0.5]
+
+
+@pytest.mark.parametrize(
+    "source", [b't="a\\u0000b"\nt="a\\u0000c"\n', b'{"t": "a\\u0000b"}\n{"t": "a\\u0000c"}\n']
+)
+def test_a_zero_byte_does_not_end_the_name_of_a_table(source):
+    assert list(read(source, split_by="t")) == ["a\\u0000b", "a\\u0000c"]
 
 
 def test_split_by_follows_a_path_and_keeps_rows_without_a_value():
@@ -137,6 +183,7 @@ def test_split_by_follows_a_path_and_keeps_rows_without_a_value():
     [
         (b"", b'{"t": "t%d", "v": %d}\n', b"", {}),
         (b"t,v\n", b"t%d,%d\n", b"", {}),
+        (b"", b"t=t%d v=%d\n", b"", {}),
         (b"<r>", b'<e t="t%d" v="%d"/>', b"</r>", {"rows": "e"}),
     ],
 )

@@ -3,7 +3,8 @@
 
 #include <math.h>
 
-#include "adapter/sink.h"
+#include "adapter/row_detection/row_tables.h"
+#include "adapter/skeleton.h"
 #include "base/escapes.h"
 #include "base/hex.h"
 #include "lines.h"
@@ -152,21 +153,57 @@ static const char *put_any(rowmill_builder *builder, column *field, const char *
     return source.data + source.size;
 }
 
+/* Returns the plain value at `path` in the mapping, which is empty if it has none. */
+static rowmill_text find_split_value(rowmill_builder *builder, const char *at, rowmill_text path)
+{
+    for (at++; *at != '}'; at += *at == ',') {
+        const char *value = skip_string(at) + 1;
+        rowmill_text rest = path;
+        bool is_on_path = flat_path_take(&rest, unquote(builder, text_between(at, value - 1)));
+        at = skip_value(value);
+        if (is_on_path && rest.size > 0 && *value == '{')
+            return find_split_value(builder, value, rest);
+        if (is_on_path && rest.size == 0 && strchr("{[n", *value) == NULL) {
+            rowmill_text text = text_trim(text_between(value, at));
+            return text.data[0] == '"' ? unquote(builder, text) : text;
+        }
+    }
+    return TEXT("");
+}
+
+static const char *put_row(const row_tables *tables, rowmill_sink *sink, rowmill_text line)
+{
+    rowmill_builder *builder = sink->builder;
+    if (!tables->wraps_rows)
+        return put_members(builder, builder->row, line.data);
+    column *row = row_tables_open_row(sink, find_split_value(builder, line.data, tables->split_by),
+                                      tables->name);
+    if (row != NULL) {
+        put_members(builder, row, line.data);
+        builder_close_struct(builder, row);
+    }
+    return line.data + line.size;
+}
+
 static rowmill_status parse(void *parser, const rowmill_chunk *chunk, rowmill_sink *sink,
                             size_t *consumed)
 {
-    (void)parser;
+    const row_tables *tables = parser;
+    skeleton_share_row(sink, tables->wraps_rows);
     rowmill_status status = ROWMILL_OK;
     rowmill_text line;
     *consumed = 0;
     for (size_t next = 0; status == ROWMILL_OK && rowmill_chunk_next_line(chunk, &next, &line) &&
                           sink_begin_row(sink, line.data);
          *consumed = next)
-        status = sink_end_row(sink, put_members(sink->builder, sink->builder->row, line.data));
+        status = sink_end_row(sink, put_row(tables, sink, line));
     return status;
 }
 
 const rowmill_adapter ROWS_ADAPTER = {.version = ROWMILL_ADAPTER_VERSION,
                                       .name = "rows from Python",
+                                      .options = (const char *const[]){"split_by", NULL},
+                                      .open = row_tables_open_format,
+                                      .close = row_tables_close_format,
                                       .split = rowmill_split_at_line,
                                       .parse = parse};

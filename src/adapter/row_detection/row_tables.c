@@ -1,7 +1,11 @@
 #include "adapter/row_detection/row_tables.h"
 
+#include <stdlib.h>
+
+#include "adapter/skeleton.h"
 #include "base/error.h"
 #include "plan/table_names.h"
+#include "table/column/faults.h"
 
 /* Names the table after the last step of the path that is not a "*". */
 static rowmill_status name_after_path(row_tables *tables, tree_kind kind, rowmill_text source,
@@ -80,4 +84,40 @@ rowmill_status row_tables_init(row_tables *tables, rowmill_opening *opening, tre
 void row_tables_free(row_tables *tables)
 {
     arena_free(&tables->texts);
+}
+
+rowmill_status row_tables_init_listed(row_tables *tables, rowmill_opening *opening,
+                                      rowmill_error *error)
+{
+    return row_tables_init(tables, opening, TREE_JSON, NULL, ROWS_ARE_LISTED, error);
+}
+
+void row_tables_close_format(void *tables)
+{
+    row_tables_free(tables);
+    free(tables);
+}
+
+rowmill_status row_tables_open_format(rowmill_opening *opening, void **opened, rowmill_error *error)
+{
+    row_tables *tables = calloc(1, sizeof *tables);
+    if (tables == NULL)
+        return error_out_of_memory(error);
+    rowmill_status status = row_tables_init_listed(tables, opening, error);
+    if (status == ROWMILL_OK)
+        *opened = tables;
+    else
+        row_tables_close_format(tables);
+    return status;
+}
+
+column *row_tables_open_row(rowmill_sink *sink, rowmill_text value, rowmill_text home)
+{
+    skeleton_step step = value.size > 0 ? step_to_split_table(value) : step_to_table(home);
+    column *table = skeleton_expect(sink, &step);
+    if (!column_is_map(table) && builder_open_struct(sink->builder, table))
+        return table;
+    builder_fail(sink->builder, table, ROWMILL_PLAN_ERROR,
+                 "it is a table, so types can declare only its columns");
+    return NULL;
 }

@@ -36,6 +36,20 @@ ROWMILL_MUST_CHECK rowmill_status row_tables_init(row_tables *tables, rowmill_op
                                                   row_place place, rowmill_error *error);
 void row_tables_free(row_tables *tables);
 
+/* The same, for a format whose files are only a list of rows. */
+ROWMILL_MUST_CHECK rowmill_status row_tables_init_listed(row_tables *tables,
+                                                         rowmill_opening *opening,
+                                                         rowmill_error *error);
+
+/* `open` and `close` for such an adapter, if a row_tables is all that it needs to know. */
+rowmill_status row_tables_open_format(rowmill_opening *opening, void **opened,
+                                      rowmill_error *error);
+void row_tables_close_format(void *tables);
+
+/* Opens a row of the table that a value of `split_by` names, or of `home` if that value is empty.
+ * Returns its struct, which the caller closes, or NULL if the row has failed. */
+struct column *row_tables_open_row(rowmill_sink *sink, rowmill_text value, rowmill_text home);
+
 /* Whether the next element belongs to some table, even if it is not a row. */
 static inline bool row_tables_take_all(const row_tables *tables, size_t entered_count)
 {

@@ -68,10 +68,12 @@ static rowmill_status find_named_adapter(const rowmill_options *options, const c
     return status;
 }
 
-static bool has_option_of(const rowmill_options *options, const rowmill_adapter *adapter)
+/* Whether an option is set that `adapter` takes and `other` does not. */
+static bool has_option_of(const rowmill_options *options, const rowmill_adapter *adapter,
+                          const rowmill_adapter *other)
 {
     for (const char *const *name = adapter->options; *name != NULL; name++)
-        if (options_has(options, *name))
+        if (options_has(options, *name) && !adapter_has_option(other, *name))
             return true;
     return false;
 }
@@ -80,7 +82,7 @@ static bool has_option_of(const rowmill_options *options, const rowmill_adapter 
 static bool yields_to_csv(const rowmill_options *options, const rowmill_adapter *adapter)
 {
     return (adapter == &REGEX_ADAPTER || adapter == &W3C_ADAPTER || adapter == &ZEEK_ADAPTER) &&
-           has_option_of(options, &CSV_ADAPTER);
+           has_option_of(options, &CSV_ADAPTER, adapter);
 }
 
 const rowmill_adapter *format_recognize(const rowmill_options *options, rowmill_text head,
@@ -89,7 +91,7 @@ const rowmill_adapter *format_recognize(const rowmill_options *options, rowmill_
     const rowmill_adapter *best = NULL;
     const rowmill_adapter *adapter = NULL;
     int best_score = 0;
-    if ((forms & READS_TEXT) && has_option_of(options, &REGEX_ADAPTER))
+    if ((forms & READS_TEXT) && has_option_of(options, &REGEX_ADAPTER, &CSV_ADAPTER))
         return &REGEX_ADAPTER;
     if ((forms & READS_TEXT) && options_has(options, "widths"))
         return &FIXED_ADAPTER;

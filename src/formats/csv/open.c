@@ -380,8 +380,7 @@ static rowmill_status open_format(open_state *state, bool is_fixed)
 static rowmill_status find_split_column(const open_state *state)
 {
     csv_format *format = state->format;
-    rowmill_status status = row_tables_init(&format->tables, state->opening, TREE_JSON, NULL,
-                                            ROWS_ARE_LISTED, state->error);
+    rowmill_status status = row_tables_init_listed(&format->tables, state->opening, state->error);
     while (format->split_index < format->width &&
            !text_equals(format->names[format->split_index], format->tables.split_by))
         format->split_index++;

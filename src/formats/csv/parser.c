@@ -3,7 +3,7 @@
 #include <assert.h>
 #include <stdlib.h>
 
-#include "adapter/skeleton.h"
+#include "adapter/sink.h"
 #include "formats/csv/detection/header.h"
 #include "formats/csv/grammar/quoting.h"
 #include "formats/csv/grammar/skipped.h"
@@ -99,14 +99,9 @@ static void put_into_table(csv_parser *parser, size_t width)
     rowmill_text name = index < MIN(width, format->width) && !parser->fields[index].is_null
                             ? text_of_field(parser, parser->fields[index])
                             : TEXT("");
-    skeleton_step step =
-        name.size > 0 ? step_to_split_table(name) : step_to_table(format->tables.name);
-    column *table = skeleton_expect(parser->sink, &step);
-    if (column_is_map(table) || !builder_open_struct(builder, table)) {
-        builder_fail(builder, table, ROWMILL_PLAN_ERROR,
-                     "it is a table, so types can declare only its columns");
+    column *table = row_tables_open_row(parser->sink, name, format->tables.name);
+    if (table == NULL)
         return;
-    }
     for (size_t i = 0; i < format->width; i++) {
         column *field = builder_find_field(builder, table, &(field_key){.name = format->names[i]});
         if (i < width && !parser->fields[i].is_null)

@@ -43,6 +43,7 @@ static void close_format(void *any_format)
 {
     directive_format *format = any_format;
     buffer_free(&format->first_layout);
+    row_tables_free(&format->tables);
     free(format);
 }
 
@@ -81,12 +82,13 @@ static rowmill_status open_format(rowmill_opening *opening, log_dialect dialect,
     line_layout layout = {0};
     bool ok = read_header(opening, dialect, &layout) && layout_save(&layout, &format->first_layout);
     layout_free(&layout);
-    if (!ok) {
+    rowmill_status status =
+        ok ? row_tables_init_listed(&format->tables, opening, error) : error_out_of_memory(error);
+    if (status == ROWMILL_OK)
+        *opened = format;
+    else
         close_format(format);
-        return error_out_of_memory(error);
-    }
-    *opened = format;
-    return ROWMILL_OK;
+    return status;
 }
 
 static rowmill_status open_w3c(rowmill_opening *opening, void **opened, rowmill_error *error)
@@ -99,14 +101,16 @@ static rowmill_status open_zeek(rowmill_opening *opening, void **opened, rowmill
     return open_format(opening, DIALECT_ZEEK, opened, error);
 }
 
+static const char *const OPTIONS[] = {"split_by", NULL};
+
 /* Like a carried value, a directive holds for all later lines, so partitions cannot be guessed. */
-#define DIRECTIVE_ADAPTER(dialect)                                                   \
-    {                                                                                \
-        .version = ROWMILL_ADAPTER_VERSION, .flags = ROWMILL_ADAPTER_CARRIES_VALUES, \
-        .name = #dialect, .recognize = recognize_##dialect, .open = open_##dialect,  \
-        .close = close_format, .split = rowmill_split_at_line,                       \
-        .new_parser = directives_new_parser, .free_parser = directives_free_parser,  \
-        .parse = directives_parse                                                    \
+#define DIRECTIVE_ADAPTER(dialect)                                                     \
+    {                                                                                  \
+        .version = ROWMILL_ADAPTER_VERSION, .flags = ROWMILL_ADAPTER_CARRIES_VALUES,   \
+        .name = #dialect, .options = OPTIONS, .recognize = recognize_##dialect,        \
+        .open = open_##dialect, .close = close_format, .split = rowmill_split_at_line, \
+        .new_parser = directives_new_parser, .free_parser = directives_free_parser,    \
+        .parse = directives_parse                                                      \
     }
 
 const rowmill_adapter W3C_ADAPTER = DIRECTIVE_ADAPTER(w3c);

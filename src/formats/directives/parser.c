@@ -5,6 +5,7 @@
 #include <stdlib.h>
 
 #include "adapter/line_records.h"
+#include "adapter/skeleton.h"
 #include "formats/directives/zeek_values.h"
 
 typedef struct {
@@ -84,7 +85,7 @@ rowmill_status directives_new_parser(const void *any_format, rowmill_sink *sink,
         return ROWMILL_OUT_OF_MEMORY;
     }
     /* A log without records still has its columns. */
-    for (size_t i = 0; i < parser->fields.count; i++)
+    for (size_t i = 0; i < parser->fields.count && !parser->format->tables.wraps_rows; i++)
         find_column(sink->builder, &parser->fields.items[i]);
     *out = parser;
     return ROWMILL_OK;
@@ -170,6 +171,33 @@ static void put_field(directive_parser *parser, rowmill_builder *builder, log_fi
     }
 }
 
+static rowmill_text find_split_value(const directive_parser *parser, rowmill_builder *builder)
+{
+    for (size_t i = parser->fields.count; i-- > 0;) {
+        const log_field *field = &parser->fields.items[i];
+        if (text_equals(field->name, parser->format->tables.split_by) &&
+            !text_equals(field->text, parser->marks.unset))
+            return field->is_quoted ? undouble_quotes(builder, field->text) : field->text;
+    }
+    return TEXT("");
+}
+
+/* Puts the line as a row of the table that its value of `split_by` names. */
+static void put_into_table(directive_parser *parser, rowmill_sink *sink)
+{
+    rowmill_builder *builder = sink->builder;
+    column *row =
+        row_tables_open_row(sink, find_split_value(parser, builder), parser->format->tables.name);
+    if (row == NULL)
+        return;
+    for (size_t i = 0; i < parser->fields.count; i++) {
+        log_field *field = &parser->fields.items[i];
+        field->target = builder_find_field(builder, row, &(field_key){.name = field->name});
+        put_field(parser, builder, field);
+    }
+    builder_close_struct(builder, row);
+}
+
 static rowmill_status read_record(directive_parser *parser, rowmill_sink *sink, rowmill_text line,
                                   const char *end)
 {
@@ -185,8 +213,11 @@ static rowmill_status read_record(directive_parser *parser, rowmill_sink *sink, 
         return rowmill_sink_reject(sink, line.data, line.data, end,
                                    "the line has %zu value%s, but %s names %zu (try on_error)",
                                    count, count == 1 ? "" : "s", directive, parser->fields.count);
-    for (size_t i = 0; i < count; i++)
-        put_field(parser, sink->builder, &parser->fields.items[i]);
+    if (parser->format->tables.wraps_rows)
+        put_into_table(parser, sink);
+    else
+        for (size_t i = 0; i < count; i++)
+            put_field(parser, sink->builder, &parser->fields.items[i]);
     return sink_end_row(sink, end);
 }
 
@@ -210,6 +241,7 @@ rowmill_status directives_parse(void *any_parser, const rowmill_chunk *chunk, ro
     if (!text_equals(state, buffer_text(&parser->saved_layout)) &&
         !(layout_load(&parser->layout, state) && list_fields(parser)))
         return ROWMILL_OUT_OF_MEMORY;
+    skeleton_share_row(sink, parser->format->tables.wraps_rows);
     rowmill_text line;
     *consumed = 0;
     for (size_t next = 0; rowmill_chunk_next_line(chunk, &next, &line); *consumed = next) {

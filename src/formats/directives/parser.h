@@ -2,6 +2,7 @@
 #ifndef FORMATS_DIRECTIVES_PARSER_H
 #define FORMATS_DIRECTIVES_PARSER_H
 
+#include "adapter/row_detection/row_tables.h"
 #include "formats/directives/layout.h"
 #include "rowmill/adapter.h"
 
@@ -12,6 +13,7 @@
 typedef struct {
     log_dialect dialect;
     byte_buffer first_layout; /* What the lines above the first record say, as a saved layout. */
+    row_tables tables;
 } directive_format;
 
 rowmill_status directives_new_parser(const void *any_format, rowmill_sink *sink, void **out);

@@ -2,30 +2,10 @@
  * columns bounds the stack. */
 #include "formats/json/put_value.h"
 
-/* Arrow's field names end at a zero byte, so a zero byte in a key is written as \u0000. */
-rowmill_text json_field_name(rowmill_builder *builder, rowmill_text key)
-{
-    if (LIKELY(memchr(key.data, 0, key.size) == NULL))
-        return key;
-    const rowmill_text escape = TEXT("\\u0000");
-    char *name = builder_scratch(builder, key.size * escape.size);
-    if (name == NULL)
-        return key;
-    char *end = name;
-    for (size_t i = 0; i < key.size; i++) {
-        if (key.data[i] == '\0')
-            end = mempcpy(end, escape.data, escape.size);
-        else
-            *end++ = key.data[i];
-    }
-    return text_between(name, end);
-}
-
 static column *find_field(rowmill_builder *builder, column *parent, field_key key)
 {
     if (column_is_map(parent))
         return builder_put_key(builder, parent, key.name);
-    key.name = json_field_name(builder, key.name);
     return builder_find_field(builder, parent, &key);
 }
 

@@ -14,9 +14,6 @@ typedef struct {
     const json_shape *shape;
 } json_putter;
 
-/* Returns the name of the field for a key. It lasts until the row ends. */
-rowmill_text json_field_name(rowmill_builder *builder, rowmill_text key);
-
 /* Resolves escapes into memory that lasts until the row ends. Returns false if memory runs out. */
 HOT_INLINE bool json_decode_for_row(rowmill_builder *builder, json_scalar *token)
 {

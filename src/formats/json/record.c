@@ -62,7 +62,6 @@ static json_node *new_node(json_record_parser *parser, json_node *parent, column
 static column *find_field(const json_record_parser *parser, const json_node *object,
                           rowmill_text name)
 {
-    name = json_field_name(parser->sink->builder, name);
     return builder_find_field(parser->sink->builder, object->field,
                               &(field_key){name, ROLE_MEMBER, TEXT(""), TEXT("")});
 }

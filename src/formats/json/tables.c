@@ -48,7 +48,7 @@ static rowmill_text find_split_value(placing *job)
         json_scan_scalar(job->ahead.scanner, at, &token) == NULL || token.text.data == NULL)
         return TEXT("");
     if (json_decode(&token, &job->outline->value_scratch, &value))
-        return json_field_name(job->sink->builder, value);
+        return value;
     job->ahead.is_undecided = true;
     json_fail(job->ahead.scanner, at, JSON_OUT_OF_MEMORY);
     return TEXT("");
@@ -72,7 +72,7 @@ static skeleton_step choose_step(placing *job, row_state state, bool has_key)
         return step_to_split_table(value);
     if (skeleton_depth(job->sink) > 0 && element->is_item)
         return (skeleton_step){.kind = STEP_TO_ITEM};
-    rowmill_text name = json_field_name(job->sink->builder, element->name);
+    rowmill_text name = element->name;
     if (skeleton_depth(job->sink) > 0)
         return (skeleton_step){STEP_TO_FIELD, {.name = name}};
     if (tables->wraps_rows)

@@ -2,6 +2,8 @@
 #include <stdlib.h>
 
 #include "adapter/line_records.h"
+#include "adapter/row_detection/row_tables.h"
+#include "adapter/skeleton.h"
 #include "base/escapes.h"
 #include "formats/formats.h"
 #include "formats/logfmt/pair.h"
@@ -14,8 +16,9 @@ typedef struct {
 
 /* One worker's parser. */
 typedef struct {
+    const row_tables *tables;
     ARRAY_OF(logfmt_pair) pairs; /* The pairs of the current line. */
-    /* Indexed by slot. The entry for ROWMILL_ROW predicts a line's first field. */
+    /* Indexed by slot. The entry for the row's struct predicts a line's first field. */
     ARRAY_OF(field_history) histories;
     uint64_t line_number;
 } logfmt_parser;
@@ -58,10 +61,13 @@ static int recognize(rowmill_text head)
 
 static rowmill_status new_parser(const void *format, rowmill_sink *sink, void **parser)
 {
-    (void)format;
     (void)sink;
-    *parser = calloc(1, sizeof(logfmt_parser));
-    return *parser != NULL ? ROWMILL_OK : ROWMILL_OUT_OF_MEMORY;
+    logfmt_parser *made = malloc(sizeof *made);
+    if (made == NULL)
+        return ROWMILL_OUT_OF_MEMORY;
+    *made = (logfmt_parser){.tables = format};
+    *parser = made;
+    return ROWMILL_OK;
 }
 
 static void free_parser(void *any_parser)
@@ -74,19 +80,35 @@ static void free_parser(void *any_parser)
 
 /* Returns the column for `key`, or NULL if memory runs out. Keys mostly come in the same order on
  * every line, so the field that last followed `previous` is tried before a lookup. */
-static column *find_field(logfmt_parser *parser, rowmill_builder *builder, rowmill_slot previous,
-                          rowmill_text key)
+static column *find_field(logfmt_parser *parser, rowmill_builder *builder, column *row,
+                          rowmill_slot previous, rowmill_text key)
 {
     column *field =
         previous < parser->histories.count ? parser->histories.items[previous].next_field : NULL;
-    if (LIKELY(field != NULL && text_equals(field->key.name, key)))
+    if (LIKELY(field != NULL && field->parent == row && text_equals(field->key.name, key)))
         return field;
-    field = builder_find_field(builder, builder->row, &(field_key){.name = key});
-    while (parser->histories.count <= field->slot)
+    field = builder_find_field(builder, row, &(field_key){.name = key});
+    while (parser->histories.count <= MAX(field->slot, previous))
         if (!ARRAY_PUSH(&parser->histories, (field_history){0}))
             return NULL;
     parser->histories.items[previous].next_field = field;
     return field;
+}
+
+/* The result lasts until the row ends. If memory runs out, it fails the row. */
+static rowmill_text value_of(rowmill_builder *builder, const logfmt_pair *pair)
+{
+    rowmill_text value = pair->value.data != NULL ? pair->value : text_of(FLAG_VALUE);
+    char *decoded = pair->has_escapes ? builder_scratch(builder, value.size) : NULL;
+    return decoded != NULL ? (rowmill_text){decoded, escapes_decode(value, decoded)} : value;
+}
+
+static rowmill_text find_split_value(const logfmt_parser *parser, rowmill_builder *builder)
+{
+    for (size_t i = parser->pairs.count; i-- > 0;)
+        if (text_equals(parser->pairs.items[i].key, parser->tables->split_by))
+            return value_of(builder, &parser->pairs.items[i]);
+    return TEXT("");
 }
 
 static void put_pair(logfmt_parser *parser, rowmill_sink *sink, column *field,
@@ -97,14 +119,7 @@ static void put_pair(logfmt_parser *parser, rowmill_sink *sink, column *field,
     if (UNLIKELY(history->latest_line == parser->line_number))
         rowmill_sink_leave_out(sink, pair->key.data, TEXT("repeated_key"), true);
     history->latest_line = parser->line_number;
-    rowmill_text value = pair->value.data != NULL ? pair->value : text_of(FLAG_VALUE);
-    if (pair->has_escapes) {
-        char *decoded = builder_scratch(sink->builder, value.size);
-        if (decoded == NULL)
-            return;
-        value = (rowmill_text){decoded, escapes_decode(value, decoded)};
-    }
-    builder_put_text(sink->builder, field, value, TEXT_PLAIN);
+    builder_put_text(sink->builder, field, value_of(sink->builder, pair), TEXT_PLAIN);
 }
 
 static rowmill_status reject(rowmill_sink *sink, rowmill_text line, const char *fault,
@@ -141,21 +156,30 @@ static rowmill_status read_line(void *any_parser, rowmill_sink *sink, rowmill_te
     if (!has_value)
         return reject(sink, line, line.data, end, "the line has no key=value");
 
-    rowmill_slot previous = ROWMILL_ROW;
+    column *row = sink->builder->row;
+    if (parser->tables->wraps_rows &&
+        (row = row_tables_open_row(sink, find_split_value(parser, sink->builder),
+                                   parser->tables->name)) == NULL)
+        return sink_end_row(sink, end);
+    rowmill_slot previous = row->slot;
     for (size_t i = 0; i < parser->pairs.count; i++) {
-        column *field = find_field(parser, sink->builder, previous, parser->pairs.items[i].key);
+        column *field =
+            find_field(parser, sink->builder, row, previous, parser->pairs.items[i].key);
         if (field == NULL)
             return fail_out_of_memory(sink, line);
         if (column_is_wanted(field))
             put_pair(parser, sink, field, &parser->pairs.items[i]);
         previous = field->slot;
     }
+    if (parser->tables->wraps_rows)
+        builder_close_struct(sink->builder, row);
     return sink_end_row(sink, end);
 }
 
 static rowmill_status parse(void *parser, const rowmill_chunk *chunk, rowmill_sink *sink,
                             size_t *consumed)
 {
+    skeleton_share_row(sink, ((const logfmt_parser *)parser)->tables->wraps_rows);
     return parse_lines(parser, chunk, sink, consumed, read_line);
 }
 
@@ -163,7 +187,10 @@ const rowmill_adapter LOGFMT_ADAPTER = {
     .version = ROWMILL_ADAPTER_VERSION,
     .name = "logfmt",
     .extensions = (const char *const[]){"logfmt", NULL},
+    .options = (const char *const[]){"split_by", NULL},
     .recognize = recognize,
+    .open = row_tables_open_format,
+    .close = row_tables_close_format,
     .split = rowmill_split_at_line,
     .new_parser = new_parser,
     .free_parser = free_parser,

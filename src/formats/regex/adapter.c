@@ -16,6 +16,7 @@ static void close_format(void *any_format)
     regex_format *format = any_format;
     regex_free(format->pattern);
     regex_free(format->combining_mark);
+    row_tables_free(&format->tables);
     free(format);
 }
 
@@ -142,6 +143,8 @@ static rowmill_status open_format(rowmill_opening *opening, void **opened, rowmi
     if (format == NULL)
         return error_out_of_memory(error);
     rowmill_status status = fill_format(format, opening, error);
+    if (status == ROWMILL_OK)
+        status = row_tables_init_listed(&format->tables, opening, error);
     if (status != ROWMILL_OK) {
         close_format(format);
         return status;
@@ -154,7 +157,7 @@ const rowmill_adapter REGEX_ADAPTER = {
     .version = ROWMILL_ADAPTER_VERSION,
     .flags = ROWMILL_ADAPTER_FIXED_COLUMNS,
     .name = "regex",
-    .options = (const char *const[]){"pattern", "multiline", "year", NULL},
+    .options = (const char *const[]){"pattern", "multiline", "year", "split_by", NULL},
     .recognize = log_recognize,
     .open = open_format,
     .close = close_format,

@@ -3,6 +3,7 @@
 #ifndef FORMATS_REGEX_FORMAT_H
 #define FORMATS_REGEX_FORMAT_H
 
+#include "adapter/row_detection/row_tables.h"
 #include "formats/regex/presets.h"
 
 enum { MAX_PRESET_NAME = 16 };
@@ -16,6 +17,7 @@ typedef struct {
     bool has_no_columns;   /* The file is blank, so its layout is unknown. */
     int64_t year;          /* Of the first date that lacks one, or 0. */
     regex *combining_mark; /* NULL for a preset, whose groups end at ASCII characters. */
+    row_tables tables;
 } regex_format;
 
 #endif

@@ -7,6 +7,7 @@
 
 #include "adapter/line_records.h"
 #include "adapter/sink_state.h"
+#include "adapter/skeleton.h"
 #include "formats/regex/access_kernel.h"
 #include "formats/regex/colors.h"
 #include "formats/regex/record.h"
@@ -159,7 +160,8 @@ static rowmill_status parse_records(regex_parser *parser, const rowmill_chunk *c
 {
     const regex_format *format = parser->format;
     bool has_fast_path = format->layout != NULL && (format->layout->flags & LOG_IS_ACCESS) &&
-                         !format->is_multiline && !format->has_no_columns;
+                         !format->is_multiline && !format->has_no_columns &&
+                         !format->tables.wraps_rows;
     rowmill_status status = ROWMILL_OK;
     while (status == ROWMILL_OK) {
         if (has_fast_path)
@@ -202,6 +204,7 @@ rowmill_status regex_parse(void *any_parser, const rowmill_chunk *chunk, rowmill
     rowmill_text state = chunk->state;
     if (!text_take(&state, years, sizeof *years))
         *years = (year_count){0};
+    skeleton_share_row(sink, parser->format->tables.wraps_rows);
     parser->next_line = NULL;
     *consumed = 0;
     rowmill_status status = parse_records(parser, chunk, sink, consumed);

@@ -19,7 +19,8 @@ bool record_writer_init(record_writer *writer, const regex_format *format, rowmi
         field_key key = {.name = regex_group_name(format->pattern, group)};
         if (key.name.size == 0 || format->has_no_columns)
             continue;
-        writer->fields[group] = builder_find_field(builder, builder->row, &key);
+        if (!format->tables.wraps_rows)
+            writer->fields[group] = builder_find_field(builder, builder->row, &key);
         for (size_t earlier = 1; earlier < group; earlier++)
             writer->shares_names |=
                 text_equals(regex_group_name(format->pattern, earlier), key.name);
@@ -269,10 +270,41 @@ static void put_user_groups(record_writer *writer, rowmill_sink *sink, const log
     }
 }
 
+static rowmill_text find_split_value(const record_writer *writer, const log_record *record)
+{
+    const regex_format *format = writer->format;
+    for (size_t group = writer->group_count; group > 0; group--) {
+        rowmill_text text = regex_group(record->match, group);
+        if (text.data != NULL && (format->layout == NULL || !text_equals(text, TEXT("-"))) &&
+            text_equals(regex_group_name(format->pattern, group), format->tables.split_by))
+            return text;
+    }
+    return TEXT("");
+}
+
+/* Opens a row of the table that the record's value of `split_by` names, and points the groups at
+ * its columns. Returns NULL if the row has failed. */
+static column *open_table_row(record_writer *writer, rowmill_sink *sink, const log_record *record)
+{
+    const regex_format *format = writer->format;
+    column *row = row_tables_open_row(sink, find_split_value(writer, record), format->tables.name);
+    for (size_t group = 1; row != NULL && group <= writer->group_count; group++) {
+        field_key key = {.name = regex_group_name(format->pattern, group)};
+        if (key.name.size > 0)
+            writer->fields[group] = builder_find_field(sink->builder, row, &key);
+    }
+    return row;
+}
+
 void record_put(record_writer *writer, rowmill_sink *sink, const log_record *record)
 {
+    column *row = NULL;
+    if (writer->format->tables.wraps_rows && (row = open_table_row(writer, sink, record)) == NULL)
+        return;
     if (writer->format->layout != NULL)
         put_preset_groups(writer, sink, record);
     else
         put_user_groups(writer, sink, record);
+    if (row != NULL)
+        builder_close_struct(sink->builder, row);
 }

@@ -139,6 +139,10 @@ static rowmill_status read_format(rowmill_opening *opening, xlsx_format *format,
     format->has_table_for_each_sheet = opening->reads_tables;
     /* Each row of the builder only wraps a row of some sheet's table. */
     opening->root_table = "";
+    const char *split_by = rowmill_options_get(opening->options, "split_by");
+    format->split_by = arena_copy(&format->memory, text_of(split_by != NULL ? split_by : ""));
+    if (format->split_by.data == NULL)
+        return error_out_of_memory(error);
     rowmill_status status = read_options(opening->options, format, error);
     if (status != ROWMILL_OK)
         return status;
@@ -200,7 +204,7 @@ const rowmill_adapter XLSX_ADAPTER = {
     .name = "xlsx",
     .extensions = (const char *const[]){"xlsx", "xlsm", "xltx", "xltm", NULL},
     .options = (const char *const[]){"sheet", "has_header", "names", "skip_rows", "skip_footer",
-                                     "skip_blank_rows", NULL},
+                                     "skip_blank_rows", "split_by", NULL},
     .recognize = recognize,
     .open = open_format,
     .close = close_format,

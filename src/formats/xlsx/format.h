@@ -37,6 +37,7 @@ typedef struct {
     bool is_uncalculated;    /* Its writer asks for every formula to be calculated on loading. */
 
     bool has_table_for_each_sheet;
+    rowmill_text split_by; /* It may be empty. */
     int64_t skip_rows;
     int64_t skip_footer;
     bool skips_blank_rows;

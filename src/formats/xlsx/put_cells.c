@@ -3,6 +3,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "adapter/row_detection/row_tables.h"
 #include "adapter/sink_errors.h"
 #include "adapter/skeleton.h"
 #include "formats/xlsx/cell_value.h"
@@ -55,11 +56,34 @@ static bool is_declared_otherwise(const column *item)
             (item->declared != NULL && item->declared->form != DECLARED_STRUCT));
 }
 
+static bool add_top_fields(xlsx_table *table)
+{
+    for (size_t i = table->sheet->first_column; i < table->sheet->end_column; i++)
+        if (add_field(table, i) == NULL)
+            return false;
+    return true;
+}
+
+/* Whether the sheet has the column that `split_by` names. */
+static bool is_split(const xlsx_table *table)
+{
+    return table->split_column < table->sheet->end_named;
+}
+
 bool xlsx_table_init(xlsx_table *table, const xlsx_format *format, const xlsx_sheet *sheet,
                      rowmill_sink *sink)
 {
     *table =
         (xlsx_table){.format = format, .sink = sink, .sheet = sheet, .parent = sink->builder->row};
+    rowmill_text split_by = format->split_by;
+    if (format->split_by.size > sheet->name.size && !has_name(sheet, split_by))
+        flat_path_take(&split_by, sheet->name);
+    table->split_column = split_by.size > 0 ? sheet->first_named : sheet->end_named;
+    while (is_split(table) &&
+           !text_equals(sheet->names[table->split_column - sheet->first_named], split_by))
+        table->split_column++;
+    if (is_split(table))
+        return true;
     if (format->has_table_for_each_sheet) {
         skeleton_step step = step_to_table(sheet->name);
         table->parent = skeleton_expect(sink, &step);
@@ -68,10 +92,7 @@ bool xlsx_table_init(xlsx_table *table, const xlsx_format *format, const xlsx_sh
         /* Otherwise an empty sheet would look like a list of scalars. */
         column_make_struct(sink->builder, table->parent);
     }
-    for (size_t i = sheet->first_column; i < sheet->end_column; i++)
-        if (add_field(table, i) == NULL)
-            return false;
-    return true;
+    return add_top_fields(table);
 }
 
 void xlsx_table_free(xlsx_table *table)
@@ -246,16 +267,38 @@ static rowmill_status put_cells(xlsx_table *table, const xlsx_row *row, const xl
                                                            : sink_fail_to_expand(table->sink);
 }
 
+static rowmill_text find_split_value(const xlsx_table *table, const xlsx_row *row,
+                                     char spare[PRINT_CAPACITY])
+{
+    for (size_t i = 0; i < row->cells.count; i++) {
+        rowmill_value value;
+        if (row->cells.items[i].column == table->split_column &&
+            xlsx_cell_value(table->format, &row->cells.items[i], &value, spare) <= CELL_IS_NO_DATE)
+            return value_print(&value, spare);
+    }
+    return TEXT("");
+}
+
 rowmill_status xlsx_put_row(xlsx_table *table, const xlsx_row *row, const char *end)
 {
     rowmill_builder *builder = table->sink->builder;
-    bool is_item = table->parent != builder->row;
-    if (is_item &&
-        (is_declared_otherwise(table->parent) || !builder_open_struct(builder, table->parent)))
+    bool is_item = table->format->has_table_for_each_sheet;
+    if (is_split(table)) {
+        char spare[PRINT_CAPACITY];
+        table->parent = row_tables_open_row(table->sink, find_split_value(table, row, spare),
+                                            table->sheet->name);
+        if (table->parent == NULL)
+            return sink_end_row(table->sink, end);
+        table->fields.count = 0;
+        if (!add_top_fields(table))
+            return ROWMILL_OUT_OF_MEMORY;
+    } else if (is_item && (is_declared_otherwise(table->parent) ||
+                           !builder_open_struct(builder, table->parent))) {
         return rowmill_sink_fail(table->sink, ROWMILL_PLAN_ERROR, NULL,
                                  "the sheet \"%s\" is a table, so types can declare only its "
                                  "columns (write table.column)",
                                  table->sheet->name.data);
+    }
     const xlsx_cell *malformed = NULL;
     rowmill_status status = put_cells(table, row, &malformed);
     if (status != ROWMILL_OK)

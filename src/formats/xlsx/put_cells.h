@@ -9,7 +9,8 @@ typedef struct {
     const xlsx_format *format;
     rowmill_sink *sink;
     const xlsx_sheet *sheet;
-    column *parent; /* The builder's row or, among related tables, a list's item. */
+    column *parent;      /* The builder's row or, among related tables, a list's item. */
+    size_t split_column; /* The one that `split_by` names, or the sheet's `end_named`. */
     ARRAY_OF(column *)
     fields; /* By the column of the sheet. They are NULL until they are needed. */
 } xlsx_table;

@@ -63,21 +63,42 @@ column *builder_misnamed_column(rowmill_builder *builder, const column *parent)
     return state->misnamed != NULL ? state->misnamed : state->discard;
 }
 
+/* Arrow's field names end at a zero byte, so one in a key is spelled like this. */
+#define ZERO_IN_NAME TEXT("\\u0000")
+
+static size_t size_in_name(rowmill_text text)
+{
+    size_t size = 0;
+    for (size_t i = 0; i < text.size; i++)
+        size += text.data[i] == '\0' ? ZERO_IN_NAME.size : 1;
+    return size;
+}
+
+static char *put_in_name(char *end, rowmill_text text)
+{
+    for (size_t i = 0; i < text.size; i++) {
+        if (text.data[i] == '\0')
+            end = mempcpy(end, ZERO_IN_NAME.data, ZERO_IN_NAME.size);
+        else
+            *end++ = text.data[i];
+    }
+    return end;
+}
+
 rowmill_text field_qualified_name(const field_key *key, unsigned qualifiers, arena *memory)
 {
     bool has_prefix = (qualifiers & QUALIFIER_PREFIX) != 0 && key->prefix.size > 0;
-    char *name = arena_allocate(memory, key->prefix.size + key->name.size + 3);
+    char *name = arena_allocate(memory, size_in_name(key->prefix) + size_in_name(key->name) + 3);
     if (name == NULL)
         return (rowmill_text){NULL, 0};
     char *end = name;
     if (qualifiers & QUALIFIER_AT_SIGN)
         *end++ = '@';
     if (has_prefix) {
-        end = mempcpy(end, key->prefix.data, key->prefix.size);
+        end = put_in_name(end, key->prefix);
         *end++ = ':';
     }
-    if (key->name.size > 0)
-        end = mempcpy(end, key->name.data, key->name.size);
+    end = put_in_name(end, key->name);
     *end = '\0';
     return text_between(name, end);
 }
