@@ -66,6 +66,19 @@ def test_a_rule_with_gaps_shows_the_columns():
     }
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        b"id;n\n1;5\n2;6\n__________\nCopyright: the office\n",
+        b"id|n\n1|5\n2|6\n(2 rows)\n",
+        b" id | n \n----+---\n  1 | 5\n  2 | 6\n(2 rows)\n\n",
+    ],
+)
+def test_a_rule_or_a_count_of_rows_ends_the_table(text):
+    assert rowmill.read(text).to_pydict() == {"id": [1, 2], "n": [5, 6]}
+    assert any("below the table" in one for one in read_counted(text).warnings)
+
+
 ACCESS = 'h - - [01/Jul/1995:00:00:06 -0400] "{}" 404 7\n'
 
 

@@ -6,10 +6,13 @@
 static bool find_underlined_row(const csv_sample *sample, size_t *row)
 {
     enum { MAX_TITLES = 8 };
-    if (sample->dialect.separation == CSV_DELIMITED)
-        return false;
+    /* Between delimiters dashes may be nulls, so there a rule must be one field below the first
+     * row. */
+    bool is_delimited = sample->dialect.separation == CSV_DELIMITED;
     for (size_t i = 0; i + 2 < sample->count && i <= MAX_TITLES; i++) {
         const csv_sample_row *top = &sample->rows[i];
+        if (is_delimited && (i > 0 || top[1].record.width > 1))
+            return false;
         if (top->filled > 1 && top->kinds.words != 0 && top->kinds.values == top->kinds.years &&
             (i == 0 || top->follows_blank) && csv_rows_agree(top, &sample->rows[i + 2]) &&
             !sample->rows[i + 2].follows_blank &&

@@ -95,6 +95,14 @@ static bool starts_record(const csv_dialect *dialect, rowmill_text rows, const c
     return at == place;
 }
 
+/* Whether a line shows that the table is over, as a blank line does: a rule, or "(3 rows)". */
+static bool closes_table(rowmill_text line)
+{
+    line = text_trim(line);
+    return csv_is_rule(line) || text_starts_with(line, TEXT("___")) ||
+           (text_starts_with(line, TEXT("(")) && line.data[line.size - 1] == ')');
+}
+
 rowmill_text csv_find_footnotes(const csv_layout *layout, const csv_head *head)
 {
     const csv_dialect *dialect = &layout->sample.dialect;
@@ -106,13 +114,14 @@ rowmill_text csv_find_footnotes(const csv_layout *layout, const csv_head *head)
     const csv_sample_row *model = &layout->sample.rows[row];
     const char *notes = end, *at = end;
     size_t last_width = 0;
+    bool is_closed = false;
     for (size_t lines = 0; at > top && lines < MAX_FOOTNOTE_LINES; lines++) {
         rowmill_text line = line_before(top, at);
         csv_record record = csv_read_record(dialect, line, true, NULL, 0);
         if (record.kind != CSV_BLANK && text_trim(line).size > 0) {
             if (record.kind == CSV_FIELDS &&
                 record.width + model->ends_empty >= model->record.width)
-                return notes > at && notes < end &&
+                return (notes > at || is_closed) && notes < end &&
                                starts_record(dialect, text_between(top, end), notes)
                            ? text_between(notes, end)
                            : none;
@@ -120,6 +129,7 @@ rowmill_text csv_find_footnotes(const csv_layout *layout, const csv_head *head)
             if (has_values(dialect, line) || (record.width > 2 && record.width == last_width))
                 return none;
             last_width = record.width;
+            is_closed = record.width == 1 && closes_table(line);
             notes = line.data;
         }
         at = line.data;
