@@ -141,3 +141,14 @@ def test_a_zero_byte_does_not_end_the_name_of_a_column():
     builder.extend(rows)
     for table in (rowmill.from_rows(rows).to_arrow(), builder.finish()):
         assert table.to_pylist() == [{"a\\u0000b": 1, "a\\u0000c": 2}]
+
+
+@pytest.mark.parametrize("value", [b"\xff", {"b": [b"\xff"]}])
+@pytest.mark.parametrize(
+    "options",
+    [{"types": {"a": "raw"}}, {"types": {"a": "string"}}, {"columns": ["z"], "rest": "r"}],
+)
+def test_json_text_refuses_bytes_that_are_not_utf8(value, options):
+    rows = [{"z": 1, "a": {"k\t": "x\ty"}}, {"a": value}]
+    with pytest.raises(rowmill.Error, match=r"<rows>:2.*not UTF-8"):
+        rowmill.from_rows(rows, **options).to_arrow()

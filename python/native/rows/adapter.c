@@ -108,6 +108,16 @@ static void put_plain(rowmill_builder *builder, column *field, rowmill_text sour
         builder_put_string(builder, field, text);
 }
 
+/* Without their mark, the digits of bytes would pass for a string. */
+static void put_source(rowmill_builder *builder, column *field, rowmill_text source)
+{
+    if (memchr(source.data, MARK_BYTES, source.size) != NULL)
+        builder_refuse_text(builder, field, text_trim(source),
+                            "it has bytes that are not UTF-8, which JSON text cannot hold");
+    else
+        builder_put_text(builder, field, text_trim(source), TEXT_SOURCE);
+}
+
 static const char *put_members(rowmill_builder *builder, column *parent, const char *at)
 {
     for (at++; *at != '}'; at += *at == ',') {
@@ -147,7 +157,7 @@ static const char *put_any(rowmill_builder *builder, column *field, const char *
     if (*at == 'n')
         builder_put_null(builder, field);
     else if (*at == '{' || *at == '[' || !takes_parts)
-        builder_put_text(builder, field, text_trim(source), TEXT_SOURCE);
+        put_source(builder, field, source);
     else
         put_plain(builder, field, source);
     return source.data + source.size;
