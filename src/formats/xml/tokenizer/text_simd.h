@@ -85,7 +85,7 @@ typedef struct {
 #define THIRD_OF(byte, size, b, c, d, e, f) [LANE_SLOT(b, c, d)] = (d)
 #define FOURTH_OF(byte, size, b, c, d, e, f) [LANE_SLOT(b, c, d)] = (e)
 #define FIFTH_OF(byte, size, b, c, d, e, f) [LANE_SLOT(b, c, d)] = (f)
-#define CHANGE_OF(byte, size, b, c, d, e, f) [LANE_SLOT(b, c, d)] = (byte) ^ '&'
+#define CHANGE_OF(byte, size, b, c, d, e, f) [LANE_SLOT(b, c, d)] = ((byte) ^ '&')
 
 static const uint8_t ESCAPE_SPELLINGS[5][16] = {{XML_EACH_ESCAPE(FIRST_OF)},
                                                 {XML_EACH_ESCAPE(SECOND_OF)},
