@@ -7,6 +7,7 @@
  * Each step fills a catalog with the paths as they then stand, and indexes the rules again. */
 #include "plan/bind.h"
 
+#include <assert.h>
 #include <stdlib.h>
 
 #include "base/error.h"
@@ -185,6 +186,7 @@ static bool catalog_find(path_catalog *catalog, rowmill_text name, const catalog
         if (index >= catalog->entries.count || catalog->entries.items[index].has_case_variant)
             return true;
     }
+    assert(catalog->entries.items != NULL);
     *found = &catalog->entries.items[index];
     return true;
 }

@@ -1,5 +1,7 @@
 #include "write/text/cells.h"
 
+#include <assert.h>
+
 #include "base/base64.h"
 #include "write/text/json_string.h"
 
@@ -63,6 +65,7 @@ static bool encode_binary(int64_t count, arena *memory, text_cells *cells)
     char *chars = arena_allocate(memory, base64_size(size));
     if (offsets == NULL || chars == NULL)
         return false;
+    assert(!cells->field.is_dictionary && (count == 0 || cells->string_offsets != NULL));
     offsets[0] = 0;
     for (int64_t i = 0; i < count; i++)
         offsets[i + 1] =
