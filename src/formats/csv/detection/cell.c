@@ -6,7 +6,8 @@ static bool is_listed(rowmill_text cell, const char *const *words)
 {
     enum { LONGEST_WORD = 5 };
     for (; cell.size <= LONGEST_WORD && *words != NULL; words++)
-        if (text_equals_ignoring_case(cell, text_of(*words)))
+        if (ascii_lower(**words) == ascii_lower(cell.data[0]) &&
+            text_equals_ignoring_case(cell, text_of(*words)))
             return true;
     return false;
 }

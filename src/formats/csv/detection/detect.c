@@ -243,6 +243,16 @@ static bool choose_separation(csv_detection *found, const csv_head *head, arena 
     return true;
 }
 
+/* Whether the contest has left the layout that this dialect gives. With many small files, making it
+ * again would take a good part of the time. */
+static bool is_laid_out(const csv_layout *layout, const csv_dialect *dialect)
+{
+    const csv_dialect *tried = &layout->sample.dialect;
+    return layout->sample.count > 0 && is_usual(tried) && is_usual(dialect) &&
+           tried->delimiter == dialect->delimiter && tried->skips_space == dialect->skips_space &&
+           tried->quote == dialect->quote && tried->escape == dialect->escape;
+}
+
 static bool detect_table(csv_detection *found, const csv_head *head, arena *memory)
 {
     const csv_settings *settings = head->settings;
@@ -263,7 +273,8 @@ static bool detect_table(csv_detection *found, const csv_head *head, arena *memo
     }
     if (dialect.separation != CSV_FIXED)
         found->may_have_plain_quotes = csv_choose_quote_style(head, SIZE_MAX, &dialect);
-    csv_lay_out(&found->layout, head, &dialect);
+    if (!is_laid_out(&found->layout, &dialect))
+        csv_lay_out(&found->layout, head, &dialect);
     if (settings->detects_comments && !settings->allows_misfits &&
         csv_has_comments_among_rows(&found->layout)) {
         dialect.comment_prefix = TEXT("#");
