@@ -7,7 +7,7 @@ import re
 from importlib import metadata
 from pathlib import Path
 
-PACKAGES = ["pyarrow", "polars", "duckdb", "pandas", "lxml", "xml2arrow", "crxml", "pyspark"]
+PACKAGES = ["pyarrow", "polars", "duckdb", "pandas", "lxml", "xml2arrow", "crxml"]
 DATABASE_PACKAGES = ["adbc-driver-postgresql", "adbc-driver-sqlite"]
 CONVERTING_PACKAGES = ["pyarrow", "polars", "duckdb", "chdb"]
 

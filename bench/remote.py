@@ -14,7 +14,7 @@ from bench.findings import Finding, Line, bold_if
 from bench.session import Entrant, Session
 from bench.worker import time_once
 
-CASES = ["trips", "events", "orders"]
+CASES = ["trips", "orders"]
 TABLE = "Reading a URL"
 TIME_TARGET = 1.3
 BYTES_TARGET = 1.1
@@ -49,7 +49,9 @@ def download(url: str, size: str) -> object:
 
 
 def entrant(*arguments: object) -> Entrant:
-    return Entrant([sys.executable, "-m", "bench.remote", *arguments], threads=2)
+    # Otherwise importing numpy would leave a thread spinning.
+    environment = {"OPENBLAS_NUM_THREADS": "1"}
+    return Entrant([sys.executable, "-m", "bench.remote", *arguments], 2, environment)
 
 
 def run(session: Session, case: str) -> Iterator[Finding]:
@@ -61,15 +63,18 @@ def run(session: Session, case: str) -> Iterator[Finding]:
         server.delay = DELAY_SECONDS
         url = server.put(path.name, path.read_bytes())
         entrants = {
-            "URL": entrant("read", url),
-            "Local file": entrant("read", path),
             "Download": entrant("download", url, size),
+            # The table is larger than what the session touches, so this run warms its memory.
+            "Warm-up": entrant("read", path),
+            "Local file": entrant("read", path),
+            "URL": entrant("read", url),
         }
         session.time(entrants["URL"])
         fetched = sum(server.sent) / size
         runs = session.race(entrants)
+    del runs["Warm-up"]
     seconds = {name: [one["seconds"] for one in some] for name, some in runs.items()}
-    ratio = median(ours / max(others) for ours, *others in zip(*seconds.values(), strict=True))
+    ratio = median(ours / max(others) for *others, ours in zip(*seconds.values(), strict=True))
     cells = {"Work": f"{case}, {size / 1e6:,.0f} MB"}
     cells |= {name: f"{median(some):.2f} s" for name, some in seconds.items()}
     cells["Time"] = bold_if(ratio > TIME_TARGET, f"{ratio:.2f}× ({TIME_TARGET})")

@@ -47,6 +47,8 @@ OWN_PARTS = {
     "tables": Part("tables", "", "", ["pyarrow", "flatterer", "dlt"], summary.whole_tables),
     "excel": Part("excel", "", "", ["fastexcel", "xlsxwriter"], summary.whole_tables),
     "builder": Part("builder", "", "", ["pyarrow"], summary.builder_tables),
+    "memory": Part("memory", "", "", [], summary.reading_tables),
+    "spark": Part("spark", "", "", ["pyspark"], summary.reading_tables),
     "remote": Part("remote", "", "", ["urllib3"], summary.whole_tables),
     "databases": Part("databases", "", "", machine.DATABASE_PACKAGES, summary.whole_tables),
 }
