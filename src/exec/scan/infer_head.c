@@ -43,6 +43,8 @@ static void start_over(head_inference *head)
     buffer_free(&head->from.state);
     head->from = (cursor){.at = {0, 0}};
     head->bytes_before = head->records_before = 0;
+    /* Under the new schema, the first bad record may be another. */
+    head->max_rows = INT64_MAX;
     head->parser.settings.infers_head = true;
 }
 
@@ -65,21 +67,17 @@ static rowmill_status take_result(head_inference *head, const parsed_segment *se
 {
     if (is_fatal(head, segment))
         return segment_status(segment, error);
-    bool needs_values = head->plan->auto_dictionary || head->plan->flatten;
-    bool is_outdated =
-        segment->status.has_renamed_field || (segment->status.has_dropped_values && needs_values);
-
     /* A bad record must add nothing to the schema, so the next attempt stops before it. */
-    if (segment->error != NULL && head->max_rows == INT64_MAX && !is_outdated) {
+    if (segment->error != NULL && head->max_rows == INT64_MAX) {
         head->max_rows = segment->figures[ROWMILL_ROWS_KEPT];
         return ROWMILL_OK;
     }
+    bool needs_values = head->plan->auto_dictionary || head->plan->flatten;
+    bool is_outdated =
+        segment->status.has_renamed_field || (segment->status.has_dropped_values && needs_values);
     if (head->plan->auto_dictionary && !is_outdated && head->parser.settings.infers_head &&
         !plan_copy_dictionaries(head->plan, segment->schema_update))
         return error_out_of_memory(error);
-    /* The rows before a bad record are counted within their own batch. */
-    if (is_outdated && head->bytes_before > 0)
-        head->max_rows = INT64_MAX;
     if (is_outdated)
         start_over(head);
     else if (!move_past(head, segment))

@@ -5,9 +5,10 @@
 #include "support.h"
 
 /* The rows that a stream gives before it fails to parse. */
-static void check_rows_before_error(const char *input, const char *expected)
+static void check_rows_before_error(const char *input, const char *lines, const char *expected)
 {
-    rowmill_scan *scan = scan_of(text_of(input), NULL, NULL);
+    rowmill_options *options = options_from_lines(lines);
+    rowmill_scan *scan = scan_of(text_of(input), options, NULL);
     struct ArrowArrayStream stream;
     byte_buffer shown = {0};
     assert_int_equal(rowmill_scan_stream(scan, &stream, NULL), ROWMILL_OK);
@@ -15,13 +16,17 @@ static void check_rows_before_error(const char *input, const char *expected)
     assert_string_equal(shown.data, expected);
     buffer_free(&shown);
     rowmill_scan_free(scan);
+    rowmill_options_free(options);
 }
 
 static void a_malformed_record_does_not_widen_a_stream(void **state)
 {
     (void)state;
-    check_rows_before_error("<d><r a='1' b='1'/><r a='2' b='2'/><r a='x' !/></d>",
-                            "a:int64 b:int64\n1 1\n2 2\n");
+    /* The last two need the head's values, so a change of type makes them parse it again. */
+    static const char *const OPTIONS[] = {"", "dictionary=auto", "flatten=true"};
+    for (size_t i = 0; i < COUNT_OF(OPTIONS); i++)
+        check_rows_before_error("<d><r a='1' b='1'/><r a='2' b='2'/><r a='x' !/></d>", OPTIONS[i],
+                                "a:int64 b:int64\n1 1\n2 2\n");
 }
 
 static void an_instruction_with_a_prefix_is_malformed(void **state)
