@@ -242,9 +242,39 @@ static bool is_a(PyObject *object, PyObject *class)
     return PyObject_TypeCheck(object, (PyTypeObject *)class);
 }
 
+/* It imports nothing, because an object cannot come from a module that is not loaded. */
+static bool is_named(const PyObject *object, const char *module_name, const char *name)
+{
+    PyObject *module = PyDict_GetItemString(PyImport_GetModuleDict(), module_name);
+    PyObject *named = module != NULL ? PyObject_GetAttrString(module, name) : NULL;
+    bool is_same = named == object;
+    Py_XDECREF(named);
+    PyErr_Clear();
+    return is_same;
+}
+
+/* These values of numpy and pandas do not derive from the Python types that they stand for. */
+static PyObject *from_scalar(PyObject *object, rowmill_value *value)
+{
+    PyObject *class = (PyObject *)Py_TYPE(object);
+    if (is_named(class, "numpy", "float32") || is_named(class, "numpy", "float16"))
+        *value = (rowmill_value){.kind = ROWMILL_FLOAT64, .as.float64 = PyFloat_AsDouble(object)};
+    else if (is_named(class, "numpy", "bool_"))
+        *value = (rowmill_value){.kind = ROWMILL_BOOL, .as.boolean = PyObject_IsTrue(object) > 0};
+    else if (is_named(object, "pandas", "NA") || is_named(object, "pandas", "NaT"))
+        value->kind = ROWMILL_NULL;
+    else
+        return PyErr_Format(PyExc_TypeError, "no column can hold a value of %R", class);
+    return Py_NewRef(object);
+}
+
 static PyObject *from_other_class(const value_classes *classes, PyObject *object,
                                   rowmill_value *value)
 {
+    /* NaT passes for a datetime. The first test spares true ones the search. */
+    if ((PyObject *)Py_TYPE(object) != classes->datetime && is_a(object, classes->datetime) &&
+        is_named(object, "pandas", "NaT"))
+        return from_scalar(object, value);
     if (is_a(object, classes->datetime))
         return read_timestamp(classes, object, value) ? Py_NewRef(object) : NULL;
     if (is_a(object, classes->date)) {
@@ -260,8 +290,7 @@ static PyObject *from_other_class(const value_classes *classes, PyObject *object
         return from_digits(object, value);
     if (PyIndex_Check(object))
         return from_integer(object, value);
-    return PyErr_Format(PyExc_TypeError, "no column can hold a value of %R",
-                        (PyObject *)Py_TYPE(object));
+    return from_scalar(object, value);
 }
 
 PyObject *value_from_python(const value_classes *classes, PyObject *object, rowmill_value *value)

@@ -8,6 +8,7 @@ from datetime import UTC, date, datetime
 from decimal import Decimal
 from types import MappingProxyType
 
+import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -152,3 +153,27 @@ def test_json_text_refuses_bytes_that_are_not_utf8(value, options):
     rows = [{"z": 1, "a": {"k\t": "x\ty"}}, {"a": value}]
     with pytest.raises(rowmill.Error, match=r"<rows>:2.*not UTF-8"):
         rowmill.from_rows(rows, **options).to_arrow()
+
+
+@pytest.mark.parametrize(
+    ("scalar", "builtin"),
+    [
+        (np.float32(0.1), 0.10000000149011612),
+        (np.float16(-2.5), -2.5),
+        (np.True_, True),
+        (np.False_, False),
+        (np.uint8(200), 200),
+        (pd.NA, None),
+        (pd.NaT, None),
+    ],
+)
+def test_a_scalar_of_numpy_or_pandas_is_the_value_that_it_stands_for(scalar, builtin):
+    given = rowmill.from_rows([{"a": scalar, "b": [scalar]}]).to_arrow()
+    assert given.equals(rowmill.from_rows([{"a": builtin, "b": [builtin]}]).to_arrow())
+    assert given.to_pylist() == [{"a": builtin, "b": [builtin]}]
+
+
+@pytest.mark.parametrize("scalar", [np.longdouble(1), np.datetime64(1, "ns"), np.complex64(1)])
+def test_a_scalar_that_would_lose_digits_or_its_unit_is_refused(scalar):
+    with pytest.raises(TypeError, match="no column can hold"):
+        rowmill.from_rows([{"a": scalar}])
