@@ -6,8 +6,7 @@ enum { FILES_AHEAD = 2 * MAX_FETCHERS, GROWTH = 8 };
 
 void prefetcher_init(prefetcher *fetcher, rowmill_source *source)
 {
-    *fetcher = (prefetcher){.source = source};
-    pthread_mutex_init(&fetcher->lock, NULL);
+    *fetcher = (prefetcher){.source = source, .cache = source_range_cache(source)};
     pthread_cond_init(&fetcher->has_work, NULL);
 }
 
@@ -21,21 +20,19 @@ static void *fetch_queued_ranges(void *context)
 {
     prefetcher *fetcher = context;
     const executor_hooks hooks = {.is_cancelled = is_stopping, .context = fetcher};
-    pthread_mutex_lock(&fetcher->lock);
+    pthread_mutex_lock(&fetcher->cache->lock);
     while (!fetcher->is_stopping) {
         if (fetcher->count == 0) {
             fetcher->idle_threads++;
-            pthread_cond_wait(&fetcher->has_work, &fetcher->lock);
+            pthread_cond_wait(&fetcher->has_work, &fetcher->cache->lock);
             fetcher->idle_threads--;
             continue;
         }
         queued_range range = fetcher->queue[fetcher->first++ % MAX_QUEUED_RANGES];
         fetcher->count--;
-        pthread_mutex_unlock(&fetcher->lock);
-        ranged_input_prefetch(range.input, &hooks, range.offset, range.end);
-        pthread_mutex_lock(&fetcher->lock);
+        ranged_input_prefetch(range.input, &hooks, range.offset, range.end.offset);
     }
-    pthread_mutex_unlock(&fetcher->lock);
+    pthread_mutex_unlock(&fetcher->cache->lock);
     return NULL;
 }
 
@@ -44,14 +41,14 @@ bool prefetcher_ask(prefetcher *fetcher, position start, int64_t size)
     ranged_input *input = source_ranges(fetcher->source, start.file);
     if (input == NULL)
         return true;
-    pthread_mutex_lock(&fetcher->lock);
+    pthread_mutex_lock(&fetcher->cache->lock);
     bool has_room = fetcher->count < MAX_QUEUED_RANGES;
     if (has_room)
         fetcher->queue[(fetcher->first + fetcher->count++) % MAX_QUEUED_RANGES] =
-            (queued_range){input, start.offset, start.offset + size};
+            (queued_range){input, start.offset, {start.file, start.offset + size}};
     bool needs_thread = fetcher->count > (size_t)fetcher->idle_threads;
     pthread_cond_signal(&fetcher->has_work);
-    pthread_mutex_unlock(&fetcher->lock);
+    pthread_mutex_unlock(&fetcher->cache->lock);
     if (needs_thread && fetcher->thread_count < MAX_FETCHERS &&
         start_thread(&fetcher->threads[fetcher->thread_count], fetch_queued_ranges, fetcher))
         fetcher->thread_count++;
@@ -71,11 +68,24 @@ static position find_horizon(const rowmill_source *source, position from, int64_
     return (position){last, 0};
 }
 
+/* Fetching what the pass has read already would push out of the cache what it has not. */
+static void drop_passed_ranges(prefetcher *fetcher, position reached)
+{
+    pthread_mutex_lock(&fetcher->cache->lock);
+    while (fetcher->count > 0 &&
+           !position_is_before(reached, fetcher->queue[fetcher->first % MAX_QUEUED_RANGES].end)) {
+        fetcher->first++;
+        fetcher->count--;
+    }
+    pthread_mutex_unlock(&fetcher->cache->lock);
+}
+
 void prefetcher_follow(prefetcher *fetcher, position reached, position until, int64_t bytes_done)
 {
-    const range_cache *cache = source_range_cache(fetcher->source);
+    const range_cache *cache = fetcher->cache;
     if (cache == NULL)
         return;
+    drop_passed_ranges(fetcher, reached);
     /* The rest of the cache holds what is being read, and what readers have fetched themselves. */
     int64_t distance = MIN(cache->block_bytes + GROWTH * bytes_done, cache->capacity / 8 * 5);
     until = position_min(until, (position){source_count(fetcher->source), 0});
@@ -99,13 +109,14 @@ void prefetcher_stop(prefetcher *fetcher)
 {
     if (fetcher->source == NULL)
         return;
-    pthread_mutex_lock(&fetcher->lock);
-    fetcher->is_stopping = true;
-    pthread_cond_broadcast(&fetcher->has_work);
-    pthread_mutex_unlock(&fetcher->lock);
+    if (fetcher->thread_count > 0) {
+        pthread_mutex_lock(&fetcher->cache->lock);
+        fetcher->is_stopping = true;
+        pthread_cond_broadcast(&fetcher->has_work);
+        pthread_mutex_unlock(&fetcher->cache->lock);
+    }
     for (int i = 0; i < fetcher->thread_count; i++)
         pthread_join(fetcher->threads[i], NULL);
     pthread_cond_destroy(&fetcher->has_work);
-    pthread_mutex_destroy(&fetcher->lock);
     *fetcher = (prefetcher){0};
 }

@@ -16,7 +16,7 @@ enum { MAX_FETCHERS = 20, MAX_QUEUED_RANGES = 64 };
 typedef struct {
     ranged_input *input;
     int64_t offset;
-    int64_t end;
+    position end;
 } queued_range;
 
 /* All positions here count stored bytes. */
@@ -27,7 +27,9 @@ typedef struct {
     pthread_t threads[MAX_FETCHERS];
     int thread_count;
 
-    pthread_mutex_t lock; /* Guards the fields below. */
+    /* The cache's lock guards the fields below. Ranges thus enter the cache in the order of the
+     * queue however the threads are scheduled, and none is dropped before an earlier one. */
+    range_cache *cache; /* NULL if the source has no ranged input. */
     pthread_cond_t has_work;
     queued_range queue[MAX_QUEUED_RANGES];
     size_t first;

@@ -265,7 +265,7 @@ void ranged_input_prefetch(ranged_input *input, const executor_hooks *hooks, int
 {
     range_cache *cache = input->cache;
     rowmill_status status = ROWMILL_OK;
-    pthread_mutex_lock(&cache->lock);
+    ASSERT_LOCKED(&cache->lock);
     while (offset < MIN(end, input->size) && status == ROWMILL_OK) {
         range_block *block = page_at(input, offset)->block;
         if (block == NULL) {
@@ -277,7 +277,6 @@ void ranged_input_prefetch(ranged_input *input, const executor_hooks *hooks, int
             offset = block->offset + block->size;
         }
     }
-    pthread_mutex_unlock(&cache->lock);
 }
 
 bool ranged_input_skip_lines(ranged_input *input, int64_t origin, line_counter *counter,

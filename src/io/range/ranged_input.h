@@ -57,7 +57,8 @@ ROWMILL_MUST_CHECK rowmill_status ranged_input_read(ranged_input *input,
                                                     const executor_hooks *hooks, int64_t offset,
                                                     char *out, size_t size, rowmill_error *error);
 
-/* Brings a range into the cache. A failure is left for the read of that range to meet again. */
+/* Brings a range into the cache. A failure is left for the read of that range to meet again. The
+ * caller holds the cache's lock, which is given up during each request. */
 void ranged_input_prefetch(ranged_input *input, const executor_hooks *hooks, int64_t offset,
                            int64_t end);
 

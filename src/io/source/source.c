@@ -210,7 +210,7 @@ int64_t source_stored_size(const rowmill_source *source, size_t index)
                                      : stored_input_size(source->stored_inputs.items[index]);
 }
 
-const range_cache *source_range_cache(const rowmill_source *source)
+range_cache *source_range_cache(rowmill_source *source)
 {
     return source->has_ranged_input ? &source->ranges : NULL;
 }

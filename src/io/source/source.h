@@ -29,7 +29,7 @@ input_address source_address(rowmill_source *source, size_t index);
 int64_t source_stored_size(const rowmill_source *source, size_t index);
 
 /* Returns NULL if no input is read through a range callback. */
-const range_cache *source_range_cache(const rowmill_source *source);
+range_cache *source_range_cache(rowmill_source *source);
 
 /* Returns NULL unless the input's stored offsets are those of a ranged input, which they are not
  * for a chosen member. */
