@@ -14,7 +14,7 @@ from bench.findings import Finding, Line, bold_if
 from bench.session import Entrant, Session
 from bench.worker import time_once
 
-CASES = ["trips", "orders"]
+CASES = ["trips", "events", "orders"]
 TABLE = "Reading a URL"
 TIME_TARGET = 1.3
 BYTES_TARGET = 1.1
