@@ -171,19 +171,12 @@ static value_holder holder_of(const context_tracker *tracker, context_entry entr
     return (value_holder)entry.column << 32 | (is_absolute ? 0 : entry.depth);
 }
 
-static void cut_entries(context_tracker *tracker, size_t at, size_t size)
-{
-    char *place = tracker->entries.data + at;
-    tracker->entries.size -= size;
-    memmove(place, place + size, tracker->entries.size - at);
-}
-
 static void remove_entry(context_tracker *tracker, size_t at)
 {
     const context_entry entry = entry_at(tracker, at);
     if (entry.kind != ENTRY_MISSED)
         pending_drop(&tracker->pending, holder_of(tracker, entry), tracker->sink);
-    cut_entries(tracker, at, size_of_entry(entry));
+    buffer_remove(&tracker->entries, at, size_of_entry(entry));
 }
 
 /* Returns the offset of a column's entry for the ancestor at `depth`, or entries.size if there is
@@ -477,7 +470,7 @@ static void give_up_open_structs(context_tracker *tracker)
         if (entry.open_depth == 0)
             continue;
         pending_drop(&tracker->pending, holder_of(tracker, entry), tracker->sink);
-        cut_entries(tracker, at + sizeof entry, entry.text_size);
+        buffer_remove(&tracker->entries, at + sizeof entry, entry.text_size);
         entry.kind = ENTRY_UNUSABLE;
         entry.text_size = entry.open_depth = 0;
         set_entry(tracker, at, entry);

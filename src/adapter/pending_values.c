@@ -24,12 +24,6 @@ static size_t size_of_group(value_group group)
     return sizeof group + group.path_size + group.holder_count * sizeof(value_holder);
 }
 
-static void cut_bytes(byte_buffer *pending, size_t at, size_t size)
-{
-    pending->size -= size;
-    memmove(pending->data + at, pending->data + at + size, pending->size - at);
-}
-
 /* If an earlier group is like the one at `at`, this moves the count there and returns true. */
 static bool merge_into_earlier(byte_buffer *pending, size_t at, size_t *groups_seen)
 {
@@ -43,7 +37,7 @@ static bool merge_into_earlier(byte_buffer *pending, size_t at, size_t *groups_s
                 0) {
             group.count += merged.count;
             memcpy(pending->data + other, &group, sizeof group);
-            cut_bytes(pending, at, size);
+            buffer_remove(pending, at, size);
             return true;
         }
         other += size_of_group(group);
@@ -87,7 +81,7 @@ void pending_use(byte_buffer *pending, value_holder holder)
     for (size_t at = 0; at < pending->size;) {
         const size_t size = size_of_group(group_at(pending, at));
         if (find_holder(pending, at, holder) != 0)
-            cut_bytes(pending, at, size);
+            buffer_remove(pending, at, size);
         else
             at += size;
     }
@@ -102,13 +96,13 @@ void pending_drop(byte_buffer *pending, value_holder holder, rowmill_sink *sink)
         if (found != 0 && group.holder_count == 1) {
             const rowmill_text path = {pending->data + at + sizeof group, group.path_size};
             sink_leave_out_consumed(sink, path, group.count, group.is_expected);
-            cut_bytes(pending, at, size_of_group(group));
+            buffer_remove(pending, at, size_of_group(group));
             continue;
         }
         if (found != 0) {
             group.holder_count--;
             memcpy(pending->data + at, &group, sizeof group);
-            cut_bytes(pending, found, sizeof holder);
+            buffer_remove(pending, found, sizeof holder);
         }
         if (found == 0 || !merge_into_earlier(pending, at, &groups_seen))
             at += size_of_group(group);

@@ -53,6 +53,12 @@ bool buffer_print(byte_buffer *buffer, const char *pattern, ...)
     return true;
 }
 
+void buffer_remove(byte_buffer *buffer, size_t at, size_t size)
+{
+    buffer->size -= size;
+    memmove(buffer->data + at, buffer->data + at + size, buffer->size - at);
+}
+
 void buffer_free(byte_buffer *buffer)
 {
     free(buffer->data);

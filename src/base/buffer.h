@@ -18,6 +18,9 @@ ROWMILL_MUST_CHECK bool buffer_reserve(byte_buffer *buffer, size_t extra);
 ROWMILL_MUST_CHECK bool buffer_append(byte_buffer *buffer, const void *bytes, size_t size);
 ROWMILL_MUST_CHECK ROWMILL_PRINTF(2, 3) bool buffer_print(byte_buffer *buffer, const char *pattern,
                                                           ...);
+
+/* Moves the later bytes up. It writes no zero byte after them. */
+void buffer_remove(byte_buffer *buffer, size_t at, size_t size);
 void buffer_free(byte_buffer *buffer);
 
 static inline rowmill_text buffer_text(const byte_buffer *buffer)

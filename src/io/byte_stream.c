@@ -37,8 +37,7 @@ static rowmill_status pull_ahead(byte_stream *stream, size_t wanted, rowmill_err
     byte_buffer *ahead = &stream->ahead;
     /* Waiting until half is used keeps the cost of moving linear, however far a peek reaches. */
     if (stream->ahead_used > 0 && stream->ahead_used >= ahead->size / 2) {
-        ahead->size -= stream->ahead_used;
-        memmove(ahead->data, ahead->data + stream->ahead_used, ahead->size);
+        buffer_remove(ahead, 0, stream->ahead_used);
         stream->ahead_used = 0;
     }
     stream->pull_size = MIN(MAX(4 * stream->pull_size, FIRST_PULL_SIZE), LAST_PULL_SIZE);

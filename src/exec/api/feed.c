@@ -131,8 +131,7 @@ rowmill_status rowmill_feed_push(rowmill_feed *feed, rowmill_text bytes, rowmill
     if (feed->has_ended || bytes.size == 0)
         return ROWMILL_OK;
     if (feed->scan != NULL && feed->taken > feed->pushed.size / 2) {
-        feed->pushed.size -= feed->taken;
-        memmove(feed->pushed.data, feed->pushed.data + feed->taken, feed->pushed.size);
+        buffer_remove(&feed->pushed, 0, feed->taken);
         feed->taken = 0;
     }
     if (!buffer_append(&feed->pushed, bytes.data, bytes.size))

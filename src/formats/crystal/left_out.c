@@ -128,7 +128,7 @@ static bool count_unused_cells(crystal_parser *parser, size_t depth, const rowmi
     int64_t count = 0;
     for (size_t at = 0; at < cells->size;) {
         unused_cell cell;
-        char *place = cells->data + at;
+        const char *place = cells->data + at;
         memcpy(&cell, place, sizeof cell);
         const rowmill_text cell_name = {place + sizeof cell, cell.name_size};
         const size_t size = sizeof cell + cell.name_size;
@@ -138,8 +138,7 @@ static bool count_unused_cells(crystal_parser *parser, size_t depth, const rowmi
             continue;
         }
         count += (int64_t)cell.count;
-        cells->size -= size;
-        memmove(place, place + size, cells->size - at);
+        buffer_remove(cells, at, size);
     }
     if (count == 0)
         return true;
