@@ -43,6 +43,11 @@ size_t rowmill_text_find(rowmill_text text, rowmill_text needle)
     return found == NULL ? text.size : (size_t)(found - text.data);
 }
 
+bool text_contains(rowmill_text text, rowmill_text part)
+{
+    return rowmill_text_find(text, part) < text.size;
+}
+
 /* Returns the size of the multi-byte sequence at `bytes`, or 0 if it is invalid or incomplete. */
 static size_t sequence_size(const unsigned char *bytes, size_t available)
 {

@@ -69,6 +69,8 @@ bool text_equals_ignoring_case(rowmill_text a, rowmill_text b);
 /* Returns a zero-terminated copy for the caller to free, or NULL if memory runs out. */
 char *text_copy(rowmill_text text);
 
+bool text_contains(rowmill_text text, rowmill_text part);
+
 /* Returns the index of the first invalid or incomplete UTF-8 sequence, or text.size if there is
  * none. */
 size_t text_find_invalid_utf8(rowmill_text text);

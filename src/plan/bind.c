@@ -197,8 +197,8 @@ static bool catalog_find(path_catalog *catalog, rowmill_text name, const catalog
 static const catalog_entry *find_in_tables(const path_catalog *catalog, rowmill_text name,
                                            bool *is_ambiguous)
 {
-    const bool is_bare = memchr(name.data, '.', name.size) == NULL &&
-                         rowmill_text_find(name, TEXT(NAME_JOINT)) == name.size;
+    const bool is_bare =
+        memchr(name.data, '.', name.size) == NULL && !text_contains(name, TEXT(NAME_JOINT));
     const catalog_entry *found = NULL;
     for (size_t i = 0; i < catalog->entries.count; i++) {
         const catalog_entry *entry = &catalog->entries.items[i];

@@ -35,11 +35,6 @@ static char byte_after_label(rowmill_text head, char closer)
     return head.data[at + 1];
 }
 
-static bool lacks(rowmill_text head, rowmill_text part)
-{
-    return rowmill_text_find(head, part) == head.size;
-}
-
 static int recognize(rowmill_text head)
 {
     head = text_trim((rowmill_text){head.data, MIN(head.size, 4096)});
@@ -56,8 +51,8 @@ static int recognize(rowmill_text head)
     if (head.data[0] != '<')
         return SCORE_OF_TEXT;
     bool is_cell = head.size > 1 && head.data[1] != '?' && head.data[1] != '!';
-    if (is_cell && csv_is_any_of(byte_after_label(head, '>'), ",;|") && lacks(head, TEXT("</")) &&
-        lacks(head, TEXT("/>")))
+    if (is_cell && csv_is_any_of(byte_after_label(head, '>'), ",;|") &&
+        !text_contains(head, TEXT("</")) && !text_contains(head, TEXT("/>")))
         return SCORE_OF_UNCLOSED_TAGS;
     const char *end = csv_find_line_end(head.data, head.data + head.size);
     for (const char *at = head.data; is_cell && at < end; at++)

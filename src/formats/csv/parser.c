@@ -135,7 +135,7 @@ static const char *hint_for_width(const csv_format *format, const csv_record *re
         return "set pad_rows to fill short rows with nulls, skip_footer if it is a footer or the "
                "second of two tables, or skip_rows if the header is further down";
     if (format->dialect.escape == CSV_NO_CHAR &&
-        rowmill_text_find(text, (rowmill_text){escaped, sizeof escaped}) < text.size)
+        text_contains(text, (rowmill_text){escaped, sizeof escaped}))
         return "set escape_char if a backslash keeps a delimiter in its value";
     return "a value that holds the delimiter needs quotes; set skip_rows if the header is further "
            "down, delimiter if that is wrong, or skip_footer if it is a footer or the second of "

@@ -92,14 +92,14 @@ rowmill_text string_change_case(locale_t locale, rowmill_text text, case_change 
 
 rowmill_text string_trim_start(rowmill_text text, rowmill_text unwanted)
 {
-    while (text.size > 0 && rowmill_text_find(unwanted, first_character(text)) < unwanted.size)
+    while (text.size > 0 && text_contains(unwanted, first_character(text)))
         text = text_from(text, first_character(text).size);
     return text;
 }
 
 rowmill_text string_trim_end(rowmill_text text, rowmill_text unwanted)
 {
-    while (text.size > 0 && rowmill_text_find(unwanted, last_character(text)) < unwanted.size)
+    while (text.size > 0 && text_contains(unwanted, last_character(text)))
         text.size -= last_character(text).size;
     return text;
 }

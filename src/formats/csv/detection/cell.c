@@ -1,7 +1,5 @@
 #include "formats/csv/detection/cell.h"
 
-#include "rowmill/adapter.h"
-
 static bool is_listed(rowmill_text cell, const char *const *words)
 {
     enum { LONGEST_WORD = 5 };
@@ -10,11 +8,6 @@ static bool is_listed(rowmill_text cell, const char *const *words)
             text_equals_ignoring_case(cell, text_of(*words)))
             return true;
     return false;
-}
-
-static bool holds(rowmill_text text, rowmill_text part)
-{
-    return rowmill_text_find(text, part) < text.size;
 }
 
 /* Removes any signs and currency symbols from the start of a number. */
@@ -103,7 +96,8 @@ bool csv_is_miscut(const csv_dialect *dialect, csv_field field, csv_cell_kind ki
     if (field.is_quoted)
         return false;
     rowmill_text text = field.text;
-    if (dialect->separation == CSV_FIXED && (holds(text, TEXT("  ")) || is_list_of_numbers(text)))
+    if (dialect->separation == CSV_FIXED &&
+        (text_contains(text, TEXT("  ")) || is_list_of_numbers(text)))
         return true;
     for (size_t i = 0; i < text.size; i++) {
         char byte = text.data[i];
@@ -128,5 +122,5 @@ bool csv_is_rule(rowmill_text line)
     for (size_t i = 0; i < line.size; i++)
         if (!csv_is_any_of(line.data[i], "-=+ \t"))
             return false;
-    return holds(line, TEXT("---")) || holds(line, TEXT("==="));
+    return text_contains(line, TEXT("---")) || text_contains(line, TEXT("==="));
 }

@@ -8,7 +8,6 @@
 #include "formats/csv/detection/delimiters.h"
 #include "formats/csv/detection/notes.h"
 #include "formats/csv/detection/quote_style.h"
-#include "rowmill/adapter.h"
 
 /* The bytes from which a candidate's quote style is found. The winner's is found from the head. */
 enum { QUOTE_SAMPLE_BYTES = 16 * KIB };
@@ -123,7 +122,7 @@ static bool only_first_line_misfits(const csv_sample *sample)
         return false;
     rowmill_text first = csv_record_text(&sample->rows[0].record);
     csv_kinds columns = csv_column_kinds(sample, 1);
-    if (rowmill_text_find(first, TEXT("\xC2\xA0")) < first.size)
+    if (text_contains(first, TEXT("\xC2\xA0")))
         return columns.values != 0;
     uint64_t decimals = 0;
     for (size_t i = 1; i < sample->count; i++)

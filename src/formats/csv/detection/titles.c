@@ -162,8 +162,8 @@ static csv_titles find_titles(const csv_sample *sample)
 
     rowmill_text top = text_of_row(&sample->rows[0]);
     bool is_phrase = are_sparse && memchr(top.data, ' ', top.size) != NULL;
-    bool is_remark = text_starts_with(top, TEXT("# ")) ||
-                     (are_sparse && rowmill_text_find(top, TEXT(": ")) < top.size);
+    bool is_remark =
+        text_starts_with(top, TEXT("# ")) || (are_sparse && text_contains(top, TEXT(": ")));
     bool has_names = header->record.kind == CSV_FIELDS && !header->has_repeats &&
                      (header->kinds.values & ~header->kinds.years) == 0;
     /* Words of a phrase are cells too where spaces separate, so being sparse says little there. */
