@@ -56,17 +56,12 @@ size_t escapes_decode(rowmill_text value, char *out)
 
 rowmill_text escapes_quote(rowmill_text value, char *out)
 {
-    static const char LETTERS[256] = {
-        ['"'] = '"', ['\\'] = '\\', ['\n'] = 'n', ['\r'] = 'r', ['\t'] = 't'};
-    static const char HEX[] = "0123456789abcdef";
     char *end = out;
     *end++ = '"';
     for (size_t i = 0; i < value.size; i++) {
         const uint8_t byte = (uint8_t)value.data[i];
-        if (LETTERS[byte] != '\0')
-            end = mempcpy(end, (char[]){'\\', LETTERS[byte]}, 2);
-        else if (byte < ' ')
-            end = mempcpy(end, (char[]){'\\', 'u', '0', '0', HEX[byte / 16], HEX[byte % 16]}, 6);
+        if (escapes_is_needed(byte))
+            end = escapes_put(end, byte);
         else
             *end++ = (char)byte;
     }

@@ -3,6 +3,7 @@
 #include <assert.h>
 
 #include "base/base64.h"
+#include "base/escapes.h"
 #include "write/text/json_string.h"
 
 enum { SEARCH_BLOCK = 1024 };
@@ -13,7 +14,7 @@ static bool has_json_special(rowmill_text block)
 {
     uint8_t found = 0;
     for (size_t i = 0; i < block.size; i++)
-        found |= json_must_escape((uint8_t)block.data[i]);
+        found |= escapes_is_needed((uint8_t)block.data[i]);
     return found != 0;
 }
 

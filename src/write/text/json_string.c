@@ -1,14 +1,6 @@
 #include "write/text/json_string.h"
 
-static char *put_escape(char *out, uint8_t byte)
-{
-    static const char LETTERS[128] = {
-        ['"'] = '"', ['\\'] = '\\', ['\n'] = 'n', ['\r'] = 'r', ['\t'] = 't'};
-    static const char HEX[] = "0123456789abcdef";
-    if (LETTERS[byte] != '\0')
-        return mempcpy(out, (char[]){'\\', LETTERS[byte]}, 2);
-    return mempcpy(out, (char[]){'\\', 'u', '0', '0', HEX[byte / 16], HEX[byte % 16]}, 6);
-}
+#include "base/escapes.h"
 
 /* Subtracting sets the top bit of a byte that was smaller, and `~word` leaves out the bytes that
  * had it set before. A byte equals another if their exclusive or is smaller than 1. */
@@ -25,7 +17,7 @@ static size_t count_plain_bytes(rowmill_text text)
     size_t count = 0;
     while (count + 8 <= text.size && !has_byte_to_escape(load_word(text.data + count)))
         count += 8;
-    while (count < text.size && !json_must_escape((uint8_t)text.data[count]))
+    while (count < text.size && !escapes_is_needed((uint8_t)text.data[count]))
         count++;
     return count;
 }
@@ -40,7 +32,7 @@ char *json_put_string(byte_buffer *page, char *out, rowmill_text text)
         out = mempcpy(out, plain.data, plain.size);
         if (text.size == 0)
             break;
-        out = put_escape(out, (uint8_t)text_take_text(&text, 1).data[0]);
+        out = escapes_put(out, (uint8_t)text_take_text(&text, 1).data[0]);
         if ((out = page_make_room(page, out, text.size)) == NULL)
             return NULL;
     }

@@ -4,11 +4,6 @@
 
 #include "write/text/page.h"
 
-HOT_INLINE bool json_must_escape(uint8_t byte)
-{
-    return (byte < ' ') | (byte == '"') | (byte == '\\');
-}
-
 /* Puts the text, escaped and in quotes. */
 char *json_put_string(byte_buffer *page, char *out, rowmill_text text);
 
